@@ -1,0 +1,52 @@
+/* Triflame: triangular linear algebra as task graphs. This is the only header to include. */
+#ifndef TRIFLAME_FLAME_H
+#define TRIFLAME_FLAME_H
+
+/* Programs written for libflame count on these. */
+#include <float.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef TRUE
+#define TRUE 1
+#endif
+#ifndef FALSE
+#define FALSE 0
+#endif
+
+/* These two would break C++. In C, define FLA_NO_MIN_MAX to leave them out. */
+#if !defined(__cplusplus) && !defined(FLA_NO_MIN_MAX)
+#ifndef min
+#define min(x, y) ((x) < (y) ? (x) : (y))
+#endif
+#ifndef max
+#define max(x, y) ((x) > (y) ? (x) : (y))
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+/* The library exports what is declared from here to the pop, and nothing else. */
+#pragma GCC visibility push(default)
+
+#include "flame/types.h"
+
+#include "flame/errors.h"
+#include "flame/hierarchy.h"
+#include "flame/library.h"
+#include "flame/objects.h"
+#include "flame/operations.h"
+#include "flame/queue.h"
+#include "flame/views.h"
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * FLAME partitioning: views that let a loop walk a matrix with no indices. Nothing here allocates
+ * or touches an element. Counts are in blocks on a hierarchical object, and a count that is too
+ * large is clamped. Include FLAME.h, not this file.
+ */
+#ifndef TRIFLAME_FLAME_VIEWS_H
+#define TRIFLAME_FLAME_VIEWS_H
+
+#include "types.h"
+
+/* Cuts A so that the named quadrant or side is mb by nb. */
+FLA_Error FLA_Part_2x2(FLA_Obj A, FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj *ABL, FLA_Obj *ABR, dim_t mb,
+                       dim_t nb, FLA_Quadrant quadrant);
+FLA_Error FLA_Part_2x1(FLA_Obj A, FLA_Obj *AT, FLA_Obj *AB, dim_t mb, FLA_Side side);
+FLA_Error FLA_Part_1x2(FLA_Obj A, FLA_Obj *AL, FLA_Obj *AR, dim_t nb, FLA_Side side);
+
+/* Exposes a middle part, mb by nb, taken from the named quadrant or side. */
+FLA_Error FLA_Repart_2x2_to_3x3(FLA_Obj ATL, FLA_Obj ATR, FLA_Obj *A00, FLA_Obj *A01, FLA_Obj *A02,
+                                FLA_Obj *A10, FLA_Obj *A11, FLA_Obj *A12, FLA_Obj ABL, FLA_Obj ABR,
+                                FLA_Obj *A20, FLA_Obj *A21, FLA_Obj *A22, dim_t mb, dim_t nb,
+                                FLA_Quadrant quadrant);
+FLA_Error FLA_Repart_2x1_to_3x1(FLA_Obj AT, FLA_Obj *A0, FLA_Obj *A1, FLA_Obj AB, FLA_Obj *A2,
+                                dim_t mb, FLA_Side side);
+FLA_Error FLA_Repart_1x2_to_1x3(FLA_Obj AL, FLA_Obj AR, FLA_Obj *A0, FLA_Obj *A1, FLA_Obj *A2,
+                                dim_t nb, FLA_Side side);
+
+/* Gives the middle part to the named quadrant or side. */
+FLA_Error FLA_Cont_with_3x3_to_2x2(FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj A00, FLA_Obj A01,
+                                   FLA_Obj A02, FLA_Obj A10, FLA_Obj A11, FLA_Obj A12, FLA_Obj *ABL,
+                                   FLA_Obj *ABR, FLA_Obj A20, FLA_Obj A21, FLA_Obj A22,
+                                   FLA_Quadrant quadrant);
+FLA_Error FLA_Cont_with_3x1_to_2x1(FLA_Obj *AT, FLA_Obj A0, FLA_Obj A1, FLA_Obj *AB, FLA_Obj A2,
+                                   FLA_Side side);
+FLA_Error FLA_Cont_with_1x3_to_1x2(FLA_Obj *AL, FLA_Obj *AR, FLA_Obj A0, FLA_Obj A1, FLA_Obj A2,
+                                   FLA_Side side);
+
+/* Joins adjacent views of one matrix. */
+FLA_Error FLA_Merge_2x2(FLA_Obj ATL, FLA_Obj ATR, FLA_Obj ABL, FLA_Obj ABR, FLA_Obj *A);
+FLA_Error FLA_Merge_2x1(FLA_Obj AT, FLA_Obj AB, FLA_Obj *A);
+FLA_Error FLA_Merge_1x2(FLA_Obj AL, FLA_Obj AR, FLA_Obj *A);
+
+#endif

@@ -1,0 +1,254 @@
+#include "base/check.h"
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/leaves.h"
+
+void refuse(Check *check, FLA_Error code, const char *format, ...)
+{
+    va_list arguments;
+
+    if (failed(check))
+        return;
+    va_start(arguments, format);
+    check->error = report_with(code, check->function, format, arguments);
+    va_end(arguments);
+}
+
+const char *datatype_name(FLA_Datatype datatype)
+{
+    static const char *const names[] = {"FLA_FLOAT",          "FLA_DOUBLE", "FLA_COMPLEX",
+                                        "FLA_DOUBLE_COMPLEX", "FLA_INT",    "FLA_CONSTANT"};
+
+    return names[type_index(datatype)];
+}
+
+void check_side(Check *check, FLA_Side side)
+{
+    if (side != FLA_LEFT && side != FLA_RIGHT)
+        refuse(check, FLA_INVALID_SIDE, "side is %d, not FLA_LEFT or FLA_RIGHT", side);
+}
+
+void check_uplo(Check *check, FLA_Uplo uplo)
+{
+    if (uplo != FLA_LOWER_TRIANGULAR && uplo != FLA_UPPER_TRIANGULAR)
+        refuse(check, FLA_INVALID_UPLO,
+               "uplo is %d, not FLA_LOWER_TRIANGULAR or FLA_UPPER_TRIANGULAR", uplo);
+}
+
+void check_trans(Check *check, const char *name, FLA_Trans trans)
+{
+    if (trans < FLA_NO_TRANSPOSE || trans > FLA_CONJ_NO_TRANSPOSE)
+        refuse(check, FLA_INVALID_TRANS,
+               "%s is %d, not FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_CONJ_TRANSPOSE or "
+               "FLA_CONJ_NO_TRANSPOSE",
+               name, trans);
+}
+
+void check_diag(Check *check, FLA_Diag diag)
+{
+    if (diag != FLA_UNIT_DIAG && diag != FLA_NONUNIT_DIAG)
+        refuse(check, FLA_INVALID_DIAG, "diag is %d, not FLA_UNIT_DIAG or FLA_NONUNIT_DIAG", diag);
+}
+
+void check_datatype(Check *check, FLA_Datatype type)
+{
+    if (!is_floating(type) && type != FLA_INT)
+        refuse(check, FLA_INVALID_DATATYPE,
+               "datatype is %d, not FLA_FLOAT, FLA_DOUBLE, FLA_COMPLEX, FLA_DOUBLE_COMPLEX or "
+               "FLA_INT",
+               type);
+}
+
+void check_pointer(Check *check, const char *name, const void *pointer)
+{
+    if (!pointer)
+        refuse(check, FLA_NULL_POINTER, "%s is NULL", name);
+}
+
+/* Far more than any memory, and far enough from overflow that offsets need no more care. */
+static bool is_addressable(Tile tile)
+{
+    const double largest = (double)(PTRDIFF_MAX / 4);
+    const double last =
+        ((double)tile.m - 1) * (double)tile.rs + ((double)tile.n - 1) * (double)tile.cs;
+
+    return (double)max_dim(tile.m, tile.n) < largest &&
+           (tile_is_empty(tile) || last * (double)type_size(tile.type) < largest);
+}
+
+static bool has_distinct_elements(Tile tile)
+{
+    if (tile.m <= 1 || tile.n <= 1)
+        return (tile.m <= 1 || tile.rs > 0) && (tile.n <= 1 || tile.cs > 0);
+    return tile.rs > 0 && tile.cs > 0 &&
+           (tile.cs > (tile.m - 1) * tile.rs || tile.rs > (tile.n - 1) * tile.cs);
+}
+
+Tile check_layout(Check *check, FLA_Datatype type, dim_t m, dim_t n, dim_t rs, dim_t cs)
+{
+    Tile tile = tile_packed(type, m, n, NULL);
+
+    if (rs != 0 || cs != 0) {
+        tile.rs = rs;
+        tile.cs = cs;
+    }
+    if (!is_addressable(tile))
+        refuse(check, FLA_SIZE_TOO_LARGE,
+               "m = %lu by n = %lu, with strides %lu and %lu, is more than memory can hold", m, n,
+               tile.rs, tile.cs);
+    else if (!tile_is_empty(tile) && !has_distinct_elements(tile))
+        refuse(check, FLA_INVALID_STRIDES,
+               "rs = %lu and cs = %lu make the rows or columns of a %lu by %lu matrix overlap", rs,
+               cs, m, n);
+
+    /* A stride that is never taken may be anything, but BLAS wants it positive. */
+    tile.rs = max_dim(tile.rs, 1);
+    tile.cs = max_dim(tile.cs, 1);
+    return tile;
+}
+
+Tile check_array(Check *check, FLA_Datatype type, dim_t m, dim_t n, void *buffer, dim_t rs,
+                 dim_t cs)
+{
+    Tile tile = check_layout(check, type, m, n, rs, cs);
+
+    if (!tile_is_empty(tile))
+        check_pointer(check, "buffer", buffer);
+    tile.memory = buffer;
+    return tile;
+}
+
+void check_object(Check *check, const char *name, FLA_Obj A)
+{
+    if (!is_object(A))
+        refuse(check, FLA_UNINITIALIZED_OBJECT, "%s is uninitialised, or has been freed", name);
+}
+
+void check_stored(Check *check, const char *name, FLA_Obj A)
+{
+    check_object(check, name, A);
+    if (failed(check))
+        return;
+    if (is_constant(A))
+        refuse(check, FLA_OBJECT_IS_CONSTANT, "%s is a constant, not a matrix", name);
+    else if (!is_empty(A) && !(is_leaf(A) ? A.base->buffer : A.base->hierarchy->storage.memory))
+        refuse(check, FLA_OBJECT_HAS_NO_BUFFER, "%s has no buffer attached", name);
+}
+
+void check_matrix(Check *check, const char *name, FLA_Obj A)
+{
+    check_stored(check, name, A);
+    if (!failed(check) && !is_floating(A.base->datatype))
+        refuse(check, FLA_INVALID_DATATYPE, "%s is %s, not a floating-point datatype", name,
+               datatype_name(A.base->datatype));
+}
+
+/* The shape that the user gave, whatever flags the view has gained since. */
+static dim_t stored_extent(FLA_Obj A, Axis axis)
+{
+    return scalar_extent(A, stored_axis(A, axis));
+}
+
+void check_scalar(Check *check, const char *name, FLA_Obj alpha, FLA_Obj A)
+{
+    check_object(check, name, alpha);
+    if (failed(check))
+        return;
+    if (!is_constant(alpha)) {
+        check_stored(check, name, alpha);
+        if (alpha.base->datatype != A.base->datatype &&
+            alpha.base->datatype != real_type(A.base->datatype))
+            refuse(check, FLA_INCONSISTENT_DATATYPES, "%s is %s, but the matrices are %s", name,
+                   datatype_name(alpha.base->datatype), datatype_name(A.base->datatype));
+    }
+    if (scalar_rows(alpha) != 1 || scalar_columns(alpha) != 1)
+        refuse(check, FLA_OBJECT_NOT_SCALAR, "%s is %lu by %lu, not 1 by 1", name,
+               scalar_rows(alpha), scalar_columns(alpha));
+}
+
+void check_flat(Check *check, const char *name, FLA_Obj A)
+{
+    if (!failed(check) && !is_leaf(A))
+        refuse(check, FLA_INVALID_ELEMTYPE, "%s is hierarchical, of depth %lu, but must be flat",
+               name, A.base->depth);
+}
+
+void check_vector(Check *check, const char *name, FLA_Obj x)
+{
+    if (!failed(check) && scalar_rows(x) != 1 && scalar_columns(x) != 1)
+        refuse(check, FLA_OBJECT_NOT_VECTOR, "%s is %lu by %lu, not a vector", name, scalar_rows(x),
+               scalar_columns(x));
+}
+
+void check_same_datatype(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B)
+{
+    if (!failed(check) && A.base->datatype != B.base->datatype)
+        refuse(check, FLA_INCONSISTENT_DATATYPES, "%s is %s, but %s is %s", a_name,
+               datatype_name(A.base->datatype), b_name, datatype_name(B.base->datatype));
+}
+
+static const char *axis_name(FLA_Obj A, Axis axis)
+{
+    return stored_axis(A, axis) == ROWS ? "rows" : "columns";
+}
+
+static void check_extents(Check *check, const char *a_name, FLA_Obj A, Axis a_axis,
+                          const char *b_name, FLA_Obj B, Axis b_axis)
+{
+    if (!failed(check) && scalar_extent(A, a_axis) != scalar_extent(B, b_axis))
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
+               "%s is %lu by %lu and %s is %lu by %lu, but the %s of %s must match the %s of %s",
+               a_name, stored_extent(A, ROWS), stored_extent(A, COLUMNS), b_name,
+               stored_extent(B, ROWS), stored_extent(B, COLUMNS), axis_name(A, a_axis), a_name,
+               axis_name(B, b_axis), b_name);
+}
+
+void check_same_shape(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B)
+{
+    check_extents(check, a_name, A, ROWS, b_name, B, ROWS);
+    check_extents(check, a_name, A, COLUMNS, b_name, B, COLUMNS);
+}
+
+void check_apart(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B)
+{
+    if (!failed(check) && objects_overlap(A, B))
+        refuse(check, FLA_OBJECTS_OVERLAP, "%s and %s share elements", a_name, b_name);
+}
+
+void check_square(Check *check, const char *name, FLA_Obj A)
+{
+    if (!failed(check) && scalar_rows(A) != scalar_columns(A))
+        refuse(check, FLA_OBJECT_NOT_SQUARE, "%s is %lu by %lu, not square", name,
+               stored_extent(A, ROWS), stored_extent(A, COLUMNS));
+    if (!failed(check) && !is_leaf(A))
+        check_conformal(check, name, A, ROWS, name, A, COLUMNS);
+}
+
+void check_conformal(Check *check, const char *a_name, FLA_Obj A, Axis a_axis, const char *b_name,
+                     FLA_Obj B, Axis b_axis)
+{
+    check_extents(check, a_name, A, a_axis, b_name, B, b_axis);
+    if (failed(check))
+        return;
+    if (A.base->depth != B.base->depth) {
+        refuse(check, FLA_NONCONFORMAL_BLOCKS, "%s has depth %lu, but %s has depth %lu", a_name,
+               A.base->depth, b_name, B.base->depth);
+        return;
+    }
+
+    /* Sizes that both exceed what they divide make the same single block. */
+    dim_t extent = scalar_extent(A, a_axis);
+
+    for (dim_t depth = A.base->depth; depth > 0; depth--) {
+        const dim_t a_size = min_dim(block_size_at(A, depth, a_axis), extent);
+        const dim_t b_size = min_dim(block_size_at(B, depth, b_axis), extent);
+
+        if (a_size != b_size)
+            refuse(check, FLA_NONCONFORMAL_BLOCKS,
+                   "blocks of %s have %lu %s, but blocks of %s have %lu %s", a_name, a_size,
+                   axis_name(A, a_axis), b_name, b_size, axis_name(B, b_axis));
+        extent = a_size;
+    }
+}

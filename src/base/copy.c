@@ -1,0 +1,145 @@
+/* The public calls that move numbers between arrays, flat objects and hierarchies. */
+#include "base/check.h"
+#include "base/leaves.h"
+
+typedef enum Direction {
+    INTO_OBJECT,
+    OUT_OF_OBJECT
+} Direction;
+
+/* Copies between all of `tile` and the part of A that starts at (i, j). */
+static FLA_Error exchange(Check *check, Direction direction, Tile tile, dim_t i, dim_t j,
+                          const char *name, FLA_Obj A)
+{
+    const dim_t m = scalar_rows(A);
+    const dim_t n = scalar_columns(A);
+
+    if (i > m || tile.m > m - i || j > n || tile.n > n - j)
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
+               "%lu by %lu elements from i = %lu, j = %lu do not fit in %s, which is %lu by %lu",
+               tile.m, tile.n, i, j, name, m, n);
+    if (failed(check))
+        return check->error;
+    if (direction == INTO_OBJECT)
+        copy_tile_to_object(tile, i, j, A);
+    else
+        copy_object_to_tile(i, j, A, tile);
+    return FLA_SUCCESS;
+}
+
+static FLA_Error exchange_array(const char *function, Direction direction, FLA_Trans trans, dim_t m,
+                                dim_t n, void *buffer, dim_t rs, dim_t cs, dim_t i, dim_t j,
+                                const char *name, FLA_Obj A)
+{
+    Check check = check_call(function);
+    Base base;
+
+    check_trans(&check, "trans", trans);
+    check_stored(&check, name, A);
+    if (failed(&check))
+        return check.error;
+
+    const Tile array = check_array(&check, A.base->datatype, m, n, buffer, rs, cs);
+
+    return exchange(&check, direction, tile_of(applied(trans, object_over(array, &base))), i, j,
+                    name, A);
+}
+
+FLA_Error FLA_Copy_buffer_to_object(FLA_Trans trans, dim_t m, dim_t n, void *buffer, dim_t rs,
+                                    dim_t cs, dim_t i, dim_t j, FLA_Obj A)
+{
+    return exchange_array(__func__, INTO_OBJECT, trans, m, n, buffer, rs, cs, i, j, "A", A);
+}
+
+FLA_Error FLA_Copy_object_to_buffer(FLA_Trans trans, dim_t i, dim_t j, FLA_Obj A, dim_t m, dim_t n,
+                                    void *buffer, dim_t rs, dim_t cs)
+{
+    return exchange_array(__func__, OUT_OF_OBJECT, trans, m, n, buffer, rs, cs, i, j, "A", A);
+}
+
+FLA_Error FLASH_Copy_buffer_to_hier(dim_t m, dim_t n, void *buffer, dim_t rs, dim_t cs, dim_t i,
+                                    dim_t j, FLA_Obj H)
+{
+    return exchange_array(__func__, INTO_OBJECT, FLA_NO_TRANSPOSE, m, n, buffer, rs, cs, i, j, "H",
+                          H);
+}
+
+FLA_Error FLASH_Copy_hier_to_buffer(dim_t i, dim_t j, FLA_Obj H, dim_t m, dim_t n, void *buffer,
+                                    dim_t rs, dim_t cs)
+{
+    return exchange_array(__func__, OUT_OF_OBJECT, FLA_NO_TRANSPOSE, m, n, buffer, rs, cs, i, j,
+                          "H", H);
+}
+
+static Check check_pair(const char *function, FLA_Obj F, FLA_Obj H)
+{
+    Check check = check_call(function);
+
+    check_stored(&check, "F", F);
+    check_flat(&check, "F", F);
+    check_stored(&check, "H", H);
+    check_same_datatype(&check, "F", F, "H", H);
+    return check;
+}
+
+static FLA_Error exchange_flat(Check *check, Direction direction, FLA_Obj F, dim_t i, dim_t j,
+                               FLA_Obj H)
+{
+    return failed(check) ? check->error : exchange(check, direction, tile_of(F), i, j, "H", H);
+}
+
+FLA_Error FLASH_Copy_flat_to_hier(FLA_Obj F, dim_t i, dim_t j, FLA_Obj H)
+{
+    Check check = check_pair(__func__, F, H);
+
+    return exchange_flat(&check, INTO_OBJECT, F, i, j, H);
+}
+
+FLA_Error FLASH_Copy_hier_to_flat(dim_t i, dim_t j, FLA_Obj H, FLA_Obj F)
+{
+    Check check = check_pair(__func__, F, H);
+
+    return exchange_flat(&check, OUT_OF_OBJECT, F, i, j, H);
+}
+
+FLA_Error FLASH_Obj_hierarchify(FLA_Obj F, FLA_Obj H)
+{
+    Check check = check_pair(__func__, F, H);
+
+    check_same_shape(&check, "F", F, "H", H);
+    return exchange_flat(&check, INTO_OBJECT, F, 0, 0, H);
+}
+
+FLA_Error FLASH_Obj_flatten(FLA_Obj H, FLA_Obj F)
+{
+    Check check = check_pair(__func__, F, H);
+
+    check_same_shape(&check, "H", H, "F", F);
+    return exchange_flat(&check, OUT_OF_OBJECT, F, 0, 0, H);
+}
+
+static void extract(const char *function, FLA_Obj alpha, double *real, double *imag)
+{
+    Check check = check_call(function);
+
+    check_pointer(&check, "value", real);
+    check_scalar(&check, "alpha", alpha, alpha);
+    if (failed(&check))
+        return;
+
+    const Scalar value = scalar_value(alpha);
+
+    *real = value.real;
+    if (imag)
+        *imag = value.imag;
+}
+
+void FLA_Obj_extract_real_scalar(FLA_Obj alpha, double *value)
+{
+    extract(__func__, alpha, value, NULL);
+}
+
+void FLA_Obj_extract_complex_scalar(FLA_Obj alpha, dcomplex *value)
+{
+    extract(__func__, alpha, value ? &value->real : NULL, value ? &value->imag : NULL);
+}

@@ -1,0 +1,266 @@
+/* The public calls that create, attach and free objects. A flat object is the case of depth 0. */
+#include "base/leaves.h"
+#include "base/storage.h"
+
+typedef FLA_Obj Creator(Check *check, Tile layout, Blocking blocking);
+
+typedef enum Contents {
+    UNINITIALISED,
+    COPIED
+} Contents;
+
+static FLA_Error deliver(const Check *check, FLA_Obj created, FLA_Obj *out)
+{
+    if (!failed(check))
+        *out = created;
+    return check->error;
+}
+
+static FLA_Error create_new(const char *function, Creator *create, FLA_Datatype datatype, dim_t m,
+                            dim_t n, Blocking blocking, const char *name, FLA_Obj *A)
+{
+    Check check = check_call(function);
+
+    check_datatype(&check, datatype);
+    check_pointer(&check, name, A);
+
+    const Tile layout = check_layout(&check, datatype, m, n, 0, 0);
+
+    return deliver(&check, create(&check, layout, blocking), A);
+}
+
+FLA_Error FLA_Obj_create(FLA_Datatype datatype, dim_t m, dim_t n, dim_t rs, dim_t cs, FLA_Obj *A)
+{
+    Check check = check_call(__func__);
+
+    check_datatype(&check, datatype);
+    check_pointer(&check, "A", A);
+
+    const Tile layout = check_layout(&check, datatype, m, n, rs, cs);
+
+    return deliver(&check, create_with_memory(&check, layout, no_blocks), A);
+}
+
+FLA_Error FLA_Obj_create_without_buffer(FLA_Datatype datatype, dim_t m, dim_t n, FLA_Obj *A)
+{
+    return create_new(__func__, create_over, datatype, m, n, no_blocks, "A", A);
+}
+
+FLA_Error FLASH_Obj_create(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth, const dim_t *b,
+                           FLA_Obj *H)
+{
+    return create_new(__func__, create_with_memory, datatype, m, n, (Blocking){depth, b, b}, "H",
+                      H);
+}
+
+FLA_Error FLASH_Obj_create_ext(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
+                               const dim_t *b_m, const dim_t *b_n, FLA_Obj *H)
+{
+    return create_new(__func__, create_with_memory, datatype, m, n, (Blocking){depth, b_m, b_n},
+                      "H", H);
+}
+
+FLA_Error FLASH_Obj_create_without_buffer(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
+                                          const dim_t *b, FLA_Obj *H)
+{
+    return create_new(__func__, create_over, datatype, m, n, (Blocking){depth, b, b}, "H", H);
+}
+
+FLA_Error FLASH_Obj_create_without_buffer_ext(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
+                                              const dim_t *b_m, const dim_t *b_n, FLA_Obj *H)
+{
+    return create_new(__func__, create_over, datatype, m, n, (Blocking){depth, b_m, b_n}, "H", H);
+}
+
+static Check check_model(const char *function, FLA_Trans trans, const char *name, FLA_Obj model,
+                         Contents contents, const char *out_name, const FLA_Obj *out)
+{
+    Check check = check_call(function);
+
+    check_trans(&check, "trans", trans);
+    check_pointer(&check, out_name, out);
+    check_object(&check, name, model);
+    if (contents == COPIED || (!failed(&check) && is_constant(model)))
+        check_stored(&check, name, model);
+    return check;
+}
+
+/* A flat result keeps a flat model's order of storage. */
+static FLA_Error create_like(Check *check, FLA_Obj model, Contents contents, Blocking blocking,
+                             FLA_Obj *out)
+{
+    if (failed(check))
+        return check->error;
+
+    const FLA_Datatype type = model.base->datatype;
+    const dim_t m = scalar_rows(model);
+    const dim_t n = scalar_columns(model);
+    const bool by_rows = is_leaf(model) && model.base->cs < model.base->rs;
+    const Tile layout =
+        by_rows ? tile_transposed(tile_packed(type, n, m, NULL)) : tile_packed(type, m, n, NULL);
+    const FLA_Obj created = create_with_memory(check, layout, blocking);
+
+    if (!failed(check) && contents == COPIED)
+        copy_object(model, created);
+    return deliver(check, created, out);
+}
+
+FLA_Error FLA_Obj_create_conf_to(FLA_Trans trans, FLA_Obj old, FLA_Obj *A)
+{
+    Check check = check_model(__func__, trans, "old", old, UNINITIALISED, "A", A);
+
+    check_flat(&check, "old", old);
+    return create_like(&check, applied(trans, old), UNINITIALISED, no_blocks, A);
+}
+
+FLA_Error FLA_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *A)
+{
+    Check check = check_model(__func__, trans, "old", old, COPIED, "A", A);
+
+    check_flat(&check, "old", old);
+    return create_like(&check, applied(trans, old), COPIED, no_blocks, A);
+}
+
+static FLA_Error create_with_same_blocks(const char *function, FLA_Trans trans, FLA_Obj old,
+                                         Contents contents, FLA_Obj *H)
+{
+    Check check = check_model(function, trans, "old", old, contents, "H", H);
+    dim_t b_m[MAX_DEPTH];
+    dim_t b_n[MAX_DEPTH];
+
+    if (failed(&check))
+        return check.error;
+    old = applied(trans, old);
+    return create_like(&check, old, contents,
+                       (Blocking){FLASH_Obj_blocksizes(old, b_m, b_n), b_m, b_n}, H);
+}
+
+FLA_Error FLASH_Obj_create_conf_to(FLA_Trans trans, FLA_Obj old, FLA_Obj *H)
+{
+    return create_with_same_blocks(__func__, trans, old, UNINITIALISED, H);
+}
+
+FLA_Error FLASH_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *H)
+{
+    return create_with_same_blocks(__func__, trans, old, COPIED, H);
+}
+
+FLA_Error FLASH_Obj_create_hier_conf_to_flat(FLA_Trans trans, FLA_Obj F, dim_t depth,
+                                             const dim_t *b, FLA_Obj *H)
+{
+    Check check = check_model(__func__, trans, "F", F, UNINITIALISED, "H", H);
+
+    return create_like(&check, applied(trans, F), UNINITIALISED, (Blocking){depth, b, b}, H);
+}
+
+FLA_Error FLASH_Obj_create_hier_copy_of_flat(FLA_Obj F, dim_t depth, const dim_t *b, FLA_Obj *H)
+{
+    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "F", F, COPIED, "H", H);
+
+    return create_like(&check, F, COPIED, (Blocking){depth, b, b}, H);
+}
+
+FLA_Error FLASH_Obj_create_hier_copy_of_flat_ext(FLA_Obj F, dim_t depth, const dim_t *b_m,
+                                                 const dim_t *b_n, FLA_Obj *H)
+{
+    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "F", F, COPIED, "H", H);
+
+    return create_like(&check, F, COPIED, (Blocking){depth, b_m, b_n}, H);
+}
+
+FLA_Error FLASH_Obj_create_flat_conf_to_hier(FLA_Trans trans, FLA_Obj H, FLA_Obj *F)
+{
+    Check check = check_model(__func__, trans, "H", H, UNINITIALISED, "F", F);
+
+    return create_like(&check, applied(trans, H), UNINITIALISED, no_blocks, F);
+}
+
+FLA_Error FLASH_Obj_create_flat_copy_of_hier(FLA_Obj H, FLA_Obj *F)
+{
+    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "H", H, COPIED, "F", F);
+
+    return create_like(&check, H, COPIED, no_blocks, F);
+}
+
+/* The whole matrix behind *A, with no task pending on it. Blocks go only with their hierarchy. */
+static FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A)
+{
+    check_pointer(check, name, A);
+    if (!failed(check))
+        check_object(check, name, *A);
+    if (failed(check))
+        return (FLA_Obj){0};
+
+    const Hierarchy *hierarchy = A->base->hierarchy;
+
+    if (is_constant(*A))
+        refuse(check, FLA_OBJECT_IS_CONSTANT, "%s is a constant", name);
+    else if (hierarchy && hierarchy->root != A->base)
+        refuse(check, FLA_INVALID_ELEMTYPE, "%s is one block of a hierarchical matrix", name);
+    else
+        await_object(view_of(A->base), TO_WRITE);
+    return view_of(A->base);
+}
+
+static FLA_Error attach(const char *function, void *buffer, dim_t rs, dim_t cs, const char *name,
+                        const FLA_Obj *A)
+{
+    Check check = check_call(function);
+    const FLA_Obj whole = check_owner(&check, name, A);
+
+    if (failed(&check))
+        return check.error;
+
+    const Tile array = check_array(&check, whole.base->datatype, scalar_rows(whole),
+                                   scalar_columns(whole), buffer, rs, cs);
+
+    if (!failed(&check))
+        attach_array(whole, array);
+    return check.error;
+}
+
+FLA_Error FLA_Obj_attach_buffer(void *buffer, dim_t rs, dim_t cs, FLA_Obj *A)
+{
+    return attach(__func__, buffer, rs, cs, "A", A);
+}
+
+FLA_Error FLASH_Obj_attach_buffer(void *buffer, dim_t rs, dim_t cs, FLA_Obj *H)
+{
+    return attach(__func__, buffer, rs, cs, "H", H);
+}
+
+static FLA_Error release(const char *function, const char *name, FLA_Obj *A, bool with_buffer)
+{
+    Check check = check_call(function);
+    const FLA_Obj whole = check_owner(&check, name, A);
+
+    if (failed(&check))
+        return check.error;
+
+    void *memory = destroy(whole);
+
+    if (with_buffer)
+        free(memory);
+    *A = (FLA_Obj){0};
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Obj_free(FLA_Obj *A)
+{
+    return release(__func__, "A", A, true);
+}
+
+FLA_Error FLA_Obj_free_without_buffer(FLA_Obj *A)
+{
+    return release(__func__, "A", A, false);
+}
+
+void FLASH_Obj_free(FLA_Obj *H)
+{
+    release(__func__, "H", H, true);
+}
+
+void FLASH_Obj_free_without_buffer(FLA_Obj *H)
+{
+    release(__func__, "H", H, false);
+}

@@ -1,0 +1,135 @@
+#include "base/elements.h"
+
+#define REAL        float
+#define PARTS       1
+#define TYPED(name) name##_s
+#include "base/elements_typed.h"
+
+#define REAL        double
+#define PARTS       1
+#define TYPED(name) name##_d
+#include "base/elements_typed.h"
+
+#define REAL        float
+#define PARTS       2
+#define TYPED(name) name##_c
+#include "base/elements_typed.h"
+
+#define REAL        double
+#define PARTS       2
+#define TYPED(name) name##_z
+#include "base/elements_typed.h"
+
+#define REAL        int
+#define PARTS       1
+#define TYPED(name) name##_i
+#include "base/elements_typed.h"
+
+typedef void UpdateRun(dim_t count, Scalar value, void *run, dim_t step);
+
+static const struct {
+    Scalar (*load)(const void *element);
+    UpdateRun *fill, *scale;
+    void (*copy)(dim_t count, bool conj, const void *from, dim_t from_step, void *to,
+                 dim_t to_step);
+} loops[] = {
+    {load_s, fill_s, scale_s, copy_s}, {load_d, fill_d, scale_d, copy_d},
+    {load_c, fill_c, scale_c, copy_c}, {load_z, fill_z, scale_z, copy_z},
+    {load_i, fill_i, scale_i, copy_i},
+};
+
+static Scalar conjugate_if(bool conj, Scalar x)
+{
+    return (Scalar){x.real, conj ? -x.imag : x.imag};
+}
+
+static void *element_at(Tile tile, dim_t i, dim_t j)
+{
+    return tile_address(tile_part(tile, i, j, 1, 1));
+}
+
+Scalar tile_get(Tile tile, dim_t i, dim_t j)
+{
+    return conjugate_if(tile.conj, loops[type_index(tile.type)].load(element_at(tile, i, j)));
+}
+
+void tile_put(Tile tile, dim_t i, dim_t j, Scalar value)
+{
+    loops[type_index(tile.type)].fill(1, conjugate_if(tile.conj, value), element_at(tile, i, j), 1);
+}
+
+typedef struct Rows {
+    dim_t first, end;
+} Rows;
+
+/* The band's share of column j, between rows first and end. */
+static Rows rows_in_band(Band band, dim_t j, dim_t first, dim_t end)
+{
+    const long top = band.lowest + (long)j;
+    const long bottom = band.highest + (long)j + 1;
+
+    return (Rows){max_dim(first, top < 0 ? 0 : (dim_t)top),
+                  min_dim(end, bottom < 0 ? 0 : (dim_t)bottom)};
+}
+
+void tile_copy(Band band, Tile from, Tile to)
+{
+    if (tile_is_empty(to))
+        return;
+    if (tile_runs_by_rows(to)) {
+        band = band_transposed(band);
+        from = tile_transposed(from);
+        to = tile_transposed(to);
+    }
+
+    /* A transposing copy goes by strips, so that the source's cache lines serve several columns. */
+    const dim_t strip = tile_runs_by_rows(from) ? 64 : to.m;
+
+    for (dim_t top = 0; top < to.m; top += strip) {
+        for (dim_t j = 0; j < to.n; j++) {
+            const Rows rows = rows_in_band(band, j, top, min_dim(top + strip, to.m));
+
+            if (rows.first < rows.end)
+                loops[type_index(to.type)].copy(rows.end - rows.first, from.conj != to.conj,
+                                                element_at(from, rows.first, j), from.rs,
+                                                element_at(to, rows.first, j), to.rs);
+        }
+    }
+}
+
+static void update_runs(UpdateRun *update, Band band, Scalar value, Tile tile)
+{
+    if (tile_runs_by_rows(tile)) {
+        band = band_transposed(band);
+        tile = tile_transposed(tile);
+    }
+    for (dim_t j = 0; j < tile.n && tile.m > 0; j++) {
+        const Rows rows = rows_in_band(band, j, 0, tile.m);
+
+        if (rows.first < rows.end)
+            update(rows.end - rows.first, conjugate_if(tile.conj, value),
+                   element_at(tile, rows.first, j), tile.rs);
+    }
+}
+
+void tile_fill(Band band, Scalar value, Tile tile)
+{
+    update_runs(loops[type_index(tile.type)].fill, band, value, tile);
+}
+
+void tile_scale(Band band, Scalar alpha, Tile tile)
+{
+    if (is_zero(alpha))
+        tile_fill(band, zero, tile);
+    else if (!is_one(alpha))
+        update_runs(loops[type_index(tile.type)].scale, band, alpha, tile);
+}
+
+FLA_Error tile_first_zero_pivot(Tile tile)
+{
+    for (dim_t i = 0; i < tile.m; i++) {
+        if (is_zero(tile_get(tile, i, i)))
+            return (FLA_Error)i;
+    }
+    return FLA_SUCCESS;
+}

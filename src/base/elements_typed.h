@@ -1,0 +1,65 @@
+/* Loops over one strided run of numbers. Included once a datatype, with the macros below set. */
+#if defined(REAL) && defined(PARTS) && defined(TYPED)
+
+static Scalar TYPED(load)(const void *element)
+{
+    const REAL *x = element;
+
+    return (Scalar){(double)x[0], PARTS == 2 ? (double)x[PARTS - 1] : 0.0};
+}
+
+static void TYPED(fill)(dim_t count, Scalar value, void *run, dim_t step)
+{
+    REAL *x = run;
+
+    for (dim_t k = 0; k < count * step * PARTS; k += step * PARTS) {
+        x[k] = (REAL)value.real;
+        if (PARTS == 2)
+            x[k + 1] = (REAL)value.imag;
+    }
+}
+
+static void TYPED(scale)(dim_t count, Scalar alpha, void *run, dim_t step)
+{
+    REAL *x = run;
+    const REAL real = (REAL)alpha.real;
+    const REAL imag = (REAL)alpha.imag;
+
+    for (dim_t k = 0; k < count * step * PARTS; k += step * PARTS) {
+        if (PARTS == 1) {
+            x[k] = (REAL)(x[k] * real);
+        } else {
+            const REAL a = x[k];
+            const REAL b = x[k + 1];
+
+            /* A real alpha must not turn an infinite part into a NaN in the other. */
+            x[k] = imag == 0 ? a * real : a * real - b * imag;
+            x[k + 1] = imag == 0 ? b * real : b * real + a * imag;
+        }
+    }
+}
+
+static void TYPED(copy)(dim_t count, bool conj, const void *from, dim_t from_step, void *to,
+                        dim_t to_step)
+{
+    const REAL *x = from;
+    REAL *y = to;
+
+    if (from_step == 1 && to_step == 1 && !conj) {
+        memmove(y, x, count * PARTS * sizeof(REAL));
+        return;
+    }
+    for (dim_t k = 0; k < count; k++) {
+        y[k * to_step * PARTS] = x[k * from_step * PARTS];
+        if (PARTS == 2) {
+            const REAL imag = x[k * from_step * PARTS + 1];
+
+            y[k * to_step * PARTS + 1] = conj ? -imag : imag;
+        }
+    }
+}
+
+#undef REAL
+#undef PARTS
+#undef TYPED
+#endif

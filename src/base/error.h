@@ -1,0 +1,14 @@
+/* The library's only way to speak: through the user's handler. */
+#ifndef TRIFLAME_BASE_ERROR_H
+#define TRIFLAME_BASE_ERROR_H
+
+#include "FLAME.h"
+
+/* Passes "subject: message" to the handler, and returns the code. Call it with no lock held. */
+FLA_Error report(FLA_Error code, const char *subject, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+FLA_Error report_with(FLA_Error code, const char *subject, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+
+#endif

@@ -1,0 +1,160 @@
+#include "base/leaves.h"
+
+#include "base/elements.h"
+#include "base/overlap.h"
+
+static _Thread_local Awaiter *thread_awaiter;
+
+static void visit_from(FLA_Obj A, dim_t top, dim_t left, VisitLeaf *visit, void *context)
+{
+    if (is_empty(A))
+        return;
+    if (is_leaf(A)) {
+        visit(tile_of(A), top, left, context);
+        return;
+    }
+
+    const dim_t height = block_size_at(A, A.base->depth, ROWS);
+    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
+
+    for (dim_t j = 0; j < columns(A); j++) {
+        for (dim_t i = 0; i < rows(A); i++)
+            visit_from(block_at(A, i, j), top + i * height, left + j * width, visit, context);
+    }
+}
+
+void for_each_leaf(FLA_Obj A, VisitLeaf *visit, void *context)
+{
+    visit_from(A, 0, 0, visit, context);
+}
+
+/* A tile laid on an object at (i, j), and which way the numbers go. */
+typedef struct Window {
+    Tile tile;
+    dim_t i, j;
+    bool into_object;
+} Window;
+
+static void copy_through_window(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    const Window *window = context;
+    const dim_t top = max_dim(i, window->i);
+    const dim_t left = max_dim(j, window->j);
+    const dim_t bottom = min_dim(i + leaf.m, window->i + window->tile.m);
+    const dim_t right = min_dim(j + leaf.n, window->j + window->tile.n);
+
+    if (top >= bottom || left >= right)
+        return;
+
+    const Tile inner = tile_part(leaf, top - i, left - j, bottom - top, right - left);
+    const Tile outer = tile_part(window->tile, top - window->i, left - window->j, inner.m, inner.n);
+
+    if (window->into_object)
+        tile_copy(everything, outer, inner);
+    else
+        tile_copy(everything, inner, outer);
+}
+
+/* The blocks of A that a window touches, with the window moved to match. */
+static void copy_window(Window window, FLA_Obj A)
+{
+    const dim_t height = block_size_at(A, A.base->depth, ROWS);
+    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
+    const dim_t first_row = window.i / height;
+    const dim_t first_column = window.j / width;
+
+    window.i %= height;
+    window.j %= width;
+    if (!tile_is_empty(window.tile))
+        for_each_leaf(part(A, first_row, first_column, divide_up(window.i + window.tile.m, height),
+                           divide_up(window.j + window.tile.n, width)),
+                      copy_through_window, &window);
+}
+
+void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A)
+{
+    await_tile(from, TO_READ);
+    await_object(A, TO_WRITE);
+    copy_window((Window){from, i, j, true}, A);
+}
+
+void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to)
+{
+    await_object(A, TO_READ);
+    await_tile(to, TO_WRITE);
+    copy_window((Window){to, i, j, false}, A);
+}
+
+static void copy_leaf(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    copy_window((Window){leaf, i, j, true}, *(const FLA_Obj *)context);
+}
+
+void copy_object(FLA_Obj A, FLA_Obj B)
+{
+    await_object(A, TO_READ);
+    await_object(B, TO_WRITE);
+    for_each_leaf(A, copy_leaf, &B);
+}
+
+/* Where a view starts in the root of its hierarchy, in numbers. */
+static dim_t root_offset(FLA_Obj A, Axis axis)
+{
+    return A.base->origin[axis] + scalar_offset(A, axis);
+}
+
+Tile footprint(FLA_Obj A)
+{
+    const Hierarchy *hierarchy = A.base->hierarchy;
+
+    A.flags = 0;
+    if (is_leaf(A))
+        return stored_tile(A);
+    if (!hierarchy->over_array)
+        return hierarchy->storage;
+    return tile_part(hierarchy->storage, root_offset(A, ROWS), root_offset(A, COLUMNS),
+                     scalar_rows(A), scalar_columns(A));
+}
+
+static bool ranges_meet(FLA_Obj A, FLA_Obj B, Axis axis)
+{
+    return root_offset(A, axis) < root_offset(B, axis) + scalar_extent(B, axis) &&
+           root_offset(B, axis) < root_offset(A, axis) + scalar_extent(A, axis);
+}
+
+bool objects_overlap(FLA_Obj A, FLA_Obj B)
+{
+    A.flags = B.flags = 0;
+    if (is_empty(A) || is_empty(B))
+        return false;
+    if (A.base->hierarchy && A.base->hierarchy == B.base->hierarchy)
+        return ranges_meet(A, B, ROWS) && ranges_meet(A, B, COLUMNS);
+    return tiles_overlap(footprint(A), footprint(B)) == OVERLAPPING;
+}
+
+void set_awaiter(Awaiter *awaiter)
+{
+    thread_awaiter = awaiter;
+}
+
+void await_tile(Tile memory, Intent intent)
+{
+    if (thread_awaiter && memory.memory)
+        thread_awaiter(memory, intent);
+}
+
+void await_object(FLA_Obj A, Intent intent)
+{
+    if (thread_awaiter && !is_constant(A))
+        await_tile(footprint(A), intent);
+}
+
+Scalar scalar_value(FLA_Obj alpha)
+{
+    if (is_constant(alpha))
+        return ((const Constant *)alpha.base->buffer)->wide;
+    while (!is_leaf(alpha))
+        alpha = block_at(alpha, 0, 0);
+    await_object(alpha, TO_READ);
+    return tile_get(tile_of(alpha), 0, 0);
+}

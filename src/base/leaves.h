@@ -1,0 +1,45 @@
+/* The numbers under a view of any depth: visiting them, locating them, and waiting for them. */
+#ifndef TRIFLAME_BASE_LEAVES_H
+#define TRIFLAME_BASE_LEAVES_H
+
+#include "base/object.h"
+
+/* (i, j) is where the leaf starts in the view, in numbers. */
+typedef void VisitLeaf(Tile leaf, dim_t i, dim_t j, void *context);
+
+/* Visits every leaf that is not empty, down the columns of blocks. A flat view is one leaf. */
+void for_each_leaf(FLA_Obj A, VisitLeaf *visit, void *context);
+
+/* Copy a whole tile to or from the part of A that starts at (i, j). */
+void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A);
+void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to);
+
+/* B := A, for views of one shape and datatype, whatever their blocks. */
+void copy_object(FLA_Obj A, FLA_Obj B);
+
+/* Host memory that holds all of the view, and perhaps more. */
+Tile footprint(FLA_Obj A);
+
+/* True only if the views certainly share an element. */
+bool objects_overlap(FLA_Obj A, FLA_Obj B);
+
+typedef enum Intent {
+    TO_READ,
+    TO_WRITE
+} Intent;
+
+/*
+ * Makes a view's numbers safe to touch from this thread: finishes those of its pending tasks that
+ * conflict, and brings their results home. Every call that touches elements starts with this.
+ */
+void await_object(FLA_Obj A, Intent intent);
+void await_tile(Tile memory, Intent intent);
+
+/* The runtime, a layer above, says here how to wait while this thread has tasks pending. */
+typedef void Awaiter(Tile memory, Intent intent);
+void set_awaiter(Awaiter *awaiter);
+
+/* The value of a constant or a 1 by 1 view, once its pending writer is done. */
+Scalar scalar_value(FLA_Obj alpha);
+
+#endif

@@ -1,0 +1,224 @@
+/* What lies behind an FLA_Obj, and the views that algorithms take of it. */
+#ifndef TRIFLAME_BASE_OBJECT_H
+#define TRIFLAME_BASE_OBJECT_H
+
+#include "base/tile.h"
+
+/* Pairs of sizes are indexed by axis, so that rows and columns share their code. */
+typedef enum Axis {
+    ROWS,
+    COLUMNS
+} Axis;
+
+/* What all the blocks of one hierarchical matrix share. */
+typedef struct Hierarchy {
+    struct FLA_Obj_struct *root;
+    Tile storage;            /* all the numbers: the array, or the blocks end to end as a column */
+    bool over_array;         /* whether storage has the matrix's shape */
+    dim_t (*block_sizes)[2]; /* in numbers, at depth 1, 2, ... */
+} Hierarchy;
+
+/* A flat matrix, or one node of a hierarchy. */
+typedef struct FLA_Obj_struct {
+    FLA_Datatype datatype;
+    dim_t depth; /* the levels below; with none, the buffer holds numbers instead of FLA_Obj */
+    dim_t m, n, rs, cs;
+    void *buffer;
+    Hierarchy *hierarchy; /* NULL for a flat matrix */
+    dim_t origin[2];      /* in numbers, within the root */
+    dim_t extent[2];      /* in numbers */
+} Base;
+
+/* The buffer of a constant: its value in every datatype. */
+typedef struct Constant {
+    dcomplex wide;
+    scomplex narrow;
+    int whole;
+} Constant;
+
+#define OBJECT_SEAL 0x7f1a3e0bU
+
+/* Flags fold the cases of an operation. Views that users hold have none. */
+enum {
+    VIEW_TRANSPOSED = 1,
+    VIEW_CONJUGATED = 2
+};
+
+static inline FLA_Obj view_of(Base *base)
+{
+    return (FLA_Obj){.m = base->m, .n = base->n, .base = base, .seal = OBJECT_SEAL};
+}
+
+static inline bool is_object(FLA_Obj A)
+{
+    return A.seal == OBJECT_SEAL && A.base != NULL;
+}
+
+static inline bool is_leaf(FLA_Obj A)
+{
+    return A.base->depth == 0;
+}
+
+static inline bool is_constant(FLA_Obj A)
+{
+    return A.base->datatype == FLA_CONSTANT;
+}
+
+static inline bool is_empty(FLA_Obj A)
+{
+    return A.m == 0 || A.n == 0;
+}
+
+static inline bool is_transposed(FLA_Obj A)
+{
+    return (A.flags & VIEW_TRANSPOSED) != 0;
+}
+
+static inline FLA_Obj transposed(FLA_Obj A)
+{
+    A.flags ^= VIEW_TRANSPOSED;
+    return A;
+}
+
+static inline FLA_Obj conjugated(FLA_Obj A)
+{
+    A.flags ^= VIEW_CONJUGATED;
+    return A;
+}
+
+static inline FLA_Obj adjoint(FLA_Obj A)
+{
+    return conjugated(transposed(A));
+}
+
+static inline bool transposes(FLA_Trans trans)
+{
+    return trans == FLA_TRANSPOSE || trans == FLA_CONJ_TRANSPOSE;
+}
+
+static inline bool conjugates(FLA_Trans trans)
+{
+    return trans == FLA_CONJ_TRANSPOSE || trans == FLA_CONJ_NO_TRANSPOSE;
+}
+
+/* op(A). */
+static inline FLA_Obj applied(FLA_Trans trans, FLA_Obj A)
+{
+    A = transposes(trans) ? transposed(A) : A;
+    return conjugates(trans) ? conjugated(A) : A;
+}
+
+/* Rows and columns of blocks, or of numbers on a leaf. */
+static inline dim_t rows(FLA_Obj A)
+{
+    return is_transposed(A) ? A.n : A.m;
+}
+
+static inline dim_t columns(FLA_Obj A)
+{
+    return is_transposed(A) ? A.m : A.n;
+}
+
+/* The m by n part that starts at (i, j), in the same units. */
+static inline FLA_Obj part(FLA_Obj A, dim_t i, dim_t j, dim_t m, dim_t n)
+{
+    const bool swap = is_transposed(A);
+
+    A.offm += swap ? j : i;
+    A.offn += swap ? i : j;
+    A.m = swap ? n : m;
+    A.n = swap ? m : n;
+    return A;
+}
+
+/* One block of a hierarchical view, a level down. */
+static inline FLA_Obj block_at(FLA_Obj A, dim_t i, dim_t j)
+{
+    const FLA_Obj at = part(A, i, j, 1, 1);
+    const FLA_Obj *blocks = A.base->buffer;
+    FLA_Obj block = blocks[at.offm * A.base->rs + at.offn * A.base->cs];
+
+    block.flags = A.flags;
+    return block;
+}
+
+static inline Axis stored_axis(FLA_Obj A, Axis axis)
+{
+    return is_transposed(A) == (axis == ROWS) ? COLUMNS : ROWS;
+}
+
+/* The numbers along one axis of a whole block, at some depth of A's hierarchy. */
+static inline dim_t block_size_at(FLA_Obj A, dim_t depth, Axis axis)
+{
+    return depth == 0 ? 1 : A.base->hierarchy->block_sizes[depth - 1][stored_axis(A, axis)];
+}
+
+/* Where the view starts within its base, and how far it reaches, in numbers. */
+static inline dim_t scalar_offset(FLA_Obj A, Axis axis)
+{
+    const Axis stored = stored_axis(A, axis);
+    const dim_t offset = stored == ROWS ? A.offm : A.offn;
+
+    return min_dim(offset * block_size_at(A, A.base->depth, axis), A.base->extent[stored]);
+}
+
+static inline dim_t scalar_extent(FLA_Obj A, Axis axis)
+{
+    const dim_t count = axis == ROWS ? rows(A) : columns(A);
+
+    return min_dim(count * block_size_at(A, A.base->depth, axis),
+                   A.base->extent[stored_axis(A, axis)] - scalar_offset(A, axis));
+}
+
+static inline dim_t scalar_rows(FLA_Obj A)
+{
+    return scalar_extent(A, ROWS);
+}
+
+static inline dim_t scalar_columns(FLA_Obj A)
+{
+    return scalar_extent(A, COLUMNS);
+}
+
+/* A vector of either orientation as a column. */
+static inline FLA_Obj as_column(FLA_Obj x)
+{
+    return scalar_columns(x) == 1 ? x : transposed(x);
+}
+
+/* The numbers of a leaf as they are stored, whatever the view's flags. */
+static inline Tile stored_tile(FLA_Obj A)
+{
+    const Base *base = A.base;
+    const Tile whole = {base->buffer, 0,        base->m,        base->n,
+                        base->rs,     base->cs, base->datatype, false};
+
+    return tile_part(whole, A.offm, A.offn, A.m, A.n);
+}
+
+static inline Tile tile_with_flags(Tile tile, unsigned flags)
+{
+    tile = flags & VIEW_TRANSPOSED ? tile_transposed(tile) : tile;
+    return flags & VIEW_CONJUGATED ? tile_conjugated(tile) : tile;
+}
+
+/* The numbers of a leaf as the view shows them. */
+static inline Tile tile_of(FLA_Obj A)
+{
+    return tile_with_flags(stored_tile(A), A.flags);
+}
+
+/* A flat object over a tile, for as long as the caller's base lives. */
+static inline FLA_Obj object_over(Tile tile, Base *base)
+{
+    *base = (Base){.datatype = tile.type,
+                   .m = tile.m,
+                   .n = tile.n,
+                   .rs = tile.rs,
+                   .cs = tile.cs,
+                   .buffer = tile.memory ? tile_address(tile) : NULL,
+                   .extent = {tile.m, tile.n}};
+    return view_of(base);
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* Whether two tiles in host memory share bytes. */
+#ifndef TRIFLAME_BASE_OVERLAP_H
+#define TRIFLAME_BASE_OVERLAP_H
+
+#include "base/tile.h"
+
+typedef enum Overlap {
+    DISJOINT,
+    INTERLEAVED, /* their spans cross, with strides too unlike to say more */
+    OVERLAPPING
+} Overlap;
+
+Overlap tiles_overlap(Tile a, Tile b);
+
+#endif

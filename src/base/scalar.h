@@ -1,0 +1,102 @@
+/* Datatypes, and numbers that have none. */
+#ifndef TRIFLAME_BASE_SCALAR_H
+#define TRIFLAME_BASE_SCALAR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "FLAME.h"
+
+/* Holds a number of any datatype exactly, so that algorithms need not know which. */
+typedef dcomplex Scalar;
+
+static const Scalar zero = {0.0, 0.0};
+static const Scalar one = {1.0, 0.0};
+static const Scalar minus_one = {-1.0, 0.0};
+
+static inline bool is_zero(Scalar x)
+{
+    return x.real == 0.0 && x.imag == 0.0;
+}
+
+static inline bool is_one(Scalar x)
+{
+    return x.real == 1.0 && x.imag == 0.0;
+}
+
+/* Typed tables list s, d, c and z in this order. */
+enum {
+    FLOATING_TYPES = 4
+};
+
+static inline int type_index(FLA_Datatype type)
+{
+    return type - FLA_FLOAT;
+}
+
+static inline bool is_floating(FLA_Datatype type)
+{
+    return type >= FLA_FLOAT && type <= FLA_DOUBLE_COMPLEX;
+}
+
+static inline bool is_complex(FLA_Datatype type)
+{
+    return type == FLA_COMPLEX || type == FLA_DOUBLE_COMPLEX;
+}
+
+static inline bool is_single(FLA_Datatype type)
+{
+    return type == FLA_FLOAT || type == FLA_COMPLEX;
+}
+
+static inline FLA_Datatype real_type(FLA_Datatype type)
+{
+    return is_single(type) ? FLA_FLOAT : FLA_DOUBLE;
+}
+
+static inline FLA_Datatype complex_type(FLA_Datatype type)
+{
+    return is_single(type) ? FLA_COMPLEX : FLA_DOUBLE_COMPLEX;
+}
+
+static inline size_t type_size(FLA_Datatype type)
+{
+    if (type == FLA_INT)
+        return sizeof(int);
+    return (is_single(type) ? sizeof(float) : sizeof(double)) * (is_complex(type) ? 2 : 1);
+}
+
+/* A number as a typed routine wants it. A real routine reads the real part, which comes first. */
+typedef union Number {
+    scomplex narrow;
+    dcomplex wide;
+} Number;
+
+static inline Number number_as(FLA_Datatype type, Scalar x)
+{
+    Number number;
+
+    number.wide = x;
+    if (is_single(type)) {
+        number.narrow.real = (float)x.real;
+        number.narrow.imag = (float)x.imag;
+    }
+    return number;
+}
+
+static inline dim_t min_dim(dim_t a, dim_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline dim_t max_dim(dim_t a, dim_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline dim_t divide_up(dim_t a, dim_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* What the TRIFLAME_* environment variables say. */
+#ifndef TRIFLAME_BASE_SETTINGS_H
+#define TRIFLAME_BASE_SETTINGS_H
+
+#include "base/scalar.h"
+
+enum {
+    MAX_DEVICES = 32,
+    MAX_THREADS = 1024
+};
+
+typedef enum DeviceChoice {
+    DEVICES_AUTO, /* where they pay */
+    DEVICES_NONE,
+    DEVICES_NAMED /* for every task that they can run */
+} DeviceChoice;
+
+/* A number is 0 where its variable is not set. */
+typedef struct Settings {
+    unsigned threads;
+    dim_t block_size;
+    size_t device_memory;
+    DeviceChoice devices;
+    const char *backend;   /* of the devices, named or not */
+    unsigned device_count; /* 0 for all that the back end has */
+    int device_indices[MAX_DEVICES];
+} Settings;
+
+/* Reads the environment at the first call, with a warning for each value it cannot use. */
+const Settings *settings(void);
+
+/* Makes the next call read it again. */
+void settings_forget(void);
+
+#endif

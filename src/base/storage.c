@@ -1,0 +1,205 @@
+#include "base/storage.h"
+
+#include "base/services.h"
+
+static void free_blocks(Base *node)
+{
+    if (node->depth == 0 || !node->buffer)
+        return;
+
+    const FLA_Obj *blocks = node->buffer;
+
+    for (dim_t k = 0; k < node->m * node->n; k++)
+        free_blocks(blocks[k].base);
+    free(node->buffer);
+}
+
+static Base node_at(Hierarchy *hierarchy, dim_t depth, dim_t i, dim_t j, dim_t m, dim_t n)
+{
+    Base node = {.datatype = hierarchy->storage.type,
+                 .depth = depth,
+                 .m = depth ? divide_up(m, hierarchy->block_sizes[depth - 1][ROWS]) : m,
+                 .n = depth ? divide_up(n, hierarchy->block_sizes[depth - 1][COLUMNS]) : n,
+                 .hierarchy = hierarchy,
+                 .origin = {i, j},
+                 .extent = {m, n}};
+
+    node.rs = 1;
+    node.cs = max_dim(node.m, 1);
+    return node;
+}
+
+/* A node's buffer is one allocation: the views that users index, then the bases behind them. */
+static bool create_blocks(Base *node)
+{
+    const dim_t count = node->m * node->n;
+
+    if (node->depth == 0 || count == 0)
+        return true;
+
+    FLA_Obj *blocks = calloc(count, sizeof(FLA_Obj) + sizeof(Base));
+
+    if (!blocks)
+        return false;
+
+    Base *bases = (Base *)(blocks + count);
+    const dim_t *size = node->hierarchy->block_sizes[node->depth - 1];
+    bool complete = true;
+
+    node->buffer = blocks;
+    for (dim_t k = 0; k < count; k++) {
+        const dim_t i = k % node->m * size[ROWS];
+        const dim_t j = k / node->m * size[COLUMNS];
+
+        bases[k] = node_at(node->hierarchy, node->depth - 1, node->origin[ROWS] + i,
+                           node->origin[COLUMNS] + j, min_dim(size[ROWS], node->extent[ROWS] - i),
+                           min_dim(size[COLUMNS], node->extent[COLUMNS] - j));
+        blocks[k] = view_of(&bases[k]);
+        complete = complete && create_blocks(&bases[k]);
+    }
+    return complete;
+}
+
+/* Points every leaf at its share of the storage. `used` counts the numbers handed out so far. */
+static void place_leaves(Base *node, dim_t *used)
+{
+    if (node->depth > 0) {
+        const FLA_Obj *blocks = node->buffer;
+
+        for (dim_t k = 0; k < node->m * node->n; k++)
+            place_leaves(blocks[k].base, used);
+        return;
+    }
+
+    const Tile storage = node->hierarchy->storage;
+
+    if (node->hierarchy->over_array) {
+        node->buffer = tile_address(
+            tile_part(storage, node->origin[ROWS], node->origin[COLUMNS], node->m, node->n));
+        node->rs = storage.rs;
+        node->cs = storage.cs;
+    } else {
+        node->buffer = tile_address(tile_part(storage, *used, 0, 0, 0));
+        *used += node->m * node->n;
+    }
+}
+
+static void set_storage(Hierarchy *hierarchy, Tile storage, bool over_array)
+{
+    dim_t used = 0;
+
+    hierarchy->storage = storage;
+    hierarchy->over_array = over_array;
+    if (storage.memory)
+        place_leaves(hierarchy->root, &used);
+}
+
+static void check_sizes(Check *check, const char *name, dim_t depth, const dim_t *sizes)
+{
+    double numbers = 1;
+
+    check_pointer(check, name, sizes);
+    for (dim_t level = 0; level < depth && !failed(check); level++) {
+        numbers *= (double)sizes[level];
+        if (numbers == 0 || numbers > (double)BAND_EDGE)
+            refuse(check, FLA_INVALID_BLOCKSIZE,
+                   "%s[%lu] is %lu, which is not a possible block size", name, level, sizes[level]);
+    }
+}
+
+static void check_blocking(Check *check, Blocking blocking)
+{
+    const bool square = blocking.b_m == blocking.b_n;
+
+    if (blocking.depth > MAX_DEPTH) {
+        refuse(check, FLA_INVALID_VALUE, "depth is %lu, but at most %d", blocking.depth, MAX_DEPTH);
+    } else if (blocking.depth > 0) {
+        check_sizes(check, square ? "b" : "b_m", blocking.depth, blocking.b_m);
+        check_sizes(check, square ? "b" : "b_n", blocking.depth, blocking.b_n);
+    }
+}
+
+static Base *create_hierarchy(Tile array, Blocking blocking)
+{
+    struct {
+        Base root;
+        Hierarchy hierarchy;
+        dim_t sizes[][2];
+    } *head = malloc(sizeof *head + blocking.depth * sizeof head->sizes[0]);
+    dim_t height = 1;
+    dim_t width = 1;
+
+    if (!head)
+        return NULL;
+    for (dim_t k = 0; k < blocking.depth; k++) {
+        head->sizes[k][ROWS] = height *= blocking.b_m[blocking.depth - 1 - k];
+        head->sizes[k][COLUMNS] = width *= blocking.b_n[blocking.depth - 1 - k];
+    }
+    head->hierarchy = (Hierarchy){&head->root, array, true, head->sizes};
+    head->root = node_at(&head->hierarchy, blocking.depth, 0, 0, array.m, array.n);
+    if (!create_blocks(&head->root)) {
+        free_blocks(&head->root);
+        free(head);
+        return NULL;
+    }
+    set_storage(&head->hierarchy, array, true);
+    return &head->root;
+}
+
+FLA_Obj create_over(Check *check, Tile array, Blocking blocking)
+{
+    check_blocking(check, blocking);
+    if (failed(check))
+        return (FLA_Obj){0};
+
+    Base *base = blocking.depth ? create_hierarchy(array, blocking) : malloc(sizeof(Base));
+
+    if (!base) {
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory to describe a %lu by %lu matrix", array.m,
+               array.n);
+        return (FLA_Obj){0};
+    }
+    return blocking.depth ? view_of(base) : object_over(array, base);
+}
+
+FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking)
+{
+    check_blocking(check, blocking);
+    if (failed(check) || tile_is_empty(layout))
+        return create_over(check, layout, blocking);
+
+    const size_t bytes = blocking.depth ? tile_bytes(layout) : tile_span(layout);
+    void *memory = allocate_aligned(bytes);
+
+    if (!memory)
+        refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %zu bytes for a %lu by %lu matrix", bytes,
+               layout.m, layout.n);
+
+    const FLA_Obj A = create_over(check, layout, blocking);
+
+    if (!A.base)
+        free(memory);
+    else if (is_leaf(A))
+        A.base->buffer = memory;
+    else
+        set_storage(A.base->hierarchy, tile_packed(layout.type, layout.m * layout.n, 1, memory),
+                    false);
+    return A;
+}
+
+void attach_array(FLA_Obj A, Tile array)
+{
+    if (is_leaf(A))
+        object_over(array, A.base);
+    else
+        set_storage(A.base->hierarchy, array, true);
+}
+
+void *destroy(FLA_Obj A)
+{
+    void *memory = is_leaf(A) ? A.base->buffer : A.base->hierarchy->storage.memory;
+
+    free_blocks(A.base);
+    free(A.base);
+    return memory;
+}

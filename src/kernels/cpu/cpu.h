@@ -1,0 +1,17 @@
+/* The routines of host memory. They need openblas_load, and their stream is NULL. */
+#ifndef TRIFLAME_KERNELS_CPU_CPU_H
+#define TRIFLAME_KERNELS_CPU_CPU_H
+
+#include "kernels/kernel.h"
+
+/* Each is one OpenBLAS call. */
+extern const Routines plain_routines;
+
+/* The same, but with recursions onto gemm where OpenBLAS's own routine is far below that rate. */
+const Routines *tuned_routines(void);
+
+/* Runs a kernel to its end. A failed pivot comes back as the code: its row in the whole matrix. */
+Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
+                  const Tile tiles[]);
+
+#endif

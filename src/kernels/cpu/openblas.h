@@ -1,0 +1,60 @@
+/*
+ * OpenBLAS, reached only through its own handle: a global BLAS name might belong to a library that
+ * calls us.
+ */
+#ifndef TRIFLAME_KERNELS_CPU_OPENBLAS_H
+#define TRIFLAME_KERNELS_CPU_OPENBLAS_H
+
+#include "kernels/routines.h"
+
+/* The Fortran interface. OpenBLAS has these in C, so no string lengths follow. */
+typedef void FortranGemm(const char *transa, const char *transb, const int *m, const int *n,
+                         const int *k, const void *alpha, const void *a, const int *lda,
+                         const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
+typedef void FortranGemv(const char *trans, const int *m, const int *n, const void *alpha,
+                         const void *a, const int *lda, const void *x, const int *incx,
+                         const void *beta, void *y, const int *incy);
+typedef void FortranTrxm(const char *side, const char *uplo, const char *trans, const char *diag,
+                         const int *m, const int *n, const void *alpha, const void *a,
+                         const int *lda, void *b, const int *ldb);
+typedef void FortranTrxv(const char *uplo, const char *trans, const char *diag, const int *n,
+                         const void *a, const int *lda, void *x, const int *incx);
+typedef void FortranTrtri(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
+                          int *info);
+
+typedef struct TypedBlas {
+    FortranGemm *gemm;
+    FortranGemv *gemv;
+    FortranTrxm *trsm, *trmm;
+    FortranTrxv *trsv, *trmv;
+    FortranTrtri *trtri;
+} TypedBlas;
+
+/* Loads the library at the first call. Nothing below works until this has succeeded. */
+Status openblas_load(void);
+
+const TypedBlas *openblas(FLA_Datatype type);
+
+/* Any other entry point, or NULL. */
+void *openblas_symbol(const char *name);
+
+/* Its version, options and chosen kernels. */
+const char *openblas_config(void);
+
+/* How many threads may be inside it at once: 1 for a build that is not thread-safe. */
+unsigned openblas_max_callers(void);
+
+/* Around each kernel: waits while that many threads are inside. */
+void openblas_enter(void);
+void openblas_leave(void);
+
+/*
+ * Its thread count is global, and tasks must not start threads of their own. This sets the count to
+ * 1, or back to what it was. Calls must not be concurrent.
+ */
+void openblas_hold_threads(bool hold);
+
+/* In the child of a fork, where the other callers are gone. */
+void openblas_forget_callers(void);
+
+#endif

@@ -1,0 +1,135 @@
+/* Tiles to the arguments of OpenBLAS. */
+#include "base/elements.h"
+#include "base/services.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/openblas.h"
+
+/* Fortran takes everything by address. */
+#define INT(value)          (&(const int){(int)(value)})
+#define TRANS(tile)         (&(const char){blas_trans(tile)})
+#define UPLO(triangle)      (blas_uplo(triangle) == FLA_LOWER_TRIANGULAR ? "L" : "U")
+#define DIAG(triangle)      ((triangle).diag == FLA_UNIT_DIAG ? "U" : "N")
+#define NUMBER(tile, value) ((const Number[]){number_as((tile).type, value)})
+#define MATRIX(tile)        tile_address(tile), INT(blas_ld(tile))
+#define VECTOR(tile)        tile_address(tile), INT(blas_increment(tile))
+
+static Status reserve(Stream *stream, size_t bytes, void **workspace)
+{
+    (void)stream;
+    *workspace = allocate_aligned(bytes);
+    return *workspace ? all_well : (Status){FLA_OUT_OF_MEMORY, "no memory to pack a block"};
+}
+
+static Status release(Stream *stream, void *workspace)
+{
+    (void)stream;
+    free(workspace);
+    return all_well;
+}
+
+static Status copy(Stream *stream, Band band, Tile from, Tile to)
+{
+    (void)stream;
+    tile_copy(band, from, to);
+    return all_well;
+}
+
+static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
+{
+    (void)stream;
+    tile_scale(band, alpha, A);
+    return all_well;
+}
+
+static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    (void)stream;
+    openblas(C.type)->gemm(TRANS(A), TRANS(B), INT(C.m), INT(C.n), INT(A.n), NUMBER(C, alpha),
+                           MATRIX(A), MATRIX(B), NUMBER(C, beta), MATRIX(C));
+    return all_well;
+}
+
+static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+{
+    const Tile array = blas_array(A);
+
+    /* Some versions of OpenBLAS multiply a NaN in y by beta = 0. */
+    scale(stream, everything, beta, y);
+    openblas(y.type)->gemv(TRANS(A), INT(array.m), INT(array.n), NUMBER(y, alpha), MATRIX(A),
+                           VECTOR(x), NUMBER(y, one), VECTOR(y));
+    return all_well;
+}
+
+static Status update_matrix(FortranTrxm *routine, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    routine(side == FLA_LEFT ? "L" : "R", UPLO(A), TRANS(A.tile), DIAG(A), INT(B.m), INT(B.n),
+            NUMBER(B, alpha), MATRIX(A.tile), MATRIX(B));
+    return all_well;
+}
+
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    (void)stream;
+    return update_matrix(openblas(B.type)->trsm, side, alpha, A, B);
+}
+
+static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    (void)stream;
+    return update_matrix(openblas(B.type)->trmm, side, alpha, A, B);
+}
+
+static Status update_vector(FortranTrxv *routine, Triangle A, Tile x)
+{
+    routine(UPLO(A), TRANS(A.tile), DIAG(A), INT(x.m), MATRIX(A.tile), VECTOR(x));
+    return all_well;
+}
+
+static Status trsv(Stream *stream, Triangle A, Tile x)
+{
+    (void)stream;
+    return update_vector(openblas(x.type)->trsv, A, x);
+}
+
+static Status trmv(Stream *stream, Triangle A, Tile x)
+{
+    (void)stream;
+    return update_vector(openblas(x.type)->trmv, A, x);
+}
+
+static Status trinv(Stream *stream, Triangle A, int *pivot)
+{
+    int info = 0;
+
+    (void)stream;
+    openblas(A.tile.type)->trtri(UPLO(A), DIAG(A), INT(A.tile.m), MATRIX(A.tile), &info);
+    if (info > 0)
+        *pivot = info - 1;
+    return all_well;
+}
+
+const Routines plain_routines = {
+    .reserve = reserve,
+    .release = release,
+    .copy = copy,
+    .scale = scale,
+    .gemm = gemm,
+    .gemv = gemv,
+    .trsm = trsm,
+    .trmm = trmm,
+    .trsv = trsv,
+    .trmv = trmv,
+    .trinv = trinv,
+};
+
+Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
+                  const Tile tiles[])
+{
+    int pivot = FLA_SUCCESS;
+
+    openblas_enter();
+    const Status status = kernel->run(&(Executor){routines, NULL, &pivot}, arguments, tiles);
+    openblas_leave();
+
+    return with_pivot(status, pivot, arguments);
+}

@@ -1,0 +1,98 @@
+/* Block routines as recursions that leave most of the work to gemm. On the CPU they cannot fail. */
+#include <pthread.h>
+
+#include "base/elements.h"
+#include "kernels/cpu/cpu.h"
+
+enum {
+    /* At these orders and below, OpenBLAS's own routine is as fast. */
+    TRSM_LEAF = 32,
+    TRINV_LEAF = 32,
+    /* Halves are multiples of this, which suits the register blocks of gemm. */
+    HALF_MULTIPLE = 16
+};
+
+/* A triangle as two, and the rectangle between them. */
+typedef struct Halves {
+    Triangle first, second;
+    Tile between;
+} Halves;
+
+static Halves halves_of(Triangle A)
+{
+    const dim_t n1 = divide_up(A.tile.m / 2, HALF_MULTIPLE) * HALF_MULTIPLE;
+    const dim_t n2 = A.tile.m - n1;
+
+    return (Halves){{tile_part(A.tile, 0, 0, n1, n1), A.uplo, A.diag},
+                    {tile_part(A.tile, n1, n1, n2, n2), A.uplo, A.diag},
+                    A.uplo == FLA_LOWER_TRIANGULAR ? tile_part(A.tile, n1, 0, n2, n1)
+                                                   : tile_part(A.tile, 0, n1, n1, n2)};
+}
+
+static Tile slice(FLA_Side side, Tile B, dim_t first, dim_t count)
+{
+    return side == FLA_LEFT ? tile_part(B, first, 0, count, B.n)
+                            : tile_part(B, 0, first, B.m, count);
+}
+
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (A.tile.m <= TRSM_LEAF)
+        return plain_routines.trsm(stream, side, alpha, A, B);
+
+    const Halves a = halves_of(A);
+    const Tile B1 = slice(side, B, 0, a.first.tile.m);
+    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
+    const bool forward = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
+    const Tile solved = forward ? B1 : B2;
+    const Tile rest = forward ? B2 : B1;
+
+    trsm(stream, side, alpha, forward ? a.first : a.second, solved);
+    plain_routines.gemm(stream, minus_one, side == FLA_LEFT ? a.between : solved,
+                        side == FLA_LEFT ? solved : a.between, alpha, rest);
+    return trsm(stream, side, one, forward ? a.second : a.first, rest);
+}
+
+static void invert(Triangle A, int *pivot)
+{
+    if (A.tile.m <= TRINV_LEAF) {
+        plain_routines.trinv(NULL, A, pivot);
+        return;
+    }
+
+    const Halves a = halves_of(A);
+    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
+
+    /* Multiplying by both inverses would be faster, but only this keeps a small residual. */
+    invert(lower ? a.first : a.second, pivot);
+    plain_routines.trmm(NULL, FLA_RIGHT, one, lower ? a.first : a.second, a.between);
+    trsm(NULL, FLA_LEFT, minus_one, lower ? a.second : a.first, a.between);
+    invert(lower ? a.second : a.first, pivot);
+}
+
+static Status trinv(Stream *stream, Triangle A, int *pivot)
+{
+    (void)stream;
+    if (A.diag == FLA_NONUNIT_DIAG)
+        *pivot = tile_first_zero_pivot(A.tile);
+    if (*pivot == FLA_SUCCESS)
+        invert(A, pivot);
+    return all_well;
+}
+
+static Routines tuned;
+
+static void fill_table(void)
+{
+    tuned = plain_routines;
+    tuned.trsm = trsm;
+    tuned.trinv = trinv;
+}
+
+const Routines *tuned_routines(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, fill_table);
+    return &tuned;
+}

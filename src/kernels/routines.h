@@ -1,0 +1,102 @@
+/* What a memory offers to compute with: a column-major BLAS on tiles, and a few helpers. */
+#ifndef TRIFLAME_KERNELS_ROUTINES_H
+#define TRIFLAME_KERNELS_ROUTINES_H
+
+#include "base/tile.h"
+
+typedef struct Status {
+    FLA_Error code;    /* FLA_SUCCESS, an error, or a failed pivot's row */
+    const char *cause; /* static text */
+} Status;
+
+static const Status all_well = {FLA_SUCCESS, NULL};
+
+static inline bool is_ok(Status status)
+{
+    return status.code == FLA_SUCCESS;
+}
+
+static inline Status first_error(Status earlier, Status later)
+{
+    return is_ok(earlier) ? later : earlier;
+}
+
+/* An ordered queue of work on a device, as its back end defines it. The CPU has none. */
+typedef struct Stream Stream;
+
+/* The used part of a square tile, as the tile shows it. */
+typedef struct Triangle {
+    Tile tile;
+    FLA_Uplo uplo;
+    FLA_Diag diag;
+} Triangle;
+
+typedef Status TriangularUpdate(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
+typedef Status TriangularVectorUpdate(Stream *stream, Triangle A, Tile x);
+
+/* Leaves *pivot alone, or sets it to the row that failed, by the time the stream gets past here. */
+typedef Status Factorization(Stream *stream, Triangle A, int *pivot);
+
+/*
+ * No tile is empty, and all sizes and strides fit an int. An output matrix is column-major and not
+ * conjugated. An input matrix is that, or row-major. A vector is a column that is not conjugated.
+ * A routine is NULL where the back end lacks it; the first four are always there.
+ */
+typedef struct Routines {
+    Status (*reserve)(Stream *stream, size_t bytes, void **workspace);
+    Status (*release)(Stream *stream, void *workspace);
+    Status (*copy)(Stream *stream, Band band, Tile from, Tile to);    /* any layouts */
+    Status (*scale)(Stream *stream, Band band, Scalar alpha, Tile A); /* any; 0 does not read */
+
+    Status (*gemm)(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C);
+    Status (*gemv)(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y);
+    TriangularUpdate *trsm, *trmm;
+    TriangularVectorUpdate *trsv, *trmv;
+    Factorization *trinv;
+} Routines;
+
+static inline Triangle triangle_transposed(Triangle A)
+{
+    const Triangle transposed = {tile_transposed(A.tile), other_uplo(A.uplo), A.diag};
+
+    return transposed;
+}
+
+/* Conjugation aside. A stride that is never taken does not count. */
+static inline bool is_column_major(Tile A)
+{
+    return (A.m == 1 || A.rs == 1) && (A.n == 1 || (A.cs >= A.m && A.cs <= INT_MAX));
+}
+
+/* How BLAS sees a tile that a routine is given: 'N', 'T' or 'C' of a column-major array. */
+static inline char blas_trans(Tile A)
+{
+    if (A.conj)
+        return 'C';
+    return is_column_major(A) ? 'N' : 'T';
+}
+
+/* That array. */
+static inline Tile blas_array(Tile A)
+{
+    return blas_trans(A) == 'N' ? A : tile_transposed(A);
+}
+
+static inline int blas_ld(Tile A)
+{
+    const Tile array = blas_array(A);
+
+    return (int)(array.n == 1 ? array.m : array.cs);
+}
+
+static inline FLA_Uplo blas_uplo(Triangle A)
+{
+    return blas_trans(A.tile) == 'N' ? A.uplo : other_uplo(A.uplo);
+}
+
+static inline int blas_increment(Tile x)
+{
+    return x.m == 1 ? 1 : (int)x.rs;
+}
+
+#endif

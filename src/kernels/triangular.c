@@ -1,0 +1,117 @@
+/* Kernels on triangular matrices. */
+#include "kernels/layout.h"
+
+static Triangle triangle_of(const Arguments *arguments, Tile A)
+{
+    return (Triangle){A, arguments->uplo, arguments->diag};
+}
+
+static double update_multiplications(const Tile tiles[])
+{
+    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[1].n / 2;
+}
+
+/* B := alpha f(A) B, by the routine for f that suits B: for a vector, or for either side. */
+static Status run_update(const Executor *executor, const Arguments *arguments, const Tile tiles[],
+                         TriangularUpdate *on_matrix, TriangularVectorUpdate *on_vector)
+{
+    Packing packing = packing_begin(executor);
+    Triangle A = triangle_of(arguments, tiles[0]);
+    Tile B = tiles[1];
+
+    if (B.n == 1) {
+        A = triangle_input(&packing, A);
+        B = vector_output(&packing, B);
+        if (is_ok(packing.status) && !is_one(arguments->alpha))
+            packing.status =
+                executor->routines->scale(executor->stream, everything, arguments->alpha, B);
+        if (is_ok(packing.status))
+            packing.status = on_vector(executor->stream, A, B);
+    } else {
+        const bool flip = !is_column_major(B) && prefers_transpose(B); /* B' := alpha B' f(A') */
+
+        A = triangle_input(&packing, flip ? triangle_transposed(A) : A);
+        B = matrix_output(&packing, everything, flip ? tile_transposed(B) : B);
+        if (is_ok(packing.status))
+            packing.status =
+                on_matrix(executor->stream, flip ? FLA_RIGHT : FLA_LEFT, arguments->alpha, A, B);
+    }
+    return packing_end(&packing);
+}
+
+static bool has_trsm(const Routines *routines)
+{
+    return routines->trsm && routines->trsv;
+}
+
+static Status run_trsm(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return run_update(executor, arguments, tiles, executor->routines->trsm,
+                      executor->routines->trsv);
+}
+
+const Kernel trsm_kernel = {
+    .name = "trsm",
+    .operands = 2,
+    .multiplications = update_multiplications,
+    .runs_on = has_trsm,
+    .run = run_trsm,
+};
+
+static bool has_trmm(const Routines *routines)
+{
+    return routines->trmm && routines->trmv;
+}
+
+static Status run_trmm(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return run_update(executor, arguments, tiles, executor->routines->trmm,
+                      executor->routines->trmv);
+}
+
+const Kernel trmm_kernel = {
+    .name = "trmm",
+    .operands = 2,
+    .multiplications = update_multiplications,
+    .runs_on = has_trmm,
+    .run = run_trmm,
+};
+
+static double factorization_multiplications(const Tile tiles[])
+{
+    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].m / 6;
+}
+
+/* A := f(A), for an f that commutes with transposing and with conjugating. */
+static Status run_factorization(const Executor *executor, const Arguments *arguments, Tile tile,
+                                Factorization *routine)
+{
+    Packing packing = packing_begin(executor);
+    Triangle A = triangle_of(arguments, tile);
+
+    A = prefers_transpose(tile) ? triangle_transposed(A) : A;
+    A.tile.conj = false;
+    A.tile = matrix_output(&packing, triangle(A.uplo, A.diag), A.tile);
+    if (is_ok(packing.status))
+        packing.status = routine(executor->stream, A, executor->pivot);
+    return packing_end(&packing);
+}
+
+static bool has_trinv(const Routines *routines)
+{
+    return routines->trinv != NULL;
+}
+
+static Status run_trinv(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return run_factorization(executor, arguments, tiles[0], executor->routines->trinv);
+}
+
+const Kernel trinv_kernel = {
+    .name = "trinv",
+    .operands = 1,
+    .writes_triangle = true,
+    .multiplications = factorization_multiplications,
+    .runs_on = has_trinv,
+    .run = run_trinv,
+};
