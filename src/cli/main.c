@@ -1,0 +1,77 @@
+/* The `triflame` command: finds the subcommand, and runs it. */
+#include <errno.h>
+
+#include "cli/cli.h"
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    {"info", info_command, "show the hardware, libraries and settings in use"},
+};
+
+enum {
+    COMMANDS = sizeof commands / sizeof commands[0]
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: triflame COMMAND [ARGUMENT...]\n"
+          "       triflame --help | --version\n"
+          "\n"
+          "Triangular linear algebra on CPU threads and GPUs.\n"
+          "\n"
+          "Commands, each with its own --help:\n",
+          out);
+    for (size_t k = 0; k < COMMANDS; k++)
+        fprintf(out, "  %-6s %s\n", commands[k].name, commands[k].summary);
+    fputs("\n"
+          "Exit status: 0 done, 1 a numerical failure, 2 bad usage or input.\n",
+          out);
+}
+
+static int refuse_command(const char *typed)
+{
+    const char *kind = typed[0] == '-' ? "option" : "command";
+
+    for (size_t k = 0; k < COMMANDS; k++) {
+        if (is_misspelling(typed, commands[k].name))
+            return usage_error(NULL, "unknown %s %s; did you mean %s?", kind, typed,
+                               commands[k].name);
+    }
+    return usage_error(NULL, "unknown %s %s", kind, typed);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 1) {
+        print_help(stderr);
+        return EXIT_REFUSED;
+    }
+    for (size_t k = 0; k < COMMANDS; k++) {
+        if (strcmp(argv[0], commands[k].name) == 0)
+            return commands[k].run(argc, argv);
+    }
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
+        print_help(stdout);
+    else if (strcmp(argv[0], "--version") == 0)
+        printf("triflame %s\n", FLA_Version());
+    else
+        return refuse_command(argv[0]);
+    return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    FLA_Init();
+
+    const int status = dispatch(argc - 1, argv + 1);
+
+    FLA_Finalize();
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "triflame: cannot write to standard output: %s\n", strerror(errno));
+        return EXIT_REFUSED;
+    }
+    return status;
+}
