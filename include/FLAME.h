@@ -37,6 +37,7 @@ extern "C" {
 #include "flame/types.h"
 
 #include "flame/errors.h"
+#include "flame/files.h"
 #include "flame/hierarchy.h"
 #include "flame/library.h"
 #include "flame/objects.h"

@@ -1,0 +1,106 @@
+#include "io/dense.h"
+
+#include <sys/sysinfo.h>
+
+#include "base/storage.h"
+
+/* The kernel may grant more than this, and then kill the process that uses it. */
+static double memory_limit(void)
+{
+    struct sysinfo machine;
+    double limit = INFINITY;
+    FILE *container = fopen("/sys/fs/cgroup/memory.max", "re");
+    char text[32];
+
+    if (sysinfo(&machine) == 0)
+        limit = ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit;
+    if (container) {
+        const double allowed = fgets(text, sizeof text, container) ? strtod(text, NULL) : 0;
+
+        limit = allowed > 0 ? fmin(limit, allowed) : limit; /* it says "max" for no limit */
+        fclose(container);
+    }
+    return limit;
+}
+
+typedef struct Amount {
+    char text[32];
+} Amount;
+
+static Amount amount(double bytes)
+{
+    Amount shown;
+    const char *unit = "kMGTPE";
+
+    for (bytes /= 1000; bytes >= 999.5 && unit[1]; unit++)
+        bytes /= 1000;
+    snprintf(shown.text, sizeof shown.text, "%.3g %cB", bytes, *unit);
+    return shown;
+}
+
+FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n)
+{
+    const double bytes = (double)m * (double)n * (double)type_size(type);
+    const double limit = memory_limit();
+
+    if (bytes > limit)
+        refuse(check, FLA_SIZE_TOO_LARGE,
+               "a dense %lu by %lu matrix needs %s of memory, but there is only %s", m, n,
+               amount(bytes).text, amount(limit).text);
+
+    Tile array = check_layout(check, type, m, n, 0, 0);
+
+    if (!failed(check) && !tile_is_empty(array)) {
+        array.memory = calloc(m * n, type_size(type));
+        if (!array.memory)
+            refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %s for a dense %lu by %lu matrix",
+                   amount(bytes).text, m, n);
+    }
+
+    const FLA_Obj A = create_over(check, array, no_blocks);
+
+    if (A.base)
+        A.base->buffer = array.memory;
+    else
+        free(array.memory);
+    return A;
+}
+
+Piece pieces_of(Check *check, FLA_Obj A)
+{
+    Piece piece = {.whole = A};
+
+    if (failed(check) || is_empty(A))
+        return piece;
+
+    const FLA_Datatype type = A.base->datatype;
+    const dim_t numbers = min_dim(scalar_rows(A) * scalar_columns(A), PIECE_NUMBERS);
+
+    piece.tile = tile_packed(type, 0, 0, malloc(numbers * type_size(type)));
+    if (!piece.tile.memory)
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory for a buffer");
+    return piece;
+}
+
+bool next_piece(const Check *check, Piece *piece)
+{
+    if (!piece->tile.memory)
+        return false;
+
+    const dim_t m = scalar_rows(piece->whole);
+    const dim_t n = scalar_columns(piece->whole);
+
+    piece->i += piece->tile.m;
+    if (piece->i == m) {
+        piece->i = 0;
+        piece->j += piece->tile.n;
+    }
+    if (failed(check) || piece->j == n) {
+        free(piece->tile.memory);
+        return false;
+    }
+    piece->tile =
+        tile_packed(piece->tile.type, min_dim(m - piece->i, PIECE_NUMBERS),
+                    min_dim(n - piece->j, max_dim(PIECE_NUMBERS / m, 1)), piece->tile.memory);
+    return true;
+}

@@ -1,0 +1,129 @@
+#include "io/files.h"
+
+#include <locale.h>
+#include <strings.h>
+
+#include "io/input.h"
+
+/* Puts this thread alone in the C locale, and returns the one to go back to. */
+static locale_t enter_c_locale(Check *check)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+
+    if (!plain)
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory for the C locale");
+    return plain ? uselocale(plain) : (locale_t)0;
+}
+
+static void leave_c_locale(locale_t before)
+{
+    if (before)
+        freelocale(uselocale(before));
+}
+
+static Array read_either_format(Check *check, FILE *input)
+{
+    const int first = ungetc(getc(input), input);
+
+    return first == (unsigned char)NPY_MAGIC[0] ? read_npy(check, input)
+                                                : read_market(check, input);
+}
+
+FLA_Error read_array(const char *path, Array *array)
+{
+    Check check = check_call(path);
+    const locale_t before = enter_c_locale(&check);
+    FILE *input = input_open(&check, path);
+    Array found = input ? read_either_format(&check, input) : (Array){0};
+
+    input_close(input);
+    leave_c_locale(before);
+    if (!failed(&check))
+        *array = found;
+    else if (is_object(found.matrix))
+        FLA_Obj_free(&found.matrix);
+    return check.error;
+}
+
+/* Drops `suffix` from the first *length characters of a name, if they end in it. */
+static bool strip(const char *name, size_t *length, const char *suffix)
+{
+    const size_t letters = strlen(suffix);
+    const bool found =
+        *length >= letters && strncasecmp(name + *length - letters, suffix, letters) == 0;
+
+    *length -= found ? letters : 0;
+    return found;
+}
+
+FLA_Error destination_open(Destination *destination, const char *path)
+{
+    Check *check = &destination->check;
+    const char *name = basename(path);
+    size_t length = strlen(name);
+    const bool compress = strip(name, &length, ".gz");
+
+    *check = check_call(path);
+    destination->write = write_market;
+    if (strip(name, &length, ".npy"))
+        destination->write = write_npy;
+    else if (!strip(name, &length, ".mtx") && !strip(name, &length, ".mm") &&
+             memchr(name, '.', length))
+        refuse(check, FLA_INVALID_VALUE,
+               "the extension names no format: use .mtx or .npy, and add .gz to compress");
+    output_open(&destination->output, check, path, compress);
+    if (failed(check))
+        output_close(&destination->output);
+    return check->error;
+}
+
+FLA_Error destination_finish(Destination *destination, Array array)
+{
+    const locale_t before = enter_c_locale(&destination->check);
+
+    destination->write(&destination->output, array);
+    leave_c_locale(before);
+    output_close(&destination->output);
+    return destination->check.error;
+}
+
+void destination_discard(Destination *destination)
+{
+    destination->check.error = FLA_FAILURE;
+    output_close(&destination->output);
+}
+
+FLA_Error FLA_Obj_read_file(const char *path, FLA_Obj *A)
+{
+    Check check = check_call(__func__);
+    Array array = {0};
+
+    check_pointer(&check, "path", path);
+    check_pointer(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+
+    const FLA_Error status = read_array(path, &array);
+
+    if (status == FLA_SUCCESS)
+        *A = array.matrix;
+    return status;
+}
+
+FLA_Error FLA_Obj_write_file(const char *path, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+    Destination destination;
+
+    check_pointer(&check, "path", path);
+    check_stored(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    if (destination_open(&destination, path) != FLA_SUCCESS)
+        return destination.check.error;
+
+    /* The path may be /dev/stdout, where what the program has printed should come first. */
+    if (!destination.output.temporary[0])
+        fflush(stdout);
+    return destination_finish(&destination, (Array){A, false});
+}

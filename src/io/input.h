@@ -1,0 +1,20 @@
+/* A file being read, inflated if it is gzipped. */
+#ifndef TRIFLAME_IO_INPUT_H
+#define TRIFLAME_IO_INPUT_H
+
+#include "base/check.h"
+
+/* A stream that fails the check if a read goes wrong, or NULL. The check must outlive it. */
+FILE *input_open(Check *check, const char *path);
+
+/* Accepts NULL. Fails the check if the compressed data stopped short of its checksum. */
+void input_close(FILE *input);
+
+/* A piece of a file, fit for a one-line message: short, and in printable ASCII. */
+typedef struct Excerpt {
+    char text[44];
+} Excerpt;
+
+Excerpt excerpt(const char *text);
+
+#endif

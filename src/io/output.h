@@ -1,0 +1,24 @@
+/* A file being written, which takes the place of an existing one only when it is complete. */
+#ifndef TRIFLAME_IO_OUTPUT_H
+#define TRIFLAME_IO_OUTPUT_H
+
+#include <zlib.h>
+
+#include "base/check.h"
+
+typedef struct Output {
+    Check *check;
+    gzFile file;              /* which passes the bytes through unless they are to be compressed */
+    int descriptor;           /* of the same file, and open for longer */
+    char target[PATH_MAX];    /* with symbolic links followed */
+    char temporary[PATH_MAX]; /* empty for a pipe or a device, which is written directly */
+} Output;
+
+/* These do nothing once the check has failed, and fail it on an error. */
+void output_open(Output *output, Check *check, const char *path, bool compress);
+void output_write(Output *output, const void *bytes, size_t count);
+
+/* Follows every open. Puts the file in place or, if the check has failed, discards it. */
+void output_close(Output *output);
+
+#endif
