@@ -21,6 +21,7 @@ typedef struct DeviceFacts {
     size_t staging_bytes; /* the best size for one piece of a copy from pageable memory */
 } DeviceFacts;
 
+/* An open or a create that fails may still have set its output, which must then be closed. */
 typedef struct Backend {
     Status (*count)(int *devices);
     Status (*open)(int index, Context **context, DeviceFacts *facts);

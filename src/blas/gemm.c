@@ -1,0 +1,130 @@
+/* Gemm and Gemv. A vector is a matrix of one column; the kernel notices. */
+#include "base/leaves.h"
+#include "blas/blas.h"
+#include "blas/problem.h"
+#include "supermatrix/region.h"
+
+void scale(Scalar beta, FLA_Obj C)
+{
+    if (is_empty(C) || is_one(beta))
+        return;
+    if (is_leaf(C)) {
+        submit(&scale_kernel, (Arguments){.beta = beta}, &C);
+        return;
+    }
+    for (dim_t j = 0; j < columns(C); j++) {
+        for (dim_t i = 0; i < rows(C); i++)
+            scale(beta, block_at(C, i, j));
+    }
+}
+
+void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
+{
+    if (is_empty(A) || is_empty(B) || is_zero(alpha)) {
+        scale(beta, C);
+        return;
+    }
+    if (is_leaf(C)) {
+        submit(&gemm_kernel, (Arguments){.alpha = alpha, .beta = beta}, (FLA_Obj[]){A, B, C});
+        return;
+    }
+    for (dim_t k = 0; k < columns(A); k++) {
+        for (dim_t j = 0; j < columns(C); j++) {
+            for (dim_t i = 0; i < rows(C); i++)
+                gemm(alpha, block_at(A, i, k), block_at(B, k, j), k == 0 ? beta : one,
+                     block_at(C, i, j));
+        }
+    }
+}
+
+static void multiply(const Problem *problem)
+{
+    const FLA_Obj *operands = problem->operands;
+
+    gemm(problem->arguments.alpha, operands[0], operands[1], problem->arguments.beta, operands[2]);
+}
+
+/* The rest of the checks, on views that have been folded to C := alpha A B + beta C. */
+static FLA_Error solve_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj A,
+                               const char *b_name, FLA_Obj B, FLA_Obj beta, const char *c_name,
+                               FLA_Obj C)
+{
+    check_scalar(check, "alpha", alpha, C);
+    check_scalar(check, "beta", beta, C);
+    check_conformal(check, "A", A, ROWS, c_name, C, ROWS);
+    check_conformal(check, "A", A, COLUMNS, b_name, B, ROWS);
+    check_conformal(check, b_name, B, COLUMNS, c_name, C, COLUMNS);
+    if (failed(check))
+        return check->error;
+    return solve(check, entry,
+                 (Problem){multiply,
+                           {.alpha = scalar_value(alpha), .beta = scalar_value(beta)},
+                           3,
+                           {A, B, C},
+                           product_of(scalar_rows(C), scalar_columns(C), scalar_columns(A))});
+}
+
+static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, FLA_Trans transb,
+                           FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C)
+{
+    Check check = check_call(function);
+
+    check_trans(&check, "transa", transa);
+    check_trans(&check, "transb", transb);
+    check_operand(&check, entry, "C", C);
+    check_input(&check, entry, "A", A, "C", C);
+    check_input(&check, entry, "B", B, "C", C);
+    return solve_product(&check, entry, alpha, applied(transa, A), "B", applied(transb, B), beta,
+                         "C", C);
+}
+
+static FLA_Error call_gemv(const char *function, Entry entry, FLA_Trans trans, FLA_Obj alpha,
+                           FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y)
+{
+    Check check = check_call(function);
+
+    check_trans(&check, "trans", trans);
+    check_operand(&check, entry, "y", y);
+    check_input(&check, entry, "A", A, "y", y);
+    check_input(&check, entry, "x", x, "y", y);
+    check_vector(&check, "x", x);
+    check_vector(&check, "y", y);
+    if (failed(&check))
+        return check.error;
+    return solve_product(&check, entry, alpha, applied(trans, A), "x", as_column(x), beta, "y",
+                         as_column(y));
+}
+
+FLA_Error FLA_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                   FLA_Obj beta, FLA_Obj C)
+{
+    return call_gemm(__func__, FLAT, transa, transb, alpha, A, B, beta, C);
+}
+
+FLA_Error FLASH_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                     FLA_Obj beta, FLA_Obj C)
+{
+    return call_gemm(__func__, HIERARCHICAL, transa, transb, alpha, A, B, beta, C);
+}
+
+FLA_Error FLA_Gemm_external(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                            FLA_Obj beta, FLA_Obj C)
+{
+    return call_gemm(__func__, EXTERNAL, transa, transb, alpha, A, B, beta, C);
+}
+
+FLA_Error FLA_Gemv(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y)
+{
+    return call_gemv(__func__, FLAT, trans, alpha, A, x, beta, y);
+}
+
+FLA_Error FLASH_Gemv(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y)
+{
+    return call_gemv(__func__, HIERARCHICAL, trans, alpha, A, x, beta, y);
+}
+
+FLA_Error FLA_Gemv_external(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta,
+                            FLA_Obj y)
+{
+    return call_gemv(__func__, EXTERNAL, trans, alpha, A, x, beta, y);
+}

@@ -1,0 +1,116 @@
+#include "blas/plan.h"
+
+#include "supermatrix/fleet.h"
+#include "supermatrix/preferences.h"
+#include "supermatrix/scheduler.h"
+
+/* Below this, waking the workers costs more than they save. */
+static const double fewest_flops_for_tasks = 2e6;
+
+/* Below either of these, the cores are done about as soon as the data has crossed to a GPU. */
+static const double fewest_flops_for_devices = 3e10;
+static const double fewest_flops_per_byte = 40;
+
+enum {
+    SMALLEST_DEVICE_BLOCK = 512, /* a GPU runs smaller ones far below its rate */
+    LARGEST_DEVICE_BLOCK = 2048,
+    FEWEST_BLOCKS_IN_CACHE = 12,
+    SMALLEST_CPU_BLOCK = 64,
+    LARGEST_CPU_BLOCK = 384,
+    STREAMING_BLOCK = 512 /* for work that is bound by memory, which likes long columns */
+};
+
+/* The measures of a problem that the choices rest on. */
+typedef struct Size {
+    double flops, bytes;
+    dim_t element_bytes;
+    dim_t order; /* of a square with the area of the largest operand */
+    dim_t leaf;  /* the same for the largest leaf */
+} Size;
+
+static dim_t side_of_square(dim_t m, dim_t n)
+{
+    return (dim_t)sqrt((double)m * (double)n);
+}
+
+static dim_t leaf_extent(FLA_Obj A, Axis axis)
+{
+    const dim_t extent = scalar_extent(A, axis);
+
+    return is_leaf(A) ? extent : min_dim(extent, block_size_at(A, 1, axis));
+}
+
+static Size size_of(const Problem *problem)
+{
+    const FLA_Datatype type = problem->operands[0].base->datatype;
+    Size size = {.flops = flops_of(type, problem->multiplications),
+                 .element_bytes = type_size(type)};
+
+    for (unsigned k = 0; k < problem->count; k++) {
+        const FLA_Obj A = problem->operands[k];
+
+        size.bytes += product_of(scalar_rows(A), scalar_columns(A), size.element_bytes);
+        size.order = max_dim(size.order, side_of_square(scalar_rows(A), scalar_columns(A)));
+        size.leaf =
+            max_dim(size.leaf, side_of_square(leaf_extent(A, ROWS), leaf_extent(A, COLUMNS)));
+    }
+    return size;
+}
+
+static dim_t clamped(dim_t size, dim_t multiple, dim_t smallest, dim_t largest)
+{
+    return min_dim(max_dim((size + multiple / 2) / multiple * multiple, smallest), largest);
+}
+
+/* It does not depend on the number of threads, so neither does the result. */
+static dim_t cpu_block_size(Size size)
+{
+    if (size.flops < size.bytes)
+        return STREAMING_BLOCK;
+    return clamped(size.order / 16, 32, SMALLEST_CPU_BLOCK, LARGEST_CPU_BLOCK);
+}
+
+static dim_t device_block_size(Size size)
+{
+    const dim_t fitting =
+        side_of_square(smallest_cache() / size.element_bytes / FEWEST_BLOCKS_IN_CACHE, 1);
+    const dim_t best = clamped(size.order / 16, 256, SMALLEST_DEVICE_BLOCK, LARGEST_DEVICE_BLOCK);
+
+    return fitting >= best ? best : max_dim(fitting / 32 * 32, 32);
+}
+
+static bool devices_pay(Size size, dim_t block_size)
+{
+    return size.flops >= fewest_flops_for_devices &&
+           size.flops >= fewest_flops_per_byte * size.bytes && block_size >= SMALLEST_DEVICE_BLOCK;
+}
+
+Plan plan_for(Entry entry, const Problem *problem)
+{
+    if (entry == EXTERNAL)
+        return (Plan){ROUTE_PLAIN, 0, all_well};
+    if (inside_task() || !FLASH_Queue_get_enabled())
+        return (Plan){ROUTE_INLINE, 0, all_well};
+
+    const DeviceChoice devices = fleet_is_abandoned() ? DEVICES_NONE : preferred_devices();
+    const dim_t chosen = entry == FLAT ? settings()->block_size : 0;
+    const bool is_ours_to_block = entry == FLAT && !chosen;
+    const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
+
+    if (is_ours_to_block && devices != DEVICES_NAMED && flops < fewest_flops_for_tasks)
+        return (Plan){ROUTE_INLINE, 0, all_well};
+
+    const Size size = size_of(problem);
+
+    if (devices == DEVICES_NAMED ||
+        (devices == DEVICES_AUTO && devices_pay(size, chosen ? chosen : size.leaf))) {
+        const Status status = start_devices();
+
+        if (is_ok(status))
+            return (Plan){ROUTE_DEVICES, is_ours_to_block ? device_block_size(size) : chosen,
+                          status};
+        if (devices == DEVICES_NAMED)
+            return (Plan){ROUTE_INLINE, 0, status};
+    }
+    return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, all_well};
+}

@@ -1,0 +1,16 @@
+/* Where a problem runs, and in what blocks. */
+#ifndef TRIFLAME_BLAS_PLAN_H
+#define TRIFLAME_BLAS_PLAN_H
+
+#include "blas/problem.h"
+#include "supermatrix/region.h"
+
+typedef struct Plan {
+    Route route;
+    dim_t block_size; /* to lay over flat operands; 0 leaves the operands as they are */
+    Status status;    /* an error if devices that the user named are missing */
+} Plan;
+
+Plan plan_for(Entry entry, const Problem *problem);
+
+#endif

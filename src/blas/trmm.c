@@ -1,0 +1,74 @@
+/* Trmm and Trmv. */
+#include "blas/blas.h"
+#include "blas/triangular.h"
+
+/* Each sweep starts at the far end, so that B1 is used before it is overwritten. */
+static void upward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    for (dim_t k = rows(A); k-- > 0;) {
+        const Partition a = partition_at(A, k);
+        const RowPartition b = row_partition_at(B, k);
+
+        gemm(alpha, a.A21, b.B1, one, b.B2);                  /* B2 += A21 B1 */
+        trmm(FLA_LOWER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
+    }
+}
+
+static void downward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+        const RowPartition b = row_partition_at(B, k);
+
+        gemm(alpha, a.A01, b.B1, one, b.B0);                  /* B0 += A01 B1 */
+        trmm(FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
+    }
+}
+
+void trmm(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    sweep(&(Sweeps){&trmm_kernel, upward, downward}, uplo, diag, alpha, A, B);
+}
+
+static void multiply_by_triangle(const Problem *problem)
+{
+    const Arguments *given = &problem->arguments;
+
+    trmm(given->uplo, given->diag, given->alpha, problem->operands[0], problem->operands[1]);
+}
+
+FLA_Error FLA_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                   FLA_Obj A, FLA_Obj B)
+{
+    return update_matrix(__func__, FLAT, multiply_by_triangle, side, uplo, trans, diag, alpha, A,
+                         B);
+}
+
+FLA_Error FLASH_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                     FLA_Obj A, FLA_Obj B)
+{
+    return update_matrix(__func__, HIERARCHICAL, multiply_by_triangle, side, uplo, trans, diag,
+                         alpha, A, B);
+}
+
+FLA_Error FLA_Trmm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                            FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    return update_matrix(__func__, EXTERNAL, multiply_by_triangle, side, uplo, trans, diag, alpha,
+                         A, B);
+}
+
+FLA_Error FLA_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
+{
+    return update_vector(__func__, FLAT, multiply_by_triangle, uplo, trans, diag, A, x);
+}
+
+FLA_Error FLASH_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
+{
+    return update_vector(__func__, HIERARCHICAL, multiply_by_triangle, uplo, trans, diag, A, x);
+}
+
+FLA_Error FLA_Trmv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
+{
+    return update_vector(__func__, EXTERNAL, multiply_by_triangle, uplo, trans, diag, A, x);
+}

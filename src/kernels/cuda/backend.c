@@ -1,0 +1,260 @@
+/* CUDA's devices, memory, streams and events behind the back-end interface. */
+#include "kernels/backend.h"
+
+#include <stdint.h>
+
+#include "kernels/cuda/module.h"
+
+enum {
+    /* Long enough to hide the cost of issuing a copy, short enough to stay in a core's caches. */
+    STAGING_BYTES = 2 << 20
+};
+
+struct Context {
+    cudaMemPool_t pool;
+    cudaStream_t allocator; /* orders the pool's calls, and is otherwise empty */
+};
+
+Status from_cuda(cudaError_t error)
+{
+    if (error == cudaSuccess)
+        return all_well;
+    cudaGetLastError(); /* or the next launch would be blamed for it */
+    return (Status){error == cudaErrorMemoryAllocation ? FLA_OUT_OF_MEMORY : FLA_DEVICE_FAILURE,
+                    cudaGetErrorString(error)};
+}
+
+Status from_cublas(cublasStatus_t error)
+{
+    if (error == CUBLAS_STATUS_SUCCESS)
+        return all_well;
+    return (Status){error == CUBLAS_STATUS_ALLOC_FAILED ? FLA_OUT_OF_MEMORY : FLA_DEVICE_FAILURE,
+                    cublasGetStatusName(error)};
+}
+
+static const Status no_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
+
+static Status count(int *devices)
+{
+    int driver = 0;
+    const Status status = from_cuda(cudaDriverGetVersion(&driver));
+
+    if (is_ok(status) && driver == 0)
+        return (Status){FLA_DEVICE_UNAVAILABLE, "no NVIDIA driver is installed"};
+    return is_ok(status) ? from_cuda(cudaGetDeviceCount(devices)) : status;
+}
+
+static Status describe(int index, DeviceFacts *facts)
+{
+    struct cudaDeviceProp properties;
+    size_t total = 0;
+    int blas[3] = {0};
+    Status status = from_cuda(cudaGetDeviceProperties(&properties, index));
+
+    if (is_ok(status))
+        status = from_cuda(cudaMemGetInfo(&facts->memory, &total));
+    for (int k = MAJOR_VERSION; k <= PATCH_LEVEL && is_ok(status); k++)
+        status = from_cublas(cublasGetProperty((libraryPropertyType)k, &blas[k]));
+    if (!is_ok(status))
+        return status;
+    snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+    snprintf(facts->libraries, sizeof facts->libraries, "CUDA %d.%d, cuBLAS %d.%d.%d",
+             CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, blas[0], blas[1], blas[2]);
+    facts->staging_bytes = STAGING_BYTES;
+    return all_well;
+}
+
+/* A pool of our own keeps freed memory for the next region, whatever the program does with its. */
+static Status create_pool(int index, cudaMemPool_t *pool)
+{
+    const struct cudaMemPoolProps properties = {
+        .allocType = cudaMemAllocationTypePinned,
+        .location = {.type = cudaMemLocationTypeDevice, .id = index}};
+    uint64_t keep = UINT64_MAX;
+    int wait_for_others = 0;
+    Status status = from_cuda(cudaMemPoolCreate(pool, &properties));
+
+    if (is_ok(status))
+        status = from_cuda(cudaMemPoolSetAttribute(*pool, cudaMemPoolAttrReleaseThreshold, &keep));
+    if (is_ok(status))
+        status = from_cuda(cudaMemPoolSetAttribute(*pool, cudaMemPoolReuseAllowInternalDependencies,
+                                                   &wait_for_others));
+    return status;
+}
+
+static Status close_context(Context *context)
+{
+    Status status = all_well;
+
+    if (context->allocator)
+        status = from_cuda(cudaStreamDestroy(context->allocator));
+    if (context->pool)
+        status = first_error(status, from_cuda(cudaMemPoolDestroy(context->pool)));
+    free(context);
+    return status;
+}
+
+static Status open_context(int index, Context **context, DeviceFacts *facts)
+{
+    Status status = from_cuda(cudaSetDevice(index));
+
+    if (is_ok(status))
+        status = describe(index, facts);
+    if (!is_ok(status))
+        return status;
+    *context = calloc(1, sizeof **context);
+    status = *context ? create_pool(index, &(*context)->pool) : no_memory;
+    if (is_ok(status))
+        status =
+            from_cuda(cudaStreamCreateWithFlags(&(*context)->allocator, cudaStreamNonBlocking));
+    return status;
+}
+
+static Status allocate(Context *context, size_t bytes, void **memory)
+{
+    const Status status =
+        from_cuda(cudaMallocFromPoolAsync(memory, bytes, context->pool, context->allocator));
+
+    return is_ok(status) ? from_cuda(cudaStreamSynchronize(context->allocator)) : status;
+}
+
+static Status release(Context *context, void *memory)
+{
+    return from_cuda(cudaFreeAsync(memory, context->allocator));
+}
+
+static Status allocate_pinned(Context *context, size_t bytes, void **memory)
+{
+    (void)context;
+    return from_cuda(cudaHostAlloc(memory, bytes, cudaHostAllocMapped));
+}
+
+static Status release_pinned(Context *context, void *memory)
+{
+    (void)context;
+    return from_cuda(cudaFreeHost(memory));
+}
+
+static bool is_pinned_byte(const void *byte)
+{
+    struct cudaPointerAttributes attributes;
+
+    return is_ok(from_cuda(cudaPointerGetAttributes(&attributes, byte))) &&
+           attributes.type == cudaMemoryTypeHost;
+}
+
+static bool is_pinned(Context *context, const void *memory, size_t bytes)
+{
+    (void)context;
+    return is_pinned_byte(memory) && is_pinned_byte((const char *)memory + bytes - 1);
+}
+
+static Status destroy_stream(Stream *stream)
+{
+    Status status = stream->blas ? from_cublas(cublasDestroy(stream->blas)) : all_well;
+
+    if (stream->queue)
+        status = first_error(status, from_cuda(cudaStreamDestroy(stream->queue)));
+    free(stream);
+    return status;
+}
+
+static Status create_stream(Context *context, bool for_routines, Stream **created)
+{
+    Stream *stream = *created = calloc(1, sizeof *stream);
+
+    if (!stream)
+        return no_memory;
+    stream->pool = context->pool;
+
+    Status status = from_cuda(cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking));
+
+    if (is_ok(status) && for_routines)
+        status = from_cublas(cublasCreate(&stream->blas));
+    if (is_ok(status) && for_routines)
+        status = from_cublas(cublasSetStream(stream->blas, stream->queue));
+    return status;
+}
+
+static Status finish(Stream *stream)
+{
+    return from_cuda(cudaStreamSynchronize(stream->queue));
+}
+
+static Status create_event(Context *context, Event **event)
+{
+    cudaEvent_t created = NULL;
+    const Status status = from_cuda(cudaEventCreateWithFlags(&created, cudaEventDisableTiming));
+
+    (void)context;
+    *event = (Event *)created;
+    return status;
+}
+
+static Status destroy_event(Event *event)
+{
+    return from_cuda(cudaEventDestroy((cudaEvent_t)event));
+}
+
+static Status record(Stream *stream, Event *event)
+{
+    return from_cuda(cudaEventRecord((cudaEvent_t)event, stream->queue));
+}
+
+static Status wait_for_event(Stream *stream, Event *event)
+{
+    return from_cuda(cudaStreamWaitEvent(stream->queue, (cudaEvent_t)event, 0));
+}
+
+static Status poll_event(Event *event, bool *reached)
+{
+    const cudaError_t error = cudaEventQuery((cudaEvent_t)event);
+
+    *reached = error == cudaSuccess;
+    return error == cudaErrorNotReady ? all_well : from_cuda(error);
+}
+
+static Status transfer(Stream *stream, Tile from, Tile to, enum cudaMemcpyKind kind)
+{
+    const size_t size = type_size(to.type);
+    const size_t from_pitch = (size_t)blas_ld(from) * size;
+    const size_t to_pitch = (size_t)blas_ld(to) * size;
+
+    if (from_pitch == to.m * size && to_pitch == from_pitch)
+        return from_cuda(cudaMemcpyAsync(tile_address(to), tile_address(from), tile_bytes(to), kind,
+                                         stream->queue));
+    return from_cuda(cudaMemcpy2DAsync(tile_address(to), to_pitch, tile_address(from), from_pitch,
+                                       to.m * size, to.n, kind, stream->queue));
+}
+
+static Status upload(Stream *stream, Tile host, Tile device)
+{
+    return transfer(stream, host, device, cudaMemcpyHostToDevice);
+}
+
+static Status download(Stream *stream, Tile device, Tile host)
+{
+    return transfer(stream, device, host, cudaMemcpyDeviceToHost);
+}
+
+__attribute__((visibility("default"))) const Backend BACKEND_SYMBOL = {
+    .count = count,
+    .open = open_context,
+    .close = close_context,
+    .allocate = allocate,
+    .release = release,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
+    .is_pinned = is_pinned,
+    .create_stream = create_stream,
+    .destroy_stream = destroy_stream,
+    .finish = finish,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record = record,
+    .wait = wait_for_event,
+    .poll = poll_event,
+    .upload = upload,
+    .download = download,
+    .routines = &cuda_routines,
+};

@@ -1,0 +1,83 @@
+/* Tiles as device code sees them, and the step from a datatype to a template argument. */
+#ifndef TRIFLAME_KERNELS_CUDA_ELEMENTS_CUH
+#define TRIFLAME_KERNELS_CUDA_ELEMENTS_CUH
+
+#include "kernels/cuda/module.h"
+
+template <typename Real> struct Complex {
+    Real real, imag;
+};
+
+template <typename Real> __device__ Real conjugate(Real x)
+{
+    return x;
+}
+
+template <typename Real> __device__ Complex<Real> conjugate(Complex<Real> x)
+{
+    return {x.real, -x.imag};
+}
+
+template <typename Real> __device__ Real times(Real alpha, Real x)
+{
+    return alpha * x;
+}
+
+/* A real alpha must not turn an infinite part into a NaN in the other. */
+template <typename Real> __device__ Complex<Real> times(Complex<Real> alpha, Complex<Real> x)
+{
+    if (alpha.imag == 0)
+        return {alpha.real * x.real, alpha.real * x.imag};
+    return {alpha.real * x.real - alpha.imag * x.imag, alpha.real * x.imag + alpha.imag * x.real};
+}
+
+template <typename Real> __device__ bool equals_zero(Real x)
+{
+    return x == 0;
+}
+
+template <typename Real> __device__ bool equals_zero(Complex<Real> x)
+{
+    return x.real == 0 && x.imag == 0;
+}
+
+template <typename T> struct Matrix {
+    T *data;
+    dim_t m, n, rs, cs;
+
+    explicit Matrix(Tile tile)
+        : data(static_cast<T *>(tile_address(tile))), m(tile.m), n(tile.n), rs(tile.rs), cs(tile.cs)
+    {
+    }
+
+    __device__ T &operator()(dim_t i, dim_t j) const
+    {
+        return data[i * rs + j * cs];
+    }
+};
+
+/* The value as it is stored in a tile, which may stand for its conjugate. */
+template <typename T> T stored_value(Tile tile, Scalar value)
+{
+    const Number number = number_as(tile.type, {value.real, tile.conj ? -value.imag : value.imag});
+    T typed;
+
+    memcpy(&typed, &number, sizeof typed);
+    return typed;
+}
+
+/* Calls `launch` with a zero of the element type, and returns the status of what it launched. */
+template <typename Launch> Status launch_typed(FLA_Datatype type, Launch launch)
+{
+    if (type == FLA_FLOAT)
+        launch(float{});
+    else if (type == FLA_DOUBLE)
+        launch(double{});
+    else if (type == FLA_COMPLEX)
+        launch(Complex<float>{});
+    else
+        launch(Complex<double>{});
+    return from_cuda(cudaGetLastError());
+}
+
+#endif

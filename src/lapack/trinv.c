@@ -1,0 +1,80 @@
+/* The inverse of a triangular matrix. */
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "lapack/lapack.h"
+#include "supermatrix/region.h"
+
+/* Variant 3: the updates of a step are independent products. */
+void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+{
+    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+
+    if (is_leaf(A)) {
+        submit(&trinv_kernel, (Arguments){.uplo = lower, .diag = diag, .first_row = first_row}, &A);
+        return;
+    }
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+
+        trsm_right(lower, diag, minus_one, a.A11, a.A21);              /* A21 := -A21 inv(A11) */
+        gemm(one, a.A21, a.A10, one, a.A20);                           /* A20 += A21 A10       */
+        trsm(lower, diag, one, a.A11, a.A10);                          /* A10 := inv(A11) A10  */
+        trinv(diag, block_at(A, k, k), row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+    }
+}
+
+static FLA_Error first_zero_pivot(FLA_Obj A)
+{
+    if (is_leaf(A))
+        return tile_first_zero_pivot(tile_of(A));
+    for (dim_t k = 0; k < rows(A); k++) {
+        const FLA_Error row = first_zero_pivot(block_at(A, k, k));
+
+        if (row != FLA_SUCCESS)
+            return (FLA_Error)row_of_block(A, k, (dim_t)row);
+    }
+    return FLA_SUCCESS;
+}
+
+static void invert(const Problem *problem)
+{
+    trinv(problem->arguments.diag, problem->operands[0], 0);
+}
+
+static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Diag diag,
+                            FLA_Obj A)
+{
+    Check check = check_square_operand(function, entry, uplo, A);
+
+    check_diag(&check, diag);
+    if (failed(&check))
+        return check.error;
+
+    /* Looking first leaves a singular A whole. In a region the diagonal may not be there yet. */
+    if (diag == FLA_NONUNIT_DIAG && !(entry == HIERARCHICAL && inside_region())) {
+        await_object(A, TO_READ);
+
+        const FLA_Error row = first_zero_pivot(A);
+
+        if (row != FLA_SUCCESS)
+            return row;
+    }
+    return solve(
+        &check, entry,
+        (Problem){invert, {.diag = diag}, 1, {as_lower(uplo, A)}, sweep_multiplications(A)});
+}
+
+FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return call_trinv(__func__, FLAT, uplo, diag, A);
+}
+
+FLA_Error FLASH_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return call_trinv(__func__, HIERARCHICAL, uplo, diag, A);
+}
+
+FLA_Error FLA_Trinv_blk_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return call_trinv(__func__, EXTERNAL, uplo, diag, A);
+}

@@ -1,0 +1,88 @@
+/* Finding memory on a device for the operands of its tasks. */
+#include "supermatrix/device.h"
+#include "supermatrix/dispatch.h"
+
+/* Nothing is lost if this fails, so the first failure is kept for when the device stops. */
+static void release_copies(Device *device, List copies)
+{
+    while (copies.first) {
+        Copy *copy = OWNER(list_pop(&copies), Copy, link);
+
+        device->status = first_error(device->status,
+                                     device->backend->release(device->context, copy->tile.memory));
+        free(copy);
+    }
+}
+
+void release_discarded_copies(Device *device)
+{
+    while (device->cache.discarded.first) {
+        const List copies = device->cache.discarded;
+
+        device->cache.discarded = (List){0};
+        unlock_scheduler();
+        release_copies(device, copies);
+        lock_scheduler();
+    }
+}
+
+static bool allocate_copy(Device *device, Access *access)
+{
+    const size_t bytes = tile_bytes(access->block->host);
+    void *memory = NULL;
+
+    release_discarded_copies(device);
+    unlock_scheduler();
+    Copy *copy = malloc(sizeof *copy);
+    const bool allocated =
+        copy && is_ok(device->backend->allocate(device->context, bytes, &memory));
+    lock_scheduler();
+
+    if (allocated)
+        cache_insert(access, copy, memory);
+    else
+        free(copy);
+    return allocated;
+}
+
+static bool allocate_missing_copies(Task *task)
+{
+    FOR_EACH_ACCESS (access, task) {
+        if (!access->copy && !allocate_copy(task->device, access))
+            return false;
+    }
+    return true;
+}
+
+static void put_back(Task *task)
+{
+    cache_unpin_operands(task);
+    heap_push(&task->device->unadmitted, task);
+}
+
+/* Tasks are admitted only as fast as uploads can start, so that the most urgent ones go first. */
+bool admit_task(Device *device)
+{
+    if (!device->unadmitted.top || !channel_has_room(&device->uploads))
+        return false;
+
+    Task *task = heap_pop(&device->unadmitted);
+
+    if (task_bytes(task) > device->cache.capacity) {
+        dispatch_to_cpu(task);
+        return true;
+    }
+    cache_pin_operands(task);
+    if (!cache_make_room(device, cache_missing_bytes(task))) {
+        put_back(task);
+        return false;
+    }
+    if (allocate_missing_copies(task)) {
+        gather(task);
+    } else {
+        /* Someone else has the memory: make do with what the cache holds. */
+        device->cache.capacity = min_dim(device->cache.used, device->cache.capacity - 1);
+        put_back(task);
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "supermatrix/blocks.h"
+
+enum {
+    FIRST_BUCKET_COUNT = 64
+};
+
+static Block **bucket_for(const BlockTable *table, Tile host)
+{
+    /* Addresses of blocks share their low bits; the multiplier spreads the rest. */
+    const uint64_t hash = (uintptr_t)tile_address(host) * UINT64_C(0x9e3779b97f4a7c15);
+
+    return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
+}
+
+static void insert(BlockTable *table, Block *block)
+{
+    Block **bucket = bucket_for(table, block->host);
+
+    block->next_in_bucket = *bucket;
+    *bucket = block;
+    table->block_count++;
+}
+
+static bool grow(BlockTable *table)
+{
+    BlockTable larger = {.bucket_count = max_dim(2 * table->bucket_count, FIRST_BUCKET_COUNT)};
+
+    larger.buckets = calloc(larger.bucket_count, sizeof(Block *));
+    if (!larger.buckets)
+        return false;
+    for (size_t k = 0; k < table->bucket_count; k++) {
+        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
+            next = block->next_in_bucket;
+            insert(&larger, block);
+        }
+    }
+    free(table->buckets);
+    *table = larger;
+    return true;
+}
+
+Block *find_block(BlockTable *table, Graph *graph, Tile host)
+{
+    if (table->block_count == table->bucket_count && !grow(table))
+        return NULL;
+    for (Block *block = *bucket_for(table, host); block; block = block->next_in_bucket) {
+        if (tiles_are_same(block->host, host))
+            return block;
+    }
+
+    Block *block = malloc(sizeof *block);
+
+    if (block) {
+        *block = (Block){.host = host, .graph = graph};
+        insert(table, block);
+    }
+    return block;
+}
+
+void for_each_block(const BlockTable *table, void (*visit)(Block *block))
+{
+    for (size_t k = 0; k < table->bucket_count; k++) {
+        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
+            next = block->next_in_bucket;
+            visit(block);
+        }
+    }
+}
+
+static void free_block(Block *block)
+{
+    free(block);
+}
+
+void free_block_table(BlockTable *table)
+{
+    for_each_block(table, free_block);
+    free(table->buckets);
+}

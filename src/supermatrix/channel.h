@@ -1,0 +1,49 @@
+/*
+ * One direction of traffic between the host and a device. A block in pinned memory travels whole.
+ * Any other goes in parcels through a ring of pinned buffers, which idle cores pack or unpack.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_CHANNEL_H
+#define TRIFLAME_SUPERMATRIX_CHANNEL_H
+
+#include "supermatrix/lane.h"
+#include "supermatrix/scheduler.h"
+
+enum {
+    /* Enough to keep a dozen cores packing, which is what it takes to fill a PCIe 5 link. */
+    PARCELS = 24
+};
+
+typedef struct Parcel {
+    Job job; /* its link also serves the channel's lists */
+    struct Channel *channel;
+    void *buffer;
+    Copy *copy;
+    Tile host, pinned, device;
+    Band band; /* what to unpack */
+    bool is_staged;
+} Parcel;
+
+typedef struct Channel {
+    Device *device;
+    bool is_upward;
+    Lane lane;
+    void *ring;
+    List waiting; /* copies with parcels still to cut */
+    List free, sendable;
+    Parcel parcels[PARCELS];
+} Channel;
+
+/* On the device's thread, without the lock. One that failed to open can be closed too. */
+Status channel_open(Channel *channel, Device *device, bool is_upward);
+Status channel_close(Channel *channel);
+
+/* Queues a pinned copy. The cache hears when it has travelled. */
+void channel_send(Channel *channel, Copy *copy);
+
+/* Whether one more copy would start at once. */
+bool channel_has_room(const Channel *channel);
+
+/* On the device's thread: moves every parcel as far as it can go. Drops the lock meanwhile. */
+void channel_advance(Channel *channel);
+
+#endif

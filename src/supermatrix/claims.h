@@ -1,0 +1,36 @@
+/*
+ * The memory that a thread's pending tasks use, object by object. Dependencies order tasks on the
+ * same block; claims catch what they cannot see: the same memory under two different sets of
+ * blocks, or touched from outside the graph. None of this needs the lock.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_CLAIMS_H
+#define TRIFLAME_SUPERMATRIX_CLAIMS_H
+
+#include "base/leaves.h"
+
+enum {
+    /* They are searched one by one, so a region with more objects than this runs in parts. */
+    MAX_CLAIMS = 512
+};
+
+typedef struct Claim {
+    Tile memory;
+    const Hierarchy *blocks; /* NULL where the memory is one block */
+    Intent intent;
+} Claim;
+
+typedef struct Claims {
+    unsigned count;
+    Claim held[MAX_CLAIMS];
+} Claims;
+
+Claim claim_for(FLA_Obj A, Intent intent);
+
+/* Whether a call's claims fit, and conflict with none that is held under other blocks. */
+bool claims_admit(const Claims *claims, const Claim wanted[], unsigned count);
+void claims_add(Claims *claims, Claim claim);
+
+/* Whether touching this memory from outside the graph has to wait. */
+bool claims_forbid(const Claims *claims, Tile memory, Intent intent);
+
+#endif

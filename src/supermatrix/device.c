@@ -1,0 +1,150 @@
+#include "supermatrix/device.h"
+
+#include <sched.h>
+
+static Status open_device(Device *device)
+{
+    const Backend *backend = device->backend;
+    void *pivots = NULL;
+    Status status = backend->open(device->census.index, &device->context, &device->census.facts);
+
+    if (is_ok(status))
+        status = channel_open(&device->uploads, device, true);
+    if (is_ok(status))
+        status = channel_open(&device->downloads, device, false);
+    for (size_t k = 0; k < KERNEL_LANES && is_ok(status); k++)
+        status = lane_open(&device->lanes[k], backend, device->context, true);
+    if (is_ok(status))
+        status = backend->allocate_pinned(device->context, KERNEL_LANES * sizeof *device->pivots,
+                                          &pivots);
+    device->pivots = pivots;
+    return status;
+}
+
+static Status close_device(Device *device)
+{
+    Status status = all_well;
+
+    if (device->pivots)
+        status = device->backend->release_pinned(device->context, device->pivots);
+    for (size_t k = 0; k < KERNEL_LANES; k++)
+        status = first_error(status, lane_close(&device->lanes[k]));
+    status = first_error(status, channel_close(&device->uploads));
+    status = first_error(status, channel_close(&device->downloads));
+    return device->context ? first_error(status, device->backend->close(device->context)) : status;
+}
+
+typedef struct Progress {
+    bool is_busy, has_finished;
+} Progress;
+
+static void poll_lane(Lane *lane, Progress *progress)
+{
+    progress->has_finished |= lane_poll(lane);
+    progress->is_busy |= lane_load(lane) > 0;
+}
+
+static Progress poll_lanes(Device *device)
+{
+    Progress progress = {false, false};
+
+    poll_lane(&device->uploads.lane, &progress);
+    poll_lane(&device->downloads.lane, &progress);
+    for (size_t k = 0; k < KERNEL_LANES; k++)
+        poll_lane(&device->lanes[k], &progress);
+    return progress;
+}
+
+/* Polls while work is in flight, and otherwise sleeps. Tells whether it was the bell. */
+static bool await_change(Device *device)
+{
+    for (;;) {
+        const Progress progress = poll_lanes(device);
+
+        if (hear_bell(&device->bell))
+            return true;
+        if (progress.has_finished)
+            return false;
+        if (!progress.is_busy) {
+            await_bell(&device->bell);
+            return true;
+        }
+        sched_yield();
+    }
+}
+
+/* One task a round, so that a run of slow launches does not leave the copy engines idle. */
+static void drive(Device *device)
+{
+    while (!device->must_stop) {
+        retire_finished_tasks(device);
+        release_discarded_copies(device);
+        channel_advance(&device->downloads);
+        do
+            channel_advance(&device->uploads);
+        while (admit_task(device));
+        if (launch_task(device))
+            device_wake(device);
+
+        unlock_scheduler();
+        const bool rang = await_change(device);
+        lock_scheduler();
+        if (rang)
+            device->has_news = false;
+    }
+}
+
+static void *live(void *argument)
+{
+    Device *device = argument;
+    const Status opening = open_device(device);
+
+    device->status = opening;
+    ring_bell(&device->opened);
+    if (is_ok(opening)) {
+        lock_scheduler();
+        drive(device);
+        release_discarded_copies(device);
+        unlock_scheduler();
+    }
+
+    const Status closing = close_device(device);
+
+    if (is_ok(opening))
+        device->status = first_error(device->status, closing);
+    return NULL;
+}
+
+static Status join(Device *device)
+{
+    pthread_join(device->thread, NULL);
+    destroy_bell(&device->bell);
+    destroy_bell(&device->opened);
+    return device->status;
+}
+
+Status device_start(Device *device)
+{
+    create_bell(&device->bell);
+    create_bell(&device->opened);
+    if (!start_thread(&device->thread, "triflame-device", live, device))
+        return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
+    await_bell(&device->opened);
+    return is_ok(device->status) ? all_well : join(device);
+}
+
+Status device_stop(Device *device)
+{
+    lock_scheduler();
+    device->must_stop = true;
+    device_wake(device);
+    unlock_scheduler();
+    return join(device);
+}
+
+void device_wake(Device *device)
+{
+    if (!device->has_news)
+        ring_bell(&device->bell);
+    device->has_news = true;
+}

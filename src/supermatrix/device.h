@@ -1,0 +1,48 @@
+/*
+ * One device, and the thread that drives it. That thread never blocks on the device: it issues
+ * copies and kernels, and polls their events.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_DEVICE_H
+#define TRIFLAME_SUPERMATRIX_DEVICE_H
+
+#include "supermatrix/cache.h"
+#include "supermatrix/census.h"
+#include "supermatrix/channel.h"
+#include "supermatrix/heap.h"
+#include "supermatrix/threads.h"
+
+struct Device {
+    const Backend *backend;
+    Context *context;
+    DeviceCensus census;
+
+    Heap unadmitted; /* tasks that need memory for an operand */
+    Heap launchable; /* tasks whose operands are here */
+    double backlog;  /* the flops of all its tasks */
+    Cache cache;
+    Channel uploads, downloads;
+    Lane lanes[KERNEL_LANES];
+    int (*pivots)[LANE_SLOTS]; /* pinned, one for each slot of each lane */
+
+    pthread_t thread;
+    Bell bell, opened;
+    bool has_news, must_stop;
+    Status status; /* of opening, and then of closing */
+};
+
+/* Without the lock. The device comes with its back end and census.index set, and zeros elsewhere.
+ */
+Status device_start(Device *device);
+Status device_stop(Device *device);
+
+/* Tells the thread that there is something new to do. */
+void device_wake(Device *device);
+
+/* The thread's two steps with tasks. Each may drop the lock, and tells whether it got anywhere. */
+bool admit_task(Device *device);
+bool launch_task(Device *device);
+
+void retire_finished_tasks(Device *device);
+void release_discarded_copies(Device *device); /* may drop the lock */
+
+#endif

@@ -1,0 +1,112 @@
+#include "supermatrix/dispatch.h"
+
+#include "supermatrix/dependencies.h"
+#include "supermatrix/device.h"
+#include "supermatrix/fleet.h"
+#include "supermatrix/graph.h"
+#include "supermatrix/scheduler.h"
+
+void dispatch(Task *task)
+{
+    if (task->may_use_devices && !task_is_doomed(task))
+        task->device = choose_device(task);
+
+    Device *device = task->device;
+
+    if (device)
+        device->backlog += task->flops;
+    if (!device) {
+        gather(task);
+    } else if (cache_missing_bytes(task) == 0) {
+        cache_pin_operands(task);
+        gather(task);
+    } else {
+        heap_push(&device->unadmitted, task);
+        device_wake(device);
+    }
+}
+
+static void leave_device(Task *task)
+{
+    cache_unpin_operands(task);
+    task->device->backlog -= task->flops;
+    device_wake(task->device);
+    task->device = NULL;
+}
+
+void dispatch_to_cpu(Task *task)
+{
+    leave_device(task);
+    gather(task);
+}
+
+void gather(Task *task)
+{
+    /* A doomed task passes through the CPU's queue, to be dropped without recursion. */
+    const bool needs_operands = task->device || !task_is_doomed(task);
+
+    task->is_gathering = needs_operands && !cache_fetch_operands(task);
+    if (task->is_gathering)
+        return;
+    if (task->device && !is_ok(task->status))
+        leave_device(task);
+    else if (needs_operands)
+        cache_claim_output(task);
+
+    if (task->device) {
+        heap_push(&task->device->launchable, task);
+        device_wake(task->device);
+    } else {
+        offer_task(task);
+    }
+}
+
+void gather_users(Block *block)
+{
+    FOR_EACH_LINK (link, block->accesses) {
+        const Access *access = OWNER(link, Access, link);
+
+        if (!access->is_granted)
+            break;
+        if (access->task->is_gathering)
+            gather(access->task);
+    }
+}
+
+/* A device reports late, perhaps after another task has replaced the output. */
+static void spoil_output(Task *task)
+{
+    Block *block = output_of(task)->block;
+
+    if (block->overwritten_by <= task->sequence)
+        block->is_spoiled = true;
+}
+
+void mark_issued(Task *task, bool was_dropped)
+{
+    if (was_dropped || !is_ok(task->status))
+        spoil_output(task);
+    list_remove(&task->graph->pending, &task->link);
+    release_accesses(task);
+}
+
+void retire(Task *task)
+{
+    Block *output = output_of(task)->block;
+
+    if (!is_ok(task->status)) {
+        spoil_output(task);
+        graph_note_failure(task->graph, (Failure){task->status, task->sequence, task->function,
+                                                  task->kernel->name});
+    }
+    if (task->device) {
+        output_of(task)->copy->writers--;
+        task->device->census.tasks++;
+        leave_device(task);
+    }
+    if (output->modified) {
+        cache_write_back_if_final(output);
+        gather_users(output);
+    }
+    graph_recycle(task);
+}

@@ -1,0 +1,231 @@
+#include "supermatrix/fleet.h"
+
+#include "base/module.h"
+#include "supermatrix/device.h"
+
+/* What a device computes in the time that one byte takes to reach it. */
+static const double flops_per_byte = 500;
+
+/* The rest of a card's free memory is for workspace, and for the program itself. */
+static const double default_cache_share = 0.8;
+
+static struct {
+    Device *devices[MAX_DEVICES];
+    unsigned count; /* written under both locks */
+    bool was_tried;
+    Status status;
+    char failure[1024];
+} fleet;
+
+static const Backend *substitute;
+static bool driver_is_loaded, is_abandoned;
+
+void substitute_backend(const Backend *backend)
+{
+    substitute = backend;
+}
+
+static Status unavailable(const char *label, const char *cause)
+{
+    snprintf(fleet.failure, sizeof fleet.failure, "%s is not available: %.900s", label, cause);
+    return (Status){FLA_DEVICE_UNAVAILABLE, fleet.failure};
+}
+
+static Status start_one(const Backend *backend, int index, int cards, Device **started)
+{
+    Device *device = calloc(1, sizeof *device);
+    DeviceCensus census = {.index = index};
+    Status status = {FLA_OUT_OF_MEMORY, "there is no memory for it"};
+
+    snprintf(census.label, sizeof census.label, "%s:%d", settings()->backend, index);
+    if (index >= cards) {
+        status.cause = "there is no card with that number";
+    } else if (device) {
+        device->backend = backend;
+        device->census = census;
+        status = device_start(device);
+    }
+    if (!is_ok(status)) {
+        free(device);
+        return unavailable(census.label, status.cause);
+    }
+    *started = device;
+    return all_well;
+}
+
+/* Devices that are the same card share its memory. */
+static size_t cache_size(const Device *device, unsigned count)
+{
+    unsigned sharers = 0;
+
+    for (unsigned k = 0; k < count; k++)
+        sharers += fleet.devices[k]->census.index == device->census.index;
+
+    const double share = (double)device->census.facts.memory / (double)max_dim(sharers, 1);
+    const size_t cap = settings()->device_memory;
+
+    return cap ? min_dim(cap, (size_t)share) : (size_t)(default_cache_share * share);
+}
+
+static void publish(unsigned count)
+{
+    lock_scheduler();
+    fleet.count = count;
+    for (unsigned k = 0; k < count; k++)
+        fleet.devices[k]->census.cache_bytes = cache_size(fleet.devices[k], count);
+    restore_device_capacities();
+    unlock_scheduler();
+}
+
+/* By now every result is home, so there is no call to which an error could be reported. */
+static void stop_devices(unsigned count)
+{
+    for (unsigned k = 0; k < count; k++) {
+        (void)device_stop(fleet.devices[k]);
+        free(fleet.devices[k]);
+    }
+}
+
+/* Every named device must start. Otherwise any that do are enough. */
+static Status start_cards(const Backend *backend, int cards)
+{
+    const Settings *wanted = settings();
+    const bool needs_all = wanted->devices == DEVICES_NAMED;
+    const unsigned listed =
+        wanted->device_count ? wanted->device_count : (unsigned)min_dim((dim_t)cards, MAX_DEVICES);
+    Status status = unavailable(wanted->backend, "there is no card");
+    unsigned count = 0;
+
+    for (unsigned k = 0; k < listed; k++) {
+        status = start_one(backend, wanted->device_count ? wanted->device_indices[k] : (int)k,
+                           cards, &fleet.devices[count]);
+        if (is_ok(status)) {
+            count++;
+        } else if (needs_all) {
+            stop_devices(count);
+            return status;
+        }
+    }
+    publish(count);
+    return count > 0 ? all_well : status;
+}
+
+static Status start_backend(void)
+{
+    const char *name = settings()->backend;
+    char why[900];
+    int cards = 0;
+
+    if (is_abandoned)
+        return unavailable(name, "this is the child of a process that had started it");
+
+    const Backend *backend =
+        substitute ? substitute : module_symbol(name, BACKEND_SYMBOL_NAME, why, sizeof why);
+
+    if (!backend)
+        return unavailable(name, why);
+
+    const Status status = backend->count(&cards);
+
+    if (!is_ok(status))
+        return unavailable(name, status.cause);
+    driver_is_loaded = true;
+    return start_cards(backend, cards);
+}
+
+Status start_fleet(void)
+{
+    if (!fleet.was_tried)
+        fleet.status = start_backend();
+    fleet.was_tried = true;
+    return fleet.status;
+}
+
+void stop_fleet(void)
+{
+    const unsigned count = fleet.count;
+
+    publish(0);
+    stop_devices(count);
+    fleet.was_tried = false;
+}
+
+void abandon_fleet(void)
+{
+    is_abandoned = driver_is_loaded;
+    fleet.count = 0;
+    fleet.was_tried = false;
+}
+
+bool fleet_is_abandoned(void)
+{
+    return is_abandoned;
+}
+
+/* In flops: the work that is there already, and the time to move what is missing. */
+static double delay_on(const Device *device, Task *task)
+{
+    double bytes = 0;
+
+    FOR_EACH_ACCESS (access, task) {
+        if (access->reads && !cache_find(access->block, device))
+            bytes += (double)tile_bytes(access->block->host) * (access->block->modified ? 2 : 1);
+    }
+    return device->backlog + bytes * flops_per_byte;
+}
+
+Device *choose_device(Task *task)
+{
+    const Copy *newest = output_of(task)->block->modified;
+    Device *best = NULL;
+    double least = INFINITY;
+
+    for (unsigned k = 0; k < fleet.count; k++) {
+        Device *device = fleet.devices[k];
+
+        if (!task->kernel->runs_on(device->backend->routines))
+            continue;
+
+        /* A block is usually updated many times, so it stays where that began. */
+        const double delay =
+            newest && newest->device == device ? -INFINITY : delay_on(device, task);
+
+        if (delay < least) {
+            best = device;
+            least = delay;
+        }
+    }
+    return best;
+}
+
+void reorder_device_queues(void)
+{
+    for (unsigned k = 0; k < fleet.count; k++) {
+        heap_reorder(&fleet.devices[k]->unadmitted);
+        heap_reorder(&fleet.devices[k]->launchable);
+    }
+}
+
+void restore_device_capacities(void)
+{
+    for (unsigned k = 0; k < fleet.count; k++)
+        fleet.devices[k]->cache.capacity = fleet.devices[k]->census.cache_bytes;
+}
+
+unsigned count_fleet(DeviceCensus census[MAX_DEVICES])
+{
+    for (unsigned k = 0; k < fleet.count; k++)
+        census[k] = fleet.devices[k]->census;
+    return fleet.count;
+}
+
+size_t smallest_cache(void)
+{
+    size_t smallest = SIZE_MAX;
+
+    lock_scheduler();
+    for (unsigned k = 0; k < fleet.count; k++)
+        smallest = min_dim(smallest, fleet.devices[k]->census.cache_bytes);
+    unlock_scheduler();
+    return smallest;
+}

@@ -1,0 +1,34 @@
+/* All the devices of the process: finding them, starting them, and choosing one for a task. */
+#ifndef TRIFLAME_SUPERMATRIX_FLEET_H
+#define TRIFLAME_SUPERMATRIX_FLEET_H
+
+#include "supermatrix/census.h"
+#include "supermatrix/task.h"
+
+/* Under the start-up lock, without the scheduler's. A failed start is not tried again until a stop.
+ */
+Status start_fleet(void);
+void stop_fleet(void);
+
+/* In the child of a fork, where a driver that the parent has started cannot be used. */
+void abandon_fleet(void);
+bool fleet_is_abandoned(void); /* needs no lock */
+
+/* Takes devices from this back end instead of a module; NULL undoes it. For tests, while stopped.
+ */
+void substitute_backend(const Backend *backend);
+
+/* Where the task should finish first, or NULL if no device can run it. */
+Device *choose_device(Task *task);
+
+void reorder_device_queues(void);
+
+/* Lets caches that shrank for lack of memory try their full size again. */
+void restore_device_capacities(void);
+
+unsigned count_fleet(DeviceCensus census[MAX_DEVICES]);
+
+/* The smallest cache of a started fleet. Takes the lock itself. */
+size_t smallest_cache(void);
+
+#endif

@@ -1,0 +1,149 @@
+#include "supermatrix/graph.h"
+
+#include "base/object.h"
+#include "supermatrix/cache.h"
+#include "supermatrix/dependencies.h"
+#include "supermatrix/fleet.h"
+#include "supermatrix/lifetime.h"
+#include "supermatrix/scheduler.h"
+
+enum {
+    FEWEST_TO_RANK = 128
+};
+
+Graph *graph_create(void)
+{
+    Graph *graph = malloc(sizeof *graph);
+
+    if (!graph)
+        return NULL;
+    *graph = (Graph){.failure.status = all_well};
+    runtime_enter();
+    lock_scheduler();
+    add_graph(graph);
+    unlock_scheduler();
+    return graph;
+}
+
+static void rank(Graph *graph)
+{
+    rank_tasks(&graph->pending);
+    heap_reorder(&graph->ready);
+    if (graph->used_devices)
+        reorder_device_queues();
+    graph->unranked = 0;
+}
+
+static void help_until(Graph *graph, size_t unfinished)
+{
+    if (graph->unranked > 0)
+        rank(graph);
+    work_for_graph(graph, unfinished);
+}
+
+static void add_operand(Task *task, unsigned k, Block *block, unsigned flags)
+{
+    const bool is_output = k + 1 == task->kernel->operands;
+    const bool overwrites = task->kernel->scales_by_beta && !task->kernel->writes_triangle &&
+                            is_zero(task->arguments.beta);
+    Access *access = task->accesses;
+
+    while (access < task->accesses + task->access_count && access->block != block)
+        access++;
+    if (access == task->accesses + task->access_count) {
+        *access = (Access){.task = task, .block = block};
+        task->access_count++;
+    }
+    access->reads |= !(is_output && overwrites);
+    access->writes |= is_output;
+    task->operands[k] = (Operand){(unsigned char)(access - task->accesses), (unsigned char)flags};
+}
+
+static void enqueue(Graph *graph, Task *task, Call call, Block *const blocks[],
+                    const unsigned flags[])
+{
+    Tile tiles[MAX_OPERANDS];
+
+    *task = (Task){.graph = graph,
+                   .sequence = ++graph->submitted,
+                   .function = call.function,
+                   .kernel = call.kernel,
+                   .arguments = *call.arguments,
+                   .may_use_devices = call.may_use_devices,
+                   .status = all_well};
+    for (unsigned k = 0; k < call.kernel->operands; k++)
+        add_operand(task, k, blocks[k], flags[k]);
+    task_tiles(task, tiles);
+    task->rank = task->flops =
+        (float)flops_of(call.operands[0].base->datatype, call.kernel->multiplications(tiles));
+
+    graph->used_devices |= call.may_use_devices;
+    graph->unfinished++;
+    list_append(&graph->pending, &task->link);
+    enqueue_accesses(task);
+
+    /* Ranking visits every pending task, so it waits for a share of them to be new. */
+    if (++graph->unranked >= max_dim(FEWEST_TO_RANK, graph->unfinished / 2))
+        rank(graph);
+}
+
+bool graph_submit(Graph *graph, Call call)
+{
+    Block *blocks[MAX_OPERANDS];
+    unsigned flags[MAX_OPERANDS];
+
+    for (unsigned k = 0; k < call.kernel->operands; k++) {
+        const Tile stored = stored_tile(call.operands[k]);
+        const bool flip = tile_runs_by_rows(stored);
+
+        flags[k] = call.operands[k].flags ^ (flip ? VIEW_TRANSPOSED : 0);
+        blocks[k] = find_block(&graph->blocks, graph, flip ? tile_transposed(stored) : stored);
+        if (!blocks[k])
+            return false;
+    }
+
+    lock_scheduler();
+    if (graph->unfinished >= WINDOW)
+        help_until(graph, WINDOW * 3 / 4);
+
+    Task *task =
+        graph->spare.first ? OWNER(list_pop(&graph->spare), Task, link) : malloc(sizeof *task);
+
+    if (task)
+        enqueue(graph, task, call, blocks, flags);
+    unlock_scheduler();
+    return task != NULL;
+}
+
+Failure graph_finish(Graph *graph)
+{
+    lock_scheduler();
+    help_until(graph, 0);
+    if (graph->used_devices) {
+        for_each_block(&graph->blocks, cache_drop_copies);
+        restore_device_capacities();
+    }
+    remove_graph(graph);
+    unlock_scheduler();
+    runtime_leave();
+
+    const Failure failure = graph->failure;
+
+    while (graph->spare.first)
+        free(OWNER(list_pop(&graph->spare), Task, link));
+    free_block_table(&graph->blocks);
+    free(graph);
+    return failure;
+}
+
+void graph_note_failure(Graph *graph, Failure failure)
+{
+    if (is_ok(graph->failure.status) || failure.sequence < graph->failure.sequence)
+        graph->failure = failure;
+}
+
+void graph_recycle(Task *task)
+{
+    list_append(&task->graph->spare, &task->link);
+    task->graph->unfinished--;
+}

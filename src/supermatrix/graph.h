@@ -1,0 +1,56 @@
+/* The tasks that one thread has submitted since it last waited for them all. */
+#ifndef TRIFLAME_SUPERMATRIX_GRAPH_H
+#define TRIFLAME_SUPERMATRIX_GRAPH_H
+
+#include "supermatrix/blocks.h"
+#include "supermatrix/heap.h"
+
+enum {
+    /* The unfinished tasks that a graph may hold. Beyond it the submitter runs tasks instead. */
+    WINDOW = 8192
+};
+
+typedef struct Failure {
+    Status status;
+    uint64_t sequence;
+    const char *function; /* the public call */
+    const char *step;     /* the kernel, or the copy */
+} Failure;
+
+struct Graph {
+    Link link; /* in the scheduler */
+    BlockTable blocks;
+
+    List pending;      /* tasks not yet issued, in the order of submission */
+    List spare;        /* retired, for reuse */
+    Heap ready;        /* for the CPU */
+    size_t unfinished; /* tasks and write-backs */
+    size_t unranked;
+    uint64_t submitted;
+    bool used_devices;
+    Failure failure; /* the first in the order of submission */
+
+    struct Sleeper *owner; /* while its thread sleeps */
+    size_t wake_owner_at;  /* this many unfinished */
+};
+
+/* A kernel call on leaves, as an algorithm submits it. */
+typedef struct Call {
+    const char *function;
+    const Kernel *kernel;
+    const Arguments *arguments;
+    const FLA_Obj *operands;
+    bool may_use_devices;
+} Call;
+
+/* These are for the graph's own thread, without the lock. The first two can run out of memory. */
+Graph *graph_create(void);
+bool graph_submit(Graph *graph, Call call);
+
+/* Waits for every task, brings every block home, and frees the graph. */
+Failure graph_finish(Graph *graph);
+
+void graph_note_failure(Graph *graph, Failure failure);
+void graph_recycle(Task *task);
+
+#endif

@@ -1,0 +1,173 @@
+#include "supermatrix/lifetime.h"
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "kernels/cpu/openblas.h"
+#include "supermatrix/census.h"
+#include "supermatrix/fleet.h"
+#include "supermatrix/preferences.h"
+#include "supermatrix/region.h"
+#include "supermatrix/scheduler.h"
+#include "supermatrix/topology.h"
+#include "supermatrix/workers.h"
+
+/* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
+static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
+static unsigned graphs;
+static atomic_bool is_initialized;
+
+static void stop_if_unused(void)
+{
+    pthread_mutex_lock(&startup);
+    if (graphs == 0) {
+        resize_pool(0);
+        stop_fleet();
+        forget_topology();
+        forget_preferences();
+        lock_scheduler();
+        forget_cpu_tasks();
+        unlock_scheduler();
+    }
+    pthread_mutex_unlock(&startup);
+}
+
+/* Our threads must be out of OpenBLAS and CUDA before those take themselves apart. */
+static void stop_at_exit(void)
+{
+    if (!inside_operation()) {
+        drain_region();
+        stop_if_unused();
+    }
+}
+
+static void before_fork(void)
+{
+    if (!inside_operation())
+        drain_region();
+    pthread_mutex_lock(&startup);
+    lock_scheduler();
+}
+
+static void after_fork_in_parent(void)
+{
+    unlock_scheduler();
+    pthread_mutex_unlock(&startup);
+}
+
+static void after_fork_in_child(void)
+{
+    reset_scheduler();
+    forget_pool();
+    abandon_fleet();
+    openblas_forget_callers();
+    if (graphs > 0)
+        openblas_hold_threads(false);
+    graphs = 0;
+    pthread_mutex_unlock(&startup);
+}
+
+static void install_handlers(void)
+{
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0 ||
+        atexit(stop_at_exit) != 0)
+        report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
+}
+
+/* The settings and the handlers may warn, which must not happen under a lock. */
+static void lock_startup(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    settings();
+    pthread_once(&once, install_handlers);
+    pthread_mutex_lock(&startup);
+}
+
+static unsigned thread_count(void)
+{
+    const unsigned preferred = preferred_threads();
+
+    return preferred ? preferred : (unsigned)min_dim(usable_cores(), MAX_THREADS);
+}
+
+unsigned FLASH_Queue_get_num_threads(void)
+{
+    lock_startup();
+    const unsigned threads = thread_count();
+    pthread_mutex_unlock(&startup);
+    return threads;
+}
+
+void runtime_enter(void)
+{
+    static atomic_bool has_warned;
+    const unsigned allowed = openblas_max_callers();
+
+    lock_startup();
+    const unsigned threads = thread_count();
+    if (graphs++ == 0) {
+        openblas_hold_threads(true);
+        resize_pool((unsigned)min_dim(threads, allowed) - 1);
+    }
+    pthread_mutex_unlock(&startup);
+
+    if (threads > allowed && !atomic_exchange(&has_warned, true))
+        report(FLA_WARNING, "OpenBLAS",
+               "this build (%s) is safe for %u callers at once, so %u threads are used, not %u",
+               openblas_config(), allowed, allowed, threads);
+}
+
+void runtime_leave(void)
+{
+    pthread_mutex_lock(&startup);
+    if (--graphs == 0)
+        openblas_hold_threads(false);
+    pthread_mutex_unlock(&startup);
+}
+
+Status start_devices(void)
+{
+    static bool stops_before_driver;
+
+    if (preferred_devices() == DEVICES_NONE)
+        return (Status){FLA_DEVICE_UNAVAILABLE, "the settings ask for the CPU only"};
+
+    lock_startup();
+    const Status status = start_fleet();
+
+    /* Exit handlers run last in, first out, and the driver has just added its own. */
+    if (is_ok(status) && !stops_before_driver)
+        stops_before_driver = atexit(stop_at_exit) == 0;
+    pthread_mutex_unlock(&startup);
+    return status;
+}
+
+void take_census(Census *census)
+{
+    lock_startup();
+    describe_processor(census->processor, sizeof census->processor);
+    census->threads = thread_count();
+    lock_scheduler();
+    census->cpu_tasks = cpu_tasks_run();
+    census->device_count = count_fleet(census->devices);
+    unlock_scheduler();
+    pthread_mutex_unlock(&startup);
+}
+
+void FLA_Init(void)
+{
+    is_initialized = true;
+}
+
+void FLA_Finalize(void)
+{
+    abandon_region();
+    stop_if_unused();
+    is_initialized = false;
+}
+
+FLA_Bool FLA_Initialized(void)
+{
+    return is_initialized;
+}

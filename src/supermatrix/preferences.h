@@ -1,0 +1,12 @@
+/* The settings in force: what FLASH_Queue_* calls have chosen, or else the environment. */
+#ifndef TRIFLAME_SUPERMATRIX_PREFERENCES_H
+#define TRIFLAME_SUPERMATRIX_PREFERENCES_H
+
+#include "base/settings.h"
+
+/* None of these needs the lock. */
+unsigned preferred_threads(void); /* 0 for the machine's default */
+DeviceChoice preferred_devices(void);
+void forget_preferences(void);
+
+#endif

@@ -1,0 +1,222 @@
+#include "supermatrix/region.h"
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/openblas.h"
+#include "supermatrix/claims.h"
+#include "supermatrix/graph.h"
+#include "supermatrix/scheduler.h"
+
+static _Thread_local struct {
+    unsigned depth;
+    FLA_Error failure;    /* the first of the open region */
+    Graph *graph;         /* NULL when no task is pending */
+    Claims *claims;       /* of that graph's tasks */
+    Operation *operation; /* the innermost */
+    bool is_draining;
+} region = {.failure = FLA_SUCCESS};
+
+static const Status no_memory = {FLA_OUT_OF_MEMORY, "no memory for the task graph"};
+
+static pthread_key_t thread_exit;
+static bool sees_thread_exit;
+
+static void end_with_thread(void *unused)
+{
+    (void)unused;
+    abandon_region();
+}
+
+static void create_exit_key(void)
+{
+    sees_thread_exit = pthread_key_create(&thread_exit, end_with_thread) == 0;
+}
+
+static void await_memory(Tile memory, Intent intent)
+{
+    if (!inside_task() && claims_forbid(region.claims, memory, intent))
+        drain_region();
+}
+
+static bool open_graph(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, create_exit_key);
+    if (sees_thread_exit && pthread_setspecific(thread_exit, &region) != 0)
+        return false;
+    region.claims = malloc(sizeof *region.claims);
+    region.graph = region.claims ? graph_create() : NULL;
+    if (!region.graph) {
+        free(region.claims);
+        return false;
+    }
+    region.claims->count = 0;
+    set_awaiter(await_memory);
+    return true;
+}
+
+static FLA_Error close_graph(void)
+{
+    if (!region.graph)
+        return FLA_SUCCESS;
+
+    region.is_draining = true;
+    const Failure failure = graph_finish(region.graph);
+    region.is_draining = false;
+
+    set_awaiter(NULL);
+    free(region.claims);
+    region.graph = NULL;
+    if (failure.status.code < FLA_SUCCESS)
+        report(
+            failure.status.code, failure.function,
+            "%s failed: %s. The output of this call, and of those that depend on it, is undefined",
+            failure.step, failure.status.cause);
+    return failure.status.code;
+}
+
+static void keep_failure(FLA_Error status)
+{
+    if (region.failure == FLA_SUCCESS)
+        region.failure = status;
+}
+
+void drain_region(void)
+{
+    keep_failure(close_graph());
+}
+
+static FLA_Error close_region(void)
+{
+    drain_region();
+
+    const FLA_Error failure = region.failure;
+
+    region.depth = 0;
+    region.failure = FLA_SUCCESS;
+    return failure;
+}
+
+void abandon_region(void)
+{
+    close_region();
+}
+
+void FLASH_Queue_begin(void)
+{
+    region.depth++;
+}
+
+FLA_Error FLASH_Queue_end(void)
+{
+    if (region.depth == 0)
+        return report(FLA_NO_OPEN_REGION, __func__,
+                      "this thread has no FLASH_Queue_begin to match");
+    return --region.depth == 0 && !inside_task() ? close_region() : FLA_SUCCESS;
+}
+
+bool inside_region(void)
+{
+    return region.depth > 0 && !inside_task();
+}
+
+bool inside_operation(void)
+{
+    return region.operation || region.is_draining;
+}
+
+static bool makes_tasks(const Operation *operation)
+{
+    return operation->route == ROUTE_CPU || operation->route == ROUTE_DEVICES;
+}
+
+static Intent intent_of(unsigned k, unsigned count)
+{
+    return k + 1 == count ? TO_WRITE : TO_READ;
+}
+
+static Status claim_operands(const Operation *operation, const FLA_Obj operands[], unsigned count)
+{
+    Claim wanted[MAX_OPERANDS];
+
+    for (unsigned k = 0; k < count; k++)
+        wanted[k] = claim_for(operands[k], intent_of(k, count));
+
+    /* A call that answers for itself needs a graph of its own, so that the failure is its own. */
+    if (region.graph && !(operation->joins_region && claims_admit(region.claims, wanted, count)))
+        drain_region();
+    if (!region.graph && !open_graph())
+        return no_memory;
+    for (unsigned k = 0; k < count; k++)
+        claims_add(region.claims, wanted[k]);
+    return all_well;
+}
+
+void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned count)
+{
+    operation->outer = region.operation;
+    region.operation = operation;
+    operation->joins_region &= inside_region();
+    operation->status = first_error(operation->status, openblas_load());
+    if (!is_ok(operation->status)) {
+        operation->route = ROUTE_INLINE;
+    } else if (makes_tasks(operation)) {
+        operation->status = claim_operands(operation, operands, count);
+    } else {
+        for (unsigned k = 0; k < count; k++)
+            await_object(operands[k], intent_of(k, count));
+    }
+}
+
+static bool fits_blas(FLA_Obj A)
+{
+    return A.m <= INT_MAX && A.n <= INT_MAX;
+}
+
+void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
+{
+    Operation *operation = region.operation;
+    Tile tiles[MAX_OPERANDS];
+
+    for (unsigned k = 0; k < kernel->operands; k++) {
+        if (!fits_blas(operands[k]))
+            operation->status = first_error(
+                operation->status,
+                (Status){FLA_SIZE_TOO_LARGE, "a block has more than 2^31 - 1 rows or columns"});
+    }
+    if (!is_ok(operation->status))
+        return;
+    if (makes_tasks(operation)) {
+        if (!graph_submit(region.graph, (Call){operation->function, kernel, &arguments, operands,
+                                               operation->route == ROUTE_DEVICES}))
+            operation->status = no_memory;
+        return;
+    }
+    for (unsigned k = 0; k < kernel->operands; k++)
+        tiles[k] = tile_of(operands[k]);
+    operation->status =
+        run_on_cpu(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(), kernel,
+                   &arguments, tiles);
+}
+
+FLA_Error operation_end(Operation *operation)
+{
+    const Status own = operation->status;
+    FLA_Error status = FLA_SUCCESS;
+
+    /* Any failure among the tasks already submitted comes before the operation's own. */
+    if (operation->joins_region ? !is_ok(own) : makes_tasks(operation))
+        status = close_graph();
+    region.operation = operation->outer;
+    if (own.code < FLA_SUCCESS)
+        report(own.code, operation->function, "%s", own.cause);
+    if (status == FLA_SUCCESS)
+        status = own.code;
+    if (!operation->joins_region)
+        return status;
+    keep_failure(status);
+    return FLA_SUCCESS;
+}

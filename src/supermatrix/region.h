@@ -1,0 +1,42 @@
+/* The runtime as algorithms see it. Everything here is per thread, and takes its own locks. */
+#ifndef TRIFLAME_SUPERMATRIX_REGION_H
+#define TRIFLAME_SUPERMATRIX_REGION_H
+
+#include "kernels/kernel.h"
+
+/* How an operation's kernel calls are run. */
+typedef enum Route {
+    ROUTE_PLAIN,  /* at once, each as one OpenBLAS call */
+    ROUTE_INLINE, /* at once, with the block kernels */
+    ROUTE_CPU,    /* as tasks */
+    ROUTE_DEVICES /* as tasks, on the devices where those can run them */
+} Route;
+
+/* One public call, while it submits. It lives on the caller's stack. */
+typedef struct Operation {
+    const char *function;
+    Route route;
+    bool joins_region; /* it may leave its tasks, and its failure, to FLASH_Queue_end */
+    Status status;     /* once this is an error, nothing more is submitted */
+    struct Operation *outer;
+} Operation;
+
+/* Orders the operation after whatever else uses its operands. The last operand is the output. */
+void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned count);
+
+/* One kernel call of the current operation, on leaves. */
+void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[]);
+
+/* Waits for the tasks, unless they are left to a region, and returns the status of the call. */
+FLA_Error operation_end(Operation *operation);
+
+bool inside_region(void);
+bool inside_operation(void); /* or waiting for one */
+
+/* Finishes the thread's pending tasks. An open region stays open, and keeps their failure. */
+void drain_region(void);
+
+/* The same, but any open region is closed. */
+void abandon_region(void);
+
+#endif

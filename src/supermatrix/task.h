@@ -1,0 +1,96 @@
+/*
+ * Tasks, and the blocks that they use. One lock, the scheduler's, guards all of this and the caches
+ * of the devices. In this layer a function needs that lock held unless its comment says otherwise.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_TASK_H
+#define TRIFLAME_SUPERMATRIX_TASK_H
+
+#include <stdint.h>
+
+#include "kernels/kernel.h"
+#include "supermatrix/list.h"
+
+typedef struct Copy Copy;
+typedef struct Device Device;
+typedef struct Graph Graph;
+typedef struct Task Task;
+
+/* A leaf, as one graph knows it. Threads that share a leaf have a Block each. */
+typedef struct Block {
+    Tile host; /* transposed if need be, so that it runs down its columns */
+    Graph *graph;
+    struct Block *next_in_bucket;
+
+    List accesses; /* of the tasks not yet issued, in the order of submission */
+    unsigned pending_writers;
+
+    bool is_spoiled;         /* by a failure, so that tasks that read it are dropped */
+    uint64_t overwritten_by; /* the last task that replaced all of it */
+
+    Copy *copies;
+    Copy *modified;    /* the one that is newer than the host's, if any */
+    Band written;      /* where it is newer */
+    bool is_returning; /* that copy is being written back */
+} Block;
+
+/* One task's use of one block, however many operands that block stands for. */
+typedef struct Access {
+    Link link;
+    Task *task;
+    Block *block;
+    Copy *copy; /* pinned, while the task is on a device */
+    bool reads, writes;
+    bool is_granted;               /* no earlier access conflicts with it */
+    float writer_rank, group_rank; /* scratch for rank_tasks */
+} Access;
+
+typedef struct Operand {
+    unsigned char access; /* its index */
+    unsigned char flags;  /* how the kernel sees the block: VIEW_TRANSPOSED, VIEW_CONJUGATED */
+} Operand;
+
+struct Task {
+    Link link; /* among its graph's pending or spare tasks */
+    Graph *graph;
+    uint64_t sequence;
+    const char *function; /* the public call that made it */
+
+    const Kernel *kernel;
+    Arguments arguments;
+    Operand operands[MAX_OPERANDS];
+    Access accesses[MAX_OPERANDS];
+    unsigned access_count;
+    unsigned ungranted;
+
+    float flops;
+    float rank; /* the flops on the longest path from here */
+    Task *heap_child, *heap_sibling;
+
+    bool may_use_devices;
+    bool is_gathering; /* it waits for a transfer */
+    Device *device;    /* NULL for the CPU */
+    Status status;
+};
+
+#define FOR_EACH_ACCESS(access, task)                                                              \
+    for (Access *access = (task)->accesses; (access) < (task)->accesses + (task)->access_count;    \
+         (access)++)
+
+static inline Access *output_of(Task *task)
+{
+    return &task->accesses[task->operands[task->kernel->operands - 1].access];
+}
+
+/* The kernel's operands, in the memory where the task runs. Needs no lock. */
+void task_tiles(const Task *task, Tile tiles[MAX_OPERANDS]);
+
+/* The elements of the output block that the task writes. */
+Band task_written_band(const Task *task);
+
+/* The size of its blocks together. */
+size_t task_bytes(Task *task);
+
+/* Whether it must not run: it has failed already, or it reads what a failure spoiled. */
+bool task_is_doomed(Task *task);
+
+#endif

@@ -1,0 +1,25 @@
+/* Starting the runtime's threads, and waking them. None of this needs the lock. */
+#ifndef TRIFLAME_SUPERMATRIX_THREADS_H
+#define TRIFLAME_SUPERMATRIX_THREADS_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+
+/* The new thread takes no signals: those are the program's. */
+bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
+
+/* One thread waits on a bell. A ring is kept until it is heard. */
+typedef sem_t Bell;
+
+void create_bell(Bell *bell);
+void destroy_bell(Bell *bell);
+void ring_bell(Bell *bell);
+
+/* Spins for a moment, since work often follows at once, and then sleeps. */
+void await_bell(Bell *bell);
+
+/* Whether it has rung, without waiting. */
+bool hear_bell(Bell *bell);
+
+#endif

@@ -1,0 +1,150 @@
+#include "supermatrix/topology.h"
+
+#include <hwloc.h>
+#include <limits.h>
+#include <sched.h>
+
+#include "base/scalar.h"
+
+static hwloc_topology_t topology; /* cut down to the affinity mask; NULL if hwloc failed */
+static unsigned cores;            /* 0 until the machine has been looked at */
+
+/* The number that is word `position` of a small file. Negative if there is none. */
+static double number_in(const char *folder, const char *name, int position)
+{
+    char text[PATH_MAX + 64];
+    double number = -1;
+
+    snprintf(text, sizeof text, "%s/%s", folder, name);
+
+    FILE *file = fopen(text, "re");
+
+    if (!file)
+        return number;
+    if (fgets(text, sizeof text, file)) {
+        const char *word = position == 0 ? text : strchr(text, ' ');
+        const long value = word ? strtol(word, NULL, 10) : 0;
+
+        number = value > 0 ? (double)value : -1;
+    }
+    fclose(file);
+    return number;
+}
+
+static unsigned within_quota(unsigned count, double quota, double period)
+{
+    return quota > 0 && period > 0 && quota / period < count ? (unsigned)ceil(quota / period)
+                                                             : count;
+}
+
+/* The tightest quota on this process's control group and those above it, in version 2 or 1. */
+static unsigned within_cgroup_quotas(unsigned count)
+{
+    static const char root[] = "/sys/fs/cgroup";
+    static const char version_1[] = "/sys/fs/cgroup/cpu";
+    char line[PATH_MAX];
+    char folder[sizeof root + PATH_MAX] = "";
+    FILE *groups = fopen("/proc/self/cgroup", "re");
+
+    while (groups && fgets(line, sizeof line, groups)) {
+        if (strncmp(line, "0::", 3) == 0)
+            snprintf(folder, sizeof folder, "%s%.*s", root, (int)strcspn(line + 3, "\n"), line + 3);
+    }
+    if (groups)
+        fclose(groups);
+    for (; strlen(folder) >= strlen(root); *strrchr(folder, '/') = '\0')
+        count =
+            within_quota(count, number_in(folder, "cpu.max", 0), number_in(folder, "cpu.max", 1));
+    return within_quota(count, number_in(version_1, "cpu.cfs_quota_us", 0),
+                        number_in(version_1, "cpu.cfs_period_us", 0));
+}
+
+static bool load_within_mask(void)
+{
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
+
+    /* This source of detail moves the calling thread from core to core to get it. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+
+    const bool loaded = mask && hwloc_topology_load(topology) == 0 &&
+                        hwloc_get_cpubind(topology, mask, HWLOC_CPUBIND_PROCESS) == 0 &&
+                        hwloc_topology_restrict(topology, mask, 0) == 0;
+
+    hwloc_bitmap_free(mask);
+    return loaded;
+}
+
+static void look_at_machine(void)
+{
+    cpu_set_t mask;
+    int found = 0;
+
+    if (cores > 0)
+        return;
+    if (hwloc_topology_init(&topology) != 0)
+        topology = NULL;
+    else if (!load_within_mask())
+        forget_topology();
+
+    if (topology)
+        found = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+    if (found <= 0)
+        found = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
+    cores = within_cgroup_quotas((unsigned)found);
+}
+
+unsigned usable_cores(void)
+{
+    look_at_machine();
+    return cores;
+}
+
+/*
+ * Each share is one core only when the threads fill the machine. Fewer threads get wider shares, so
+ * that two such processes do not crowd onto the same cores. Placement is only an aid to speed, so a
+ * failure here is not an error.
+ */
+void place_workers(const pthread_t workers[], unsigned count)
+{
+    look_at_machine();
+
+    hwloc_cpuset_t *shares = topology ? calloc(count + 1, sizeof(hwloc_cpuset_t)) : NULL;
+    hwloc_obj_t machine = topology ? hwloc_get_root_obj(topology) : NULL;
+    unsigned callers = 0;
+
+    if (!shares)
+        return;
+    if (hwloc_distrib(topology, &machine, 1, shares, count + 1, INT_MAX, 0) == 0) {
+        const unsigned here = (unsigned)sched_getcpu();
+
+        while (callers < count && !(shares[callers] && hwloc_bitmap_isset(shares[callers], here)))
+            callers++;
+        for (unsigned k = 0; k < count; k++) {
+            hwloc_const_cpuset_t share = shares[k < callers ? k : k + 1];
+
+            if (share)
+                hwloc_set_thread_cpubind(topology, workers[k], share, 0);
+        }
+    }
+    for (unsigned k = 0; k <= count; k++)
+        hwloc_bitmap_free(shares[k]);
+    free(shares);
+}
+
+void describe_processor(char *text, size_t size)
+{
+    look_at_machine();
+
+    hwloc_obj_t package = topology ? hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0) : NULL;
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+
+    snprintf(text, size, "%s", model ? model : "unknown processor");
+}
+
+void forget_topology(void)
+{
+    if (topology)
+        hwloc_topology_destroy(topology);
+    topology = NULL;
+    cores = 0;
+}

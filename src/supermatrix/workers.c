@@ -1,0 +1,45 @@
+#include "supermatrix/workers.h"
+
+#include "base/settings.h"
+#include "supermatrix/scheduler.h"
+#include "supermatrix/threads.h"
+#include "supermatrix/topology.h"
+
+static pthread_t threads[MAX_THREADS];
+static unsigned wanted, running;
+
+static void *work(void *unused)
+{
+    lock_scheduler();
+    work_for_all();
+    unlock_scheduler();
+    return unused;
+}
+
+static void announce(bool workers_are_wanted)
+{
+    lock_scheduler();
+    want_workers(workers_are_wanted);
+    unlock_scheduler();
+}
+
+void resize_pool(unsigned workers)
+{
+    if (workers == wanted)
+        return;
+    announce(false);
+    while (running > 0)
+        pthread_join(threads[--running], NULL);
+
+    wanted = workers;
+    announce(true);
+    while (running < wanted && start_thread(&threads[running], "triflame-worker", work, NULL))
+        running++;
+    if (running > 0)
+        place_workers(threads, running);
+}
+
+void forget_pool(void)
+{
+    wanted = running = 0;
+}
