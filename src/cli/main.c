@@ -1,6 +1,7 @@
 /* The `triflame` command: finds the subcommand, and runs it. */
 #include <errno.h>
 
+#include "cli/bench/bench.h"
 #include "cli/cli.h"
 
 static const struct {
@@ -8,6 +9,7 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},
     {"info", info_command, "show the hardware, libraries and settings in use"},
 };
 

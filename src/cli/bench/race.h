@@ -1,0 +1,25 @@
+/* Times the contenders on one workload, in turns, and checks what they return. */
+#ifndef TRIFLAME_CLI_BENCH_RACE_H
+#define TRIFLAME_CLI_BENCH_RACE_H
+
+#include "cli/bench/contender.h"
+
+enum {
+    MAX_REPEATS = 1000
+};
+
+typedef struct Score {
+    Status status;  /* of its calls; the numbers mean nothing unless this is ok */
+    double seconds; /* for one call: the median of the repeats */
+    double error;   /* the worst, counting the warm-up */
+    bool is_right;
+} Score;
+
+typedef struct Outcome {
+    Score scores[MAX_CONTENDERS]; /* in the lineup's order */
+    char where[64];               /* Triflame's tasks ran, such as "cuda:0+cpu" */
+} Outcome;
+
+Outcome race(const Lineup *lineup, const Workload *workload, unsigned repeats);
+
+#endif

@@ -1,0 +1,192 @@
+#include "cli/bench/residual.h"
+
+#include "base/object.h"
+#include "cli/bench/noise.h"
+#include "cli/bench/stripes.h"
+
+enum {
+    MAX_FACTORS = 3,
+    TOLERATED_ROUNDINGS = 30 /* as in LAPACK's tests */
+};
+
+/* A matrix of an equation: a band of a tile, and perhaps the identity on top of it. */
+typedef struct Factor {
+    Tile tile;
+    Band band;
+    bool adds_identity;
+} Factor;
+
+/* One side of an equation. With no factors it is the identity. */
+typedef struct Product {
+    Factor factors[MAX_FACTORS];
+    unsigned count;
+} Product;
+
+static Factor with_trans(FLA_Trans trans, Factor M)
+{
+    if (transposes(trans)) {
+        M.tile = tile_transposed(M.tile);
+        M.band = band_transposed(M.band);
+    }
+    if (conjugates(trans))
+        M.tile = tile_conjugated(M.tile);
+    return M;
+}
+
+static Factor factor_of(Structure structure, Tile tile, Case is)
+{
+    if (structure == TRIANGULAR)
+        return (Factor){tile, triangle(is.uplo, is.diag), is.diag == FLA_UNIT_DIAG};
+    return (Factor){tile, everything, false};
+}
+
+static Factor factor_named(char name, const Workload *workload, Tile X)
+{
+    const Operation *operation = workload->operation;
+    const Case is = workload->is;
+
+    if (name == 'A')
+        return with_trans(is.trans, factor_of(operation->a, workload->A, is));
+    if (name == 'B')
+        return factor_of(operation->b, workload->B, is);
+    return factor_of(operation->x, X, is);
+}
+
+/* Reads one side. An equation on the right is that on the left, with every matrix transposed. */
+static Product read_product(const char *text, const Workload *workload, Tile X)
+{
+    const FLA_Trans fold = workload->is.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
+    Product product = {.count = 0};
+
+    for (; *text != '\0' && *text != '='; text++) {
+        if (strchr("ABX", *text))
+            product.factors[product.count++] = with_trans(fold, factor_named(*text, workload, X));
+    }
+    return product;
+}
+
+static inline Scalar element_of(FLA_Datatype type, const void *array, dim_t k)
+{
+    const float *narrow = array;
+    const double *wide = array;
+
+    switch (type) {
+    case FLA_FLOAT:
+        return (Scalar){narrow[k], 0};
+    case FLA_DOUBLE:
+        return (Scalar){wide[k], 0};
+    case FLA_COMPLEX:
+        return (Scalar){narrow[2 * k], narrow[2 * k + 1]};
+    default:
+        return (Scalar){wide[2 * k], wide[2 * k + 1]};
+    }
+}
+
+static inline Scalar multiply_add(Scalar a, Scalar x, Scalar y)
+{
+    return (Scalar){y.real + (a.real * x.real - a.imag * x.imag),
+                    y.imag + (a.real * x.imag + a.imag * x.real)};
+}
+
+typedef struct Multiplying {
+    Factor M;
+    const Scalar *x;
+    Scalar *y;
+} Multiplying;
+
+/* y += M x in these rows, in the order of M's storage. Returns the sum of the squares it met. */
+static double multiply_rows(const void *job, dim_t first, dim_t end)
+{
+    const Multiplying in = *(const Multiplying *)job;
+    const Tile stripe = tile_part(in.M.tile, first, 0, end - first, in.M.tile.n);
+    const Band stripe_band = band_from(in.M.band, first, 0);
+    const bool by_rows = tile_runs_by_rows(stripe);
+    const Tile M = by_rows ? tile_transposed(stripe) : stripe;
+    const Band band = by_rows ? band_transposed(stripe_band) : stripe_band;
+    const void *array = tile_address(M);
+    Scalar *y = in.y + first;
+    double squares = 0;
+
+    for (long j = 0; j < (long)M.n; j++) {
+        const long bottom = min(j + band.highest + 1, (long)M.m);
+        Scalar dot = zero;
+
+        for (long i = max(j + band.lowest, 0); i < bottom; i++) {
+            Scalar a = element_of(M.type, array, (dim_t)i * M.rs + (dim_t)j * M.cs);
+
+            a.imag = M.conj ? -a.imag : a.imag;
+            squares += a.real * a.real + a.imag * a.imag;
+            if (by_rows)
+                dot = multiply_add(a, in.x[i], dot);
+            else
+                y[i] = multiply_add(a, in.x[j], y[i]);
+        }
+        if (by_rows)
+            y[j] = multiply_add(one, dot, y[j]);
+    }
+    return squares;
+}
+
+/* y := M x. Returns the Frobenius norm of M. */
+static double multiply(Factor M, const Scalar *x, Scalar *y)
+{
+    const dim_t m = M.tile.m;
+
+    for (dim_t i = 0; i < m; i++)
+        y[i] = M.adds_identity ? x[i] : zero;
+
+    const double squares = sum_over_stripes(multiply_rows, &(Multiplying){M, x, y}, m, M.tile.n);
+
+    return sqrt(squares + (M.adds_identity ? (double)m : 0));
+}
+
+/* y := the product times the signs, with `spare` as long as y. Returns the product of the norms. */
+static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spare)
+{
+    double norms = 1;
+
+    for (dim_t i = 0; i < length; i++)
+        y[i] = noise_at(UINT64_MAX / 2 + i) < 0 ? minus_one : one;
+    for (unsigned k = product->count; k-- > 0;) {
+        memcpy(spare, y, length * sizeof *y);
+        norms *= multiply(product->factors[k], spare, y);
+    }
+    return norms;
+}
+
+Status backward_error(const Workload *workload, Tile X, double *error)
+{
+    const dim_t length = max_dim(workload->is.n, workload->is.rhs);
+    Scalar *vectors = calloc(3 * length, sizeof *vectors);
+
+    if (!vectors)
+        return (Status){FLA_OUT_OF_MEMORY, "there is no memory to check the result"};
+
+    const char *equation = workload->operation->equation;
+    const Product left = read_product(equation, workload, X);
+    const Product right = read_product(strchr(equation, '=') + 1, workload, X);
+    Scalar *y = vectors;
+    Scalar *z = vectors + length;
+    const double norms = probe(&left, length, y, z + length);
+    double residual = 0;
+
+    probe(&right, length, z, z + length);
+    for (dim_t i = 0; i < workload->is.n; i++)
+        residual = hypot(residual, hypot(y[i].real - z[i].real, y[i].imag - z[i].imag));
+    free(vectors);
+
+    if (!isfinite(residual) || !isfinite(norms))
+        *error = NAN;
+    else
+        *error = residual == 0 ? 0 : residual / norms;
+    return all_well;
+}
+
+double tolerated_error(const Workload *workload)
+{
+    const Case is = workload->is;
+    const double roundoff = (is_single(is.type) ? FLT_EPSILON : DBL_EPSILON) / 2;
+
+    /* The norms allow for sums of n terms, and a wide panel makes longer ones. */
+    return TOLERATED_ROUNDINGS * roundoff * sqrt(fmax((double)is.rhs / (double)is.n, 1));
+}

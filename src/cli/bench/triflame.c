@@ -1,0 +1,65 @@
+/* Triflame as a contender: the flat calls, on the caller's arrays. */
+#include "base/object.h"
+#include "cli/bench/contender.h"
+
+static Base bases[3];
+static FLA_Obj A, B, X;
+
+static FLA_Error trinv(const Case *is)
+{
+    return FLA_Trinv(is->uplo, is->diag, X);
+}
+
+static FLA_Error trsm(const Case *is)
+{
+    return FLA_Trsm(is->side, is->uplo, is->trans, is->diag, FLA_ONE, A, X);
+}
+
+static FLA_Error trsv(const Case *is)
+{
+    return FLA_Trsv(is->uplo, is->trans, is->diag, A, X);
+}
+
+static FLA_Error trmm(const Case *is)
+{
+    return FLA_Trmm(is->side, is->uplo, is->trans, is->diag, FLA_ONE, A, X);
+}
+
+static FLA_Error trmv(const Case *is)
+{
+    return FLA_Trmv(is->uplo, is->trans, is->diag, A, X);
+}
+
+static FLA_Error gemm(const Case *is)
+{
+    return FLA_Gemm(is->trans, FLA_NO_TRANSPOSE, FLA_ONE, A, B, FLA_ZERO, X);
+}
+
+static FLA_Error gemv(const Case *is)
+{
+    return FLA_Gemv(is->trans, FLA_ONE, A, B, FLA_ZERO, X);
+}
+
+static FLA_Error (*const calls[OPERATIONS])(const Case *is) = {
+    [TRINV] = trinv, [TRSM] = trsm, [TRSV] = trsv, [TRMM] = trmm,
+    [TRMV] = trmv,   [GEMM] = gemm, [GEMV] = gemv,
+};
+
+static Status prepare(const Workload *workload)
+{
+    A = object_over(workload->A, &bases[0]);
+    B = object_over(workload->B, &bases[1]);
+    X = object_over(workload->X, &bases[2]);
+    return all_well;
+}
+
+static Status solve(const Workload *workload, void *x)
+{
+    X.base->buffer = x;
+
+    const FLA_Error code = calls[workload->index](&workload->is);
+
+    return code == FLA_SUCCESS ? all_well : (Status){code, FLA_Error_string_for_code(code)};
+}
+
+const Contender triflame_contender = {"triflame", "Triflame", prepare, solve, NULL};

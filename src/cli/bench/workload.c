@@ -1,0 +1,208 @@
+#include "cli/bench/workload.h"
+
+#include "base/elements.h"
+#include "base/services.h"
+#include "cli/bench/noise.h"
+#include "cli/bench/stripes.h"
+
+enum {
+    FLOPS_PER_BATCH = 100000,
+    LARGEST_BATCH = 64,
+    RESULT_ALIGNMENT = 64
+};
+
+static const Status out_of_memory = {FLA_OUT_OF_MEMORY, "the matrices do not fit in memory"};
+
+static Status allocate_pageable(size_t bytes, void **memory)
+{
+    *memory = allocate_aligned(bytes);
+    return *memory ? all_well : out_of_memory;
+}
+
+static Status release_pageable(void *memory)
+{
+    free(memory);
+    return all_well;
+}
+
+const Memory pageable_memory = {"pageable", allocate_pageable, release_pageable};
+
+static Case case_taken(const Operation *operation, Case asked)
+{
+    const unsigned takes = operation->takes;
+    Case is = asked;
+
+    is.side = takes & TAKES_SIDE ? asked.side : FLA_LEFT;
+    is.uplo = takes & TAKES_UPLO ? asked.uplo : FLA_LOWER_TRIANGULAR;
+    is.trans = takes & TAKES_TRANS ? asked.trans : FLA_NO_TRANSPOSE;
+    is.diag = takes & TAKES_DIAG ? asked.diag : FLA_NONUNIT_DIAG;
+    if (takes & TAKES_RHS)
+        is.rhs = asked.rhs ? asked.rhs : asked.n;
+    else
+        is.rhs = operation->b == ABSENT ? 0 : 1;
+    return is;
+}
+
+/* With no memory yet. */
+static Tile shape_of(Structure structure, Case is)
+{
+    if (structure == ABSENT)
+        return tile_packed(is.type, 0, 0, NULL);
+    if (structure != PANEL)
+        return tile_packed(is.type, is.n, is.n, NULL);
+    if (is.side == FLA_RIGHT)
+        return tile_packed(is.type, is.rhs, is.n, NULL);
+    return tile_packed(is.type, is.n, is.rhs, NULL);
+}
+
+double workload_flops(const Workload *workload)
+{
+    const Case is = workload->is;
+    const double n = (double)is.n;
+    const double depth = workload->operation->b == ABSENT ? n : (double)is.rhs;
+
+    return workload->operation->flops * n * n * depth * (is_complex(is.type) ? 4 : 1);
+}
+
+/* Asked beforehand, since an allocation that is too large may succeed and kill the process later.
+ */
+static bool fits_in_memory(const Workload *workload)
+{
+    const Tile tiles[] = {workload->A, workload->B, workload->X};
+    double bytes = 0;
+
+    for (size_t k = 0; k < sizeof tiles / sizeof tiles[0]; k++)
+        bytes += (double)tiles[k].m * (double)tiles[k].n * (double)type_size(tiles[k].type);
+    return bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+}
+
+/* Pinning is slow, and contenders never see the input that X is a copy of. */
+static const Memory *memory_of_input(const Workload *workload, Start if_copied)
+{
+    return workload->operation->start == if_copied ? &pageable_memory : workload->memory;
+}
+
+static Status allocate_operands(Workload *workload)
+{
+    Status status =
+        workload->memory->allocate(workload->batch * workload->result_stride, &workload->X.memory);
+
+    if (is_ok(status) && !tile_is_empty(workload->A))
+        status = memory_of_input(workload, X_STARTS_AS_A)
+                     ->allocate(tile_bytes(workload->A), &workload->A.memory);
+    if (is_ok(status) && !tile_is_empty(workload->B))
+        status = memory_of_input(workload, X_STARTS_AS_B)
+                     ->allocate(tile_bytes(workload->B), &workload->B.memory);
+    return status;
+}
+
+typedef struct Randomizing {
+    Tile tile;
+    double size;
+    uint64_t origin; /* in the noise */
+} Randomizing;
+
+static double randomize_columns(const void *job, dim_t first, dim_t end)
+{
+    const Randomizing to = *(const Randomizing *)job;
+    const dim_t reals = to.tile.m * (is_complex(to.tile.type) ? 2 : 1);
+
+    for (dim_t k = first * reals; k < end * reals; k++) {
+        const double value = to.size * noise_at(to.origin + k);
+
+        if (is_single(to.tile.type))
+            ((float *)to.tile.memory)[k] = (float)value;
+        else
+            ((double *)to.tile.memory)[k] = value;
+    }
+    return 0;
+}
+
+static void randomize(Tile tile, double size, uint64_t origin)
+{
+    sum_over_stripes(randomize_columns, &(Randomizing){tile, size, origin}, tile.n, tile.m);
+}
+
+/*
+ * Entries near 1 / sqrt(n) beside a diagonal in [2, 3) keep A well conditioned, and are still large
+ * enough for a missed update to show in single precision.
+ */
+static void generate_a(const Workload *workload)
+{
+    const Tile A = workload->A;
+
+    randomize(A, 1 / sqrt((double)A.m * (is_complex(A.type) ? 2 : 1)), 0);
+    for (dim_t i = 0; i < A.n; i++)
+        tile_put(A, i, i, (Scalar){2.5 + noise_at(~i) / 2, 0});
+}
+
+Status workload_create(OperationIndex index, Case asked, const Tile *given, const Memory *memory,
+                       Workload *workload)
+{
+    const Operation *operation = &operations[index];
+    const Case is = case_taken(operation, asked);
+
+    *workload = (Workload){.index = index,
+                           .operation = operation,
+                           .is = is,
+                           .memory = memory,
+                           .A = shape_of(operation->a, is),
+                           .B = shape_of(operation->b, is),
+                           .X = shape_of(operation->x, is)};
+    if (!fits_in_memory(workload))
+        return out_of_memory;
+    workload->batch = (dim_t)fmin(ceil(FLOPS_PER_BATCH / workload_flops(workload)), LARGEST_BATCH);
+    workload->result_stride =
+        divide_up(tile_bytes(workload->X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT;
+
+    const Status status = allocate_operands(workload);
+
+    if (!is_ok(status))
+        return status;
+    if (given)
+        tile_copy(everything, *given, workload->A);
+    else
+        generate_a(workload);
+    randomize(workload->B, 1, tile_bytes(workload->A));
+    return all_well;
+}
+
+static Status release(const Memory *memory, Tile *tile)
+{
+    const Status status = tile->memory ? memory->release(tile->memory) : all_well;
+
+    tile->memory = NULL;
+    return status;
+}
+
+Status workload_free(Workload *workload)
+{
+    Status status = release(workload->memory, &workload->X);
+
+    status = first_error(status, release(memory_of_input(workload, X_STARTS_AS_A), &workload->A));
+    return first_error(status, release(memory_of_input(workload, X_STARTS_AS_B), &workload->B));
+}
+
+static double reset_columns(const void *job, dim_t first, dim_t end)
+{
+    const Workload *workload = job;
+    const Start start = workload->operation->start;
+    const Tile input = start == X_STARTS_AS_A ? workload->A : workload->B;
+
+    for (dim_t k = 0; k < workload->batch; k++) {
+        const Tile X =
+            tile_part(workload_result(workload, k), 0, first, workload->X.m, end - first);
+
+        if (start == X_IS_OUTPUT)
+            tile_fill(everything, (Scalar){NAN, NAN}, X);
+        else
+            memcpy(tile_address(X), tile_address(tile_part(input, 0, first, X.m, X.n)),
+                   tile_bytes(X));
+    }
+    return 0;
+}
+
+void workload_reset(const Workload *workload)
+{
+    sum_over_stripes(reset_columns, workload, workload->X.n, workload->X.m);
+}

@@ -1,0 +1,71 @@
+/* One operation at one size, with the data that every contender is given. */
+#ifndef TRIFLAME_CLI_BENCH_WORKLOAD_H
+#define TRIFLAME_CLI_BENCH_WORKLOAD_H
+
+#include "cli/bench/operations.h"
+#include "kernels/routines.h"
+
+typedef struct Case {
+    FLA_Datatype type;
+    FLA_Side side;
+    FLA_Uplo uplo;
+    FLA_Trans trans;
+    FLA_Diag diag;
+    dim_t n;
+    dim_t rhs; /* 0 for the operation's default */
+} Case;
+
+/* A kind of host memory. */
+typedef struct Memory {
+    const char *name;
+    Status (*allocate)(size_t bytes, void **memory);
+    Status (*release)(void *memory);
+} Memory;
+
+extern const Memory pageable_memory;
+
+/* The tiles are column-major with no gaps; an absent one is empty. */
+typedef struct Workload {
+    OperationIndex index;
+    const Operation *operation;
+    Case is; /* with the defaults in place of what the operation does not take */
+    const Memory *memory;
+    Tile A, B; /* never written once they are made */
+    Tile X;    /* the first of the results */
+
+    /* A call that is too short for the clock is timed in a batch, with a result for each. */
+    dim_t batch;
+    size_t result_stride; /* in bytes */
+} Workload;
+
+/* A is random unless `given` has a matrix, of the case's order and type. Free it on failure too. */
+Status workload_create(OperationIndex index, Case asked, const Tile *given, const Memory *memory,
+                       Workload *workload);
+Status workload_free(Workload *workload);
+
+double workload_flops(const Workload *workload);
+
+/* Makes every result what the operation starts from, or NaN if it is only written. */
+void workload_reset(const Workload *workload);
+
+static inline Tile workload_result(const Workload *workload, dim_t k)
+{
+    Tile X = workload->X;
+
+    X.offset = k * workload->result_stride;
+    return X;
+}
+
+/* The case, as the Fortran BLAS spells it. */
+typedef struct Letters {
+    char type, side, uplo, trans, diag;
+} Letters;
+
+static inline Letters letters_of(Case is)
+{
+    return (Letters){"sdcz"[type_index(is.type)], is.side == FLA_LEFT ? 'L' : 'R',
+                     is.uplo == FLA_LOWER_TRIANGULAR ? 'L' : 'U',
+                     "NTC"[is.trans - FLA_NO_TRANSPOSE], is.diag == FLA_UNIT_DIAG ? 'U' : 'N'};
+}
+
+#endif
