@@ -103,9 +103,9 @@ Tile check_layout(Check *check, FLA_Datatype type, dim_t m, dim_t n, dim_t rs, d
                "rs = %lu and cs = %lu make the rows or columns of a %lu by %lu matrix overlap", rs,
                cs, m, n);
 
-    /* A stride that is never taken may be anything, but BLAS wants it positive. */
+    /* A stride that is never taken may be anything, but programs pass it on to BLAS. */
     tile.rs = max_dim(tile.rs, 1);
-    tile.cs = max_dim(tile.cs, 1);
+    tile.cs = max_dim(tile.cs, n <= 1 && tile.rs == 1 ? max_dim(m, 1) : 1);
     return tile;
 }
 
@@ -159,7 +159,7 @@ void check_scalar(Check *check, const char *name, FLA_Obj alpha, FLA_Obj A)
     if (!is_constant(alpha)) {
         check_stored(check, name, alpha);
         if (alpha.base->datatype != A.base->datatype &&
-            alpha.base->datatype != real_type(A.base->datatype))
+            !(is_complex(A.base->datatype) && alpha.base->datatype == real_type(A.base->datatype)))
             refuse(check, FLA_INCONSISTENT_DATATYPES, "%s is %s, but the matrices are %s", name,
                    datatype_name(alpha.base->datatype), datatype_name(A.base->datatype));
     }

@@ -28,20 +28,16 @@
 typedef void UpdateRun(dim_t count, Scalar value, void *run, dim_t step);
 
 static const struct {
-    Scalar (*load)(const void *element);
+    void (*load)(dim_t count, bool conj, const void *run, dim_t step, Scalar values[]);
+    void (*store)(dim_t count, bool conj, const Scalar values[], void *run, dim_t step);
     UpdateRun *fill, *scale;
     void (*copy)(dim_t count, bool conj, const void *from, dim_t from_step, void *to,
                  dim_t to_step);
 } loops[] = {
-    {load_s, fill_s, scale_s, copy_s}, {load_d, fill_d, scale_d, copy_d},
-    {load_c, fill_c, scale_c, copy_c}, {load_z, fill_z, scale_z, copy_z},
-    {load_i, fill_i, scale_i, copy_i},
+    {load_s, store_s, fill_s, scale_s, copy_s}, {load_d, store_d, fill_d, scale_d, copy_d},
+    {load_c, store_c, fill_c, scale_c, copy_c}, {load_z, store_z, fill_z, scale_z, copy_z},
+    {load_i, store_i, fill_i, scale_i, copy_i},
 };
-
-static Scalar conjugate_if(bool conj, Scalar x)
-{
-    return (Scalar){x.real, conj ? -x.imag : x.imag};
-}
 
 static void *element_at(Tile tile, dim_t i, dim_t j)
 {
@@ -50,26 +46,27 @@ static void *element_at(Tile tile, dim_t i, dim_t j)
 
 Scalar tile_get(Tile tile, dim_t i, dim_t j)
 {
-    return conjugate_if(tile.conj, loops[type_index(tile.type)].load(element_at(tile, i, j)));
+    Scalar value;
+
+    loops[type_index(tile.type)].load(1, tile.conj, element_at(tile, i, j), 1, &value);
+    return value;
 }
 
 void tile_put(Tile tile, dim_t i, dim_t j, Scalar value)
 {
-    loops[type_index(tile.type)].fill(1, conjugate_if(tile.conj, value), element_at(tile, i, j), 1);
+    loops[type_index(tile.type)].store(1, tile.conj, &value, element_at(tile, i, j), 1);
 }
 
-typedef struct Rows {
-    dim_t first, end;
-} Rows;
-
-/* The band's share of column j, between rows first and end. */
-static Rows rows_in_band(Band band, dim_t j, dim_t first, dim_t end)
+void tile_get_run(Tile tile, dim_t i, dim_t j, Scalar values[RUN_LENGTH])
 {
-    const long top = band.lowest + (long)j;
-    const long bottom = band.highest + (long)j + 1;
+    loops[type_index(tile.type)].load(run_length(tile, i), tile.conj, element_at(tile, i, j),
+                                      tile.rs, values);
+}
 
-    return (Rows){max_dim(first, top < 0 ? 0 : (dim_t)top),
-                  min_dim(end, bottom < 0 ? 0 : (dim_t)bottom)};
+void tile_put_run(Tile tile, dim_t i, dim_t j, const Scalar values[RUN_LENGTH])
+{
+    loops[type_index(tile.type)].store(run_length(tile, i), tile.conj, values,
+                                       element_at(tile, i, j), tile.rs);
 }
 
 void tile_copy(Band band, Tile from, Tile to)
@@ -87,7 +84,7 @@ void tile_copy(Band band, Tile from, Tile to)
 
     for (dim_t top = 0; top < to.m; top += strip) {
         for (dim_t j = 0; j < to.n; j++) {
-            const Rows rows = rows_in_band(band, j, top, min_dim(top + strip, to.m));
+            const RowRange rows = rows_in_band(band, j, top, min_dim(top + strip, to.m));
 
             if (rows.first < rows.end)
                 loops[type_index(to.type)].copy(rows.end - rows.first, from.conj != to.conj,
@@ -104,7 +101,7 @@ static void update_runs(UpdateRun *update, Band band, Scalar value, Tile tile)
         tile = tile_transposed(tile);
     }
     for (dim_t j = 0; j < tile.n && tile.m > 0; j++) {
-        const Rows rows = rows_in_band(band, j, 0, tile.m);
+        const RowRange rows = rows_in_band(band, j, 0, tile.m);
 
         if (rows.first < rows.end)
             update(rows.end - rows.first, conjugate_if(tile.conj, value),

@@ -8,6 +8,34 @@
 Scalar tile_get(Tile tile, dim_t i, dim_t j);
 void tile_put(Tile tile, dim_t i, dim_t j, Scalar value);
 
+typedef struct RowRange {
+    dim_t first, end;
+} RowRange;
+
+/* The band's share of column j, between rows first and end. */
+static inline RowRange rows_in_band(Band band, dim_t j, dim_t first, dim_t end)
+{
+    const long top = band.lowest + (long)j;
+    const long bottom = band.highest + (long)j + 1;
+    const RowRange range = {max_dim(first, top < 0 ? 0 : (dim_t)top),
+                            min_dim(end, bottom < 0 ? 0 : (dim_t)bottom)};
+
+    return range;
+}
+
+/* For loops that need no datatype: the run of column j that starts at row i. */
+enum {
+    RUN_LENGTH = 256
+};
+
+static inline dim_t run_length(Tile tile, dim_t i)
+{
+    return min_dim(RUN_LENGTH, tile.m - i);
+}
+
+void tile_get_run(Tile tile, dim_t i, dim_t j, Scalar values[RUN_LENGTH]);
+void tile_put_run(Tile tile, dim_t i, dim_t j, const Scalar values[RUN_LENGTH]);
+
 /* to := from, within the band. The tiles have one shape and one datatype. */
 void tile_copy(Band band, Tile from, Tile to);
 

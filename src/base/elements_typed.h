@@ -1,40 +1,55 @@
 /* Loops over one strided run of numbers. Included once a datatype, with the macros below set. */
 #if defined(REAL) && defined(PARTS) && defined(TYPED)
 
-static Scalar TYPED(load)(const void *element)
+static void TYPED(load)(dim_t count, bool conj, const void *run, dim_t step, Scalar values[])
 {
-    const REAL *x = element;
+    for (dim_t k = 0; k < count; k++) {
+        const REAL *x = (const REAL *)run + k * step * PARTS;
+        const double imag = PARTS == 2 ? (double)x[PARTS - 1] : 0.0;
 
-    return (Scalar){(double)x[0], PARTS == 2 ? (double)x[PARTS - 1] : 0.0};
+        values[k] = (Scalar){(double)x[0], conj ? -imag : imag};
+    }
+}
+
+static void TYPED(store)(dim_t count, bool conj, const Scalar values[], void *run, dim_t step)
+{
+    for (dim_t k = 0; k < count; k++) {
+        REAL *x = (REAL *)run + k * step * PARTS;
+
+        x[0] = (REAL)values[k].real;
+        if (PARTS == 2)
+            x[1] = (REAL)(conj ? -values[k].imag : values[k].imag);
+    }
 }
 
 static void TYPED(fill)(dim_t count, Scalar value, void *run, dim_t step)
 {
-    REAL *x = run;
+    for (dim_t k = 0; k < count; k++) {
+        REAL *x = (REAL *)run + k * step * PARTS;
 
-    for (dim_t k = 0; k < count * step * PARTS; k += step * PARTS) {
-        x[k] = (REAL)value.real;
+        x[0] = (REAL)value.real;
         if (PARTS == 2)
-            x[k + 1] = (REAL)value.imag;
+            x[1] = (REAL)value.imag;
     }
 }
 
 static void TYPED(scale)(dim_t count, Scalar alpha, void *run, dim_t step)
 {
-    REAL *x = run;
     const REAL real = (REAL)alpha.real;
     const REAL imag = (REAL)alpha.imag;
 
-    for (dim_t k = 0; k < count * step * PARTS; k += step * PARTS) {
+    for (dim_t k = 0; k < count; k++) {
+        REAL *x = (REAL *)run + k * step * PARTS;
+
         if (PARTS == 1) {
-            x[k] = (REAL)(x[k] * real);
+            x[0] = (REAL)(x[0] * real);
         } else {
-            const REAL a = x[k];
-            const REAL b = x[k + 1];
+            const REAL a = x[0];
+            const REAL b = x[1];
 
             /* A real alpha must not turn an infinite part into a NaN in the other. */
-            x[k] = imag == 0 ? a * real : a * real - b * imag;
-            x[k + 1] = imag == 0 ? b * real : b * real + a * imag;
+            x[0] = imag == 0 ? a * real : a * real - b * imag;
+            x[1] = imag == 0 ? b * real : b * real + a * imag;
         }
     }
 }

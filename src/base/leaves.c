@@ -28,14 +28,16 @@ void for_each_leaf(FLA_Obj A, VisitLeaf *visit, void *context)
     visit_from(A, 0, 0, visit, context);
 }
 
-/* A tile laid on an object at (i, j), and which way the numbers go. */
+/* A tile laid on an object at (i, j), and what to do with each piece of it and the piece below. */
 typedef struct Window {
     Tile tile;
     dim_t i, j;
-    bool into_object;
+    FLA_Obj object;
+    VisitPair *visit;
+    void *context;
 } Window;
 
-static void copy_through_window(Tile leaf, dim_t i, dim_t j, void *context)
+static void visit_through_window(Tile leaf, dim_t i, dim_t j, void *context)
 {
     const Window *window = context;
     const dim_t top = max_dim(i, window->i);
@@ -49,15 +51,13 @@ static void copy_through_window(Tile leaf, dim_t i, dim_t j, void *context)
     const Tile inner = tile_part(leaf, top - i, left - j, bottom - top, right - left);
     const Tile outer = tile_part(window->tile, top - window->i, left - window->j, inner.m, inner.n);
 
-    if (window->into_object)
-        tile_copy(everything, outer, inner);
-    else
-        tile_copy(everything, inner, outer);
+    window->visit(outer, inner, window->context);
 }
 
-/* The blocks of A that a window touches, with the window moved to match. */
-static void copy_window(Window window, FLA_Obj A)
+/* Goes only to the blocks that the window touches, with the window moved to match. */
+static void visit_window(Window window)
 {
+    const FLA_Obj A = window.object;
     const dim_t height = block_size_at(A, A.base->depth, ROWS);
     const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
     const dim_t first_row = window.i / height;
@@ -68,33 +68,70 @@ static void copy_window(Window window, FLA_Obj A)
     if (!tile_is_empty(window.tile))
         for_each_leaf(part(A, first_row, first_column, divide_up(window.i + window.tile.m, height),
                            divide_up(window.j + window.tile.n, width)),
-                      copy_through_window, &window);
+                      visit_through_window, &window);
+}
+
+static void lay_leaf_as_window(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    const Window *over = context;
+
+    visit_window((Window){leaf, i, j, over->object, over->visit, over->context});
+}
+
+void for_each_pair(FLA_Obj A, FLA_Obj B, VisitPair *visit, void *context)
+{
+    for_each_leaf(A, lay_leaf_as_window,
+                  &(Window){.object = B, .visit = visit, .context = context});
+}
+
+static void copy_forth(Tile a, Tile b, void *context)
+{
+    (void)context;
+    tile_copy(everything, a, b);
+}
+
+static void copy_back(Tile a, Tile b, void *context)
+{
+    copy_forth(b, a, context);
 }
 
 void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A)
 {
     await_tile(from, TO_READ);
     await_object(A, TO_WRITE);
-    copy_window((Window){from, i, j, true}, A);
+    visit_window((Window){from, i, j, A, copy_forth, NULL});
 }
 
 void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to)
 {
     await_object(A, TO_READ);
     await_tile(to, TO_WRITE);
-    copy_window((Window){to, i, j, false}, A);
-}
-
-static void copy_leaf(Tile leaf, dim_t i, dim_t j, void *context)
-{
-    copy_window((Window){leaf, i, j, true}, *(const FLA_Obj *)context);
+    visit_window((Window){to, i, j, A, copy_back, NULL});
 }
 
 void copy_object(FLA_Obj A, FLA_Obj B)
 {
     await_object(A, TO_READ);
     await_object(B, TO_WRITE);
-    for_each_leaf(A, copy_leaf, &B);
+    for_each_pair(A, B, copy_forth, NULL);
+}
+
+typedef struct Filling {
+    Band band;
+    Scalar value;
+} Filling;
+
+static void fill_leaf(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    const Filling *filling = context;
+
+    tile_fill(band_from(filling->band, i, j), filling->value, leaf);
+}
+
+void fill_object(Band band, Scalar value, FLA_Obj A)
+{
+    await_object(A, TO_WRITE);
+    for_each_leaf(A, fill_leaf, &(Filling){band, value});
 }
 
 /* Where a view starts in the root of its hierarchy, in numbers. */
@@ -122,14 +159,36 @@ static bool ranges_meet(FLA_Obj A, FLA_Obj B, Axis axis)
            root_offset(B, axis) < root_offset(A, axis) + scalar_extent(A, axis);
 }
 
+static bool fills_footprint(FLA_Obj A)
+{
+    return is_leaf(A) || A.base->hierarchy->over_array;
+}
+
+static bool any_block_overlaps(FLA_Obj A, FLA_Obj B)
+{
+    for (dim_t k = 0; k < A.m * A.n; k++) {
+        if (objects_overlap(block_at(A, k % A.m, k / A.m), B))
+            return true;
+    }
+    return false;
+}
+
 bool objects_overlap(FLA_Obj A, FLA_Obj B)
 {
     A.flags = B.flags = 0;
     if (is_empty(A) || is_empty(B))
         return false;
-    if (A.base->hierarchy && A.base->hierarchy == B.base->hierarchy)
+    if (A.base == B.base || (A.base->hierarchy && A.base->hierarchy == B.base->hierarchy))
         return ranges_meet(A, B, ROWS) && ranges_meet(A, B, COLUMNS);
-    return tiles_overlap(footprint(A), footprint(B)) == OVERLAPPING;
+
+    const Tile a = footprint(A);
+    const Tile b = footprint(B);
+
+    if (!a.memory || !b.memory || tiles_overlap(a, b) != OVERLAPPING)
+        return false;
+    if (!fills_footprint(A))
+        return any_block_overlaps(A, B);
+    return fills_footprint(B) || any_block_overlaps(B, A);
 }
 
 void set_awaiter(Awaiter *awaiter)

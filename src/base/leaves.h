@@ -10,12 +10,20 @@ typedef void VisitLeaf(Tile leaf, dim_t i, dim_t j, void *context);
 /* Visits every leaf that is not empty, down the columns of blocks. A flat view is one leaf. */
 void for_each_leaf(FLA_Obj A, VisitLeaf *visit, void *context);
 
+typedef void VisitPair(Tile a, Tile b, void *context);
+
+/* Cuts two views of one shape, whatever their blocks, into matching tiles, and visits each pair. */
+void for_each_pair(FLA_Obj A, FLA_Obj B, VisitPair *visit, void *context);
+
 /* Copy a whole tile to or from the part of A that starts at (i, j). */
 void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A);
 void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to);
 
 /* B := A, for views of one shape and datatype, whatever their blocks. */
 void copy_object(FLA_Obj A, FLA_Obj B);
+
+/* A := value, within the band. */
+void fill_object(Band band, Scalar value, FLA_Obj A);
 
 /* Host memory that holds all of the view, and perhaps more. */
 Tile footprint(FLA_Obj A);

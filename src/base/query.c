@@ -10,15 +10,15 @@ static bool answers(const char *function, FLA_Obj A)
     return !failed(&check);
 }
 
-/* FLA_INT has no other form, and a constant has them all. */
-static FLA_Datatype projected(FLA_Obj A, FLA_Datatype (*project)(FLA_Datatype))
-{
-    return is_floating(A.base->datatype) ? project(A.base->datatype) : A.base->datatype;
-}
-
 static bool is_either(FLA_Obj A, FLA_Datatype first, FLA_Datatype second)
 {
     return A.base->datatype == first || A.base->datatype == second || is_constant(A);
+}
+
+/* As in libflame, a constant projects to single precision, and FLA_INT to double. */
+static FLA_Datatype projected(FLA_Obj A, FLA_Datatype (*project)(FLA_Datatype))
+{
+    return project(is_constant(A) ? FLA_FLOAT : A.base->datatype);
 }
 
 dim_t FLA_Obj_datatype_size(FLA_Datatype datatype)

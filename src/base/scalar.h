@@ -24,6 +24,25 @@ static inline bool is_one(Scalar x)
     return x.real == 1.0 && x.imag == 0.0;
 }
 
+static inline Scalar conjugate_if(bool conj, Scalar x)
+{
+    x.imag = conj ? -x.imag : x.imag;
+    return x;
+}
+
+static inline Scalar scalar_sum(Scalar x, Scalar y)
+{
+    x.real += y.real;
+    x.imag += y.imag;
+    return x;
+}
+
+/* Unlike fmax, this lets no NaN go unseen. */
+static inline double larger_or_nan(double a, double b)
+{
+    return b > a || isnan(b) ? b : a;
+}
+
 /* Typed tables list s, d, c and z in this order. */
 enum {
     FLOATING_TYPES = 4
