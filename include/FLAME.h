@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifndef TRUE
@@ -43,6 +45,8 @@ extern "C" {
 #include "flame/objects.h"
 #include "flame/operations.h"
 #include "flame/queue.h"
+#include "flame/utilities.h"
+#include "flame/vectors.h"
 #include "flame/views.h"
 
 #pragma GCC visibility pop

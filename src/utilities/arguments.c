@@ -1,0 +1,53 @@
+#include "utilities/arguments.h"
+
+void check_conj(Check *check, FLA_Conj conj)
+{
+    if (conj != FLA_NO_CONJUGATE && conj != FLA_CONJUGATE)
+        refuse(check, FLA_INVALID_CONJ, "conj is %d, not FLA_NO_CONJUGATE or FLA_CONJUGATE", conj);
+}
+
+void check_any_diag(Check *check, FLA_Diag diag)
+{
+    if (diag < FLA_UNIT_DIAG || diag > FLA_ZERO_DIAG)
+        refuse(check, FLA_INVALID_DIAG,
+               "diag is %d, not FLA_UNIT_DIAG, FLA_NONUNIT_DIAG or FLA_ZERO_DIAG", diag);
+}
+
+void check_result(Check *check, const char *name, FLA_Obj result, FLA_Obj A)
+{
+    check_matrix(check, name, result);
+    check_scalar(check, name, result, A);
+}
+
+void check_blas_matrix(Check *check, const char *name, FLA_Obj A)
+{
+    check_matrix(check, name, A);
+    check_flat(check, name, A);
+    if (max_dim(A.m, A.n) > INT_MAX)
+        refuse(check, FLA_SIZE_TOO_LARGE, "%s is %lu by %lu, but BLAS counts only to %d", name, A.m,
+               A.n, INT_MAX);
+    check_status(check, host_blas_load());
+}
+
+FLA_Obj check_blas_vector(Check *check, const char *name, FLA_Obj x)
+{
+    check_blas_matrix(check, name, x);
+    check_vector(check, name, x);
+    return failed(check) ? x : as_column(x);
+}
+
+FLA_Obj check_vector_along(Check *check, const char *name, FLA_Obj x, const char *a_name, FLA_Obj A,
+                           Axis axis)
+{
+    x = check_blas_vector(check, name, x);
+    check_same_datatype(check, a_name, A, name, x);
+    check_conformal(check, a_name, A, axis, name, x, ROWS);
+    return x;
+}
+
+FLA_Error check_status(Check *check, Status status)
+{
+    if (!is_ok(status))
+        refuse(check, status.code, "%s", status.cause);
+    return check->error;
+}

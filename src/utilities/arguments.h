@@ -1,0 +1,32 @@
+/* Checks and views for the arguments that only the utilities have. */
+#ifndef TRIFLAME_UTILITIES_ARGUMENTS_H
+#define TRIFLAME_UTILITIES_ARGUMENTS_H
+
+#include "base/check.h"
+#include "utilities/host_blas.h"
+
+void check_conj(Check *check, FLA_Conj conj);
+void check_any_diag(Check *check, FLA_Diag diag); /* FLA_ZERO_DIAG too */
+
+/* A 1 by 1 object that can be written, in A's datatype or its real one. */
+void check_result(Check *check, const char *name, FLA_Obj result, FLA_Obj A);
+
+/* A flat floating-point matrix whose sizes BLAS can count. Loads OpenBLAS. */
+void check_blas_matrix(Check *check, const char *name, FLA_Obj A);
+
+/* The same for a vector, which is returned as a column. */
+FLA_Obj check_blas_vector(Check *check, const char *name, FLA_Obj x);
+
+/* The same, with the datatype of A and the length of one of its axes. */
+FLA_Obj check_vector_along(Check *check, const char *name, FLA_Obj x, const char *a_name, FLA_Obj A,
+                           Axis axis);
+
+/* Fails the check if the status is an error, and returns the check's outcome. */
+FLA_Error check_status(Check *check, Status status);
+
+static inline FLA_Obj conjugated_by(FLA_Conj conj, FLA_Obj x)
+{
+    return conj == FLA_CONJUGATE ? conjugated(x) : x;
+}
+
+#endif

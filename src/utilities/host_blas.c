@@ -1,0 +1,271 @@
+#include "utilities/host_blas.h"
+
+#include <pthread.h>
+
+#include "base/elements.h"
+#include "base/services.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/openblas.h"
+#include "kernels/layout.h"
+
+/* Fortran takes everything by address. */
+#define INT(value)          (&(const int){(int)(value)})
+#define NUMBER(tile, value) ((const Number[]){number_as((tile).type, value)})
+#define MATRIX(tile)        tile_address(tile), INT(blas_ld(tile))
+#define VECTOR(tile)        tile_address(tile), INT(blas_increment(tile))
+
+/* Complex symv and syr come from LAPACK, whose Fortran takes the length of a string too. */
+typedef void FortranSymv(const char *uplo, const int *n, const void *alpha, const void *a,
+                         const int *lda, const void *x, const int *incx, const void *beta, void *y,
+                         const int *incy, size_t uplo_length);
+typedef void FortranSyr(const char *uplo, const int *n, const void *alpha, const void *x,
+                        const int *incx, void *a, const int *lda, size_t uplo_length);
+typedef void FortranGer(const int *m, const int *n, const void *alpha, const void *x,
+                        const int *incx, const void *y, const int *incy, void *a, const int *lda);
+typedef void FortranAxpy(const int *n, const void *alpha, const void *x, const int *incx, void *y,
+                         const int *incy);
+
+/* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
+typedef float SingleNrm2(int n, const void *x, int incx);
+typedef double DoubleNrm2(int n, const void *x, int incx);
+typedef float SingleDot(int n, const void *x, int incx, const void *y, int incy);
+typedef double DoubleDot(int n, const void *x, int incx, const void *y, int incy);
+typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy, void *rho);
+
+typedef enum Routine {
+    NRM2,
+    DOTU,
+    DOTC,
+    AXPY,
+    GER,
+    SYMV,
+    HEMV,
+    SYR,
+    HER,
+    ROUTINES
+} Routine;
+
+static const char *const names[ROUTINES][FLOATING_TYPES] = {
+    [NRM2] = {"cblas_snrm2", "cblas_dnrm2", "cblas_scnrm2", "cblas_dznrm2"},
+    [DOTU] = {"cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub"},
+    [DOTC] = {"cblas_sdot", "cblas_ddot", "cblas_cdotc_sub", "cblas_zdotc_sub"},
+    [AXPY] = {"saxpy_", "daxpy_", "caxpy_", "zaxpy_"},
+    [GER] = {"sger_", "dger_", "cgeru_", "zgeru_"},
+    [SYMV] = {"ssymv_", "dsymv_", "csymv_", "zsymv_"},
+    [HEMV] = {"ssymv_", "dsymv_", "chemv_", "zhemv_"},
+    [SYR] = {"ssyr_", "dsyr_", "csyr_", "zsyr_"},
+    [HER] = {"ssyr_", "dsyr_", "cher_", "zher_"},
+};
+
+static void *entries[ROUTINES][FLOATING_TYPES];
+static Status loading;
+
+static void load(void)
+{
+    loading = openblas_load();
+    for (int r = 0; r < ROUTINES && is_ok(loading); r++) {
+        for (int t = 0; t < FLOATING_TYPES; t++) {
+            entries[r][t] = openblas_symbol(names[r][t]);
+            if (!entries[r][t])
+                loading =
+                    (Status){FLA_BLAS_UNAVAILABLE, "OpenBLAS was built without CBLAS or LAPACK"};
+        }
+    }
+}
+
+Status host_blas_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, load);
+    return loading;
+}
+
+static void *entry(Routine routine, Tile operand)
+{
+    return entries[routine][type_index(operand.type)];
+}
+
+static Packing enter(void)
+{
+    static const Executor host = {.routines = &plain_routines};
+
+    openblas_enter();
+    return packing_begin(&host);
+}
+
+static Status leave(Packing *packing)
+{
+    openblas_leave();
+    return packing_end(packing);
+}
+
+static double piece_nrm2(Tile x)
+{
+    if (is_single(x.type))
+        return ((SingleNrm2 *)entry(NRM2, x))((int)x.m, tile_address(x), blas_increment(x));
+    return ((DoubleNrm2 *)entry(NRM2, x))((int)x.m, tile_address(x), blas_increment(x));
+}
+
+double host_nrm2(double norm, Tile x)
+{
+    const dim_t piece = max_dim(INT_MAX / x.rs, 1);
+
+    openblas_enter();
+    for (dim_t i = 0; i < x.m; i += piece) {
+        const double more = piece_nrm2(tile_part(x, i, 0, min_dim(piece, x.m - i), 1));
+
+        /* hypot lets an infinity hide a NaN. */
+        norm = isnan(norm) || isnan(more) ? NAN : hypot(norm, more);
+    }
+    openblas_leave();
+    return norm;
+}
+
+static Scalar dot(Routine routine, Tile x, Tile y)
+{
+    void *const call = entry(routine, x);
+    const int n = (int)x.m;
+    const int incx = blas_increment(x);
+    const int incy = blas_increment(y);
+    Number rho;
+
+    if (x.type == FLA_FLOAT)
+        return (Scalar){((SingleDot *)call)(n, tile_address(x), incx, tile_address(y), incy), 0};
+    if (x.type == FLA_DOUBLE)
+        return (Scalar){((DoubleDot *)call)(n, tile_address(x), incx, tile_address(y), incy), 0};
+    ((ComplexDot *)call)(n, tile_address(x), incx, tile_address(y), incy, &rho);
+    return tile_get(tile_packed(x.type, 1, 1, &rho), 0, 0);
+}
+
+Status host_dot(Tile x, Tile y, Scalar *rho)
+{
+    Packing packing = enter();
+    const Routine routine = x.conj ? DOTC : DOTU;
+
+    x.conj = false;
+    x = vector_input(&packing, x);
+    y = vector_input(&packing, y);
+    if (is_ok(packing.status))
+        *rho = dot(routine, x, y);
+    return leave(&packing);
+}
+
+/* BLAS cannot conjugate such a matrix. Conjugating the whole equation copies only its vectors. */
+static bool is_only_conjugated(Tile A)
+{
+    return A.conj && is_column_major(A);
+}
+
+Status host_gemv(Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+{
+    if (is_only_conjugated(A))
+        return host_gemv(conjugate_if(true, alpha), tile_conjugated(A), tile_conjugated(x),
+                         conjugate_if(true, beta), tile_conjugated(y));
+
+    Packing packing = enter();
+
+    A = matrix_input(&packing, everything, A);
+    x = vector_input(&packing, x);
+    y = vector_output(&packing, y);
+    if (is_ok(packing.status))
+        packing.status = plain_routines.gemv(NULL, alpha, A, x, beta, y);
+    return leave(&packing);
+}
+
+static bool is_only_row_major(Tile A)
+{
+    return !is_column_major(A) && is_column_major(tile_transposed(A));
+}
+
+/* The transpose of a symmetric matrix is itself, and that of a Hermitian one its conjugate. */
+static Tile mirrored(Symmetry symmetry, Tile x)
+{
+    return symmetry == HERMITIAN ? tile_conjugated(x) : x;
+}
+
+static const char *letter(FLA_Uplo uplo)
+{
+    return uplo == FLA_LOWER_TRIANGULAR ? "L" : "U";
+}
+
+Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x, Scalar beta,
+                 Tile y)
+{
+    if (is_only_row_major(A))
+        return host_symv(symmetry, other_uplo(uplo), conjugate_if(symmetry == HERMITIAN, alpha),
+                         tile_transposed(A), mirrored(symmetry, x),
+                         conjugate_if(symmetry == HERMITIAN, beta), mirrored(symmetry, y));
+
+    FortranSymv *symv = entry(symmetry == HERMITIAN ? HEMV : SYMV, A);
+    Packing packing = enter();
+
+    A = matrix_input(&packing, triangle(uplo, FLA_NONUNIT_DIAG), A);
+    x = vector_input(&packing, x);
+    y = vector_output(&packing, y);
+    if (is_ok(packing.status)) {
+        tile_scale(everything, beta, y);
+        symv(letter(uplo), INT(A.m), NUMBER(A, alpha), MATRIX(A), VECTOR(x), NUMBER(A, one),
+             VECTOR(y), 1);
+    }
+    return leave(&packing);
+}
+
+Status host_trmv(Scalar alpha, Triangle A, Tile x, Scalar beta, Tile y)
+{
+    if (is_only_conjugated(A.tile))
+        return host_trmv(conjugate_if(true, alpha),
+                         (Triangle){tile_conjugated(A.tile), A.uplo, A.diag}, tile_conjugated(x),
+                         conjugate_if(true, beta), tile_conjugated(y));
+
+    const Tile product = tile_packed(x.type, x.m, 1, allocate_aligned(tile_bytes(x)));
+
+    if (!product.memory)
+        return (Status){FLA_OUT_OF_MEMORY, "no memory for a copy of x"};
+
+    FortranAxpy *axpy = entry(AXPY, y);
+    Packing packing = enter();
+
+    tile_copy(everything, x, product);
+    A = triangle_input(&packing, A);
+    y = vector_output(&packing, y);
+    if (is_ok(packing.status)) {
+        plain_routines.trmv(NULL, A, product);
+        tile_scale(everything, beta, y);
+        axpy(INT(y.m), NUMBER(y, alpha), VECTOR(product), VECTOR(y));
+    }
+    free(product.memory);
+    return leave(&packing);
+}
+
+Status host_ger(Scalar alpha, Tile x, Tile y, Tile A)
+{
+    if (is_only_row_major(A))
+        return host_ger(alpha, y, x, tile_transposed(A));
+
+    FortranGer *ger = entry(GER, A);
+    Packing packing = enter();
+
+    x = vector_input(&packing, x);
+    y = vector_input(&packing, y);
+    A = matrix_output(&packing, everything, A);
+    if (is_ok(packing.status))
+        ger(INT(A.m), INT(A.n), NUMBER(A, alpha), VECTOR(x), VECTOR(y), MATRIX(A));
+    return leave(&packing);
+}
+
+Status host_syr(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile x, Tile A)
+{
+    if (is_only_row_major(A))
+        return host_syr(symmetry, other_uplo(uplo), alpha, mirrored(symmetry, x),
+                        tile_transposed(A));
+
+    FortranSyr *syr = entry(symmetry == HERMITIAN ? HER : SYR, A);
+    Packing packing = enter();
+
+    x = vector_input(&packing, x);
+    A = matrix_output(&packing, triangle(uplo, FLA_NONUNIT_DIAG), A);
+    if (is_ok(packing.status))
+        syr(letter(uplo), INT(A.m), NUMBER(A, alpha), VECTOR(x), MATRIX(A), 1);
+    return leave(&packing);
+}

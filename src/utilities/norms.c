@@ -1,0 +1,123 @@
+/* Norms of vectors and matrices. */
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "utilities/arguments.h"
+
+static Check check_norm(const char *function, const char *name, FLA_Obj A, FLA_Obj norm)
+{
+    Check check = check_call(function);
+
+    check_matrix(&check, name, A);
+    check_result(&check, "norm", norm, A);
+    return check;
+}
+
+static void continue_two_norm(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    double *norm = context;
+
+    (void)top;
+    (void)left;
+    leaf = tile_runs_by_rows(leaf) ? tile_transposed(leaf) : leaf;
+    for (dim_t j = 0; j < leaf.n; j++)
+        *norm = host_nrm2(*norm, tile_part(leaf, 0, j, leaf.m, 1));
+}
+
+static FLA_Error two_norm(Check *check, FLA_Obj A, FLA_Obj norm)
+{
+    Scalar result = zero;
+
+    if (check_status(check, host_blas_load()) != FLA_SUCCESS)
+        return check->error;
+    await_object(A, TO_READ);
+    for_each_leaf(A, continue_two_norm, &result.real);
+    fill_object(everything, result, norm);
+    return FLA_SUCCESS;
+}
+
+static FLA_Error nrm2(const char *function, FLA_Obj x, FLA_Obj norm)
+{
+    Check check = check_norm(function, "x", x, norm);
+
+    check_vector(&check, "x", x);
+    return two_norm(&check, x, norm);
+}
+
+FLA_Error FLA_Nrm2(FLA_Obj x, FLA_Obj norm)
+{
+    return nrm2(__func__, x, norm);
+}
+
+FLA_Error FLA_Nrm2_external(FLA_Obj x, FLA_Obj norm)
+{
+    return nrm2(__func__, x, norm);
+}
+
+FLA_Error FLA_Norm_frob(FLA_Obj A, FLA_Obj norm)
+{
+    Check check = check_norm(__func__, "A", A, norm);
+
+    return two_norm(&check, A, norm);
+}
+
+static double magnitude(Scalar x)
+{
+    return fabs(x.real) + fabs(x.imag);
+}
+
+/* Walks the leaf in the order of its storage, whichever way that crosses the sums. */
+static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    const bool flip = tile_runs_by_rows(leaf);
+    double *sums = (double *)context + left;
+    Scalar values[RUN_LENGTH];
+
+    (void)top;
+    leaf = flip ? tile_transposed(leaf) : leaf;
+    for (dim_t j = 0; j < leaf.n; j++) {
+        for (dim_t i = 0; i < leaf.m; i += RUN_LENGTH) {
+            tile_get_run(leaf, i, j, values);
+            for (dim_t k = 0; k < run_length(leaf, i); k++)
+                sums[flip ? i + k : j] += magnitude(values[k]);
+        }
+    }
+}
+
+static FLA_Error largest_column_sum(const char *function, FLA_Obj A, FLA_Obj norm)
+{
+    Check check = check_norm(function, "A", A, norm);
+    Scalar result = zero;
+
+    if (failed(&check))
+        return check.error;
+
+    const dim_t n = is_empty(A) ? 0 : scalar_columns(A);
+    double *sums = calloc(n + 1, sizeof *sums);
+
+    if (!sums) {
+        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %lu sums", n);
+        return check.error;
+    }
+    await_object(A, TO_READ);
+    for_each_leaf(A, add_to_column_sums, sums);
+    for (dim_t j = 0; j < n; j++)
+        result.real = larger_or_nan(result.real, sums[j]);
+    free(sums);
+    fill_object(everything, result, norm);
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Norm1(FLA_Obj A, FLA_Obj norm)
+{
+    return largest_column_sum(__func__, A, norm);
+}
+
+FLA_Error FLASH_Norm1(FLA_Obj A, FLA_Obj norm)
+{
+    return largest_column_sum(__func__, A, norm);
+}
+
+FLA_Error FLA_Norm_inf(FLA_Obj A, FLA_Obj norm)
+{
+    return largest_column_sum(__func__, transposed(A), norm);
+}

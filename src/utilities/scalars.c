@@ -1,0 +1,74 @@
+/* Functions of one number. */
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "utilities/arguments.h"
+
+static FLA_Error check_variable(const char *function, FLA_Obj alpha)
+{
+    Check check = check_call(function);
+
+    check_result(&check, "alpha", alpha, alpha);
+    return check.error;
+}
+
+FLA_Error FLA_Sqrt(FLA_Obj alpha)
+{
+    const FLA_Error error = check_variable(__func__, alpha);
+
+    if (error != FLA_SUCCESS)
+        return error;
+
+    const Scalar x = scalar_value(alpha);
+
+    if (isnan(x.real) || x.real <= 0)
+        return FLA_FAILURE;
+    fill_object(everything, (Scalar){sqrt(x.real), x.imag}, alpha);
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Absolute_square(FLA_Obj alpha)
+{
+    const FLA_Error error = check_variable(__func__, alpha);
+
+    if (error != FLA_SUCCESS)
+        return error;
+
+    const Scalar x = scalar_value(alpha);
+
+    fill_object(everything, (Scalar){x.real * x.real + x.imag * x.imag, 0}, alpha);
+    return FLA_SUCCESS;
+}
+
+/* Smith's way, which squares nothing and so does not overflow early. */
+static Scalar reciprocal(Scalar x)
+{
+    if (x.imag == 0)
+        return (Scalar){1 / x.real, 0};
+
+    const bool mostly_real = fabs(x.real) >= fabs(x.imag);
+    const double larger = mostly_real ? x.real : x.imag;
+    const double ratio = (mostly_real ? x.imag : x.real) / larger;
+    const double inverse = 1 / (1 + ratio * ratio) / larger;
+
+    return mostly_real ? (Scalar){inverse, -ratio * inverse} : (Scalar){ratio * inverse, -inverse};
+}
+
+FLA_Error FLA_Invert(FLA_Conj conj, FLA_Obj x)
+{
+    Check check = check_call(__func__);
+
+    check_conj(&check, conj);
+    check_matrix(&check, "x", x);
+    check_flat(&check, "x", x);
+    check_vector(&check, "x", x);
+    if (failed(&check))
+        return check.error;
+
+    const Tile column = tile_of(as_column(x));
+
+    await_object(x, TO_WRITE);
+    for (dim_t i = 0; i < column.m; i++)
+        tile_put(column, i, 0,
+                 reciprocal(conjugate_if(conj == FLA_CONJUGATE, tile_get(column, i, 0))));
+    return FLA_SUCCESS;
+}

@@ -1,0 +1,156 @@
+#include "utilities/structure.h"
+
+#include "base/elements.h"
+#include "base/leaves.h"
+
+static FLA_Error set(const char *function, FLA_Obj alpha, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_stored(&check, "A", A);
+    check_scalar(&check, "alpha", alpha, A);
+    if (!failed(&check))
+        fill_object(everything, scalar_value(alpha), A);
+    return check.error;
+}
+
+FLA_Error FLA_Set(FLA_Obj alpha, FLA_Obj A)
+{
+    return set(__func__, alpha, A);
+}
+
+FLA_Error FLASH_Set(FLA_Obj alpha, FLA_Obj A)
+{
+    return set(__func__, alpha, A);
+}
+
+FLA_Error FLA_Set_to_identity(FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_stored(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    fill_object(everything, zero, A);
+    fill_object(main_diagonal, one, A);
+    return FLA_SUCCESS;
+}
+
+void triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    fill_object(triangle(other_uplo(uplo), FLA_ZERO_DIAG), zero, A);
+    if (diag != FLA_NONUNIT_DIAG)
+        fill_object(main_diagonal, diag == FLA_UNIT_DIAG ? one : zero, A);
+}
+
+static FLA_Error check_and_triangularize(const char *function, FLA_Uplo uplo, FLA_Diag diag,
+                                         FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_uplo(&check, uplo);
+    check_any_diag(&check, diag);
+    check_matrix(&check, "A", A);
+    if (!failed(&check))
+        triangularize(uplo, diag, A);
+    return check.error;
+}
+
+FLA_Error FLA_Triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return check_and_triangularize(__func__, uplo, diag, A);
+}
+
+FLA_Error FLASH_Triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return check_and_triangularize(__func__, uplo, diag, A);
+}
+
+typedef struct DiagonalChange {
+    Scalar (*change)(Scalar x, Scalar argument);
+    Scalar argument;
+} DiagonalChange;
+
+static void change_in_leaf(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    const DiagonalChange *how = context;
+
+    for (dim_t k = max_dim(i, j); k < min_dim(i + leaf.m, j + leaf.n); k++)
+        tile_put(leaf, k - i, k - j, how->change(tile_get(leaf, k - i, k - j), how->argument));
+}
+
+void change_diagonal(Scalar (*change)(Scalar x, Scalar argument), Scalar argument, FLA_Obj A)
+{
+    await_object(A, TO_WRITE);
+    for_each_leaf(A, change_in_leaf, &(DiagonalChange){change, argument});
+}
+
+FLA_Error FLA_Add_to_diag(const void *value, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_pointer(&check, "value", value);
+    check_matrix(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+
+    const Tile number = tile_packed(A.base->datatype, 1, 1, (void *)value);
+
+    await_tile(number, TO_READ);
+    change_diagonal(scalar_sum, tile_get(number, 0, 0), A);
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Shift_diag(FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_conj(&check, conj);
+    check_matrix(&check, "A", A);
+    check_scalar(&check, "sigma", sigma, A);
+    if (!failed(&check))
+        change_diagonal(scalar_sum, conjugate_if(conj == FLA_CONJUGATE, scalar_value(sigma)), A);
+    return check.error;
+}
+
+void check_mirrorable(Check *check, FLA_Uplo uplo, FLA_Obj A)
+{
+    check_uplo(check, uplo);
+    check_matrix(check, "A", A);
+    check_flat(check, "A", A);
+    check_square(check, "A", A);
+}
+
+void mirror(Symmetry symmetry, FLA_Uplo uplo, FLA_Obj A)
+{
+    await_object(A, TO_WRITE);
+    tile_copy(triangle(other_uplo(uplo), FLA_ZERO_DIAG),
+              tile_of(symmetry == HERMITIAN ? adjoint(A) : transposed(A)), tile_of(A));
+}
+
+static Scalar with_imaginary_part_of(Scalar x, Scalar other)
+{
+    return (Scalar){x.real, other.imag};
+}
+
+FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_mirrorable(&check, uplo, A);
+    if (failed(&check))
+        return check.error;
+    mirror(HERMITIAN, uplo, A);
+    change_diagonal(with_imaginary_part_of, zero, A);
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Symmetrize(FLA_Uplo uplo, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_mirrorable(&check, uplo, A);
+    if (!failed(&check))
+        mirror(SYMMETRIC, uplo, A);
+    return check.error;
+}

@@ -1,0 +1,87 @@
+/* Rank-one updates. */
+#include "base/leaves.h"
+#include "utilities/arguments.h"
+
+/* Checks what every update has, waits for it, and returns alpha: 0 if there is nothing to do. */
+static Scalar check_update(Check *check, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    check_scalar(check, "alpha", alpha, A);
+    check_apart(check, "x", x, "A", A);
+    if (failed(check) || is_empty(A))
+        return zero;
+    await_object(x, TO_READ);
+    await_object(A, TO_WRITE);
+    return scalar_value(alpha);
+}
+
+static FLA_Error ger(const char *function, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_blas_matrix(&check, "A", A);
+    x = check_vector_along(&check, "x", x, "A", A, ROWS);
+    y = check_vector_along(&check, "y", y, "A", A, COLUMNS);
+    check_apart(&check, "y", y, "A", A);
+
+    const Scalar a = check_update(&check, alpha, x, A);
+
+    if (is_zero(a))
+        return check.error;
+    await_object(y, TO_READ);
+    return check_status(&check, host_ger(a, tile_of(x), tile_of(y), tile_of(A)));
+}
+
+FLA_Error FLA_Ger(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
+{
+    return ger(__func__, alpha, x, y, A);
+}
+
+FLA_Error FLA_Ger_external(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
+{
+    return ger(__func__, alpha, x, y, A);
+}
+
+static FLA_Error syr(const char *function, Symmetry symmetry, FLA_Uplo uplo, FLA_Conj conj,
+                     FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_uplo(&check, uplo);
+    check_conj(&check, conj);
+    check_blas_matrix(&check, "A", A);
+    check_square(&check, "A", A);
+    x = check_vector_along(&check, "x", conjugated_by(conj, x), "A", A, ROWS);
+
+    const Scalar a = check_update(&check, alpha, x, A);
+
+    if (symmetry == HERMITIAN && a.imag != 0)
+        refuse(&check, FLA_INVALID_VALUE, "alpha is %g%+gi, but must be real", a.real, a.imag);
+    if (failed(&check) || is_zero(a))
+        return check.error;
+    return check_status(&check, host_syr(symmetry, uplo, a, tile_of(x), tile_of(A)));
+}
+
+FLA_Error FLA_Syr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    return syr(__func__, SYMMETRIC, uplo, FLA_NO_CONJUGATE, alpha, x, A);
+}
+
+FLA_Error FLA_Her(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, FLA_NO_CONJUGATE, alpha, x, A);
+}
+
+FLA_Error FLA_Her_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, FLA_NO_CONJUGATE, alpha, x, A);
+}
+
+FLA_Error FLA_Herc(FLA_Uplo uplo, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, conj, alpha, x, A);
+}
+
+FLA_Error FLA_Herc_external(FLA_Uplo uplo, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+{
+    return syr(__func__, HERMITIAN, uplo, conj, alpha, x, A);
+}
