@@ -69,14 +69,14 @@ FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n)
 Piece pieces_of(Check *check, FLA_Obj A)
 {
     Piece piece = {.whole = A};
+    const dim_t all = failed(check) ? 0 : scalar_rows(A) * scalar_columns(A);
 
-    if (failed(check) || is_empty(A))
+    if (all == 0)
         return piece;
 
     const FLA_Datatype type = A.base->datatype;
-    const dim_t numbers = min_dim(scalar_rows(A) * scalar_columns(A), PIECE_NUMBERS);
 
-    piece.tile = tile_packed(type, 0, 0, malloc(numbers * type_size(type)));
+    piece.tile = tile_packed(type, 0, 0, malloc(min_dim(all, PIECE_NUMBERS) * type_size(type)));
     if (!piece.tile.memory)
         refuse(check, FLA_OUT_OF_MEMORY, "no memory for a buffer");
     return piece;
@@ -95,7 +95,7 @@ bool next_piece(const Check *check, Piece *piece)
         piece->i = 0;
         piece->j += piece->tile.n;
     }
-    if (failed(check) || piece->j == n) {
+    if (failed(check) || m == 0 || piece->j == n) {
         free(piece->tile.memory);
         return false;
     }

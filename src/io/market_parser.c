@@ -189,6 +189,8 @@ static void read_banner(MarketParser *parser)
         refuse(parser->check, FLA_MALFORMED_FILE, "the file is empty");
         return;
     }
+    if (strchr(parser->cursor, '\r') && !parser->line_is_whole)
+        market_refuse(parser, "the lines end in CR alone, not in LF or CRLF");
     take_keyword(parser, "first word", tags,
                  "%%MatrixMarket: this is neither a Matrix Market nor a .npy file");
     take_keyword(parser, "object", objects, "matrix");

@@ -22,7 +22,7 @@ typedef union Stored {
 
 static double from_half(unsigned bits)
 {
-    const int exponent = bits >> 10 & 0x1f;
+    const int exponent = (int)(bits >> 10 & 0x1f);
     const unsigned fraction = bits & 0x3ff;
     double size = exponent == 0 ? ldexp(fraction, -24) : ldexp(0x400 + fraction, exponent - 25);
 

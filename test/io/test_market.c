@@ -79,6 +79,7 @@ TEST(a_bad_header_is_named)
     assert_malformed("", "A.mtx: the file is empty");
     assert_malformed("1,2\n3,4\n", "line 1: the first word is \"1,2\", not %%MatrixMarket");
     assert_malformed("%%MatrixMarket vector array real general\n", "the object is \"vector\"");
+    assert_malformed(ARRAY "real general\r1 1\r1\r", "line 1: the lines end in CR alone");
     assert_malformed(ARRAY "quaternion general\n", "line 1: the field is \"quaternion\"");
     assert_malformed(ARRAY "real\n1 1\n1\n", "line 1: the symmetry is missing");
     assert_malformed(ARRAY "pattern general\n1 1\n", "a pattern needs the coordinate format");
