@@ -9,6 +9,8 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"inv", inv_command, "invert a triangular matrix"},
+    {"solve", solve_command, "solve a triangular system"},
     {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},
     {"info", info_command, "show the hardware, libraries and settings in use"},
 };
@@ -29,6 +31,10 @@ static void print_help(FILE *out)
     for (size_t k = 0; k < COMMANDS; k++)
         fprintf(out, "  %-6s %s\n", commands[k].name, commands[k].summary);
     fputs("\n"
+          "Examples:\n"
+          "  triflame inv --lower A.mtx -o inverse.npy\n"
+          "  triflame solve L.mtx b.mtx\n"
+          "\n"
           "Exit status: 0 done, 1 a numerical failure, 2 bad usage or input.\n",
           out);
 }

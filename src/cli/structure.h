@@ -1,0 +1,25 @@
+/* What kind of matrix a file holds. */
+#ifndef TRIFLAME_CLI_STRUCTURE_H
+#define TRIFLAME_CLI_STRUCTURE_H
+
+#include "base/check.h"
+
+typedef enum Structure {
+    UNDECIDED,
+    LOWER,
+    UPPER
+} Structure;
+
+/* The triangle that holds the matrix. */
+static inline FLA_Uplo uplo_of(Structure structure)
+{
+    return structure == UPPER ? FLA_UPPER_TRIANGULAR : FLA_LOWER_TRIANGULAR;
+}
+
+/*
+ * The structure of a square, column-major A: the one claimed, or else the one it has. If A has
+ * none, this fails the check with entries that show it.
+ */
+Structure settle_structure(Check *check, FLA_Obj A, Structure claimed);
+
+#endif
