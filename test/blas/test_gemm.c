@@ -1,0 +1,116 @@
+/* Gemm and Gemv. */
+#include "support/machines.h"
+#include "support/operands.h"
+
+typedef struct Scalars {
+    double complex alpha, beta;
+} Scalars;
+
+/* Now and then a zero, which means that what it multiplies must not be read. */
+static Scalars random_scalars(Trial *trial)
+{
+    const dim_t kind = random_below(&trial->seed, 8);
+    const double complex alpha = random_number(trial->type, &trial->seed);
+
+    return (Scalars){kind == 0 ? 0 : alpha,
+                     kind == 1 || kind == 2 ? 0 : random_number(trial->type, &trial->seed)};
+}
+
+static Dense factor(Trial *trial, double complex multiplier, dim_t m, dim_t n)
+{
+    return multiplier == 0 ? all_nan(m, n) : random_matrix(trial->type, m, n, &trial->seed);
+}
+
+static void assert_product(const Trial *trial, Scalars s, Dense A, Dense B, Dense C, Dense result)
+{
+    assert_small(trial->type, combined(1, combined(s.alpha, times(A, B), s.beta, C), -1, result),
+                 (s.alpha == 0 ? 0 : cabs(s.alpha) * norm(A) * norm(B)) +
+                     (s.beta == 0 ? 0 : cabs(s.beta) * norm(C)));
+}
+
+static dim_t other_size(Trial *trial, dim_t n)
+{
+    return n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
+}
+
+static void try_gemm(Trial *trial, dim_t m, unsigned variant)
+{
+    const FLA_Trans transa = all_transes[variant % 4];
+    const FLA_Trans transb = all_transes[variant / 4];
+    const Scalars s = random_scalars(trial);
+    const Dense A = factor(trial, s.alpha, m, other_size(trial, m));
+    const Dense B = factor(trial, s.alpha, A.n, other_size(trial, m));
+    const Dense C = factor(trial, s.beta, m, B.n);
+    const FLA_Obj result = operand(trial, C);
+
+    assert_success(CALL_AS(trial->form, FLA_Gemm, FLASH_Gemm, FLA_Gemm_external)(
+        transa, transb, scalar_operand(trial, s.alpha), operand(trial, op(transa, A)),
+        operand(trial, op(transb, B)), scalar_operand(trial, s.beta), result));
+    assert_product(trial, s, A, B, C, contents(result));
+}
+
+static void try_gemv(Trial *trial, dim_t m, unsigned variant)
+{
+    const FLA_Trans trans = all_transes[variant % 4];
+    const Scalars s = random_scalars(trial);
+    const Dense A = factor(trial, s.alpha, m, other_size(trial, m));
+    const Dense x = factor(trial, s.alpha, A.n, 1);
+    const Dense y = factor(trial, s.beta, m, 1);
+    const FLA_Obj result = vector_operand(trial, y);
+
+    assert_success(CALL_AS(trial->form, FLA_Gemv, FLASH_Gemv, FLA_Gemv_external)(
+        trans, scalar_operand(trial, s.alpha), operand(trial, op(trans, A)),
+        vector_operand(trial, x), scalar_operand(trial, s.beta), result));
+    assert_product(trial, s, A, x, y, vector_contents(result));
+}
+
+static void gemm_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_gemm, 16);
+    assert_machine_was_used(state);
+}
+
+static void gemv_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_gemv, 8);
+    assert_machine_was_used(state);
+}
+
+static void default_blocks_are_right(void **state)
+{
+    use_machine_at_scale(state);
+    for_each_large_trial(try_gemm, 16, 603);
+    for_each_large_trial(try_gemv, 4, 20003);
+    assert_machine_was_used(state);
+}
+
+static void try_square(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense A = random_matrix(trial->type, n, n, &trial->seed);
+    const FLA_Obj a = operand(trial, A);
+    const FLA_Obj result = operand(trial, all_nan(n, n));
+
+    assert_success(CALL_AS(trial->form, FLA_Gemm, FLASH_Gemm, FLA_Gemm_external)(
+        all_transes[variant], FLA_NO_TRANSPOSE, FLA_ONE, a, a, FLA_ZERO, result));
+    assert_product(trial, (Scalars){1, 0}, op(all_transes[variant], A), A, A, contents(result));
+}
+
+static void one_matrix_may_be_both_inputs(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_square, 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(gemm_in_every_case),
+        ON_EVERY_MACHINE(gemv_in_every_case),
+        ON_EVERY_MACHINE(one_matrix_may_be_both_inputs),
+        ON_REAL_MACHINES(default_blocks_are_right),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

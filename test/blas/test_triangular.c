@@ -1,0 +1,237 @@
+/* Trsm, Trmm, Trsv and Trmv. */
+#include <sys/mman.h>
+
+#include "support/machines.h"
+#include "support/operands.h"
+
+enum {
+    VECTOR_CASES = 16,
+    MATRIX_CASES = 32
+};
+
+typedef struct Case {
+    FLA_Uplo uplo;
+    FLA_Diag diag;
+    FLA_Trans trans;
+    FLA_Side side;
+    Dense stored, meant; /* A as it is passed, and op(A) */
+    FLA_Obj A;
+} Case;
+
+static Case case_of(Trial *trial, dim_t n, unsigned variant)
+{
+    Case c = {.uplo = all_uplos[variant % 2],
+              .diag = all_diags[variant / 2 % 2],
+              .trans = all_transes[variant / 4 % 4],
+              .side = all_sides[variant / 16]};
+
+    c.stored = random_triangle(trial->type, c.uplo, c.diag, n, &trial->seed);
+    c.meant = op(c.trans, as_triangle(c.uplo, c.diag, c.stored));
+    c.A = operand(trial, c.stored);
+    return c;
+}
+
+static Dense random_sides(Trial *trial, const Case *c)
+{
+    const dim_t n = c->stored.m;
+    const dim_t count =
+        n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
+
+    return random_matrix(trial->type, c->side == FLA_LEFT ? n : count,
+                         c->side == FLA_LEFT ? count : n, &trial->seed);
+}
+
+/* That alpha op(A) X = beta B, on the case's side, and that A is as it was. */
+static void assert_relates(const Trial *trial, const Case *c, double complex alpha, Dense X,
+                           double complex beta, Dense B)
+{
+    assert_small(trial->type, combined(alpha, times_on(c->side, c->meant, X), -beta, B),
+                 cabs(alpha) * norm(c->meant) * norm(X));
+    assert_same(contents(c->A), c->stored);
+}
+
+static void try_trsm(Trial *trial, dim_t n, unsigned variant)
+{
+    const Case c = case_of(trial, n, variant);
+    const double complex alpha = random_number(trial->type, &trial->seed);
+    const Dense B = random_sides(trial, &c);
+    const FLA_Obj X = operand(trial, B);
+
+    assert_success(CALL_AS(trial->form, FLA_Trsm, FLASH_Trsm, FLA_Trsm_external)(
+        c.side, c.uplo, c.trans, c.diag, scalar_operand(trial, alpha), c.A, X));
+    assert_relates(trial, &c, 1, contents(X), alpha, B);
+}
+
+static void try_trmm(Trial *trial, dim_t n, unsigned variant)
+{
+    const Case c = case_of(trial, n, variant);
+    const double complex alpha = random_number(trial->type, &trial->seed);
+    const Dense X = random_sides(trial, &c);
+    const FLA_Obj B = operand(trial, X);
+
+    assert_success(CALL_AS(trial->form, FLA_Trmm, FLASH_Trmm, FLA_Trmm_external)(
+        c.side, c.uplo, c.trans, c.diag, scalar_operand(trial, alpha), c.A, B));
+    assert_relates(trial, &c, alpha, X, 1, contents(B));
+}
+
+static void try_trsv_and_trmv(Trial *trial, dim_t n, unsigned variant)
+{
+    const Case c = case_of(trial, n, variant);
+    const Dense b = random_matrix(trial->type, n, 1, &trial->seed);
+    const FLA_Obj x = vector_operand(trial, b);
+    const FLA_Obj y = vector_operand(trial, b);
+
+    assert_success(CALL_AS(trial->form, FLA_Trsv, FLASH_Trsv, FLA_Trsv_external)(c.uplo, c.trans,
+                                                                                 c.diag, c.A, x));
+    assert_relates(trial, &c, 1, vector_contents(x), 1, b);
+    assert_success(CALL_AS(trial->form, FLA_Trmv, FLASH_Trmv, FLA_Trmv_external)(c.uplo, c.trans,
+                                                                                 c.diag, c.A, y));
+    assert_relates(trial, &c, 1, b, 1, vector_contents(y));
+}
+
+static void trsm_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_trsm, MATRIX_CASES);
+    assert_machine_was_used(state);
+}
+
+static void trmm_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_trmm, MATRIX_CASES);
+    assert_machine_was_used(state);
+}
+
+static void trsv_and_trmv_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_trsv_and_trmv, VECTOR_CASES);
+    assert_machine_was_used(state);
+}
+
+static void default_blocks_are_right(void **state)
+{
+    const dim_t n = *state == &the_cpu ? 203 : 603;
+
+    use_machine_at_scale(state);
+    for_each_large_trial(try_trsm, MATRIX_CASES, 103);
+    for_each_large_trial(try_trsm, MATRIX_CASES, n);
+    for_each_large_trial(try_trmm, MATRIX_CASES, n);
+    for_each_large_trial(try_trsv_and_trmv, 4, 1100);
+    assert_machine_was_used(state);
+}
+
+static void try_zero_alpha(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Obj A = operand(trial, all_nan(n, n));
+    const FLA_Obj B = operand(trial, all_nan(n, n));
+
+    assert_success((variant ? CALL_AS(trial->form, FLA_Trmm, FLASH_Trmm, FLA_Trmm_external)
+                            : CALL_AS(trial->form, FLA_Trsm, FLASH_Trsm, FLA_Trsm_external))(
+        FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ZERO, A, B));
+    assert_same(contents(B), zeros(n, n));
+}
+
+static void zero_alpha_clears_nan(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_zero_alpha, 2);
+}
+
+static void solves_with_a_huge_leading_dimension(void **state)
+{
+    use_machine(state);
+    for (dim_t ld = (dim_t)1 << 30; ld <= (dim_t)1 << 32; ld *= 4) {
+        const size_t bytes = 3 * ld * sizeof(double);
+        double *l = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, ld);
+        FLA_Obj L;
+
+        if (l == MAP_FAILED)
+            skip();
+        assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 3, 3, &L));
+        assert_success(FLA_Obj_attach_buffer(l, 1, ld, &L));
+        assert_success(FLA_Copy_buffer_to_object(
+            FLA_NO_TRANSPOSE, 3, 3, (double[]){2, 1, 3, 0, 4, 5, 0, 0, 8}, 1, 3, 0, 0, L));
+
+        const FLA_Obj x = operand(&trial, matrix_of(3, 1, (double[]){2, 9, 37}));
+
+        assert_success(FLA_Trsv(FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, L, x));
+        assert_same(contents(x), matrix_of(3, 1, (double[]){1, 2, 3}));
+        FLA_Obj_free_without_buffer(&L);
+        munmap(l, bytes);
+        trial_end(&trial);
+    }
+}
+
+static void solves_for_very_many_columns(void **state)
+{
+    use_machine_at_scale(state);
+
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const Dense B = zeros(2, 600000);
+    const Dense expected = zeros(2, B.n);
+
+    for (dim_t k = 0; k < 2 * B.n; k++) {
+        B.at[k] = k % 2 ? 9 : 2;
+        expected.at[k] = k % 2 ? 2 : 1;
+    }
+
+    const FLA_Obj L = operand(&trial, matrix_of(2, 2, (double[]){2, NAN, 1, 4}));
+
+    /* In the library's blocks, and as a single task. */
+    for (int whole = 0; whole < 2; whole++) {
+        const FLA_Obj X = operand(&trial, B);
+
+        assert_success((whole ? FLASH_Trsm : FLA_Trsm)(
+            FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE, L, X));
+        assert_same(contents(X), expected);
+    }
+    trial_end(&trial);
+}
+
+/* The inverse of this triangle is huge, so only substitution keeps the backward error small. */
+static void try_growing_inverse(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense full = zeros(n, n);
+    const Dense ones = zeros(n, variant % 2 ? 1 : 40);
+
+    for (dim_t k = 0; k < n * n; k++)
+        full.at[k] = -0.3;
+    for (dim_t k = 0; k < n * ones.n; k++)
+        ones.at[k] = 1;
+
+    const Dense L = rounded(trial->type, as_triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG, full));
+    const Dense B = rounded(trial->type, times(L, ones));
+    const FLA_Obj X = operand(trial, B);
+
+    assert_success(FLA_Trsm(FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_UNIT_DIAG,
+                            FLA_ONE, operand(trial, L), X));
+    assert_small(trial->type, combined(1, times(L, contents(X)), -1, B),
+                 norm(L) * norm(contents(X)));
+}
+
+static void ill_conditioned_solves_are_backward_stable(void **state)
+{
+    use_machine_at_scale(state);
+    for_each_large_trial(try_growing_inverse, 8, 128);
+    for_each_large_trial(try_growing_inverse, 8, 256);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(trsm_in_every_case),
+        ON_EVERY_MACHINE(trmm_in_every_case),
+        ON_EVERY_MACHINE(trsv_and_trmv_in_every_case),
+        ON_EVERY_MACHINE(zero_alpha_clears_nan),
+        ON_EVERY_MACHINE(solves_with_a_huge_leading_dimension),
+        ON_REAL_MACHINES(default_blocks_are_right),
+        ON_REAL_MACHINES(solves_for_very_many_columns),
+        ON_REAL_MACHINES(ill_conditioned_solves_are_backward_stable),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,57 @@
+/*
+ * A device made of host memory. Its thread runs the streams in random order and late, so a missing
+ * event shows as a wrong result. Its addresses are handles, and its memory is NaN until written.
+ */
+#ifndef TRIFLAME_TEST_DEVICE_H
+#define TRIFLAME_TEST_DEVICE_H
+
+#include "kernels/backend.h"
+#include "kernels/kernel.h"
+
+enum {
+    TEST_CARDS = 8
+};
+
+typedef enum Fault {
+    FAULT_OPEN, /* any step of starting a device */
+    FAULT_ALLOCATE,
+    FAULT_UPLOAD,
+    FAULT_DOWNLOAD,
+    FAULT_KERNEL,
+    FAULT_EVENT,
+    FAULT_KINDS
+} Fault;
+
+typedef struct TestDeviceCounts {
+    size_t held, peak;      /* bytes of the cache: now over all cards, and at most on any one */
+    unsigned long leaks;    /* whatever was still there when a card was closed */
+    unsigned long overlaps; /* copies issued while a kernel was waiting in another stream */
+    unsigned long waits;    /* on events */
+    unsigned long unstaged; /* copies straight from or to the array that was pinned */
+    unsigned long injected; /* faults that have struck */
+} TestDeviceCounts;
+
+extern const Backend test_backend;
+
+/* Clears the faults, the counts and the pinned array, and restores the defaults. */
+void test_device_reset(void);
+
+/* Call number `nth` of that kind from now, counting from 1, fails. */
+void test_device_inject(Fault fault, long nth);
+
+/* What one card can allocate, whatever it claims to have free. */
+void test_device_limit(size_t bytes);
+
+/* The longest pause before each step. */
+void test_device_delay(unsigned microseconds);
+
+void test_device_pin(const void *memory, size_t bytes);
+
+TestDeviceCounts test_device_counts(void);
+
+/* For kernels of the tests' own: queues `body`, which gets tiles in host memory. */
+typedef void KernelBody(const Arguments *arguments, const Tile tiles[], int *pivot);
+Status test_device_run(const Executor *executor, KernelBody *body, const Arguments *arguments,
+                       const Tile tiles[], unsigned count);
+
+#endif

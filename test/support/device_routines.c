@@ -1,0 +1,149 @@
+/* The test device's routines: OpenBLAS's, put off until the stream gets to them. */
+#include "kernels/cpu/cpu.h"
+#include "support/device_steps.h"
+
+/* The CPU's routine of some signature that the step names. */
+#define ROUTINE(Signature, step)                                                                   \
+    (*(Signature *const *)((const char *)&plain_routines + (step)->routine))
+
+static Step step_on(void (*perform)(const Step *), size_t routine, Triangle A, Tile B)
+{
+    return (Step){perform, {A.tile, B}, {.uplo = A.uplo, .diag = A.diag}, .routine = routine};
+}
+
+static Triangle triangle_in(const Step *step)
+{
+    return (Triangle){step->tiles[0], step->arguments.uplo, step->arguments.diag};
+}
+
+static void perform_copy(const Step *step)
+{
+    plain_routines.copy(NULL, step->band, step->tiles[0], step->tiles[1]);
+}
+
+static Status copy(Stream *stream, Band band, Tile from, Tile to)
+{
+    return queue_kernel(stream, (Step){perform_copy, {from, to}, .band = band});
+}
+
+static void perform_scale(const Step *step)
+{
+    plain_routines.scale(NULL, step->band, step->arguments.alpha, step->tiles[0]);
+}
+
+static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
+{
+    return queue_kernel(stream, (Step){perform_scale, {A}, {.alpha = alpha}, .band = band});
+}
+
+static void perform_product(const Step *step)
+{
+    ROUTINE(Product, step)
+    (NULL, step->arguments.alpha, step->tiles[0], step->tiles[1], step->arguments.beta,
+     step->tiles[2]);
+}
+
+static Status product(size_t routine, Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta,
+                      Tile C)
+{
+    return queue_kernel(
+        stream,
+        (Step){perform_product, {A, B, C}, {.alpha = alpha, .beta = beta}, .routine = routine});
+}
+
+static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    return product(offsetof(Routines, gemm), stream, alpha, A, B, beta, C);
+}
+
+static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+{
+    return product(offsetof(Routines, gemv), stream, alpha, A, x, beta, y);
+}
+
+static void perform_matrix_update(const Step *step)
+{
+    ROUTINE(TriangularUpdate, step)
+    (NULL, step->side, step->arguments.alpha, triangle_in(step), step->tiles[1]);
+}
+
+static Status update_matrix(size_t routine, Stream *stream, FLA_Side side, Scalar alpha, Triangle A,
+                            Tile B)
+{
+    Step step = step_on(perform_matrix_update, routine, A, B);
+
+    step.side = side;
+    step.arguments.alpha = alpha;
+    return queue_kernel(stream, step);
+}
+
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    return update_matrix(offsetof(Routines, trsm), stream, side, alpha, A, B);
+}
+
+static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    return update_matrix(offsetof(Routines, trmm), stream, side, alpha, A, B);
+}
+
+static void perform_vector_update(const Step *step)
+{
+    ROUTINE(TriangularVectorUpdate, step)(NULL, triangle_in(step), step->tiles[1]);
+}
+
+static Status trsv(Stream *stream, Triangle A, Tile x)
+{
+    return queue_kernel(stream, step_on(perform_vector_update, offsetof(Routines, trsv), A, x));
+}
+
+static Status trmv(Stream *stream, Triangle A, Tile x)
+{
+    return queue_kernel(stream, step_on(perform_vector_update, offsetof(Routines, trmv), A, x));
+}
+
+static void perform_factorization(const Step *step)
+{
+    ROUTINE(Factorization, step)(NULL, triangle_in(step), step->pivot);
+}
+
+static Status factorization(size_t routine, Stream *stream, Triangle A, int *pivot)
+{
+    Step step = step_on(perform_factorization, routine, A, (Tile){0});
+
+    step.pivot = pivot;
+    return queue_kernel(stream, step);
+}
+
+static Status trinv(Stream *stream, Triangle A, int *pivot)
+{
+    return factorization(offsetof(Routines, trinv), stream, A, pivot);
+}
+
+const Routines test_routines = {
+    .reserve = reserve_workspace,
+    .release = release_workspace,
+    .copy = copy,
+    .scale = scale,
+    .gemm = gemm,
+    .gemv = gemv,
+    .trsm = trsm,
+    .trmm = trmm,
+    .trsv = trsv,
+    .trmv = trmv,
+    .trinv = trinv,
+};
+
+static void perform_body(const Step *step)
+{
+    step->body(&step->arguments, step->tiles, step->pivot);
+}
+
+Status test_device_run(const Executor *executor, KernelBody *body, const Arguments *arguments,
+                       const Tile tiles[], unsigned count)
+{
+    Step step = {perform_body, .arguments = *arguments, .pivot = executor->pivot, .body = body};
+
+    memcpy(step.tiles, tiles, count * sizeof tiles[0]);
+    return queue_kernel(executor->stream, step);
+}

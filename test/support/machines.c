@@ -1,0 +1,75 @@
+#include "support/machines.h"
+
+#include "supermatrix/fleet.h"
+#include "support/device.h"
+
+Machine the_cpu = {"cpu", NULL, true};
+Machine one_test_device = {"cuda:0", NULL, true};
+Machine three_cramped_test_devices = {"cuda:0,1,2", "4K", true};
+Machine one_gpu = {"cuda", NULL, false};
+Machine a_cramped_gpu_twice = {"cuda:0,0", "4K", false};
+
+/* A GPU that is there but will not start is a failure, not a skip. */
+static void start(const Machine *machine, const char *threads, const char *block,
+                  const char *memory)
+{
+    restart_with(threads, block, machine->devices, memory);
+    substitute_backend(machine->is_simulated ? &test_backend : NULL);
+    test_device_reset();
+    if (machine->is_simulated)
+        return;
+
+    const Status status = start_devices();
+
+    if (!is_ok(status) &&
+        (access("/dev/nvidiactl", F_OK) != 0 || strstr(status.cause, "not built")))
+        skip();
+    if (!is_ok(status))
+        fail_msg("%s", status.cause);
+}
+
+void use_machine(void **state)
+{
+    const Machine *machine = *state;
+
+    start(machine, "3", "8", machine->memory);
+}
+
+void use_machine_at_scale(void **state)
+{
+    const Machine *machine = *state;
+
+    start(machine, NULL, NULL, machine->memory ? "16M" : NULL);
+}
+
+void use_test_devices(unsigned count, const char *threads, const char *memory)
+{
+    char devices[] = "cuda:0,1,2,3,4,5,6,7";
+
+    devices[strlen("cuda") + 2 * (size_t)count] = '\0';
+    start(&(Machine){count ? devices : "cpu", memory, true}, threads, "8", memory);
+}
+
+DeviceCensus device_totals(void)
+{
+    DeviceCensus total = {0};
+    Census census;
+
+    take_census(&census);
+    for (unsigned k = 0; k < census.device_count; k++) {
+        total.tasks += census.devices[k].tasks;
+        total.evictions += census.devices[k].evictions;
+        total.bytes_uploaded += census.devices[k].bytes_uploaded;
+        total.bytes_downloaded += census.devices[k].bytes_downloaded;
+    }
+    return total;
+}
+
+void assert_machine_was_used(void **state)
+{
+    Census census;
+
+    take_census(&census);
+    assert_int_equal(census.cpu_tasks > 0, *state == &the_cpu);
+    assert_int_equal(device_totals().tasks > 0, *state != &the_cpu);
+}

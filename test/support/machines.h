@@ -1,0 +1,47 @@
+/* The places where an operation must give the same answers. */
+#ifndef TRIFLAME_TEST_MACHINES_H
+#define TRIFLAME_TEST_MACHINES_H
+
+#include "supermatrix/census.h"
+#include "support/testing.h"
+
+typedef struct Machine {
+    const char *devices, *memory; /* as the environment gives them */
+    bool is_simulated;
+} Machine;
+
+extern Machine the_cpu, one_test_device, three_cramped_test_devices, one_gpu, a_cramped_gpu_twice;
+
+/* Entries for a list of cmocka tests. The test gets its Machine as the state. */
+#define ON_MACHINE(test, machine)                                                                  \
+    {                                                                                              \
+#test " on " #machine, test, NULL, NULL, &(machine)                                        \
+    }
+#define ON_SIMULATED_MACHINES(test)                                                                \
+    ON_MACHINE(test, the_cpu), ON_MACHINE(test, one_test_device),                                  \
+        ON_MACHINE(test, three_cramped_test_devices)
+#define ON_REAL_MACHINES(test)                                                                     \
+    ON_MACHINE(test, the_cpu), ON_MACHINE(test, one_gpu), ON_MACHINE(test, a_cramped_gpu_twice)
+#define ON_EVERY_MACHINE(test)                                                                     \
+    ON_SIMULATED_MACHINES(test), ON_MACHINE(test, one_gpu), ON_MACHINE(test, a_cramped_gpu_twice)
+
+enum {
+    TEST_BLOCK = 8 /* a cramped device holds four such blocks of the largest type */
+};
+
+/* Restarts the library there, with blocks of TEST_BLOCK. Skips the test if it needs a GPU. */
+void use_machine(void **state);
+
+/* The same with the library's own block sizes, and a cache of 16M where it is cramped. */
+void use_machine_at_scale(void **state);
+
+/* Restarts the library on so many test devices, or on none. */
+void use_test_devices(unsigned count, const char *threads, const char *memory);
+
+/* That there have been tasks, and that all of them ran where the machine says. */
+void assert_machine_was_used(void **state);
+
+/* The counts of all the devices, added up. */
+DeviceCensus device_totals(void);
+
+#endif
