@@ -31,7 +31,7 @@ typedef struct Triangle {
     FLA_Diag diag;
 } Triangle;
 
-typedef Status Product(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C);
+typedef Status GeneralUpdate(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C);
 typedef Status TriangularUpdate(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
 typedef Status TriangularVectorUpdate(Stream *stream, Triangle A, Tile x);
 
@@ -49,7 +49,7 @@ typedef struct Routines {
     Status (*copy)(Stream *stream, Band band, Tile from, Tile to);    /* any layouts */
     Status (*scale)(Stream *stream, Band band, Scalar alpha, Tile A); /* any; 0 does not read */
 
-    Product *gemm, *gemv;
+    GeneralUpdate *gemm, *gemv;
     TriangularUpdate *trsm, *trmm;
     TriangularVectorUpdate *trsv, *trmv;
     Factorization *trinv;

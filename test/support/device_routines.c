@@ -38,7 +38,7 @@ static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
 
 static void perform_product(const Step *step)
 {
-    ROUTINE(Product, step)
+    ROUTINE(GeneralUpdate, step)
     (NULL, step->arguments.alpha, step->tiles[0], step->tiles[1], step->arguments.beta,
      step->tiles[2]);
 }
