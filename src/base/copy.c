@@ -118,28 +118,23 @@ FLA_Error FLASH_Obj_flatten(FLA_Obj H, FLA_Obj F)
     return exchange_flat(&check, OUT_OF_OBJECT, F, 0, 0, H);
 }
 
-static void extract(const char *function, FLA_Obj alpha, double *real, double *imag)
+static bool can_extract(const char *function, FLA_Obj alpha, const void *value)
 {
     Check check = check_call(function);
 
-    check_pointer(&check, "value", real);
+    check_pointer(&check, "value", value);
     check_scalar(&check, "alpha", alpha, alpha);
-    if (failed(&check))
-        return;
-
-    const Scalar value = scalar_value(alpha);
-
-    *real = value.real;
-    if (imag)
-        *imag = value.imag;
+    return value && !failed(&check);
 }
 
 void FLA_Obj_extract_real_scalar(FLA_Obj alpha, double *value)
 {
-    extract(__func__, alpha, value, NULL);
+    if (can_extract(__func__, alpha, value))
+        *value = scalar_value(alpha).real;
 }
 
 void FLA_Obj_extract_complex_scalar(FLA_Obj alpha, dcomplex *value)
 {
-    extract(__func__, alpha, value ? &value->real : NULL, value ? &value->imag : NULL);
+    if (can_extract(__func__, alpha, value))
+        *value = scalar_value(alpha);
 }

@@ -36,7 +36,6 @@ static void TYPED(fill)(dim_t count, Scalar value, void *run, dim_t step)
 static void TYPED(scale)(dim_t count, Scalar alpha, void *run, dim_t step)
 {
     const REAL real = (REAL)alpha.real;
-    const REAL imag = (REAL)alpha.imag;
 
     for (dim_t k = 0; k < count; k++) {
         REAL *x = (REAL *)run + k * step * PARTS;
@@ -44,6 +43,7 @@ static void TYPED(scale)(dim_t count, Scalar alpha, void *run, dim_t step)
         if (PARTS == 1) {
             x[0] = (REAL)(x[0] * real);
         } else {
+            const REAL imag = (REAL)alpha.imag;
             const REAL a = x[0];
             const REAL b = x[1];
 

@@ -145,7 +145,7 @@ Tile footprint(FLA_Obj A)
     const Hierarchy *hierarchy = A.base->hierarchy;
 
     A.flags = 0;
-    if (is_leaf(A))
+    if (!hierarchy || is_leaf(A))
         return stored_tile(A);
     if (!hierarchy->over_array)
         return hierarchy->storage;
@@ -161,7 +161,7 @@ static bool ranges_meet(FLA_Obj A, FLA_Obj B, Axis axis)
 
 static bool fills_footprint(FLA_Obj A)
 {
-    return is_leaf(A) || A.base->hierarchy->over_array;
+    return !A.base->hierarchy || is_leaf(A) || A.base->hierarchy->over_array;
 }
 
 static bool any_block_overlaps(FLA_Obj A, FLA_Obj B)

@@ -11,6 +11,9 @@ static double distance(double a, double b)
 
 static double widened(double widest, Scalar a, Scalar b)
 {
+    /* Nearly every element leaves here, so that the loop waits for no earlier result. */
+    if (fabs(a.real - b.real) <= widest && fabs(a.imag - b.imag) <= widest)
+        return widest;
     return larger_or_nan(widest, larger_or_nan(distance(a.real, b.real), distance(a.imag, b.imag)));
 }
 

@@ -65,6 +65,21 @@ static double magnitude(Scalar x)
     return fabs(x.real) + fabs(x.imag);
 }
 
+static void add_together(dim_t count, const Scalar values[], double *sum)
+{
+    double total = 0;
+
+    for (dim_t k = 0; k < count; k++)
+        total += magnitude(values[k]);
+    *sum += total;
+}
+
+static void add_apart(dim_t count, const Scalar values[], double sums[])
+{
+    for (dim_t k = 0; k < count; k++)
+        sums[k] += magnitude(values[k]);
+}
+
 /* Walks the leaf in the order of its storage, whichever way that crosses the sums. */
 static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
 {
@@ -77,8 +92,10 @@ static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
     for (dim_t j = 0; j < leaf.n; j++) {
         for (dim_t i = 0; i < leaf.m; i += RUN_LENGTH) {
             tile_get_run(leaf, i, j, values);
-            for (dim_t k = 0; k < run_length(leaf, i); k++)
-                sums[flip ? i + k : j] += magnitude(values[k]);
+            if (flip)
+                add_apart(run_length(leaf, i), values, &sums[i]);
+            else
+                add_together(run_length(leaf, i), values, &sums[j]);
         }
     }
 }

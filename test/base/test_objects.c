@@ -7,13 +7,11 @@ static const FLA_Datatype stored_types[] = {FLA_FLOAT, FLA_DOUBLE, FLA_COMPLEX, 
                                             FLA_INT};
 
 /* Without this, AddressSanitizer aborts where malloc would return NULL. */
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*) */
 __attribute__((visibility("default"))) const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
     return "allocator_may_return_null=1";
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
 
 TEST(the_layout_of_an_object_is_fixed)
 {

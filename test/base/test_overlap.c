@@ -7,7 +7,7 @@ enum {
     ARENA_FLOATS = 1024
 };
 
-static Tile random_tile(uint64_t *seed, float *arena)
+static Tile random_tile(uint64_t *seed, void *arena)
 {
     const FLA_Datatype type = random_below(seed, 4) ? FLA_FLOAT : FLA_COMPLEX;
     const dim_t m = random_below(seed, 5);
