@@ -40,6 +40,7 @@ extern "C" {
 
 #include "flame/errors.h"
 #include "flame/files.h"
+#include "flame/gpu.h"
 #include "flame/hierarchy.h"
 #include "flame/library.h"
 #include "flame/objects.h"

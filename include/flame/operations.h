@@ -69,4 +69,91 @@ FLA_Error FLASH_Gemv(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_O
 FLA_Error FLA_Gemv_external(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta,
                             FLA_Obj y);
 
+/*
+ * X := inv(op(A)) X, for a triangular A with k diagonals beside the main one. AB is BLAS's band
+ * storage, k + 1 by n, and k may exceed n. X is a vector, or n by any number. Blocks of AB must be
+ * at least as tall as they are wide, or hold all its rows. A zero on the diagonal is not reported.
+ */
+FLA_Error FLA_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X);
+FLA_Error FLASH_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X);
+
+/*
+ * The uplo triangle of C := alpha op(A) op(A)^H + beta C, with real alpha and beta; and the same
+ * with op(A)^T and any scalars. On real data they are one operation.
+ */
+FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                   FLA_Obj C);
+FLA_Error FLASH_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                     FLA_Obj C);
+FLA_Error FLA_Herk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                            FLA_Obj C);
+FLA_Error FLA_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                   FLA_Obj C);
+FLA_Error FLASH_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                     FLA_Obj C);
+FLA_Error FLA_Syrk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                            FLA_Obj C);
+
+/* C := alpha A B + beta C on the left, or with B A on the right. A is Hermitian, in its uplo
+ * triangle. */
+FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
+                   FLA_Obj C);
+FLA_Error FLASH_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                     FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Hemm_external(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                            FLA_Obj beta, FLA_Obj C);
+
+/*
+ * B := op(A). Vectors may differ in orientation. A flat copy may also convert between datatypes,
+ * keeping the real part if it must, and A may be a constant.
+ */
+FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Copy(FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Copy_external(FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Copyt(FLA_Trans trans, FLA_Obj A, FLA_Obj B);
+
+/* B += alpha A. Vectors may differ in orientation. */
+FLA_Error FLA_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Axpy_external(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+
+/* A := alpha A, where alpha = 0 clears A; and A := A / alpha, where it is an error. */
+FLA_Error FLA_Scal(FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLASH_Scal(FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Scal_external(FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Inv_scal(FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Inv_scal_external(FLA_Obj alpha, FLA_Obj A);
+
+/*
+ * The Cholesky factor, over the uplo triangle of a Hermitian A: A = L L^H, or U^H U. If A is not
+ * positive definite, or a pivot is NaN, it returns the first such row, and the triangle is
+ * undefined.
+ */
+FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A);
+
+/* X := inv(L L^H) B, or with U^H U, where A holds the factor. X may be B. */
+FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
+FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
+
+/* The uplo triangle of A := L^H L, or U U^H, for a triangle with a real diagonal: LAPACK's lauum.
+ */
+FLA_Error FLA_Ttmm(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLASH_Ttmm(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLA_Ttmm_blk_external(FLA_Uplo uplo, FLA_Obj A);
+
+/* The uplo triangle of A := inv(A), A Hermitian and positive definite. It fails as Chol does. */
+FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLASH_SPDinv(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLA_SPDinv_blk_external(FLA_Uplo uplo, FLA_Obj A);
+
+/*
+ * Takes the square diagonal block of a QR panel, with Householder vectors below the diagonal and R
+ * on and above it. Leaves A unit lower triangular with zeros above, and Rinv := inv(R) with zeros
+ * below. A singular R fails as in Trinv.
+ */
+FLA_Error FLA_QR_panel_split(FLA_Obj A, FLA_Obj Rinv);
+FLA_Error FLASH_QR_panel_split(FLA_Obj A, FLA_Obj Rinv);
+
 #endif

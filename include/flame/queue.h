@@ -12,6 +12,13 @@
 void FLASH_Queue_begin(void);
 FLA_Error FLASH_Queue_end(void);
 
+/*
+ * Seconds taken by this thread's last region, or by its last operation that made tasks outside one:
+ * in all, and while tasks were pending.
+ */
+double FLASH_Queue_get_total_time(void);
+double FLASH_Queue_get_parallel_time(void);
+
 /* The settings below hold for the whole process, and override the environment. */
 
 /* With the queue disabled, an operation runs its block kernels one by one on the calling thread. */
@@ -33,5 +40,38 @@ FLA_Bool FLASH_Queue_get_enabled_gpu(void);
  */
 void FLASH_Queue_set_num_threads(unsigned threads);
 unsigned FLASH_Queue_get_num_threads(void);
+
+/* Whether ready tasks run critical path first, which is the default, or in the order of submission.
+ */
+void FLASH_Queue_set_sorting(FLA_Bool on);
+FLA_Bool FLASH_Queue_get_sorting(void);
+
+/* The most blocks that each device's cache holds, beside its cap in bytes. 0, the default, is any
+ * number. */
+void FLASH_Queue_set_gpu_num_blocks(dim_t blocks);
+dim_t FLASH_Queue_get_gpu_num_blocks(void);
+
+typedef int FLASH_Data_aff;
+#define FLASH_QUEUE_AFFINITY_NONE                   0
+#define FLASH_QUEUE_AFFINITY_2D_BLOCK_CYCLIC        1
+#define FLASH_QUEUE_AFFINITY_1D_ROW_BLOCK_CYCLIC    2
+#define FLASH_QUEUE_AFFINITY_1D_COLUMN_BLOCK_CYCLIC 3
+#define FLASH_QUEUE_AFFINITY_ROUND_ROBIN            4
+
+typedef int FLASH_Verbose;
+#define FLASH_QUEUE_VERBOSE_NONE     0
+#define FLASH_QUEUE_VERBOSE_READABLE 1
+#define FLASH_QUEUE_VERBOSE_GRAPHVIZ 2
+
+/* libflame's other switches, all off by default. They are recorded, and the scheduler ignores them.
+ */
+void FLASH_Queue_set_caching(FLA_Bool on);
+FLA_Bool FLASH_Queue_get_caching(void);
+void FLASH_Queue_set_work_stealing(FLA_Bool on);
+FLA_Bool FLASH_Queue_get_work_stealing(void);
+void FLASH_Queue_set_data_affinity(FLASH_Data_aff affinity);
+FLASH_Data_aff FLASH_Queue_get_data_affinity(void);
+void FLASH_Queue_set_verbose_output(FLASH_Verbose verbose);
+FLASH_Verbose FLASH_Queue_get_verbose_output(void);
 
 #endif

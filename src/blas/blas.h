@@ -6,9 +6,14 @@
 #define TRIFLAME_BLAS_BLAS_H
 
 #include "base/object.h"
+#include "kernels/kernel.h"
 
-/* C := beta C. */
+/* C := beta C, and B := A. */
 void scale(Scalar beta, FLA_Obj C);
+void copy(FLA_Obj A, FLA_Obj B);
+
+/* The lower triangle of C := alpha A A' + beta C, where ' is ^H or ^T. */
+void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C);
 
 /* C := alpha A B + beta C. */
 void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C);

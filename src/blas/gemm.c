@@ -4,20 +4,6 @@
 #include "blas/problem.h"
 #include "supermatrix/region.h"
 
-void scale(Scalar beta, FLA_Obj C)
-{
-    if (is_empty(C) || is_one(beta))
-        return;
-    if (is_leaf(C)) {
-        submit(&scale_kernel, (Arguments){.beta = beta}, &C);
-        return;
-    }
-    for (dim_t j = 0; j < columns(C); j++) {
-        for (dim_t i = 0; i < rows(C); i++)
-            scale(beta, block_at(C, i, j));
-    }
-}
-
 void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_empty(B) || is_zero(alpha)) {
@@ -61,7 +47,8 @@ static FLA_Error solve_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj
                            {.alpha = scalar_value(alpha), .beta = scalar_value(beta)},
                            3,
                            {A, B, C},
-                           product_of(scalar_rows(C), scalar_columns(C), scalar_columns(A))});
+                           .multiplications =
+                               product_of(scalar_rows(C), scalar_columns(C), scalar_columns(A))});
 }
 
 static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, FLA_Trans transb,
@@ -127,4 +114,19 @@ FLA_Error FLA_Gemv_external(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x
                             FLA_Obj y)
 {
     return call_gemv(__func__, EXTERNAL, trans, alpha, A, x, beta, y);
+}
+
+FLA_Error FLA_Gemm_external_gpu(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A,
+                                void *A_gpu, FLA_Obj B, void *B_gpu, FLA_Obj beta, FLA_Obj C,
+                                void *C_gpu)
+{
+    return call_gemm(__func__, EXTERNAL_GPU, transa, transb, alpha, ON_GPU(A, A_gpu),
+                     ON_GPU(B, B_gpu), beta, ON_GPU(C, C_gpu));
+}
+
+FLA_Error FLA_Gemv_external_gpu(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, void *A_gpu, FLA_Obj x,
+                                void *x_gpu, FLA_Obj beta, FLA_Obj y, void *y_gpu)
+{
+    return call_gemv(__func__, EXTERNAL_GPU, trans, alpha, ON_GPU(A, A_gpu), ON_GPU(x, x_gpu), beta,
+                     ON_GPU(y, y_gpu));
 }

@@ -1,6 +1,7 @@
 #include "blas/plan.h"
 
 #include "supermatrix/fleet.h"
+#include "supermatrix/lifetime.h"
 #include "supermatrix/preferences.h"
 #include "supermatrix/scheduler.h"
 
@@ -88,9 +89,15 @@ static bool devices_pay(Size size, dim_t block_size)
 Plan plan_for(Entry entry, const Problem *problem)
 {
     if (entry == EXTERNAL)
-        return (Plan){ROUTE_PLAIN, 0, all_well};
+        return (Plan){ROUTE_PLAIN, .status = all_well};
+    if (entry == EXTERNAL_GPU) {
+        Plan plan = {.route = ROUTE_STREAM};
+
+        plan.status = backend_alone(&plan.backend);
+        return plan;
+    }
     if (inside_task() || !FLASH_Queue_get_enabled())
-        return (Plan){ROUTE_INLINE, 0, all_well};
+        return (Plan){ROUTE_INLINE, .status = all_well};
 
     const DeviceChoice devices = fleet_is_abandoned() ? DEVICES_NONE : preferred_devices();
     const dim_t chosen = entry == FLAT ? settings()->block_size : 0;
@@ -98,7 +105,7 @@ Plan plan_for(Entry entry, const Problem *problem)
     const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
 
     if (is_ours_to_block && devices != DEVICES_NAMED && flops < fewest_flops_for_tasks)
-        return (Plan){ROUTE_INLINE, 0, all_well};
+        return (Plan){ROUTE_INLINE, .status = all_well};
 
     const Size size = size_of(problem);
 
@@ -108,9 +115,9 @@ Plan plan_for(Entry entry, const Problem *problem)
 
         if (is_ok(status))
             return (Plan){ROUTE_DEVICES, is_ours_to_block ? device_block_size(size) : chosen,
-                          status};
+                          .status = status};
         if (devices == DEVICES_NAMED)
-            return (Plan){ROUTE_INLINE, 0, status};
+            return (Plan){ROUTE_INLINE, .status = status};
     }
-    return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, all_well};
+    return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, .status = all_well};
 }

@@ -18,12 +18,29 @@ void check_input(Check *check, Entry entry, const char *name, FLA_Obj A, const c
     check_apart(check, name, A, output_name, output);
 }
 
+void check_input_or_output(Check *check, Entry entry, const char *name, FLA_Obj A,
+                           const char *output_name, FLA_Obj output)
+{
+    check_object(check, name, A);
+    if (!is_same_view(A, output))
+        check_input(check, entry, name, A, output_name, output);
+}
+
+FLA_Obj on_gpu(FLA_Obj A, void *memory, Base *base)
+{
+    if (!is_object(A) || !is_leaf(A) || is_constant(A))
+        return A;
+    return object_over(tile_packed(A.base->datatype, A.m, A.n, memory), base);
+}
+
 static FLA_Error run(const char *function, Entry entry, Plan plan, const Problem *problem)
 {
     Operation operation = {.function = function,
                            .route = plan.route,
                            .joins_region = entry == HIERARCHICAL,
-                           .status = plan.status};
+                           .writes_all = problem->writes_all,
+                           .status = plan.status,
+                           .backend = plan.backend};
 
     operation_begin(&operation, problem->operands, problem->count);
     if (is_ok(operation.status))

@@ -5,11 +5,12 @@
 #include "base/check.h"
 #include "kernels/kernel.h"
 
-/* The three names of an operation. */
+/* The names of an operation. */
 typedef enum Entry {
     FLAT,         /* FLA_Op */
     HIERARCHICAL, /* FLASH_Op */
-    EXTERNAL      /* FLA_Op_external */
+    EXTERNAL,     /* FLA_Op_external */
+    EXTERNAL_GPU  /* FLA_Op_external_gpu */
 } Entry;
 
 /* A checked call, with its case folded into the views. */
@@ -19,6 +20,7 @@ typedef struct Problem {
     unsigned count;
     FLA_Obj operands[MAX_OPERANDS]; /* the output last */
     double multiplications;
+    bool writes_all; /* of its operands */
 } Problem;
 
 /* A floating-point matrix that this entry accepts. */
@@ -27,6 +29,21 @@ void check_operand(Check *check, Entry entry, const char *name, FLA_Obj A);
 /* The same for an input, which must also go with the checked output. */
 void check_input(Check *check, Entry entry, const char *name, FLA_Obj A, const char *output_name,
                  FLA_Obj output);
+
+/* The same for an input that may also be the output itself. */
+void check_input_or_output(Check *check, Entry entry, const char *name, FLA_Obj A,
+                           const char *output_name, FLA_Obj output);
+
+static inline bool is_same_view(FLA_Obj A, FLA_Obj B)
+{
+    return A.base == B.base && A.offm == B.offm && A.offn == B.offn && A.m == B.m && A.n == B.n &&
+           A.flags == B.flags;
+}
+
+/* A's shape over packed memory of a device. What is no flat matrix stays, for the checks to refuse.
+ */
+FLA_Obj on_gpu(FLA_Obj A, void *memory, Base *base);
+#define ON_GPU(A, memory) on_gpu(A, memory, &(Base){0})
 
 /* Chooses where the problem runs, lays blocks over flat operands if that pays, and runs it. */
 FLA_Error solve(Check *check, Entry entry, Problem problem);

@@ -52,7 +52,8 @@ static FLA_Error solve_on_left(Check *check, Entry entry, LeftAlgorithm *algorit
                            arguments,
                            2,
                            {A, B},
-                           product_of(scalar_rows(B), scalar_rows(B), scalar_columns(B)) / 2});
+                           .multiplications =
+                               product_of(scalar_rows(B), scalar_rows(B), scalar_columns(B)) / 2});
 }
 
 FLA_Error update_matrix(const char *function, Entry entry, LeftAlgorithm *algorithm, FLA_Side side,

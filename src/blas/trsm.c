@@ -70,3 +70,17 @@ FLA_Error FLA_Trsv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_O
 {
     return update_vector(__func__, EXTERNAL, solve_triangle, uplo, trans, diag, A, x);
 }
+
+FLA_Error FLA_Trsm_external_gpu(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                                FLA_Obj alpha, FLA_Obj A, void *A_gpu, FLA_Obj B, void *B_gpu)
+{
+    return update_matrix(__func__, EXTERNAL_GPU, solve_triangle, side, uplo, trans, diag, alpha,
+                         ON_GPU(A, A_gpu), ON_GPU(B, B_gpu));
+}
+
+FLA_Error FLA_Trsv_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
+                                void *A_gpu, FLA_Obj x, void *x_gpu)
+{
+    return update_vector(__func__, EXTERNAL_GPU, solve_triangle, uplo, trans, diag,
+                         ON_GPU(A, A_gpu), ON_GPU(x, x_gpu));
+}

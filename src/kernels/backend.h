@@ -50,6 +50,14 @@ typedef struct Backend {
     Status (*upload)(Stream *stream, Tile host, Tile device);
     Status (*download)(Stream *stream, Tile device, Tile host);
 
+    /*
+     * The default stream of the calling thread's current device, for work on the program's own
+     * memory, and a pinned int for pivots. Any thread may ask; it has both to itself until it
+     * returns them. NULL if the back end has no such stream.
+     */
+    Status (*borrow_stream)(Stream **stream, int **pivot);
+    void (*return_stream)(Stream *stream);
+
     const Routines *routines;
 } Backend;
 

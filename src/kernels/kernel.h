@@ -13,6 +13,10 @@ typedef struct Arguments {
     Scalar alpha, beta;
     FLA_Uplo uplo;
     FLA_Diag diag;
+    Symmetry symmetry;
+    FLA_Trans trans; /* for band storage, where a view cannot transpose */
+    long shift;      /* the same: where the block lies, as each kernel defines it */
+    dim_t bandwidth;
     dim_t first_row; /* of the output within the whole matrix, for reporting a pivot */
 } Arguments;
 
@@ -29,16 +33,32 @@ typedef struct Kernel {
     unsigned operands;
     bool scales_by_beta;  /* so that with beta = 0 it does not read its output */
     bool writes_triangle; /* the one that uplo and diag name, and nothing else */
+    bool has_pivots;      /* so that it can fail on its numbers */
     double (*multiplications)(const Tile tiles[]);
-    bool (*runs_on)(const Routines *routines);
+    bool (*runs_on)(const Routines *routines); /* NULL if it needs only what every back end has */
     Status (*run)(const Executor *executor, const Arguments *arguments, const Tile tiles[]);
 } Kernel;
 
-extern const Kernel scale_kernel; /* C := beta C */
-extern const Kernel gemm_kernel;  /* C := alpha A B + beta C */
-extern const Kernel trsm_kernel;  /* B := alpha inv(A) B */
-extern const Kernel trmm_kernel;  /* B := alpha A B */
-extern const Kernel trinv_kernel; /* A := inv(A) */
+extern const Kernel scale_kernel;          /* C := beta C */
+extern const Kernel copy_kernel;           /* B := A; give it beta = 0 */
+extern const Kernel axpy_kernel;           /* B += alpha A */
+extern const Kernel gemm_kernel;           /* C := alpha A B + beta C */
+extern const Kernel trsm_kernel;           /* B := alpha inv(A) B */
+extern const Kernel trmm_kernel;           /* B := alpha A B */
+extern const Kernel trinv_kernel;          /* A := inv(A) */
+extern const Kernel chol_kernel;           /* A := L, where A = L L^H */
+extern const Kernel ttmm_kernel;           /* A := A^H A, for a lower A */
+extern const Kernel herk_kernel;           /* C := alpha A A^H + beta C, or with A^T */
+extern const Kernel hemm_kernel;           /* C := alpha A B + beta C, with A Hermitian */
+extern const Kernel scale_triangle_kernel; /* C := beta C, in one triangle */
+extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones on a unit diagonal */
+extern const Kernel band_solve_kernel;    /* see banded.c */
+extern const Kernel band_update_kernel;
+
+static inline Triangle triangle_of(const Arguments *arguments, Tile A)
+{
+    return (Triangle){A, arguments->uplo, arguments->diag};
+}
 
 /* The outcome of a finished call: its error, or else its failed pivot's row in the whole matrix. */
 static inline Status with_pivot(Status status, int pivot, const Arguments *arguments)

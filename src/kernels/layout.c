@@ -5,21 +5,26 @@ Packing packing_begin(const Executor *executor)
     return (Packing){.executor = executor, .status = all_well};
 }
 
-static Tile packed(Packing *packing, Band band, Tile tile)
+Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n)
 {
-    const Routines *routines = packing->executor->routines;
-    Stream *stream = packing->executor->stream;
-    void *workspace = NULL;
+    const Executor *executor = packing->executor;
+    Tile tile = tile_packed(type, m, n, NULL);
 
     if (is_ok(packing->status))
-        packing->status = routines->reserve(stream, tile_bytes(tile), &workspace);
-    if (!is_ok(packing->status))
-        return tile;
+        packing->status =
+            executor->routines->reserve(executor->stream, tile_bytes(tile), &tile.memory);
+    if (is_ok(packing->status))
+        packing->workspace[packing->count++] = tile.memory;
+    return tile;
+}
 
-    const Tile copy = tile_packed(tile.type, tile.m, tile.n, workspace);
+static Tile packed(Packing *packing, Band band, Tile tile)
+{
+    const Executor *executor = packing->executor;
+    const Tile copy = scratch_tile(packing, tile.type, tile.m, tile.n);
 
-    packing->workspace[packing->count++] = workspace;
-    packing->status = routines->copy(stream, band, tile, copy);
+    if (is_ok(packing->status))
+        packing->status = executor->routines->copy(executor->stream, band, tile, copy);
     return copy;
 }
 
@@ -42,6 +47,11 @@ Tile matrix_input(Packing *packing, Band band, Tile A)
     const bool usable = is_column_major(tile_transposed(A)) || (is_column_major(A) && !A.conj);
 
     return usable ? A : packed(packing, band, A);
+}
+
+Tile plain_input(Packing *packing, Band band, Tile A)
+{
+    return is_column_major(A) && !A.conj ? A : packed(packing, band, A);
 }
 
 Tile vector_input(Packing *packing, Tile x)

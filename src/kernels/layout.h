@@ -21,10 +21,14 @@ Packing packing_begin(const Executor *executor);
 
 /* Each returns its tile in a form that the routines take: the tile itself, if it can. */
 Tile matrix_input(Packing *packing, Band band, Tile A);
+Tile plain_input(Packing *packing, Band band, Tile A); /* column-major and not conjugated */
 Tile vector_input(Packing *packing, Tile x);
 Triangle triangle_input(Packing *packing, Triangle A);
 Tile matrix_output(Packing *packing, Band band, Tile C);
 Tile vector_output(Packing *packing, Tile y);
+
+/* A packed tile of workspace, with nothing in it yet. */
+Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n);
 
 /* Copies a packed output back, frees the workspace, and returns the first error. */
 Status packing_end(Packing *packing);

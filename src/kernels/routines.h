@@ -31,6 +31,13 @@ typedef struct Triangle {
     FLA_Diag diag;
 } Triangle;
 
+/* A square tile that mirrors its used triangle, with or without conjugating. */
+typedef enum Symmetry {
+    SYMMETRIC,
+    HERMITIAN
+} Symmetry;
+
+typedef Status BandUpdate(Stream *stream, Band band, Scalar value, Tile A);
 typedef Status GeneralUpdate(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C);
 typedef Status TriangularUpdate(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
 typedef Status TriangularVectorUpdate(Stream *stream, Triangle A, Tile x);
@@ -41,18 +48,33 @@ typedef Status Factorization(Stream *stream, Triangle A, int *pivot);
 /*
  * No tile is empty, and all sizes and strides fit an int. An output matrix is column-major and not
  * conjugated. An input matrix is that, or row-major. A vector is a column that is not conjugated.
- * A routine is NULL where the back end lacks it; the first four are always there.
+ * A routine is NULL where the back end lacks it; the first five are always there.
  */
 typedef struct Routines {
     Status (*reserve)(Stream *stream, size_t bytes, void **workspace);
     Status (*release)(Stream *stream, void *workspace);
-    Status (*copy)(Stream *stream, Band band, Tile from, Tile to);    /* any layouts */
-    Status (*scale)(Stream *stream, Band band, Scalar alpha, Tile A); /* any; 0 does not read */
+    Status (*copy)(Stream *stream, Band band, Tile from, Tile to); /* of any layouts */
+    BandUpdate *fill, *scale; /* of any layout; scaling by 0 does not read */
 
     GeneralUpdate *gemm, *gemv;
     TriangularUpdate *trsm, *trmm;
     TriangularVectorUpdate *trsv, *trmv;
-    Factorization *trinv;
+    Factorization *trinv, *chol, *ttmm;
+
+    /* B += alpha A, with A not conjugated. */
+    Status (*axpy)(Stream *stream, Scalar alpha, Tile A, Tile B);
+
+    /* C := alpha A A' + beta C. A is conjugated if, and only if, it is row-major and ' is ^H. */
+    Status (*herk)(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta,
+                   Triangle C);
+
+    /* C := alpha A B + beta C, or with B A. The inputs are laid out like an output. */
+    Status (*hemm)(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
+                   Tile C);
+
+    /* x := inv(op(A)) x, with AB in band storage and laid out like an output; trans is N, T or C.
+     */
+    Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile x);
 } Routines;
 
 static inline Triangle triangle_transposed(Triangle A)
@@ -60,6 +82,18 @@ static inline Triangle triangle_transposed(Triangle A)
     const Triangle transposed = {tile_transposed(A.tile), other_uplo(A.uplo), A.diag};
 
     return transposed;
+}
+
+static inline Tile tile_adjoint(Tile A)
+{
+    return tile_conjugated(tile_transposed(A));
+}
+
+static inline Triangle triangle_adjoint(Triangle A)
+{
+    const Triangle adjoint = {tile_adjoint(A.tile), other_uplo(A.uplo), A.diag};
+
+    return adjoint;
 }
 
 /* Conjugation aside. A stride that is never taken does not count. */

@@ -1,11 +1,6 @@
 /* Kernels on triangular matrices. */
 #include "kernels/layout.h"
 
-static Triangle triangle_of(const Arguments *arguments, Tile A)
-{
-    return (Triangle){A, arguments->uplo, arguments->diag};
-}
-
 static double update_multiplications(const Tile tiles[])
 {
     return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[1].n / 2;
@@ -111,7 +106,47 @@ const Kernel trinv_kernel = {
     .name = "trinv",
     .operands = 1,
     .writes_triangle = true,
+    .has_pivots = true,
     .multiplications = factorization_multiplications,
     .runs_on = has_trinv,
     .run = run_trinv,
+};
+
+static bool has_chol(const Routines *routines)
+{
+    return routines->chol != NULL;
+}
+
+static Status run_chol(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return run_factorization(executor, arguments, tiles[0], executor->routines->chol);
+}
+
+const Kernel chol_kernel = {
+    .name = "chol",
+    .operands = 1,
+    .writes_triangle = true,
+    .has_pivots = true,
+    .multiplications = factorization_multiplications,
+    .runs_on = has_chol,
+    .run = run_chol,
+};
+
+static bool has_ttmm(const Routines *routines)
+{
+    return routines->ttmm != NULL;
+}
+
+static Status run_ttmm(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return run_factorization(executor, arguments, tiles[0], executor->routines->ttmm);
+}
+
+const Kernel ttmm_kernel = {
+    .name = "ttmm",
+    .operands = 1,
+    .writes_triangle = true,
+    .multiplications = factorization_multiplications,
+    .runs_on = has_ttmm,
+    .run = run_ttmm,
 };

@@ -5,8 +5,21 @@
 #include "blas/blas.h"
 #include "blas/problem.h"
 
+static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+static const FLA_Diag nonunit = FLA_NONUNIT_DIAG;
+
 /* A := inv(A). first_row is where A starts in the matrix whose rows a failure is reported in. */
 void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row);
+
+/* A := L, where A = L L^H. */
+void chol(FLA_Obj A, dim_t first_row);
+
+/*
+ * The row of the first zero on the diagonal, or FLA_SUCCESS. Looking first leaves a singular A
+ * whole. It does not look in device memory, nor from a call that joins a region, where the diagonal
+ * may not be there yet: the kernels find the zero then.
+ */
+FLA_Error find_singularity(Entry entry, FLA_Obj A);
 
 /* Where diagonal block k starts, in the same terms. */
 static inline dim_t row_of_block(FLA_Obj A, dim_t k, dim_t first_row)
@@ -36,6 +49,22 @@ static inline FLA_Obj as_lower(FLA_Uplo uplo, FLA_Obj A)
 static inline double sweep_multiplications(FLA_Obj A)
 {
     return product_of(scalar_rows(A), scalar_rows(A), scalar_rows(A)) / 6;
+}
+
+/* Checks and runs an algorithm of so many sweeps, which gets the triangle as a lower one. */
+static inline FLA_Error call_on_triangle(const char *function, Entry entry,
+                                         void (*algorithm)(const Problem *), unsigned sweeps,
+                                         FLA_Uplo uplo, FLA_Obj A)
+{
+    Check check = check_square_operand(function, entry, uplo, A);
+
+    if (failed(&check))
+        return check.error;
+    return solve(&check, entry,
+                 (Problem){algorithm,
+                           .count = 1,
+                           {as_lower(uplo, A)},
+                           .multiplications = sweeps * sweep_multiplications(A)});
 }
 
 #endif

@@ -7,8 +7,6 @@
 /* Variant 3: the updates of a step are independent products. */
 void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
 {
-    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
-
     if (is_leaf(A)) {
         submit(&trinv_kernel, (Arguments){.uplo = lower, .diag = diag, .first_row = first_row}, &A);
         return;
@@ -36,6 +34,14 @@ static FLA_Error first_zero_pivot(FLA_Obj A)
     return FLA_SUCCESS;
 }
 
+FLA_Error find_singularity(Entry entry, FLA_Obj A)
+{
+    if (entry == EXTERNAL_GPU || (entry == HIERARCHICAL && inside_region()))
+        return FLA_SUCCESS;
+    await_object(A, TO_READ);
+    return first_zero_pivot(A);
+}
+
 static void invert(const Problem *problem)
 {
     trinv(problem->arguments.diag, problem->operands[0], 0);
@@ -50,18 +56,16 @@ static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FL
     if (failed(&check))
         return check.error;
 
-    /* Looking first leaves a singular A whole. In a region the diagonal may not be there yet. */
-    if (diag == FLA_NONUNIT_DIAG && !(entry == HIERARCHICAL && inside_region())) {
-        await_object(A, TO_READ);
+    const FLA_Error row = diag == FLA_UNIT_DIAG ? FLA_SUCCESS : find_singularity(entry, A);
 
-        const FLA_Error row = first_zero_pivot(A);
-
-        if (row != FLA_SUCCESS)
-            return row;
-    }
-    return solve(
-        &check, entry,
-        (Problem){invert, {.diag = diag}, 1, {as_lower(uplo, A)}, sweep_multiplications(A)});
+    if (row != FLA_SUCCESS)
+        return row;
+    return solve(&check, entry,
+                 (Problem){invert,
+                           {.diag = diag},
+                           1,
+                           {as_lower(uplo, A)},
+                           .multiplications = sweep_multiplications(A)});
 }
 
 FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
@@ -77,4 +81,9 @@ FLA_Error FLASH_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 FLA_Error FLA_Trinv_blk_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 {
     return call_trinv(__func__, EXTERNAL, uplo, diag, A);
+}
+
+FLA_Error FLA_Trinv_external_gpu(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A, void *A_gpu)
+{
+    return call_trinv(__func__, EXTERNAL_GPU, uplo, diag, ON_GPU(A, A_gpu));
 }

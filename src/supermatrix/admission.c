@@ -60,6 +60,20 @@ static void put_back(Task *task)
     heap_push(&task->device->unadmitted, task);
 }
 
+/* A cap in blocks is taken at the size of the largest block so far, and always fits one task. */
+static void apply_block_cap(Cache *cache, Task *task)
+{
+    FOR_EACH_ACCESS (access, task)
+        cache->largest_block = max_dim(cache->largest_block, tile_bytes(access->block->host));
+
+    const dim_t blocks = FLASH_Queue_get_gpu_num_blocks();
+
+    cache->allowed = cache->capacity;
+    if (blocks > 0 &&
+        max_dim(blocks, MAX_OPERANDS) <= cache->capacity / max_dim(cache->largest_block, 1))
+        cache->allowed = max_dim(blocks, MAX_OPERANDS) * cache->largest_block;
+}
+
 /* Tasks are admitted only as fast as uploads can start, so that the most urgent ones go first. */
 bool admit_task(Device *device)
 {
@@ -72,6 +86,7 @@ bool admit_task(Device *device)
         dispatch_to_cpu(task);
         return true;
     }
+    apply_block_cap(&device->cache, task);
     cache_pin_operands(task);
     if (!cache_make_room(device, cache_missing_bytes(task))) {
         put_back(task);

@@ -124,7 +124,7 @@ bool cache_make_room(Device *device, size_t bytes)
 {
     Cache *cache = &device->cache;
 
-    while (cache->used - cache->leaving + bytes > cache->capacity) {
+    while (cache->used - cache->leaving + bytes > cache->allowed) {
         Link *oldest = cache->unused.first ? cache->unused.first : cache->wanted.first;
 
         if (!oldest)
@@ -141,7 +141,7 @@ bool cache_make_room(Device *device, size_t bytes)
             discard(victim);
         }
     }
-    return cache->used + bytes <= cache->capacity;
+    return cache->used + bytes <= cache->allowed;
 }
 
 /* Whether the block can be read where the access is. If not, it is sent for. */

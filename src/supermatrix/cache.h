@@ -45,7 +45,8 @@ struct Copy {
 
 typedef struct Cache {
     size_t capacity; /* the cap, or less after an allocation has failed */
-    size_t used;
+    size_t allowed;  /* that, or less if the number of blocks is capped too */
+    size_t used, largest_block;
     size_t leaving;      /* of that, what eviction is writing back */
     List unused, wanted; /* copies that are not pinned, the least recent first */
     List discarded;      /* for the device's thread to release */

@@ -12,6 +12,8 @@ static const double default_cache_share = 0.8;
 static struct {
     Device *devices[MAX_DEVICES];
     unsigned count; /* written under both locks */
+    const Backend *backend;
+    int cards;
     bool was_tried;
     Status status;
     char failure[1024];
@@ -110,11 +112,10 @@ static Status start_cards(const Backend *backend, int cards)
     return count > 0 ? all_well : status;
 }
 
-static Status start_backend(void)
+static Status load_backend(void)
 {
     const char *name = settings()->backend;
     char why[900];
-    int cards = 0;
 
     if (is_abandoned)
         return unavailable(name, "this is the child of a process that had started it");
@@ -125,18 +126,31 @@ static Status start_backend(void)
     if (!backend)
         return unavailable(name, why);
 
-    const Status status = backend->count(&cards);
+    const Status status = backend->count(&fleet.cards);
 
     if (!is_ok(status))
         return unavailable(name, status.cause);
     driver_is_loaded = true;
-    return start_cards(backend, cards);
+    fleet.backend = backend;
+    return all_well;
+}
+
+Status find_backend(const Backend **backend)
+{
+    if (!fleet.backend && !fleet.was_tried) {
+        fleet.status = load_backend();
+        fleet.was_tried = !is_ok(fleet.status);
+    }
+    *backend = fleet.backend;
+    return fleet.backend ? all_well : fleet.status;
 }
 
 Status start_fleet(void)
 {
-    if (!fleet.was_tried)
-        fleet.status = start_backend();
+    const Backend *backend = NULL;
+
+    if (is_ok(find_backend(&backend)) && !fleet.was_tried)
+        fleet.status = start_cards(backend, fleet.cards);
     fleet.was_tried = true;
     return fleet.status;
 }
@@ -147,6 +161,7 @@ void stop_fleet(void)
 
     publish(0);
     stop_devices(count);
+    fleet.backend = NULL;
     fleet.was_tried = false;
 }
 
@@ -154,6 +169,7 @@ void abandon_fleet(void)
 {
     is_abandoned = driver_is_loaded;
     fleet.count = 0;
+    fleet.backend = NULL;
     fleet.was_tried = false;
 }
 
@@ -183,7 +199,7 @@ Device *choose_device(Task *task)
     for (unsigned k = 0; k < fleet.count; k++) {
         Device *device = fleet.devices[k];
 
-        if (!task->kernel->runs_on(device->backend->routines))
+        if (task->kernel->runs_on && !task->kernel->runs_on(device->backend->routines))
             continue;
 
         /* A block is usually updated many times, so it stays where that began. */
@@ -208,8 +224,10 @@ void reorder_device_queues(void)
 
 void restore_device_capacities(void)
 {
-    for (unsigned k = 0; k < fleet.count; k++)
+    for (unsigned k = 0; k < fleet.count; k++) {
         fleet.devices[k]->cache.capacity = fleet.devices[k]->census.cache_bytes;
+        fleet.devices[k]->cache.largest_block = 0;
+    }
 }
 
 unsigned count_fleet(DeviceCensus census[MAX_DEVICES])

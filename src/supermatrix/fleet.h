@@ -7,6 +7,7 @@
 
 /* Under the start-up lock, without the scheduler's. A failed start is not tried again until a stop.
  */
+Status find_backend(const Backend **backend);
 Status start_fleet(void);
 void stop_fleet(void);
 

@@ -27,11 +27,13 @@ Graph *graph_create(void)
 
 static void rank(Graph *graph)
 {
+    graph->unranked = 0;
+    if (!FLASH_Queue_get_sorting())
+        return;
     rank_tasks(&graph->pending);
     heap_reorder(&graph->ready);
     if (graph->used_devices)
         reorder_device_queues();
-    graph->unranked = 0;
 }
 
 static void help_until(Graph *graph, size_t unfinished)
@@ -74,8 +76,9 @@ static void enqueue(Graph *graph, Task *task, Call call, Block *const blocks[],
     for (unsigned k = 0; k < call.kernel->operands; k++)
         add_operand(task, k, blocks[k], flags[k]);
     task_tiles(task, tiles);
-    task->rank = task->flops =
+    task->flops =
         (float)flops_of(call.operands[0].base->datatype, call.kernel->multiplications(tiles));
+    task->rank = FLASH_Queue_get_sorting() ? task->flops : 0;
 
     graph->used_devices |= call.may_use_devices;
     graph->unfinished++;

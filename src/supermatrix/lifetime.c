@@ -143,6 +143,14 @@ Status start_devices(void)
     return status;
 }
 
+Status backend_alone(const Backend **backend)
+{
+    lock_startup();
+    const Status status = find_backend(backend);
+    pthread_mutex_unlock(&startup);
+    return status;
+}
+
 void take_census(Census *census)
 {
     lock_startup();

@@ -11,7 +11,9 @@ typedef enum Switch {
 } Switch;
 
 static atomic_uint thread_count;
-static _Atomic Switch queue, gpu;
+static _Atomic Switch queue, gpu, sorting, caching, work_stealing;
+static atomic_int data_affinity, verbosity;
+static _Atomic dim_t gpu_blocks;
 
 static FLA_Error turn(_Atomic Switch *setting, Switch position)
 {
@@ -73,10 +75,79 @@ unsigned preferred_threads(void)
     return chosen ? chosen : settings()->threads;
 }
 
+void FLASH_Queue_set_sorting(FLA_Bool on)
+{
+    turn(&sorting, on ? ON : OFF);
+}
+
+FLA_Bool FLASH_Queue_get_sorting(void)
+{
+    return sorting != OFF;
+}
+
+void FLASH_Queue_set_caching(FLA_Bool on)
+{
+    turn(&caching, on ? ON : OFF);
+}
+
+FLA_Bool FLASH_Queue_get_caching(void)
+{
+    return caching == ON;
+}
+
+void FLASH_Queue_set_work_stealing(FLA_Bool on)
+{
+    turn(&work_stealing, on ? ON : OFF);
+}
+
+FLA_Bool FLASH_Queue_get_work_stealing(void)
+{
+    return work_stealing == ON;
+}
+
+static void choose(const char *function, const char *name, int value, int last, atomic_int *setting)
+{
+    if (value < 0 || value > last)
+        report(FLA_INVALID_VALUE, function, "%s is %d, not from 0 to %d", name, value, last);
+    else
+        *setting = value;
+}
+
+void FLASH_Queue_set_data_affinity(FLASH_Data_aff affinity)
+{
+    choose(__func__, "affinity", affinity, FLASH_QUEUE_AFFINITY_ROUND_ROBIN, &data_affinity);
+}
+
+FLASH_Data_aff FLASH_Queue_get_data_affinity(void)
+{
+    return data_affinity;
+}
+
+void FLASH_Queue_set_verbose_output(FLASH_Verbose verbose)
+{
+    choose(__func__, "verbose", verbose, FLASH_QUEUE_VERBOSE_GRAPHVIZ, &verbosity);
+}
+
+FLASH_Verbose FLASH_Queue_get_verbose_output(void)
+{
+    return verbosity;
+}
+
+void FLASH_Queue_set_gpu_num_blocks(dim_t blocks)
+{
+    gpu_blocks = blocks;
+}
+
+dim_t FLASH_Queue_get_gpu_num_blocks(void)
+{
+    return gpu_blocks;
+}
+
 void forget_preferences(void)
 {
     thread_count = 0;
-    queue = UNSET;
-    gpu = UNSET;
+    queue = gpu = sorting = caching = work_stealing = UNSET;
+    data_affinity = verbosity = 0;
+    gpu_blocks = 0;
     settings_forget();
 }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/openblas.h"
+#include "kernels/default_stream.h"
 #include "supermatrix/claims.h"
 #include "supermatrix/graph.h"
 #include "supermatrix/scheduler.h"
@@ -16,6 +17,8 @@ static _Thread_local struct {
     Claims *claims;       /* of that graph's tasks */
     Operation *operation; /* the innermost */
     bool is_draining;
+    double began, graph_began; /* on FLA_Clock */
+    double total_time, parallel_time;
 } region = {.failure = FLA_SUCCESS};
 
 static const Status no_memory = {FLA_OUT_OF_MEMORY, "no memory for the task graph"};
@@ -40,6 +43,12 @@ static void await_memory(Tile memory, Intent intent)
         drain_region();
 }
 
+static void start_clocks(void)
+{
+    region.began = FLA_Clock();
+    region.total_time = region.parallel_time = 0;
+}
+
 static bool open_graph(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -53,6 +62,9 @@ static bool open_graph(void)
         free(region.claims);
         return false;
     }
+    if (region.depth == 0)
+        start_clocks();
+    region.graph_began = FLA_Clock();
     region.claims->count = 0;
     set_awaiter(await_memory);
     return true;
@@ -67,6 +79,8 @@ static FLA_Error close_graph(void)
     const Failure failure = graph_finish(region.graph);
     region.is_draining = false;
 
+    region.parallel_time += FLA_Clock() - region.graph_began;
+    region.total_time = FLA_Clock() - region.began;
     set_awaiter(NULL);
     free(region.claims);
     region.graph = NULL;
@@ -107,7 +121,8 @@ void abandon_region(void)
 
 void FLASH_Queue_begin(void)
 {
-    region.depth++;
+    if (region.depth++ == 0)
+        start_clocks();
 }
 
 FLA_Error FLASH_Queue_end(void)
@@ -115,7 +130,23 @@ FLA_Error FLASH_Queue_end(void)
     if (region.depth == 0)
         return report(FLA_NO_OPEN_REGION, __func__,
                       "this thread has no FLASH_Queue_begin to match");
-    return --region.depth == 0 && !inside_task() ? close_region() : FLA_SUCCESS;
+    if (--region.depth > 0 || inside_task())
+        return FLA_SUCCESS;
+
+    const FLA_Error failure = close_region();
+
+    region.total_time = FLA_Clock() - region.began;
+    return failure;
+}
+
+double FLASH_Queue_get_total_time(void)
+{
+    return region.total_time;
+}
+
+double FLASH_Queue_get_parallel_time(void)
+{
+    return region.parallel_time;
 }
 
 bool inside_region(void)
@@ -133,9 +164,9 @@ static bool makes_tasks(const Operation *operation)
     return operation->route == ROUTE_CPU || operation->route == ROUTE_DEVICES;
 }
 
-static Intent intent_of(unsigned k, unsigned count)
+static Intent intent_of(const Operation *operation, unsigned k, unsigned count)
 {
-    return k + 1 == count ? TO_WRITE : TO_READ;
+    return operation->writes_all || k + 1 == count ? TO_WRITE : TO_READ;
 }
 
 static Status claim_operands(const Operation *operation, const FLA_Obj operands[], unsigned count)
@@ -143,7 +174,7 @@ static Status claim_operands(const Operation *operation, const FLA_Obj operands[
     Claim wanted[MAX_OPERANDS];
 
     for (unsigned k = 0; k < count; k++)
-        wanted[k] = claim_for(operands[k], intent_of(k, count));
+        wanted[k] = claim_for(operands[k], intent_of(operation, k, count));
 
     /* A call that answers for itself needs a graph of its own, so that the failure is its own. */
     if (region.graph && !(operation->joins_region && claims_admit(region.claims, wanted, count)))
@@ -167,7 +198,7 @@ void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned co
         operation->status = claim_operands(operation, operands, count);
     } else {
         for (unsigned k = 0; k < count; k++)
-            await_object(operands[k], intent_of(k, count));
+            await_object(operands[k], intent_of(operation, k, count));
     }
 }
 
@@ -197,9 +228,12 @@ void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
     }
     for (unsigned k = 0; k < kernel->operands; k++)
         tiles[k] = tile_of(operands[k]);
-    operation->status =
-        run_on_cpu(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(), kernel,
-                   &arguments, tiles);
+    if (operation->route == ROUTE_STREAM)
+        operation->status = run_in_default_stream(operation->backend, kernel, &arguments, tiles);
+    else
+        operation->status =
+            run_on_cpu(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(), kernel,
+                       &arguments, tiles);
 }
 
 FLA_Error operation_end(Operation *operation)

@@ -2,12 +2,14 @@
 #ifndef TRIFLAME_SUPERMATRIX_REGION_H
 #define TRIFLAME_SUPERMATRIX_REGION_H
 
+#include "kernels/backend.h"
 #include "kernels/kernel.h"
 
 /* How an operation's kernel calls are run. */
 typedef enum Route {
     ROUTE_PLAIN,  /* at once, each as one OpenBLAS call */
     ROUTE_INLINE, /* at once, with the block kernels */
+    ROUTE_STREAM, /* in the default stream of a device, whose memory the operands are in */
     ROUTE_CPU,    /* as tasks */
     ROUTE_DEVICES /* as tasks, on the devices where those can run them */
 } Route;
@@ -16,8 +18,10 @@ typedef enum Route {
 typedef struct Operation {
     const char *function;
     Route route;
-    bool joins_region; /* it may leave its tasks, and its failure, to FLASH_Queue_end */
-    Status status;     /* once this is an error, nothing more is submitted */
+    bool joins_region;      /* it may leave its tasks, and its failure, to FLASH_Queue_end */
+    bool writes_all;        /* of its operands, not only the last */
+    Status status;          /* once this is an error, nothing more is submitted */
+    const Backend *backend; /* for ROUTE_STREAM */
     struct Operation *outer;
 } Operation;
 

@@ -7,11 +7,6 @@
 
 #include "kernels/routines.h"
 
-typedef enum Symmetry {
-    SYMMETRIC,
-    HERMITIAN
-} Symmetry;
-
 /* Nothing below works until this has succeeded. */
 Status host_blas_load(void);
 

@@ -132,6 +132,44 @@ TEST(blocks_that_do_not_match)
     FLASH_Obj_free(&oblong);
 }
 
+TEST(the_rest_of_the_family)
+{
+    FLA_Obj band;
+    FLA_Obj sides;
+    FLA_Obj z;
+
+    assert_refused(FLA_Chol(LOWER, B), FLA_OBJECT_NOT_SQUARE, "FLA_Chol: A is 5 by 3");
+    assert_refused(FLASH_SPDinv(0, A), FLA_INVALID_UPLO, "FLASH_SPDinv: uplo is 0");
+    assert_refused(FLA_Chol_solve(LOWER, A, B, x), FLA_NONCONFORMAL_DIMENSIONS,
+                   "B is 5 by 3 and X is 5 by 1");
+    assert_refused(FLA_Herk(LOWER, FLA_TRANSPOSE, FLA_ONE, B, FLA_ONE, A),
+                   FLA_NONCONFORMAL_DIMENSIONS, "the columns of A must match the rows of C");
+    assert_refused(FLA_Hemm(FLA_LEFT, LOWER, FLA_ONE, A, x, FLA_ONE, B),
+                   FLA_NONCONFORMAL_DIMENSIONS, "B is 5 by 1 and C is 5 by 3");
+    assert_refused(FLA_Tbsv(LOWER, PLAIN, NONUNIT, B, x), FLA_NONCONFORMAL_DIMENSIONS,
+                   "the columns of AB must match the rows of X");
+    assert_refused(FLA_QR_panel_split(A, A), FLA_OBJECTS_OVERLAP, "Rinv and A share");
+    assert_refused(FLA_Axpy(FLA_ONE, x, B), FLA_NONCONFORMAL_DIMENSIONS,
+                   "A is 5 by 1 and B is 5 by 3");
+    assert_refused(FLA_Copy(FLA_ONE, x), FLA_NONCONFORMAL_DIMENSIONS,
+                   "A is 1 by 1 and B is 5 by 1");
+    assert_refused(FLA_Inv_scal(FLA_ZERO, A), FLA_INVALID_VALUE, "alpha is 0");
+    assert_refused(FLA_Trinv_external_gpu(LOWER, NONUNIT, A, NULL), FLA_OBJECT_HAS_NO_BUFFER,
+                   "A has no buffer");
+
+    assert_success(FLASH_Obj_create_hier_copy_of_flat_ext(A, 1, (dim_t[]){2}, (dim_t[]){4}, &band));
+    assert_success(FLASH_Obj_create_hier_copy_of_flat(B, 1, (dim_t[]){4}, &sides));
+    assert_refused(FLASH_Tbsv(LOWER, PLAIN, NONUNIT, band, sides), FLA_NONCONFORMAL_BLOCKS,
+                   "have 2 rows and 4 columns");
+    FLASH_Obj_free(&band);
+    FLASH_Obj_free(&sides);
+
+    trial.type = FLA_DOUBLE_COMPLEX;
+    z = scalar_operand(&trial, I);
+    assert_refused(FLA_Herk(LOWER, PLAIN, z, z, FLA_ONE, scalar_operand(&trial, 1)),
+                   FLA_INVALID_VALUE, "alpha is 0+1i, but must be real");
+}
+
 #define WITH_OPERANDS(test)                                                                        \
     cmocka_unit_test_setup_teardown(test, create_operands, check_operands_untouched)
 
@@ -144,6 +182,7 @@ int main(void)
         WITH_OPERANDS(objects_that_are_not_ready),
         WITH_OPERANDS(an_output_that_overlaps_an_input),
         WITH_OPERANDS(blocks_that_do_not_match),
+        WITH_OPERANDS(the_rest_of_the_family),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,8 +34,7 @@ static Case case_of(Trial *trial, dim_t n, unsigned variant)
 static Dense random_sides(Trial *trial, const Case *c)
 {
     const dim_t n = c->stored.m;
-    const dim_t count =
-        n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
+    const dim_t count = other_size(trial, n);
 
     return random_matrix(trial->type, c->side == FLA_LEFT ? n : count,
                          c->side == FLA_LEFT ? count : n, &trial->seed);

@@ -403,8 +403,23 @@ static Status download(Stream *stream, Tile device, Tile host)
 }
 
 const Backend test_backend = {
-    count,           open_card,    close_card,    allocate,       release,
-    allocate_pinned, give_up,      is_pinned,     create_stream,  destroy_stream,
-    finish,          create_event, destroy_event, record,         wait_for_event,
-    poll_event,      upload,       download,      &test_routines,
+    .count = count,
+    .open = open_card,
+    .close = close_card,
+    .allocate = allocate,
+    .release = release,
+    .allocate_pinned = allocate_pinned,
+    .release_pinned = give_up,
+    .is_pinned = is_pinned,
+    .create_stream = create_stream,
+    .destroy_stream = destroy_stream,
+    .finish = finish,
+    .create_event = create_event,
+    .destroy_event = destroy_event,
+    .record = record,
+    .wait = wait_for_event,
+    .poll = poll_event,
+    .upload = upload,
+    .download = download,
+    .routines = &test_routines,
 };

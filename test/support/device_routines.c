@@ -26,14 +26,27 @@ static Status copy(Stream *stream, Band band, Tile from, Tile to)
     return queue_kernel(stream, (Step){perform_copy, {from, to}, .band = band});
 }
 
-static void perform_scale(const Step *step)
+static void perform_band_update(const Step *step)
 {
-    plain_routines.scale(NULL, step->band, step->arguments.alpha, step->tiles[0]);
+    ROUTINE(BandUpdate, step)(NULL, step->band, step->arguments.alpha, step->tiles[0]);
+}
+
+static Status fill(Stream *stream, Band band, Scalar value, Tile A)
+{
+    return queue_kernel(stream, (Step){perform_band_update,
+                                       {A},
+                                       {.alpha = value},
+                                       .band = band,
+                                       .routine = offsetof(Routines, fill)});
 }
 
 static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
 {
-    return queue_kernel(stream, (Step){perform_scale, {A}, {.alpha = alpha}, .band = band});
+    return queue_kernel(stream, (Step){perform_band_update,
+                                       {A},
+                                       {.alpha = alpha},
+                                       .band = band,
+                                       .routine = offsetof(Routines, scale)});
 }
 
 static void perform_product(const Step *step)
@@ -120,10 +133,72 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return factorization(offsetof(Routines, trinv), stream, A, pivot);
 }
 
+static Status chol(Stream *stream, Triangle A, int *pivot)
+{
+    return factorization(offsetof(Routines, chol), stream, A, pivot);
+}
+
+static void perform_axpy(const Step *step)
+{
+    plain_routines.axpy(NULL, step->arguments.alpha, step->tiles[0], step->tiles[1]);
+}
+
+static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
+{
+    return queue_kernel(stream, (Step){perform_axpy, {A, B}, .arguments.alpha = alpha});
+}
+
+static Status ttmm(Stream *stream, Triangle A, int *pivot)
+{
+    return factorization(offsetof(Routines, ttmm), stream, A, pivot);
+}
+
+static void perform_herk(const Step *step)
+{
+    plain_routines.herk(NULL, step->arguments.symmetry, step->arguments.alpha, step->tiles[1],
+                        step->arguments.beta, triangle_in(step));
+}
+
+static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta, Triangle C)
+{
+    return queue_kernel(stream,
+                        (Step){perform_herk,
+                               {C.tile, A},
+                               .arguments = {alpha, beta, C.uplo, C.diag, .symmetry = symmetry}});
+}
+
+static void perform_hemm(const Step *step)
+{
+    plain_routines.hemm(NULL, step->side, step->arguments.alpha, triangle_in(step), step->tiles[1],
+                        step->arguments.beta, step->tiles[2]);
+}
+
+static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
+                   Tile C)
+{
+    return queue_kernel(
+        stream,
+        (Step){perform_hemm, {A.tile, B, C}, {alpha, beta, A.uplo, .diag = A.diag}, .side = side});
+}
+
+static void perform_tbsv(const Step *step)
+{
+    plain_routines.tbsv(NULL, step->trans, triangle_in(step), step->tiles[1]);
+}
+
+static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
+{
+    Step step = step_on(perform_tbsv, 0, AB, x);
+
+    step.trans = trans;
+    return queue_kernel(stream, step);
+}
+
 const Routines test_routines = {
     .reserve = reserve_workspace,
     .release = release_workspace,
     .copy = copy,
+    .fill = fill,
     .scale = scale,
     .gemm = gemm,
     .gemv = gemv,
@@ -132,6 +207,12 @@ const Routines test_routines = {
     .trsv = trsv,
     .trmv = trmv,
     .trinv = trinv,
+    .chol = chol,
+    .ttmm = ttmm,
+    .axpy = axpy,
+    .herk = herk,
+    .hemm = hemm,
+    .tbsv = tbsv,
 };
 
 static void perform_body(const Step *step)

@@ -10,6 +10,7 @@ typedef struct Step {
     Tile tiles[MAX_OPERANDS];
     Arguments arguments;
     FLA_Side side;
+    char trans;
     Band band;
     int *pivot;
     size_t routine; /* its offset in Routines, where several share a signature */

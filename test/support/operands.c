@@ -121,7 +121,7 @@ void trial_end(Trial *trial)
 {
     for (struct Stored *stored = trial->stored; stored < trial->stored + trial->count; stored++) {
         if (stored->array) {
-            assert_margins_whole(stored, FLA_Obj_datatype_size(trial->type));
+            assert_margins_whole(stored, FLA_Obj_datatype_size(FLA_Obj_datatype(stored->whole)));
             FLASH_Obj_free_without_buffer(&stored->whole);
             free(stored->array);
         } else {
@@ -129,6 +129,11 @@ void trial_end(Trial *trial)
         }
     }
     forget_matrices();
+}
+
+dim_t other_size(Trial *trial, dim_t n)
+{
+    return n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
 }
 
 static void run_trial(void (*body)(Trial *, dim_t, unsigned), FLA_Datatype type, Form form, dim_t n,

@@ -49,6 +49,9 @@ void trial_end(Trial *trial);
 /* Nothing, one element, and each side of the first and second edges of blocks of TEST_BLOCK. */
 extern const dim_t edge_sizes[7];
 
+/* Another dimension to go with n: one of those, or a middling one if n is large. */
+dim_t other_size(Trial *trial, dim_t n);
+
 /* Runs `body` for every type and edge size, in every form. */
 void for_each_trial(void (*body)(Trial *trial, dim_t n, unsigned variant), unsigned variants);
 

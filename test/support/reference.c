@@ -134,6 +134,22 @@ Dense only_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A)
     return triangle_over(uplo, diag, A, all_nan(A.m, A.n));
 }
 
+Dense as_hermitian(FLA_Uplo uplo, Dense A)
+{
+    const Dense H = triangle_over(uplo, FLA_NONUNIT_DIAG, A, op(FLA_CONJ_TRANSPOSE, A));
+
+    for (dim_t i = 0; i < A.m; i++)
+        AT(H, i, i) = creal(AT(H, i, i));
+    return H;
+}
+
+Dense random_positive_definite(FLA_Datatype type, dim_t n, uint64_t *seed)
+{
+    const Dense H = as_hermitian(FLA_LOWER_TRIANGULAR, random_matrix(type, n, n, seed));
+
+    return rounded(type, combined(1, H, 1.5 * (double)n + 1, identity(n)));
+}
+
 Dense op(FLA_Trans trans, Dense A)
 {
     const bool flip = trans == FLA_TRANSPOSE || trans == FLA_CONJ_TRANSPOSE;

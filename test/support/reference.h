@@ -37,6 +37,12 @@ bool is_stored(FLA_Uplo uplo, FLA_Diag diag, dim_t i, dim_t j);
 Dense as_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A);
 Dense only_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A);
 
+/* The Hermitian matrix that a stored triangle stands for. */
+Dense as_hermitian(FLA_Uplo uplo, Dense A);
+
+/* Hermitian, and diagonally dominant. */
+Dense random_positive_definite(FLA_Datatype type, dim_t n, uint64_t *seed);
+
 Dense op(FLA_Trans trans, Dense A);
 Dense times(Dense A, Dense B);
 Dense times_on(FLA_Side side, Dense A, Dense B); /* A B or B A */

@@ -80,6 +80,13 @@ static void load(void)
             .trsv = typed(t, "trsv"),
             .trmv = typed(t, "trmv"),
             .trtri = typed(t, "trtri"),
+            .potrf = typed(t, "potrf"),
+            .lauum = typed(t, "lauum"),
+            .axpy = typed(t, "axpy"),
+            .herk = typed(t, is_complex(FLA_FLOAT + t) ? "herk" : "syrk"),
+            .syrk = typed(t, "syrk"),
+            .hemm = typed(t, is_complex(FLA_FLOAT + t) ? "hemm" : "symm"),
+            .tbsv = typed(t, "tbsv"),
         };
     }
 

@@ -22,12 +22,30 @@ typedef void FortranTrxv(const char *uplo, const char *trans, const char *diag, 
 typedef void FortranTrtri(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
                           int *info);
 
+typedef void FortranFactor(const char *uplo, const int *n, void *a, const int *lda, int *info);
+typedef void FortranAxpy(const int *n, const void *alpha, const void *x, const int *incx, void *y,
+                         const int *incy);
+typedef void FortranHerk(const char *uplo, const char *trans, const int *n, const int *k,
+                         const void *alpha, const void *a, const int *lda, const void *beta,
+                         void *c, const int *ldc);
+typedef void FortranHemm(const char *side, const char *uplo, const int *m, const int *n,
+                         const void *alpha, const void *a, const int *lda, const void *b,
+                         const int *ldb, const void *beta, void *c, const int *ldc);
+typedef void FortranTbsv(const char *uplo, const char *trans, const char *diag, const int *n,
+                         const int *k, const void *a, const int *lda, void *x, const int *incx);
+
+/* For real types, herk and hemm are syrk and symm. */
 typedef struct TypedBlas {
     FortranGemm *gemm;
     FortranGemv *gemv;
     FortranTrxm *trsm, *trmm;
     FortranTrxv *trsv, *trmv;
     FortranTrtri *trtri;
+    FortranFactor *potrf, *lauum;
+    FortranAxpy *axpy;
+    FortranHerk *herk, *syrk;
+    FortranHemm *hemm;
+    FortranTbsv *tbsv;
 } TypedBlas;
 
 /* Loads the library at the first call. Nothing below works until this has succeeded. */

@@ -34,6 +34,13 @@ static Status copy(Stream *stream, Band band, Tile from, Tile to)
     return all_well;
 }
 
+static Status fill(Stream *stream, Band band, Scalar value, Tile A)
+{
+    (void)stream;
+    tile_fill(band, value, A);
+    return all_well;
+}
+
 static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
 {
     (void)stream;
@@ -108,10 +115,79 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return all_well;
 }
 
+static Status chol(Stream *stream, Triangle A, int *pivot)
+{
+    int info = 0;
+
+    (void)stream;
+    openblas(A.tile.type)->potrf(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &info);
+
+    /* OpenBLAS lets a NaN pivot pass. */
+    const dim_t passed = info > 0 ? (dim_t)info - 1 : A.tile.m;
+    dim_t row = 0;
+
+    while (row < passed && !isnan(tile_get(A.tile, row, row).real))
+        row++;
+    if (row < A.tile.m)
+        *pivot = (int)row;
+    return all_well;
+}
+
+static Status ttmm(Stream *stream, Triangle A,
+                   int *pivot) // NOLINT(readability-non-const-parameter)
+{
+    (void)stream;
+    (void)pivot;
+    openblas(A.tile.type)->lauum(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
+    return all_well;
+}
+
+static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
+{
+    (void)stream;
+    if (B.m == 1) {
+        A = tile_transposed(A);
+        B = tile_transposed(B);
+    }
+    for (dim_t j = 0; j < B.n; j++)
+        openblas(B.type)->axpy(INT(B.m), NUMBER(B, alpha), VECTOR(tile_part(A, 0, j, A.m, 1)),
+                               VECTOR(tile_part(B, 0, j, B.m, 1)));
+    return all_well;
+}
+
+static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta, Triangle C)
+{
+    const TypedBlas *blas = openblas(A.type);
+
+    (void)stream;
+    (symmetry == HERMITIAN ? blas->herk : blas->syrk)(UPLO(C), TRANS(A), INT(A.m), INT(A.n),
+                                                      NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta),
+                                                      MATRIX(C.tile));
+    return all_well;
+}
+
+static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
+                   Tile C)
+{
+    (void)stream;
+    openblas(C.type)->hemm(side == FLA_LEFT ? "L" : "R", UPLO(A), INT(C.m), INT(C.n),
+                           NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
+    return all_well;
+}
+
+static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
+{
+    (void)stream;
+    openblas(x.type)->tbsv(UPLO(AB), &trans, DIAG(AB), INT(x.m), INT(AB.tile.m - 1),
+                           MATRIX(AB.tile), VECTOR(x));
+    return all_well;
+}
+
 const Routines plain_routines = {
     .reserve = reserve,
     .release = release,
     .copy = copy,
+    .fill = fill,
     .scale = scale,
     .gemm = gemm,
     .gemv = gemv,
@@ -120,6 +196,12 @@ const Routines plain_routines = {
     .trsv = trsv,
     .trmv = trmv,
     .trinv = trinv,
+    .chol = chol,
+    .ttmm = ttmm,
+    .axpy = axpy,
+    .herk = herk,
+    .hemm = hemm,
+    .tbsv = tbsv,
 };
 
 Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,

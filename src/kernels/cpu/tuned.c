@@ -3,31 +3,15 @@
 
 #include "base/elements.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/halves.h"
 
 enum {
     /* At these orders and below, OpenBLAS's own routine is as fast. */
     TRSM_LEAF = 32,
     TRINV_LEAF = 32,
-    /* Halves are multiples of this, which suits the register blocks of gemm. */
-    HALF_MULTIPLE = 16
+    CHOL_LEAF = 32,
+    TTMM_LEAF = 32
 };
-
-/* A triangle as two, and the rectangle between them. */
-typedef struct Halves {
-    Triangle first, second;
-    Tile between;
-} Halves;
-
-static Halves halves_of(Triangle A)
-{
-    const dim_t n1 = divide_up(A.tile.m / 2, HALF_MULTIPLE) * HALF_MULTIPLE;
-    const dim_t n2 = A.tile.m - n1;
-
-    return (Halves){{tile_part(A.tile, 0, 0, n1, n1), A.uplo, A.diag},
-                    {tile_part(A.tile, n1, n1, n2, n2), A.uplo, A.diag},
-                    A.uplo == FLA_LOWER_TRIANGULAR ? tile_part(A.tile, n1, 0, n2, n1)
-                                                   : tile_part(A.tile, 0, n1, n1, n2)};
-}
 
 static Tile slice(FLA_Side side, Tile B, dim_t first, dim_t count)
 {
@@ -80,6 +64,37 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return all_well;
 }
 
+static Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
+{
+    if (*pivot != FLA_SUCCESS)
+        return all_well;
+    plain_routines.chol(stream, A, pivot);
+    if (*pivot != FLA_SUCCESS)
+        *pivot += (int)first_row;
+    return all_well;
+}
+
+static Status chol(Stream *stream, Triangle A, int *pivot)
+{
+    return chol_by_halves(tuned_routines(), (CholLeaf){CHOL_LEAF, chol_leaf}, stream, A, 0, pivot);
+}
+
+static Status ttmm(Stream *stream, Triangle A, int *pivot)
+{
+    if (A.tile.m <= TTMM_LEAF)
+        return plain_routines.ttmm(stream, A, pivot);
+
+    const Halves a = halves_of(A);
+    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
+
+    ttmm(stream, a.first, pivot);
+    plain_routines.herk(stream, HERMITIAN, one, lower ? tile_adjoint(a.between) : a.between, one,
+                        a.first);
+    plain_routines.trmm(stream, lower ? FLA_LEFT : FLA_RIGHT, one, triangle_adjoint(a.second),
+                        a.between);
+    return ttmm(stream, a.second, pivot);
+}
+
 static Routines tuned;
 
 static void fill_table(void)
@@ -87,6 +102,8 @@ static void fill_table(void)
     tuned = plain_routines;
     tuned.trsm = trsm;
     tuned.trinv = trinv;
+    tuned.chol = chol;
+    tuned.ttmm = ttmm;
 }
 
 const Routines *tuned_routines(void)

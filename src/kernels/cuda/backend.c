@@ -32,8 +32,6 @@ Status from_cublas(cublasStatus_t error)
                     cublasGetStatusName(error)};
 }
 
-static const Status no_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
-
 static Status count(int *devices)
 {
     int driver = 0;
@@ -65,11 +63,11 @@ static Status describe(int index, DeviceFacts *facts)
 }
 
 /* A pool of our own keeps freed memory for the next region, whatever the program does with its. */
-static Status create_pool(int index, cudaMemPool_t *pool)
+Status cuda_create_pool(int device, cudaMemPool_t *pool)
 {
     const struct cudaMemPoolProps properties = {
         .allocType = cudaMemAllocationTypePinned,
-        .location = {.type = cudaMemLocationTypeDevice, .id = index}};
+        .location = {.type = cudaMemLocationTypeDevice, .id = device}};
     uint64_t keep = UINT64_MAX;
     int wait_for_others = 0;
     Status status = from_cuda(cudaMemPoolCreate(pool, &properties));
@@ -103,7 +101,7 @@ static Status open_context(int index, Context **context, DeviceFacts *facts)
     if (!is_ok(status))
         return status;
     *context = calloc(1, sizeof **context);
-    status = *context ? create_pool(index, &(*context)->pool) : no_memory;
+    status = *context ? cuda_create_pool(index, &(*context)->pool) : no_host_memory;
     if (is_ok(status))
         status =
             from_cuda(cudaStreamCreateWithFlags(&(*context)->allocator, cudaStreamNonBlocking));
@@ -164,7 +162,7 @@ static Status create_stream(Context *context, bool for_routines, Stream **create
     Stream *stream = *created = calloc(1, sizeof *stream);
 
     if (!stream)
-        return no_memory;
+        return no_host_memory;
     stream->pool = context->pool;
 
     Status status = from_cuda(cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking));
@@ -256,5 +254,7 @@ __attribute__((visibility("default"))) const Backend BACKEND_SYMBOL = {
     .poll = poll_event,
     .upload = upload,
     .download = download,
+    .borrow_stream = cuda_borrow_stream,
+    .return_stream = cuda_return_stream,
     .routines = &cuda_routines,
 };

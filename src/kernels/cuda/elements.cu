@@ -81,7 +81,7 @@ Status cuda_scale(Stream *stream, Band band, Scalar alpha, Tile A)
 }
 
 /* One thread block. The pivot is in host memory, so it is written once, and only on a failure. */
-template <typename T> static __global__ void find_zero_pivot(Matrix<T> A, int *pivot)
+template <typename T> static __global__ void find_zero_pivot(Matrix<T> A, int *found, int *pivot)
 {
     __shared__ int first;
 
@@ -93,13 +93,41 @@ template <typename T> static __global__ void find_zero_pivot(Matrix<T> A, int *p
             atomicMin(&first, static_cast<int>(i));
     }
     __syncthreads();
+    if (threadIdx.x == 0)
+        *found = first != INT_MAX;
     if (threadIdx.x == 0 && first != INT_MAX)
         *pivot = first;
 }
 
-Status cuda_find_zero_pivot(Stream *stream, Tile A, int *pivot)
+template <typename T> struct CopyUnless {
+    Matrix<T> from;
+    const int *flag;
+
+    __device__ void operator()(T &element, dim_t i, dim_t j) const
+    {
+        if (!*flag)
+            element = from(i, j);
+    }
+};
+
+Status cuda_accept_inverse(Stream *stream, Tile inverse, Triangle A, int *pivot)
 {
-    return launch_typed(A.type, [&](auto element) {
-        find_zero_pivot<<<1, THREADS, 0, stream->queue>>>(Matrix<decltype(element)>(A), pivot);
+    const Band band = triangle(A.uplo, A.diag);
+    void *found = nullptr;
+
+    if (A.diag == FLA_UNIT_DIAG)
+        return cuda_copy(stream, band, inverse, A.tile);
+
+    Status status = cuda_routines.reserve(stream, sizeof(int), &found);
+
+    if (!is_ok(status))
+        return status;
+    status = launch_typed(A.tile.type, [&](auto element) {
+        using T = decltype(element);
+        find_zero_pivot<<<1, THREADS, 0, stream->queue>>>(Matrix<T>(A.tile),
+                                                          static_cast<int *>(found), pivot);
+        launch_update<T>(stream, band, A.tile,
+                         CopyUnless<T>{Matrix<T>(inverse), static_cast<int *>(found)});
     });
+    return first_error(status, cuda_routines.release(stream, found));
 }

@@ -31,6 +31,26 @@ template <typename Real> __device__ Complex<Real> times(Complex<Real> alpha, Com
     return {alpha.real * x.real - alpha.imag * x.imag, alpha.real * x.imag + alpha.imag * x.real};
 }
 
+template <typename Real> __device__ Complex<Real> operator-(Complex<Real> x, Complex<Real> y)
+{
+    return {x.real - y.real, x.imag - y.imag};
+}
+
+template <typename Real> __device__ Complex<Real> operator/(Complex<Real> x, Real y)
+{
+    return {x.real / y, x.imag / y};
+}
+
+template <typename Real> __device__ Real real_part(Real x)
+{
+    return x;
+}
+
+template <typename Real> __device__ Real real_part(Complex<Real> x)
+{
+    return x.real;
+}
+
 template <typename Real> __device__ bool equals_zero(Real x)
 {
     return x == 0;

@@ -20,13 +20,30 @@ struct Stream {
 Status from_cuda(cudaError_t error);
 Status from_cublas(cublasStatus_t error);
 
+static const Status no_host_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
+
+Status cuda_create_pool(int device, cudaMemPool_t *pool);
+
+/* For callers' own memory: see Backend. */
+Status cuda_borrow_stream(Stream **stream, int **pivot);
+void cuda_return_stream(Stream *stream);
+
 extern const Routines cuda_routines;
 
 /* Our own kernels, on tiles of any layout. */
 Status cuda_copy(Stream *stream, Band band, Tile from, Tile to);
 Status cuda_scale(Stream *stream, Band band, Scalar alpha, Tile A);
 Status cuda_fill(Stream *stream, Band band, Scalar value, Tile A);
-Status cuda_find_zero_pivot(Stream *stream, Tile A, int *pivot);
+
+/* Copies a triangle's inverse over it, unless its diagonal has a zero: that sets *pivot instead. */
+Status cuda_accept_inverse(Stream *stream, Tile inverse, Triangle A, int *pivot);
+
+enum {
+    CUDA_CHOL_ORDER = 32
+};
+
+/* A leaf of chol_by_halves, for a column-major tile of that order at most. */
+Status cuda_small_chol(Stream *stream, Triangle A, dim_t first_row, int *pivot);
 
 #ifdef __cplusplus
 }

@@ -1,12 +1,14 @@
 /* Tiles to the arguments of cuBLAS. */
 #include "kernels/cuda/module.h"
+#include "kernels/halves.h"
 
 /* Calls the s, d, c or z routine. Pointers go as void *, so that one argument list suits all. */
-#define TYPED(type, routine, ...)                                                                  \
-    from_cublas((type) == FLA_FLOAT     ? cublasS##routine(__VA_ARGS__)                            \
-                : (type) == FLA_DOUBLE  ? cublasD##routine(__VA_ARGS__)                            \
-                : (type) == FLA_COMPLEX ? cublasC##routine(__VA_ARGS__)                            \
-                                        : cublasZ##routine(__VA_ARGS__))
+#define TYPED_AS(type, if_real, if_complex, ...)                                                   \
+    from_cublas((type) == FLA_FLOAT     ? cublasS##if_real(__VA_ARGS__)                            \
+                : (type) == FLA_DOUBLE  ? cublasD##if_real(__VA_ARGS__)                            \
+                : (type) == FLA_COMPLEX ? cublasC##if_complex(__VA_ARGS__)                         \
+                                        : cublasZ##if_complex(__VA_ARGS__))
+#define TYPED(type, routine, ...) TYPED_AS(type, routine, routine, __VA_ARGS__)
 
 /* cuBLAS's complex types are aligned to their whole size. */
 typedef struct AlignedNumber {
@@ -18,11 +20,16 @@ typedef struct AlignedNumber {
 #define VECTOR(tile)        tile_address(tile), blas_increment(tile)
 #define SHAPE(triangle)     fill_of(triangle), operation_of((triangle).tile), diag_of(triangle)
 
+static cublasOperation_t operation_for(char trans)
+{
+    if (trans == 'C')
+        return CUBLAS_OP_C;
+    return trans == 'N' ? CUBLAS_OP_N : CUBLAS_OP_T;
+}
+
 static cublasOperation_t operation_of(Tile A)
 {
-    if (A.conj)
-        return CUBLAS_OP_C;
-    return blas_trans(A) == 'N' ? CUBLAS_OP_N : CUBLAS_OP_T;
+    return operation_for(blas_trans(A));
 }
 
 static cublasFillMode_t fill_of(Triangle A)
@@ -95,31 +102,90 @@ static Status trmv(Stream *stream, Triangle A, Tile x)
     return TYPED(x.type, trmv, stream->blas, SHAPE(A), (int)x.m, MATRIX(A.tile), VECTOR(x));
 }
 
-/* cuBLAS has no inverse, so this solves A X = I. */
+static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
+{
+    return TYPED(B.type, geam, stream->blas, operation_of(A), CUBLAS_OP_N, (int)B.m, (int)B.n,
+                 NUMBER(B, alpha), MATRIX(A), NUMBER(B, one), MATRIX(B), MATRIX(B));
+}
+
+static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta, Triangle C)
+{
+    if (symmetry == SYMMETRIC)
+        return TYPED(A.type, syrk, stream->blas, fill_of(C), operation_of(A), (int)A.m, (int)A.n,
+                     NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta), MATRIX(C.tile));
+    return TYPED_AS(A.type, syrk, herk, stream->blas, fill_of(C), operation_of(A), (int)A.m,
+                    (int)A.n, NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta), MATRIX(C.tile));
+}
+
+static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
+                   Tile C)
+{
+    return TYPED_AS(C.type, symm, hemm, stream->blas, side_of(side), fill_of(A), (int)C.m, (int)C.n,
+                    NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
+}
+
+static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
+{
+    return TYPED(x.type, tbsv, stream->blas, fill_of(AB), operation_for(trans), diag_of(AB),
+                 (int)x.m, (int)AB.tile.m - 1, MATRIX(AB.tile), VECTOR(x));
+}
+
+/* cuBLAS has none of the three below. The first and the last work on a square of zeros. */
+static Status reserve_zeros(Stream *stream, Tile like, Tile *X)
+{
+    *X = tile_packed(like.type, like.m, like.n, NULL);
+
+    const Status status = reserve(stream, tile_bytes(*X), &X->memory);
+
+    return is_ok(status) ? from_cuda(cudaMemsetAsync(X->memory, 0, tile_bytes(*X), stream->queue))
+                         : status;
+}
+
+static Status release_zeros(Stream *stream, Tile X, Status status)
+{
+    return X.memory ? first_error(status, release(stream, X.memory)) : status;
+}
+
 static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
-    Tile X = tile_packed(A.tile.type, A.tile.m, A.tile.n, NULL);
-    Status status = reserve(stream, tile_bytes(X), &X.memory);
+    Tile X;
+    Status status = reserve_zeros(stream, A.tile, &X);
 
-    if (!is_ok(status))
-        return status;
-    if (A.diag == FLA_NONUNIT_DIAG)
-        status = cuda_find_zero_pivot(stream, A.tile, pivot);
-    if (is_ok(status))
-        status = cuda_fill(stream, everything, zero, X);
     if (is_ok(status))
         status = cuda_fill(stream, main_diagonal, one, X);
     if (is_ok(status))
         status = trsm(stream, FLA_LEFT, one, A, X);
     if (is_ok(status))
-        status = cuda_copy(stream, triangle(A.uplo, A.diag), X, A.tile);
-    return first_error(status, release(stream, X.memory));
+        status = cuda_accept_inverse(stream, X, A, pivot);
+    return release_zeros(stream, X, status);
+}
+
+static Status chol(Stream *stream, Triangle A, int *pivot)
+{
+    return chol_by_halves(&cuda_routines, (CholLeaf){CUDA_CHOL_ORDER, cuda_small_chol}, stream, A,
+                          0, pivot);
+}
+
+static Status ttmm(Stream *stream, Triangle A,
+                   int *pivot) // NOLINT(readability-non-const-parameter)
+{
+    Tile X;
+    Status status = reserve_zeros(stream, A.tile, &X);
+
+    (void)pivot;
+    if (is_ok(status))
+        status = cuda_copy(stream, triangle(A.uplo, A.diag), A.tile, X);
+    if (is_ok(status))
+        status = herk(stream, HERMITIAN, one, A.uplo == FLA_LOWER_TRIANGULAR ? tile_adjoint(X) : X,
+                      zero, A);
+    return release_zeros(stream, X, status);
 }
 
 const Routines cuda_routines = {
     .reserve = reserve,
     .release = release,
     .copy = cuda_copy,
+    .fill = cuda_fill,
     .scale = cuda_scale,
     .gemm = gemm,
     .gemv = gemv,
@@ -128,4 +194,10 @@ const Routines cuda_routines = {
     .trsv = trsv,
     .trmv = trmv,
     .trinv = trinv,
+    .chol = chol,
+    .ttmm = ttmm,
+    .axpy = axpy,
+    .herk = herk,
+    .hemm = hemm,
+    .tbsv = tbsv,
 };

@@ -1,4 +1,4 @@
-/* Gemm and Gemv. */
+/* Gemm, Gemv, Hemm, Herk and Syrk. */
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -21,16 +21,16 @@ static Dense factor(Trial *trial, double complex multiplier, dim_t m, dim_t n)
     return multiplier == 0 ? all_nan(m, n) : random_matrix(trial->type, m, n, &trial->seed);
 }
 
+static double size_of_product(Scalars s, Dense A, Dense B, Dense C)
+{
+    return (s.alpha == 0 ? 0 : cabs(s.alpha) * norm(A) * norm(B)) +
+           (s.beta == 0 ? 0 : cabs(s.beta) * norm(C));
+}
+
 static void assert_product(const Trial *trial, Scalars s, Dense A, Dense B, Dense C, Dense result)
 {
     assert_small(trial->type, combined(1, combined(s.alpha, times(A, B), s.beta, C), -1, result),
-                 (s.alpha == 0 ? 0 : cabs(s.alpha) * norm(A) * norm(B)) +
-                     (s.beta == 0 ? 0 : cabs(s.beta) * norm(C)));
-}
-
-static dim_t other_size(Trial *trial, dim_t n)
-{
-    return n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
+                 size_of_product(s, A, B, C));
 }
 
 static void try_gemm(Trial *trial, dim_t m, unsigned variant)
@@ -64,6 +64,59 @@ static void try_gemv(Trial *trial, dim_t m, unsigned variant)
     assert_product(trial, s, A, x, y, vector_contents(result));
 }
 
+static void try_hemm(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const FLA_Side side = all_sides[variant / 2 % 2];
+    const FLA_Trans turn = side == FLA_LEFT ? FLA_NO_TRANSPOSE : FLA_TRANSPOSE;
+    const Scalars s = random_scalars(trial);
+    const Dense A = as_hermitian(uplo, factor(trial, s.alpha, n, n));
+    const Dense B = op(turn, factor(trial, s.alpha, n, other_size(trial, n)));
+    const Dense C = factor(trial, s.beta, B.m, B.n);
+    const FLA_Obj result = operand(trial, C);
+
+    assert_success(CALL_AS(trial->form, FLA_Hemm, FLASH_Hemm, FLA_Hemm_external)(
+        side, uplo, scalar_operand(trial, s.alpha),
+        operand(trial, only_triangle(uplo, FLA_NONUNIT_DIAG, A)), operand(trial, B),
+        scalar_operand(trial, s.beta), result));
+    assert_product(trial, s, side == FLA_LEFT ? A : B, side == FLA_LEFT ? B : A, C,
+                   contents(result));
+}
+
+static void try_herk_and_syrk(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const FLA_Trans trans = all_transes[variant / 2 % 4];
+    const bool hermitian = variant / 8 % 2;
+    const Scalars any = random_scalars(trial);
+    const Scalars s = hermitian ? (Scalars){creal(any.alpha), creal(any.beta)} : any;
+    const Dense A = factor(trial, s.alpha, n, other_size(trial, n));
+    const Dense C = as_hermitian(uplo, factor(trial, s.beta, n, n));
+    const FLA_Obj object = operand(trial, only_triangle(uplo, FLA_NONUNIT_DIAG, C));
+
+    assert_success((hermitian ? CALL_AS(trial->form, FLA_Herk, FLASH_Herk, FLA_Herk_external)
+                              : CALL_AS(trial->form, FLA_Syrk, FLASH_Syrk, FLA_Syrk_external))(
+        uplo, trans, scalar_operand(trial, s.alpha), operand(trial, op(trans, A)),
+        scalar_operand(trial, s.beta), object));
+
+    const Dense result = contents(object);
+    const Dense turned = op(hermitian ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, A);
+    const Dense expected = combined(s.alpha, times(A, turned), s.beta, C);
+
+    assert_same(result, only_triangle(uplo, FLA_NONUNIT_DIAG, result));
+    assert_small(trial->type,
+                 as_triangle(uplo, FLA_NONUNIT_DIAG, combined(1, expected, -1, result)),
+                 size_of_product(s, A, turned, C));
+}
+
+static void hermitian_products_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_hemm, 8);
+    for_each_trial(try_herk_and_syrk, 16);
+    assert_machine_was_used(state);
+}
+
 static void gemm_in_every_case(void **state)
 {
     use_machine(state);
@@ -82,6 +135,8 @@ static void default_blocks_are_right(void **state)
 {
     use_machine_at_scale(state);
     for_each_large_trial(try_gemm, 16, 603);
+    for_each_large_trial(try_hemm, 4, *state == &the_cpu ? 203 : 603);
+    for_each_large_trial(try_herk_and_syrk, 16, *state == &the_cpu ? 203 : 603);
     for_each_large_trial(try_gemv, 4, 20003);
     assert_machine_was_used(state);
 }
@@ -108,6 +163,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_MACHINE(gemm_in_every_case),
         ON_EVERY_MACHINE(gemv_in_every_case),
+        ON_EVERY_MACHINE(hermitian_products_in_every_case),
         ON_EVERY_MACHINE(one_matrix_may_be_both_inputs),
         ON_REAL_MACHINES(default_blocks_are_right),
     };

@@ -1,0 +1,238 @@
+/* Copy, Axpy and Scal. */
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "blas/blas.h"
+#include "blas/problem.h"
+#include "supermatrix/region.h"
+
+/* The kernel on each leaf of B, after the matching leaf of A if it takes two operands. */
+static void on_each_leaf(const Kernel *kernel, const Arguments *arguments, FLA_Obj A, FLA_Obj B)
+{
+    if (is_leaf(B)) {
+        if (!is_empty(B))
+            submit(kernel, *arguments, kernel->operands == 1 ? &B : (FLA_Obj[]){A, B});
+        return;
+    }
+    for (dim_t j = 0; j < columns(B); j++) {
+        for (dim_t i = 0; i < rows(B); i++)
+            on_each_leaf(kernel, arguments, block_at(A, i, j), block_at(B, i, j));
+    }
+}
+
+void scale(Scalar beta, FLA_Obj C)
+{
+    if (!is_one(beta))
+        on_each_leaf(&scale_kernel, &(Arguments){.beta = beta}, C, C);
+}
+
+void copy(FLA_Obj A, FLA_Obj B)
+{
+    if (!is_same_view(A, B))
+        on_each_leaf(&copy_kernel, &(Arguments){.beta = zero}, A, B);
+}
+
+static void copy_operand(const Problem *problem)
+{
+    copy(problem->operands[0], problem->operands[1]);
+}
+
+static void add_operand(const Problem *problem)
+{
+    if (!is_zero(problem->arguments.alpha))
+        on_each_leaf(&axpy_kernel, &problem->arguments, problem->operands[0], problem->operands[1]);
+}
+
+/* By alpha and then by beta, for a factor that is too large to be one number. */
+static void scale_operand(const Problem *problem)
+{
+    scale(problem->arguments.alpha, problem->operands[0]);
+    scale(problem->arguments.beta, problem->operands[0]);
+}
+
+static double element_count(FLA_Obj A)
+{
+    return product_of(scalar_rows(A), scalar_columns(A), 1);
+}
+
+/* A, turned to lie as B does if both are vectors. */
+static FLA_Obj aligned_with(FLA_Obj A, FLA_Obj B)
+{
+    const bool is_turned = scalar_rows(A) != scalar_rows(B) &&
+                           scalar_rows(A) == scalar_columns(B) &&
+                           scalar_columns(A) == scalar_rows(B);
+
+    return is_turned && (scalar_rows(A) == 1 || scalar_columns(A) == 1) ? transposed(A) : A;
+}
+
+static FLA_Error solve_pair(Check *check, Entry entry, void (*algorithm)(const Problem *),
+                            FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    check_operand(check, entry, "B", B);
+    check_input_or_output(check, entry, "A", A, "B", B);
+    check_scalar(check, "alpha", alpha, B);
+    if (failed(check))
+        return check->error;
+    A = aligned_with(A, B);
+    check_conformal(check, "A", A, ROWS, "B", B, ROWS);
+    check_conformal(check, "A", A, COLUMNS, "B", B, COLUMNS);
+    if (failed(check))
+        return check->error;
+    return solve(check, entry,
+                 (Problem){algorithm,
+                           {.alpha = scalar_value(alpha)},
+                           2,
+                           {A, B},
+                           .multiplications = element_count(B)});
+}
+
+/* Between datatypes, or from a constant: a job for the host, and usually a small one. */
+static FLA_Error convert(Check *check, FLA_Obj A, FLA_Obj B)
+{
+    check_stored(check, "B", B);
+    check_flat(check, "B", B);
+    if (!is_constant(A)) {
+        check_stored(check, "A", A);
+        check_flat(check, "A", A);
+        check_apart(check, "A", A, "B", B);
+    }
+    A = aligned_with(A, B);
+    check_same_shape(check, "A", A, "B", B);
+    if (failed(check) || is_empty(B))
+        return check->error;
+    await_object(A, TO_READ);
+    await_object(B, TO_WRITE);
+    if (is_constant(A)) {
+        tile_put(tile_of(B), 0, 0, scalar_value(A));
+        return FLA_SUCCESS;
+    }
+    for (dim_t j = 0; j < columns(B); j++) {
+        for (dim_t i = 0; i < rows(B); i += RUN_LENGTH) {
+            Scalar run[RUN_LENGTH];
+
+            tile_get_run(tile_of(A), i, j, run);
+            tile_put_run(tile_of(B), i, j, run);
+        }
+    }
+    return FLA_SUCCESS;
+}
+
+static FLA_Error call_copy(const char *function, Entry entry, FLA_Trans trans, FLA_Obj A, FLA_Obj B)
+{
+    Check check = check_call(function);
+
+    check_trans(&check, "trans", trans);
+    check_object(&check, "A", A);
+    check_object(&check, "B", B);
+    if (failed(&check))
+        return check.error;
+    if (is_leaf(B) && (A.base->datatype != B.base->datatype || B.base->datatype == FLA_INT))
+        return convert(&check, applied(trans, A), B);
+    return solve_pair(&check, entry, copy_operand, FLA_ONE, applied(trans, A), B);
+}
+
+static FLA_Error call_axpy(const char *function, Entry entry, FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    Check check = check_call(function);
+
+    return solve_pair(&check, entry, add_operand, alpha, A, B);
+}
+
+/* 1 / alpha as two factors. The second is a power of two, and is 1 unless the first would overflow.
+ */
+static Arguments reciprocal(Scalar alpha, FLA_Datatype type)
+{
+    const double smallest = is_single(type) ? (double)FLT_MIN : DBL_MIN;
+    const double boost = hypot(alpha.real, alpha.imag) < smallest ? 0x1p64 : 1;
+    const double size = hypot(alpha.real * boost, alpha.imag * boost);
+
+    if (alpha.imag == 0)
+        return (Arguments){.alpha = {1 / (alpha.real * boost), 0}, .beta = {boost, 0}};
+    return (Arguments){
+        .alpha = {alpha.real * boost / size / size, -alpha.imag * boost / size / size},
+        .beta = {boost, 0}};
+}
+
+static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_Obj alpha,
+                           FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_operand(&check, entry, "A", A);
+    check_scalar(&check, "alpha", alpha, A);
+    if (failed(&check))
+        return check.error;
+
+    const Scalar value = scalar_value(alpha);
+
+    if (inverse && is_zero(value)) {
+        refuse(&check, FLA_INVALID_VALUE, "alpha is 0, which has no inverse");
+        return check.error;
+    }
+    return solve(&check, entry,
+                 (Problem){scale_operand,
+                           inverse ? reciprocal(value, A.base->datatype)
+                                   : (Arguments){.alpha = value, .beta = one},
+                           1,
+                           {A},
+                           .multiplications = element_count(A)});
+}
+
+FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B)
+{
+    return call_copy(__func__, FLAT, FLA_NO_TRANSPOSE, A, B);
+}
+
+FLA_Error FLASH_Copy(FLA_Obj A, FLA_Obj B)
+{
+    return call_copy(__func__, HIERARCHICAL, FLA_NO_TRANSPOSE, A, B);
+}
+
+FLA_Error FLA_Copy_external(FLA_Obj A, FLA_Obj B)
+{
+    return call_copy(__func__, EXTERNAL, FLA_NO_TRANSPOSE, A, B);
+}
+
+FLA_Error FLA_Copyt(FLA_Trans trans, FLA_Obj A, FLA_Obj B)
+{
+    return call_copy(__func__, FLAT, trans, A, B);
+}
+
+FLA_Error FLA_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    return call_axpy(__func__, FLAT, alpha, A, B);
+}
+
+FLA_Error FLASH_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    return call_axpy(__func__, HIERARCHICAL, alpha, A, B);
+}
+
+FLA_Error FLA_Axpy_external(FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    return call_axpy(__func__, EXTERNAL, alpha, A, B);
+}
+
+FLA_Error FLA_Scal(FLA_Obj alpha, FLA_Obj A)
+{
+    return call_scal(__func__, FLAT, false, alpha, A);
+}
+
+FLA_Error FLASH_Scal(FLA_Obj alpha, FLA_Obj A)
+{
+    return call_scal(__func__, HIERARCHICAL, false, alpha, A);
+}
+
+FLA_Error FLA_Scal_external(FLA_Obj alpha, FLA_Obj A)
+{
+    return call_scal(__func__, EXTERNAL, false, alpha, A);
+}
+
+FLA_Error FLA_Inv_scal(FLA_Obj alpha, FLA_Obj A)
+{
+    return call_scal(__func__, FLAT, true, alpha, A);
+}
+
+FLA_Error FLA_Inv_scal_external(FLA_Obj alpha, FLA_Obj A)
+{
+    return call_scal(__func__, EXTERNAL, true, alpha, A);
+}

@@ -1,0 +1,89 @@
+/* The product with a Hermitian matrix. */
+#include "base/leaves.h"
+#include "blas/blas.h"
+#include "blas/problem.h"
+#include "supermatrix/region.h"
+
+/* C := alpha A B + beta C, from A's lower triangle. The first step touches all of C. */
+static void hemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
+{
+    if (is_leaf(C)) {
+        submit(&hemm_kernel,
+               (Arguments){alpha, beta, FLA_LOWER_TRIANGULAR, .diag = FLA_NONUNIT_DIAG},
+               (FLA_Obj[]){A, B, C});
+        return;
+    }
+    for (dim_t k = 0; k < rows(A); k++, beta = one) {
+        const Partition a = partition_at(A, k);
+        const RowPartition b = row_partition_at(B, k);
+        const RowPartition c = row_partition_at(C, k);
+
+        gemm(alpha, adjoint(a.A10), b.B1, beta, c.B0); /* C0 += A10' B1 */
+        gemm(alpha, a.A21, b.B1, beta, c.B2);          /* C2 += A21 B1  */
+        for (dim_t j = 0; j < columns(C); j++)         /* C1 += A11 B1  */
+            hemm(alpha, block_at(A, k, k), block_at(B, k, j), beta, block_at(C, k, j));
+    }
+}
+
+static void multiply(const Problem *problem)
+{
+    const Arguments *given = &problem->arguments;
+    const FLA_Obj *operands = problem->operands;
+
+    if (is_zero(given->alpha))
+        scale(given->beta, operands[2]);
+    else
+        hemm(given->alpha, operands[0], operands[1], given->beta, operands[2]);
+}
+
+static FLA_Error call_hemm(const char *function, Entry entry, FLA_Side side, FLA_Uplo uplo,
+                           FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C)
+{
+    Check check = check_call(function);
+
+    check_side(&check, side);
+    check_uplo(&check, uplo);
+    check_operand(&check, entry, "C", C);
+    check_input(&check, entry, "A", A, "C", C);
+    check_input(&check, entry, "B", B, "C", C);
+    check_square(&check, "A", A);
+    check_scalar(&check, "alpha", alpha, C);
+    check_scalar(&check, "beta", beta, C);
+    if (side == FLA_RIGHT) {
+        A = transposed(A);
+        B = transposed(B);
+        C = transposed(C);
+        uplo = other_uplo(uplo);
+    }
+    A = uplo == FLA_LOWER_TRIANGULAR ? A : adjoint(A); /* which is the same matrix */
+    check_conformal(&check, "A", A, COLUMNS, "B", B, ROWS);
+    check_conformal(&check, "B", B, ROWS, "C", C, ROWS);
+    check_conformal(&check, "B", B, COLUMNS, "C", C, COLUMNS);
+    if (failed(&check))
+        return check.error;
+    return solve(&check, entry,
+                 (Problem){multiply,
+                           {.alpha = scalar_value(alpha), .beta = scalar_value(beta)},
+                           3,
+                           {A, B, C},
+                           .multiplications =
+                               product_of(scalar_rows(C), scalar_rows(C), scalar_columns(C))});
+}
+
+FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
+                   FLA_Obj C)
+{
+    return call_hemm(__func__, FLAT, side, uplo, alpha, A, B, beta, C);
+}
+
+FLA_Error FLASH_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                     FLA_Obj beta, FLA_Obj C)
+{
+    return call_hemm(__func__, HIERARCHICAL, side, uplo, alpha, A, B, beta, C);
+}
+
+FLA_Error FLA_Hemm_external(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                            FLA_Obj beta, FLA_Obj C)
+{
+    return call_hemm(__func__, EXTERNAL, side, uplo, alpha, A, B, beta, C);
+}

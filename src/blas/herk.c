@@ -1,0 +1,151 @@
+/* Herk and Syrk. */
+#include "base/leaves.h"
+#include "blas/blas.h"
+#include "blas/problem.h"
+#include "supermatrix/region.h"
+
+static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
+{
+    return (Arguments){.alpha = alpha,
+                       .beta = beta,
+                       .uplo = FLA_LOWER_TRIANGULAR,
+                       .diag = FLA_NONUNIT_DIAG,
+                       .symmetry = symmetry};
+}
+
+static void scale_lower(Scalar beta, FLA_Obj C)
+{
+    if (is_empty(C) || is_one(beta))
+        return;
+    if (is_leaf(C)) {
+        submit(&scale_triangle_kernel, on_lower(SYMMETRIC, zero, beta), &C);
+        return;
+    }
+    for (dim_t k = 0; k < rows(C); k++) {
+        scale_lower(beta, block_at(C, k, k));
+        scale(beta, partition_at(C, k).A21);
+    }
+}
+
+void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
+{
+    if (is_empty(A) || is_zero(alpha)) {
+        scale_lower(beta, C);
+        return;
+    }
+    if (is_leaf(C)) {
+        submit(&herk_kernel, on_lower(symmetry, alpha, beta), (FLA_Obj[]){A, C});
+        return;
+    }
+    for (dim_t j = 0; j < columns(A); j++, beta = one) {
+        for (dim_t k = 0; k < rows(C); k++) {
+            const RowPartition a = row_partition_at(part(A, 0, j, rows(A), 1), k);
+            const FLA_Obj A1t = symmetry == HERMITIAN ? adjoint(a.B1) : transposed(a.B1);
+
+            herk(symmetry, alpha, block_at(A, k, j), beta, block_at(C, k, k)); /* C11 += A1 A1' */
+            gemm(alpha, a.B2, A1t, beta, partition_at(C, k).A21);              /* C21 += A2 A1' */
+        }
+    }
+}
+
+static void update_rank(const Problem *problem)
+{
+    const Arguments *given = &problem->arguments;
+
+    herk(given->symmetry, given->alpha, problem->operands[0], given->beta, problem->operands[1]);
+}
+
+static Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
+                                FLA_Obj C)
+{
+    check_scalar(check, name, alpha, C);
+
+    const Scalar value = failed(check) ? zero : scalar_value(alpha);
+
+    if (symmetry == HERMITIAN && value.imag != 0)
+        refuse(check, FLA_INVALID_VALUE, "%s is %g%+gi, but must be real", name, value.real,
+               value.imag);
+    return value;
+}
+
+static FLA_Error call_herk(const char *function, Entry entry, Symmetry symmetry, FLA_Uplo uplo,
+                           FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta, FLA_Obj C)
+{
+    Check check = check_call(function);
+
+    check_uplo(&check, uplo);
+    check_trans(&check, "trans", trans);
+    check_operand(&check, entry, "C", C);
+    check_input(&check, entry, "A", A, "C", C);
+    check_square(&check, "C", C);
+    A = applied(trans, A);
+    check_conformal(&check, "A", A, ROWS, "C", C, ROWS);
+
+    const Scalar a = check_coefficient(&check, symmetry, "alpha", alpha, C);
+    const Scalar b = check_coefficient(&check, symmetry, "beta", beta, C);
+
+    if (failed(&check))
+        return check.error;
+    if (uplo == FLA_UPPER_TRIANGULAR) {
+        /* The transpose of A A^H is the same product of A's conjugate. */
+        C = transposed(C);
+        A = symmetry == HERMITIAN ? conjugated(A) : A;
+    }
+    return solve(&check, entry,
+                 (Problem){update_rank,
+                           on_lower(symmetry, a, b),
+                           2,
+                           {A, C},
+                           .multiplications =
+                               product_of(scalar_rows(A), scalar_rows(A), scalar_columns(A)) / 2});
+}
+
+FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                   FLA_Obj C)
+{
+    return call_herk(__func__, FLAT, HERMITIAN, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLASH_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                     FLA_Obj C)
+{
+    return call_herk(__func__, HIERARCHICAL, HERMITIAN, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLA_Herk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                            FLA_Obj C)
+{
+    return call_herk(__func__, EXTERNAL, HERMITIAN, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLA_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                   FLA_Obj C)
+{
+    return call_herk(__func__, FLAT, SYMMETRIC, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLASH_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                     FLA_Obj C)
+{
+    return call_herk(__func__, HIERARCHICAL, SYMMETRIC, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLA_Syrk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
+                            FLA_Obj C)
+{
+    return call_herk(__func__, EXTERNAL, SYMMETRIC, uplo, trans, alpha, A, beta, C);
+}
+
+FLA_Error FLA_Herk_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A,
+                                void *A_gpu, FLA_Obj beta, FLA_Obj C, void *C_gpu)
+{
+    return call_herk(__func__, EXTERNAL_GPU, HERMITIAN, uplo, trans, alpha, ON_GPU(A, A_gpu), beta,
+                     ON_GPU(C, C_gpu));
+}
+
+FLA_Error FLA_Syrk_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A,
+                                void *A_gpu, FLA_Obj beta, FLA_Obj C, void *C_gpu)
+{
+    return call_herk(__func__, EXTERNAL_GPU, SYMMETRIC, uplo, trans, alpha, ON_GPU(A, A_gpu), beta,
+                     ON_GPU(C, C_gpu));
+}

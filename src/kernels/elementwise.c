@@ -1,0 +1,94 @@
+/* Kernels that treat each element on its own. */
+#include "kernels/layout.h"
+
+static double element_count(const Tile tiles[])
+{
+    return (double)tiles[0].m * (double)tiles[0].n;
+}
+
+static Status run_scale(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    return executor->routines->scale(executor->stream, everything, arguments->beta, tiles[0]);
+}
+
+const Kernel scale_kernel = {
+    .name = "scale",
+    .operands = 1,
+    .scales_by_beta = true,
+    .multiplications = element_count,
+    .run = run_scale,
+};
+
+static Status run_scale_triangle(const Executor *executor, const Arguments *arguments,
+                                 const Tile tiles[])
+{
+    return executor->routines->scale(executor->stream, triangle(arguments->uplo, arguments->diag),
+                                     arguments->beta, tiles[0]);
+}
+
+const Kernel scale_triangle_kernel = {
+    .name = "scale",
+    .operands = 1,
+    .scales_by_beta = true,
+    .writes_triangle = true,
+    .multiplications = element_count,
+    .run = run_scale_triangle,
+};
+
+static Status run_triangularize(const Executor *executor, const Arguments *arguments,
+                                const Tile tiles[])
+{
+    BandUpdate *fill = executor->routines->fill;
+    const Status status = fill(
+        executor->stream, triangle(other_uplo(arguments->uplo), FLA_UNIT_DIAG), zero, tiles[0]);
+
+    if (is_ok(status) && arguments->diag == FLA_UNIT_DIAG)
+        return fill(executor->stream, main_diagonal, one, tiles[0]);
+    return status;
+}
+
+const Kernel triangularize_kernel = {
+    .name = "triangularize",
+    .operands = 1,
+    .multiplications = element_count,
+    .run = run_triangularize,
+};
+
+static Status run_copy(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    (void)arguments;
+    return executor->routines->copy(executor->stream, everything, tiles[0], tiles[1]);
+}
+
+const Kernel copy_kernel = {
+    .name = "copy",
+    .operands = 2,
+    .scales_by_beta = true,
+    .multiplications = element_count,
+    .run = run_copy,
+};
+
+static bool has_axpy(const Routines *routines)
+{
+    return routines->axpy != NULL;
+}
+
+static Status run_axpy(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    const bool flip = !is_column_major(tiles[1]) && is_column_major(tile_transposed(tiles[1]));
+    Packing packing = packing_begin(executor);
+    const Tile A = matrix_input(&packing, everything, flip ? tile_transposed(tiles[0]) : tiles[0]);
+    const Tile B = matrix_output(&packing, everything, flip ? tile_transposed(tiles[1]) : tiles[1]);
+
+    if (is_ok(packing.status))
+        packing.status = executor->routines->axpy(executor->stream, arguments->alpha, A, B);
+    return packing_end(&packing);
+}
+
+const Kernel axpy_kernel = {
+    .name = "axpy",
+    .operands = 2,
+    .multiplications = element_count,
+    .runs_on = has_axpy,
+    .run = run_axpy,
+};

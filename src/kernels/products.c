@@ -1,0 +1,115 @@
+/* Kernels for products of full, Hermitian and symmetric matrices. */
+#include "kernels/layout.h"
+
+static double gemm_multiplications(const Tile tiles[])
+{
+    return (double)tiles[0].m * (double)tiles[0].n * (double)tiles[1].n;
+}
+
+static bool has_gemm(const Routines *routines)
+{
+    return routines->gemm && routines->gemv;
+}
+
+static Status run_gemm(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    const Routines *routines = executor->routines;
+    const bool flip = prefers_transpose(tiles[2]); /* C' := alpha B' A' + beta C' */
+    Packing packing = packing_begin(executor);
+    Tile A = flip ? tile_transposed(tiles[1]) : tiles[0];
+    Tile B = flip ? tile_transposed(tiles[0]) : tiles[1];
+    Tile C = flip ? tile_transposed(tiles[2]) : tiles[2];
+    const bool is_vector = C.n == 1;
+
+    A = matrix_input(&packing, everything, A);
+    B = is_vector ? vector_input(&packing, B) : matrix_input(&packing, everything, B);
+    C = is_vector ? vector_output(&packing, C) : matrix_output(&packing, everything, C);
+    if (is_ok(packing.status))
+        packing.status = (is_vector ? routines->gemv : routines->gemm)(
+            executor->stream, arguments->alpha, A, B, arguments->beta, C);
+    return packing_end(&packing);
+}
+
+const Kernel gemm_kernel = {
+    .name = "gemm",
+    .operands = 3,
+    .scales_by_beta = true,
+    .multiplications = gemm_multiplications,
+    .runs_on = has_gemm,
+    .run = run_gemm,
+};
+
+static double herk_multiplications(const Tile tiles[])
+{
+    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].n / 2;
+}
+
+static bool has_herk(const Routines *routines)
+{
+    return routines->herk != NULL;
+}
+
+static Status run_herk(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    const bool hermitian = arguments->symmetry == HERMITIAN && is_complex(tiles[0].type);
+    Packing packing = packing_begin(executor);
+    Triangle C = triangle_of(arguments, tiles[1]);
+    Tile A = tiles[0];
+
+    /* The transpose of A A^H is the same product of A's conjugate. */
+    if (prefers_transpose(C.tile)) {
+        C = triangle_transposed(C);
+        A = hermitian ? tile_conjugated(A) : A;
+    }
+    A = A.conj == hermitian ? matrix_input(&packing, everything, A)
+                            : plain_input(&packing, everything, A);
+    C.tile = matrix_output(&packing, triangle(C.uplo, C.diag), C.tile);
+    if (is_ok(packing.status))
+        packing.status =
+            executor->routines->herk(executor->stream, hermitian ? HERMITIAN : SYMMETRIC,
+                                     arguments->alpha, A, arguments->beta, C);
+    return packing_end(&packing);
+}
+
+const Kernel herk_kernel = {
+    .name = "herk",
+    .operands = 2,
+    .scales_by_beta = true,
+    .writes_triangle = true,
+    .multiplications = herk_multiplications,
+    .runs_on = has_herk,
+    .run = run_herk,
+};
+
+static bool has_hemm(const Routines *routines)
+{
+    return routines->hemm != NULL;
+}
+
+static Status run_hemm(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    const bool flip = !is_column_major(tiles[2]) && prefers_transpose(tiles[2]);
+    Packing packing = packing_begin(executor);
+    Triangle A = triangle_of(arguments, tiles[0]);
+
+    A = flip ? triangle_transposed(A) : A;
+    A = A.tile.conj ? triangle_adjoint(A) : A; /* which is the same matrix */
+    A.tile = plain_input(&packing, triangle(A.uplo, A.diag), A.tile);
+
+    const Tile B = plain_input(&packing, everything, flip ? tile_transposed(tiles[1]) : tiles[1]);
+    const Tile C = matrix_output(&packing, everything, flip ? tile_transposed(tiles[2]) : tiles[2]);
+
+    if (is_ok(packing.status))
+        packing.status = executor->routines->hemm(executor->stream, flip ? FLA_RIGHT : FLA_LEFT,
+                                                  arguments->alpha, A, B, arguments->beta, C);
+    return packing_end(&packing);
+}
+
+const Kernel hemm_kernel = {
+    .name = "hemm",
+    .operands = 3,
+    .scales_by_beta = true,
+    .multiplications = gemm_multiplications,
+    .runs_on = has_hemm,
+    .run = run_hemm,
+};

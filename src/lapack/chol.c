@@ -1,0 +1,82 @@
+/* The Cholesky factorization, and solves with its factor. */
+#include "lapack/lapack.h"
+#include "supermatrix/region.h"
+
+/* Right-looking: each step updates all that is left, which gives the most tasks at once. */
+void chol(FLA_Obj A, dim_t first_row)
+{
+    if (is_leaf(A)) {
+        submit(&chol_kernel, (Arguments){.uplo = lower, .diag = nonunit, .first_row = first_row},
+               &A);
+        return;
+    }
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+
+        chol(block_at(A, k, k), row_of_block(A, k, first_row)); /* A11 := chol(A11)     */
+        trsm_right(other_uplo(lower), nonunit, one, adjoint(a.A11),
+                   a.A21);                             /* A21 := A21 inv(A11') */
+        herk(HERMITIAN, minus_one, a.A21, one, a.A22); /* A22 -= A21 A21'      */
+    }
+}
+
+static void factor(const Problem *problem)
+{
+    chol(problem->operands[0], 0);
+}
+
+static void solve_with_factor(const Problem *problem)
+{
+    const FLA_Obj L = problem->operands[0];
+    const FLA_Obj X = problem->operands[2];
+
+    copy(problem->operands[1], X);                        /* X := B */
+    trsm(lower, nonunit, one, L, X);                      /* X := inv(L) X */
+    trsm(other_uplo(lower), nonunit, one, adjoint(L), X); /* X := inv(L') X */
+}
+
+static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A,
+                                 FLA_Obj B, FLA_Obj X)
+{
+    Check check = check_square_operand(function, entry, uplo, A);
+
+    check_operand(&check, entry, "X", X);
+    check_input(&check, entry, "A", A, "X", X);
+    check_input_or_output(&check, entry, "B", B, "X", X);
+    check_conformal(&check, "A", A, COLUMNS, "B", B, ROWS);
+    check_conformal(&check, "B", B, ROWS, "X", X, ROWS);
+    check_conformal(&check, "B", B, COLUMNS, "X", X, COLUMNS);
+    if (failed(&check))
+        return check.error;
+    return solve(&check, entry,
+                 (Problem){solve_with_factor,
+                           .count = 3,
+                           {uplo == lower ? A : adjoint(A), B, X},
+                           .multiplications =
+                               product_of(scalar_rows(X), scalar_rows(X), scalar_columns(X))});
+}
+
+FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A)
+{
+    return call_on_triangle(__func__, FLAT, factor, 1, uplo, A);
+}
+
+FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A)
+{
+    return call_on_triangle(__func__, HIERARCHICAL, factor, 1, uplo, A);
+}
+
+FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A)
+{
+    return call_on_triangle(__func__, EXTERNAL, factor, 1, uplo, A);
+}
+
+FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)
+{
+    return call_chol_solve(__func__, FLAT, uplo, A, B, X);
+}
+
+FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)
+{
+    return call_chol_solve(__func__, HIERARCHICAL, uplo, A, B, X);
+}

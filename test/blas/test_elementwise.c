@@ -1,0 +1,96 @@
+/* Copy, Axpy and Scal. */
+#include "support/machines.h"
+#include "support/operands.h"
+
+static void try_all(Trial *trial, dim_t n, unsigned variant)
+{
+    const bool is_vector = variant % 2;
+    const double complex alpha = random_number(trial->type, &trial->seed);
+    const Dense A =
+        random_matrix(trial->type, n, is_vector ? 1 : other_size(trial, n), &trial->seed);
+    FLA_Obj (*const store)(Trial *, Dense) = is_vector ? vector_operand : operand;
+    Dense (*const read)(FLA_Obj) = is_vector ? vector_contents : contents;
+    const FLA_Obj scalar = scalar_operand(trial, alpha);
+    const FLA_Obj a = store(trial, A);
+    const FLA_Obj b = store(trial, all_nan(A.m, A.n));
+
+    assert_success(CALL_AS(trial->form, FLA_Copy, FLASH_Copy, FLA_Copy_external)(a, b));
+    assert_same(read(b), A);
+    assert_success(CALL_AS(trial->form, FLA_Axpy, FLASH_Axpy, FLA_Axpy_external)(scalar, a, b));
+    assert_small(trial->type, combined(1 + alpha, A, -1, read(b)), norm(A));
+    assert_success(CALL_AS(trial->form, FLA_Axpy, FLASH_Axpy, FLA_Axpy_external)(FLA_ONE, a, a));
+    assert_success(CALL_AS(trial->form, FLA_Scal, FLASH_Scal, FLA_Scal_external)(scalar, a));
+    assert_small(trial->type, combined(2 * alpha, A, -1, read(a)), norm(A));
+    if (trial->form == FORM_FLAT || trial->form == FORM_EXTERNAL) {
+        assert_success(
+            (trial->form == FORM_FLAT ? FLA_Inv_scal : FLA_Inv_scal_external)(scalar, a));
+        assert_small(trial->type, combined(2, A, -1, read(a)), 2 * norm(A));
+    }
+}
+
+static void try_copyt(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense A = random_matrix(trial->type, n, 11, &trial->seed);
+    const Dense expected = op(all_transes[variant % 4], A);
+    const FLA_Obj a = operand(trial, A);
+
+    for (size_t t = 0; t < COUNT(all_types); t++) {
+        trial->type = all_types[t];
+
+        const FLA_Obj b = operand(trial, all_nan(expected.m, expected.n));
+
+        assert_success(FLA_Copyt(all_transes[variant % 4], a, b));
+        assert_same(contents(b), rounded(trial->type, expected));
+    }
+}
+
+static void in_every_layout(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_all, 6);
+    for_each_large_trial(try_copyt, 16, 300);
+    assert_machine_was_used(state);
+}
+
+TEST(constants_and_integers_are_copied)
+{
+    FLA_Obj whole;
+    FLA_Obj other;
+
+    use_test_devices(0, "1", NULL);
+    assert_success(FLA_Obj_create(FLA_INT, 1, 1, 0, 0, &whole));
+    assert_success(FLA_Obj_create(FLA_INT, 1, 1, 0, 0, &other));
+    assert_success(FLA_Copy(FLA_MINUS_THREE, whole));
+    assert_success(FLA_Copy(whole, other));
+    assert_int_equal(*FLA_INT_PTR(other), -3);
+    FLA_Obj_free(&whole);
+    FLA_Obj_free(&other);
+}
+
+static void try_tiny_divisor(Trial *trial, dim_t n, unsigned variant)
+{
+    const double tiny =
+        trial->type == FLA_FLOAT || trial->type == FLA_COMPLEX ? 0x1p-140 : 0x1p-1050;
+    const FLA_Obj A = operand(trial, combined(3 * tiny, identity(n), 0, zeros(n, n)));
+
+    (void)variant;
+    assert_success(FLA_Inv_scal(scalar_operand(trial, tiny), A));
+    assert_same(contents(A), combined(3, identity(n), 0, zeros(n, n)));
+}
+
+TEST(a_divisor_may_have_no_reciprocal)
+{
+    use_test_devices(0, "1", NULL);
+    for_each_large_trial(try_tiny_divisor, 4, 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(in_every_layout),
+        cmocka_unit_test(constants_and_integers_are_copied),
+        cmocka_unit_test(a_divisor_may_have_no_reciprocal),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,141 @@
+/* Chol, Chol_solve, Ttmm and SPDinv. */
+#include "support/machines.h"
+#include "support/operands.h"
+
+#define NONUNIT FLA_NONUNIT_DIAG
+
+/* What an operation left in its triangle, after a look at the other one. */
+static Dense triangle_left_in(FLA_Uplo uplo, FLA_Obj A)
+{
+    const Dense result = contents(A);
+
+    assert_same(result, only_triangle(uplo, NONUNIT, result));
+    return as_triangle(uplo, NONUNIT, result);
+}
+
+static Dense as_lower_factor(FLA_Uplo uplo, Dense T)
+{
+    return uplo == FLA_LOWER_TRIANGULAR ? T : op(FLA_CONJ_TRANSPOSE, T);
+}
+
+/* A large result is checked on a few random columns, which is n times cheaper. */
+static Dense probe_for(Trial *trial, dim_t n)
+{
+    return n > 100 ? random_matrix(trial->type, n, 4, &trial->seed) : identity(n);
+}
+
+static void try_family(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const Dense B = random_matrix(trial->type, n, other_size(trial, n), &trial->seed);
+    const Dense P = probe_for(trial, n);
+    const FLA_Obj factor = operand(trial, only_triangle(uplo, NONUNIT, A));
+    const FLA_Obj inverse = operand(trial, only_triangle(uplo, NONUNIT, A));
+    const FLA_Obj b = operand(trial, B);
+    const FLA_Obj x = variant / 2 % 2 ? b : operand(trial, all_nan(B.m, B.n));
+
+    assert_success(CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, factor));
+    const Dense L = as_lower_factor(uplo, triangle_left_in(uplo, factor));
+    const Dense Lt = op(FLA_CONJ_TRANSPOSE, L);
+    assert_small(trial->type, combined(1, times(L, times(Lt, P)), -1, times(A, P)),
+                 (double)n * norm(A));
+
+    assert_success(CALL_AS(trial->form, FLA_Chol_solve, FLASH_Chol_solve,
+                           FLASH_Chol_solve)(uplo, factor, b, x));
+    assert_small(trial->type, combined(1, times(A, contents(x)), -1, B),
+                 norm(A) * norm(contents(x)));
+
+    assert_success(CALL_AS(trial->form, FLA_Ttmm, FLASH_Ttmm, FLA_Ttmm_blk_external)(uplo, factor));
+    const Dense product = as_hermitian(uplo, triangle_left_in(uplo, factor));
+    assert_small(trial->type, combined(1, times(Lt, times(L, P)), -1, times(product, P)),
+                 (double)n * norm(product));
+
+    assert_success(
+        CALL_AS(trial->form, FLA_SPDinv, FLASH_SPDinv, FLA_SPDinv_blk_external)(uplo, inverse));
+    const Dense X = as_hermitian(uplo, triangle_left_in(uplo, inverse));
+    assert_small(trial->type, combined(1, times(A, times(X, P)), -1, P),
+                 (double)n * norm(A) * norm(X));
+}
+
+static void the_family_in_every_case(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_family, 4);
+    assert_machine_was_used(state);
+}
+
+static void default_blocks_are_right(void **state)
+{
+    use_machine_at_scale(state);
+    for_each_large_trial(try_family, 8, 103);
+    for_each_large_trial(try_family, 8, *state == &the_cpu ? 303 : 1103);
+    assert_machine_was_used(state);
+}
+
+static void try_failure(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+
+    if (n == 0)
+        return;
+
+    const dim_t row = random_below(&trial->seed, n);
+
+    AT(A, n - 1, n - 1) = -1;
+    AT(A, row, row) = (double[]){-1, 0, NAN}[variant / 2 % 3];
+    assert_status(
+        CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, operand(trial, A)),
+        row);
+    assert_status(CALL_AS(trial->form, FLA_SPDinv, FLASH_SPDinv,
+                          FLA_SPDinv_blk_external)(uplo, operand(trial, A)),
+                  row);
+}
+
+static void the_first_failed_row_is_returned(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_failure, 6);
+    use_machine_at_scale(state);
+    for_each_large_trial(try_failure, 12, 103);
+    for_each_large_trial(try_failure, 6, 603);
+}
+
+static void try_other_triangle(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const Dense A = zeros(n, n);
+    const Dense expected = zeros(n, n);
+
+    for (dim_t k = 0; k < n * n; k++) {
+        const bool is_used = is_stored(uplo, NONUNIT, k % n, k / n);
+
+        A.at[k] = is_used ? 4 * (k % n == k / n) : -7;
+        expected.at[k] = is_used ? A.at[k] / 2 : -7;
+    }
+
+    const FLA_Obj object = operand(trial, A);
+
+    assert_success(CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, object));
+    assert_same(contents(object), expected);
+}
+
+static void the_other_triangle_is_left_alone(void **state)
+{
+    use_machine(state);
+    for_each_trial(try_other_triangle, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(the_family_in_every_case),
+        ON_EVERY_MACHINE(the_other_triangle_is_left_alone),
+        ON_MACHINE(the_first_failed_row_is_returned, one_test_device),
+        ON_REAL_MACHINES(the_first_failed_row_is_returned),
+        ON_REAL_MACHINES(default_blocks_are_right),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
