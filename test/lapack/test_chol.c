@@ -41,8 +41,8 @@ static void try_family(Trial *trial, dim_t n, unsigned variant)
     assert_small(trial->type, combined(1, times(L, times(Lt, P)), -1, times(A, P)),
                  (double)n * norm(A));
 
-    assert_success(CALL_AS(trial->form, FLA_Chol_solve, FLASH_Chol_solve,
-                           FLASH_Chol_solve)(uplo, factor, b, x));
+    assert_success(
+        CALL_AS(trial->form, FLA_Chol_solve, FLASH_Chol_solve, FLA_Chol_solve)(uplo, factor, b, x));
     assert_small(trial->type, combined(1, times(A, contents(x)), -1, B),
                  norm(A) * norm(contents(x)));
 

@@ -1,0 +1,209 @@
+/* What travels to and from a device, and what happens when the device lets us down. */
+#include "support/device.h"
+#include "support/inversion.h"
+#include "support/machines.h"
+
+enum {
+    SIDE = 5, /* in blocks */
+    ORDER = SIDE * TEST_BLOCK,
+    TRIANGLE = SIDE * (SIDE + 1) / 2
+};
+
+static const size_t block_bytes = sizeof(double) * TEST_BLOCK * TEST_BLOCK;
+static Inversion a, b;
+
+static int create_matrices(void **state)
+{
+    (void)state;
+    a = inversion_create(ORDER, TEST_BLOCK);
+    b = inversion_create(ORDER, TEST_BLOCK);
+    return 0;
+}
+
+static int check_for_leaks(void **state)
+{
+    (void)state;
+    inversion_free(&a);
+    inversion_free(&b);
+    FLA_Finalize();
+    return test_device_counts().leaks > 0 || test_device_counts().held > 0;
+}
+
+static void assert_inverts(void)
+{
+    inversion_reset(&a);
+    assert_success(invert_blocks(&a));
+    assert_true(is_inverted(&a));
+}
+
+static unsigned long cpu_tasks(void)
+{
+    Census census;
+
+    take_census(&census);
+    return census.cpu_tasks;
+}
+
+TEST(each_block_of_the_triangle_goes_up_once)
+{
+    use_test_devices(1, "2", NULL);
+    test_device_delay(200);
+    FLASH_Queue_begin();
+    assert_success(invert_blocks(&a));
+    assert_success(invert_blocks(&a));
+    assert_success(FLASH_Queue_end());
+    assert_true(is_original(&a));
+    assert_int_equal(device_totals().bytes_uploaded, TRIANGLE * block_bytes);
+    assert_int_equal(device_totals().tasks, 2 * inversion_tasks(SIDE));
+    assert_true(test_device_counts().overlaps > 0);
+    assert_true(test_device_counts().waits > 0);
+}
+
+/* With one thread and pageable memory nothing is staged before the end, so the counts are exact. */
+TEST(only_results_come_down_and_only_inputs_go_up)
+{
+    use_test_devices(1, "1", NULL);
+    assert_inverts();
+    assert_int_equal(device_totals().bytes_downloaded, TRIANGLE * block_bytes);
+
+    use_test_devices(1, "1", NULL);
+    assert_success(FLASH_Gemm(FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_ONE, a.blocks, a.blocks,
+                              FLA_ZERO, b.blocks));
+    assert_int_equal(device_totals().bytes_uploaded, block_bytes * SIDE * SIDE);
+    assert_int_equal(device_totals().bytes_downloaded, block_bytes * SIDE * SIDE);
+}
+
+TEST(copies_are_dropped_at_the_end_of_a_region)
+{
+    use_test_devices(1, "2", NULL);
+    assert_inverts();
+    assert_inverts();
+    assert_int_equal(device_totals().bytes_uploaded, block_bytes * 2 * TRIANGLE);
+}
+
+TEST(pinned_memory_is_not_staged_but_for_a_triangle)
+{
+    use_test_devices(1, "1", NULL);
+    assert_inverts();
+    assert_int_equal(test_device_counts().unstaged, 0);
+    test_device_pin(a.array, sizeof(double) * ORDER * ORDER);
+    assert_inverts();
+    assert_in_range(test_device_counts().unstaged, 2 * TRIANGLE - SIDE, 1000);
+}
+
+TEST(several_devices_share_the_work)
+{
+    Census census;
+
+    use_test_devices(4, "1", NULL);
+    assert_inverts();
+    take_census(&census);
+    for (unsigned k = 0; k < 4; k++)
+        assert_true(census.devices[k].tasks > 0);
+}
+
+TEST(the_caps_hold)
+{
+    use_test_devices(1, "2", "2K");
+    assert_inverts();
+    assert_int_equal(test_device_counts().peak, 2048);
+
+    use_test_devices(1, "2", NULL);
+    FLASH_Queue_set_gpu_num_blocks(5);
+    assert_inverts();
+    assert_int_equal(test_device_counts().peak, 5 * block_bytes);
+    assert_int_equal(cpu_tasks(), 0);
+}
+
+TEST(tasks_that_cannot_fit_run_on_the_cpu)
+{
+    use_test_devices(2, "2", "1K");
+    assert_inverts();
+    assert_int_equal(cpu_tasks(), SIDE * (SIDE - 1) * (SIDE - 2) / 6);
+}
+
+TEST(a_card_with_less_memory_than_it_claims_still_gives_the_result)
+{
+    for (size_t blocks = 0; blocks < 6; blocks++) {
+        use_test_devices(1, "2", NULL);
+        test_device_limit(blocks * block_bytes);
+        assert_inverts();
+        assert_int_equal(cpu_tasks() == 0, blocks >= 3);
+    }
+    for (long nth = 1; nth <= TRIANGLE; nth++) {
+        test_device_limit(SIZE_MAX);
+        test_device_inject(FAULT_ALLOCATE, nth);
+        assert_inverts();
+    }
+    assert_int_equal(test_device_counts().injected, TRIANGLE);
+}
+
+TEST(a_fault_ends_the_region_with_an_error_and_the_next_call_works)
+{
+    for (Fault fault = FAULT_UPLOAD; fault <= FAULT_EVENT; fault++) {
+        use_test_devices(1 + fault % 2, "2", fault == FAULT_DOWNLOAD ? "2K" : NULL);
+        for (long nth = 1; nth <= 2L * TRIANGLE; nth += 2) {
+            inversion_reset(&a);
+            test_device_inject(fault, nth);
+            assert_refused(invert_blocks(&a), FLA_DEVICE_FAILURE, "failed: injected fault");
+            assert_non_null(strstr(captured_message(), "FLASH_Trinv"));
+            assert_inverts();
+        }
+    }
+}
+
+TEST(a_named_device_that_will_not_start_is_an_error)
+{
+    long nth = 1;
+
+    for (;; nth++) {
+        use_test_devices(2, "2", NULL);
+        test_device_inject(FAULT_OPEN, nth);
+        if (is_ok(start_devices()))
+            break;
+        assert_refused(invert_flat(&a), FLA_DEVICE_UNAVAILABLE, "is not available");
+        assert_true(is_original(&a));
+        assert_int_equal(test_device_counts().leaks, 0);
+    }
+    assert_true(nth > 10);
+
+    test_device_reset();
+    restart_with("2", NULL, "cuda:0,8", NULL);
+    FLASH_Queue_begin();
+    assert_refused(invert_blocks(&a) == FLA_SUCCESS ? FLASH_Queue_end() : 0, FLA_DEVICE_UNAVAILABLE,
+                   "cuda:8 is not available");
+    FLASH_Queue_disable_gpu();
+    assert_inverts();
+}
+
+TEST(a_small_problem_starts_no_device)
+{
+    Census census;
+
+    use_test_devices(1, "2", NULL);
+    restart_with("2", NULL, "auto", NULL);
+    assert_inverts();
+    take_census(&census);
+    assert_int_equal(census.device_count, 0);
+}
+
+#define WITH_MATRICES(test) cmocka_unit_test_setup_teardown(test, create_matrices, check_for_leaks)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        WITH_MATRICES(each_block_of_the_triangle_goes_up_once),
+        WITH_MATRICES(only_results_come_down_and_only_inputs_go_up),
+        WITH_MATRICES(copies_are_dropped_at_the_end_of_a_region),
+        WITH_MATRICES(pinned_memory_is_not_staged_but_for_a_triangle),
+        WITH_MATRICES(several_devices_share_the_work),
+        WITH_MATRICES(the_caps_hold),
+        WITH_MATRICES(tasks_that_cannot_fit_run_on_the_cpu),
+        WITH_MATRICES(a_card_with_less_memory_than_it_claims_still_gives_the_result),
+        WITH_MATRICES(a_fault_ends_the_region_with_an_error_and_the_next_call_works),
+        WITH_MATRICES(a_named_device_that_will_not_start_is_an_error),
+        WITH_MATRICES(a_small_problem_starts_no_device),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,189 @@
+/* Several calling threads, and what the program around us keeps. */
+#include <dirent.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include "kernels/cpu/openblas.h"
+#include "support/inversion.h"
+#include "support/machines.h"
+
+enum {
+    CALLERS = 8,
+    ORDER = 3 * TEST_BLOCK + 1
+};
+
+static Inversion shared;
+
+static void run_callers(void *(*body)(void *), Inversion own[CALLERS])
+{
+    pthread_t threads[CALLERS];
+
+    for (int k = 0; k < CALLERS; k++)
+        assert_int_equal(pthread_create(&threads[k], NULL, body, &own[k]), 0);
+    for (int k = 0; k < CALLERS; k++) {
+        void *succeeded = NULL;
+
+        assert_int_equal(pthread_join(threads[k], &succeeded), 0);
+        assert_non_null(succeeded);
+        assert_true(is_inverted(&own[k]));
+        inversion_free(&own[k]);
+    }
+}
+
+static void run_callers_with_matrices(void *(*body)(void *))
+{
+    Inversion own[CALLERS];
+
+    for (int k = 0; k < CALLERS; k++)
+        own[k] = inversion_create(ORDER, TEST_BLOCK);
+    run_callers(body, own);
+}
+
+static void *copy_and_invert(void *argument)
+{
+    const Inversion *own = argument;
+    bool right = true;
+
+    for (int round = 0; round < 10; round++) {
+        own->array[0] = 0;
+        FLASH_Queue_begin();
+        right &= invert_blocks(own) == FLA_SUCCESS;
+        right &= FLASH_Copy(shared.blocks, own->blocks) == FLA_SUCCESS;
+        right &= invert_blocks(own) == FLA_SUCCESS;
+        right &= FLASH_Queue_end() == 0 && is_inverted(own);
+        right &= invert_flat(own) == FLA_SUCCESS && invert_blocks(own) == FLA_SUCCESS;
+    }
+    return right ? argument : NULL;
+}
+
+static void threads_have_their_own_regions_and_share_inputs(void **state)
+{
+    use_machine(state);
+    shared = inversion_create(ORDER, TEST_BLOCK);
+    run_callers_with_matrices(copy_and_invert);
+    inversion_free(&shared);
+}
+
+static void *leave_region_open(void *own)
+{
+    FLASH_Queue_begin();
+    return invert_blocks(own) == FLA_SUCCESS ? own : NULL;
+}
+
+TEST(a_thread_that_ends_finishes_its_region)
+{
+    use_test_devices(0, "1", NULL);
+    run_callers_with_matrices(leave_region_open);
+}
+
+static void *factor_small_matrices(void *own)
+{
+    double a[4];
+    FLA_Obj A;
+    bool right = FLA_Obj_create_without_buffer(FLA_DOUBLE, 2, 2, &A) == FLA_SUCCESS &&
+                 FLA_Obj_attach_buffer(a, 1, 2, &A) == FLA_SUCCESS;
+
+    for (int round = 0; round < 10000; round++) {
+        memcpy(a, (double[]){4, 2, 2, 10}, sizeof a);
+        right &=
+            FLA_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_SUCCESS && a[0] == 2 && a[1] == 1 && a[3] == 3;
+        if (round % 2000 == 0)
+            right &= invert_blocks(own) == FLA_SUCCESS;
+    }
+    FLA_Obj_free_without_buffer(&A);
+    return right ? own : NULL;
+}
+
+TEST(direct_calls_and_graphs_mix)
+{
+    restart_with("2", NULL, "cpu", NULL);
+    run_callers_with_matrices(factor_small_matrices);
+}
+
+TEST(openblas_gets_its_thread_count_back)
+{
+    assert_success(openblas_load().code);
+
+    int (*get_threads)(void) = openblas_symbol("openblas_get_num_threads");
+    void (*set_threads)(int) = openblas_symbol("openblas_set_num_threads");
+    Inversion a = inversion_create(ORDER, TEST_BLOCK);
+
+    use_test_devices(0, "2", NULL);
+    set_threads(2);
+
+    const int before = get_threads();
+
+    FLASH_Queue_begin();
+    assert_success(invert_blocks(&a));
+    assert_int_equal(get_threads(), 1);
+    assert_success(FLASH_Queue_end());
+    assert_int_equal(get_threads(), before);
+    inversion_free(&a);
+}
+
+/* A thread that has been joined may stay listed for a moment. */
+static void assert_workers(int expected)
+{
+    int count = -1;
+
+    for (int tries = 0; tries < 5000 && count != expected; tries++) {
+        DIR *tasks = opendir("/proc/self/task");
+
+        assert_non_null(tasks);
+        count = 0;
+        for (const struct dirent *task = NULL; (task = readdir(tasks));) {
+            char text[300];
+
+            snprintf(text, sizeof text, "/proc/self/task/%s/comm", task->d_name);
+
+            FILE *comm = fopen(text, "r");
+
+            count +=
+                comm && fgets(text, sizeof text, comm) && strcmp(text, "triflame-worker\n") == 0;
+            if (comm)
+                fclose(comm);
+        }
+        closedir(tasks);
+        usleep(1000);
+    }
+    assert_int_equal(count, expected);
+}
+
+TEST(the_pool_starts_late_persists_and_stops)
+{
+    Inversion a = inversion_create(ORDER, TEST_BLOCK);
+    cpu_set_t before;
+    cpu_set_t after;
+
+    assert_int_equal(sched_getaffinity(0, sizeof before, &before), 0);
+    use_test_devices(0, "3", NULL);
+    assert_true(FLA_Initialized());
+    assert_workers(0);
+    assert_success(invert_flat(&a));
+    assert_workers(2);
+    FLASH_Queue_set_num_threads(5);
+    assert_success(invert_flat(&a));
+    assert_workers(4);
+
+    FLASH_Queue_begin();
+    assert_success(invert_blocks(&a));
+    FLA_Finalize();
+    assert_true(is_inverted(&a) && !FLA_Initialized());
+    assert_workers(0);
+    assert_int_equal(sched_getaffinity(0, sizeof after, &after), 0);
+    assert_true(CPU_EQUAL(&before, &after));
+    inversion_free(&a);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(threads_have_their_own_regions_and_share_inputs),
+        cmocka_unit_test(a_thread_that_ends_finishes_its_region),
+        cmocka_unit_test(direct_calls_and_graphs_mix),
+        cmocka_unit_test(openblas_gets_its_thread_count_back),
+        cmocka_unit_test(the_pool_starts_late_persists_and_stops),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,85 @@
+/* fork, exit and the affinity mask. */
+#include <sched.h>
+#include <sys/wait.h>
+
+#include "support/inversion.h"
+#include "support/machines.h"
+
+static Inversion a;
+
+/* The child leaves through exit, so that the library's handler runs too. */
+static void assert_in_child(bool (*succeeds)(void))
+{
+    int status = 0;
+
+    fflush(NULL);
+
+    const pid_t child = fork();
+
+    assert_true(child >= 0);
+    if (child == 0) {
+        alarm(60);
+        exit(succeeds() ? 0 : 1);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+static bool ends_region_and_inverts(void)
+{
+    return FLASH_Queue_end() == FLA_SUCCESS && is_inverted(&a) && invert_flat(&a) == FLA_SUCCESS &&
+           is_original(&a);
+}
+
+static bool leaves_tasks_pending(void)
+{
+    FLASH_Queue_begin();
+    return invert_blocks(&a) == FLA_SUCCESS;
+}
+
+/* In a child, what the threads of its parent held looks like a leak. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "detect_leaks=0";
+}
+
+static void both_sides_of_a_fork_go_on(void **state)
+{
+    use_machine(state);
+    a = inversion_create(100, TEST_BLOCK);
+    FLASH_Queue_begin();
+    assert_success(invert_blocks(&a));
+    assert_in_child(ends_region_and_inverts);
+    assert_true(ends_region_and_inverts());
+    assert_in_child(leaves_tasks_pending);
+    inversion_free(&a);
+}
+
+static bool uses_one_core(void)
+{
+    cpu_set_t mask;
+
+    CPU_ZERO(&mask);
+    CPU_SET((size_t)sched_getcpu(), &mask);
+    return sched_setaffinity(0, sizeof mask, &mask) == 0 && FLASH_Queue_get_num_threads() == 1 &&
+           invert_blocks(&a) == FLA_SUCCESS && is_inverted(&a);
+}
+
+TEST(the_default_threads_follow_the_affinity_mask)
+{
+    restart_with(NULL, NULL, "cpu", NULL);
+    a = inversion_create(30, TEST_BLOCK);
+    assert_in_child(uses_one_core);
+    inversion_free(&a);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(both_sides_of_a_fork_go_on),
+        cmocka_unit_test(the_default_threads_follow_the_affinity_mask),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,171 @@
+/* The order of tasks, the window, and what may run inside a task. */
+#include <stdatomic.h>
+
+#include "supermatrix/graph.h"
+#include "supermatrix/region.h"
+#include "support/inversion.h"
+#include "support/machines.h"
+
+static atomic_ulong started;
+static dim_t order[16];
+static const Inversion *nested;
+
+/* Notes its number, and inverts `nested` if there is one. */
+static Status run_note(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+{
+    (void)executor;
+    (void)tiles;
+    order[started % COUNT(order)] = arguments->first_row;
+    started++;
+    return (Status){nested ? invert_flat(nested) : FLA_SUCCESS, NULL};
+}
+
+static double unit_cost(const Tile tiles[])
+{
+    (void)tiles;
+    return 1;
+}
+
+static const Kernel note = {"note", 2, .multiplications = unit_cost, .run = run_note};
+static Inversion grid;
+
+/* A task that reads one block and updates another. */
+static void submit_note(dim_t number, dim_t input, dim_t output)
+{
+    const FLA_Obj blocks[] = {FLASH_OBJ_PTR_AT(grid.blocks)[input],
+                              FLASH_OBJ_PTR_AT(grid.blocks)[output]};
+    Operation operation = {
+        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = all_well};
+
+    operation_begin(&operation, blocks, 2);
+    submit(&note, (Arguments){.first_row = number}, blocks);
+    assert_success(operation_end(&operation));
+}
+
+static void begin_with(const char *threads)
+{
+    use_test_devices(0, threads, NULL);
+    grid = inversion_create(3, 1);
+    started = 0;
+    FLASH_Queue_begin();
+}
+
+static void end(void)
+{
+    assert_success(FLASH_Queue_end());
+    inversion_free(&grid);
+}
+
+/* Task 0 stands alone. Task 1 holds up 2 by reading what it writes, and 3, 4, 5 are a chain. */
+static void submit_paths_of_three_lengths(void)
+{
+    submit_note(0, 0, 1);
+    submit_note(1, 2, 3);
+    submit_note(2, 0, 2);
+    submit_note(3, 0, 4);
+    submit_note(4, 4, 5);
+    submit_note(5, 0, 5);
+}
+
+TEST(the_critical_path_goes_first)
+{
+    begin_with("1");
+    submit_paths_of_three_lengths();
+    end();
+    assert_memory_equal(order, ((dim_t[]){3, 1, 4, 0, 2, 5}), 6 * sizeof order[0]);
+}
+
+TEST(without_sorting_the_earliest_goes_first)
+{
+    begin_with("1");
+    FLASH_Queue_set_sorting(FALSE);
+    submit_paths_of_three_lengths();
+    end();
+    assert_memory_equal(order, ((dim_t[]){0, 1, 2, 3, 4, 5}), 6 * sizeof order[0]);
+}
+
+TEST(tasks_start_while_the_region_is_open)
+{
+    begin_with("2");
+    submit_note(0, 0, 1);
+    for (int tries = 0; tries < 60000 && started == 0; tries++)
+        usleep(1000);
+    assert_int_equal(started, 1);
+    end();
+}
+
+TEST(the_window_bounds_the_pending_tasks)
+{
+    begin_with("1");
+    for (dim_t k = 1; k <= 5 * (dim_t)WINDOW; k++) {
+        submit_note(k, 0, 1 + k % 8);
+        assert_true(k - started <= WINDOW);
+    }
+    end();
+    assert_int_equal(started, 5 * WINDOW);
+}
+
+TEST(a_flat_call_inside_a_task_runs_inline)
+{
+    Inversion a = inversion_create(50, TEST_BLOCK);
+    Census census;
+
+    for (int on_worker = 0; on_worker < 2; on_worker++) {
+        begin_with(on_worker ? "2" : "1");
+        nested = &a;
+        submit_note(0, 0, 1);
+        while (on_worker && started == 0)
+            usleep(100);
+        end();
+        take_census(&census);
+        assert_int_equal(census.cpu_tasks, 1);
+        assert_true(on_worker ? is_original(&a) : is_inverted(&a));
+    }
+    nested = NULL;
+    inversion_free(&a);
+}
+
+TEST(switches_keep_what_they_are_given)
+{
+    restart_with("3", NULL, "cpu", NULL);
+    assert_true(FLASH_Queue_get_enabled() && FLASH_Queue_get_sorting() &&
+                !FLASH_Queue_get_enabled_gpu());
+    assert_int_equal(FLASH_Queue_get_num_threads(), 3);
+
+    FLASH_Queue_set_num_threads(5);
+    FLASH_Queue_enable_gpu();
+    FLASH_Queue_set_caching(TRUE);
+    FLASH_Queue_set_work_stealing(TRUE);
+    FLASH_Queue_set_data_affinity(FLASH_QUEUE_AFFINITY_ROUND_ROBIN);
+    FLASH_Queue_set_verbose_output(FLASH_QUEUE_VERBOSE_READABLE);
+    FLASH_Queue_set_gpu_num_blocks(9);
+    capture_messages();
+    FLASH_Queue_set_data_affinity(5);
+    assert_one_message(FLA_INVALID_VALUE, "affinity is 5");
+    capture_messages();
+    FLASH_Queue_set_num_threads(5000);
+    assert_one_message(FLA_INVALID_VALUE, "threads is 5000");
+
+    assert_int_equal(FLASH_Queue_get_num_threads(), 5);
+    assert_true(FLASH_Queue_get_enabled_gpu() && FLASH_Queue_get_caching() &&
+                FLASH_Queue_get_work_stealing());
+    assert_int_equal(FLASH_Queue_get_data_affinity(), FLASH_QUEUE_AFFINITY_ROUND_ROBIN);
+    assert_int_equal(FLASH_Queue_get_verbose_output(), FLASH_QUEUE_VERBOSE_READABLE);
+    assert_int_equal(FLASH_Queue_get_gpu_num_blocks(), 9);
+    FLA_Finalize();
+    assert_int_equal(FLASH_Queue_get_num_threads(), 3);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_critical_path_goes_first),
+        cmocka_unit_test(without_sorting_the_earliest_goes_first),
+        cmocka_unit_test(tasks_start_while_the_region_is_open),
+        cmocka_unit_test(the_window_bounds_the_pending_tasks),
+        cmocka_unit_test(a_flat_call_inside_a_task_runs_inline),
+        cmocka_unit_test(switches_keep_what_they_are_given),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
