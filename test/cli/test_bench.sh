@@ -3,7 +3,7 @@
 # shellcheck source=test/support/tap.sh
 source "$TRIFLAME_SOURCE/test/support/tap.sh"
 
-operations=(trinv trsm trsv trmm trmv gemm gemv)
+operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm)
 
 # Otherwise most of the time goes in waiting for OpenBLAS's idle threads.
 export OPENBLAS_THREAD_TIMEOUT=4
@@ -49,8 +49,8 @@ every_type_and_case() {
         every_operation "$@" --type $type --sizes 33
         every_operation "$@" --type $type --sizes 20 --rhs 7 --upper --right --trans c
     done
-    every_operation "$@" --type z --sizes 9 --rhs 30 --unit --trans t
-    every_operation "$@" --sizes 1
+    every_operation "$@" --type z --sizes 9 --rhs 30 --unit --trans t --bandwidth 12
+    every_operation "$@" --sizes 1 --bandwidth 0
 }
 
 # matrix FILE FIELD ROWS COLUMNS VALUE...
@@ -63,7 +63,7 @@ agrees_with_openblas() {
 }
 
 checks_large_matrices_in_stripes() {
-    TRIFLAME_NUM_THREADS=3 on_cpu trsv gemv --sizes 2101 --upper --trans t --csv figures.csv
+    TRIFLAME_NUM_THREADS=3 on_cpu trsv hemm --sizes 2101 --rhs 1 --upper --csv figures.csv
     expect_column verdict "ok ok ok ok"
 }
 
@@ -102,6 +102,9 @@ takes_a_matrix_from_a_file() {
     on_cpu trinv --matrix upper.mtx --type c --peers none --csv figures.csv
     grep -q '^trinv,c,,u,,n,2,.*,ok,' figures.csv || fail "$(<figures.csv)"
 
+    matrix hermitian.mtx complex 3 3 "4 0" "1 1" "0 1" "1 -1" "5 0" "1 0" "0 -1" "1 0" "6 0"
+    every_operation on_cpu openblas --matrix hermitian.mtx --upper --bandwidth 1
+
     matrix wide.mtx real 1 2 1 1
     ends_with 2 "wide.mtx is 1 by 2" trinv --matrix wide.mtx
     matrix complex.mtx complex 1 1 "1 1"
@@ -118,6 +121,7 @@ gives_no_ratio_for_a_bad_result() {
 
     ends_with 1 "triflame failed at the pivot in row 2" trinv --matrix singular.mtx
     grep -q 'FAILED.*FAILED$' out
+    ends_with 1 "openblas failed at the pivot in row 2" spdinv --matrix singular.mtx
 }
 
 refuses_bad_usage() {
@@ -130,7 +134,7 @@ refuses_bad_usage() {
         ends_with 2 "--sizes takes" trinv --sizes "$sizes"
     done
     for pair in rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
-        repeats=0 repeats=1001; do
+        repeats=0 repeats=1001 bandwidth=-1; do
         ends_with 2 "--${pair%=*} takes" trsm "--$pair"
     done
     ends_with 2 "--lower and --upper" trinv --lower --upper

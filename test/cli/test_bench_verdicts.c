@@ -32,7 +32,8 @@ static Workload small_workload(OperationIndex index, FLA_Datatype type)
                         .uplo = FLA_LOWER_TRIANGULAR,
                         .trans = FLA_NO_TRANSPOSE,
                         .diag = FLA_NONUNIT_DIAG,
-                        .n = ORDER};
+                        .n = ORDER,
+                        .bandwidth = 3};
     Workload workload;
 
     assert_success(openblas_load().code);

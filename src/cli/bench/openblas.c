@@ -2,12 +2,19 @@
 #include "kernels/cpu/openblas.h"
 #include "cli/bench/contender.h"
 
+/* The length of uplo comes last: some of these are in Fortran proper, and the others ignore it. */
+typedef void LapackInPlace(const char *uplo, const int *n, void *a, const int *lda, int *info,
+                           size_t);
+typedef void LapackPotrs(const char *uplo, const int *n, const int *nrhs, const void *a,
+                         const int *lda, void *b, const int *ldb, int *info, size_t);
+
 /* Fortran takes everything by address. */
 typedef struct Arguments {
-    void *routine;
+    void *routine, *second_routine;
     Letters is;
     int m, n; /* of X */
-    int lda, ldb;
+    int rhs, bandwidth, lda, ldb;
+    size_t column_bytes;
     Number alpha, beta;
     const void *a, *b;
     void *x;
@@ -45,34 +52,104 @@ static void gemv(Arguments *p)
                                 &unit_stride, &p->beta, p->x, &unit_stride);
 }
 
-static const struct {
+/* BLAS takes one column at a time. */
+static void tbsv(Arguments *p)
+{
+    for (int j = 0; j < p->n; j++)
+        ((FortranTbsv *)p->routine)(&p->is.uplo, &p->is.trans, &p->is.diag, &p->m, &p->bandwidth,
+                                    p->a, &p->lda, (char *)p->x + (size_t)j * p->column_bytes,
+                                    &unit_stride);
+}
+
+static void in_place(Arguments *p)
+{
+    ((LapackInPlace *)p->routine)(&p->is.uplo, &p->n, p->x, &p->m, &p->info, 1);
+}
+
+static void twice_in_place(Arguments *p)
+{
+    in_place(p);
+    if (p->info == 0)
+        ((LapackInPlace *)p->second_routine)(&p->is.uplo, &p->n, p->x, &p->m, &p->info, 1);
+}
+
+static void potrs(Arguments *p)
+{
+    ((LapackPotrs *)p->routine)(&p->is.uplo, &p->m, &p->n, p->a, &p->lda, p->x, &p->m, &p->info, 1);
+}
+
+static void rank_k(Arguments *p)
+{
+    ((FortranHerk *)p->routine)(&p->is.uplo, &p->is.trans, &p->n, &p->rhs, &p->alpha, p->b, &p->ldb,
+                                &p->beta, p->x, &p->m);
+}
+
+static void hemm(Arguments *p)
+{
+    ((FortranHemm *)p->routine)(&p->is.side, &p->is.uplo, &p->m, &p->n, &p->alpha, p->a, &p->lda,
+                                p->b, &p->ldb, &p->beta, p->x, &p->m);
+}
+
+typedef struct Call {
     const char *routine;
     void (*call)(Arguments *p);
-} calls[OPERATIONS] = {
-    [TRINV] = {"trtri", trtri}, [TRSM] = {"trsm", trxm}, [TRSV] = {"trsv", trxv},
-    [TRMM] = {"trmm", trxm},    [TRMV] = {"trmv", trxv}, [GEMM] = {"gemm", gemm},
-    [GEMV] = {"gemv", gemv},
+    const char *real_routine; /* if it has another name for real numbers */
+    const char *second_routine;
+} Call;
+
+static const Call calls[OPERATIONS] = {
+    [TRINV] = {.routine = "trtri", .call = trtri},
+    [TRSM] = {.routine = "trsm", .call = trxm},
+    [TRSV] = {.routine = "trsv", .call = trxv},
+    [TRMM] = {.routine = "trmm", .call = trxm},
+    [TRMV] = {.routine = "trmv", .call = trxv},
+    [GEMM] = {.routine = "gemm", .call = gemm},
+    [GEMV] = {.routine = "gemv", .call = gemv},
+    [TBSV] = {.routine = "tbsv", .call = tbsv},
+    [CHOL] = {.routine = "potrf", .call = in_place},
+    [CHOL_SOLVE] = {.routine = "potrs", .call = potrs},
+    [TTMM] = {.routine = "lauum", .call = in_place},
+    [SPDINV] = {.routine = "potrf", .call = twice_in_place, .second_routine = "potri"},
+    [HERK] = {.routine = "herk", .call = rank_k, .real_routine = "syrk"},
+    [SYRK] = {.routine = "syrk", .call = rank_k},
+    [HEMM] = {.routine = "hemm", .call = hemm, .real_routine = "symm"},
 };
 
 static Arguments arguments;
 
+static void *typed_routine(char type, const char *routine)
+{
+    char name[16];
+
+    snprintf(name, sizeof name, "%c%s_", type, routine);
+    return openblas_symbol(name);
+}
+
 static Status prepare(const Workload *workload)
 {
     const Letters is = letters_of(workload->is);
-    char name[16];
+    const Call *call = &calls[workload->index];
+    const char *routine =
+        call->real_routine && !is_complex(workload->is.type) ? call->real_routine : call->routine;
+    const char *second = call->second_routine ? call->second_routine : routine;
 
-    snprintf(name, sizeof name, "%c%s_", is.type, calls[workload->index].routine);
-    arguments = (Arguments){.routine = openblas_symbol(name),
+    arguments = (Arguments){.routine = typed_routine(is.type, routine),
+                            .second_routine = typed_routine(is.type, second),
                             .is = is,
                             .m = (int)workload->X.m,
                             .n = (int)workload->X.n,
+                            .rhs = (int)workload->is.rhs,
+                            .bandwidth = (int)workload->is.bandwidth,
                             .lda = (int)workload->A.cs,
                             .ldb = (int)workload->B.cs,
+                            .column_bytes = workload->X.m * type_size(workload->is.type),
                             .alpha = number_as(workload->is.type, one),
                             .beta = number_as(workload->is.type, zero),
                             .a = workload->A.memory,
                             .b = workload->B.memory};
-    return arguments.routine ? all_well : (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
+    if (arguments.routine && arguments.second_routine)
+        return all_well;
+    return (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
 }
 
 static Status solve(const Workload *workload, void *x)

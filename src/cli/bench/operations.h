@@ -11,6 +11,14 @@ typedef enum OperationIndex {
     TRMV,
     GEMM,
     GEMV,
+    TBSV,
+    CHOL,
+    CHOL_SOLVE,
+    TTMM,
+    SPDINV,
+    HERK,
+    SYRK,
+    HEMM,
     OPERATIONS
 } OperationIndex;
 
@@ -20,6 +28,10 @@ typedef enum Structure {
     PANEL, /* n by rhs, or rhs by n */
     GENERAL,
     TRIANGULAR,
+    BANDED,          /* triangular, in BLAS band storage */
+    CHOLESKY_FACTOR, /* triangular; in an equation, an upper one stands for its adjoint */
+    HERMITIAN_HALF,  /* one triangle is stored */
+    SYMMETRIC_HALF
 } Structure;
 
 typedef enum Start {
@@ -35,6 +47,7 @@ enum {
     TAKES_TRANS = 4,
     TAKES_DIAG = 8,
     TAKES_RHS = 16,
+    TAKES_BANDWIDTH = 32
 };
 
 typedef struct Operation {
@@ -42,7 +55,7 @@ typedef struct Operation {
     const char *equation; /* that a right result satisfies, on the left and with no transpose */
     Structure a, b, x;
     Start start;
-    double flops; /* on real numbers, as a multiple of n^2 rhs, or of n^3 where there is no B */
+    double flops; /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
     unsigned takes;
 } Operation;
 

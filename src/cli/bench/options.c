@@ -11,12 +11,14 @@ const char bench_help[] =
     "Times each OP beside cuBLAS/cuSOLVER and threaded OpenBLAS, from host memory\n"
     "to host memory, and checks the results. The exit status is 1 if one is wrong.\n"
     "\n"
-    "OP is trinv (or trtri), trsm, trsv, trmm, trmv, gemm or gemv.\n"
+    "OP is trinv (or trtri), trsm, trsv, trmm, trmv, gemm, gemv, tbsv, chol,\n"
+    "chol_solve, ttmm, spdinv, herk, syrk or hemm.\n"
     "It ignores the options that mean nothing to it.\n"
     "\n"
     "  --sizes N,...      orders of the matrix (256,1024,4096)\n"
     "  --matrix FILE      this matrix instead of random ones\n"
-    "  --rhs N            right-hand sides (as many as the order)\n"
+    "  --rhs N            right-hand sides (as many as the order; 1 for tbsv)\n"
+    "  --bandwidth K      diagonals beside the main one, for tbsv (8)\n"
     "  --type s|d|c|z     datatype (d, or the file's)\n"
     "  --lower, --upper   which triangle (lower, unless the file is upper triangular)\n"
     "  --unit             take the diagonal to be ones\n"
@@ -33,19 +35,19 @@ const char bench_help[] =
 /* Each parser says whether it understood all of its text. */
 typedef bool Parser(const char *text, Options *into);
 
-/* A whole number from 1 to `largest` that ends at a comma or with the text. */
-static bool parse_number(const char *text, dim_t largest, dim_t *number)
+/* A whole number in this range that ends at a comma or with the text. */
+static bool parse_number(const char *text, dim_t least, dim_t largest, dim_t *number)
 {
     char *end = NULL;
 
     *number = strtoul(text, &end, 10);
-    return isdigit((unsigned char)*text) && (*end == ',' || *end == '\0') && *number >= 1 &&
+    return isdigit((unsigned char)*text) && (*end == ',' || *end == '\0') && *number >= least &&
            *number <= largest;
 }
 
-static bool parse_single_number(const char *text, dim_t largest, dim_t *number)
+static bool parse_single_number(const char *text, dim_t least, dim_t largest, dim_t *number)
 {
-    return !strchr(text, ',') && parse_number(text, largest, number);
+    return !strchr(text, ',') && parse_number(text, least, largest, number);
 }
 
 static bool parse_list(Parser *parse_item, const char *text, Options *into)
@@ -72,7 +74,7 @@ static bool parse_letter(const char *text, const char *letters, int first, int *
 static bool parse_size(const char *text, Options *into)
 {
     return into->size_count < MAX_SIZES &&
-           parse_number(text, INT_MAX, &into->sizes[into->size_count++]);
+           parse_number(text, 1, INT_MAX, &into->sizes[into->size_count++]);
 }
 
 static bool parse_sizes(const char *text, Options *into)
@@ -142,6 +144,7 @@ enum {
     SIZES = FIRST_LONG_OPTION,
     MATRIX,
     RHS,
+    BANDWIDTH,
     TYPE,
     LOWER,
     UPPER,
@@ -158,6 +161,7 @@ static const struct option known_options[] = {
     {"sizes", required_argument, NULL, SIZES},
     {"matrix", required_argument, NULL, MATRIX},
     {"rhs", required_argument, NULL, RHS},
+    {"bandwidth", required_argument, NULL, BANDWIDTH},
     {"type", required_argument, NULL, TYPE},
     {"lower", no_argument, NULL, LOWER},
     {"upper", no_argument, NULL, UPPER},
@@ -182,8 +186,11 @@ static int take_argument(int which, Options *into)
     case SIZES:
         return expect(parse_sizes(optarg, into), "sizes", "up to 64 orders, such as 1024,4096");
     case RHS:
-        return expect(parse_single_number(optarg, INT_MAX, &asked->rhs), "rhs",
+        return expect(parse_single_number(optarg, 1, INT_MAX, &asked->rhs), "rhs",
                       "a positive whole number");
+    case BANDWIDTH:
+        return expect(parse_single_number(optarg, 0, INT_MAX - 1, &asked->bandwidth), "bandwidth",
+                      "a whole number");
     case TYPE:
         return expect(parse_letter(optarg, "sdcz", FLA_FLOAT, &asked->type), "type",
                       "s, d, c or z");
@@ -195,7 +202,7 @@ static int take_argument(int which, Options *into)
     case PEERS:
         return expect(parse_peers(optarg, into), "peers", "a list of cuda and openblas, or none");
     case REPEATS:
-        return expect(parse_single_number(optarg, MAX_REPEATS, &into->repeats), "repeats",
+        return expect(parse_single_number(optarg, 1, MAX_REPEATS, &into->repeats), "repeats",
                       "a number from 1 to 1000");
     case LOWER:
         return choose_triangle(FLA_LOWER_TRIANGULAR, into);
@@ -224,7 +231,10 @@ static int take_argument(int which, Options *into)
 int read_options(int argc, char **argv, Options *options)
 {
     *options = (Options){
-        .asked = {.side = FLA_LEFT, .trans = FLA_NO_TRANSPOSE, .diag = FLA_NONUNIT_DIAG},
+        .asked = {.side = FLA_LEFT,
+                  .trans = FLA_NO_TRANSPOSE,
+                  .diag = FLA_NONUNIT_DIAG,
+                  .bandwidth = 8},
         .repeats = 5,
         .wants_cuda = true,
         .wants_openblas = true,

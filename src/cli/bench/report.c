@@ -44,6 +44,8 @@ static void print_title(const Workload *workload)
         printf(", %s", transposes[is.trans - FLA_NO_TRANSPOSE]);
     if (is.diag == FLA_UNIT_DIAG)
         printf(", unit diagonal");
+    if (takes(workload, TAKES_BANDWIDTH))
+        printf(", bandwidth %lu", is.bandwidth);
     printf(", %s memory\n", workload->memory->name);
 }
 
@@ -113,7 +115,7 @@ void print_row(const Lineup *lineup, const Workload *workload, const Outcome *ou
 
 void write_csv_heading(FILE *file)
 {
-    fputs("operation,type,side,uplo,trans,diag,n,rhs,memory,"
+    fputs("operation,type,side,uplo,trans,diag,n,rhs,bandwidth,memory,"
           "contender,ran_on,seconds,gflops,error,verdict,speedup\n",
           file);
 }
@@ -135,7 +137,10 @@ static void write_case(FILE *file, const Workload *workload)
     write_letter(file, workload, TAKES_UPLO, letters.uplo);
     write_letter(file, workload, TAKES_TRANS, letters.trans);
     write_letter(file, workload, TAKES_DIAG, letters.diag);
-    fprintf(file, ",%lu,%lu,%s", workload->is.n, workload->is.rhs, workload->memory->name);
+    fprintf(file, ",%lu,%lu,", workload->is.n, workload->is.rhs);
+    if (takes(workload, TAKES_BANDWIDTH))
+        fprintf(file, "%lu", workload->is.bandwidth);
+    fprintf(file, ",%s", workload->memory->name);
 }
 
 void write_csv_rows(FILE *file, const Lineup *lineup, const Workload *workload,

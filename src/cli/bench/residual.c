@@ -9,11 +9,12 @@ enum {
     TOLERATED_ROUNDINGS = 30 /* as in LAPACK's tests */
 };
 
-/* A matrix of an equation: a band of a tile, and perhaps the identity on top of it. */
+/* A matrix of an equation: a band of a tile, and what that implies. */
 typedef struct Factor {
     Tile tile;
     Band band;
     bool adds_identity;
+    FLA_Trans mirror; /* gives the other triangle; 0 if that is zero */
 } Factor;
 
 /* One side of an equation. With no factors it is the identity. */
@@ -35,9 +36,18 @@ static Factor with_trans(FLA_Trans trans, Factor M)
 
 static Factor factor_of(Structure structure, Tile tile, Case is)
 {
-    if (structure == TRIANGULAR)
-        return (Factor){tile, triangle(is.uplo, is.diag), is.diag == FLA_UNIT_DIAG};
-    return (Factor){tile, everything, false};
+    if (structure == GENERAL || structure == PANEL)
+        return (Factor){tile, everything, false, 0};
+
+    Factor M = {tile, band_of(is), is.diag == FLA_UNIT_DIAG, 0};
+
+    if (structure == HERMITIAN_HALF)
+        M.mirror = FLA_CONJ_TRANSPOSE;
+    else if (structure == SYMMETRIC_HALF)
+        M.mirror = FLA_TRANSPOSE;
+    else if (structure == CHOLESKY_FACTOR && is.uplo == FLA_UPPER_TRIANGULAR)
+        M = with_trans(FLA_CONJ_TRANSPOSE, M);
+    return M;
 }
 
 static Factor factor_named(char name, const Workload *workload, Tile X)
@@ -46,9 +56,10 @@ static Factor factor_named(char name, const Workload *workload, Tile X)
     const Case is = workload->is;
 
     if (name == 'A')
-        return with_trans(is.trans, factor_of(operation->a, workload->A, is));
+        return with_trans(is.trans, factor_of(operation->a, square_a(workload), is));
     if (name == 'B')
-        return factor_of(operation->b, workload->B, is);
+        return with_trans(operation->a == ABSENT ? is.trans : FLA_NO_TRANSPOSE,
+                          factor_of(operation->b, workload->B, is));
     return factor_of(operation->x, X, is);
 }
 
@@ -59,8 +70,14 @@ static Product read_product(const char *text, const Workload *workload, Tile X)
     Product product = {.count = 0};
 
     for (; *text != '\0' && *text != '='; text++) {
-        if (strchr("ABX", *text))
-            product.factors[product.count++] = with_trans(fold, factor_named(*text, workload, X));
+        if (!strchr("ABX", *text))
+            continue;
+
+        Factor M = with_trans(fold, factor_named(*text, workload, X));
+
+        if (text[1] == '^')
+            M = with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M);
+        product.factors[product.count++] = M;
     }
     return product;
 }
@@ -127,6 +144,24 @@ static double multiply_rows(const void *job, dim_t first, dim_t end)
     return squares;
 }
 
+/* y += the stored part of M times x. Returns the sum of its squares. */
+static double multiply_stored(Factor M, const Scalar *x, Scalar *y)
+{
+    const dim_t per_row = min_dim(M.tile.n, (dim_t)(M.band.highest - M.band.lowest + 1));
+
+    return sum_over_stripes(multiply_rows, &(Multiplying){M, x, y}, M.tile.m, per_row);
+}
+
+static Factor other_triangle(Factor M)
+{
+    M = with_trans(M.mirror, M);
+    if (M.band.lowest == 0)
+        M.band.lowest = 1;
+    else
+        M.band.highest = -1;
+    return M;
+}
+
 /* y := M x. Returns the Frobenius norm of M. */
 static double multiply(Factor M, const Scalar *x, Scalar *y)
 {
@@ -135,8 +170,10 @@ static double multiply(Factor M, const Scalar *x, Scalar *y)
     for (dim_t i = 0; i < m; i++)
         y[i] = M.adds_identity ? x[i] : zero;
 
-    const double squares = sum_over_stripes(multiply_rows, &(Multiplying){M, x, y}, m, M.tile.n);
+    double squares = multiply_stored(M, x, y);
 
+    if (M.mirror)
+        squares += multiply_stored(other_triangle(M), x, y);
     return sqrt(squares + (M.adds_identity ? (double)m : 0));
 }
 

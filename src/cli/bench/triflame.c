@@ -40,9 +40,50 @@ static FLA_Error gemv(const Case *is)
     return FLA_Gemv(is->trans, FLA_ONE, A, B, FLA_ZERO, X);
 }
 
+static FLA_Error tbsv(const Case *is)
+{
+    return FLA_Tbsv(is->uplo, is->trans, is->diag, A, X);
+}
+
+static FLA_Error chol(const Case *is)
+{
+    return FLA_Chol(is->uplo, X);
+}
+
+static FLA_Error chol_solve(const Case *is)
+{
+    return FLA_Chol_solve(is->uplo, A, X, X);
+}
+
+static FLA_Error ttmm(const Case *is)
+{
+    return FLA_Ttmm(is->uplo, X);
+}
+
+static FLA_Error spdinv(const Case *is)
+{
+    return FLA_SPDinv(is->uplo, X);
+}
+
+static FLA_Error herk(const Case *is)
+{
+    return FLA_Herk(is->uplo, is->trans, FLA_ONE, B, FLA_ZERO, X);
+}
+
+static FLA_Error syrk(const Case *is)
+{
+    return FLA_Syrk(is->uplo, is->trans, FLA_ONE, B, FLA_ZERO, X);
+}
+
+static FLA_Error hemm(const Case *is)
+{
+    return FLA_Hemm(is->side, is->uplo, FLA_ONE, A, B, FLA_ZERO, X);
+}
+
 static FLA_Error (*const calls[OPERATIONS])(const Case *is) = {
-    [TRINV] = trinv, [TRSM] = trsm, [TRSV] = trsv, [TRMM] = trmm,
-    [TRMV] = trmv,   [GEMM] = gemm, [GEMV] = gemv,
+    [TRINV] = trinv, [TRSM] = trsm,     [TRSV] = trsv, [TRMM] = trmm, [TRMV] = trmv,
+    [GEMM] = gemm,   [GEMV] = gemv,     [TBSV] = tbsv, [CHOL] = chol, [CHOL_SOLVE] = chol_solve,
+    [TTMM] = ttmm,   [SPDINV] = spdinv, [HERK] = herk, [SYRK] = syrk, [HEMM] = hemm,
 };
 
 static Status prepare(const Workload *workload)

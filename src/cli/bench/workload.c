@@ -36,36 +36,64 @@ static Case case_taken(const Operation *operation, Case asked)
     is.uplo = takes & TAKES_UPLO ? asked.uplo : FLA_LOWER_TRIANGULAR;
     is.trans = takes & TAKES_TRANS ? asked.trans : FLA_NO_TRANSPOSE;
     is.diag = takes & TAKES_DIAG ? asked.diag : FLA_NONUNIT_DIAG;
-    if (takes & TAKES_RHS)
-        is.rhs = asked.rhs ? asked.rhs : asked.n;
-    else
+    is.bandwidth = takes & TAKES_BANDWIDTH ? asked.bandwidth : asked.n - 1;
+    if (!(takes & TAKES_RHS))
         is.rhs = operation->b == ABSENT ? 0 : 1;
+    else if (asked.rhs == 0)
+        is.rhs = operation->a == BANDED ? 1 : asked.n;
+
+    /* A rank-k update has only one way to transpose. */
+    if (operation->a == ABSENT && is.trans != FLA_NO_TRANSPOSE)
+        is.trans = operation->x == HERMITIAN_HALF && is_complex(is.type) ? FLA_CONJ_TRANSPOSE
+                                                                         : FLA_TRANSPOSE;
     return is;
 }
 
 /* With no memory yet. */
-static Tile shape_of(Structure structure, Case is)
+static Tile shape_of(Structure structure, Case is, bool lies_flat)
 {
     if (structure == ABSENT)
         return tile_packed(is.type, 0, 0, NULL);
+    if (structure == BANDED)
+        return tile_packed(is.type, is.bandwidth + 1, is.n, NULL);
     if (structure != PANEL)
         return tile_packed(is.type, is.n, is.n, NULL);
-    if (is.side == FLA_RIGHT)
+    if (lies_flat)
         return tile_packed(is.type, is.rhs, is.n, NULL);
     return tile_packed(is.type, is.n, is.rhs, NULL);
+}
+
+Tile square_a(const Workload *workload)
+{
+    const Case is = workload->is;
+    Tile A = workload->A;
+
+    if (workload->operation->a == BANDED) {
+        A = tile_part(A, is.uplo == FLA_UPPER_TRIANGULAR ? is.bandwidth : 0, 0, is.n, is.n);
+        A.cs = is.bandwidth;
+    }
+    return A;
+}
+
+Band band_of(Case is)
+{
+    const Band lower = {is.diag == FLA_UNIT_DIAG, (long)is.bandwidth};
+
+    return is.uplo == FLA_LOWER_TRIANGULAR ? lower : band_transposed(lower);
 }
 
 double workload_flops(const Workload *workload)
 {
     const Case is = workload->is;
     const double n = (double)is.n;
+    const double k = (double)min_dim(is.bandwidth, is.n - 1);
+    const double per_column = n * (2 * k + 1) - k * (k + 1); /* n^2 for a whole triangle */
     const double depth = workload->operation->b == ABSENT ? n : (double)is.rhs;
 
-    return workload->operation->flops * n * n * depth * (is_complex(is.type) ? 4 : 1);
+    return workload->operation->flops * per_column * depth * (is_complex(is.type) ? 4 : 1);
 }
 
-/* Asked beforehand, since an allocation that is too large may succeed and kill the process later.
- */
+/* An allocation that is too large may succeed, and get the process killed later. */
 static bool fits_in_memory(const Workload *workload)
 {
     const Tile tiles[] = {workload->A, workload->B, workload->X};
@@ -124,16 +152,30 @@ static void randomize(Tile tile, double size, uint64_t origin)
 }
 
 /*
- * Entries near 1 / sqrt(n) beside a diagonal in [2, 3) keep A well conditioned, and are still large
- * enough for a missed update to show in single precision.
+ * Entries near 1 / sqrt(n) beside a diagonal in [2, 3) keep A well conditioned and positive
+ * definite, and are still large enough for a missed update to show in single precision.
  */
 static void generate_a(const Workload *workload)
 {
-    const Tile A = workload->A;
+    const Tile A = square_a(workload);
 
-    randomize(A, 1 / sqrt((double)A.m * (is_complex(A.type) ? 2 : 1)), 0);
+    randomize(workload->A, 1 / sqrt((double)workload->A.m * (is_complex(A.type) ? 2 : 1)), 0);
     for (dim_t i = 0; i < A.n; i++)
         tile_put(A, i, i, (Scalar){2.5 + noise_at(~i) / 2, 0});
+}
+
+static void copy_a(const Workload *workload, Tile given)
+{
+    const Structure structure = workload->operation->a;
+    const Tile A = square_a(workload);
+
+    if (structure == BANDED)
+        tile_fill(everything, zero, workload->A);
+    tile_copy(structure == BANDED ? band_of(workload->is) : everything, given, A);
+
+    /* The routines take these diagonals to be real. */
+    for (dim_t i = 0; i < A.n && (structure == HERMITIAN_HALF || structure == CHOLESKY_FACTOR); i++)
+        tile_put(A, i, i, (Scalar){tile_get(A, i, i).real, 0});
 }
 
 Status workload_create(OperationIndex index, Case asked, const Tile *given, const Memory *memory,
@@ -141,14 +183,16 @@ Status workload_create(OperationIndex index, Case asked, const Tile *given, cons
 {
     const Operation *operation = &operations[index];
     const Case is = case_taken(operation, asked);
+    const bool lies_flat =
+        is.side == FLA_RIGHT || (operation->a == ABSENT && is.trans != FLA_NO_TRANSPOSE);
 
     *workload = (Workload){.index = index,
                            .operation = operation,
                            .is = is,
                            .memory = memory,
-                           .A = shape_of(operation->a, is),
-                           .B = shape_of(operation->b, is),
-                           .X = shape_of(operation->x, is)};
+                           .A = shape_of(operation->a, is, lies_flat),
+                           .B = shape_of(operation->b, is, lies_flat),
+                           .X = shape_of(operation->x, is, lies_flat)};
     if (!fits_in_memory(workload))
         return out_of_memory;
     workload->batch = (dim_t)fmin(ceil(FLOPS_PER_BATCH / workload_flops(workload)), LARGEST_BATCH);
@@ -159,8 +203,8 @@ Status workload_create(OperationIndex index, Case asked, const Tile *given, cons
 
     if (!is_ok(status))
         return status;
-    if (given)
-        tile_copy(everything, *given, workload->A);
+    if (given && operation->a != ABSENT)
+        copy_a(workload, *given);
     else
         generate_a(workload);
     randomize(workload->B, 1, tile_bytes(workload->A));

@@ -12,7 +12,8 @@ typedef struct Case {
     FLA_Trans trans;
     FLA_Diag diag;
     dim_t n;
-    dim_t rhs; /* 0 for the operation's default */
+    dim_t bandwidth; /* the diagonals beside the main one */
+    dim_t rhs;       /* 0 for the operation's default */
 } Case;
 
 /* A kind of host memory. */
@@ -55,6 +56,10 @@ static inline Tile workload_result(const Workload *workload, dim_t k)
     X.offset = k * workload->result_stride;
     return X;
 }
+
+/* A as an n by n tile. In band storage, only the elements of the band exist. */
+Tile square_a(const Workload *workload);
+Band band_of(Case is);
 
 /* The case, as the Fortran BLAS spells it. */
 typedef struct Letters {

@@ -65,6 +65,8 @@ static Arguments arguments_for(const Workload *workload)
         .diag = is.diag == FLA_UNIT_DIAG ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
         .m = (int)workload->X.m,
         .n = (int)workload->X.n,
+        .rhs = (int)is.rhs,
+        .bandwidth = (int)is.bandwidth,
         .lda = (int)workload->A.cs,
         .ldb = (int)workload->B.cs,
     };

@@ -35,9 +35,10 @@ static Untyped of_type(FLA_Datatype type, Untyped s, Untyped d, Untyped c, Untyp
     return versions[type_index(type)];
 }
 
-#define TYPED(type, prefix, name)                                                                  \
-    of_type(type, (Untyped)prefix##S##name, (Untyped)prefix##D##name, (Untyped)prefix##C##name,    \
-            (Untyped)prefix##Z##name)
+#define TYPED_AS(type, prefix, real, complex)                                                      \
+    of_type(type, (Untyped)prefix##S##real, (Untyped)prefix##D##real, (Untyped)prefix##C##complex, \
+            (Untyped)prefix##Z##complex)
+#define TYPED(type, prefix, name) TYPED_AS(type, prefix, name, name)
 
 typedef cublasStatus_t Trsm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,
                             cublasOperation_t trans, cublasDiagType_t diag, int m, int n,
@@ -56,6 +57,21 @@ typedef cublasStatus_t Gemm(cublasHandle_t handle, cublasOperation_t transa,
 typedef cublasStatus_t Gemv(cublasHandle_t handle, cublasOperation_t trans, int m, int n,
                             const void *alpha, const void *a, int lda, const void *x, int incx,
                             const void *beta, void *y, int incy);
+typedef cublasStatus_t Tbsv(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,
+                            cublasDiagType_t diag, int n, int k, const void *a, int lda, void *x,
+                            int incx);
+typedef cublasStatus_t RankK(cublasHandle_t handle, cublasFillMode_t uplo, cublasOperation_t trans,
+                             int n, int k, const void *alpha, const void *a, int lda,
+                             const void *beta, void *c, int ldc);
+typedef cublasStatus_t Hemm(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t uplo,
+                            int m, int n, const void *alpha, const void *a, int lda, const void *b,
+                            int ldb, const void *beta, void *c, int ldc);
+typedef cusolverStatus_t WorkspaceQuery(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n,
+                                        void *a, int lda, int *lwork);
+typedef cusolverStatus_t InPlace(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, void *a,
+                                 int lda, void *work, int lwork, int *info);
+typedef cusolverStatus_t Potrs(cusolverDnHandle_t handle, cublasFillMode_t uplo, int n, int nrhs,
+                               const void *a, int lda, void *b, int ldb, int *info);
 
 static cudaDataType data_type(FLA_Datatype type)
 {
@@ -126,6 +142,104 @@ static Status gemv(const Arguments *p)
                                &p->beta, p->x, 1));
 }
 
+/* cuBLAS takes one column at a time. */
+static Status tbsv(const Arguments *p)
+{
+    Tbsv *routine = (Tbsv *)TYPED(p->type, cublas, tbsv);
+    const size_t column_bytes = (size_t)p->m * type_size(p->type);
+    Status status = all_well;
+
+    for (size_t j = 0; j < (size_t)p->n && is_ok(status); j++)
+        status = blas_status(routine(p->blas, p->uplo, p->trans, p->diag, p->m, p->bandwidth, p->a,
+                                     p->lda, (char *)p->x + j * column_bytes, 1));
+    return status;
+}
+
+static Status rank_k(RankK *routine, const Arguments *p)
+{
+    return blas_status(routine(p->blas, p->uplo, p->trans, p->n, p->rhs, &p->alpha, p->b, p->ldb,
+                               &p->beta, p->x, p->m));
+}
+
+static Status herk(const Arguments *p)
+{
+    return rank_k((RankK *)TYPED_AS(p->type, cublas, syrk, herk), p);
+}
+
+static Status syrk(const Arguments *p)
+{
+    return rank_k((RankK *)TYPED(p->type, cublas, syrk), p);
+}
+
+static Status hemm(const Arguments *p)
+{
+    Hemm *routine = (Hemm *)TYPED_AS(p->type, cublas, symm, hemm);
+
+    return blas_status(routine(p->blas, p->side, p->uplo, p->m, p->n, &p->alpha, p->a, p->lda, p->b,
+                               p->ldb, &p->beta, p->x, p->m));
+}
+
+/* Makes the workspace large enough for one more routine. */
+static Status grow_workspace(WorkspaceQuery *query, Arguments *p)
+{
+    int elements = 0;
+    const Status status = solver_status(query(p->solver, p->uplo, p->n, p->x, p->m, &elements));
+
+    p->work_bytes = max_dim(p->work_bytes, (size_t)elements * type_size(p->type));
+    return status;
+}
+
+static Status in_place(InPlace *routine, const Arguments *p, int which_info)
+{
+    const int elements = (int)(p->work_bytes / type_size(p->type));
+
+    return solver_status(routine(p->solver, p->uplo, p->n, p->x, p->m, p->work, elements,
+                                 (int *)p->info + which_info));
+}
+
+static Status size_potrf(Arguments *p)
+{
+    return grow_workspace((WorkspaceQuery *)TYPED(p->type, cusolverDn, potrf_bufferSize), p);
+}
+
+static Status potrf(const Arguments *p)
+{
+    return in_place((InPlace *)TYPED(p->type, cusolverDn, potrf), p, 0);
+}
+
+static Status size_lauum(Arguments *p)
+{
+    return grow_workspace((WorkspaceQuery *)TYPED(p->type, cusolverDn, lauum_bufferSize), p);
+}
+
+static Status lauum(const Arguments *p)
+{
+    return in_place((InPlace *)TYPED(p->type, cusolverDn, lauum), p, 0);
+}
+
+static Status size_potrf_potri(Arguments *p)
+{
+    WorkspaceQuery *query = (WorkspaceQuery *)TYPED(p->type, cusolverDn, potri_bufferSize);
+    const Status status = size_potrf(p);
+
+    return is_ok(status) ? grow_workspace(query, p) : status;
+}
+
+static Status potrf_potri(const Arguments *p)
+{
+    const Status status = potrf(p);
+
+    return is_ok(status) ? in_place((InPlace *)TYPED(p->type, cusolverDn, potri), p, 1) : status;
+}
+
+static Status potrs(const Arguments *p)
+{
+    Potrs *routine = (Potrs *)TYPED(p->type, cusolverDn, potrs);
+
+    return solver_status(
+        routine(p->solver, p->uplo, p->m, p->n, p->a, p->lda, p->x, p->m, p->info));
+}
+
 const VendorRoutine vendor_routines[OPERATIONS] = {
     [TRINV] = {.call = trtri, .size_workspace = size_trtri, .sets_info = true},
     [TRSM] = {.call = trsm},
@@ -134,4 +248,12 @@ const VendorRoutine vendor_routines[OPERATIONS] = {
     [TRMV] = {.call = trmv},
     [GEMM] = {.call = gemm},
     [GEMV] = {.call = gemv},
+    [TBSV] = {.call = tbsv},
+    [CHOL] = {.call = potrf, .size_workspace = size_potrf, .sets_info = true},
+    [CHOL_SOLVE] = {.call = potrs, .sets_info = true},
+    [TTMM] = {.call = lauum, .size_workspace = size_lauum, .sets_info = true},
+    [SPDINV] = {.call = potrf_potri, .size_workspace = size_potrf_potri, .sets_info = true},
+    [HERK] = {.call = herk},
+    [SYRK] = {.call = syrk},
+    [HEMM] = {.call = hemm},
 };

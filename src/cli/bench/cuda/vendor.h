@@ -10,7 +10,7 @@
 #include "cli/bench/workload.h"
 
 enum {
-    MAX_INFOS = 1 /* cuSOLVER calls in one operation */
+    MAX_INFOS = 2 /* cuSOLVER calls in one operation */
 };
 
 typedef struct Arguments {
@@ -23,7 +23,7 @@ typedef struct Arguments {
     cublasOperation_t trans;
     cublasDiagType_t diag;
     int m, n; /* of X */
-    int lda, ldb;
+    int rhs, bandwidth, lda, ldb;
     void *a, *b, *x;
     void *work, *host_work;
     size_t work_bytes, host_work_bytes;
