@@ -9,13 +9,14 @@ pretend() {
     chmod +x "bin/$1"
 }
 
-# A system that has everything for a build. pkg-config is provided by another package.
+# A system that lacks only cmocka and the linters. pkg-config is provided by another package.
 debian() {
     mkdir bin
     for tool in cat env grep; do
         ln -s "$(command -v $tool)" bin
     done
-    printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev >packages
+    printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev \
+        liblapacke-dev libflame-dev >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
     pretend dpkg-query 'cat packages'
     pretend apt-get 'echo "$*" >>calls'
