@@ -13,7 +13,7 @@ static __global__ void __launch_bounds__(ORDER *ORDER)
     const unsigned i = threadIdx.x;
     const unsigned j = threadIdx.y;
     const bool is_mine = j <= i && i < A.m;
-    T a = is_mine ? A(i, j) : T{};
+    T a = A(is_mine ? i : 0, is_mine ? j : 0);
 
     for (unsigned k = 0; k < A.m; k++) {
         if (j == k)
@@ -31,8 +31,10 @@ static __global__ void __launch_bounds__(ORDER *ORDER)
 
         const auto root = sqrt(square);
 
-        if (j == k)
-            a = i == k ? T{root} : a / root;
+        if (j == k && i == k)
+            set_to_real(a, root);
+        else if (j == k)
+            a = a / root;
         else if (j > k && is_mine)
             a = a - times(columns[k][i] / root, conjugate(columns[k][j] / root));
     }

@@ -51,6 +51,18 @@ template <typename Real> __device__ Real real_part(Complex<Real> x)
     return x.real;
 }
 
+/* Spelled out: nvcc 13.0 can leave the imaginary part of Complex{value} undefined. */
+template <typename Real> __device__ void set_to_real(Real &x, Real value)
+{
+    x = value;
+}
+
+template <typename Real> __device__ void set_to_real(Complex<Real> &x, Real value)
+{
+    x.real = value;
+    x.imag = 0;
+}
+
 template <typename Real> __device__ bool equals_zero(Real x)
 {
     return x == 0;
