@@ -30,9 +30,9 @@ typedef void (*Untyped)(void);
 
 static Untyped of_type(FLA_Datatype type, Untyped s, Untyped d, Untyped c, Untyped z)
 {
-    const Untyped versions[FLOATING_TYPES] = {s, d, c, z};
-
-    return versions[type_index(type)];
+    if (is_complex(type))
+        return is_single(type) ? c : z;
+    return is_single(type) ? s : d;
 }
 
 #define TYPED_AS(type, prefix, real, complex)                                                      \
