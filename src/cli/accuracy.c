@@ -57,8 +57,11 @@ static void apply_inverse(Check *check, Structure structure, FLA_Trans trans, FL
 {
     const FLA_Uplo uplo = uplo_of(structure);
 
+    if (structure == SPD && !failed(check))
+        keep(check, FLA_Trsv_external(uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, A, x));
     if (!failed(check))
-        keep(check, FLA_Trsv_external(uplo, trans, FLA_NONUNIT_DIAG, A, x));
+        keep(check, FLA_Trsv_external(uplo, structure == SPD ? FLA_CONJ_TRANSPOSE : trans,
+                                      FLA_NONUNIT_DIAG, A, x));
 }
 
 /* Gives each element the modulus `size`, and returns the 1-norm that x had. */

@@ -17,7 +17,7 @@ FLA_Obj sketch_of_identity(Check *check, FLA_Datatype type, dim_t n);
 /* Estimates |A X - B| / (|A| |X|) in the Frobenius norm, and frees both sketches. */
 double residual(Check *check, FLA_Obj A_sketch, FLA_Obj X, FLA_Obj B_sketch);
 
-/* A lower bound on the 1-norm condition, given the 1-norm. */
+/* A lower bound on the 1-norm condition, given the 1-norm. For SPD, A holds the factor. */
 double estimate_condition(Check *check, Structure structure, FLA_Obj A, double norm);
 
 #endif

@@ -16,6 +16,7 @@ enum {
 /* Subcommands get their own name as argv[0], and return an exit status. */
 int inv_command(int argc, char **argv);
 int solve_command(int argc, char **argv);
+int chol_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 
 /* Prints one line that points to the help of `command`, which may be NULL. Gives EXIT_REFUSED. */

@@ -48,8 +48,8 @@ static void load_matrix(Job *job)
 
     keep(check, FLA_Obj_read_file(job->paths[0], &job->A));
     check_square(check, "the matrix", job->A);
-    job->structure = settle_structure(check, job->A, job->structure);
-    if (!failed(check))
+    job->structure = settle_structure(check, job->A, job->structure, job->diag);
+    if (!failed(check) && job->structure != SPD)
         keep(check, FLA_Triangularize(uplo_of(job->structure), job->diag, job->A));
     job->norm = check_finite(check, job->A);
 }
@@ -87,7 +87,11 @@ static void warm_up(void)
 
 void keep_outcome(Job *job, FLA_Error status)
 {
-    if (status >= 0)
+    if (status >= 0 && job->structure == SPD)
+        refuse(&job->check, status,
+               "the matrix is not positive definite: the pivot in row %d is not positive",
+               status + 1);
+    else if (status >= 0)
         refuse(&job->check, status, "the matrix is singular: the pivot in row %d is zero",
                status + 1);
     keep(&job->check, status);

@@ -30,6 +30,7 @@ typedef struct Job {
 enum {
     OPTION_LOWER = FIRST_LONG_OPTION,
     OPTION_UPPER,
+    OPTION_SPD,
     OPTION_UNIT,
     OPTION_RIGHT,
     OPTION_TRANS
@@ -39,6 +40,7 @@ typedef struct Recipe {
     const char *help;
     const struct option *options; /* some of those above, 'o' and 'h' */
     int operands;
+    Structure structure; /* unless an option says otherwise */
 
     /* Overwrites the last operand with the result. */
     void (*compute)(Job *job);

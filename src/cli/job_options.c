@@ -6,7 +6,7 @@
 static int take_structure(const char *command, Structure structure, Job *job)
 {
     if (job->structure != UNDECIDED && job->structure != structure)
-        return usage_error(command, "give only one of --lower and --upper");
+        return usage_error(command, "give only one of --lower, --upper and --spd");
     job->structure = structure;
     return EXIT_DONE;
 }
@@ -39,6 +39,8 @@ static int take_argument(const Recipe *recipe, const char *command, int argument
         return take_structure(command, LOWER, job);
     case OPTION_UPPER:
         return take_structure(command, UPPER, job);
+    case OPTION_SPD:
+        return take_structure(command, SPD, job);
     case OPTION_UNIT:
         job->diag = FLA_UNIT_DIAG;
         return EXIT_DONE;
@@ -56,7 +58,7 @@ bool parse_job(const Recipe *recipe, int argc, char **argv, Job *job, int *statu
 {
     const char *command = argv[0];
 
-    *job = (Job){.structure = UNDECIDED,
+    *job = (Job){.structure = recipe->structure,
                  .diag = FLA_NONUNIT_DIAG,
                  .side = FLA_LEFT,
                  .trans = FLA_NO_TRANSPOSE};
@@ -72,5 +74,7 @@ bool parse_job(const Recipe *recipe, int argc, char **argv, Job *job, int *statu
     }
     if (job->operands < recipe->operands)
         *status = usage_error(command, "the file for %c is missing", "AB"[job->operands]);
+    else if (job->structure == SPD && job->diag == FLA_UNIT_DIAG)
+        *status = usage_error(command, "--unit is for a triangle, so it cannot go with --spd");
     return *status == EXIT_DONE;
 }

@@ -11,7 +11,7 @@ enum {
 static void print_matrix(const Job *job)
 {
     static const char *const structures[] = {
-        [LOWER] = "lower triangular", [UPPER] = "upper triangular"};
+        [LOWER] = "lower triangular", [UPPER] = "upper triangular", [SPD] = "positive definite"};
     const FLA_Datatype type = job->A.base->datatype;
 
     fprintf(stderr, "matrix     %lu by %lu, %s%s, %s, %s precision\n", job->A.m, job->A.n,

@@ -9,8 +9,9 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    {"inv", inv_command, "invert a triangular matrix"},
-    {"solve", solve_command, "solve a triangular system"},
+    {"inv", inv_command, "invert a triangular or positive definite matrix"},
+    {"solve", solve_command, "solve a triangular or positive definite system"},
+    {"chol", chol_command, "compute a Cholesky factor"},
     {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},
     {"info", info_command, "show the hardware, libraries and settings in use"},
 };

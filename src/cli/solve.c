@@ -5,13 +5,14 @@
 #include "cli/matrices.h"
 
 static const char help[] =
-    "Usage: triflame solve A B [--lower | --upper] [--unit] [--right]\n"
+    "Usage: triflame solve A B [--lower | --upper | --spd] [--unit] [--right]\n"
     "                          [--trans n|t|c] [-o FILE]\n"
     "\n"
-    "Solves op(A) X = B for a triangular A. The files are\n"
+    "Solves op(A) X = B for a triangular or positive definite A. The files are\n"
     "Matrix Market or .npy. The structure is detected unless an option gives it.\n"
     "\n"
     "  --lower, --upper   use this triangle of A, and ignore the other\n"
+    "  --spd              A is symmetric or Hermitian, and positive definite\n"
     "  --unit             take the triangle's diagonal to be ones\n"
     "  --right            solve X op(A) = B\n"
     "  --trans n|t|c      op(A) is A, its transpose, or its conjugate transpose\n"
@@ -50,6 +51,20 @@ static FLA_Error solve_triangular(const Job *job, FLA_Obj M, FLA_Obj B)
     return FLA_Trsm(FLA_LEFT, uplo, trans_of(M), job->diag, FLA_ONE, job->A, B);
 }
 
+/* The same through the Cholesky factor, which replaces A. For a Hermitian A, M is A or A^T. */
+static FLA_Error solve_spd(const Job *job, FLA_Obj M, FLA_Obj B)
+{
+    const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, job->A);
+    Base base;
+
+    if (status != FLA_SUCCESS)
+        return status;
+    if (transposes(trans_of(M)) == conjugates(trans_of(M)))
+        return FLA_Chol_solve(FLA_LOWER_TRIANGULAR, job->A, B, B);
+    return FLA_Chol_solve(FLA_UPPER_TRIANGULAR, object_over(tile_of(transposed(job->A)), &base), B,
+                          B);
+}
+
 static void solve(Job *job)
 {
     Check *check = &job->check;
@@ -64,9 +79,10 @@ static void solve(Job *job)
     const double start = FLA_Clock();
 
     if (!failed(check))
-        keep_outcome(job, solve_triangular(job, M, B));
+        keep_outcome(job,
+                     job->structure == SPD ? solve_spd(job, M, B) : solve_triangular(job, M, B));
     job->seconds = FLA_Clock() - start;
-    job->flops = n * n * (double)B.n;
+    job->flops = n * n * (job->structure == SPD ? n / 3 + 2 * (double)B.n : (double)B.n);
     job->residual = residual(check, M_sketch, B, B_sketch);
     job->condition = estimate_condition(check, job->structure, job->A, job->norm);
 }
@@ -76,6 +92,7 @@ int solve_command(int argc, char **argv)
     static const struct option options[] = {
         {"lower", no_argument, NULL, OPTION_LOWER},
         {"upper", no_argument, NULL, OPTION_UPPER},
+        {"spd", no_argument, NULL, OPTION_SPD},
         {"unit", no_argument, NULL, OPTION_UNIT},
         {"right", no_argument, NULL, OPTION_RIGHT},
         {"trans", required_argument, NULL, OPTION_TRANS},
@@ -84,5 +101,5 @@ int solve_command(int argc, char **argv)
         {0},
     };
 
-    return run_job(&(Recipe){help, options, 2, solve}, argc, argv);
+    return run_job(&(Recipe){help, options, 2, UNDECIDED, solve}, argc, argv);
 }

@@ -2,6 +2,11 @@
 
 #include "cli/matrices.h"
 
+enum {
+    HERMITIAN_EPSILONS = 100,
+    STRIP = 64 /* rows, so that a walk along them stays in the cache */
+};
+
 typedef struct Position {
     dim_t i, j;
     bool found;
@@ -34,8 +39,56 @@ static Position find_nonzero(const Tile *A, FLA_Uplo uplo)
     return (Position){0};
 }
 
-Structure settle_structure(Check *check, FLA_Obj A, Structure claimed)
+/* Rounding errors in a product such as B B^H scale with the diagonal, even where an entry is tiny.
+ */
+static bool breaks_symmetry(const Tile *A, dim_t i, dim_t j)
 {
+    const Scalar a = element(A, i, j);
+    const Scalar b = element(A, j, i);
+    const Scalar gap = {a.real - b.real, a.imag + b.imag};
+
+    if (is_zero(gap))
+        return false;
+
+    const double diagonal = sqrt(modulus(element(A, i, i))) * sqrt(modulus(element(A, j, j)));
+
+    return modulus(gap) >
+           HERMITIAN_EPSILONS * epsilon(A->type) * fmax(diagonal, fmax(modulus(a), modulus(b)));
+}
+
+static Position find_asymmetry(const Tile *A)
+{
+    for (dim_t top = 0; top < A->m; top += STRIP) {
+        const dim_t bottom = min_dim(top + STRIP, A->m);
+
+        for (dim_t j = 0; j < bottom; j++) {
+            for (dim_t i = max_dim(top, j); i < bottom; i++) {
+                if (breaks_symmetry(A, i, j))
+                    return (Position){i, j, true};
+            }
+        }
+    }
+    return (Position){0};
+}
+
+static void check_hermitian(Check *check, FLA_Obj A, const char *before, const char *after)
+{
+    const Tile tile = tile_of(A);
+    const Position at = find_asymmetry(&tile);
+
+    if (at.found && at.i == at.j)
+        refuse(check, FLA_INVALID_VALUE, "%s Hermitian: entry %s, which is not real%s", before,
+               mention(A, at.i, at.j).text, after);
+    else if (at.found)
+        refuse(check, FLA_INVALID_VALUE, "%s %s: entry %s, but %s%s", before,
+               is_complex(tile.type) ? "Hermitian" : "symmetric", mention(A, at.i, at.j).text,
+               mention(A, at.j, at.i).text, after);
+}
+
+Structure settle_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag)
+{
+    if (!failed(check) && claimed == SPD)
+        check_hermitian(check, A, "the matrix is not", "");
     if (failed(check) || claimed != UNDECIDED)
         return claimed;
 
@@ -50,9 +103,14 @@ Structure settle_structure(Check *check, FLA_Obj A, Structure claimed)
     if (!below.found)
         return UPPER;
 
-    refuse(check, FLA_INVALID_VALUE,
-           "the matrix is not triangular, as entry %s and %s; to use one triangle, give --lower or "
-           "--upper",
-           mention(A, below.i, below.j).text, mention(A, above.i, above.j).text);
-    return UNDECIDED;
+    static const char advice[] = "; to use one triangle, give --lower or --upper";
+    char reason[512];
+
+    snprintf(reason, sizeof reason, "the matrix is not triangular, as entry %s and %s, and not",
+             mention(A, below.i, below.j).text, mention(A, above.i, above.j).text);
+    if (diag == FLA_UNIT_DIAG)
+        refuse(check, FLA_INVALID_VALUE, "%s fit for --unit%s", reason, advice);
+    else
+        check_hermitian(check, A, reason, advice);
+    return SPD;
 }

@@ -7,10 +7,11 @@
 typedef enum Structure {
     UNDECIDED,
     LOWER,
-    UPPER
+    UPPER,
+    SPD
 } Structure;
 
-/* The triangle that holds the matrix. */
+/* The triangle that holds the matrix, or its Cholesky factor. */
 static inline FLA_Uplo uplo_of(Structure structure)
 {
     return structure == UPPER ? FLA_UPPER_TRIANGULAR : FLA_LOWER_TRIANGULAR;
@@ -18,8 +19,9 @@ static inline FLA_Uplo uplo_of(Structure structure)
 
 /*
  * The structure of a square, column-major A: the one claimed, or else the one it has. If A has
- * none, this fails the check with entries that show it.
+ * none, or is not Hermitian as claimed, this fails the check with entries that show it. It passes
+ * over NaNs and infinities where it can, as they deserve their own message.
  */
-Structure settle_structure(Check *check, FLA_Obj A, Structure claimed);
+Structure settle_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag);
 
 #endif

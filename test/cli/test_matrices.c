@@ -133,6 +133,38 @@ static void assert_solves(FLA_Obj A, FLA_Obj X, const Base *B)
     assert_success(FLA_Obj_free(&X));
 }
 
+static bool is_hermitian(const Base *A)
+{
+    for (dim_t j = 0; j < A->n; j++) {
+        for (dim_t i = j; i < A->m; i++) {
+            const Scalar a = at(A, i, j);
+            const Scalar b = at(A, j, i);
+
+            if (size_of((Scalar){a.real - b.real, a.imag + b.imag}) > 1e-8 * size_of(a))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void check_as_spd(char *path, FLA_Obj A, FLA_Obj B)
+{
+    if (!is_hermitian(A.base)) {
+        assert_int_equal(TRIFLAME("chol", path), 2);
+        return;
+    }
+    assert_solves(A, result_of(TRIFLAME("inv", "--spd", path, "-o", "X.npy")), NULL);
+    assert_solves(A, result_of(TRIFLAME("solve", path, "B.npy", "-o", "X.npy")), B.base);
+
+    FLA_Obj L = result_of(TRIFLAME("chol", path, "-o", "X.npy"));
+    FLA_Obj LH;
+
+    assert_success(FLA_Obj_create_copy_of(FLA_CONJ_TRANSPOSE, L, &LH));
+    tile_fill(triangle(FLA_UPPER_TRIANGULAR, FLA_UNIT_DIAG), zero, tile_of(L));
+    assert_solves(L, LH, A.base);
+    assert_success(FLA_Obj_free(&L));
+}
+
 static void check_matrix_file(char *path)
 {
     FLA_Obj A;
@@ -143,6 +175,7 @@ static void check_matrix_file(char *path)
     assert_success(FLA_Random_matrix(B));
     assert_success(FLA_Obj_write_file("B.npy", B));
     assert_success(FLA_Obj_write_file("b.mtx", part(B, 0, 0, B.m, 1)));
+    check_as_spd(path, A, B);
 
     Base b = *B.base;
 

@@ -13,9 +13,9 @@ only_old_file_is_left() {
 }
 
 help_has_examples_that_run() {
-    array '4 0; 0 16' | tee A.mtx L.mtx LU.npy B.npy b.mtx | gzip >A.mtx.gz
+    array '4 0; 0 16' | tee A.mtx L.mtx LU.npy B.npy b.mtx stiffness.mtx | gzip >A.mtx.gz
     local command examples example
-    for command in '' inv solve; do
+    for command in '' inv solve chol; do
         exits 0 ${command:+"$command"} --help
         printed "^Usage: triflame $command"
         examples=$(sed -n 's/^  triflame //p' out | grep -v '^bench')
