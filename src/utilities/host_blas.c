@@ -22,8 +22,6 @@ typedef void FortranSyr(const char *uplo, const int *n, const void *alpha, const
                         const int *incx, void *a, const int *lda, size_t uplo_length);
 typedef void FortranGer(const int *m, const int *n, const void *alpha, const void *x,
                         const int *incx, const void *y, const int *incy, void *a, const int *lda);
-typedef void FortranAxpy(const int *n, const void *alpha, const void *x, const int *incx, void *y,
-                         const int *incy);
 
 /* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
 typedef float SingleNrm2(int n, const void *x, int incx);
@@ -36,7 +34,6 @@ typedef enum Routine {
     NRM2,
     DOTU,
     DOTC,
-    AXPY,
     GER,
     SYMV,
     HEMV,
@@ -49,7 +46,6 @@ static const char *const names[ROUTINES][FLOATING_TYPES] = {
     [NRM2] = {"cblas_snrm2", "cblas_dnrm2", "cblas_scnrm2", "cblas_dznrm2"},
     [DOTU] = {"cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub"},
     [DOTC] = {"cblas_sdot", "cblas_ddot", "cblas_cdotc_sub", "cblas_zdotc_sub"},
-    [AXPY] = {"saxpy_", "daxpy_", "caxpy_", "zaxpy_"},
     [GER] = {"sger_", "dger_", "cgeru_", "zgeru_"},
     [SYMV] = {"ssymv_", "dsymv_", "csymv_", "zsymv_"},
     [HEMV] = {"ssymv_", "dsymv_", "chemv_", "zhemv_"},
@@ -223,7 +219,6 @@ Status host_trmv(Scalar alpha, Triangle A, Tile x, Scalar beta, Tile y)
     if (!product.memory)
         return (Status){FLA_OUT_OF_MEMORY, "no memory for a copy of x"};
 
-    FortranAxpy *axpy = entry(AXPY, y);
     Packing packing = enter();
 
     tile_copy(everything, x, product);
@@ -232,7 +227,7 @@ Status host_trmv(Scalar alpha, Triangle A, Tile x, Scalar beta, Tile y)
     if (is_ok(packing.status)) {
         plain_routines.trmv(NULL, A, product);
         tile_scale(everything, beta, y);
-        axpy(INT(y.m), NUMBER(y, alpha), VECTOR(product), VECTOR(y));
+        openblas(y.type)->axpy(INT(y.m), NUMBER(y, alpha), VECTOR(product), VECTOR(y));
     }
     free(product.memory);
     return leave(&packing);

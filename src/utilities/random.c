@@ -131,3 +131,31 @@ FLA_Error FLA_Random_symm_matrix(FLA_Uplo uplo, FLA_Obj A)
 {
     return random_mirrored(__func__, SYMMETRIC, uplo, A);
 }
+
+/* Ttmm forms U U^H or L^H L in place, in a third of the work of Herk and with no second matrix. */
+static FLA_Error random_spd(const char *function, FLA_Uplo uplo, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_uplo(&check, uplo);
+    check_matrix(&check, "A", A);
+    check_square(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    draw_triangle(uplo, A);
+
+    const FLA_Error status = is_leaf(A) ? FLA_Ttmm(uplo, A) : FLASH_Ttmm(uplo, A);
+
+    await_object(A, TO_WRITE);
+    return status;
+}
+
+FLA_Error FLA_Random_spd_matrix(FLA_Uplo uplo, FLA_Obj A)
+{
+    return random_spd(__func__, uplo, A);
+}
+
+FLA_Error FLASH_Random_spd_matrix(FLA_Uplo uplo, FLA_Obj A)
+{
+    return random_spd(__func__, uplo, A);
+}

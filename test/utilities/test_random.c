@@ -3,12 +3,6 @@
 
 #include "base/samples.h"
 
-/* As programs written for libflame do it. */
-static void seed_with(unsigned seed)
-{
-    srand(seed);
-}
-
 TEST(parts_are_uniform_and_independent)
 {
     FOR_EACH (FLA_Datatype, type, all_types) {
@@ -16,7 +10,7 @@ TEST(parts_are_uniform_and_independent)
         const bool is_real = FLA_Obj_is_real(A.object);
         unsigned cells[4][4] = {{0}};
 
-        seed_with(1);
+        srand(1);
         assert_success(FLA_Random_matrix(A.object));
         FOR_EACH_ELEMENT (i, j, A.object) {
             const double x = creal(get(A.object, i, j));
@@ -38,12 +32,12 @@ TEST(a_seed_repeats_a_matrix_whatever_its_storage)
 {
     const Sample first = sample(FLA_COMPLEX, 'A', 260, 9, BY_COLUMNS);
 
-    seed_with(2);
+    srand(2);
     assert_success(FLA_Random_matrix(first.object));
     FOR_EACH (Form, form, all_forms) {
         const Sample A = sample(FLA_COMPLEX, 'B', 260, 9, form);
 
-        seed_with(2);
+        srand(2);
         assert_success(FLASH_Random_matrix(A.object));
         assert_true(FLA_Obj_equals(A.object, first.object));
         assert_success(FLASH_Random_matrix(A.object));
@@ -75,7 +69,7 @@ static void assert_random_triangle(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 
 TEST(triangles_have_a_dominant_diagonal)
 {
-    seed_with(3);
+    srand(3);
     FOR_EACH (FLA_Datatype, type, all_types) {
         FOR_EACH (Form, form, all_forms) {
             for (int k = 0; k < 6; k++) {
@@ -92,7 +86,7 @@ TEST(triangles_have_a_dominant_diagonal)
 
 TEST(hermitian_and_symmetric_matrices_mirror_such_a_triangle)
 {
-    seed_with(4);
+    srand(4);
     FOR_EACH (FLA_Datatype, type, all_types) {
         for (int k = 0; k < 4; k++) {
             const FLA_Uplo uplo = all_uplos[k % 2];
@@ -108,6 +102,45 @@ TEST(hermitian_and_symmetric_matrices_mirror_such_a_triangle)
             discard(A);
         }
     }
+}
+
+/* The same seed gives the triangle itself: R if it is upper, and R^H if it is lower. */
+static void try_spd(FLA_Datatype type, dim_t n, Form form, FLA_Uplo uplo)
+{
+    const Sample A = sample(type, 'A', n, n, form);
+    const Sample T = sample(type, 'T', n, n, BY_COLUMNS);
+    const double epsilon = FLA_Obj_is_single_precision(A.object) ? FLT_EPSILON : DBL_EPSILON;
+
+    srand(5);
+    assert_success(
+        (form < BLOCKS ? FLA_Random_spd_matrix : FLASH_Random_spd_matrix)(uplo, A.object));
+    srand(5);
+    assert_success(FLA_Random_tri_matrix(uplo, FLA_NONUNIT_DIAG, T.object));
+    FOR_EACH_ELEMENT (i, j, A.object) {
+        Value sum = 0;
+
+        for (dim_t k = 0; k < n; k++)
+            sum += uplo == FLA_UPPER_TRIANGULAR ? get(T.object, i, k) * conj(get(T.object, j, k))
+                                                : conj(get(T.object, k, i)) * get(T.object, k, j);
+        if (in_triangle(uplo, i, j))
+            assert_true(cabs(get(A.object, i, j) - sum) <= 30 * epsilon);
+        else
+            assert_value(get(A.object, i, j), known(type, 'A', i, j));
+        assert_true(i != j || cimag(get(A.object, i, j)) == 0);
+    }
+    discard(A);
+    discard(T);
+}
+
+TEST(a_positive_definite_matrix_is_such_a_triangle_times_its_adjoint)
+{
+    FOR_EACH (FLA_Datatype, type, all_types) {
+        FOR_EACH (Form, form, all_forms) {
+            for (int k = 0; k < 6 && form != DEEP_OBLONG_BLOCKS; k++)
+                try_spd(type, (dim_t[]){0, 1, 14}[k / 2], form, all_uplos[k % 2]);
+        }
+    }
+    FLA_Finalize();
 }
 
 static void *draw_often(void *object)
@@ -149,6 +182,8 @@ TEST(bad_arguments_write_nothing)
     assert_refused(FLA_Random_herm_matrix(FLA_LOWER_TRIANGULAR, A.object), FLA_OBJECT_NOT_SQUARE,
                    "A is 3 by 4");
     assert_refused(FLA_Random_symm_matrix(0, A.object), FLA_INVALID_UPLO, "uplo is 0");
+    assert_refused(FLA_Random_spd_matrix(FLA_LOWER_TRIANGULAR, A.object), FLA_OBJECT_NOT_SQUARE,
+                   "FLA_Random_spd_matrix: A is 3 by 4");
     discard_unchanged(A, 'A');
     discard_unchanged(K, 'K');
 }
@@ -160,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_seed_repeats_a_matrix_whatever_its_storage),
         cmocka_unit_test(triangles_have_a_dominant_diagonal),
         cmocka_unit_test(hermitian_and_symmetric_matrices_mirror_such_a_triangle),
+        cmocka_unit_test(a_positive_definite_matrix_is_such_a_triangle_times_its_adjoint),
         cmocka_unit_test(threads_draw_different_matrices_at_once),
         cmocka_unit_test(bad_arguments_write_nothing),
     };

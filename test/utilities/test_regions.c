@@ -122,6 +122,8 @@ static FLA_Error call(int number, Operands o, const double *beta)
         return FLASH_Obj_hierarchify(o.A, o.B);
     case 29:
         return FLASH_Obj_flatten(o.A, o.B);
+    case 30:
+        return FLA_Random_spd_matrix(lower, o.A);
     default:
         return FLA_FAILURE;
     }
@@ -193,7 +195,7 @@ TEST(a_region_changes_no_result)
         }
         assert_true(alone.status == FLA_SUCCESS || alone.status == FLA_FAILURE);
     }
-    assert_int_equal(number, 31);
+    assert_int_equal(number, 32);
     FLA_Finalize();
 }
 
