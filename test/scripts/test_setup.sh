@@ -16,7 +16,7 @@ debian() {
         ln -s "$(command -v $tool)" bin
     done
     printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev \
-        liblapacke-dev libflame-dev >packages
+        liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
     pretend dpkg-query 'cat packages'
     pretend apt-get 'echo "$*" >>calls'

@@ -1,0 +1,62 @@
+/* The BLAS routines. */
+#include "base/elements.h"
+#include "netlib/routines.h"
+
+void netlib_trxm(Call *call, Update update, char side, char uplo, char trans, char diag, int m,
+                 int n, const void *alpha, const void *a, int lda, void *b, int ldb)
+{
+    const FLA_Side from = read_side(call, 1, side);
+    const Case is = read_case(call, 2, uplo, trans, diag);
+    const dim_t height = read_size(call, 5, m);
+    const dim_t width = read_size(call, 6, n);
+    const dim_t order = from == FLA_LEFT ? height : width;
+    const Tile factor = tile_packed(call->type, 1, 1, (void *)alpha);
+    const Tile A = read_matrix(call, 8, order, order, a, lda);
+
+    read_output(call, 10, everything, height, width, b, ldb);
+
+    /* With alpha = 0 there need be no A at all, which the library would refuse. */
+    if (!a && !call->illegal && !tile_is_empty(call->given) && is_zero(tile_get(factor, 0, 0)))
+        tile_fill(everything, zero, call->given);
+    else if (call_begin(call, &A))
+        call->status = (update == SOLVE ? call->library->trsm : call->library->trmm)(
+            from, is.uplo, is.trans, is.diag, OBJECT(factor), OBJECT(A), OBJECT(output_of(call)));
+    call_end(call);
+}
+
+void netlib_trxv(Call *call, Update update, char uplo, char trans, char diag, int n, const void *a,
+                 int lda, void *x, int incx)
+{
+    const Case is = read_case(call, 1, uplo, trans, diag);
+    const dim_t order = read_size(call, 4, n);
+    const Tile A = read_matrix(call, 5, order, order, a, lda);
+
+    read_output_vector(call, 7, order, x, incx);
+    if (call_begin(call, &A))
+        call->status = (update == SOLVE ? call->library->trsv : call->library->trmv)(
+            is.uplo, is.trans, is.diag, OBJECT(A), OBJECT(output_of(call)));
+    call_end(call);
+}
+
+/* Without the diagonals that lie wholly outside the matrix. */
+static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
+{
+    const dim_t diagonals = min_dim(AB.m, AB.n);
+
+    return tile_part(AB, uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - diagonals, 0, diagonals, AB.n);
+}
+
+void netlib_tbsv(Call *call, char uplo, char trans, char diag, int n, int k, const void *a, int lda,
+                 void *x, int incx)
+{
+    const Case is = read_case(call, 1, uplo, trans, diag);
+    const dim_t order = read_size(call, 4, n);
+    const dim_t diagonals = read_size(call, 5, k) + 1;
+    const Tile AB = band_within_matrix(is.uplo, read_matrix(call, 6, diagonals, order, a, lda));
+
+    read_output_vector(call, 8, order, x, incx);
+    if (call_begin(call, &AB))
+        call->status =
+            call->library->tbsv(is.uplo, is.trans, is.diag, OBJECT(AB), OBJECT(output_of(call)));
+    call_end(call);
+}

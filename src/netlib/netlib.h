@@ -1,0 +1,30 @@
+/*
+ * What the drop-in exports. gfortran passes the length of each letter after the last argument, and
+ * C callers leave them out; the routines read neither.
+ */
+#ifndef TRIFLAME_NETLIB_NETLIB_H
+#define TRIFLAME_NETLIB_NETLIB_H
+
+#include "kernels/cpu/openblas.h"
+
+typedef void FortranTrtrs(const char *uplo, const char *trans, const char *diag, const int *n,
+                          const int *nrhs, const void *a, const int *lda, void *b, const int *ldb,
+                          int *info);
+typedef void FortranPotrs(const char *uplo, const int *n, const int *nrhs, const void *a,
+                          const int *lda, void *b, const int *ldb, int *info);
+
+#pragma GCC visibility push(default)
+FortranTrxm strsm_, dtrsm_, ctrsm_, ztrsm_;
+FortranTrxm strmm_, dtrmm_, ctrmm_, ztrmm_;
+FortranTrxv strsv_, dtrsv_, ctrsv_, ztrsv_;
+FortranTrxv strmv_, dtrmv_, ctrmv_, ztrmv_;
+FortranTbsv stbsv_, dtbsv_, ctbsv_, ztbsv_;
+FortranTrtri strtri_, dtrtri_, ctrtri_, ztrtri_;
+FortranTrtrs strtrs_, dtrtrs_, ctrtrs_, ztrtrs_;
+FortranPotrs spotrs_, dpotrs_, cpotrs_, zpotrs_;
+FortranFactor spotrf_, dpotrf_, cpotrf_, zpotrf_;
+FortranFactor spotri_, dpotri_, cpotri_, zpotri_;
+FortranFactor slauum_, dlauum_, clauum_, zlauum_;
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# The drop-in under LD_PRELOAD, in programs that know nothing of it.
+# shellcheck source=test/support/tap.sh
+source "$TRIFLAME_SOURCE/test/support/tap.sh"
+drop_in=$TRIFLAME_BUILD/lib/libtriflame_netlib.so
+python=/usr/bin/python3
+
+needs_python() {
+    "$python" -c "import $1" 2>/dev/null || skip "$python lacks $1"
+}
+
+scipy_calls() {
+    "$python" "$TRIFLAME_SOURCE/test/netlib/scipy_calls.py" "$@"
+}
+
+# Runs Python statements, with the process's global names in `blas` and a matrix [4] in `a`.
+with_ctypes() {
+    "$python" -c "
+import ctypes, os
+blas, a, info = ctypes.CDLL(None), ctypes.c_double(4), ctypes.c_int()
+def potrf(lda: int) -> None:
+    n, ld = ctypes.c_int(1), ctypes.c_int(lda)
+    blas.dpotrf_(b'L', *map(ctypes.byref, (n, a, ld, info)))
+    print(a.value, info.value)
+$1" >out 2>err
+}
+
+a_program_that_never_calls_it_loads_nothing_more() {
+    cat /proc/self/maps >alone
+    LD_PRELOAD=$drop_in TRIFLAME_DEVICES=cuda cat /proc/self/maps /proc/self/status >preloaded
+    grep -qE '^Threads:\s+1$' preloaded
+    comm -13 <(grep -o ' /.*' alone | sort -u) <(grep -o ' /.*' preloaded | sort -u) |
+        diff - <(echo " $(realpath "$drop_in")")
+}
+
+scipy_gives_the_same_answers() {
+    needs_python scipy.linalg
+    scipy_calls save answers.npz
+    LD_PRELOAD=$drop_in scipy_calls compare answers.npz
+}
+
+# Only a call that arrives can notice that the device is missing.
+every_call_of_scipy_arrives() {
+    needs_python scipy.linalg
+    export TRIFLAME_DEVICES=cuda:999
+    scipy_calls refused && fail "calls were refused without the drop-in"
+    LD_PRELOAD=$drop_in scipy_calls refused 2>err || fail "$(tail -n 5 err)"
+    [[ $(grep -c 'is not available' err) == 56 ]] || fail "$(cat err)"
+}
+
+with_no_xerbla_it_says_one_line_and_returns() {
+    needs_python ctypes
+    LD_PRELOAD=$drop_in with_ctypes 'potrf(0); potrf(1)'
+    diff out <(printf '%s\n' '4.0 -4' '2.0 0')
+    diff err <(echo 'triflame: DPOTRF: argument 4 is not valid')
+}
+
+an_xerbla_that_is_loaded_later_is_found() {
+    needs_python ctypes
+    cc -shared -fPIC -x c - -o host.so <<'END'
+#include <stdio.h>
+void xerbla_(char *name, int *at, size_t n) { fprintf(stderr, "%s %d %zu\n", name, *at, n); }
+END
+    LD_PRELOAD=$drop_in with_ctypes 'ctypes.CDLL("./host.so", ctypes.RTLD_GLOBAL); potrf(0)'
+    diff err <(echo 'DPOTRF 4 6')
+}
+
+a_relative_path_outlasts_a_change_of_folder() {
+    needs_python ctypes
+    ln -s "$TRIFLAME_BUILD/lib" lib
+    LD_PRELOAD=lib/libtriflame_netlib.so with_ctypes 'os.chdir("/"); potrf(1)'
+    diff out <(echo '2.0 0')
+}
+
+# As in a process whose LAPACK is libflame.
+another_library_may_own_the_flame_names() {
+    needs_python ctypes
+    echo 'char FLA_ONE[64]; int FLA_Trsv(void) { return 0; }' | cc -shared -fPIC -x c - -o flame.so
+    LD_PRELOAD="$PWD/flame.so $drop_in" with_ctypes '
+x, one = ctypes.c_double(8), ctypes.byref(ctypes.c_int(1))
+blas.dtrsv_(b"L", b"N", b"N", one, ctypes.byref(a), one, ctypes.byref(x), one)
+print(x.value, hasattr(blas, "FLA_Trinv"))'
+    diff out <(echo '2.0 False')
+}
+
+a_library_of_another_version_is_refused() {
+    needs_python ctypes
+    cp "$drop_in" .
+    echo 'const char *FLA_Version(void) { return "0"; }' |
+        cc -shared -fPIC -x c - -o libtriflame.so.0
+    LD_PRELOAD=$PWD/libtriflame_netlib.so with_ctypes 'potrf(1)'
+    diff out <(echo 'nan -3')
+    grep -q 'cannot use libtriflame.so.0: it is not version' err
+}
+
+run_tests a_program_that_never_calls_it_loads_nothing_more scipy_gives_the_same_answers \
+    every_call_of_scipy_arrives with_no_xerbla_it_says_one_line_and_returns \
+    an_xerbla_that_is_loaded_later_is_found a_relative_path_outlasts_a_change_of_folder \
+    another_library_may_own_the_flame_names a_library_of_another_version_is_refused

@@ -1,0 +1,150 @@
+/* The drop-in as a guest in a process: its threads, forks, OpenBLAS and failures. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+
+#include "netlib/fortran.h"
+#include "netlib/netlib.h"
+
+static bool factors_four_times_identity(dim_t n)
+{
+    const Tile A = create_matrix(FLA_DOUBLE, n, n, 4, 0);
+    int info = 9;
+
+    dpotrf_("L", INT(n), MATRIX(A), &info);
+
+    const bool is_right = info == 0 && holds_in_band(main_diagonal, A, 2) &&
+                          holds_in_band(triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), A, 0);
+
+    free(A.memory);
+    return is_right;
+}
+
+static void *factor_often(void *wrong)
+{
+    for (int k = 0; k < 10000; k++) {
+        double a[] = {4, 2, 2, 10};
+        int info = 9;
+
+        dpotrf_("L", INT(2), a, INT(2), &info);
+        if (info != 0 || a[0] != 2 || a[1] != 1 || a[2] != 2 || a[3] != 3 ||
+            (k % 2500 == 1 && !factors_four_times_identity(300)))
+            ++*(atomic_uint *)wrong;
+    }
+    return NULL;
+}
+
+TEST(several_threads_may_call_at_once)
+{
+    pthread_t threads[8];
+    atomic_uint wrong = 0;
+
+    for (size_t k = 0; k < COUNT(threads); k++)
+        assert_int_equal(pthread_create(&threads[k], NULL, factor_often, &wrong), 0);
+    for (size_t k = 0; k < COUNT(threads); k++)
+        pthread_join(threads[k], NULL);
+    assert_int_equal(wrong, 0);
+}
+
+static void assert_child_succeeds(pid_t child)
+{
+    int status = -1;
+
+    assert_true(child > 0);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+TEST(both_sides_of_a_fork_go_on)
+{
+    assert_true(factors_four_times_identity(512));
+
+    const pid_t child = fork();
+
+    if (child == 0) {
+        alarm(60);
+        _exit(!factors_four_times_identity(512));
+    }
+    assert_true(factors_four_times_identity(512));
+    assert_child_succeeds(child);
+}
+
+TEST(the_thread_count_of_openblas_is_kept)
+{
+    void *openblas = dlopen(OPENBLAS_LIBRARY, RTLD_NOW);
+    void (*set_threads)(int) = dlsym(openblas, "openblas_set_num_threads");
+    int (*get_threads)(void) = dlsym(openblas, "openblas_get_num_threads");
+
+    for (int threads = 3; threads > 0; threads--) {
+        set_threads(threads);
+
+        const int before = get_threads();
+
+        assert_true(factors_four_times_identity(3));
+        assert_int_equal(get_threads(), before);
+        assert_true(factors_four_times_identity(512));
+        assert_int_equal(get_threads(), before);
+    }
+}
+
+/* The handler and the settings are this program's, so the two share one runtime. */
+TEST(a_missing_device_gives_nan_and_a_complaint)
+{
+    double a[] = {4, 2, -7, 10};
+    double x[] = {1, -7, 2};
+    int info = 9;
+
+    restart_with(NULL, NULL, "cuda:999", NULL);
+    capture_messages();
+    dtrsv_("L", "N", "N", INT(2), a, INT(2), x, INT(-2));
+    assert_one_message(FLA_DEVICE_UNAVAILABLE, "not available");
+    assert_complaint("DTRSV |", 7);
+    assert_true(isnan(x[0]) && x[1] == -7 && isnan(x[2]));
+
+    capture_messages();
+    dpotrf_("L", INT(2), a, INT(2), &info);
+    assert_one_message(FLA_DEVICE_UNAVAILABLE, "not available");
+    assert_complaint("DPOTRF|", 3);
+    assert_int_equal(info, -3);
+    assert_true(isnan(a[0]) && isnan(a[1]) && a[2] == -7 && isnan(a[3]));
+}
+
+static bool refuses_memory;
+
+/* The library's aligned memory comes from here. */
+__attribute__((visibility("default"))) int posix_memalign(void **memptr, size_t alignment,
+                                                          size_t size)
+{
+    *memptr =
+        refuses_memory ? NULL : aligned_alloc(alignment, divide_up(size, alignment) * alignment);
+    return *memptr ? 0 : ENOMEM;
+}
+
+TEST(no_memory_for_a_copy_gives_nan_and_a_complaint)
+{
+    const double a[] = {2, 1, 0, 4};
+    double x[] = {9, 2};
+
+    capture_messages();
+    refuses_memory = true;
+    dtrmv_("L", "N", "N", INT(2), a, INT(2), x, INT(-1));
+    refuses_memory = false;
+    assert_one_message(FLA_OUT_OF_MEMORY, "16 bytes");
+    assert_complaint("DTRMV |", 7);
+    assert_true(isnan(x[0]) && isnan(x[1]));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PLAIN(several_threads_may_call_at_once),
+        PLAIN(both_sides_of_a_fork_go_on),
+        PLAIN(the_thread_count_of_openblas_is_kept),
+        PLAIN(a_missing_device_gives_nan_and_a_complaint),
+        PLAIN(no_memory_for_a_copy_gives_nan_and_a_complaint),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

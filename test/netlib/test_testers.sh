@@ -1,0 +1,150 @@
+#!/usr/bin/env bash
+# Netlib's own testers through the drop-in, over the reference BLAS and LAPACK.
+# They come from Debian's libblas-test and liblapack-test. To use packages that were unpacked with
+# dpkg -x, name their folder in TRIFLAME_TEST_ROOT.
+# shellcheck source=test/support/tap.sh
+source "$TRIFLAME_SOURCE/test/support/tap.sh"
+drop_in=$TRIFLAME_BUILD/lib/libtriflame_netlib.so
+lib=$(realpath -ms "${TRIFLAME_TEST_ROOT-}/usr/lib/$(uname -m)-linux-gnu")
+search=$lib/blas:$lib/lapack${TRIFLAME_TEST_ROOT:+:$lib}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+# counted VALUE...: a tester reads a list as its length on one line, and its values on the next.
+counted() {
+    printf '%s\n' $# "$*"
+}
+
+# blas_input LEVEL TYPE ROUTINE...
+blas_input() {
+    local level=$1 type=$2 alphas=(0 1 0.7) routine
+    shift 2
+    [[ $type == [sd] ]] || alphas=('(0,0)' '(1,0)' '(0.7,-0.9)')
+    # The summary and its unit; no snapshots; go on after a failure; test errors; the threshold.
+    printf '%s\n' "'summary'" 6 "'snapshot'" -1 F F T 16.0
+    counted "${blas_orders[@]}"
+    if ((level == 2)); then
+        counted 0 1 4 11  # bandwidths
+        counted 1 2 -1 -2 # increments
+    fi
+    counted "${alphas[@]}"
+    counted "${alphas[0]}" # betas, which these routines do not have
+    for routine in "$@"; do
+        printf '%-6s T\n' "${type^}${routine^^}"
+    done
+}
+
+# lapack_input TYPE PATH KINDS
+lapack_input() {
+    echo "Triflame"
+    counted 1 # rows, which these paths do not have
+    counted "${lapack_orders[@]}"
+    counted "${right_sides[@]}"
+    printf '%s\n' 1 3 0 # one block size and crossover, for the reference routines above ours
+    counted 50          # ranks, which these paths do not have
+    # The threshold; test the routines, the drivers and the errors; every kind of matrix.
+    printf '%s\n' 30.0 T T T "${1^}$2 $3"
+}
+
+# start NAME PROGRAM: runs a tester in the folder NAME, on the input in that folder.
+start() {
+    while (($(jobs -pr | wc -l) >= $(nproc))); do
+        wait -n || true
+    done
+    (
+        cd "$1"
+        LD_LIBRARY_PATH=$search LD_PRELOAD=$drop_in LD_DEBUG=bindings LD_DEBUG_OUTPUT=bindings \
+            OPENBLAS_NUM_THREADS=1 TRIFLAME_NUM_THREADS=2 "$2" <input >output 2>errors ||
+            echo "exit status $?" >>errors
+    ) &
+}
+
+# says FILE COUNT PATTERN
+says() {
+    [[ $(grep -cE "$3" "$1") == "$2" ]] || fail "$1 lacks $2 of \"$3\": $(tail -n 60 "$1")"
+}
+
+# ran_through_drop_in NAME PROGRAM SYMBOL...: the tester ended quietly, its own references to the
+# symbols led to the drop-in, and the rest of its BLAS was the reference.
+ran_through_drop_in() {
+    local name=$1 program=$2 symbol
+    shift 2
+    grep -v -m 20 '^Note: .* floating-point exceptions' "$name/errors" && fail "$name complained"
+    grep -hF "binding file $program " "$name"/bindings.* >"$name/bound"
+    grep -qF " to $lib/blas/libblas.so.3 " "$name/bound" || fail "$name used another BLAS"
+    for symbol in "$@"; do
+        grep -qF " to $drop_in [0]: normal symbol \`${symbol}_'" "$name/bound" ||
+            fail "$symbol of $name did not arrive in the drop-in"
+    done
+}
+
+# blas_passes LEVEL ROUTINE...
+blas_passes() {
+    local level=$1 type
+    shift
+    [[ -x $lib/blas/xblat${level}d ]] || skip "libblas-test is not installed"
+    for type in z c d s; do
+        mkdir "$level$type"
+        blas_input "$level" "$type" "$@" >"$level$type/input"
+        start "$level$type" "$lib/blas/xblat$level$type"
+    done
+    wait
+    for type in z c d s; do
+        ran_through_drop_in "$level$type" "$lib/blas/xblat$level$type" "${@/#/$type}"
+        says "$level$type/summary" $# 'PASSED THE TESTS OF ERROR-EXITS'
+        says "$level$type/summary" $# 'PASSED THE COMPUTATIONAL TESTS \( *[1-9]'
+        says "$level$type/summary" 0 '\*\*\*'
+    done
+}
+
+# lapack_passes PATH KINDS GROUPS ROUTINE...: the groups are the routines, and perhaps the drivers.
+lapack_passes() {
+    local path=$1 kinds=$2 groups=$3 type
+    shift 3
+    [[ -x $lib/lapack/xlintstd ]] || skip "liblapack-test is not installed"
+    for type in z c d s; do
+        mkdir "$type"
+        lapack_input "$type" "$path" "$kinds" >"$type/input"
+        start "$type" "$lib/lapack/xlintst$type"
+    done
+    wait
+    for type in z c d s; do
+        ran_through_drop_in "$type" "$lib/lapack/xlintst$type" "${@/#/$type}"
+        grep -qF " to $lib/lapack/liblapack.so.3 " "$type/bound" || fail "$type used another LAPACK"
+        says "$type/output" "$groups" 'passed the tests of the error exits'
+        says "$type/output" "$groups" 'All tests for .* passed the threshold \( *[1-9]'
+        says "$type/output" 0 'failed|\*\*\*'
+    done
+}
+
+blas2() { blas_passes 2 trmv trsv tbsv; }
+blas3() { blas_passes 3 trmm trsm; }
+triangular() { lapack_passes TR 18 1 trtri trtrs; }
+banded() { lapack_passes TB 17 1 tbsv; }
+positive_definite() { lapack_passes PO 9 2 potrf potrs potri; }
+
+# At these sizes a call goes straight to a kernel.
+unblocked() {
+    export TRIFLAME_DEVICES=cpu
+    blas_orders=(0 1 2 7 37) lapack_orders=(0 1 2 7 37) right_sides=(1 3)
+}
+
+on_cpu() {
+    export TRIFLAME_DEVICES=cpu TRIFLAME_BLOCK_SIZE=4
+    blas_orders=(0 1 2 3 4 5 9 14) lapack_orders=(0 1 2 3 4 5 9 14) right_sides=(1 2 7)
+}
+
+# A task there costs far more, so there are fewer sizes.
+on_cuda() {
+    export TRIFLAME_DEVICES=cuda TRIFLAME_BLOCK_SIZE=4
+    "$TRIFLAME_BUILD/bin/triflame" info >machine
+    grep -q '^device *cuda:' machine || skip "there is no GPU"
+    blas_orders=(0 1 4 9) lapack_orders=(0 1 9) right_sides=(1 5)
+}
+
+trials=()
+for way in unblocked on_cpu on_cuda; do
+    for tester in blas2 blas3 triangular banded positive_definite; do
+        eval "${tester}_$way() { $way; $tester; }"
+        trials+=("${tester}_$way")
+    done
+done
+run_tests "${trials[@]}"
