@@ -4,26 +4,59 @@
 
 #include "kernels/routines.h"
 
-enum {
-    /* The first half is a multiple of this, which suits the register blocks of gemm. */
-    HALF_MULTIPLE = 16
-};
-
 /* A triangle as two, and the rectangle between them. */
 typedef struct Halves {
     Triangle first, second;
     Tile between;
 } Halves;
 
-static inline Halves halves_of(Triangle A)
+/* The first half is a whole number of leaves, and A is more than one. */
+static inline Halves halves_of(Triangle A, dim_t leaf_order)
 {
-    const dim_t n1 = divide_up(A.tile.m / 2, HALF_MULTIPLE) * HALF_MULTIPLE;
+    const dim_t n1 = divide_up(A.tile.m / 2, leaf_order) * leaf_order;
     const dim_t n2 = A.tile.m - n1;
 
     return (Halves){{tile_part(A.tile, 0, 0, n1, n1), A.uplo, A.diag},
                     {tile_part(A.tile, n1, n1, n2, n2), A.uplo, A.diag},
                     A.uplo == FLA_LOWER_TRIANGULAR ? tile_part(A.tile, n1, 0, n2, n1)
                                                    : tile_part(A.tile, 0, n1, n1, n2)};
+}
+
+/* Solves with a triangle of order `order` at most. */
+typedef struct TrsmLeaf {
+    dim_t order;
+    TriangularUpdate *solve;
+} TrsmLeaf;
+
+static inline Tile slice(FLA_Side side, Tile B, dim_t first, dim_t count)
+{
+    return side == FLA_LEFT ? tile_part(B, first, 0, count, B.n)
+                            : tile_part(B, 0, first, B.m, count);
+}
+
+/* Still substitution, and as accurate, but with nearly all the work in gemm. */
+static inline Status trsm_by_halves(const Routines *routines, TrsmLeaf leaf, Stream *stream,
+                                    FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (A.tile.m <= leaf.order)
+        return leaf.solve(stream, side, alpha, A, B);
+
+    const Halves a = halves_of(A, leaf.order);
+    const Tile B1 = slice(side, B, 0, a.first.tile.m);
+    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
+    const bool forward = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
+    const Tile solved = forward ? B1 : B2;
+    const Tile rest = forward ? B2 : B1;
+    Status status =
+        trsm_by_halves(routines, leaf, stream, side, alpha, forward ? a.first : a.second, solved);
+
+    if (is_ok(status))
+        status = routines->gemm(stream, minus_one, side == FLA_LEFT ? a.between : solved,
+                                side == FLA_LEFT ? solved : a.between, alpha, rest);
+    if (is_ok(status))
+        status =
+            trsm_by_halves(routines, leaf, stream, side, one, forward ? a.second : a.first, rest);
+    return status;
 }
 
 /* Factors a triangle of order `order` at most. Only the first failure may set *pivot. */
@@ -39,7 +72,7 @@ static inline Status chol_by_halves(const Routines *routines, CholLeaf leaf, Str
     if (A.tile.m <= leaf.order)
         return leaf.factor(stream, A, first_row, pivot);
 
-    const Halves a = halves_of(A);
+    const Halves a = halves_of(A, leaf.order);
     const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
     Status status = chol_by_halves(routines, leaf, stream, a.first, first_row, pivot);
 

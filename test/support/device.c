@@ -62,8 +62,13 @@ void test_device_reset(void)
     for (int k = 0; k < FAULT_KINDS; k++)
         rig.countdown[k] = 0;
     rig.limit = SIZE_MAX;
-    rig.peak = rig.delay = 0;
-    rig.leaks = rig.overlaps = rig.waits = rig.unstaged = rig.injected = 0;
+    rig.peak = 0;
+    rig.delay = 0;
+    rig.leaks = 0;
+    rig.overlaps = 0;
+    rig.waits = 0;
+    rig.unstaged = 0;
+    rig.injected = 0;
     test_device_pin(NULL, 0);
 }
 
@@ -388,7 +393,7 @@ static Status transfer(Stream *stream, Fault fault, Tile from, Tile to)
     if (strikes(fault))
         return injected;
     rig.unstaged += is_pinned(NULL, tile_address(host), tile_span(host));
-    return queue(stream, (Entry){.step = {move_bytes, {from, to}},
+    return queue(stream, (Entry){.step = {move_bytes, .tiles = {from, to}},
                                  .host_tiles = fault == FAULT_UPLOAD ? 1 : 2});
 }
 

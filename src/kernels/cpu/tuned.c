@@ -13,28 +13,10 @@ enum {
     TTMM_LEAF = 32
 };
 
-static Tile slice(FLA_Side side, Tile B, dim_t first, dim_t count)
-{
-    return side == FLA_LEFT ? tile_part(B, first, 0, count, B.n)
-                            : tile_part(B, 0, first, B.m, count);
-}
-
 static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    if (A.tile.m <= TRSM_LEAF)
-        return plain_routines.trsm(stream, side, alpha, A, B);
-
-    const Halves a = halves_of(A);
-    const Tile B1 = slice(side, B, 0, a.first.tile.m);
-    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
-    const bool forward = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
-    const Tile solved = forward ? B1 : B2;
-    const Tile rest = forward ? B2 : B1;
-
-    trsm(stream, side, alpha, forward ? a.first : a.second, solved);
-    plain_routines.gemm(stream, minus_one, side == FLA_LEFT ? a.between : solved,
-                        side == FLA_LEFT ? solved : a.between, alpha, rest);
-    return trsm(stream, side, one, forward ? a.second : a.first, rest);
+    return trsm_by_halves(&plain_routines, (TrsmLeaf){TRSM_LEAF, plain_routines.trsm}, stream, side,
+                          alpha, A, B);
 }
 
 static void invert(Triangle A, int *pivot)
@@ -44,7 +26,7 @@ static void invert(Triangle A, int *pivot)
         return;
     }
 
-    const Halves a = halves_of(A);
+    const Halves a = halves_of(A, TRINV_LEAF);
     const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
 
     /* Multiplying by both inverses would be faster, but only this keeps a small residual. */
@@ -84,7 +66,7 @@ static Status ttmm(Stream *stream, Triangle A, int *pivot)
     if (A.tile.m <= TTMM_LEAF)
         return plain_routines.ttmm(stream, A, pivot);
 
-    const Halves a = halves_of(A);
+    const Halves a = halves_of(A, TTMM_LEAF);
     const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
 
     ttmm(stream, a.first, pivot);

@@ -41,6 +41,49 @@ template <typename Real> __device__ Complex<Real> operator/(Complex<Real> x, Rea
     return {x.real / y, x.imag / y};
 }
 
+template <typename Real> __device__ Complex<Real> operator*(Complex<Real> x, Complex<Real> y)
+{
+    return {x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real};
+}
+
+/* Smith's rule, which squares nothing, so that it does not overflow early. */
+template <typename Real> __device__ Complex<Real> operator/(Complex<Real> x, Complex<Real> y)
+{
+    if (fabs(y.imag) > fabs(y.real)) {
+        x = {x.imag, -x.real};
+        y = {y.imag, -y.real};
+    }
+
+    const Real ratio = y.imag / y.real;
+
+    return Complex<Real>{x.real + x.imag * ratio, x.imag - x.real * ratio} /
+           (y.real + y.imag * ratio);
+}
+
+/* Within a factor of two of the absolute value. */
+template <typename Real> __device__ Real magnitude(Real x)
+{
+    return fabs(x);
+}
+
+template <typename Real> __device__ Real magnitude(Complex<Real> x)
+{
+    return fabs(x.real) + fabs(x.imag);
+}
+
+constexpr unsigned WARP = 32;
+constexpr unsigned WHOLE_WARP = 0xffffffffU;
+
+template <typename Real> __device__ Real from_lane(Real x, unsigned lane)
+{
+    return __shfl_sync(WHOLE_WARP, x, lane);
+}
+
+template <typename Real> __device__ Complex<Real> from_lane(Complex<Real> x, unsigned lane)
+{
+    return {from_lane(x.real, lane), from_lane(x.imag, lane)};
+}
+
 template <typename Real> __device__ Real real_part(Real x)
 {
     return x;
@@ -63,6 +106,14 @@ template <typename Real> __device__ void set_to_real(Complex<Real> &x, Real valu
     x.imag = 0;
 }
 
+template <typename T> __device__ T whole_number(int value)
+{
+    T x;
+
+    set_to_real(x, static_cast<decltype(real_part(x))>(value));
+    return x;
+}
+
 template <typename Real> __device__ bool equals_zero(Real x)
 {
     return x == 0;
@@ -75,16 +126,30 @@ template <typename Real> __device__ bool equals_zero(Complex<Real> x)
 
 template <typename T> struct Matrix {
     T *data;
-    dim_t m, n, rs, cs;
+    dim_t m, n;
+    long rs, cs;
 
     explicit Matrix(Tile tile)
-        : data(static_cast<T *>(tile_address(tile))), m(tile.m), n(tile.n), rs(tile.rs), cs(tile.cs)
+        : data(static_cast<T *>(tile_address(tile))), m(tile.m), n(tile.n),
+          rs(static_cast<long>(tile.rs)), cs(static_cast<long>(tile.cs))
     {
     }
 
     __device__ T &operator()(dim_t i, dim_t j) const
     {
-        return data[i * rs + j * cs];
+        return data[static_cast<long>(i) * rs + static_cast<long>(j) * cs];
+    }
+
+    void reverse_rows()
+    {
+        data += static_cast<long>(m - 1) * rs;
+        rs = -rs;
+    }
+
+    void reverse_columns()
+    {
+        data += static_cast<long>(n - 1) * cs;
+        cs = -cs;
     }
 };
 

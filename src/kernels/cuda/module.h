@@ -30,6 +30,10 @@ void cuda_return_stream(Stream *stream);
 
 extern const Routines cuda_routines;
 
+/* Routines that are built from the others. */
+TriangularUpdate cuda_trsm;
+Factorization cuda_trinv, cuda_chol, cuda_ttmm;
+
 /* Our own kernels, on tiles of any layout. */
 Status cuda_copy(Stream *stream, Band band, Tile from, Tile to);
 Status cuda_scale(Stream *stream, Band band, Scalar alpha, Tile A);
@@ -37,6 +41,10 @@ Status cuda_fill(Stream *stream, Band band, Scalar value, Tile A);
 
 /* Copies a triangle's inverse over it, unless its diagonal has a zero: that sets *pivot instead. */
 Status cuda_accept_inverse(Stream *stream, Tile inverse, Triangle A, int *pivot);
+
+/* A leaf of trsm_by_halves, and the largest order that it takes. */
+Status cuda_substitute(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
+dim_t cuda_substitution_order(FLA_Datatype type);
 
 enum {
     CUDA_CHOL_ORDER = 32

@@ -1,6 +1,5 @@
 /* Tiles to the arguments of cuBLAS. */
 #include "kernels/cuda/module.h"
-#include "kernels/halves.h"
 
 /* Calls the s, d, c or z routine. Pointers go as void *, so that one argument list suits all. */
 #define TYPED_AS(type, if_real, if_complex, ...)                                                   \
@@ -71,12 +70,6 @@ static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Ti
                  NUMBER(y, alpha), MATRIX(A), VECTOR(x), NUMBER(y, beta), VECTOR(y));
 }
 
-static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
-{
-    return TYPED(B.type, trsm, stream->blas, side_of(side), SHAPE(A), (int)B.m, (int)B.n,
-                 NUMBER(B, alpha), MATRIX(A.tile), MATRIX(B));
-}
-
 /* cuBLAS multiplies several times faster out of place, which pays for the copy. */
 static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
@@ -130,57 +123,6 @@ static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
                  (int)x.m, (int)AB.tile.m - 1, MATRIX(AB.tile), VECTOR(x));
 }
 
-/* cuBLAS has none of the three below. The first and the last work on a square of zeros. */
-static Status reserve_zeros(Stream *stream, Tile like, Tile *X)
-{
-    *X = tile_packed(like.type, like.m, like.n, NULL);
-
-    const Status status = reserve(stream, tile_bytes(*X), &X->memory);
-
-    return is_ok(status) ? from_cuda(cudaMemsetAsync(X->memory, 0, tile_bytes(*X), stream->queue))
-                         : status;
-}
-
-static Status release_zeros(Stream *stream, Tile X, Status status)
-{
-    return X.memory ? first_error(status, release(stream, X.memory)) : status;
-}
-
-static Status trinv(Stream *stream, Triangle A, int *pivot)
-{
-    Tile X;
-    Status status = reserve_zeros(stream, A.tile, &X);
-
-    if (is_ok(status))
-        status = cuda_fill(stream, main_diagonal, one, X);
-    if (is_ok(status))
-        status = trsm(stream, FLA_LEFT, one, A, X);
-    if (is_ok(status))
-        status = cuda_accept_inverse(stream, X, A, pivot);
-    return release_zeros(stream, X, status);
-}
-
-static Status chol(Stream *stream, Triangle A, int *pivot)
-{
-    return chol_by_halves(&cuda_routines, (CholLeaf){CUDA_CHOL_ORDER, cuda_small_chol}, stream, A,
-                          0, pivot);
-}
-
-static Status ttmm(Stream *stream, Triangle A,
-                   int *pivot) // NOLINT(readability-non-const-parameter)
-{
-    Tile X;
-    Status status = reserve_zeros(stream, A.tile, &X);
-
-    (void)pivot;
-    if (is_ok(status))
-        status = cuda_copy(stream, triangle(A.uplo, A.diag), A.tile, X);
-    if (is_ok(status))
-        status = herk(stream, HERMITIAN, one, A.uplo == FLA_LOWER_TRIANGULAR ? tile_adjoint(X) : X,
-                      zero, A);
-    return release_zeros(stream, X, status);
-}
-
 const Routines cuda_routines = {
     .reserve = reserve,
     .release = release,
@@ -189,13 +131,13 @@ const Routines cuda_routines = {
     .scale = cuda_scale,
     .gemm = gemm,
     .gemv = gemv,
-    .trsm = trsm,
+    .trsm = cuda_trsm,
     .trmm = trmm,
     .trsv = trsv,
     .trmv = trmv,
-    .trinv = trinv,
-    .chol = chol,
-    .ttmm = ttmm,
+    .trinv = cuda_trinv,
+    .chol = cuda_chol,
+    .ttmm = cuda_ttmm,
     .axpy = axpy,
     .herk = herk,
     .hemm = hemm,
