@@ -17,7 +17,7 @@ enum {
     LARGEST_DEVICE_BLOCK = 2048,
     FEWEST_BLOCKS_IN_CACHE = 12,
     SMALLEST_CPU_BLOCK = 64,
-    LARGEST_CPU_BLOCK = 384,
+    LARGEST_CPU_BLOCK = 512,
     STREAMING_BLOCK = 512 /* for work that is bound by memory, which likes long columns */
 };
 
@@ -63,19 +63,22 @@ static dim_t clamped(dim_t size, dim_t multiple, dim_t smallest, dim_t largest)
     return min_dim(max_dim((size + multiple / 2) / multiple * multiple, smallest), largest);
 }
 
-/* It does not depend on the number of threads, so neither does the result. */
+/* Larger blocks run faster, but there must be enough of them to keep every thread busy. */
 static dim_t cpu_block_size(Size size)
 {
+    const double blocks_a_side = 4 + 2 * sqrt(FLASH_Queue_get_num_threads());
+
     if (size.flops < size.bytes)
         return STREAMING_BLOCK;
-    return clamped(size.order / 16, 32, SMALLEST_CPU_BLOCK, LARGEST_CPU_BLOCK);
+    return clamped((dim_t)((double)size.order / blocks_a_side), 32, SMALLEST_CPU_BLOCK,
+                   LARGEST_CPU_BLOCK);
 }
 
 static dim_t device_block_size(Size size)
 {
     const dim_t fitting =
         side_of_square(smallest_cache() / size.element_bytes / FEWEST_BLOCKS_IN_CACHE, 1);
-    const dim_t best = clamped(size.order / 16, 256, SMALLEST_DEVICE_BLOCK, LARGEST_DEVICE_BLOCK);
+    const dim_t best = clamped(size.order / 8, 256, SMALLEST_DEVICE_BLOCK, LARGEST_DEVICE_BLOCK);
 
     return fitting >= best ? best : max_dim(fitting / 32 * 32, 32);
 }

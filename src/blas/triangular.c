@@ -11,9 +11,12 @@ void sweep(const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA
     } else if (is_leaf(B)) {
         submit(sweeps->kernel, (Arguments){.alpha = alpha, .uplo = uplo, .diag = diag},
                (FLA_Obj[]){A, B});
-    } else if (rows(A) == 1) {
+    } else if (columns(B) > 1) {
+        /* One column after another, so that the first results are finished early. */
         for (dim_t j = 0; j < columns(B); j++)
-            sweep(sweeps, uplo, diag, alpha, block_at(A, 0, 0), block_at(B, 0, j));
+            sweep(sweeps, uplo, diag, alpha, A, part(B, 0, j, rows(B), 1));
+    } else if (rows(A) == 1) {
+        sweep(sweeps, uplo, diag, alpha, block_at(A, 0, 0), block_at(B, 0, 0));
     } else {
         (uplo == FLA_LOWER_TRIANGULAR ? sweeps->lower : sweeps->upper)(diag, alpha, A, B);
     }

@@ -29,7 +29,7 @@ static void detach(Copy *copy)
 {
     Copy **entry = &copy->block->copies;
 
-    while (*entry != copy)
+    while (*entry && *entry != copy)
         entry = &(*entry)->next_of_block;
     *entry = copy->next_of_block;
     copy->block = NULL;

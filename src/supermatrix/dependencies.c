@@ -55,10 +55,15 @@ static float larger(float a, float b)
 /*
  * Backwards through the tasks. Each access notes the rank of the first writer from it onwards,
  * which is what a reader holds up, and the highest rank of all, which is what a writer holds up.
+ *
+ * Results leave a device one after another, so the last writer of a block also holds up the
+ * downloads from its own onwards. Without that, every result would be finished at the very end,
+ * and none could travel while kernels run.
  */
 void rank_tasks(const List *pending)
 {
     static const Access none = {.writer_rank = 0, .group_rank = 0};
+    float downloads = 0;
 
     for (Link *link = pending->last; link; link = link->previous) {
         Task *task = OWNER(link, Task, link);
@@ -70,6 +75,10 @@ void rank_tasks(const List *pending)
             access->writer_rank = next->writer_rank;
             access->group_rank = next->group_rank;
             held_up = larger(held_up, access->writes ? next->group_rank : next->writer_rank);
+            if (access->writes && next->writer_rank == 0 && task->may_use_devices) {
+                downloads += (float)tile_bytes(access->block->host) * DEVICE_FLOPS_PER_BYTE;
+                held_up = larger(held_up, downloads);
+            }
         }
         task->rank = task->flops + held_up;
         FOR_EACH_ACCESS (access, task) {

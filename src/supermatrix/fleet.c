@@ -3,9 +3,6 @@
 #include "base/module.h"
 #include "supermatrix/device.h"
 
-/* What a device computes in the time that one byte takes to reach it. */
-static const double flops_per_byte = 500;
-
 /* The rest of a card's free memory is for workspace, and for the program itself. */
 static const double default_cache_share = 0.8;
 
@@ -187,7 +184,7 @@ static double delay_on(const Device *device, Task *task)
         if (access->reads && !cache_find(access->block, device))
             bytes += (double)tile_bytes(access->block->host) * (access->block->modified ? 2 : 1);
     }
-    return device->backlog + bytes * flops_per_byte;
+    return device->backlog + bytes * DEVICE_FLOPS_PER_BYTE;
 }
 
 Device *choose_device(Task *task)

@@ -92,8 +92,8 @@ static void enqueue(Graph *graph, Task *task, Call call, Block *const blocks[],
 
 bool graph_submit(Graph *graph, Call call)
 {
-    Block *blocks[MAX_OPERANDS];
-    unsigned flags[MAX_OPERANDS];
+    Block *blocks[MAX_OPERANDS] = {NULL};
+    unsigned flags[MAX_OPERANDS] = {0};
 
     for (unsigned k = 0; k < call.kernel->operands; k++) {
         const Tile stored = stored_tile(call.operands[k]);

@@ -10,6 +10,11 @@
 #include "kernels/kernel.h"
 #include "supermatrix/list.h"
 
+enum {
+    /* About what a device computes in the time that one byte takes to or from the host. */
+    DEVICE_FLOPS_PER_BYTE = 800
+};
+
 typedef struct Copy Copy;
 typedef struct Device Device;
 typedef struct Graph Graph;

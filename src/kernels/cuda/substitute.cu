@@ -85,22 +85,23 @@ static __device__ __forceinline__ void sweep(T (&x)[PANELS<T>][SIDES], unsigned 
     const unsigned lane = threadIdx.x % WARP;
     const unsigned steps = rows_left < WARP ? rows_left : WARP;
 
-#pragma unroll 2
+    /* No branches: rows past the end are updated too, and never stored. */
+#pragma unroll 4
     for (unsigned k = 0; k < steps; k++) {
-        T solved[SIDES];
+        T a[PANELS<T>];
 
 #pragma unroll
-        for (unsigned s = 0; s < SIDES; s++)
-            solved[s] = from_lane(finish(x[0][s]), k);
+        for (unsigned p = 0; p < PANELS<T>; p++)
+            a[p] = panel[k][p * WARP + lane];
 #pragma unroll
-        for (unsigned p = 0; p < PANELS<T>; p++) {
-            if (p == 0 ? lane > k : p * WARP < rows_left) {
-                const T a = panel[k][p * WARP + lane];
+        for (unsigned s = 0; s < SIDES; s++) {
+            const T solved = from_lane(finish(x[0][s]), k);
+            const T updated = x[0][s] - a[0] * solved;
 
+            x[0][s] = lane > k ? updated : x[0][s];
 #pragma unroll
-                for (unsigned s = 0; s < SIDES; s++)
-                    x[p][s] = x[p][s] - a * solved[s];
-            }
+            for (unsigned p = 1; p < PANELS<T>; p++)
+                x[p][s] = x[p][s] - a[p] * solved;
         }
     }
 #pragma unroll
