@@ -126,8 +126,8 @@ FLA_Error FLA_Inv_scal_external(FLA_Obj alpha, FLA_Obj A);
 
 /*
  * The Cholesky factor, over the uplo triangle of a Hermitian A: A = L L^H, or U^H U. If A is not
- * positive definite, or a pivot is NaN, it returns the first such row, and the triangle is
- * undefined.
+ * positive definite, or a pivot is NaN, it returns the first such row, and only the rows of L
+ * (or columns of U) before that one are defined.
  */
 FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A);

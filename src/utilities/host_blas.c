@@ -5,14 +5,9 @@
 #include "base/elements.h"
 #include "base/services.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/fortran.h"
 #include "kernels/cpu/openblas.h"
 #include "kernels/layout.h"
-
-/* Fortran takes everything by address. */
-#define INT(value)          (&(const int){(int)(value)})
-#define NUMBER(tile, value) ((const Number[]){number_as((tile).type, value)})
-#define MATRIX(tile)        tile_address(tile), INT(blas_ld(tile))
-#define VECTOR(tile)        tile_address(tile), INT(blas_increment(tile))
 
 /* Complex symv and syr come from LAPACK, whose Fortran takes the length of a string too. */
 typedef void FortranSymv(const char *uplo, const int *n, const void *alpha, const void *a,

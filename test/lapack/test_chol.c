@@ -73,6 +73,15 @@ static void default_blocks_are_right(void **state)
     assert_machine_was_used(state);
 }
 
+static Dense leading(dim_t n, Dense A)
+{
+    const Dense corner = zeros(n, n);
+
+    for (dim_t k = 0; k < n * n; k++)
+        corner.at[k] = AT(A, k % n, k / n);
+    return corner;
+}
+
 static void try_failure(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant % 2];
@@ -85,9 +94,20 @@ static void try_failure(Trial *trial, dim_t n, unsigned variant)
 
     AT(A, n - 1, n - 1) = -1;
     AT(A, row, row) = (double[]){-1, 0, NAN}[variant / 2 % 3];
-    assert_status(
-        CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, operand(trial, A)),
-        row);
+
+    const FLA_Obj object = operand(trial, A);
+
+    assert_status(CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, object),
+                  row);
+
+    const Dense L =
+        as_lower_factor(uplo, as_triangle(uplo, NONUNIT, leading(row, contents(object))));
+    const Dense P = probe_for(trial, row);
+
+    assert_small(
+        trial->type,
+        combined(1, times(L, times(op(FLA_CONJ_TRANSPOSE, L), P)), -1, times(leading(row, A), P)),
+        (double)row * norm(leading(row, A)));
     assert_status(CALL_AS(trial->form, FLA_SPDinv, FLASH_SPDinv,
                           FLA_SPDinv_blk_external)(uplo, operand(trial, A)),
                   row);

@@ -2,16 +2,8 @@
 #include "base/elements.h"
 #include "base/services.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/fortran.h"
 #include "kernels/cpu/openblas.h"
-
-/* Fortran takes everything by address. */
-#define INT(value)          (&(const int){(int)(value)})
-#define TRANS(tile)         (&(const char){blas_trans(tile)})
-#define UPLO(triangle)      (blas_uplo(triangle) == FLA_LOWER_TRIANGULAR ? "L" : "U")
-#define DIAG(triangle)      ((triangle).diag == FLA_UNIT_DIAG ? "U" : "N")
-#define NUMBER(tile, value) ((const Number[]){number_as((tile).type, value)})
-#define MATRIX(tile)        tile_address(tile), INT(blas_ld(tile))
-#define VECTOR(tile)        tile_address(tile), INT(blas_increment(tile))
 
 static Status reserve(Stream *stream, size_t bytes, void **workspace)
 {
