@@ -88,4 +88,29 @@ static inline Status chol_by_halves(const Routines *routines, CholLeaf leaf, Str
     return status;
 }
 
+/* Multiplies a triangle of order `order` at most by its adjoint. */
+typedef struct TtmmLeaf {
+    dim_t order;
+    Factorization *multiply;
+} TtmmLeaf;
+
+static inline Status ttmm_by_halves(const Routines *routines, TtmmLeaf leaf, Stream *stream,
+                                    Triangle A, int *pivot)
+{
+    if (A.tile.m <= leaf.order)
+        return leaf.multiply(stream, A, pivot);
+
+    const Halves a = halves_of(A, leaf.order);
+    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
+    Status status = ttmm_by_halves(routines, leaf, stream, a.first, pivot);
+
+    if (is_ok(status))
+        status = routines->herk(stream, HERMITIAN, one, lower ? tile_adjoint(a.between) : a.between,
+                                one, a.first);
+    if (is_ok(status))
+        status = routines->trmm(stream, lower ? FLA_LEFT : FLA_RIGHT, one,
+                                triangle_adjoint(a.second), a.between);
+    return is_ok(status) ? ttmm_by_halves(routines, leaf, stream, a.second, pivot) : status;
+}
+
 #endif

@@ -142,6 +142,7 @@ static void calls_on_gpu_memory_match_the_host(void **state)
     assert_success(cuda->open(0, &context, &facts).code);
     for_each_large_trial(try_updates, 16, 5);
     for_each_large_trial(try_updates, 64, 77);
+    for_each_large_trial(try_updates, 8, 1157);
     for_each_large_trial(try_failures, 8, 77);
     assert_success(cuda->close(context).code);
 }

@@ -117,7 +117,7 @@ static void default_blocks_are_right(void **state)
     for_each_large_trial(try_trsm, MATRIX_CASES, 103);
     for_each_large_trial(try_trsm, MATRIX_CASES, n);
     for_each_large_trial(try_trmm, MATRIX_CASES, n);
-    for_each_large_trial(try_trsv_and_trmv, 4, 1100);
+    for_each_large_trial(try_trsv_and_trmv, *state == &the_cpu ? 4 : VECTOR_CASES, 1100);
     assert_machine_was_used(state);
 }
 
@@ -136,6 +136,32 @@ static void zero_alpha_clears_nan(void **state)
 {
     use_machine(state);
     for_each_trial(try_zero_alpha, 2);
+}
+
+/* The sums are exact, so an element that a kernel takes twice or misses at an edge shows. */
+static void try_ones(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense ones = zeros(n, n);
+    const Dense expected = zeros(n, 1);
+
+    for (dim_t k = 0; k < n * n; k++)
+        ones.at[k] = 1;
+    for (dim_t i = 0; i < n; i++)
+        expected.at[i] = (double)(variant % 2 ? i + 1 : n - i);
+
+    const FLA_Obj x = vector_operand(trial, (Dense){n, 1, ones.at});
+
+    assert_success(
+        FLA_Trmv(FLA_UPPER_TRIANGULAR, all_transes[variant % 2], FLA_NONUNIT_DIAG,
+                 operand(trial, only_triangle(FLA_UPPER_TRIANGULAR, FLA_NONUNIT_DIAG, ones)), x));
+    assert_same(vector_contents(x), expected);
+}
+
+static void trmv_counts_every_element_once(void **state)
+{
+    use_machine_at_scale(state);
+    for (dim_t n = 1; n <= 260; n += n % 32 > 1 && n % 32 < 31 ? 29 : 1)
+        for_each_large_trial(try_ones, 8, n);
 }
 
 static void solves_with_a_huge_leading_dimension(void **state)
@@ -228,6 +254,7 @@ int main(void)
         ON_EVERY_MACHINE(zero_alpha_clears_nan),
         ON_EVERY_MACHINE(solves_with_a_huge_leading_dimension),
         ON_REAL_MACHINES(default_blocks_are_right),
+        ON_REAL_MACHINES(trmv_counts_every_element_once),
         ON_REAL_MACHINES(solves_for_very_many_columns),
         ON_REAL_MACHINES(ill_conditioned_solves_are_backward_stable),
     };

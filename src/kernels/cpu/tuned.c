@@ -63,18 +63,8 @@ static Status chol(Stream *stream, Triangle A, int *pivot)
 
 static Status ttmm(Stream *stream, Triangle A, int *pivot)
 {
-    if (A.tile.m <= TTMM_LEAF)
-        return plain_routines.ttmm(stream, A, pivot);
-
-    const Halves a = halves_of(A, TTMM_LEAF);
-    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
-
-    ttmm(stream, a.first, pivot);
-    plain_routines.herk(stream, HERMITIAN, one, lower ? tile_adjoint(a.between) : a.between, one,
-                        a.first);
-    plain_routines.trmm(stream, lower ? FLA_LEFT : FLA_RIGHT, one, triangle_adjoint(a.second),
-                        a.between);
-    return ttmm(stream, a.second, pivot);
+    return ttmm_by_halves(&plain_routines, (TtmmLeaf){TTMM_LEAF, plain_routines.ttmm}, stream, A,
+                          pivot);
 }
 
 static Routines tuned;

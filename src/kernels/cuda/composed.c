@@ -4,7 +4,8 @@
 
 enum {
     /* A product with a triangle skips its zeros in strips this wide, which still fill the card. */
-    STRIP = 2048
+    STRIP = 2048,
+    TTMM_LEAF = 1024
 };
 
 Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
@@ -85,7 +86,9 @@ Status cuda_chol(Stream *stream, Triangle A, int *pivot)
                           0, pivot);
 }
 
-Status cuda_ttmm(Stream *stream, Triangle A, int *pivot) // NOLINT(readability-non-const-parameter)
+/* Three times the flops, but in one call. */
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static Status ttmm_as_full(Stream *stream, Triangle A, int *pivot)
 {
     Tile X;
     Status status = reserve_zeros(stream, A.tile, &X);
@@ -97,4 +100,9 @@ Status cuda_ttmm(Stream *stream, Triangle A, int *pivot) // NOLINT(readability-n
         status = cuda_routines.herk(stream, HERMITIAN, one,
                                     A.uplo == FLA_LOWER_TRIANGULAR ? tile_adjoint(X) : X, zero, A);
     return release_zeros(stream, X, status);
+}
+
+Status cuda_ttmm(Stream *stream, Triangle A, int *pivot)
+{
+    return ttmm_by_halves(&cuda_routines, (TtmmLeaf){TTMM_LEAF, ttmm_as_full}, stream, A, pivot);
 }

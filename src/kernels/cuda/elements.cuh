@@ -31,6 +31,11 @@ template <typename Real> __device__ Complex<Real> times(Complex<Real> alpha, Com
     return {alpha.real * x.real - alpha.imag * x.imag, alpha.real * x.imag + alpha.imag * x.real};
 }
 
+template <typename Real> __device__ Complex<Real> operator+(Complex<Real> x, Complex<Real> y)
+{
+    return {x.real + y.real, x.imag + y.imag};
+}
+
 template <typename Real> __device__ Complex<Real> operator-(Complex<Real> x, Complex<Real> y)
 {
     return {x.real - y.real, x.imag - y.imag};
@@ -150,6 +155,29 @@ template <typename T> struct Matrix {
     {
         data += static_cast<long>(n - 1) * cs;
         cs = -cs;
+    }
+};
+
+/* Any triangle as a lower one: an upper triangle is read backwards. */
+template <typename T> struct Lower {
+    Matrix<T> matrix;
+    bool conj, unit;
+
+    explicit Lower(Triangle A)
+        : matrix(beside(A, A.tile)), conj(A.tile.conj), unit(A.diag == FLA_UNIT_DIAG)
+    {
+        if (A.uplo == FLA_UPPER_TRIANGULAR)
+            matrix.reverse_columns();
+    }
+
+    /* A matrix on the right of A, with its rows in the same order. */
+    static Matrix<T> beside(Triangle A, Tile B)
+    {
+        Matrix<T> ordered(B);
+
+        if (A.uplo == FLA_UPPER_TRIANGULAR)
+            ordered.reverse_rows();
+        return ordered;
     }
 };
 

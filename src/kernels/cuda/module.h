@@ -42,6 +42,8 @@ Status cuda_fill(Stream *stream, Band band, Scalar value, Tile A);
 /* Copies a triangle's inverse over it, unless its diagonal has a zero: that sets *pivot instead. */
 Status cuda_accept_inverse(Stream *stream, Tile inverse, Triangle A, int *pivot);
 
+TriangularVectorUpdate cuda_trmv;
+
 /* A leaf of trsm_by_halves, and the largest order that it takes. */
 Status cuda_substitute(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
 dim_t cuda_substitution_order(FLA_Datatype type);

@@ -90,11 +90,6 @@ static Status trsv(Stream *stream, Triangle A, Tile x)
     return TYPED(x.type, trsv, stream->blas, SHAPE(A), (int)x.m, MATRIX(A.tile), VECTOR(x));
 }
 
-static Status trmv(Stream *stream, Triangle A, Tile x)
-{
-    return TYPED(x.type, trmv, stream->blas, SHAPE(A), (int)x.m, MATRIX(A.tile), VECTOR(x));
-}
-
 static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
 {
     return TYPED(B.type, geam, stream->blas, operation_of(A), CUBLAS_OP_N, (int)B.m, (int)B.n,
@@ -134,7 +129,7 @@ const Routines cuda_routines = {
     .trsm = cuda_trsm,
     .trmm = trmm,
     .trsv = trsv,
-    .trmv = trmv,
+    .trmv = cuda_trmv,
     .trinv = cuda_trinv,
     .chol = cuda_chol,
     .ttmm = cuda_ttmm,

@@ -17,11 +17,6 @@ template <typename T> constexpr unsigned PANELS = ORDER<T> / WARP;
 
 template <typename T> using Panel = T[WARP][ORDER<T> + 1];
 
-template <typename T> struct Lower {
-    Matrix<T> matrix;
-    bool conj, unit;
-};
-
 /*
  * A thread's share of the panel below diagonal element `top`, on its way from global to shared
  * memory. Neighbouring threads go the way that A is stored.
@@ -180,16 +175,8 @@ Status cuda_substitute(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, 
     }
     return launch_typed(B.type, [&](auto element) {
         using T = decltype(element);
-        Lower<T> lower = {Matrix<T>(A.tile), A.tile.conj, A.diag == FLA_UNIT_DIAG};
-        Matrix<T> sides(B);
-
-        /* Read backwards, an upper triangle is a lower one. */
-        if (A.uplo == FLA_UPPER_TRIANGULAR) {
-            lower.matrix.reverse_rows();
-            lower.matrix.reverse_columns();
-            sides.reverse_rows();
-        }
         solve_lower<<<static_cast<unsigned>(divide_up(B.n, WARPS * SIDES)), THREADS, 0,
-                      stream->queue>>>(lower, stored_value<T>(B, alpha), sides);
+                      stream->queue>>>(Lower<T>(A), stored_value<T>(B, alpha),
+                                       Lower<T>::beside(A, B));
     });
 }
