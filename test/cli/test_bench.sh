@@ -3,7 +3,8 @@
 # shellcheck source=test/support/tap.sh
 source "$TRIFLAME_SOURCE/test/support/tap.sh"
 
-operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm)
+operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm
+    qr_panel_split)
 
 # Otherwise most of the time goes in waiting for OpenBLAS's idle threads.
 export OPENBLAS_THREAD_TIMEOUT=4

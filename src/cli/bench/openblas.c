@@ -113,6 +113,7 @@ static const Call calls[OPERATIONS] = {
     [HERK] = {.routine = "herk", .call = rank_k, .real_routine = "syrk"},
     [SYRK] = {.routine = "syrk", .call = rank_k},
     [HEMM] = {.routine = "hemm", .call = hemm, .real_routine = "symm"},
+    [QR_PANEL_SPLIT] = {.routine = "trtri", .call = trtri},
 };
 
 static Arguments arguments;

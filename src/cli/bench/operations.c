@@ -31,6 +31,8 @@ const Operation operations[OPERATIONS] = {
     [SYRK] = {"syrk", "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK},
     [HEMM] = {"hemm", "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2,
               TAKES_SIDE | TAKES_UPLO | TAKES_RHS},
+    [QR_PANEL_SPLIT] = {"qr_panel_split", "A X = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
+                        1.0 / 3, TAKES_UPLO},
 };
 
 static const char *const lapack_names[OPERATIONS] = {

@@ -19,6 +19,7 @@ typedef enum OperationIndex {
     HERK,
     SYRK,
     HEMM,
+    QR_PANEL_SPLIT,
     OPERATIONS
 } OperationIndex;
 

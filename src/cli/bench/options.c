@@ -12,7 +12,7 @@ const char bench_help[] =
     "to host memory, and checks the results. The exit status is 1 if one is wrong.\n"
     "\n"
     "OP is trinv (or trtri), trsm, trsv, trmm, trmv, gemm, gemv, tbsv, chol,\n"
-    "chol_solve, ttmm, spdinv, herk, syrk or hemm.\n"
+    "chol_solve, ttmm, spdinv, herk, syrk, hemm or qr_panel_split.\n"
     "It ignores the options that mean nothing to it.\n"
     "\n"
     "  --sizes N,...      orders of the matrix (256,1024,4096)\n"

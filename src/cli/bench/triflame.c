@@ -3,7 +3,7 @@
 #include "cli/bench/contender.h"
 
 static Base bases[3];
-static FLA_Obj A, B, X;
+static FLA_Obj A, B, X, panel;
 
 static FLA_Error trinv(const Case *is)
 {
@@ -80,10 +80,30 @@ static FLA_Error hemm(const Case *is)
     return FLA_Hemm(is->side, is->uplo, FLA_ONE, A, B, FLA_ZERO, X);
 }
 
+/* The call destroys its panel, so that is a copy of X. A lower triangle is an upper one by rows. */
+static FLA_Error qr_panel_split(const Case *is)
+{
+    const Tile result = is->uplo == FLA_UPPER_TRIANGULAR ? tile_of(X) : tile_transposed(tile_of(X));
+    Tile block = result;
+
+    block.memory = panel.base->buffer;
+
+    const FLA_Error status = FLA_Copy(X, panel);
+
+    return status == FLA_SUCCESS
+               ? FLA_QR_panel_split(object_over(block, &(Base){0}), object_over(result, &(Base){0}))
+               : status;
+}
+
 static FLA_Error (*const calls[OPERATIONS])(const Case *is) = {
-    [TRINV] = trinv, [TRSM] = trsm,     [TRSV] = trsv, [TRMM] = trmm, [TRMV] = trmv,
-    [GEMM] = gemm,   [GEMV] = gemv,     [TBSV] = tbsv, [CHOL] = chol, [CHOL_SOLVE] = chol_solve,
-    [TTMM] = ttmm,   [SPDINV] = spdinv, [HERK] = herk, [SYRK] = syrk, [HEMM] = hemm,
+    [TRINV] = trinv, [TRSM] = trsm,
+    [TRSV] = trsv,   [TRMM] = trmm,
+    [TRMV] = trmv,   [GEMM] = gemm,
+    [GEMV] = gemv,   [TBSV] = tbsv,
+    [CHOL] = chol,   [CHOL_SOLVE] = chol_solve,
+    [TTMM] = ttmm,   [SPDINV] = spdinv,
+    [HERK] = herk,   [SYRK] = syrk,
+    [HEMM] = hemm,   [QR_PANEL_SPLIT] = qr_panel_split,
 };
 
 static Status prepare(const Workload *workload)
@@ -91,6 +111,16 @@ static Status prepare(const Workload *workload)
     A = object_over(workload->A, &bases[0]);
     B = object_over(workload->B, &bases[1]);
     X = object_over(workload->X, &bases[2]);
+    if (workload->index == QR_PANEL_SPLIT &&
+        FLA_Obj_create_conf_to(FLA_NO_TRANSPOSE, X, &panel) != FLA_SUCCESS)
+        return (Status){FLA_OUT_OF_MEMORY, "no memory for the panel"};
+    return all_well;
+}
+
+static Status finish(void)
+{
+    if (is_object(panel))
+        FLA_Obj_free(&panel);
     return all_well;
 }
 
@@ -103,4 +133,4 @@ static Status solve(const Workload *workload, void *x)
     return code == FLA_SUCCESS ? all_well : (Status){code, FLA_Error_string_for_code(code)};
 }
 
-const Contender triflame_contender = {"triflame", "Triflame", prepare, solve, NULL};
+const Contender triflame_contender = {"triflame", "Triflame", prepare, solve, finish};

@@ -256,4 +256,5 @@ const VendorRoutine vendor_routines[OPERATIONS] = {
     [HERK] = {.call = herk},
     [SYRK] = {.call = syrk},
     [HEMM] = {.call = hemm},
+    [QR_PANEL_SPLIT] = {.call = trtri, .size_workspace = size_trtri, .sets_info = true},
 };
