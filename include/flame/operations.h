@@ -104,15 +104,15 @@ FLA_Error FLA_Hemm_external(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj
                             FLA_Obj beta, FLA_Obj C);
 
 /*
- * B := op(A). Vectors may differ in orientation. A flat copy may also convert between datatypes,
- * keeping the real part if it must, and A may be a constant.
+ * B := op(A). Vectors may differ in orientation. A may be a constant, overlap B, or have another
+ * datatype, of which a real B takes the real part; such a copy is made at once, on the host.
  */
 FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B);
 FLA_Error FLASH_Copy(FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Copy_external(FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Copyt(FLA_Trans trans, FLA_Obj A, FLA_Obj B);
 
-/* B += alpha A. Vectors may differ in orientation. */
+/* B += alpha A. Vectors may differ in orientation, and A may be B. */
 FLA_Error FLA_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
 FLA_Error FLASH_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Axpy_external(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);

@@ -71,51 +71,35 @@ FLA_Error FLASH_Copy_hier_to_buffer(dim_t i, dim_t j, FLA_Obj H, dim_t m, dim_t 
                           "H", H);
 }
 
-static Check check_pair(const char *function, FLA_Obj F, FLA_Obj H)
+static FLA_Error exchange_flat(const char *function, Direction direction, FLA_Obj F, dim_t i,
+                               dim_t j, FLA_Obj H)
 {
     Check check = check_call(function);
 
     check_stored(&check, "F", F);
     check_flat(&check, "F", F);
     check_stored(&check, "H", H);
-    check_same_datatype(&check, "F", F, "H", H);
-    return check;
-}
-
-static FLA_Error exchange_flat(Check *check, Direction direction, FLA_Obj F, dim_t i, dim_t j,
-                               FLA_Obj H)
-{
-    return failed(check) ? check->error : exchange(check, direction, tile_of(F), i, j, "H", H);
+    return failed(&check) ? check.error : exchange(&check, direction, tile_of(F), i, j, "H", H);
 }
 
 FLA_Error FLASH_Copy_flat_to_hier(FLA_Obj F, dim_t i, dim_t j, FLA_Obj H)
 {
-    Check check = check_pair(__func__, F, H);
-
-    return exchange_flat(&check, INTO_OBJECT, F, i, j, H);
+    return exchange_flat(__func__, INTO_OBJECT, F, i, j, H);
 }
 
 FLA_Error FLASH_Copy_hier_to_flat(dim_t i, dim_t j, FLA_Obj H, FLA_Obj F)
 {
-    Check check = check_pair(__func__, F, H);
-
-    return exchange_flat(&check, OUT_OF_OBJECT, F, i, j, H);
+    return exchange_flat(__func__, OUT_OF_OBJECT, F, i, j, H);
 }
 
 FLA_Error FLASH_Obj_hierarchify(FLA_Obj F, FLA_Obj H)
 {
-    Check check = check_pair(__func__, F, H);
-
-    check_same_shape(&check, "F", F, "H", H);
-    return exchange_flat(&check, INTO_OBJECT, F, 0, 0, H);
+    return exchange_flat(__func__, INTO_OBJECT, F, 0, 0, H);
 }
 
 FLA_Error FLASH_Obj_flatten(FLA_Obj H, FLA_Obj F)
 {
-    Check check = check_pair(__func__, F, H);
-
-    check_same_shape(&check, "H", H, "F", F);
-    return exchange_flat(&check, OUT_OF_OBJECT, F, 0, 0, H);
+    return exchange_flat(__func__, OUT_OF_OBJECT, F, 0, 0, H);
 }
 
 static bool can_extract(const char *function, FLA_Obj alpha, const void *value)

@@ -87,7 +87,18 @@ void for_each_pair(FLA_Obj A, FLA_Obj B, VisitPair *visit, void *context)
 static void copy_forth(Tile a, Tile b, void *context)
 {
     (void)context;
-    tile_copy(everything, a, b);
+    if (a.type == b.type) {
+        tile_copy(everything, a, b);
+        return;
+    }
+    for (dim_t j = 0; j < b.n; j++) {
+        for (dim_t i = 0; i < b.m; i += RUN_LENGTH) {
+            Scalar run[RUN_LENGTH];
+
+            tile_get_run(a, i, j, run);
+            tile_put_run(b, i, j, run);
+        }
+    }
 }
 
 static void copy_back(Tile a, Tile b, void *context)

@@ -19,7 +19,7 @@ void for_each_pair(FLA_Obj A, FLA_Obj B, VisitPair *visit, void *context);
 void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A);
 void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to);
 
-/* B := A, for views of one shape and datatype, whatever their blocks. */
+/* B := A, for views of one shape, whatever their blocks. All three convert between datatypes. */
 void copy_object(FLA_Obj A, FLA_Obj B);
 
 /* A := value, within the band. */

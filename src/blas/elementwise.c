@@ -1,6 +1,6 @@
 /* Copy, Axpy and Scal. */
-#include "base/elements.h"
 #include "base/leaves.h"
+#include "base/storage.h"
 #include "blas/blas.h"
 #include "blas/problem.h"
 #include "supermatrix/region.h"
@@ -85,35 +85,39 @@ static FLA_Error solve_pair(Check *check, Entry entry, void (*algorithm)(const P
                            .multiplications = element_count(B)});
 }
 
-/* Between datatypes, or from a constant: a job for the host, and usually a small one. */
-static FLA_Error convert(Check *check, FLA_Obj A, FLA_Obj B)
+/* What no task can do: between datatypes, from a constant, or over its own input. */
+static FLA_Error copy_on_host(Check *check, Entry entry, FLA_Obj A, FLA_Obj B)
 {
     check_stored(check, "B", B);
-    check_flat(check, "B", B);
-    if (!is_constant(A)) {
+    if (!is_constant(A))
         check_stored(check, "A", A);
+    if (entry != HIERARCHICAL) {
         check_flat(check, "A", A);
-        check_apart(check, "A", A, "B", B);
+        check_flat(check, "B", B);
     }
     A = aligned_with(A, B);
     check_same_shape(check, "A", A, "B", B);
     if (failed(check) || is_empty(B))
         return check->error;
-    await_object(A, TO_READ);
-    await_object(B, TO_WRITE);
-    if (is_constant(A)) {
-        tile_put(tile_of(B), 0, 0, scalar_value(A));
-        return FLA_SUCCESS;
-    }
-    for (dim_t j = 0; j < columns(B); j++) {
-        for (dim_t i = 0; i < rows(B); i += RUN_LENGTH) {
-            Scalar run[RUN_LENGTH];
 
-            tile_get_run(tile_of(A), i, j, run);
-            tile_put_run(tile_of(B), i, j, run);
+    if (is_constant(A)) {
+        Scalar value = scalar_value(A);
+
+        copy_tile_to_object(tile_packed(FLA_DOUBLE_COMPLEX, 1, 1, &value), 0, 0, B);
+    } else if (objects_overlap(A, B)) {
+        const FLA_Obj old = create_with_memory(
+            check, tile_packed(A.base->datatype, scalar_rows(A), scalar_columns(A), NULL),
+            no_blocks);
+
+        if (!failed(check)) {
+            copy_object(A, old);
+            copy_object(old, B);
+            free(destroy(old));
         }
+    } else {
+        copy_object(A, B);
     }
-    return FLA_SUCCESS;
+    return check->error;
 }
 
 static FLA_Error call_copy(const char *function, Entry entry, FLA_Trans trans, FLA_Obj A, FLA_Obj B)
@@ -125,9 +129,11 @@ static FLA_Error call_copy(const char *function, Entry entry, FLA_Trans trans, F
     check_object(&check, "B", B);
     if (failed(&check))
         return check.error;
-    if (is_leaf(B) && (A.base->datatype != B.base->datatype || B.base->datatype == FLA_INT))
-        return convert(&check, applied(trans, A), B);
-    return solve_pair(&check, entry, copy_operand, FLA_ONE, applied(trans, A), B);
+    A = applied(trans, A);
+    if (A.base->datatype != B.base->datatype || !is_floating(B.base->datatype) ||
+        (!is_same_view(A, B) && objects_overlap(A, B)))
+        return copy_on_host(&check, entry, A, B);
+    return solve_pair(&check, entry, copy_operand, FLA_ONE, A, B);
 }
 
 static FLA_Error call_axpy(const char *function, Entry entry, FLA_Obj alpha, FLA_Obj A, FLA_Obj B)

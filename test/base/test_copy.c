@@ -118,15 +118,14 @@ TEST(bad_copies_write_nothing)
 {
     const Sample f = sample(FLA_DOUBLE, 'F', 3, 2, BY_COLUMNS);
     const Sample h = sample(FLA_DOUBLE, 'H', 6, 6, BLOCKS);
-    const Sample s = sample(FLA_FLOAT, 'S', 6, 6, BY_COLUMNS);
     const FLA_Obj F = f.object;
     const FLA_Obj H = h.object;
     double array[6] = {0};
 
     assert_refused(FLASH_Copy_flat_to_hier(F, 4, 0, H), FLA_NONCONFORMAL_DIMENSIONS, "i = 4");
     assert_refused(FLASH_Copy_hier_to_flat(0, (dim_t)-1, H, F), FLA_NONCONFORMAL_DIMENSIONS, "fit");
-    assert_refused(FLASH_Obj_hierarchify(F, H), FLA_NONCONFORMAL_DIMENSIONS, "F is 3 by 2");
-    assert_refused(FLASH_Obj_flatten(H, s.object), FLA_INCONSISTENT_DATATYPES, "F is FLA_FLOAT");
+    assert_refused(FLASH_Obj_hierarchify(F, FLASH_OBJ_PTR_AT(H)[1]), FLA_NONCONFORMAL_DIMENSIONS,
+                   "3 by 2 elements");
     assert_refused(FLASH_Obj_flatten(H, H), FLA_INVALID_ELEMTYPE, "F is hierarchical");
     assert_refused(FLASH_Obj_flatten(no_object, F), FLA_UNINITIALIZED_OBJECT, "H is");
     assert_refused(FLASH_Copy_buffer_to_hier(2, 2, NULL, 1, 2, 0, 0, H), FLA_NULL_POINTER,
@@ -146,7 +145,6 @@ TEST(bad_copies_write_nothing)
     assert_memory_equal(array, (double[6]){0}, sizeof array);
     discard_unchanged(f, 'F');
     discard_unchanged(h, 'H');
-    discard_unchanged(s, 'S');
 }
 
 int main(void)

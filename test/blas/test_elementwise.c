@@ -44,6 +44,59 @@ static void try_copyt(Trial *trial, dim_t n, unsigned variant)
     }
 }
 
+static void try_conversions(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense A = random_matrix(trial->type, n, 11, &trial->seed);
+    const FLA_Obj a = operand(trial, A);
+
+    trial->type = all_types[variant];
+
+    const FLA_Obj b = operand(trial, all_nan(n, 11));
+    const FLA_Obj padded = operand(trial, zeros(n + 2, 13));
+
+    assert_success(FLASH_Copy(a, b));
+    assert_same(contents(b), rounded(trial->type, A));
+
+    trial->type = FLA_DOUBLE_COMPLEX;
+    trial->form = FORM_FLAT;
+
+    const FLA_Obj back = operand(trial, all_nan(n, 11));
+
+    assert_success(FLASH_Obj_hierarchify(operand(trial, A), padded));
+    assert_success(FLASH_Obj_flatten(padded, back));
+    assert_same(contents(back), contents(b));
+}
+
+TEST(hierarchies_convert_too)
+{
+    use_test_devices(0, "2", NULL);
+    for_each_trial(try_conversions, 4);
+}
+
+static void try_overlaps(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense A = random_matrix(trial->type, n, n, &trial->seed);
+    const Dense expected = op(all_transes[variant % 4], A);
+    const FLA_Obj a = operand(trial, A);
+    FLA_Obj row;
+    FLA_Obj column;
+    FLA_Obj rest;
+
+    assert_success(FLA_Copyt(all_transes[variant % 4], a, a));
+    assert_same(contents(a), expected);
+
+    assert_success(FLA_Part_2x1(a, &row, &rest, 1, FLA_TOP));
+    assert_success(FLA_Part_1x2(a, &column, &rest, 1, FLA_LEFT));
+    assert_success(FLA_Copy(column, row));
+    assert_same(vector_contents(row), (Dense){n, 1, expected.at});
+}
+
+TEST(a_copy_may_overlap_its_input)
+{
+    use_test_devices(0, "2", NULL);
+    for_each_large_trial(try_overlaps, 16, 19);
+}
+
 static void in_every_layout(void **state)
 {
     use_machine(state);
@@ -88,6 +141,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EVERY_MACHINE(in_every_layout),
+        cmocka_unit_test(hierarchies_convert_too),
+        cmocka_unit_test(a_copy_may_overlap_its_input),
         cmocka_unit_test(constants_and_integers_are_copied),
         cmocka_unit_test(a_divisor_may_have_no_reciprocal),
     };
