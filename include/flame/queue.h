@@ -21,7 +21,10 @@ double FLASH_Queue_get_parallel_time(void);
 
 /* The settings below hold for the whole process, and override the environment. */
 
-/* With the queue disabled, an operation runs its block kernels one by one on the calling thread. */
+/*
+ * With the queue disabled, an operation runs its block kernels one by one, with no tasks.
+ * Inside a region the first two change nothing, and return FLA_FAILURE.
+ */
 FLA_Error FLASH_Queue_enable(void);
 FLA_Error FLASH_Queue_disable(void);
 FLA_Bool FLASH_Queue_get_enabled(void);

@@ -25,14 +25,23 @@ static Runs runs_of(Tile tile)
                   .solid = tile.m == 1 || tile.rs == 1};
 }
 
-/* Both have first's pitch, and second starts inside first's span. */
+/* Second starts inside first's span. With one pitch, its first run answers for all. */
 static bool runs_meet(Runs first, Runs second)
 {
-    const size_t distance = second.start - first.start;
-    const size_t run = distance / first.pitch;
-    const size_t within = distance % first.pitch;
+    const size_t count = first.pitch == second.pitch ? 1 : second.count;
 
-    return within < first.length || (within + second.length > first.pitch && run + 1 < first.count);
+    for (size_t k = 0; k < count; k++) {
+        const size_t distance = second.start + k * second.pitch - first.start;
+        const size_t run = distance / first.pitch;
+        const size_t within = distance % first.pitch;
+
+        if (run >= first.count)
+            break;
+        if (within < first.length ||
+            (within + second.length > first.pitch && run + 1 < first.count))
+            return true;
+    }
+    return false;
 }
 
 Overlap tiles_overlap(Tile a, Tile b)
@@ -51,8 +60,6 @@ Overlap tiles_overlap(Tile a, Tile b)
     const Runs first = runs_of(a_start < b_start ? a : b);
     const Runs second = runs_of(a_start < b_start ? b : a);
 
-    if (first.count > 1 && second.count > 1 && first.pitch != second.pitch)
-        return INTERLEAVED;
     if (first.count > 1 && !runs_meet(first, second))
         return DISJOINT;
     return first.solid && second.solid ? OVERLAPPING : INTERLEAVED;

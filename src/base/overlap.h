@@ -6,7 +6,7 @@
 
 typedef enum Overlap {
     DISJOINT,
-    INTERLEAVED, /* their spans cross, with strides too unlike to say more */
+    INTERLEAVED, /* their columns or rows cross, but have gaps, so that they may still miss */
     OVERLAPPING
 } Overlap;
 

@@ -1,4 +1,4 @@
-/* Memory, the clock and the version. */
+/* Memory, signals, the clock and the version. */
 #include "base/services.h"
 
 #include <time.h>
@@ -14,6 +14,21 @@ void *allocate_aligned(size_t bytes)
     void *memory = NULL;
 
     return posix_memalign(&memory, CACHE_LINE, bytes) == 0 ? memory : NULL;
+}
+
+sigset_t block_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+void restore_signals(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
 }
 
 void *FLA_malloc(size_t bytes)

@@ -107,7 +107,8 @@ Plan plan_for(Entry entry, const Problem *problem)
     const bool is_ours_to_block = entry == FLAT && !chosen;
     const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
 
-    if (is_ours_to_block && devices != DEVICES_NAMED && flops < fewest_flops_for_tasks)
+    if (is_ours_to_block && devices != DEVICES_NAMED &&
+        (flops < fewest_flops_for_tasks || problem->is_one_chain))
         return (Plan){ROUTE_INLINE, .status = all_well};
 
     const Size size = size_of(problem);
@@ -116,7 +117,8 @@ Plan plan_for(Entry entry, const Problem *problem)
         (devices == DEVICES_AUTO && devices_pay(size, chosen ? chosen : size.leaf))) {
         const Status status = start_devices();
 
-        if (is_ok(status))
+        if (is_ok(status) &&
+            (devices == DEVICES_NAMED || device_block_size(size) >= SMALLEST_DEVICE_BLOCK))
             return (Plan){ROUTE_DEVICES, is_ours_to_block ? device_block_size(size) : chosen,
                           .status = status};
         if (devices == DEVICES_NAMED)

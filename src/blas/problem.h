@@ -20,7 +20,8 @@ typedef struct Problem {
     unsigned count;
     FLA_Obj operands[MAX_OPERANDS]; /* the output last */
     double multiplications;
-    bool writes_all; /* of its operands */
+    bool writes_all;   /* of its operands */
+    bool is_one_chain; /* of tasks, which blocks would only slow down */
 } Problem;
 
 /* A floating-point matrix that this entry accepts. */

@@ -5,6 +5,11 @@
 #include "blas/problem.h"
 #include "supermatrix/region.h"
 
+enum {
+    /* With fewer right-hand sides, making strips dense costs more than the cores win back. */
+    FEWEST_SIDES_TO_SHARE = 8
+};
+
 typedef struct Banded {
     FLA_Obj AB, X;
     Arguments arguments;
@@ -143,13 +148,15 @@ static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA
 
     const dim_t n = scalar_rows(X);
 
-    return solve(&check, entry,
-                 (Problem){tbsv,
-                           {.uplo = uplo, .diag = diag, .trans = trans},
-                           2,
-                           {AB, X},
-                           .multiplications =
-                               product_of(min_dim(scalar_rows(AB), n), n, scalar_columns(X))});
+    return solve(
+        &check, entry,
+        (Problem){tbsv,
+                  {.uplo = uplo, .diag = diag, .trans = trans},
+                  2,
+                  {AB, X},
+                  .multiplications = product_of(min_dim(scalar_rows(AB), n), n, scalar_columns(X)),
+                  .is_one_chain = scalar_columns(X) < FEWEST_SIDES_TO_SHARE &&
+                                  max_dim(n, scalar_rows(AB)) <= INT_MAX});
 }
 
 FLA_Error FLA_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X)

@@ -29,7 +29,7 @@ static void detach(Copy *copy)
 {
     Copy **entry = &copy->block->copies;
 
-    while (*entry && *entry != copy)
+    while (*entry != copy)
         entry = &(*entry)->next_of_block;
     *entry = copy->next_of_block;
     copy->block = NULL;
@@ -58,6 +58,15 @@ static void discard(Copy *copy)
     pin(copy);
     detach(copy);
     unpin(copy);
+}
+
+static void discard_all_but(const Block *block, const Copy *kept)
+{
+    for (Copy *copy = block->copies, *next = NULL; copy; copy = next) {
+        next = copy->next_of_block;
+        if (copy != kept)
+            discard(copy);
+    }
 }
 
 size_t cache_missing_bytes(Task *task)
@@ -194,11 +203,7 @@ void cache_claim_output(Task *task)
         block->is_spoiled = false;
         block->overwritten_by = task->sequence;
     }
-    for (Copy *copy = block->copies, *next = NULL; copy; copy = next) {
-        next = copy->next_of_block;
-        if (copy != output->copy)
-            discard(copy);
-    }
+    discard_all_but(block, output->copy);
     if (output->copy) {
         const Band band = task_written_band(task);
 
@@ -242,6 +247,5 @@ void cache_downloaded(Copy *copy)
 
 void cache_drop_copies(Block *block)
 {
-    while (block->copies)
-        discard(block->copies);
+    discard_all_but(block, NULL);
 }

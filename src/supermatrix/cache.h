@@ -49,7 +49,7 @@ typedef struct Cache {
     size_t used, largest_block;
     size_t leaving;      /* of that, what eviction is writing back */
     List unused, wanted; /* copies that are not pinned, the least recent first */
-    List discarded;      /* for the device's thread to release */
+    List discarded;      /* released at the next allocation, so an idle device makes no calls */
 } Cache;
 
 Copy *cache_find(const Block *block, const Device *device);

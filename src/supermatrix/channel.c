@@ -11,6 +11,7 @@ static void finish_parcel(Parcel *parcel)
     Copy *copy = parcel->copy;
 
     list_append(&channel->free, &parcel->job.link);
+    channel->whole -= !parcel->is_staged;
     if (--copy->transfer.parcels > 0 || copy->transfer.column < copy->tile.n)
         return;
     if (channel->is_upward)
@@ -82,7 +83,7 @@ void channel_send(Channel *channel, Copy *copy)
 
 bool channel_has_room(const Channel *channel)
 {
-    return channel->free.first && !channel->waiting.first;
+    return channel->free.first && !channel->waiting.first && channel->whole < WHOLE_PARCELS;
 }
 
 /* A triangle comes home through the ring, so that the rest of its block is never written. */
@@ -124,6 +125,7 @@ static void cut_parcel(Channel *channel, Parcel *parcel)
     parcel->pinned = parcel->is_staged ? tile_packed(host.type, m, n, parcel->buffer) : host;
     parcel->band = band_from(band, i, j);
 
+    channel->whole += !parcel->is_staged;
     transfer->parcels++;
     transfer->row = (i + m) % host.m;
     transfer->column = transfer->row == 0 ? j + n : j;

@@ -10,7 +10,9 @@
 
 enum {
     /* Enough to keep a dozen cores packing, which is what it takes to fill a PCIe 5 link. */
-    PARCELS = 24
+    PARCELS = 24,
+    /* Enough whole blocks to keep the link busy; more would only fix their order early. */
+    WHOLE_PARCELS = 3
 };
 
 typedef struct Parcel {
@@ -30,6 +32,7 @@ typedef struct Channel {
     void *ring;
     List waiting; /* copies with parcels still to cut */
     List free, sendable;
+    unsigned whole; /* parcels under way that are not staged */
     Parcel parcels[PARCELS];
 } Channel;
 

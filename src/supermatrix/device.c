@@ -78,7 +78,6 @@ static void drive(Device *device)
 {
     while (!device->must_stop) {
         retire_finished_tasks(device);
-        release_discarded_copies(device);
         channel_advance(&device->downloads);
         do
             channel_advance(&device->uploads);

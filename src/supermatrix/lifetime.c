@@ -32,19 +32,19 @@ static void stop_if_unused(void)
     pthread_mutex_unlock(&startup);
 }
 
-/* Our threads must be out of OpenBLAS and CUDA before those take themselves apart. */
-static void stop_at_exit(void)
+/*
+ * At exit, our threads must be out of OpenBLAS and CUDA before those take themselves apart. Nothing
+ * is freed then, since the program may have reset the device already.
+ */
+static void finish_own_tasks(void)
 {
-    if (!inside_operation()) {
+    if (!inside_operation())
         drain_region();
-        stop_if_unused();
-    }
 }
 
 static void before_fork(void)
 {
-    if (!inside_operation())
-        drain_region();
+    finish_own_tasks();
     pthread_mutex_lock(&startup);
     lock_scheduler();
 }
@@ -67,10 +67,16 @@ static void after_fork_in_child(void)
     pthread_mutex_unlock(&startup);
 }
 
+/*
+ * OpenBLAS stops its threads before a fork, and finishing a graph starts them again. So ours must
+ * run before its handler, which means being installed after it. A failed load is reported
+ * elsewhere.
+ */
 static void install_handlers(void)
 {
+    (void)openblas_load();
     if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0 ||
-        atexit(stop_at_exit) != 0)
+        atexit(finish_own_tasks) != 0)
         report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
 }
 
@@ -128,7 +134,7 @@ void runtime_leave(void)
 
 Status start_devices(void)
 {
-    static bool stops_before_driver;
+    static bool finishes_before_driver;
 
     if (preferred_devices() == DEVICES_NONE)
         return (Status){FLA_DEVICE_UNAVAILABLE, "the settings ask for the CPU only"};
@@ -137,8 +143,8 @@ Status start_devices(void)
     const Status status = start_fleet();
 
     /* Exit handlers run last in, first out, and the driver has just added its own. */
-    if (is_ok(status) && !stops_before_driver)
-        stops_before_driver = atexit(stop_at_exit) == 0;
+    if (is_ok(status) && !finishes_before_driver)
+        finishes_before_driver = atexit(finish_own_tasks) == 0;
     pthread_mutex_unlock(&startup);
     return status;
 }

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/error.h"
+#include "supermatrix/region.h"
 
 typedef enum Switch {
     UNSET,
@@ -23,12 +24,12 @@ static FLA_Error turn(_Atomic Switch *setting, Switch position)
 
 FLA_Error FLASH_Queue_enable(void)
 {
-    return turn(&queue, ON);
+    return inside_region() ? FLA_FAILURE : turn(&queue, ON);
 }
 
 FLA_Error FLASH_Queue_disable(void)
 {
-    return turn(&queue, OFF);
+    return inside_region() ? FLA_FAILURE : turn(&queue, OFF);
 }
 
 FLA_Bool FLASH_Queue_get_enabled(void)

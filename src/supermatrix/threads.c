@@ -1,23 +1,19 @@
 #include "supermatrix/threads.h"
 
 #include <sched.h>
-#include <signal.h>
 
 #include "FLAME.h"
+#include "base/services.h"
 
 /* About what it costs to fall asleep and be woken, a few times over. */
 static const double spin_seconds = 200e-6;
 
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
 {
-    sigset_t all;
-    sigset_t callers;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &callers);
+    const sigset_t mask = block_signals();
     const bool started = pthread_create(thread, NULL, body, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &callers, NULL);
 
+    restore_signals(&mask);
     if (started)
         pthread_setname_np(*thread, name);
     return started;

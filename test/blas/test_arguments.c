@@ -97,11 +97,22 @@ TEST(objects_that_are_not_ready)
 
 TEST(an_output_that_overlaps_an_input)
 {
+    double array[30] = {0};
     FLA_Obj left;
     FLA_Obj right;
 
     assert_success(FLA_Part_1x2(A, &left, &right, 1, FLA_LEFT));
     assert_refused(FLA_Trsv(LOWER, PLAIN, NONUNIT, A, left), FLA_OBJECTS_OVERLAP, "A and x share");
+
+    /* The anti-diagonal, whose stride is neither of A's. */
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 5, 5, &left));
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 5, 1, &right));
+    assert_success(FLA_Obj_attach_buffer(array, 1, 6, &left));
+    assert_success(FLA_Obj_attach_buffer(array + 4, 5, 25, &right));
+    assert_refused(FLA_Trsv(LOWER, PLAIN, NONUNIT, left, right), FLA_OBJECTS_OVERLAP,
+                   "A and x share");
+    FLA_Obj_free_without_buffer(&left);
+    FLA_Obj_free_without_buffer(&right);
     assert_refused(FLASH_Gemm(PLAIN, PLAIN, FLA_ONE, A, B, FLA_ONE, B), FLA_OBJECTS_OVERLAP,
                    "B and C share");
 }

@@ -1,5 +1,6 @@
-/* fork, exit and the affinity mask. */
+/* fork, exit, signals and the affinity mask. */
 #include <sched.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 #include "support/inversion.h"
@@ -74,9 +75,28 @@ TEST(the_default_threads_follow_the_affinity_mask)
     inversion_free(&a);
 }
 
+/* Any thread that does not block the signal would take it, and the process would die. */
+TEST(no_thread_of_ours_takes_the_signals_of_the_program)
+{
+    sigset_t wanted;
+    int signal = 0;
+
+    use_test_devices(1, "3", NULL);
+    a = inversion_create(30, TEST_BLOCK);
+    assert_success(invert_blocks(&a));
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGTERM);
+    assert_int_equal(pthread_sigmask(SIG_BLOCK, &wanted, NULL), 0);
+    assert_int_equal(kill(getpid(), SIGTERM), 0);
+    assert_int_equal(sigwait(&wanted, &signal), 0);
+    assert_int_equal(pthread_sigmask(SIG_UNBLOCK, &wanted, NULL), 0);
+    inversion_free(&a);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_thread_of_ours_takes_the_signals_of_the_program),
         ON_EVERY_MACHINE(both_sides_of_a_fork_go_on),
         cmocka_unit_test(the_default_threads_follow_the_affinity_mask),
     };

@@ -74,6 +74,7 @@ TEST(a_leaf_is_one_task_and_a_disabled_queue_has_none)
     assert_int_equal(tasks_run(), 1);
     assert_success(FLASH_Queue_disable());
     FLASH_Queue_begin();
+    assert_status(FLASH_Queue_enable(), FLA_FAILURE);
     assert_success(invert_blocks(&a));
     assert_true(is_original(&a));
     a.array[9 * ORDER + 9] = 0;

@@ -5,6 +5,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#include "base/services.h"
+
 enum {
     /* It keeps at least this many buffers whatever it was built for, and each caller takes one. */
     FEWEST_BUFFERS = 48
@@ -65,8 +67,11 @@ static unsigned callers_allowed(bool thread_safe)
 
 static void load(void)
 {
+    const sigset_t mask = block_signals();
+
     library.status = all_well;
     library.handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    restore_signals(&mask);
     if (!library.handle) {
         fail_loading(dlerror());
         return;
@@ -151,8 +156,12 @@ void openblas_hold_threads(bool hold)
         threads_before_hold = library.get_threads();
 
     /* A count that the program set in the meantime is the one it expects to find. */
-    if (threads_before_hold > 1 && (hold || library.get_threads() == 1))
+    if (threads_before_hold > 1 && (hold || library.get_threads() == 1)) {
+        const sigset_t mask = block_signals();
+
         library.set_threads(hold ? 1 : threads_before_hold);
+        restore_signals(&mask);
+    }
 }
 
 void openblas_forget_callers(void)
