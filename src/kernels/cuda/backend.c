@@ -1,6 +1,8 @@
 /* CUDA's devices, memory, streams and events behind the back-end interface. */
 #include "kernels/backend.h"
 
+#include <cuda.h>
+#include <dlfcn.h>
 #include <stdint.h>
 
 #include "kernels/cuda/module.h"
@@ -13,6 +15,7 @@ enum {
 struct Context {
     cudaMemPool_t pool;
     cudaStream_t allocator; /* orders the pool's calls, and is otherwise empty */
+    __typeof__(cuPointerGetAttributes) *describe_pointer;
 };
 
 Status from_cuda(cudaError_t error)
@@ -101,7 +104,14 @@ static Status open_context(int index, Context **context, DeviceFacts *facts)
     if (!is_ok(status))
         return status;
     *context = calloc(1, sizeof **context);
-    status = *context ? cuda_create_pool(index, &(*context)->pool) : no_host_memory;
+    if (!*context)
+        return no_host_memory;
+
+    /* By name, so that the module still loads where there is no driver. */
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+
+    (*context)->describe_pointer = driver ? dlsym(driver, "cuPointerGetAttributes") : NULL;
+    status = cuda_create_pool(index, &(*context)->pool);
     if (is_ok(status))
         status =
             from_cuda(cudaStreamCreateWithFlags(&(*context)->allocator, cudaStreamNonBlocking));
@@ -133,18 +143,26 @@ static Status release_pinned(Context *context, void *memory)
     return from_cuda(cudaFreeHost(memory));
 }
 
-static bool is_pinned_byte(const void *byte)
+/* The allocation or registered range that holds a pinned byte, or 0. Only the driver can tell. */
+static unsigned long long pinned_range_of(const Context *context, const void *byte)
 {
-    struct cudaPointerAttributes attributes;
+    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                   CU_POINTER_ATTRIBUTE_BUFFER_ID};
+    unsigned type = 0;
+    unsigned long long range = 0;
 
-    return is_ok(from_cuda(cudaPointerGetAttributes(&attributes, byte))) &&
-           attributes.type == cudaMemoryTypeHost;
+    if (!context->describe_pointer || context->describe_pointer(2, asked, (void *[]){&type, &range},
+                                                                (CUdeviceptr)byte) != CUDA_SUCCESS)
+        return 0;
+    return type == CU_MEMORYTYPE_HOST ? range : 0;
 }
 
+/* CUDA refuses one copy across two ranges. */
 static bool is_pinned(Context *context, const void *memory, size_t bytes)
 {
-    (void)context;
-    return is_pinned_byte(memory) && is_pinned_byte((const char *)memory + bytes - 1);
+    const unsigned long long range = pinned_range_of(context, memory);
+
+    return range != 0 && range == pinned_range_of(context, (const char *)memory + bytes - 1);
 }
 
 static Status destroy_stream(Stream *stream)
