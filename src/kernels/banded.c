@@ -127,7 +127,7 @@ static void solve_as_dense(Packing *packing, const Arguments *arguments, Tile AB
             trsm_kernel.run(packing->executor, &dense, (Tile[]){op_of(arguments->trans, A), X});
 }
 
-static void solve_by_columns(Packing *packing, const Arguments *arguments, Tile AB, Tile X)
+static void solve_as_band(Packing *packing, const Arguments *arguments, Tile AB, Tile X)
 {
     const Executor *executor = packing->executor;
     const char *trans = "N";
@@ -138,9 +138,9 @@ static void solve_by_columns(Packing *packing, const Arguments *arguments, Tile 
         X = tile_conjugated(X); /* conj(A) X = B is A conj(X) = conj(B) */
 
     X = X.n == 1 ? vector_output(packing, X) : matrix_output(packing, everything, X);
-    for (dim_t j = 0; j < X.n && is_ok(packing->status); j++)
-        packing->status = executor->routines->tbsv(
-            executor->stream, *trans, triangle_of(arguments, AB), tile_part(X, 0, j, X.m, 1));
+    if (is_ok(packing->status))
+        packing->status =
+            executor->routines->tbsv(executor->stream, *trans, triangle_of(arguments, AB), X);
 }
 
 static bool has_band_solve(const Routines *routines)
@@ -159,7 +159,7 @@ static Status run_band_solve(const Executor *executor, const Arguments *argument
     if (arguments->bandwidth > 0 && X.n >= DENSE_ADVANTAGE / 2 && AB.m * DENSE_ADVANTAGE >= AB.n)
         solve_as_dense(&packing, arguments, AB, X);
     else
-        solve_by_columns(&packing, arguments, AB, X);
+        solve_as_band(&packing, arguments, AB, X);
     return packing_end(&packing);
 }
 

@@ -72,9 +72,10 @@ typedef struct Routines {
     Status (*hemm)(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
                    Tile C);
 
-    /* x := inv(op(A)) x, with AB in band storage and laid out like an output; trans is N, T or C.
+    /* X := inv(op(A)) X, for a vector or a matrix X. AB is band storage, laid out like an output,
+     * and trans is N, T or C.
      */
-    Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile x);
+    Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile X);
 } Routines;
 
 static inline Triangle triangle_transposed(Triangle A)

@@ -35,7 +35,9 @@ static void try_tbsv(Trial *trial, dim_t n, unsigned variant)
     const FLA_Trans trans = all_transes[variant / 4 % 4];
     const dim_t widths[] = {0,     1, 2,        TEST_BLOCK - 1, TEST_BLOCK, TEST_BLOCK + 1,
                             n / 2, n, 2 * n + 3};
-    const dim_t k = widths[random_below(&trial->seed, COUNT(widths))];
+    const dim_t kernel_edges[] = {1, 8, 31, 32, 33, 95, 96, 97};
+    const dim_t k = variant >= 32 ? kernel_edges[random_below(&trial->seed, COUNT(kernel_edges))]
+                                  : widths[random_below(&trial->seed, COUNT(widths))];
     const bool one_side = random_below(&trial->seed, 3) == 0;
     const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
     const Dense A = op(trans, within(k, as_triangle(uplo, diag, stored)));
@@ -63,7 +65,7 @@ static void tbsv_in_every_case(void **state)
 static void default_blocks_are_right(void **state)
 {
     use_machine_at_scale(state);
-    for_each_large_trial(try_tbsv, 16, *state == &the_cpu ? 303 : 603);
+    for_each_large_trial(try_tbsv, *state == &the_cpu ? 48 : 128, *state == &the_cpu ? 203 : 603);
     assert_machine_was_used(state);
 }
 

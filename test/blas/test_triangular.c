@@ -23,7 +23,7 @@ static Case case_of(Trial *trial, dim_t n, unsigned variant)
     Case c = {.uplo = all_uplos[variant % 2],
               .diag = all_diags[variant / 2 % 2],
               .trans = all_transes[variant / 4 % 4],
-              .side = all_sides[variant / 16]};
+              .side = all_sides[variant / 16 % 2]};
 
     c.stored = random_triangle(trial->type, c.uplo, c.diag, n, &trial->seed);
     c.meant = op(c.trans, as_triangle(c.uplo, c.diag, c.stored));
@@ -115,7 +115,7 @@ static void default_blocks_are_right(void **state)
 
     use_machine_at_scale(state);
     for_each_large_trial(try_trsm, MATRIX_CASES, 103);
-    for_each_large_trial(try_trsm, MATRIX_CASES, n);
+    for_each_large_trial(try_trsm, 2 * MATRIX_CASES, n);
     for_each_large_trial(try_trmm, MATRIX_CASES, n);
     for_each_large_trial(try_trsv_and_trmv, *state == &the_cpu ? 4 : VECTOR_CASES, 1100);
     assert_machine_was_used(state);

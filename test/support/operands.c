@@ -133,7 +133,9 @@ void trial_end(Trial *trial)
 
 dim_t other_size(Trial *trial, dim_t n)
 {
-    return n > 100 ? 70 : edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
+    if (n > 100)
+        return (dim_t[]){3, 16, 70}[random_below(&trial->seed, 3)];
+    return edge_sizes[random_below(&trial->seed, COUNT(edge_sizes) - 1)];
 }
 
 static void run_trial(void (*body)(Trial *, dim_t, unsigned), FLA_Datatype type, Form form, dim_t n,

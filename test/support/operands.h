@@ -49,7 +49,7 @@ void trial_end(Trial *trial);
 /* Nothing, one element, and each side of the first and second edges of blocks of TEST_BLOCK. */
 extern const dim_t edge_sizes[7];
 
-/* Another dimension to go with n: one of those, or a middling one if n is large. */
+/* Another dimension to go with n: one of those, or a thin or a middling one if n is large. */
 dim_t other_size(Trial *trial, dim_t n);
 
 /* Runs `body` for every type and edge size, in every form. */

@@ -167,11 +167,12 @@ static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
     return all_well;
 }
 
-static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
+static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 {
     (void)stream;
-    openblas(x.type)->tbsv(UPLO(AB), &trans, DIAG(AB), INT(x.m), INT(AB.tile.m - 1),
-                           MATRIX(AB.tile), VECTOR(x));
+    for (dim_t j = 0; j < X.n; j++)
+        openblas(X.type)->tbsv(UPLO(AB), &trans, DIAG(AB), INT(X.m), INT(AB.tile.m - 1),
+                               MATRIX(AB.tile), VECTOR(tile_part(X, 0, j, X.m, 1)));
     return all_well;
 }
 

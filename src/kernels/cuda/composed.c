@@ -5,13 +5,19 @@
 enum {
     /* A product with a triangle skips its zeros in strips this wide, which still fill the card. */
     STRIP = 2048,
-    TTMM_LEAF = 1024
+    TTMM_LEAF = 1024,
+    /* With no more right-hand sides than this, a solve is bound by its chain of launches. */
+    THIN = 16
 };
 
 Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     const TrsmLeaf leaf = {cuda_substitution_order(B.type), cuda_substitute};
 
+    if (A.tile.m > 2 * leaf.order && (side == FLA_LEFT ? B.n : B.m) <= THIN)
+        return side == FLA_LEFT ? cuda_solve_by_stripes(stream, alpha, A, B)
+                                : cuda_solve_by_stripes(stream, alpha, triangle_transposed(A),
+                                                        tile_transposed(B));
     return trsm_by_halves(&cuda_routines, leaf, stream, side, alpha, A, B);
 }
 

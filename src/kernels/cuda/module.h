@@ -48,6 +48,13 @@ TriangularVectorUpdate cuda_trmv;
 Status cuda_substitute(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B);
 dim_t cuda_substitution_order(FLA_Datatype type);
 
+/* B := inv(A) B, reading only so many diagonals beside A's main one; and the most that it takes. */
+Status cuda_substitute_band(Stream *stream, Triangle A, dim_t bandwidth, Tile B);
+dim_t cuda_substitution_bandwidth(FLA_Datatype type);
+
+/* B := alpha inv(A) B in one launch, for a B of few columns in any layout. */
+Status cuda_solve_by_stripes(Stream *stream, Scalar alpha, Triangle A, Tile B);
+
 enum {
     CUDA_CHOL_ORDER = 32
 };

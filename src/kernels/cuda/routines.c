@@ -112,10 +112,34 @@ static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
                     NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
 }
 
-static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
+/* Band storage as a square tile, of which only the band may be touched. */
+static Triangle as_dense(char trans, Triangle AB)
 {
-    return TYPED(x.type, tbsv, stream->blas, fill_of(AB), operation_for(trans), diag_of(AB),
-                 (int)x.m, (int)AB.tile.m - 1, MATRIX(AB.tile), VECTOR(x));
+    Triangle A = AB;
+
+    A.tile.offset +=
+        AB.uplo == FLA_LOWER_TRIANGULAR ? 0 : (AB.tile.m - 1) * type_size(AB.tile.type);
+    A.tile.m = AB.tile.n;
+    A.tile.rs = 1;
+    A.tile.cs = (dim_t)blas_ld(AB.tile) - 1;
+    if (trans == 'N')
+        return A;
+    return trans == 'T' ? triangle_transposed(A) : triangle_adjoint(A);
+}
+
+static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
+{
+    const dim_t bandwidth = AB.tile.m - 1;
+    Status status = all_well;
+
+    /* Ours multiplies by the zeros beside the band, so a NaN would spread along a bare diagonal. */
+    if (bandwidth > 0 && bandwidth <= cuda_substitution_bandwidth(X.type))
+        return cuda_substitute_band(stream, as_dense(trans, AB), bandwidth, X);
+    for (dim_t j = 0; j < X.n && is_ok(status); j++)
+        status =
+            TYPED(X.type, tbsv, stream->blas, fill_of(AB), operation_for(trans), diag_of(AB),
+                  (int)X.m, (int)bandwidth, MATRIX(AB.tile), VECTOR(tile_part(X, 0, j, X.m, 1)));
+    return status;
 }
 
 const Routines cuda_routines = {
