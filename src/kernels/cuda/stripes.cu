@@ -93,7 +93,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
             progress.await(left + WARP);
             subtract_solved(window, panel, B, left, first_side);
         } else {
-            window.solve_first(panel, B, left, first_side);
+            window.solve_first(panel, A.conj, B, left, first_side);
             progress.publish(left + WARP);
         }
     }

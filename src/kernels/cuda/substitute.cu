@@ -1,7 +1,7 @@
 /* Solves in which one window reaches all that a row touches: a small triangle, or a narrow band. */
 #include "kernels/cuda/substitution.cuh"
 
-/* With SLIDES, more rows enter the window as it moves down. */
+/* With SLIDES, more rows enter the window as it moves down, and alpha must be 1. */
 template <typename T, bool SLIDES>
 static __global__ void __launch_bounds__(THREADS, SLIDES ? 1 : 2)
     solve_lower(Lower<T> A, unsigned bandwidth, T alpha, Matrix<T> B)
@@ -22,8 +22,8 @@ static __global__ void __launch_bounds__(THREADS, SLIDES ? 1 : 2)
         if (first_side >= B.n)
             continue;
         if (SLIDES)
-            entering.load(A, alpha, B, top + HEIGHT<T>, first_side);
-        window.solve_first(panel, B, top, first_side);
+            entering.load(A, B, top + HEIGHT<T>, first_side);
+        window.solve_first(panel, A.conj, B, top, first_side);
         if (SLIDES)
             window.levels[LEVELS<T> - 1] = entering;
     }

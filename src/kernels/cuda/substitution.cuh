@@ -74,29 +74,30 @@ template <typename T> static __device__ bool has_reciprocal(T d)
     return magnitude(d) < limit && magnitude(d) * limit > 1;
 }
 
-/* Rare or outside the inner loop, and long: one copy keeps the kernels small. */
+/* Rare and long: one copy keeps the kernels small. */
 template <typename T> static __device__ __noinline__ T quotient(T x, T y)
 {
     return x / y;
 }
 
-/* One row for each lane of a warp: its diagonal element, and its right-hand sides. */
+/* One row for each lane of a warp: its diagonal element as it is stored, and its right-hand sides.
+ */
 template <typename T> struct Level {
     T diagonal, x[SIDES];
 
-    __device__ void load(const Lower<T> &A, T alpha, const Matrix<T> &B, unsigned top,
-                         dim_t first_side)
+    /* Nothing here uses what it loads, so the warp goes on while that is on its way. */
+    __device__ void load(const Lower<T> &A, const Matrix<T> &B, unsigned top, dim_t first_side)
     {
         const unsigned i = top + threadIdx.x % WARP;
 
         diagonal = whole_number<T>(1);
         if (i < B.m && !A.unit)
-            diagonal = A.conj ? conjugate(A.matrix(i, i)) : A.matrix(i, i);
+            diagonal = A.matrix(i, i);
 #pragma unroll
         for (unsigned s = 0; s < SIDES; s++) {
             x[s] = whole_number<T>(0);
             if (i < B.m && first_side + s < B.n)
-                x[s] = times(alpha, B(i, first_side + s));
+                x[s] = B(i, first_side + s);
         }
     }
 
@@ -120,7 +121,10 @@ template <typename T> struct Window {
     {
 #pragma unroll
         for (unsigned p = 0; p < LEVELS<T>; p++)
-            levels[p].load(A, alpha, B, top + p * WARP, first_side);
+            levels[p].load(A, B, top + p * WARP, first_side);
+#pragma unroll
+        for (unsigned k = 0; k < LEVELS<T> * SIDES; k++)
+            levels[k / SIDES].x[k % SIDES] = times(alpha, levels[k / SIDES].x[k % SIDES]);
     }
 
     /*
@@ -149,7 +153,7 @@ template <typename T> struct Window {
     template <typename Finish>
     __device__ __forceinline__ void sweep(const Panel<T> &panel, unsigned steps, Finish finish)
     {
-#pragma unroll 4
+#pragma unroll 8
         for (unsigned k = 0; k < steps; k++) {
             T solved[SIDES];
 
@@ -164,12 +168,12 @@ template <typename T> struct Window {
     }
 
     /* Solves the first level, which starts at row `top`, and takes it out of the others. */
-    __device__ __forceinline__ void solve_first(const Panel<T> &panel, const Matrix<T> &B,
-                                                unsigned top, dim_t first_side)
+    __device__ __forceinline__ void solve_first(const Panel<T> &panel, bool conj,
+                                                const Matrix<T> &B, unsigned top, dim_t first_side)
     {
         const unsigned steps = B.m - top < WARP ? static_cast<unsigned>(B.m - top) : WARP;
-        const T d = levels[0].diagonal;
-        const T reciprocal = quotient(whole_number<T>(1), d);
+        const T d = conj ? conjugate(levels[0].diagonal) : levels[0].diagonal;
+        const T reciprocal = whole_number<T>(1) / d;
 
         if (__all_sync(WHOLE_WARP, has_reciprocal(d)))
             sweep(panel, steps, [=](T b) { return b * reciprocal; });
