@@ -43,6 +43,20 @@ static inline double larger_or_nan(double a, double b)
     return b > a || isnan(b) ? b : a;
 }
 
+/* Smith's way, which squares nothing and so does not overflow early. */
+static inline Scalar reciprocal(Scalar x)
+{
+    if (x.imag == 0)
+        return (Scalar){1 / x.real, 0};
+
+    const bool mostly_real = fabs(x.real) >= fabs(x.imag);
+    const double larger = mostly_real ? x.real : x.imag;
+    const double ratio = (mostly_real ? x.imag : x.real) / larger;
+    const double inverse = 1 / (1 + ratio * ratio) / larger;
+
+    return mostly_real ? (Scalar){inverse, -ratio * inverse} : (Scalar){ratio * inverse, -inverse};
+}
+
 /* Typed tables list s, d, c and z in this order. */
 enum {
     FLOATING_TYPES = 4

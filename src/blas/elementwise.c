@@ -145,17 +145,13 @@ static FLA_Error call_axpy(const char *function, Entry entry, FLA_Obj alpha, FLA
 
 /* 1 / alpha as two factors. The second is a power of two, and is 1 unless the first would overflow.
  */
-static Arguments reciprocal(Scalar alpha, FLA_Datatype type)
+static Arguments reciprocal_factors(Scalar alpha, FLA_Datatype type)
 {
     const double smallest = is_single(type) ? (double)FLT_MIN : DBL_MIN;
     const double boost = hypot(alpha.real, alpha.imag) < smallest ? 0x1p64 : 1;
-    const double size = hypot(alpha.real * boost, alpha.imag * boost);
 
-    if (alpha.imag == 0)
-        return (Arguments){.alpha = {1 / (alpha.real * boost), 0}, .beta = {boost, 0}};
-    return (Arguments){
-        .alpha = {alpha.real * boost / size / size, -alpha.imag * boost / size / size},
-        .beta = {boost, 0}};
+    return (Arguments){.alpha = reciprocal((Scalar){alpha.real * boost, alpha.imag * boost}),
+                       .beta = {boost, 0}};
 }
 
 static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_Obj alpha,
@@ -176,7 +172,7 @@ static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_
     }
     return solve(&check, entry,
                  (Problem){scale_operand,
-                           inverse ? reciprocal(value, A.base->datatype)
+                           inverse ? reciprocal_factors(value, A.base->datatype)
                                    : (Arguments){.alpha = value, .beta = one},
                            1,
                            {A},

@@ -42,9 +42,9 @@ enum {
 bool is_misspelling(const char *typed, const char *name);
 
 /*
- * Prints the version, the processor, OpenBLAS, and each device or why there is none, with `prefix`
- * before every line. It starts the devices that the settings allow.
+ * Prints the version, the processor, OpenBLAS, and each device or why there is none. It starts the
+ * devices that the settings allow.
  */
-void print_machine(FILE *out, const char *prefix);
+void print_machine(void);
 
 #endif

@@ -48,7 +48,7 @@ int info_command(int argc, char **argv)
 
     const Settings *chosen = settings();
 
-    print_machine(stdout, "");
+    print_machine();
     putchar('\n');
     print_number("TRIFLAME_NUM_THREADS", chosen->threads, "every core that the process may use");
     print_number("TRIFLAME_BLOCK_SIZE", chosen->block_size, "chosen for each operation");

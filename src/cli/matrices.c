@@ -1,6 +1,7 @@
 #include "cli/matrices.h"
 
 #include "base/elements.h"
+#include "base/leaves.h"
 #include "io/dense.h"
 
 void discard(FLA_Obj *A)
@@ -19,13 +20,7 @@ void promote(Check *check, FLA_Datatype type, FLA_Obj *A)
     if (failed(check))
         return;
 
-    const Tile from = tile_of(*A);
-    const Tile to = tile_of(copy);
-
-    for (dim_t j = 0; j < to.n && to.m > 0; j++) {
-        for (dim_t i = 0; i < to.m; i++)
-            tile_put(to, i, j, tile_get(from, i, j));
-    }
+    copy_object(*A, copy);
     discard(A);
     *A = copy;
 }

@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "base/elements.h"
-#include "base/services.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/fortran.h"
 #include "kernels/cpu/openblas.h"
@@ -209,22 +208,17 @@ Status host_trmv(Scalar alpha, Triangle A, Tile x, Scalar beta, Tile y)
                          (Triangle){tile_conjugated(A.tile), A.uplo, A.diag}, tile_conjugated(x),
                          conjugate_if(true, beta), tile_conjugated(y));
 
-    const Tile product = tile_packed(x.type, x.m, 1, allocate_aligned(tile_bytes(x)));
-
-    if (!product.memory)
-        return (Status){FLA_OUT_OF_MEMORY, "no memory for a copy of x"};
-
     Packing packing = enter();
+    const Tile product = scratch_tile(&packing, x.type, x.m, 1);
 
-    tile_copy(everything, x, product);
     A = triangle_input(&packing, A);
     y = vector_output(&packing, y);
     if (is_ok(packing.status)) {
+        tile_copy(everything, x, product);
         plain_routines.trmv(NULL, A, product);
         tile_scale(everything, beta, y);
         openblas(y.type)->axpy(INT(y.m), NUMBER(y, alpha), VECTOR(product), VECTOR(y));
     }
-    free(product.memory);
     return leave(&packing);
 }
 

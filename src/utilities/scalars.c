@@ -39,20 +39,6 @@ FLA_Error FLA_Absolute_square(FLA_Obj alpha)
     return FLA_SUCCESS;
 }
 
-/* Smith's way, which squares nothing and so does not overflow early. */
-static Scalar reciprocal(Scalar x)
-{
-    if (x.imag == 0)
-        return (Scalar){1 / x.real, 0};
-
-    const bool mostly_real = fabs(x.real) >= fabs(x.imag);
-    const double larger = mostly_real ? x.real : x.imag;
-    const double ratio = (mostly_real ? x.imag : x.real) / larger;
-    const double inverse = 1 / (1 + ratio * ratio) / larger;
-
-    return mostly_real ? (Scalar){inverse, -ratio * inverse} : (Scalar){ratio * inverse, -inverse};
-}
-
 FLA_Error FLA_Invert(FLA_Conj conj, FLA_Obj x)
 {
     Check check = check_call(__func__);

@@ -62,7 +62,7 @@ static int line_up(Bench *bench)
     }
     bench->memory = options->wants_pinned ? &cuda->pinned_memory : &pageable_memory;
 
-    print_machine(stdout, "");
+    print_machine();
     lineup->contenders[lineup->count++] = &triflame_contender;
     if (options->wants_cuda) {
         printf("peer       %s%s\n", cuda ? "" : "no cuBLAS/cuSOLVER: ", note);

@@ -1,6 +1,7 @@
 #include "cli/bench/given.h"
 
 #include "base/elements.h"
+#include "base/leaves.h"
 #include "base/object.h"
 #include "cli/cli.h"
 
@@ -13,20 +14,6 @@ static bool is_upper_triangular(Tile A)
         }
     }
     return true;
-}
-
-static int copy_as(FLA_Datatype type, Tile from, FLA_Obj *A)
-{
-    if (FLA_Obj_create(type, from.m, from.n, 0, 0, A) != FLA_SUCCESS)
-        return EXIT_REFUSED;
-
-    const Tile to = tile_of(*A);
-
-    for (dim_t j = 0; j < to.n; j++) {
-        for (dim_t i = 0; i < to.m; i++)
-            tile_put(to, i, j, tile_get(from, i, j));
-    }
-    return EXIT_DONE;
 }
 
 static int adopt(Tile file, Options *options, FLA_Obj *A)
@@ -44,7 +31,10 @@ static int adopt(Tile file, Options *options, FLA_Obj *A)
         asked->uplo = FLA_UPPER_TRIANGULAR;
     options->sizes[0] = file.n;
     options->size_count = 1;
-    return copy_as(asked->type, file, A);
+    if (FLA_Obj_create(asked->type, file.m, file.n, 0, 0, A) != FLA_SUCCESS)
+        return EXIT_REFUSED;
+    copy_tile_to_object(file, 0, 0, *A);
+    return EXIT_DONE;
 }
 
 int read_given_matrix(Options *options, FLA_Obj *A)
