@@ -1,4 +1,6 @@
 /* Chol, Chol_solve, Ttmm and SPDinv. */
+#include <sys/mman.h>
+
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -147,10 +149,36 @@ static void the_other_triangle_is_left_alone(void **state)
     for_each_trial(try_other_triangle, 2);
 }
 
+/* The matrix ends where a page that cannot be read begins. */
+static void try_end_of_memory(Trial *trial, dim_t n, unsigned variant)
+{
+    const size_t half = (size_t)1 << 20;
+    char *memory = mmap(NULL, 2 * half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    FLA_Obj A;
+
+    assert_true(memory != MAP_FAILED && mprotect(memory, half, PROT_READ | PROT_WRITE) == 0);
+    assert_success(FLA_Obj_create_without_buffer(trial->type, n, n, &A));
+    assert_success(FLA_Obj_attach_buffer(memory + half - n * n * FLA_Obj_datatype_size(trial->type),
+                                         0, 0, &A));
+    assert_success(FLA_Shift_diag(FLA_NO_CONJUGATE, FLA_TWO, A));
+    assert_success(
+        CALL_AS(trial->form, FLA_Ttmm, FLASH_Ttmm, FLA_Ttmm_blk_external)(all_uplos[variant], A));
+    assert_same(contents(A), combined(4, identity(n), 0, zeros(n, n)));
+    FLA_Obj_free_without_buffer(&A);
+    munmap(memory, 2 * half);
+}
+
+TEST(ttmm_reads_nothing_past_the_matrix)
+{
+    restart_with("2", NULL, "cpu", NULL);
+    for_each_trial(try_end_of_memory, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EVERY_MACHINE(the_family_in_every_case),
+        cmocka_unit_test(ttmm_reads_nothing_past_the_matrix),
         ON_EVERY_MACHINE(the_other_triangle_is_left_alone),
         ON_MACHINE(the_first_failed_row_is_returned, one_test_device),
         ON_REAL_MACHINES(the_first_failed_row_is_returned),

@@ -125,15 +125,6 @@ static Status chol(Stream *stream, Triangle A, int *pivot)
     return all_well;
 }
 
-static Status ttmm(Stream *stream, Triangle A,
-                   int *pivot) // NOLINT(readability-non-const-parameter)
-{
-    (void)stream;
-    (void)pivot;
-    openblas(A.tile.type)->lauum(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
-    return all_well;
-}
-
 static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
 {
     (void)stream;
@@ -156,6 +147,31 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
                                                       NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta),
                                                       MATRIX(C.tile));
     return all_well;
+}
+
+static void lauum(Triangle A)
+{
+    openblas(A.tile.type)->lauum(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
+}
+
+static Status ttmm(Stream *stream, Triangle A,
+                   int *pivot) // NOLINT(readability-non-const-parameter)
+{
+    const dim_t last = A.tile.m - 1;
+
+    (void)pivot;
+    if (A.uplo == FLA_LOWER_TRIANGULAR || !is_complex(A.tile.type) || last == 0) {
+        lauum(A);
+        return all_well;
+    }
+
+    /* Here OpenBLAS reads one column too many, which may be unmapped. So it gets one too few. */
+    const Triangle leading = {tile_part(A.tile, 0, 0, last, last), A.uplo, A.diag};
+    const Scalar corner = {tile_get(A.tile, last, last).real, 0};
+
+    lauum(leading);
+    herk(stream, HERMITIAN, one, tile_part(A.tile, 0, last, last, 1), one, leading);
+    return scale(stream, everything, corner, tile_part(A.tile, 0, last, A.tile.m, 1));
 }
 
 static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
