@@ -1,7 +1,6 @@
 #include "cli/job.h"
 
-#include <signal.h>
-
+#include "cli/interruption.h"
 #include "cli/matrices.h"
 #include "io/files.h"
 #include "kernels/cpu/openblas.h"
@@ -9,22 +8,9 @@
 
 static Destination destination;
 
-static void remove_partial_output(int number)
-{
-    unlink(destination.output.temporary);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 static void open_destination(Job *job)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-
-    for (size_t k = 0; k < sizeof endings / sizeof endings[0]; k++) {
-        if (signal(endings[k], remove_partial_output) == SIG_IGN)
-            signal(endings[k], SIG_IGN);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file sizes is an error like any other */
+    remove_if_interrupted(&destination.output);
     keep(&job->check, destination_open(&destination, job->output ? job->output : "/dev/fd/1"));
     if (!job->output)
         destination.check.function = "standard output";

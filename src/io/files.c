@@ -21,28 +21,34 @@ static void leave_c_locale(locale_t before)
         freelocale(uselocale(before));
 }
 
-static Array read_either_format(Check *check, FILE *input)
-{
-    const int first = ungetc(getc(input), input);
-
-    return first == (unsigned char)NPY_MAGIC[0] ? read_npy(check, input)
-                                                : read_market(check, input);
-}
-
-FLA_Error read_array(const char *path, Array *array)
+FLA_Error read_file(const char *path, Reader *reader, void *context)
 {
     Check check = check_call(path);
     const locale_t before = enter_c_locale(&check);
     FILE *input = input_open(&check, path);
-    Array found = input ? read_either_format(&check, input) : (Array){0};
 
+    if (!failed(&check))
+        reader(&check, input, context);
     input_close(input);
     leave_c_locale(before);
-    if (!failed(&check))
+    return check.error;
+}
+
+static void read_either_format(Check *check, FILE *input, void *array)
+{
+    *(Array *)array = starts_as_npy(input) ? read_npy(check, input) : read_market(check, input);
+}
+
+FLA_Error read_array(const char *path, Array *array)
+{
+    Array found = {0};
+    const FLA_Error status = read_file(path, read_either_format, &found);
+
+    if (status == FLA_SUCCESS)
         *array = found;
     else if (is_object(found.matrix))
         FLA_Obj_free(&found.matrix);
-    return check.error;
+    return status;
 }
 
 /* Drops `suffix` from the first *length characters of a name, if they end in it. */

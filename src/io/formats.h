@@ -12,6 +12,9 @@ typedef struct Array {
     bool is_1d; /* a column that NumPy gives the shape (n,) */
 } Array;
 
+/* Tells the formats apart by the first byte, which it leaves to be read. */
+bool starts_as_npy(FILE *input);
+
 /* Even when a reader fails the check, it may return a matrix to free. */
 Array read_market(Check *check, FILE *input);
 Array read_npy(Check *check, FILE *input);

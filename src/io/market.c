@@ -96,11 +96,10 @@ void write_market(Output *output, Array array)
 {
     const FLA_Obj A = array.matrix;
     const char *field = is_complex(A.base->datatype) ? "complex" : "real";
-    char header[128];
 
-    snprintf(header, sizeof header, "%%%%MatrixMarket matrix array %s general\n%lu %lu\n",
-             A.base->datatype == FLA_INT ? "integer" : field, scalar_rows(A), scalar_columns(A));
-    output_write(output, header, strlen(header));
+    output_printf(output, "%%%%MatrixMarket matrix array %s general\n%lu %lu\n",
+                  A.base->datatype == FLA_INT ? "integer" : field, scalar_rows(A),
+                  scalar_columns(A));
     for (Piece piece = pieces_of(output->check, A); next_piece(output->check, &piece);) {
         copy_object_to_tile(piece.i, piece.j, A, piece.tile);
         write_entries(output, piece.tile);

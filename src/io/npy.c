@@ -94,6 +94,11 @@ static dim_t read_elements(FILE *input, NpyHeader header, Tile tile)
     return done;
 }
 
+bool starts_as_npy(FILE *input)
+{
+    return ungetc(getc(input), input) == (unsigned char)NPY_MAGIC[0];
+}
+
 Array read_npy(Check *check, FILE *input)
 {
     const NpyHeader header = read_npy_header(check, input);

@@ -143,6 +143,24 @@ void output_write(Output *output, const void *bytes, size_t count)
         fail_with_errno(output);
 }
 
+void output_printf(Output *output, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+
+    va_start(arguments, format);
+
+    const int length = vasprintf(&text, format, arguments);
+
+    va_end(arguments);
+    if (length < 0) {
+        fail_with_errno(output);
+        return;
+    }
+    output_write(output, text, (size_t)length);
+    free(text);
+}
+
 void output_close(Output *output)
 {
     const bool replaces = output->temporary[0] != '\0';

@@ -17,6 +17,7 @@ typedef struct Output {
 /* These do nothing once the check has failed, and fail it on an error. */
 void output_open(Output *output, Check *check, const char *path, bool compress);
 void output_write(Output *output, const void *bytes, size_t count);
+void output_printf(Output *output, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Follows every open. Puts the file in place or, if the check has failed, discards it. */
 void output_close(Output *output);
