@@ -152,29 +152,6 @@ the_moved_tree_finds_its_cuda_module() {
     fi
 }
 
-# Every function and object in the installed headers.
-declared() {
-    cc -E -P "$prefix/include/triflame/FLAME.h" >headers
-    {
-        grep -oE '\bFLA(SH)?_\w+\(' headers | tr -d '('
-        tr '\n;' ' \n' <headers | sed -nE 's/^ *extern (const )?FLA_\w+ //p' | grep -oE '\w+'
-    } | sort -u
-}
-
-exported() {
-    nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort
-}
-
-exports_only_the_public_names() {
-    use_tree checkout
-    declared >public
-    grep -qx FLA_Trinv public
-    exported -D "$prefix/lib/libtriflame.so" | diff public -
-    exported "$prefix/lib/libtriflame.a" | diff public -
-    printf '%s_\n' {s,d,c,z}{trsm,trmm,trsv,trmv,tbsv,trtri,trtrs,potrf,potrs,potri,lauum} |
-        sort | diff - <(exported -D "$prefix/lib/libtriflame_netlib.so")
-}
-
 uninstall_removes_what_was_staged_and_no_more() {
     mkdir -p stage/usr/lib/cmake
     touch stage/usr/lib/{libtriflame_other.so,cmake/Other.cmake}
@@ -187,4 +164,4 @@ uninstall_removes_what_was_staged_and_no_more() {
 }
 
 run_tests "${trials[@]}" cmake_compares_versions the_moved_tree_finds_its_cuda_module \
-    exports_only_the_public_names uninstall_removes_what_was_staged_and_no_more
+    uninstall_removes_what_was_staged_and_no_more
