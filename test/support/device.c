@@ -116,13 +116,20 @@ static void require(bool condition, const char *what)
     }
 }
 
-static void *acquire(Context *card, size_t bytes)
+static void *zeroed(size_t bytes)
 {
+    is_rig_at_work = true;
     void *memory = calloc(1, bytes);
+    is_rig_at_work = false;
 
     require(memory, "out of memory");
-    card->resources++;
     return memory;
+}
+
+static void *acquire(Context *card, size_t bytes)
+{
+    card->resources++;
+    return zeroed(bytes);
 }
 
 static Status give_up(Context *card, void *memory)
@@ -239,6 +246,8 @@ Status queue_kernel(Stream *stream, Step step)
 
 Status reserve_workspace(Stream *stream, size_t bytes, void **workspace)
 {
+    if (strikes(FAULT_WORKSPACE))
+        return full;
     *workspace = new_buffer(stream->card, bytes);
     return all_well;
 }
@@ -259,13 +268,14 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
     if (strikes(FAULT_OPEN))
         return injected;
 
-    Context *card = *context = calloc(1, sizeof *card);
+    Context *card = *context = zeroed(sizeof *card);
 
-    require(card, "out of memory");
     card->seed = (uint64_t)index;
     pthread_mutex_init(&card->lock, NULL);
     pthread_cond_init(&card->changed, NULL);
+    is_rig_at_work = true;
     require(pthread_create(&card->thread, NULL, run_card, card) == 0, "no thread");
+    is_rig_at_work = false;
 
     /* Parcels so small that ordinary test blocks need several. */
     *facts = (DeviceFacts){"test card", "none", (size_t)1 << 30, 400};

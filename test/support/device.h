@@ -19,6 +19,7 @@ typedef enum Fault {
     FAULT_DOWNLOAD,
     FAULT_KERNEL,
     FAULT_EVENT,
+    FAULT_WORKSPACE,
     FAULT_KINDS
 } Fault;
 

@@ -7,6 +7,8 @@ const FLA_Trans all_transes[] = {FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_CONJ_TRANS
                                  FLA_CONJ_NO_TRANSPOSE};
 const FLA_Diag all_diags[] = {FLA_NONUNIT_DIAG, FLA_UNIT_DIAG};
 
+_Thread_local volatile bool is_rig_at_work;
+
 static struct {
     unsigned count;
     FLA_Error code;

@@ -46,6 +46,9 @@ void assert_one_message(FLA_Error code, const char *words);
 void restart_with(const char *threads, const char *block_size, const char *devices,
                   const char *device_memory);
 
+/* Set while the tests' own equipment takes memory or threads, which a shortage must spare. */
+extern _Thread_local volatile bool is_rig_at_work;
+
 /* A seeded generator, the same on every machine. */
 uint64_t random_bits(uint64_t *seed);
 dim_t random_below(uint64_t *seed, dim_t bound);
