@@ -1,52 +1,13 @@
 #include "io/dense.h"
 
-#include <sys/sysinfo.h>
-
 #include "base/storage.h"
-
-/* The kernel may grant more than this, and then kill the process that uses it. */
-static double memory_limit(void)
-{
-    struct sysinfo machine;
-    double limit = INFINITY;
-    FILE *container = fopen("/sys/fs/cgroup/memory.max", "re");
-    char text[32];
-
-    if (sysinfo(&machine) == 0)
-        limit = ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit;
-    if (container) {
-        const double allowed = fgets(text, sizeof text, container) ? strtod(text, NULL) : 0;
-
-        limit = allowed > 0 ? fmin(limit, allowed) : limit; /* it says "max" for no limit */
-        fclose(container);
-    }
-    return limit;
-}
-
-typedef struct Amount {
-    char text[32];
-} Amount;
-
-static Amount amount(double bytes)
-{
-    Amount shown;
-    const char *unit = "kMGTPE";
-
-    for (bytes /= 1000; bytes >= 999.5 && unit[1]; unit++)
-        bytes /= 1000;
-    snprintf(shown.text, sizeof shown.text, "%.3g %cB", bytes, *unit);
-    return shown;
-}
+#include "io/memory.h"
 
 FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n)
 {
     const double bytes = (double)m * (double)n * (double)type_size(type);
-    const double limit = memory_limit();
 
-    if (bytes > limit)
-        refuse(check, FLA_SIZE_TOO_LARGE,
-               "a dense %lu by %lu matrix needs %s of memory, but there is only %s", m, n,
-               amount(bytes).text, amount(limit).text);
+    check_memory(check, bytes, "a dense %lu by %lu matrix", m, n);
 
     Tile array = check_layout(check, type, m, n, 0, 0);
 
