@@ -9,17 +9,21 @@ enum {
     ESTIMATE_ROUNDS = 2
 };
 
+/* Real numbers, uniform in an interval of this width around zero, and the same in every run. */
+static FLA_Obj create_noise(Check *check, FLA_Datatype type, dim_t m, dim_t n, double width)
+{
+    const FLA_Obj W = create_zeros(check, type, m, n);
+    unsigned short seed[3] = {0x5eed, 0x7f1a, 0x3e0b};
+
+    for (dim_t k = 0; k < m * n && !failed(check); k++)
+        tile_put(tile_of(W), k % m, k / m, (Scalar){width * (erand48(seed) - 0.5), 0});
+    return W;
+}
+
 /* Elements of variance 1 / SKETCH_ROWS keep the square of a norm, on average. */
 FLA_Obj sketch_of_identity(Check *check, FLA_Datatype type, dim_t n)
 {
-    const FLA_Obj W = create_zeros(check, type, SKETCH_ROWS, n);
-    const double width = sqrt(12.0 / SKETCH_ROWS);
-    unsigned short seed[3] = {0x5eed, 0x7f1a, 0x3e0b};
-
-    for (dim_t k = 0; k < SKETCH_ROWS * n && !failed(check); k++)
-        tile_put(tile_of(W), k % SKETCH_ROWS, k / SKETCH_ROWS,
-                 (Scalar){width * (erand48(seed) - 0.5), 0});
-    return W;
+    return create_noise(check, type, SKETCH_ROWS, n, sqrt(12.0 / SKETCH_ROWS));
 }
 
 /* C := W A + beta C */
@@ -100,15 +104,16 @@ static double keep_largest(Tile x, double size)
     return largest;
 }
 
-/* Hager's method, which climbs towards the column of the inverse with the largest sum. */
+/*
+ * Hager's method, which climbs towards the column of the inverse with the largest sum. Its usual
+ * start, all ones, is blind to two rows that are nearly equal, so this one starts from noise.
+ */
 double estimate_condition(Check *check, Structure structure, FLA_Obj A, double norm)
 {
     const double size = fmin(norm, 1); /* the inverse of a tiny A must not overflow x */
-    FLA_Obj x = create_zeros(check, A.base->datatype, A.m, 1);
+    FLA_Obj x = create_noise(check, A.base->datatype, A.m, 1, 2 * size / (double)A.m);
     double growth = 0;
 
-    if (!failed(check))
-        tile_fill(everything, (Scalar){size / (double)A.m, 0}, tile_of(x));
     for (int round = 0; round < ESTIMATE_ROUNDS && !failed(check) && !is_empty(A); round++) {
         apply_inverse(check, structure, FLA_NO_TRANSPOSE, A, x);
         growth = fmax(growth, keep_directions(tile_of(x), size));

@@ -48,7 +48,7 @@ static void invert(Job *job)
                                                      sketch_of_identity(check, type, A.m)));
     else
         discard(&by_columns);
-    job->condition = job->norm * measure(check, FLA_Norm1, A);
+    job->condition = job->norm * within_range(type, measure(check, FLA_Norm1, A));
 }
 
 int inv_command(int argc, char **argv)

@@ -25,7 +25,7 @@ static double check_finite(Check *check, FLA_Obj A)
     if (find_nonfinite(A, norm, &entry))
         refuse(check, FLA_INVALID_VALUE, "entry %s, but every entry in use must be finite",
                entry.text);
-    return norm;
+    return failed(check) ? 0 : within_range(A.base->datatype, norm);
 }
 
 static void load_matrix(Job *job)

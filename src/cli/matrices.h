@@ -30,6 +30,12 @@ static inline double epsilon(FLA_Datatype type)
     return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
+/* A norm of finite numbers can overflow, though the matrix is well conditioned. */
+static inline double within_range(FLA_Datatype type, double norm)
+{
+    return fmin(norm, is_single(type) ? FLT_MAX : DBL_MAX);
+}
+
 static inline double modulus(Scalar x)
 {
     return x.imag == 0 ? fabs(x.real) : hypot(x.real, x.imag);

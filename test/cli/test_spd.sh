@@ -61,6 +61,13 @@ an_indefinite_matrix_exits_with_1() {
 near_singularity_is_a_warning() {
     gives '1; 0' solve <(array '1 1; 1 1.0000000000000002') <(array '1; 1')
     said 'singular to working precision'
+
+    # Neither all ones nor a walk from there meets the direction (0, 1, -1).
+    array '1 0 0; 0 1 0.99999999999999989; 0 0.99999999999999989 1' >twins
+    exits 0 chol twins
+    said 'singular to working precision'
+    exits 0 solve twins <(array '1; 1; 1')
+    said 'singular to working precision'
 }
 
 run_tests chol_writes_the_lower_factor the_inverse_is_whole every_side_and_transpose_is_solved \

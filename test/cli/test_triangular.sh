@@ -90,6 +90,13 @@ near_singularity_is_a_warning() {
     said 'warning: A: the matrix is singular to working precision'
     gives '0; 1' solve <(array '1 0; -33554432 1') <(array '0; 1')
     [[ $(<err) != *warning* ]]
+
+    # Only the norm overflows: the condition is 4.
+    array '1e308 0; 1e308 1e308' >huge
+    exits 0 inv huge
+    [[ $(<err) != *warning* ]]
+    exits 0 solve huge <(array '1e308; 1e308')
+    [[ $(<err) != *warning* ]]
 }
 
 bad_input_exits_with_2() {
