@@ -35,19 +35,52 @@ bool is_misspelling(const char *typed, const char *name)
     return within_slips(typed, name, strlen(name) > 5 ? 2 : 1);
 }
 
-static void refuse_option(const char *command, const char *typed, const struct option *options)
-{
-    const char *name = typed + strspn(typed, "-");
-    char bare[64];
+/* An argument without its dashes and its value. */
+typedef struct Name {
+    char text[64];
+} Name;
 
-    snprintf(bare, sizeof bare, "%.*s", (int)strcspn(name, "="), name);
-    for (const struct option *option = options; option->name; option++) {
-        if (is_misspelling(bare, option->name)) {
-            usage_error(command, "unknown option %s; did you mean --%s?", typed, option->name);
-            return;
-        }
-    }
-    usage_error(command, "unknown option %s", typed);
+static Name name_in(const char *typed)
+{
+    const char *start = typed + strspn(typed, "-");
+    Name name;
+
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(start, "="), start);
+    return name;
+}
+
+/* The next option whose name starts with `start`, or NULL. */
+static const struct option *completion(const char *start, const struct option *options)
+{
+    while (options->name && strncmp(options->name, start, strlen(start)) != 0)
+        options++;
+    return options->name && *start ? options : NULL;
+}
+
+static int refuse_option(const char *command, const char *typed, const struct option *options)
+{
+    const Name name = name_in(typed);
+    const struct option *meant = completion(name.text, options);
+    const struct option *rival = meant ? completion(name.text, meant + 1) : NULL;
+
+    for (const struct option *option = options; !meant && option->name; option++)
+        meant = is_misspelling(name.text, option->name) ? option : NULL;
+    if (rival)
+        usage_error(command, "unknown option %s; did you mean --%s or --%s?", typed, meant->name,
+                    rival->name);
+    else if (meant && typed[1] == '-' && strcmp(name.text, meant->name) == 0)
+        usage_error(command, "--%s takes no value", meant->name);
+    else if (meant)
+        usage_error(command, "unknown option %s; did you mean --%s?", typed, meant->name);
+    else
+        usage_error(command, "unknown option %s", typed);
+    return BAD_OPTION;
+}
+
+/* getopt takes -out=X.mtx for -o with the file ut=X.mtx, and -o=X.mtx for -o with =X.mtx. */
+static bool lacks_a_dash(const char *typed, const struct option *options)
+{
+    return typed[1] != '-' && typed[2] != '\0' && completion(name_in(typed).text, options);
 }
 
 int next_argument(int argc, char **argv, const struct option *options)
@@ -73,9 +106,15 @@ int next_argument(int argc, char **argv, const struct option *options)
         optarg = argv[optind++];
         return OPERAND;
     }
-    if (found == ':')
+    if (found == NO_MORE_ARGUMENTS || found == OPERAND || found == 'h')
+        return found;
+    if (found == BAD_OPTION || lacks_a_dash(typed, options))
+        return refuse_option(argv[0], typed, options);
+
+    /* With its value forgotten, an option would swallow the next one. */
+    if (found == ':' || (optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0)) {
         usage_error(argv[0], "%s needs a value", typed);
-    else if (found == BAD_OPTION)
-        refuse_option(argv[0], typed, options);
-    return found == ':' ? BAD_OPTION : found;
+        return BAD_OPTION;
+    }
+    return found;
 }

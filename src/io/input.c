@@ -1,6 +1,7 @@
 #include "io/input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <zlib.h>
 
 enum {
@@ -19,9 +20,11 @@ static ssize_t read_source(void *cookie, char *bytes, size_t count)
     const int got = gzread(source->file, bytes, (unsigned)min_dim(count, INT_MAX));
     int trouble = Z_OK;
 
+    gzerror(source->file, &trouble);
+    if (trouble == Z_BUF_ERROR && gztell(source->file) == 0) /* the parser would call it empty */
+        refuse(source->check, FLA_MALFORMED_FILE, "the gzip data is cut off");
     if (got >= 0)
         return got;
-    gzerror(source->file, &trouble);
     if (trouble == Z_ERRNO)
         refuse(source->check, FLA_FILE_ERROR, "cannot read: %m");
     else if (trouble == Z_MEM_ERROR)
@@ -41,10 +44,22 @@ static int close_source(void *cookie)
     return 0;
 }
 
+/* Standard input cannot be opened again by name if it is a socket, or another user's pipe. */
+static gzFile open_source(const char *path)
+{
+    const int descriptor = strcmp(path, "/dev/stdin") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                           : open(path, O_RDONLY | O_CLOEXEC);
+    gzFile file = descriptor < 0 ? NULL : gzdopen(descriptor, "r");
+
+    if (descriptor >= 0 && !file)
+        close(descriptor);
+    return file;
+}
+
 FILE *input_open(Check *check, const char *path)
 {
     const cookie_io_functions_t calls = {.read = read_source, .close = close_source};
-    gzFile file = gzopen(path, "rbe");
+    gzFile file = open_source(path);
     Source *source = file ? malloc(sizeof *source) : NULL;
     FILE *input = source ? fopencookie(source, "r", calls) : NULL;
 
@@ -67,12 +82,16 @@ void input_close(FILE *input)
 
 Excerpt excerpt(const char *text)
 {
-    Excerpt shown;
+    Excerpt shown = {""};
+    size_t length = 0;
 
-    snprintf(shown.text, sizeof shown.text, "%.40s%s", text, strnlen(text, 41) > 40 ? "..." : "");
-    for (char *c = shown.text; *c; c++) {
-        if (*c < ' ' || *c > '~')
-            *c = '?';
+    for (; *text && length < EXCERPT_LENGTH; text++) {
+        const unsigned char c = (unsigned char)*text;
+
+        length += (size_t)snprintf(shown.text + length, sizeof shown.text - length,
+                                   c >= ' ' && c <= '~' ? "%c" : "\\x%02X", c);
     }
+    if (*text)
+        memcpy(shown.text + length, "...", sizeof "...");
     return shown;
 }

@@ -10,9 +10,13 @@ FILE *input_open(Check *check, const char *path);
 /* Accepts NULL. Fails the check if the compressed data stopped short of its checksum. */
 void input_close(FILE *input);
 
-/* A piece of a file, fit for a one-line message: short, and in printable ASCII. */
+enum {
+    EXCERPT_LENGTH = 40
+};
+
+/* The start of some text, fit for a one-line message: what is not printable ASCII is in hex. */
 typedef struct Excerpt {
-    char text[44];
+    char text[EXCERPT_LENGTH + sizeof "\\xFF..."];
 } Excerpt;
 
 Excerpt excerpt(const char *text);

@@ -54,7 +54,10 @@ static bool next_line(MarketParser *parser)
         if (++parser->line_number == 1 && strncmp(parser->line, byte_order_mark, 3) == 0)
             parser->cursor += 3;
         if (strlen(parser->line) != (size_t)length)
-            market_refuse(parser, "there is a zero byte, so this is not plain text");
+            market_refuse(parser, "there is a zero byte, so this is not plain text%s",
+                          parser->line_number > 1
+                              ? ""
+                              : ": unpack an archive (.tar, .zip, .npz), or save UTF-16 as UTF-8");
         else if (has_token(parser))
             return true;
     }
@@ -83,6 +86,16 @@ static const char *take_token(MarketParser *parser, const char *name)
     if (*parser->cursor)
         *parser->cursor++ = '\0';
     return token;
+}
+
+/* What to add to the complaint about a token, for a slip that is hard to see. */
+static const char *advice_on(const char *token)
+{
+    for (const char *c = token; *c; c++) {
+        if (!isascii(*c))
+            return ": it has a character that is not ASCII, such as a no-break space or a dash";
+    }
+    return strchr(token, ',') ? ": write a decimal point, and spaces between numbers" : "";
 }
 
 static void end_line(MarketParser *parser, const char *content)
@@ -119,7 +132,7 @@ static double parse_real(MarketParser *parser, const char *name, const char *tok
 
     if (*end != '\0' && !parse_fortran(token, end, &value))
         market_refuse(parser, "the %s \"%s\" is not a number%s", name, excerpt(token).text,
-                      *end == ',' ? ": write a decimal point, and spaces between numbers" : "");
+                      advice_on(token));
     else if (errno == ERANGE && isinf(value))
         market_refuse(parser, "the %s %s is too large for double precision", name,
                       excerpt(token).text);
@@ -189,7 +202,10 @@ static void read_banner(MarketParser *parser)
         refuse(parser->check, FLA_MALFORMED_FILE, "the file is empty");
         return;
     }
-    if (strchr(parser->cursor, '\r') && !parser->line_is_whole)
+
+    const char *rest = strchr(parser->cursor, '\r');
+
+    if (rest && rest[strspn(rest, " \t\r\n")] != '\0')
         market_refuse(parser, "the lines end in CR alone, not in LF or CRLF");
     take_keyword(parser, "first word", tags,
                  "%%MatrixMarket: this is neither a Matrix Market nor a .npy file");
@@ -293,7 +309,8 @@ bool market_next(MarketParser *parser, Entry *entry)
         entry->value.real = take_real(parser, "value");
     if (parser->field == FIELD_COMPLEX)
         entry->value.imag = take_real(parser, "imaginary part");
-    end_line(parser, "entry");
+    end_line(parser,
+             parser->is_array ? "entry: an array has one a line, column by column" : "entry");
     parser->entries_read++;
     return !failed(parser->check);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 enum {
@@ -70,6 +71,24 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
+/* No signal comes between the two steps, so that a handler knows of any file that it must remove.
+ */
+static int create_and_record(Output *output, const char path[PATH_MAX], mode_t mode)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+    if (descriptor >= 0)
+        memcpy(output->temporary, path, PATH_MAX);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return descriptor;
+}
+
 /* Beside the target, as a rename cannot cross file systems. mkstemp would ignore the umask. */
 static int create_temporary(Output *output, mode_t mode)
 {
@@ -83,10 +102,8 @@ static int create_temporary(Output *output, mode_t mode)
         if (!put_name(path, folder_length(path), name))
             break;
 
-        const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        const int descriptor = create_and_record(output, path, mode);
 
-        if (descriptor >= 0)
-            memcpy(output->temporary, path, sizeof path);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }

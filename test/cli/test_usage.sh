@@ -37,6 +37,11 @@ a_mistake_gets_one_clear_line() {
     refuses 2 'unknown option -upper; did you mean --upper?' inv -upper A
     refuses 2 'unknown option --right (see triflame inv --help)' inv --right A
     refuses 2 '-o needs a value' inv A -o
+    refuses 2 '-o needs a value' inv A -o --lower
+    refuses 2 'unknown option -out=X.mtx; did you mean --output?' inv A -out=X.mtx
+    refuses 2 'unknown option -o=X.mtx; did you mean --output?' inv A -o=X.mtx
+    refuses 2 'unknown option --u; did you mean --upper or --unit?' inv A --u
+    refuses 2 '--lower takes no value' inv A --lower=yes
     refuses 2 '--trans is "x", not n, t or c' solve A B --trans x
     refuses 2 'give only one of' inv A --lower --upper
     refuses 2 'the file for B is missing' solve A
@@ -76,7 +81,9 @@ pipes_and_odd_names_work() {
     echo first >log
     triflame inv ./-A -o /dev/stdout >>log
     diff log <(echo first && array 0.25)
-    exits 0 inv ./-A -o X.npy
+    { echo title && array 4; } >titled
+    { read -r && gives 0.25 inv -; } <titled
+    exits 0 inv ./-A -oX.npy
     [[ ! -s out ]]
     gives 4 inv X.npy
 }
@@ -92,6 +99,8 @@ a_failure_spares_the_old_file() {
     array "$(seq -s ' ' 1000)" >B
     (ulimit -f 1 && refuses 2 'old.mtx: cannot write: File too large' solve A B -o old.mtx)
     only_old_file_is_left
+    triflame inv A >/dev/full 2>err && fail 'a full disk went unnoticed'
+    said 'standard output: cannot write: No space left on device'
 }
 
 a_signal_spares_the_old_file() {
@@ -100,16 +109,20 @@ a_signal_spares_the_old_file() {
         echo '%%MatrixMarket matrix coordinate real general'
         echo '4000 4000 0'
     } >zeros
-    triflame inv --unit zeros -o old.mtx &
-    local status=0
-    until compgen -G '*.part' >/dev/null; do
-        kill -0 $!
-        sleep 0.01
+    local signal status
+    ulimit -c 0
+    for signal in INT TERM HUP QUIT; do
+        # The shell starts a background command with Ctrl-C ignored.
+        env --default-signal triflame inv --unit zeros -o old.mtx &
+        until compgen -G '*.part' >/dev/null; do
+            kill -0 $!
+            sleep 0.01
+        done
+        kill -$signal $!
+        wait $! && status=0 || status=$?
+        [[ $(kill -l "$status") == "$signal" ]]
+        only_old_file_is_left
     done
-    kill -TERM $!
-    wait $! || status=$?
-    ((status == 128 + 15))
-    only_old_file_is_left
 }
 
 run_tests help_has_examples_that_run a_mistake_gets_one_clear_line \

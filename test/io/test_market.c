@@ -80,6 +80,7 @@ TEST(a_bad_header_is_named)
     assert_malformed("1,2\n3,4\n", "line 1: the first word is \"1,2\", not %%MatrixMarket");
     assert_malformed("%%MatrixMarket vector array real general\n", "the object is \"vector\"");
     assert_malformed(ARRAY "real general\r1 1\r1\r", "line 1: the lines end in CR alone");
+    assert_malformed(ARRAY "real general\r1 1\r1\r\n", "line 1: the lines end in CR alone");
     assert_malformed(ARRAY "quaternion general\n", "line 1: the field is \"quaternion\"");
     assert_malformed(ARRAY "real\n1 1\n1\n", "line 1: the symmetry is missing");
     assert_malformed(ARRAY "pattern general\n1 1\n", "a pattern needs the coordinate format");
@@ -104,7 +105,9 @@ TEST(a_bad_entry_is_named_with_its_line)
         {"1 1 1.5x", "the value \"1.5x\" is not a number"},
         {"1 1 1.5-2", "the value \"1.5-2\" is not a number"},
         {"1 1 1d", "the value \"1d\" is not a number"},
-        {"1 1 \033[0m", "the value \"?[0m\" is not a number"},
+        {"1 1 \033[0m", "the value \"\\x1B[0m\" is not a number"},
+        {"1 1 \u22121",
+         "the value \"\\xE2\\x88\\x921\" is not a number: it has a character that is not ASCII"},
         {"1 1 1e999", "the value 1e999 is too large"},
         {"1 1 1D999", "the value 1D999 is too large"},
         {"1 1 1 0", "unexpected \"0\" after the entry"},
@@ -121,11 +124,15 @@ TEST(a_bad_entry_is_named_with_its_line)
         assert_malformed(text, words);
     }
     assert_malformed(ARRAY "complex general\n1 1\n1\n", "line 3: the imaginary part is missing");
+    assert_malformed(ARRAY "real general\n2 2\n1 2\n3 4\n",
+                     "line 3: unexpected \"2\" after the entry: an array has one a line");
 
     static const char binary[] = ARRAY "real general\n1 1\n1\0002\n";
 
     make_file("A.mtx", binary, sizeof binary - 1);
     assert_unreadable("A.mtx", FLA_MALFORMED_FILE, "line 3: there is a zero byte");
+    make_file("A.mtx", "\xFF\xFE%\0%\0", 6);
+    assert_unreadable("A.mtx", FLA_MALFORMED_FILE, "save UTF-16 as UTF-8");
 }
 
 TEST(a_wrong_count_gives_both)
@@ -159,6 +166,8 @@ TEST(gzip_is_known_by_content_and_verified)
     const size_t count = load_file("A.dat", bytes, sizeof bytes);
 
     make_file("A.dat", bytes, count - 4);
+    assert_unreadable("A.dat", FLA_MALFORMED_FILE, "the gzip data is cut off");
+    make_file("A.dat", bytes, 10);
     assert_unreadable("A.dat", FLA_MALFORMED_FILE, "the gzip data is cut off");
     bytes[count - 8] ^= 1;
     make_file("A.dat", bytes, count);
