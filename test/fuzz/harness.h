@@ -1,0 +1,96 @@
+/*
+ * What must hold of any bytes, beside the sanitizers' silence: a reader either refuses them with
+ * one line of printable text, or gives a matrix that is the same after being written and read.
+ */
+#ifndef TRIFLAME_TEST_FUZZ_HARNESS_H
+#define TRIFLAME_TEST_FUZZ_HARNESS_H
+
+#undef NDEBUG
+#include <assert.h>
+#include <ctype.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "io/files.h"
+
+enum {
+    MOST_TO_COMPARE = 256 /* elements */
+};
+
+typedef void Writer(Output *output, Array array);
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
+
+static void count_message(FLA_Error code, const char *message, void *count)
+{
+    assert(code == FLA_MALFORMED_FILE || code == FLA_SIZE_TOO_LARGE || code == FLA_OUT_OF_MEMORY);
+    for (const char *c = message; *c; c++)
+        assert(isprint((unsigned char)*c));
+    ++*(unsigned *)count;
+}
+
+/* Empties a file in memory, and gives its path. */
+static const char *blank_file(int *descriptor)
+{
+    static int file = -1;
+    static char path[32];
+
+    if (file < 0) {
+        file = memfd_create("matrix", 0);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    }
+    assert(ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0);
+    *descriptor = file;
+    return path;
+}
+
+static bool same_number(double a, double b)
+{
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+static void check_round_trip(Writer *writer, Array array)
+{
+    const FLA_Obj A = array.matrix;
+    int descriptor = -1;
+    const char *path = blank_file(&descriptor);
+    Check check = check_call(path);
+    Output output;
+    Array back;
+
+    output_open(&output, &check, path, false);
+    writer(&output, array);
+    output_close(&output);
+    assert(!failed(&check) && read_array(path, &back) == FLA_SUCCESS);
+    assert(back.is_1d == array.is_1d && back.matrix.m == A.m && back.matrix.n == A.n);
+    for (dim_t k = 0; k < A.m * A.n; k++) {
+        const Scalar a = tile_get(tile_of(A), k % A.m, k / A.m);
+        const Scalar b = tile_get(tile_of(back.matrix), k % A.m, k / A.m);
+
+        assert(same_number(a.real, b.real) && same_number(a.imag, b.imag));
+    }
+    FLA_Obj_free(&back.matrix);
+}
+
+static void try_bytes(Reader *reader, Writer *writer, const uint8_t *bytes, size_t count)
+{
+    int descriptor = -1;
+    const char *path = blank_file(&descriptor);
+    unsigned messages = 0;
+    Array array = {0};
+
+    assert(write(descriptor, bytes, count) == (ssize_t)count);
+    FLA_Error_handler_set(count_message, &messages);
+
+    const bool accepted = read_file(path, reader, &array) == FLA_SUCCESS;
+
+    if (accepted && array.matrix.m * array.matrix.n <= MOST_TO_COMPARE)
+        check_round_trip(writer, array);
+    assert(messages == (accepted ? 0 : 1));
+    if (is_object(array.matrix))
+        FLA_Obj_free(&array.matrix);
+}
+
+#endif
