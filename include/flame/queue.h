@@ -19,7 +19,8 @@ FLA_Error FLASH_Queue_end(void);
 double FLASH_Queue_get_total_time(void);
 double FLASH_Queue_get_parallel_time(void);
 
-/* The settings below hold for the whole process, and override the environment. */
+/* The settings below hold for the whole process until FLA_Finalize, and override the environment.
+ */
 
 /*
  * With the queue disabled, an operation runs its block kernels one by one, with no tasks.
@@ -43,6 +44,38 @@ FLA_Bool FLASH_Queue_get_enabled_gpu(void);
  */
 void FLASH_Queue_set_num_threads(unsigned threads);
 unsigned FLASH_Queue_get_num_threads(void);
+
+/*
+ * The order of the blocks that are laid over flat objects. With one set, even tiny problems go
+ * through the queue. 0 restores the default: TRIFLAME_BLOCK_SIZE, or else a size that is chosen for
+ * each call, for which the query gives 0.
+ */
+void FLASH_Queue_set_block_size(dim_t size);
+dim_t FLASH_Queue_get_block_size(void);
+
+/*
+ * The algorithm by blocks that an operation runs. The defaults have a star.
+ *
+ *   "trinv"         "1", "2", "3"*, "4"
+ *   "chol"          "bordered", "left-looking", "right-looking"*
+ *   "ttmm"          "1"*, "2", "3"
+ *   "trsm", "trsv"  "eager"*, "lazy"
+ *
+ * A choice also holds where the operation is a step of another: the sweeps of SPDinv are chol,
+ * trinv and ttmm. Each call keeps to the choices that it began with. Once a variant is chosen, even
+ * the default, a flat matrix is cut into at least four blocks a side, unless a block size is set.
+ * On one block there is only the kernel, and so also in the *_external calls.
+ *
+ * A variant of NULL undoes the choice. An unknown name is an error that lists the known ones.
+ */
+FLA_Error FLASH_Queue_set_variant(const char *operation, const char *variant);
+
+/*
+ * The variant in force; and each of an operation's variants in turn, from index 0 until NULL. The
+ * strings are static. An unknown operation is reported, and gives NULL.
+ */
+const char *FLASH_Queue_get_variant(const char *operation);
+const char *FLASH_Queue_get_variant_name(const char *operation, unsigned index);
 
 /* Whether ready tasks run critical path first, which is the default, or in the order of submission.
  */

@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <strings.h>
 
+#include "base/choices.h"
 #include "base/error.h"
 
 static Settings current;
@@ -135,4 +136,5 @@ const Settings *settings(void)
 void settings_forget(void)
 {
     is_read = false;
+    forget_choices();
 }

@@ -29,7 +29,7 @@ typedef struct Settings {
 /* Reads the environment at the first call, with a warning for each value it cannot use. */
 const Settings *settings(void);
 
-/* Makes the next call read it again. */
+/* Makes the next call read it again, and forgets the choices that were laid over it. */
 void settings_forget(void);
 
 #endif

@@ -28,6 +28,12 @@ static inline void trsm_right(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Ob
     trsm(other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
 }
 
+/* B := alpha B A. */
+static inline void trmm_right(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    trmm(other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
+}
+
 /* A square matrix cut around its diagonal block k. */
 typedef struct Partition {
     FLA_Obj A00, A01, A02, A10, A11, A12, A20, A21, A22;

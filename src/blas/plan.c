@@ -16,6 +16,7 @@ enum {
     SMALLEST_DEVICE_BLOCK = 512, /* a GPU runs smaller ones far below its rate */
     LARGEST_DEVICE_BLOCK = 2048,
     FEWEST_BLOCKS_IN_CACHE = 12,
+    FEWEST_BLOCKS_FOR_VARIANT = 4, /* a side; with fewer, some variants are one and the same */
     SMALLEST_CPU_BLOCK = 64,
     LARGEST_CPU_BLOCK = 512,
     STREAMING_BLOCK = 512 /* for work that is bound by memory, which likes long columns */
@@ -89,7 +90,8 @@ static bool devices_pay(Size size, dim_t block_size)
            size.flops >= fewest_flops_per_byte * size.bytes && block_size >= SMALLEST_DEVICE_BLOCK;
 }
 
-Plan plan_for(Entry entry, const Problem *problem)
+/* `chosen` is the block size that the program wants for flat operands, or 0. */
+static Plan route_for(Entry entry, const Problem *problem, dim_t chosen, bool needs_blocks)
 {
     if (entry == EXTERNAL)
         return (Plan){ROUTE_PLAIN, .status = all_well};
@@ -99,15 +101,19 @@ Plan plan_for(Entry entry, const Problem *problem)
         plan.status = backend_alone(&plan.backend);
         return plan;
     }
-    if (inside_task() || !FLASH_Queue_get_enabled())
+    if (inside_task())
         return (Plan){ROUTE_INLINE, .status = all_well};
+    if (!FLASH_Queue_get_enabled()) {
+        const dim_t block_size = chosen ? chosen : LARGEST_CPU_BLOCK;
+
+        return (Plan){ROUTE_INLINE, needs_blocks ? block_size : 0, .status = all_well};
+    }
 
     const DeviceChoice devices = fleet_is_abandoned() ? DEVICES_NONE : preferred_devices();
-    const dim_t chosen = entry == FLAT ? settings()->block_size : 0;
     const bool is_ours_to_block = entry == FLAT && !chosen;
     const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
 
-    if (is_ours_to_block && devices != DEVICES_NAMED &&
+    if (is_ours_to_block && !needs_blocks && devices != DEVICES_NAMED &&
         (flops < fewest_flops_for_tasks || problem->is_one_chain))
         return (Plan){ROUTE_INLINE, .status = all_well};
 
@@ -125,4 +131,20 @@ Plan plan_for(Entry entry, const Problem *problem)
             return (Plan){ROUTE_INLINE, .status = status};
     }
     return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, .status = all_well};
+}
+
+Plan plan_for(Entry entry, const Problem *problem)
+{
+    const Choices choices = current_choices();
+    const dim_t chosen = entry == FLAT ? FLASH_Queue_get_block_size() : 0;
+    const bool has_variant = entry == FLAT && (choices & problem->families) != 0;
+    Plan plan = route_for(entry, problem, chosen, has_variant);
+
+    if (has_variant && !chosen) {
+        const dim_t order = scalar_rows(problem->operands[0]);
+
+        plan.block_size = min_dim(plan.block_size, max_dim(order / FEWEST_BLOCKS_FOR_VARIANT, 1));
+    }
+    plan.choices = choices;
+    return plan;
 }

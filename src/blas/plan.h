@@ -10,6 +10,7 @@ typedef struct Plan {
     dim_t block_size;       /* to lay over flat operands; 0 leaves the operands as they are */
     Status status;          /* an error if devices that the user named are missing */
     const Backend *backend; /* for ROUTE_STREAM */
+    Choices choices;
 } Plan;
 
 Plan plan_for(Entry entry, const Problem *problem);

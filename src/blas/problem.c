@@ -2,6 +2,9 @@
 
 #include "base/storage.h"
 #include "blas/plan.h"
+#include "blas/variants.h"
+
+_Thread_local Choices choices_of_call;
 
 void check_operand(Check *check, Entry entry, const char *name, FLA_Obj A)
 {
@@ -43,8 +46,14 @@ static FLA_Error run(const char *function, Entry entry, Plan plan, const Problem
                            .backend = plan.backend};
 
     operation_begin(&operation, problem->operands, problem->count);
+
+    /* A task that this thread runs meanwhile may make calls of its own. */
+    const Choices outer = choices_of_call;
+
+    choices_of_call = plan.choices;
     if (is_ok(operation.status))
         problem->algorithm(problem);
+    choices_of_call = outer;
     return operation_end(&operation);
 }
 

@@ -3,6 +3,7 @@
 #define TRIFLAME_BLAS_PROBLEM_H
 
 #include "base/check.h"
+#include "base/choices.h"
 #include "kernels/kernel.h"
 
 /* The names of an operation. */
@@ -22,6 +23,7 @@ typedef struct Problem {
     double multiplications;
     bool writes_all;   /* of its operands */
     bool is_one_chain; /* of tasks, which blocks would only slow down */
+    Choices families;  /* whose variants it is made of */
 } Problem;
 
 /* A floating-point matrix that this entry accepts. */

@@ -37,9 +37,9 @@ static Check check_triangle(const char *function, Entry entry, FLA_Uplo uplo, FL
 }
 
 /* uplo is still that of A as it is stored. */
-static FLA_Error solve_on_left(Check *check, Entry entry, LeftAlgorithm *algorithm, FLA_Uplo uplo,
-                               FLA_Diag diag, FLA_Obj alpha, FLA_Obj A, const char *b_name,
-                               FLA_Obj B)
+static FLA_Error solve_on_left(Check *check, Entry entry, const LeftAlgorithm *algorithm,
+                               FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
+                               const char *b_name, FLA_Obj B)
 {
     check_scalar(check, "alpha", alpha, B);
     check_conformal(check, "A", A, COLUMNS, b_name, B, ROWS);
@@ -51,17 +51,18 @@ static FLA_Error solve_on_left(Check *check, Entry entry, LeftAlgorithm *algorit
                                  .diag = diag};
 
     return solve(check, entry,
-                 (Problem){algorithm,
+                 (Problem){algorithm->run,
                            arguments,
                            2,
                            {A, B},
                            .multiplications =
-                               product_of(scalar_rows(B), scalar_rows(B), scalar_columns(B)) / 2});
+                               product_of(scalar_rows(B), scalar_rows(B), scalar_columns(B)) / 2,
+                           .families = algorithm->families});
 }
 
-FLA_Error update_matrix(const char *function, Entry entry, LeftAlgorithm *algorithm, FLA_Side side,
-                        FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
-                        FLA_Obj B)
+FLA_Error update_matrix(const char *function, Entry entry, const LeftAlgorithm *algorithm,
+                        FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                        FLA_Obj A, FLA_Obj B)
 {
     Check check = check_triangle(function, entry, uplo, trans, diag, A, "B", B);
 
@@ -74,8 +75,8 @@ FLA_Error update_matrix(const char *function, Entry entry, LeftAlgorithm *algori
                          side == FLA_LEFT ? B : transposed(B));
 }
 
-FLA_Error update_vector(const char *function, Entry entry, LeftAlgorithm *algorithm, FLA_Uplo uplo,
-                        FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
+FLA_Error update_vector(const char *function, Entry entry, const LeftAlgorithm *algorithm,
+                        FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
     Check check = check_triangle(function, entry, uplo, trans, diag, A, "x", x);
 

@@ -17,13 +17,16 @@ typedef struct Sweeps {
 void sweep(const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
 
 /* Takes alpha, uplo and diag, and the operands A and B, of B := alpha f(A) B. */
-typedef void LeftAlgorithm(const Problem *problem);
+typedef struct LeftAlgorithm {
+    void (*run)(const Problem *problem);
+    Choices families;
+} LeftAlgorithm;
 
-FLA_Error update_matrix(const char *function, Entry entry, LeftAlgorithm *algorithm, FLA_Side side,
-                        FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
-                        FLA_Obj B);
+FLA_Error update_matrix(const char *function, Entry entry, const LeftAlgorithm *algorithm,
+                        FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                        FLA_Obj A, FLA_Obj B);
 
-FLA_Error update_vector(const char *function, Entry entry, LeftAlgorithm *algorithm, FLA_Uplo uplo,
-                        FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
+FLA_Error update_vector(const char *function, Entry entry, const LeftAlgorithm *algorithm,
+                        FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
 
 #endif

@@ -37,52 +37,51 @@ static void multiply_by_triangle(const Problem *problem)
     trmm(given->uplo, given->diag, given->alpha, problem->operands[0], problem->operands[1]);
 }
 
+static const LeftAlgorithm product = {.run = multiply_by_triangle};
+
 FLA_Error FLA_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                    FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, FLAT, multiply_by_triangle, side, uplo, trans, diag, alpha, A,
-                         B);
+    return update_matrix(__func__, FLAT, &product, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLASH_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                      FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, HIERARCHICAL, multiply_by_triangle, side, uplo, trans, diag,
-                         alpha, A, B);
+    return update_matrix(__func__, HIERARCHICAL, &product, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLA_Trmm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                             FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, EXTERNAL, multiply_by_triangle, side, uplo, trans, diag, alpha,
-                         A, B);
+    return update_matrix(__func__, EXTERNAL, &product, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLA_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, FLAT, multiply_by_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, FLAT, &product, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLASH_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, HIERARCHICAL, multiply_by_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, HIERARCHICAL, &product, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLA_Trmv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, EXTERNAL, multiply_by_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, EXTERNAL, &product, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLA_Trmm_external_gpu(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                                 FLA_Obj alpha, FLA_Obj A, void *A_gpu, FLA_Obj B, void *B_gpu)
 {
-    return update_matrix(__func__, EXTERNAL_GPU, multiply_by_triangle, side, uplo, trans, diag,
-                         alpha, ON_GPU(A, A_gpu), ON_GPU(B, B_gpu));
+    return update_matrix(__func__, EXTERNAL_GPU, &product, side, uplo, trans, diag, alpha,
+                         ON_GPU(A, A_gpu), ON_GPU(B, B_gpu));
 }
 
 FLA_Error FLA_Trmv_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
                                 void *A_gpu, FLA_Obj x, void *x_gpu)
 {
-    return update_vector(__func__, EXTERNAL_GPU, multiply_by_triangle, uplo, trans, diag,
-                         ON_GPU(A, A_gpu), ON_GPU(x, x_gpu));
+    return update_vector(__func__, EXTERNAL_GPU, &product, uplo, trans, diag, ON_GPU(A, A_gpu),
+                         ON_GPU(x, x_gpu));
 }

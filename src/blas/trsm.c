@@ -1,9 +1,10 @@
 /* Trsm and Trsv. */
 #include "blas/blas.h"
-#include "blas/triangular.h"
+#include "blas/variants.h"
 
-/* The first step touches every row of B, so alpha is applied there. */
-static void forward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+/* Each solved row updates the rest at once. The first step touches all of B, so it applies alpha.
+ */
+static void eager_forward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = 0; k < rows(A); k++, alpha = one) {
         const Partition a = partition_at(A, k);
@@ -14,7 +15,7 @@ static void forward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
     }
 }
 
-static void backward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static void eager_backward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = rows(A); k-- > 0; alpha = one) {
         const Partition a = partition_at(A, k);
@@ -23,6 +24,49 @@ static void backward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
         trsm(FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := inv(A11) B1 */
         gemm(minus_one, a.A01, b.B1, alpha, b.B0);            /* B0 -= A01 B1      */
     }
+}
+
+/* Each row is updated just before it is solved. The first call to touch it applies alpha. */
+static void lazy_forward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+        const RowPartition b = row_partition_at(B, k);
+        const bool is_first = is_empty(b.B0);
+
+        gemm(minus_one, a.A10, b.B0, is_first ? one : alpha, b.B1); /* B1 -= A10 B0      */
+        trsm(FLA_LOWER_TRIANGULAR, diag, is_first ? alpha : one, a.A11,
+             b.B1); /* B1 := inv(A11) B1 */
+    }
+}
+
+static void lazy_backward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    for (dim_t k = rows(A); k-- > 0;) {
+        const Partition a = partition_at(A, k);
+        const RowPartition b = row_partition_at(B, k);
+        const bool is_first = is_empty(b.B2);
+
+        gemm(minus_one, a.A12, b.B2, is_first ? one : alpha, b.B1); /* B1 -= A12 B2      */
+        trsm(FLA_UPPER_TRIANGULAR, diag, is_first ? alpha : one, a.A11,
+             b.B1); /* B1 := inv(A11) B1 */
+    }
+}
+
+const Variant trsm_variants[] = {
+    {"eager", .forward = eager_forward, .backward = eager_backward, .is_default = true},
+    {"lazy", .forward = lazy_forward, .backward = lazy_backward},
+    {0},
+};
+
+static void forward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    variant_of_call(TRSM_FAMILY, trsm_variants)->forward(diag, alpha, A, B);
+}
+
+static void backward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+{
+    variant_of_call(TRSM_FAMILY, trsm_variants)->backward(diag, alpha, A, B);
 }
 
 void trsm(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
@@ -37,50 +81,61 @@ static void solve_triangle(const Problem *problem)
     trsm(given->uplo, given->diag, given->alpha, problem->operands[0], problem->operands[1]);
 }
 
+/* The same algorithm, under its own choice of variant. */
+static void solve_for_vector(const Problem *problem)
+{
+    choices_of_call =
+        with_choice(choices_of_call, TRSM_FAMILY, choice_for(choices_of_call, TRSV_FAMILY));
+    solve_triangle(problem);
+}
+
+static const LeftAlgorithm matrix_solve = {solve_triangle, FAMILY_MASK(TRSM_FAMILY)};
+static const LeftAlgorithm vector_solve = {solve_for_vector, FAMILY_MASK(TRSV_FAMILY)};
+
 FLA_Error FLA_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                    FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, FLAT, solve_triangle, side, uplo, trans, diag, alpha, A, B);
+    return update_matrix(__func__, FLAT, &matrix_solve, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLASH_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                      FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, HIERARCHICAL, solve_triangle, side, uplo, trans, diag, alpha, A,
+    return update_matrix(__func__, HIERARCHICAL, &matrix_solve, side, uplo, trans, diag, alpha, A,
                          B);
 }
 
 FLA_Error FLA_Trsm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                             FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, EXTERNAL, solve_triangle, side, uplo, trans, diag, alpha, A, B);
+    return update_matrix(__func__, EXTERNAL, &matrix_solve, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLA_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, FLAT, solve_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, FLAT, &vector_solve, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLASH_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, HIERARCHICAL, solve_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, HIERARCHICAL, &vector_solve, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLA_Trsv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, EXTERNAL, solve_triangle, uplo, trans, diag, A, x);
+    return update_vector(__func__, EXTERNAL, &vector_solve, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLA_Trsm_external_gpu(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                                 FLA_Obj alpha, FLA_Obj A, void *A_gpu, FLA_Obj B, void *B_gpu)
 {
-    return update_matrix(__func__, EXTERNAL_GPU, solve_triangle, side, uplo, trans, diag, alpha,
+    return update_matrix(__func__, EXTERNAL_GPU, &matrix_solve, side, uplo, trans, diag, alpha,
                          ON_GPU(A, A_gpu), ON_GPU(B, B_gpu));
 }
 
 FLA_Error FLA_Trsv_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
                                 void *A_gpu, FLA_Obj x, void *x_gpu)
 {
-    return update_vector(__func__, EXTERNAL_GPU, solve_triangle, uplo, trans, diag,
-                         ON_GPU(A, A_gpu), ON_GPU(x, x_gpu));
+    return update_vector(__func__, EXTERNAL_GPU, &vector_solve, uplo, trans, diag, ON_GPU(A, A_gpu),
+                         ON_GPU(x, x_gpu));
 }

@@ -4,8 +4,10 @@
 
 #include "blas/blas.h"
 #include "blas/problem.h"
+#include "blas/variants.h"
 
 static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+static const FLA_Uplo upper = FLA_UPPER_TRIANGULAR;
 static const FLA_Diag nonunit = FLA_NONUNIT_DIAG;
 
 /* A := inv(A). first_row is where A starts in the matrix whose rows a failure is reported in. */
@@ -13,6 +15,9 @@ void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row);
 
 /* A := L, where A = L L^H. */
 void chol(FLA_Obj A, dim_t first_row);
+
+/* A := A^H A. */
+void ttmm(FLA_Obj A);
 
 /*
  * The row of the first zero on the diagonal, or FLA_SUCCESS. Looking first leaves a singular A
@@ -54,7 +59,7 @@ static inline double sweep_multiplications(FLA_Obj A)
 /* Checks and runs an algorithm of so many sweeps, which gets the triangle as a lower one. */
 static inline FLA_Error call_on_triangle(const char *function, Entry entry,
                                          void (*algorithm)(const Problem *), unsigned sweeps,
-                                         FLA_Uplo uplo, FLA_Obj A)
+                                         Choices families, FLA_Uplo uplo, FLA_Obj A)
 {
     Check check = check_square_operand(function, entry, uplo, A);
 
@@ -64,7 +69,8 @@ static inline FLA_Error call_on_triangle(const char *function, Entry entry,
                  (Problem){algorithm,
                            .count = 1,
                            {as_lower(uplo, A)},
-                           .multiplications = sweeps * sweep_multiplications(A)});
+                           .multiplications = sweeps * sweep_multiplications(A),
+                           .families = families});
 }
 
 #endif

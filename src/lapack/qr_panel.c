@@ -40,9 +40,13 @@ static FLA_Error call_split(const char *function, Entry entry, FLA_Obj A, FLA_Ob
 
     if (row != FLA_SUCCESS)
         return row;
-    return solve(
-        &check, entry,
-        (Problem){split, .count = 2, {A, Rinv}, sweep_multiplications(A), .writes_all = true});
+    return solve(&check, entry,
+                 (Problem){split,
+                           .count = 2,
+                           {A, Rinv},
+                           sweep_multiplications(A),
+                           .writes_all = true,
+                           .families = FAMILY_MASK(TRINV_FAMILY)});
 }
 
 FLA_Error FLA_QR_panel_split(FLA_Obj A, FLA_Obj Rinv)

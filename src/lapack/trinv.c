@@ -4,21 +4,69 @@
 #include "lapack/lapack.h"
 #include "supermatrix/region.h"
 
-/* Variant 3: the updates of a step are independent products. */
-void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void variant_1(FLA_Diag diag, FLA_Obj A, dim_t first_row)
 {
-    if (is_leaf(A)) {
-        submit(&trinv_kernel, (Arguments){.uplo = lower, .diag = diag, .first_row = first_row}, &A);
-        return;
-    }
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm_right(lower, diag, minus_one, a.A11, a.A21);              /* A21 := -A21 inv(A11) */
-        gemm(one, a.A21, a.A10, one, a.A20);                           /* A20 += A21 A10       */
-        trsm(lower, diag, one, a.A11, a.A10);                          /* A10 := inv(A11) A10  */
-        trinv(diag, block_at(A, k, k), row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+        trmm_right(lower, diag, one, a.A00, a.A10);        /* A10 := A10 A00       */
+        trsm(lower, diag, minus_one, a.A11, a.A10);        /* A10 := -inv(A11) A10 */
+        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
     }
+}
+
+static void variant_2(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+{
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+
+        trsm(lower, diag, one, a.A22, a.A21);              /* A21 := inv(A22) A21  */
+        trsm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 inv(A11) */
+        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+    }
+}
+
+/* The updates of a step are independent products. */
+static void variant_3(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+{
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+
+        trsm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 inv(A11) */
+        gemm(one, a.A21, a.A10, one, a.A20);               /* A20 += A21 A10       */
+        trsm(lower, diag, one, a.A11, a.A10);              /* A10 := inv(A11) A10  */
+        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+    }
+}
+
+static void variant_4(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+{
+    for (dim_t k = 0; k < rows(A); k++) {
+        const Partition a = partition_at(A, k);
+
+        trsm(lower, diag, minus_one, a.A22, a.A21);        /* A21 := -inv(A22) A21 */
+        gemm(minus_one, a.A21, a.A10, one, a.A20);         /* A20 -= A21 A10       */
+        trmm_right(lower, diag, one, a.A00, a.A10);        /* A10 := A10 A00       */
+        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+    }
+}
+
+const Variant trinv_variants[] = {
+    {"1", .trinv = variant_1},
+    {"2", .trinv = variant_2},
+    {"3", .trinv = variant_3, .is_default = true},
+    {"4", .trinv = variant_4},
+    {0},
+};
+
+void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+{
+    if (is_leaf(A))
+        submit(&trinv_kernel, (Arguments){.uplo = lower, .diag = diag, .first_row = first_row}, &A);
+    else if (rows(A) == 1)
+        trinv(diag, block_at(A, 0, 0), first_row);
+    else if (rows(A) > 1)
+        variant_of_call(TRINV_FAMILY, trinv_variants)->trinv(diag, A, first_row);
 }
 
 static FLA_Error first_zero_pivot(FLA_Obj A)
@@ -65,7 +113,8 @@ static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FL
                            {.diag = diag},
                            1,
                            {as_lower(uplo, A)},
-                           .multiplications = sweep_multiplications(A)});
+                           .multiplications = sweep_multiplications(A),
+                           .families = FAMILY_MASK(TRINV_FAMILY)});
 }
 
 FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)

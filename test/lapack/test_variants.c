@@ -1,0 +1,431 @@
+/* Every variant that the library lists, so a new one is tested as soon as it has its row. */
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "kernels/cpu/cpu.h"
+#include "support/inversion.h"
+#include "support/machines.h"
+#include "support/operands.h"
+
+#define LOWER   FLA_LOWER_TRIANGULAR
+#define NONUNIT FLA_NONUNIT_DIAG
+
+static const char *const operations[] = {"trinv", "chol", "ttmm", "trsm", "trsv"};
+
+static unsigned count_variants(const char *operation)
+{
+    unsigned count = 1;
+
+    while (FLASH_Queue_get_variant_name(operation, count))
+        count++;
+    assert_true(count > 1);
+    return count;
+}
+
+/* Takes one digit off `number` for the choice, and returns the rest. */
+static unsigned choose(const char *operation, unsigned number)
+{
+    const unsigned count = count_variants(operation);
+
+    assert_success(FLASH_Queue_set_variant(
+        operation, FLASH_Queue_get_variant_name(operation, number % count)));
+    return number / count;
+}
+
+#define CALL(trial, Op) ((trial)->form == FORM_FLAT ? FLA_##Op : FLASH_##Op)
+
+/* Each of so many cases, in every type and under both policies. The forms and orders take turns. */
+static void for_each_case(void (*body)(Trial *trial, dim_t n, unsigned number), unsigned cases)
+{
+    static const Form forms[] = {FORM_FLAT, FORM_BLOCKS, FORM_NESTED_BLOCKS};
+    static const dim_t orders[] = {4 * TEST_BLOCK + 1, TEST_BLOCK + 1, 4 * TEST_BLOCK - 1,
+                                   3UL * TEST_BLOCK, 2 * TEST_BLOCK + 1};
+
+    for (unsigned k = 0; k < 8 * cases; k++) {
+        const dim_t n = orders[k % COUNT(orders)];
+        Trial trial = trial_begin(all_types[k % 4], forms[k % COUNT(forms)], k);
+
+        describe_case("type %d, form %d, order %lu, case %u", trial.type, trial.form, n, k / 8);
+        FLASH_Queue_set_sorting(k / 4 % 2 == 1);
+        body(&trial, n, k / 8);
+        trial_end(&trial);
+    }
+}
+
+static void try_trinv(Trial *trial, dim_t n, unsigned number)
+{
+    number = choose("trinv", number);
+
+    const FLA_Uplo uplo = all_uplos[number % 2];
+    const FLA_Diag diag = all_diags[number / 2 % 2];
+    const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
+    const FLA_Obj object = operand(trial, stored);
+
+    choose("trsm", (unsigned)random_below(&trial->seed, 100));
+    assert_success(CALL(trial, Trinv)(uplo, diag, object));
+    assert_same(contents(object), only_triangle(uplo, diag, contents(object)));
+
+    const Dense A = as_triangle(uplo, diag, stored);
+    const Dense X = as_triangle(uplo, diag, contents(object));
+
+    assert_small(trial->type, combined(1, times(A, X), -1, identity(n)),
+                 (double)n * norm(A) * norm(X));
+}
+
+static void try_solves(Trial *trial, dim_t n, unsigned number)
+{
+    choose("trsv", number);
+    number = choose("trsm", number);
+
+    const FLA_Uplo uplo = all_uplos[number % 2];
+    const FLA_Side side = all_sides[number / 2 % 2];
+    const FLA_Trans trans = all_transes[random_below(&trial->seed, 4)];
+    const FLA_Diag diag = all_diags[random_below(&trial->seed, 2)];
+    const double complex alpha = random_number(trial->type, &trial->seed);
+    const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
+    const Dense A = op(trans, as_triangle(uplo, diag, stored));
+    const Dense B = op(side == FLA_LEFT ? FLA_NO_TRANSPOSE : FLA_TRANSPOSE,
+                       random_matrix(trial->type, n, TEST_BLOCK + 1, &trial->seed));
+    const Dense b = random_matrix(trial->type, n, 1, &trial->seed);
+    const FLA_Obj triangle = operand(trial, stored);
+    const FLA_Obj X = operand(trial, B);
+    const FLA_Obj x = vector_operand(trial, b);
+
+    assert_success(
+        CALL(trial, Trsm)(side, uplo, trans, diag, scalar_operand(trial, alpha), triangle, X));
+    assert_small(trial->type, combined(1, times_on(side, A, contents(X)), -alpha, B),
+                 norm(A) * norm(contents(X)));
+    assert_success(CALL(trial, Trsv)(uplo, trans, diag, triangle, x));
+    assert_small(trial->type, combined(1, times(A, vector_contents(x)), -1, b),
+                 norm(A) * norm(vector_contents(x)));
+}
+
+static void try_chol_and_ttmm(Trial *trial, dim_t n, unsigned number)
+{
+    const FLA_Uplo uplo = all_uplos[number % 2];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const FLA_Obj object = operand(trial, only_triangle(uplo, NONUNIT, A));
+
+    choose("chol", number / 2);
+    choose("ttmm", number / 2);
+    assert_success(CALL(trial, Chol)(uplo, object));
+
+    const Dense L = op(uplo == LOWER ? FLA_NO_TRANSPOSE : FLA_CONJ_TRANSPOSE,
+                       as_triangle(uplo, NONUNIT, contents(object)));
+    const Dense product = times(op(FLA_CONJ_TRANSPOSE, L), L);
+
+    assert_small(trial->type, combined(1, times(L, op(FLA_CONJ_TRANSPOSE, L)), -1, A),
+                 (double)n * norm(A));
+    assert_success(CALL(trial, Ttmm)(uplo, object));
+    assert_same(contents(object), only_triangle(uplo, NONUNIT, contents(object)));
+    assert_small(trial->type, combined(1, as_hermitian(uplo, contents(object)), -1, product),
+                 (double)n * norm(product));
+}
+
+static void try_spdinv(Trial *trial, dim_t n, unsigned number)
+{
+    const FLA_Uplo uplo = all_uplos[random_below(&trial->seed, 2)];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const FLA_Obj object = operand(trial, only_triangle(uplo, NONUNIT, A));
+
+    choose("chol", choose("trinv", number));
+    choose("ttmm", (unsigned)random_below(&trial->seed, 100));
+    assert_success(CALL(trial, SPDinv)(uplo, object));
+
+    const Dense X = as_hermitian(uplo, contents(object));
+
+    assert_small(trial->type, combined(1, times(A, X), -1, identity(n)),
+                 (double)n * norm(A) * norm(X));
+}
+
+static void every_variant_is_right(void **state)
+{
+    use_machine(state);
+    for_each_case(try_trinv, 4 * count_variants("trinv"));
+    for_each_case(try_solves, 4 * count_variants("trsm"));
+    for_each_case(try_chol_and_ttmm, 2 * max(count_variants("chol"), count_variants("ttmm")));
+    for_each_case(try_spdinv, count_variants("trinv") * count_variants("chol"));
+    assert_machine_was_used(state);
+}
+
+/* Inside a region it is the kernels that find a singularity, and not a look beforehand. */
+static void try_failures(Trial *trial, dim_t n, unsigned number)
+{
+    const FLA_Uplo uplo = all_uplos[number % 2];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const dim_t row = random_below(&trial->seed, n);
+
+    AT(A, n - 1, n - 1) = AT(A, row, row) = 0;
+    choose("chol", number / 2);
+    choose("trinv", number / 2);
+    assert_status(CALL(trial, Chol)(uplo, operand(trial, A)), row);
+    assert_status(CALL(trial, SPDinv)(uplo, operand(trial, A)), row);
+
+    const FLA_Obj triangle = operand(trial, A);
+
+    FLASH_Queue_begin();
+    const FLA_Error at_once = CALL(trial, Trinv)(uplo, NONUNIT, triangle);
+    const FLA_Error at_end = FLASH_Queue_end();
+    assert_status(trial->form == FORM_FLAT ? at_once : at_end, row);
+}
+
+static void every_variant_names_the_first_failed_row(void **state)
+{
+    use_machine(state);
+    for_each_case(try_failures, 2 * max(count_variants("chol"), count_variants("trinv")));
+}
+
+/* Runs an operation, by its name, on flat objects of order n that are always in one place. */
+static void run(const char *operation, dim_t n)
+{
+    static double numbers[2][64 * 64];
+    FLA_Obj A;
+    FLA_Obj B;
+
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, n, n, &A));
+    assert_success(
+        FLA_Obj_create_without_buffer(FLA_DOUBLE, n, strcmp(operation, "trsv") ? n : 1, &B));
+    assert_success(FLA_Obj_attach_buffer(numbers[0], 0, 0, &A));
+    assert_success(FLA_Obj_attach_buffer(numbers[1], 0, 0, &B));
+    assert_success(FLA_Set_to_identity(A));
+    if (strcmp(operation, "trinv") == 0)
+        assert_success(FLA_Trinv(LOWER, NONUNIT, A));
+    else if (strcmp(operation, "chol") == 0)
+        assert_success(FLA_Chol(LOWER, A));
+    else if (strcmp(operation, "ttmm") == 0)
+        assert_success(FLA_Ttmm(LOWER, A));
+    else if (strcmp(operation, "spdinv") == 0)
+        assert_success(FLA_SPDinv(LOWER, A));
+    else if (strcmp(operation, "trsm") == 0)
+        assert_success(FLA_Trsm(FLA_LEFT, LOWER, FLA_NO_TRANSPOSE, NONUNIT, FLA_TWO, A, B));
+    else
+        assert_success(FLA_Trsv(LOWER, FLA_TRANSPOSE, NONUNIT, A, B));
+    FLA_Obj_free_without_buffer(&A);
+    FLA_Obj_free_without_buffer(&B);
+}
+
+static unsigned long tasks_of(const char *operation, dim_t n)
+{
+    Census before;
+    Census after;
+
+    take_census(&before);
+    run(operation, n);
+    take_census(&after);
+    return after.cpu_tasks - before.cpu_tasks;
+}
+
+/*
+ * On N blocks a side, a sweep over a triangle has a task for each diagonal block, two for each of
+ * the N (N - 1) / 2 pairs of them, and a product for each of the N (N - 1) (N - 2) / 6 triples:
+ * N (N + 1) (N + 2) / 6 in all. Trinv 4 has three products for each triple: one in its solve,
+ * one in its update and one in its triangular product. A solve has a task for each block of the
+ * triangle and each column of blocks.
+ */
+TEST(task_counts_follow_the_formulas)
+{
+    restart_with("2", "4", "cpu", NULL);
+    for (dim_t N = 1; N <= 7; N++) {
+        const dim_t sweep = N * (N + 1) * (N + 2) / 6;
+        const dim_t triples = N * (N - 1) * (N - 2) / 6;
+
+        for (unsigned k = 0; k < 4; k++) {
+            const dim_t extra = k == 3 ? 2 * triples : 0;
+
+            for (size_t o = 0; o < COUNT(operations); o++)
+                choose(operations[o], k);
+            assert_int_equal(tasks_of("trinv", 4 * N), sweep + extra);
+            assert_int_equal(tasks_of("chol", 4 * N), sweep);
+            assert_int_equal(tasks_of("ttmm", 4 * N), sweep);
+            assert_int_equal(tasks_of("spdinv", 4 * N), 3 * sweep + extra);
+            assert_int_equal(tasks_of("trsm", 4 * N), N * N * (N + 1) / 2);
+            assert_int_equal(tasks_of("trsv", 4 * N), N * (N + 1) / 2);
+        }
+    }
+}
+
+static uint64_t fingerprint;
+static void (*on_product)(void);
+
+static Status note_product(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    (void)stream, (void)alpha, (void)beta;
+    for (size_t k = 0; k < 3; k++) {
+        fingerprint ^= (uintptr_t)tile_address((Tile[]){A, B, C}[k]);
+        random_bits(&fingerprint);
+    }
+    if (on_product)
+        on_product();
+    return all_well;
+}
+
+/* Stands for the blocks of every product, in order. On the identity, no product needs doing. */
+static uint64_t order_of(const char *operation)
+{
+    Routines *routines = (Routines *)tuned_routines();
+    const Routines before = *routines;
+
+    routines->gemm = routines->gemv = note_product;
+    fingerprint = 0;
+    assert_success(FLASH_Queue_disable());
+    FLASH_Queue_set_block_size(4);
+    run(operation, 20);
+    *routines = before;
+    return fingerprint;
+}
+
+static void assert_variants_differ(const char *operation, const char *step)
+{
+    uint64_t orders[32];
+
+    restart_with("1", NULL, "cpu", NULL);
+    for (unsigned k = 0; k < min(count_variants(step), COUNT(orders)); k++) {
+        choose(step, k);
+        orders[k] = order_of(operation);
+        for (unsigned earlier = 0; earlier < k; earlier++)
+            assert_int_not_equal(orders[k], orders[earlier]);
+    }
+}
+
+TEST(the_variants_differ)
+{
+    for (size_t o = 0; o < COUNT(operations); o++)
+        assert_variants_differ(operations[o], operations[o]);
+    for (size_t o = 0; o < 3; o++)
+        assert_variants_differ("spdinv", operations[o]);
+}
+
+static void change_mind(void)
+{
+    assert_success(FLASH_Queue_set_variant("ttmm", "3"));
+}
+
+TEST(a_call_keeps_the_choices_that_it_began_with)
+{
+    restart_with("1", NULL, "cpu", NULL);
+    assert_success(FLASH_Queue_set_variant("ttmm", "2"));
+
+    const uint64_t undisturbed = order_of("spdinv");
+
+    on_product = change_mind;
+    assert_int_equal(order_of("spdinv"), undisturbed);
+    on_product = NULL;
+    assert_int_not_equal(order_of("spdinv"), undisturbed);
+}
+
+TEST(a_choice_reaches_tiny_flat_problems)
+{
+    restart_with("2", NULL, "cpu", NULL);
+    assert_int_equal(tasks_of("chol", 12), 0);
+    assert_success(FLASH_Queue_set_variant("chol", "bordered"));
+    assert_int_equal(tasks_of("chol", 12), 20);
+    assert_int_equal(tasks_of("chol", 2), 4);
+    assert_int_equal(tasks_of("trinv", 12), 0);
+    FLASH_Queue_set_block_size(6);
+    assert_int_equal(tasks_of("chol", 12), 4);
+    FLASH_Queue_set_block_size(0);
+    assert_success(FLASH_Queue_set_variant("chol", NULL));
+    assert_int_equal(tasks_of("chol", 12), 0);
+}
+
+TEST(the_block_size_overrides_the_environment)
+{
+    restart_with("2", "4", "cpu", NULL);
+    FLASH_Queue_set_block_size(6);
+    assert_int_equal(tasks_of("trinv", 12), 4);
+
+    capture_messages();
+    FLASH_Queue_set_block_size((dim_t)-1);
+    assert_one_message(FLA_INVALID_BLOCKSIZE, "at most 2147483647");
+    assert_int_equal(FLASH_Queue_get_block_size(), 6);
+
+    FLASH_Queue_set_block_size(0);
+    assert_int_equal(FLASH_Queue_get_block_size(), 4);
+    assert_int_equal(tasks_of("trinv", 12), 10);
+}
+
+TEST(finalizing_restores_the_defaults)
+{
+    static const char *const defaults[] = {"3", "right-looking", "1", "eager", "eager"};
+
+    FLASH_Queue_set_block_size(6);
+    for (size_t o = 0; o < COUNT(operations); o++) {
+        choose(operations[o], 1);
+        assert_string_equal(FLASH_Queue_get_variant(operations[o]),
+                            FLASH_Queue_get_variant_name(operations[o], 1));
+    }
+    restart_with("2", NULL, "cpu", NULL);
+    assert_int_equal(FLASH_Queue_get_block_size(), 0);
+    for (size_t o = 0; o < COUNT(operations); o++)
+        assert_string_equal(FLASH_Queue_get_variant(operations[o]), defaults[o]);
+}
+
+TEST(an_unknown_name_is_refused_with_the_known_ones)
+{
+    assert_success(FLASH_Queue_set_variant("chol", "bordered"));
+    assert_refused(FLASH_Queue_set_variant("chol", "lazy"), FLA_INVALID_VALUE,
+                   "\"lazy\", but those of chol are bordered, left-looking, right-looking");
+    assert_string_equal(FLASH_Queue_get_variant("chol"), "bordered");
+    assert_refused(FLASH_Queue_set_variant("gemm", "1"), FLA_INVALID_VALUE,
+                   "\"gemm\", but those with variants are trinv, chol, ttmm, trsm, trsv");
+    assert_refused(FLASH_Queue_set_variant(NULL, "1"), FLA_NULL_POINTER, "operation");
+    assert_null(FLASH_Queue_get_variant_name("chol", UINT_MAX));
+
+    capture_messages();
+    assert_null(FLASH_Queue_get_variant(""));
+    assert_one_message(FLA_INVALID_VALUE, "those with variants");
+    capture_messages();
+    assert_null(FLASH_Queue_get_variant_name(NULL, 0));
+    assert_one_message(FLA_NULL_POINTER, "operation");
+}
+
+static atomic_uint mistakes;
+
+/* Each thread has an operation of its own, whose choice the others must not undo. */
+static void *choose_and_invert(void *operation)
+{
+    Inversion inversion = inversion_create(12, 3);
+
+    for (unsigned k = 0; k < 100; k++) {
+        const char *name = FLASH_Queue_get_variant_name(operation, k % 2);
+
+        FLASH_Queue_set_variant(operation, name);
+        FLASH_Queue_set_block_size(2 + k % 3);
+        inversion_reset(&inversion);
+        mistakes += invert_flat(&inversion) != FLA_SUCCESS || !is_inverted(&inversion) ||
+                    FLASH_Queue_get_variant(operation) != name;
+    }
+    inversion_free(&inversion);
+    return NULL;
+}
+
+TEST(threads_choose_while_others_compute)
+{
+    pthread_t threads[COUNT(operations)];
+
+    restart_with("2", NULL, "cpu", NULL);
+    for (size_t k = 0; k < COUNT(threads); k++)
+        assert_int_equal(
+            pthread_create(&threads[k], NULL, choose_and_invert, (void *)operations[k]), 0);
+    for (size_t k = 0; k < COUNT(threads); k++)
+        assert_int_equal(pthread_join(threads[k], NULL), 0);
+    assert_int_equal(mistakes, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_EVERY_MACHINE(every_variant_is_right),
+        ON_EVERY_MACHINE(every_variant_names_the_first_failed_row),
+        cmocka_unit_test(task_counts_follow_the_formulas),
+        cmocka_unit_test(the_variants_differ),
+        cmocka_unit_test(a_call_keeps_the_choices_that_it_began_with),
+        cmocka_unit_test(a_choice_reaches_tiny_flat_problems),
+        cmocka_unit_test(the_block_size_overrides_the_environment),
+        cmocka_unit_test(finalizing_restores_the_defaults),
+        cmocka_unit_test(an_unknown_name_is_refused_with_the_known_ones),
+        cmocka_unit_test(threads_choose_while_others_compute),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
