@@ -34,6 +34,7 @@ static bool find_module(const char *name, char path[PATH_MAX])
 
     return exists_in(folder, MODULE_FOLDER, name, path) ||
            exists_in(folder, "../lib/" MODULE_FOLDER, name, path) ||
+           exists_in(folder, LIBDIR_FROM_BINDIR "/" MODULE_FOLDER, name, path) ||
            exists_in(INSTALLED_LIBDIR, MODULE_FOLDER, name, path);
 }
 

@@ -152,6 +152,24 @@ the_moved_tree_finds_its_cuda_module() {
     fi
 }
 
+# A program of one call stands in for the command, which would have to be built again.
+a_moved_command_finds_modules_under_any_libdir() {
+    local flags
+    mapfile -t flags < <(make_here source-flags prefix=/first libdir=/first/lib64/arch)
+    mkdir -p moved/bin moved/lib64/arch/triflame
+    echo 'int answer;' | cc -shared -x c - -o moved/lib64/arch/triflame/toy.so
+    cat >main.c <<'END'
+#include "base/module.c"
+int main(void)
+{
+    char why[256];
+    return module_symbol("toy", "answer", why, sizeof why) ? 0 : (puts(why), 1);
+}
+END
+    (cd "$configured" && cc "${flags[@]}" "$OLDPWD/main.c" -ldl -o "$OLDPWD/moved/bin/command")
+    moved/bin/command
+}
+
 uninstall_removes_what_was_staged_and_no_more() {
     mkdir -p stage/usr/lib/cmake
     touch stage/usr/lib/{libtriflame_other.so,cmake/Other.cmake}
@@ -164,4 +182,4 @@ uninstall_removes_what_was_staged_and_no_more() {
 }
 
 run_tests "${trials[@]}" cmake_compares_versions the_moved_tree_finds_its_cuda_module \
-    uninstall_removes_what_was_staged_and_no_more
+    a_moved_command_finds_modules_under_any_libdir uninstall_removes_what_was_staged_and_no_more
