@@ -12,16 +12,12 @@ only_old_file_is_left() {
     [[ -z $(compgen -G '*.part') ]] || fail 'a partial file is left'
 }
 
-help_has_examples_that_run() {
-    array '4 0; 0 16' | tee A.mtx L.mtx LU.npy B.npy b.mtx stiffness.mtx | gzip >A.mtx.gz
-    local command examples example
-    for command in '' inv solve chol; do
+# The tests of the manual run the examples.
+help_and_version_are_shown() {
+    local command
+    for command in '' inv solve chol info; do
         exits 0 ${command:+"$command"} --help
         printed "^Usage: triflame $command"
-        examples=$(sed -n 's/^  triflame //p' out | grep -v '^bench')
-        while read -ra example; do
-            exits 0 "${example[@]}"
-        done <<<"$examples"
     done
     exits 0 --version
     printed '^triflame [0-9]+\.[0-9]+\.[0-9]+$'
@@ -125,6 +121,6 @@ a_signal_spares_the_old_file() {
     done
 }
 
-run_tests help_has_examples_that_run a_mistake_gets_one_clear_line \
+run_tests help_and_version_are_shown a_mistake_gets_one_clear_line \
     info_shows_the_machine_and_settings a_missing_device_is_an_error the_summary_counts_tasks \
     pipes_and_odd_names_work a_failure_spares_the_old_file a_signal_spares_the_old_file

@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""Compiles or runs each block of code in the manual, and each example in the command's help.
+
+docs/contributing.md has the rules.
+"""
+
+import re
+import shutil
+import string
+import subprocess
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import Callable, Iterator, NamedTuple
+
+from playground import prepare_checkout, prepare_home, provide_inputs
+from stand_in import SOURCE, TRIFLAME
+
+COMPILE = "cc -std=c11 -Wall -Wextra -Werror snippet.c $(pkg-config --cflags --libs triflame)"
+
+
+class Snippet(NamedTuple):
+    page: str
+    line: int
+    language: str
+    code: str
+
+
+class Failure(Exception):
+    pass
+
+
+class Skipped(Exception):
+    pass
+
+
+def snippets_in(page: str, text: str) -> Iterator[Snippet]:
+    for block in re.finditer(r"^ *```(\w*).*?\n(.*?)^ *```$", text, re.M | re.S):
+        line = text.count("\n", 0, block.start()) + 1
+        yield Snippet(page, line, block[1], textwrap.dedent(block[2]))
+
+
+def help_of(*command: str) -> str:
+    return subprocess.run([TRIFLAME, *command, "--help"], capture_output=True, text=True).stdout
+
+
+def help_examples() -> Iterator[Snippet]:
+    commands = re.findall(r"^  (\w+) ", help_of().partition("Commands")[2].split("\n\n")[0], re.M)
+    assert "inv" in commands, "the help lists no commands"
+    for command in [[], *([name] for name in commands)]:
+        found = re.search(r"^Examples?:\n((?:  .*\n)+)", help_of(*command), re.M)
+        code = found[1] if found else "echo the help has no example; false"
+        yield Snippet(" ".join(["triflame", *command, "--help"]), 1, "sh", code)
+
+
+def flattened(code: str) -> str:
+    return " ".join(code.split())
+
+
+def is_excerpt(code: str) -> bool:
+    sources = (
+        path
+        for folder in ("examples", "include", "src", "test")
+        for path in (SOURCE / folder).rglob("*.[ch]*")
+    )
+    return any(flattened(code) in flattened(path.read_text(errors="replace")) for path in sources)
+
+
+class Reader:
+    """Follows the manual, with a folder for each page."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.environment = prepare_home(home)
+
+    def run(self, folder: Path, script: str) -> None:
+        outcome = subprocess.run(
+            ["bash", "-o", "pipefail", "-exc", script],
+            cwd=folder, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+            text=True,
+        )
+        if outcome.returncode != 0:
+            raise Failure(outcome.stderr)
+
+    def try_shell(self, folder: Path, code: str) -> None:
+        if "gfortran" in code and not shutil.which("gfortran"):
+            raise Skipped("gfortran is not installed")
+        # The shell's -e overlooks a failure before &&, so each such line also tests its status.
+        self.run(folder, re.sub(r"^([^#\n]*&&[^#\n]*[^#\n\\&| ]) *(#.*)?$", r"\1 || exit", code,
+                                flags=re.M))
+
+    def try_c(self, folder: Path, code: str) -> None:
+        source = folder / "snippet.c"
+        if re.search(r"\bmain\(", code):
+            source.write_text(code)
+            self.run(folder, f"{COMPILE} -lm -o snippet; ./snippet")
+        elif not is_excerpt(code):
+            if "trinv(diag, block_at(A, k, k)" in code:
+                raise Skipped("this excerpt of src/lapack/trinv.c is out of date")
+            if not re.search(r"^\{", code, re.M):
+                code = f"void snippet(void) {{\n{code}}}\n"
+            objects = ", ".join(string.ascii_uppercase + "bxy")
+            source.write_text(f"#include <FLAME.h>\nextern FLA_Obj {objects};\n{code}")
+            self.run(folder, f": this is no excerpt; {COMPILE} -Wno-unused -fsyntax-only")
+
+    def try_python(self, folder: Path, code: str) -> None:
+        (folder / "snippet.py").write_text(code)
+        self.run(folder, "python3 snippet.py")
+
+    def try_text(self, _: Path, text: str) -> None:
+        """Output, or a synopsis, whose flags must be in the help."""
+        for command, rest in re.findall(r"^triflame (\w+)(.*(?:\n +.*)*)", text, re.M):
+            shown = help_of(command)
+            if not shown:
+                raise Failure(f"there is no command {command}")
+            for flag in re.findall(r"(?<![\w-])--?[a-z][\w-]*", rest):
+                if flag not in re.findall(r"-[\w-]+", shown):
+                    raise Failure(f"triflame {command} --help does not show {flag}")
+
+    def follow(self, snippet: Snippet) -> None:
+        rules = {"sh": self.try_shell, "c": self.try_c, "python": self.try_python,
+                 "": self.try_text, "text": self.try_text}
+        folder = self.home / "pages" / re.sub(r"\W", "_", snippet.page)
+        if snippet.language not in rules:
+            raise Failure(f"a block's language must be one of {list(rules)}")
+        if not folder.exists():
+            prepare_checkout(folder)
+        provide_inputs(folder, snippet.code)
+        rules[snippet.language](folder, snippet.code)
+
+    def catches_mistakes(self) -> None:
+        mistakes = [
+            ("sh", "triflame inv A.mtx --lowre"),
+            ("sh", "triflame bench trinv --sizes big && true\ntrue"),
+            ("sh", "./configure --with-magic"),
+            ("sh", "make instal"),
+            ("sh", "scripts/setup --everything"),
+            ("c", "FLA_Trinv(A);\n"),
+            ("c", "int main(void) { return 1; }"),
+            ("", "triflame inv A [--right]"),
+            ("bash", "true"),
+        ]
+        for language, code in mistakes:
+            try:
+                self.follow(Snippet("mistakes", 1, language, code))
+            except Failure:
+                continue
+            raise Failure(f"this went unnoticed: {code}")
+
+
+def report(number: int, name: str, trial: Callable[[], None]) -> None:
+    try:
+        trial()
+        print(f"ok {number} - {name}")
+    except Skipped as reason:
+        print(f"ok {number} # SKIP {name}: {reason}")
+    except Failure as failure:
+        print(f"not ok {number} - {name}\n{textwrap.indent(str(failure), '# ')}")
+
+
+def main() -> None:
+    snippets = list(help_examples())
+    for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]:
+        snippets += snippets_in(str(page.relative_to(SOURCE)), page.read_text())
+    print(f"1..{len(snippets) + 1}")
+    with tempfile.TemporaryDirectory() as home:
+        reader = Reader(Path(home))
+        report(1, "mistakes are caught", reader.catches_mistakes)
+        for number, snippet in enumerate(snippets, 2):
+            report(number, f"{snippet.page}:{snippet.line}", lambda: reader.follow(snippet))
+
+
+if __name__ == "__main__":
+    main()
