@@ -125,21 +125,108 @@ gives_no_ratio_for_a_bad_result() {
     ends_with 1 "openblas failed at the pivot in row 2" spdinv --matrix singular.mtx
 }
 
+# alone ARGUMENT...: with no peer, into figures.csv.
+alone() {
+    on_cpu "$@" --peers none --csv figures.csv >out
+}
+
+crosses_the_knobs() {
+    on_cpu trinv --sizes 20 --variants 1,4 --block-sizes 4:8 --policies all --threads 1,3 \
+        --csv figures.csv >out 2>err
+    for contender in triflame openblas; do
+        diff <(grep ",$contender,.*,ok," figures.csv | cut -d, -f18-) \
+            <(printf '%s\n' {1,3},{4,8},{critical-path,fifo},{1,4})
+    done
+    grep -qE '^ +n +threads +block size +policy +variant +ms' out
+    grep -qE '^ +20 +3 +8 +fifo +4 .* cpu ' out
+    tail -n 2 out | grep -q '^worst speed-up over OpenBLAS: '
+    [[ ! -s err ]] || fail "$(<err)"
+}
+
+gives_each_operation_its_own_variants() {
+    alone trinv gemm trsv spdinv --sizes 9 --variants lazy,2,default,bordered+4+all
+    expect_column operation "trinv trinv gemm trsv trsv spdinv spdinv spdinv spdinv"
+    expect_column variant "2 default  lazy default default $(echo bordered+4+{1,2,3})"
+
+    TRIFLAME_BLOCK_SIZE=3 TRIFLAME_NUM_THREADS=2 alone gemv trsm --sizes 9 --variants all
+    expect_column variant " eager lazy"
+    expect_column block_size "3 3 3"
+    expect_column threads "2 2 2"
+}
+
+crosses_types_and_cases() {
+    alone trsm --sizes 3 --type d,c --cases all --upper
+    diff <(tail -n +2 figures.csv | cut -d, -f2-6) \
+        <(printf '%s\n' d,{l,r},u,{n,t},{n,u} c,{l,r},u,{n,t,c},{n,u})
+    (($(grep -c '^trsm: ' out) == 20)) || fail "$(<out)"
+
+    alone herk chol --sizes 3 --type z --cases all
+    expect_column uplo "l l u u l u"
+    expect_column trans "n c n c  "
+
+    matrix a.mtx real 2 2 2 1 0 4
+    alone trinv --matrix a.mtx --type all
+    expect_column type "s d c z"
+}
+
+expands_ranges_of_sizes() {
+    alone gemv --sizes 8:40,1:2,5:12:3
+    expect_column n "8 13 16 25 32 40 1 2 5 8 11"
+}
+
+plots_the_rates() {
+    on_cpu chol --sizes 8,16 --variants bordered,left-looking --plot rates.svg
+    for words in "chol, double, lower" "Triflame: variant bordered" OpenBLAS n GFLOP/s; do
+        grep -qF ">$words<" rates.svg || fail "$words is missing"
+    done
+    (($(grep -c '<circle' rates.svg) == 6))
+
+    alone chol --sizes 16 --block-sizes default,4 --plot rates.svg
+    grep -qF ">block size<" rates.svg
+    grep -qF ">default<" rates.svg
+
+    cp rates.svg before.svg
+    matrix singular.mtx real 1 1 0
+    ends_with 1 "rates.svg: not written" trinv --matrix singular.mtx --plot rates.svg
+    cmp rates.svg before.svg
+    ends_with 2 "absent/rates.svg: cannot write" trinv --sizes 4 --plot absent/rates.svg
+    if grep -q '^trinv' out || compgen -G '*.part'; then
+        fail "it ran, or left a part of a file"
+    fi
+}
+
+shows_progress_on_a_terminal() {
+    command -v script || skip "script is not installed"
+    TRIFLAME_DEVICES=cpu script -qec \
+        "'$TRIFLAME_BUILD/bin/triflame' bench gemv --sizes 4,5 --repeats 1 >out" /dev/null >terminal
+    grep -qF '[2/2] gemv, n = 5' terminal || fail "$(<terminal)"
+    if grep -F '[2/2]' out; then
+        fail "progress is among the tables"
+    fi
+}
+
 refuses_bad_usage() {
     ends_with 2 "name an operation"
     ends_with 2 "unknown operation getrf" getrf
     ends_with 2 "trinv is named twice" trinv trtri
     ends_with 2 "unknown option --fast" trinv --fast
     ends_with 2 "--sizes needs a value" trinv --sizes
-    for sizes in "" 0 -4 "4," 4,,8 4k 2147483648 99999999999999999999 "$(seq -s, 65)"; do
+    for sizes in "" 0 -4 "4," 4,,8 4k 2147483648 99999999999999999999 "$(seq -s, 257)" \
+        8:4 4: :4 1:4:0 1:2:3:4 1:257:1; do
         ends_with 2 "--sizes takes" trinv --sizes "$sizes"
     done
     for pair in rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
-        repeats=0 repeats=1001 bandwidth=-1; do
+        repeats=0 repeats=1001 bandwidth=-1 "type=s," cases=some threads=0 threads=1025 \
+        block-sizes=0 block-sizes=all variants= variants=eager+lazy plot=a.png; do
         ends_with 2 "--${pair%=*} takes" trsm "--$pair"
     done
     ends_with 2 "--lower and --upper" trinv --lower --upper
     ends_with 2 "--matrix and --sizes" trinv --matrix a.mtx --sizes 4
+    ends_with 2 'takes critical-path|fifo, not "lifo"' trinv chol --policies fifo,lifo
+    ends_with 2 'for trinv; bordered|left-looking|right-looking' trinv chol --variants 1,lazy
+    ends_with 2 'right-looking + 1|2|3|4' spdinv --variants bordered+1
+    ends_with 2 'no name for these operations' gemm --variants 1
+    ends_with 2 "more than 100000 combinations" trsm --sizes 1:256:1 --threads 1:256:1 --cases all
 }
 
 refuses_what_the_machine_cannot_do() {
@@ -167,5 +254,7 @@ agrees_with_cublas_and_cusolver() {
 
 run_tests agrees_with_openblas checks_large_matrices_in_stripes prints_a_row_for_each_size \
     writes_consistent_csv runs_without_peers takes_a_matrix_from_a_file \
-    gives_no_ratio_for_a_bad_result refuses_bad_usage refuses_what_the_machine_cannot_do \
+    gives_no_ratio_for_a_bad_result crosses_the_knobs gives_each_operation_its_own_variants \
+    crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
+    refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver

@@ -5,17 +5,18 @@
 #include "base/module.h"
 #include "base/object.h"
 #include "base/settings.h"
+#include "cli/bench/chart.h"
 #include "cli/bench/given.h"
+#include "cli/bench/labels.h"
 #include "cli/bench/report.h"
 #include "cli/cli.h"
+#include "cli/interruption.h"
 #include "kernels/cpu/openblas.h"
 
 typedef struct Bench {
-    const Options *options;
-    const Tile *given; /* NULL for random matrices */
-    const Memory *memory;
-    Lineup lineup;
-    FILE *csv; /* or NULL */
+    Sweep sweep;
+    FLA_Obj given; /* no object, for random matrices */
+    FILE *csv;     /* or NULL */
 } Bench;
 
 /* The note describes the peer or, if it is NULL, says why. */
@@ -43,11 +44,11 @@ static const CudaPeer *open_cuda_peer(char *note, size_t size)
 }
 
 /* Chooses the memory and the contenders, and describes them. */
-static int line_up(Bench *bench)
+static int line_up(Sweep *sweep)
 {
-    const Options *options = bench->options;
+    const Options *options = sweep->options;
     const Status blas = openblas_load();
-    Lineup *lineup = &bench->lineup;
+    Lineup *lineup = &sweep->lineup;
     char note[512] = "";
     const CudaPeer *cuda =
         options->wants_cuda || options->wants_pinned ? open_cuda_peer(note, sizeof note) : NULL;
@@ -60,7 +61,7 @@ static int line_up(Bench *bench)
         fprintf(stderr, "triflame: --memory pinned needs a CUDA device: %s\n", note);
         return EXIT_REFUSED;
     }
-    bench->memory = options->wants_pinned ? &cuda->pinned_memory : &pageable_memory;
+    sweep->memory = options->wants_pinned ? &cuda->pinned_memory : &pageable_memory;
 
     print_machine();
     lineup->contenders[lineup->count++] = &triflame_contender;
@@ -70,26 +71,34 @@ static int line_up(Bench *bench)
             lineup->contenders[lineup->count++] = &cuda->contender;
     }
     if (options->wants_openblas) {
-        printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads());
+        if (options->knob_lists[THREADS] && !getenv("OPENBLAS_NUM_THREADS"))
+            puts("peer       OpenBLAS, threads: as in each row");
+        else
+            printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads());
         lineup->contenders[lineup->count++] = &openblas_contender;
     }
-    printf("matrix     %s\n", bench->given ? options->matrix_path : "random, well conditioned");
+    printf("matrix     %s\n",
+           options->matrix_path ? options->matrix_path : "random, well conditioned");
     return EXIT_DONE;
 }
 
-static void start_complaint(const Workload *workload)
+static void start_complaint(const Sweep *sweep, const Run *run)
 {
-    fprintf(stderr, "triflame: %s, n = %lu: ", workload->operation->name, workload->is.n);
+    const unsigned fields = fields_in_use(sweep->options) & ~(1U << FIELD_RHS);
+
+    fprintf(stderr, "triflame: %s: ", describe_run(run, fields).letters);
 }
 
 /* Says what is wrong with a score, if anything, and returns the exit status that it calls for. */
-static int judge(const Contender *contender, const Workload *workload, const Score *score)
+static int judge(const Sweep *sweep, const Run *run, unsigned c)
 {
+    const Contender *contender = sweep->lineup.contenders[c];
+    const Score *score = &run->outcome.scores[c];
     const FLA_Error code = score->status.code;
 
     if (score->is_right)
         return EXIT_DONE;
-    start_complaint(workload);
+    start_complaint(sweep, run);
     if (code == FLA_SUCCESS)
         fprintf(stderr, "the result of %s is wrong: its backward error is %.1e\n", contender->name,
                 score->error);
@@ -105,46 +114,82 @@ static int worse(int status, int other)
     return max(status, other);
 }
 
-static int race_and_report(const Bench *bench, const Workload *workload)
+/* One line of a terminal, which NULL clears. */
+static void show_progress(const Sweep *sweep, const Run *run)
 {
-    const Lineup *lineup = &bench->lineup;
-    const Outcome outcome = race(lineup, workload, (unsigned)bench->options->repeats);
+    if (!isatty(STDERR_FILENO))
+        return;
+    if (run)
+        fprintf(stderr, "[%td/%zu] %s", run - sweep->runs + 1, sweep->count,
+                describe_run(run, 1U << FIELD_OPERATION | 1U << FIELD_ORDER).letters);
+    else
+        fputs("\r\033[K", stderr);
+}
+
+static int race_and_report(const Bench *bench, const Workload *workload, Run *run)
+{
+    const Sweep *sweep = &bench->sweep;
     int status = EXIT_DONE;
 
-    print_row(lineup, workload, &outcome);
+    for (KnobIndex k = 0; k < KNOBS; k++)
+        knobs[k].turn(run->operation, run->positions[k]);
+    if (sweep->options->knob_lists[THREADS])
+        match_openblas_threads();
+
+    show_progress(sweep, run);
+    run->flops = workload_flops(workload);
+    run->outcome = race(&sweep->lineup, workload, (unsigned)sweep->options->repeats);
+    show_progress(sweep, NULL);
+
+    /* A variant would reach the next operation too, if this one is a step of it. */
+    knobs[VARIANT].turn(run->operation, knobs[VARIANT].usual());
+
+    print_row(sweep, run);
     if (bench->csv)
-        write_csv_rows(bench->csv, lineup, workload, &outcome);
-    for (unsigned c = 0; c < lineup->count; c++)
-        status = worse(status, judge(lineup->contenders[c], workload, &outcome.scores[c]));
+        write_csv_rows(bench->csv, sweep, run);
+    for (unsigned c = 0; c < sweep->lineup.count; c++)
+        status = worse(status, judge(sweep, run, c));
     return status;
 }
 
-static int run_operation(const Bench *bench, OperationIndex index)
+/* This run, and those after it that have the same data. */
+static int run_workload(const Bench *bench, Run *first)
 {
-    const Options *options = bench->options;
-    Case asked = options->asked;
+    const Sweep *sweep = &bench->sweep;
+    Workload workload;
+    Status memory =
+        is_object(bench->given)
+            ? workload_from_file(first->operation, first->is, bench->given, sweep->memory,
+                                 &workload)
+            : workload_create(first->operation, first->is, NULL, sweep->memory, &workload);
     int status = EXIT_DONE;
 
-    asked.type = asked.type ? asked.type : FLA_DOUBLE;
-    asked.uplo = asked.uplo ? asked.uplo : FLA_LOWER_TRIANGULAR;
-    for (unsigned k = 0; k < options->size_count; k++) {
-        Workload workload;
-
-        asked.n = options->sizes[k];
-
-        Status memory = workload_create(index, asked, bench->given, bench->memory, &workload);
-
-        if (k == 0)
-            print_heading(&bench->lineup, &workload);
-        if (is_ok(memory))
-            status = worse(status, race_and_report(bench, &workload));
-        memory = first_error(memory, workload_free(&workload));
-        if (!is_ok(memory)) {
-            start_complaint(&workload);
-            fprintf(stderr, "%s\n", memory.cause);
-            status = EXIT_REFUSED;
-        }
+    for (Run *run = first; is_ok(memory) && run < sweep->runs + sweep->count; run++) {
+        if (run > first && run->starts_workload)
+            break;
+        status = worse(status, race_and_report(bench, &workload, run));
     }
+    memory = first_error(memory, workload_free(&workload));
+    if (is_ok(memory))
+        return status;
+    start_complaint(sweep, first);
+    fprintf(stderr, "%s\n", memory.cause);
+    return EXIT_REFUSED;
+}
+
+static int run_sweep(const Bench *bench)
+{
+    const Sweep *sweep = &bench->sweep;
+    int status = EXIT_DONE;
+
+    for (Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
+        if (run->starts_table)
+            print_heading(sweep, run);
+        if (run->starts_workload)
+            status = worse(status, run_workload(bench, run));
+    }
+    print_worst(stdout, sweep);
+    fflush(stdout);
     return status;
 }
 
@@ -162,45 +207,65 @@ static bool close_csv(FILE *file)
     return fclose(file) == 0 && !had_error;
 }
 
-static int run(const Options *options, const Tile *given)
+/* The CSV file grows row by row, so that a sweep that is cut short leaves its figures. */
+static int run_with_csv(Bench *bench)
 {
-    Bench bench = {.options = options, .given = given};
-    int status = line_up(&bench);
+    const char *path = bench->sweep.options->csv_path;
 
-    if (status != EXIT_DONE)
-        return status;
-    if (options->csv_path) {
-        bench.csv = fopen(options->csv_path, "w");
-        if (!bench.csv)
-            return refuse_csv(options->csv_path);
-        write_csv_heading(bench.csv);
+    if (!path)
+        return run_sweep(bench);
+    bench->csv = fopen(path, "w");
+    if (!bench->csv)
+        return refuse_csv(path);
+    write_csv_heading(bench->csv);
+
+    const int status = run_sweep(bench);
+
+    return close_csv(bench->csv) ? status : refuse_csv(path);
+}
+
+static int run_with_plot(Bench *bench)
+{
+    static Output plot;
+    static Check check;
+    const char *path = bench->sweep.options->plot_path;
+    int status = EXIT_REFUSED;
+
+    if (!path)
+        return run_with_csv(bench);
+    check = check_call(path);
+    remove_if_interrupted(&plot);
+    output_open(&plot, &check, path, false);
+    if (!failed(&check)) {
+        status = run_with_csv(bench);
+        write_chart(&plot, &bench->sweep);
     }
-    for (unsigned k = 0; k < options->operation_count; k++)
-        status = worse(status, run_operation(&bench, options->operations[k]));
-    return bench.csv && !close_csv(bench.csv) ? refuse_csv(options->csv_path) : status;
+    output_close(&plot);
+
+    /* FLA_FAILURE means that nothing was right, which has its status already. */
+    return check.error < FLA_FAILURE ? EXIT_REFUSED : status;
 }
 
 int bench_command(int argc, char **argv)
 {
     Options options;
-    FLA_Obj A;
+    Bench bench = {.sweep.options = &options};
     int status = read_options(argc, argv, &options);
 
-    if (status != EXIT_DONE)
-        return status;
-    if (options.wants_help) {
+    if (status == EXIT_DONE && options.wants_help) {
         fputs(bench_help, stdout);
         return EXIT_DONE;
     }
-    if (!options.matrix_path)
-        return run(&options, NULL);
-
-    status = read_given_matrix(&options, &A);
-    if (status == EXIT_DONE) {
-        const Tile given = tile_of(A);
-
-        status = run(&options, &given);
-        FLA_Obj_free(&A);
-    }
+    if (status == EXIT_DONE && options.matrix_path)
+        status = read_given_matrix(&options, &bench.given);
+    if (status == EXIT_DONE)
+        status = plan_sweep(&bench.sweep);
+    if (status == EXIT_DONE)
+        status = line_up(&bench.sweep);
+    if (status == EXIT_DONE)
+        status = run_with_plot(&bench);
+    free(bench.sweep.runs);
+    if (is_object(bench.given))
+        FLA_Obj_free(&bench.given);
     return status;
 }

@@ -16,36 +16,46 @@ static bool is_upper_triangular(Tile A)
     return true;
 }
 
-static int adopt(Tile file, Options *options, FLA_Obj *A)
+static int adopt(Tile file, Options *options)
 {
-    Case *asked = &options->asked;
+    Values *types = &options->values[TYPES];
 
-    if (!asked->type)
-        asked->type = file.type;
+    if (types->count == 0)
+        add_value(types, (dim_t)file.type);
     if (file.m != file.n || file.n == 0)
         return usage_error("bench", "%s is %lu by %lu; --matrix needs a square that is not empty",
                            options->matrix_path, file.m, file.n);
-    if (is_complex(file.type) && !is_complex(asked->type))
+    if (is_complex(file.type) && (has_value(types, FLA_FLOAT) || has_value(types, FLA_DOUBLE)))
         return usage_error("bench", "%s is complex, and --type is real", options->matrix_path);
-    if (!asked->uplo && is_upper_triangular(file))
-        asked->uplo = FLA_UPPER_TRIANGULAR;
-    options->sizes[0] = file.n;
-    options->size_count = 1;
-    if (FLA_Obj_create(asked->type, file.m, file.n, 0, 0, A) != FLA_SUCCESS)
-        return EXIT_REFUSED;
-    copy_tile_to_object(file, 0, 0, *A);
+    if (options->values[UPLOS].count == 0 && !options->wants_all_cases && is_upper_triangular(file))
+        add_value(&options->values[UPLOS], FLA_UPPER_TRIANGULAR);
+    options->values[ORDERS] = (Values){1, {file.n}};
     return EXIT_DONE;
 }
 
-int read_given_matrix(Options *options, FLA_Obj *A)
+int read_given_matrix(Options *options, FLA_Obj *file)
 {
-    FLA_Obj file;
-
-    if (FLA_Obj_read_file(options->matrix_path, &file) != FLA_SUCCESS)
+    if (FLA_Obj_read_file(options->matrix_path, file) != FLA_SUCCESS)
         return EXIT_REFUSED;
+    return adopt(tile_of(*file), options);
+}
 
-    const int status = adopt(tile_of(file), options, A);
+Status workload_from_file(OperationIndex index, Case is, FLA_Obj file, const Memory *memory,
+                          Workload *workload)
+{
+    const bool converts = is.type != file.base->datatype;
+    FLA_Obj A = file;
 
-    FLA_Obj_free(&file);
+    *workload = (Workload){.operation = &operations[index], .memory = memory};
+    if (converts && FLA_Obj_create(is.type, is.n, is.n, 0, 0, &A) != FLA_SUCCESS)
+        return (Status){FLA_OUT_OF_MEMORY, "the matrix cannot be converted"};
+    if (converts)
+        copy_object(file, A);
+
+    const Tile given = tile_of(A);
+    const Status status = workload_create(index, is, &given, memory, workload);
+
+    if (converts)
+        FLA_Obj_free(&A);
     return status;
 }

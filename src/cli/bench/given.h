@@ -5,9 +5,13 @@
 #include "cli/bench/options.h"
 
 /*
- * Creates *A from the file, in the type asked for, and sets the size, type and triangle that the
- * options leave open. Returns an exit status, having said what is wrong.
+ * Creates *file, and sets the size, type and triangle that the options leave open. Returns an exit
+ * status, having said what is wrong.
  */
-int read_given_matrix(Options *options, FLA_Obj *A);
+int read_given_matrix(Options *options, FLA_Obj *file);
+
+/* workload_create, from that matrix in the case's type. */
+Status workload_from_file(OperationIndex index, Case is, FLA_Obj file, const Memory *memory,
+                          Workload *workload);
 
 #endif

@@ -19,90 +19,83 @@ const char bench_help[] =
     "  --matrix FILE      this matrix instead of random ones\n"
     "  --rhs N            right-hand sides (as many as the order; 1 for tbsv)\n"
     "  --bandwidth K      diagonals beside the main one, for tbsv (8)\n"
-    "  --type s|d|c|z     datatype (d, or the file's)\n"
+    "  --type T,...       datatypes: s, d, c, z or all (d, or the file's)\n"
     "  --lower, --upper   which triangle (lower, unless the file is upper triangular)\n"
     "  --unit             take the diagonal to be ones\n"
     "  --right            put the matrix on the right\n"
-    "  --trans n|t|c      no transpose, transpose or conjugate transpose (n)\n"
+    "  --trans T,...      n, t or c: none, transpose or conjugate transpose (n)\n"
+    "  --cases all        every side, triangle, transpose and diagonal not fixed above\n"
+    "\n"
+    "  --variants V,...   algorithms, or all; for spdinv, CHOL+TRINV+TTMM\n"
+    "  --block-sizes N,...  orders of the blocks\n"
+    "  --policies P,...   which ready task runs first: critical-path, fifo or all\n"
+    "  --threads N,...    threads, for Triflame and for OpenBLAS\n"
+    "\n"
     "  --memory KIND      where the data starts: pageable or pinned (pageable)\n"
     "  --peers NAME,...   any of cuda and openblas, or none (cuda,openblas)\n"
     "  --repeats N        timed turns after the warm-up (5)\n"
     "  --csv FILE         also write the figures to this file\n"
+    "  --plot FILE.svg    also plot the rates\n"
     "\n"
-    "Example:\n"
-    "  triflame bench trinv trsm --sizes 4096,16384 --memory pinned --peers cuda\n";
+    "Every combination is run. In a list of numbers, 32:512 doubles, and 32:512:8 goes\n"
+    "in steps of 8. For --sizes, an odd order lies between each two doublings.\n"
+    "\n"
+    "Examples:\n"
+    "  triflame bench trinv trsm --sizes 4096,16384 --memory pinned --peers cuda\n"
+    "  triflame bench chol --variants all --block-sizes 64:512 --sizes 2048 --plot a.svg\n"
+    "  triflame bench trsm --type all --cases all --sizes 32:512\n";
 
 /* Each parser says whether it understood all of its text. */
-typedef bool Parser(const char *text, Options *into);
-
-/* A whole number in this range that ends at a comma or with the text. */
-static bool parse_number(const char *text, dim_t least, dim_t largest, dim_t *number)
+static bool parse_letters(const char *list, const char *letters, dim_t first, Values *values)
 {
-    char *end = NULL;
+    const bool is_all = strcmp(list, "all") == 0;
 
-    *number = strtoul(text, &end, 10);
-    return isdigit((unsigned char)*text) && (*end == ',' || *end == '\0') && *number >= least &&
-           *number <= largest;
-}
+    values->count = 0;
+    for (size_t k = 0; is_all && letters[k]; k++)
+        add_value(values, first + k);
+    for (Text item; !is_all && take_item(&list, ',', &item);) {
+        const char *found = strchr(letters, tolower((unsigned char)item.letters[0]));
 
-static bool parse_single_number(const char *text, dim_t least, dim_t largest, dim_t *number)
-{
-    return !strchr(text, ',') && parse_number(text, least, largest, number);
-}
-
-static bool parse_list(Parser *parse_item, const char *text, Options *into)
-{
-    while (parse_item(text, into)) {
-        text = strchr(text, ',');
-        if (!text)
-            return true;
-        text++;
+        if (strlen(item.letters) != 1 || !found ||
+            !add_value(values, first + (dim_t)(found - letters)))
+            return false;
     }
-    return false;
-}
-
-/* One of these letters, which stand for `first` and the values after it. */
-static bool parse_letter(const char *text, const char *letters, int first, int *value)
-{
-    const char *found = strlen(text) == 1 ? strchr(letters, tolower((unsigned char)*text)) : NULL;
-
-    if (found)
-        *value = first + (int)(found - letters);
-    return found != NULL;
-}
-
-static bool parse_size(const char *text, Options *into)
-{
-    return into->size_count < MAX_SIZES &&
-           parse_number(text, 1, INT_MAX, &into->sizes[into->size_count++]);
-}
-
-static bool parse_sizes(const char *text, Options *into)
-{
-    into->size_count = 0;
-    return parse_list(parse_size, text, into);
-}
-
-static bool is_item(const char *text, const char *word)
-{
-    return strcspn(text, ",") == strlen(word) && strncmp(text, word, strlen(word)) == 0;
-}
-
-static bool parse_peer(const char *text, Options *into)
-{
-    if (is_item(text, "cuda"))
-        into->wants_cuda = true;
-    else if (is_item(text, "openblas"))
-        into->wants_openblas = true;
-    else
-        return false;
     return true;
 }
 
-static bool parse_peers(const char *text, Options *into)
+static bool parse_sizes(const char *list, Values *sizes)
+{
+    sizes->count = 0;
+    for (Text item; take_item(&list, ',', &item);) {
+        if (!add_range(sizes, item.letters, INT_MAX, true))
+            return false;
+    }
+    return true;
+}
+
+static bool parse_peers(const char *list, Options *into)
 {
     into->wants_cuda = into->wants_openblas = false;
-    return strcmp(text, "none") == 0 || parse_list(parse_peer, text, into);
+    if (strcmp(list, "none") == 0)
+        return true;
+    for (Text item; take_item(&list, ',', &item);) {
+        if (strcmp(item.letters, "cuda") == 0)
+            into->wants_cuda = true;
+        else if (strcmp(item.letters, "openblas") == 0)
+            into->wants_openblas = true;
+        else
+            return false;
+    }
+    return true;
+}
+
+/* A name with no extension may be a pipe or a device. */
+static bool parse_plot(const char *path, Options *into)
+{
+    const char *extension = strrchr(basename(path), '.');
+
+    into->plot_path = path;
+    return !extension || strcasecmp(extension, ".svg") == 0;
 }
 
 static bool parse_memory(const char *text, Options *into)
@@ -134,9 +127,9 @@ static int add_operation(const char *name, Options *into)
 
 static int choose_triangle(FLA_Uplo uplo, Options *into)
 {
-    if (into->asked.uplo == other_uplo(uplo))
+    if (has_value(&into->values[UPLOS], (dim_t)other_uplo(uplo)))
         return usage_error("bench", "--lower and --upper exclude each other");
-    into->asked.uplo = uplo;
+    into->values[UPLOS] = (Values){1, {(dim_t)uplo}};
     return EXIT_DONE;
 }
 
@@ -154,10 +147,13 @@ enum {
     MEMORY,
     PEERS,
     REPEATS,
-    CSV
+    CSV,
+    PLOT,
+    CASES,
+    FIRST_KNOB
 };
 
-static const struct option known_options[] = {
+static const struct option own_options[] = {
     {"sizes", required_argument, NULL, SIZES},
     {"matrix", required_argument, NULL, MATRIX},
     {"rhs", required_argument, NULL, RHS},
@@ -172,47 +168,55 @@ static const struct option known_options[] = {
     {"peers", required_argument, NULL, PEERS},
     {"repeats", required_argument, NULL, REPEATS},
     {"csv", required_argument, NULL, CSV},
+    {"plot", required_argument, NULL, PLOT},
+    {"cases", required_argument, NULL, CASES},
     {"help", no_argument, NULL, 'h'},
-    {0},
+};
+
+enum {
+    OWN_OPTIONS = sizeof own_options / sizeof own_options[0]
 };
 
 static int take_argument(int which, Options *into)
 {
-    Case *asked = &into->asked;
-
+    if (which >= FIRST_KNOB) {
+        into->knob_lists[which - FIRST_KNOB] = optarg;
+        return EXIT_DONE;
+    }
     switch (which) {
     case OPERAND:
         return add_operation(optarg, into);
     case SIZES:
-        return expect(parse_sizes(optarg, into), "sizes", "up to 64 orders, such as 1024,4096");
+        return expect(parse_sizes(optarg, &into->values[ORDERS]), "sizes",
+                      "up to 256 orders, such as 1024,4096 or 32:512");
     case RHS:
-        return expect(parse_single_number(optarg, 1, INT_MAX, &asked->rhs), "rhs",
+        return expect(parse_number(optarg, 1, INT_MAX, &into->rhs), "rhs",
                       "a positive whole number");
     case BANDWIDTH:
-        return expect(parse_single_number(optarg, 0, INT_MAX - 1, &asked->bandwidth), "bandwidth",
+        return expect(parse_number(optarg, 0, INT_MAX - 1, &into->bandwidth), "bandwidth",
                       "a whole number");
     case TYPE:
-        return expect(parse_letter(optarg, "sdcz", FLA_FLOAT, &asked->type), "type",
-                      "s, d, c or z");
+        return expect(parse_letters(optarg, "sdcz", FLA_FLOAT, &into->values[TYPES]), "type",
+                      "a list of s, d, c and z, or all");
     case TRANS:
-        return expect(parse_letter(optarg, "ntc", FLA_NO_TRANSPOSE, &asked->trans), "trans",
-                      "n, t or c");
+        return expect(parse_letters(optarg, "ntc", FLA_NO_TRANSPOSE, &into->values[TRANSES]),
+                      "trans", "a list of n, t and c, or all");
     case MEMORY:
         return expect(parse_memory(optarg, into), "memory", "pageable or pinned");
     case PEERS:
         return expect(parse_peers(optarg, into), "peers", "a list of cuda and openblas, or none");
     case REPEATS:
-        return expect(parse_single_number(optarg, 1, MAX_REPEATS, &into->repeats), "repeats",
+        return expect(parse_number(optarg, 1, MAX_REPEATS, &into->repeats), "repeats",
                       "a number from 1 to 1000");
     case LOWER:
         return choose_triangle(FLA_LOWER_TRIANGULAR, into);
     case UPPER:
         return choose_triangle(FLA_UPPER_TRIANGULAR, into);
     case UNIT:
-        asked->diag = FLA_UNIT_DIAG;
+        into->values[DIAGS] = (Values){1, {FLA_UNIT_DIAG}};
         return EXIT_DONE;
     case RIGHT:
-        asked->side = FLA_RIGHT;
+        into->values[SIDES] = (Values){1, {FLA_RIGHT}};
         return EXIT_DONE;
     case MATRIX:
         into->matrix_path = optarg;
@@ -220,6 +224,11 @@ static int take_argument(int which, Options *into)
     case CSV:
         into->csv_path = optarg;
         return EXIT_DONE;
+    case PLOT:
+        return expect(parse_plot(optarg, into), "plot", "a name that ends in .svg");
+    case CASES:
+        into->wants_all_cases = true;
+        return expect(strcmp(optarg, "all") == 0, "cases", "all");
     case 'h':
         into->wants_help = true;
         return EXIT_DONE;
@@ -230,15 +239,14 @@ static int take_argument(int which, Options *into)
 
 int read_options(int argc, char **argv, Options *options)
 {
-    *options = (Options){
-        .asked = {.side = FLA_LEFT,
-                  .trans = FLA_NO_TRANSPOSE,
-                  .diag = FLA_NONUNIT_DIAG,
-                  .bandwidth = 8},
-        .repeats = 5,
-        .wants_cuda = true,
-        .wants_openblas = true,
-    };
+    struct option known_options[OWN_OPTIONS + KNOBS + 1] = {0};
+    Values *sizes = &options->values[ORDERS];
+
+    memcpy(known_options, own_options, sizeof own_options);
+    for (int k = 0; k < KNOBS; k++)
+        known_options[OWN_OPTIONS + k] =
+            (struct option){knobs[k].option, required_argument, NULL, FIRST_KNOB + k};
+    *options = (Options){.bandwidth = 8, .repeats = 5, .wants_cuda = true, .wants_openblas = true};
     for (int which; (which = next_argument(argc, argv, known_options)) != NO_MORE_ARGUMENTS;) {
         const int status = take_argument(which, options);
 
@@ -247,9 +255,9 @@ int read_options(int argc, char **argv, Options *options)
     }
     if (options->operation_count == 0)
         return usage_error("bench", "name an operation, such as trinv");
-    if (options->matrix_path && options->size_count > 0)
+    if (options->matrix_path && sizes->count > 0)
         return usage_error("bench", "--matrix and --sizes exclude each other");
-    if (options->size_count == 0)
-        parse_sizes("256,1024,4096", options);
+    if (sizes->count == 0)
+        parse_sizes("256,1024,4096", sizes);
     return EXIT_DONE;
 }

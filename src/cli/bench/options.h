@@ -2,21 +2,28 @@
 #ifndef TRIFLAME_CLI_BENCH_OPTIONS_H
 #define TRIFLAME_CLI_BENCH_OPTIONS_H
 
+#include "cli/bench/knobs.h"
 #include "cli/bench/workload.h"
 
-enum {
-    MAX_SIZES = 64
-};
+/* What a sweep crosses beside the knobs, from the one that changes slowest. */
+typedef enum CaseAxis {
+    TYPES,
+    SIDES,
+    UPLOS,
+    TRANSES,
+    DIAGS,
+    ORDERS,
+    CASE_AXES
+} CaseAxis;
 
 typedef struct Options {
     OperationIndex operations[OPERATIONS];
     unsigned operation_count;
-    dim_t sizes[MAX_SIZES];
-    unsigned size_count;
-    Case asked; /* with no order; the type and uplo are 0 if they were not given */
-    dim_t repeats;
-    bool wants_help, wants_pinned, wants_cuda, wants_openblas;
-    const char *matrix_path, *csv_path;
+    Values values[CASE_AXES];      /* empty where none were given */
+    const char *knob_lists[KNOBS]; /* as they were typed, or NULL */
+    dim_t rhs, bandwidth, repeats;
+    bool wants_help, wants_all_cases, wants_pinned, wants_cuda, wants_openblas;
+    const char *matrix_path, *csv_path, *plot_path;
 } Options;
 
 extern const char bench_help[];

@@ -2,18 +2,18 @@
 
 #include <ctype.h>
 
+#include "cli/bench/labels.h"
+
 enum {
-    SIZE_WIDTH = 7,
+    ORDER_WIDTH = 7,
     TIME_WIDTH = 10,
     NUMBER_WIDTH = 9,
     LAST_WIDTH = 12, /* of where Triflame ran, and of a peer's ratio */
     GROUP_WIDTH = TIME_WIDTH + 2 * NUMBER_WIDTH + LAST_WIDTH
 };
 
-static double gigaflops(const Workload *workload, const Score *score)
-{
-    return 1e-9 * workload_flops(workload) / score->seconds;
-}
+/* Smaller differences of time are lost in any program that makes the call. */
+static const double least_difference = 5e-6;
 
 /* How many times as fast as a peer Triflame is. NaN unless both are right. */
 static double speedup(const Outcome *outcome, unsigned peer)
@@ -24,29 +24,19 @@ static double speedup(const Outcome *outcome, unsigned peer)
     return ours->is_right && theirs->is_right ? theirs->seconds / ours->seconds : NAN;
 }
 
-static bool takes(const Workload *workload, unsigned option)
+/* As wide as its heading and its longest entry. 0 for a knob that has no column. */
+static int knob_width(const Sweep *sweep, KnobIndex k, const Run *run)
 {
-    return (workload->operation->takes & option) != 0;
-}
+    size_t width = strlen(knobs[k].noun);
 
-static void print_title(const Workload *workload)
-{
-    static const char *const types[] = {"float", "double", "complex", "double complex"};
-    static const char *const transposes[] = {"no transpose", "transpose", "conjugate transpose"};
-    const Case is = workload->is;
-
-    printf("\n%s: %s", workload->operation->name, types[type_index(is.type)]);
-    if (takes(workload, TAKES_SIDE))
-        printf(", %s", is.side == FLA_LEFT ? "left" : "right");
-    if (takes(workload, TAKES_UPLO))
-        printf(", %s", is.uplo == FLA_LOWER_TRIANGULAR ? "lower" : "upper");
-    if (takes(workload, TAKES_TRANS))
-        printf(", %s", transposes[is.trans - FLA_NO_TRANSPOSE]);
-    if (is.diag == FLA_UNIT_DIAG)
-        printf(", unit diagonal");
-    if (takes(workload, TAKES_BANDWIDTH))
-        printf(", bandwidth %lu", is.bandwidth);
-    printf(", %s memory\n", workload->memory->name);
+    if (!sweep->options->knob_lists[k] || !field_applies(run, FIELD_KNOB + k))
+        return 0;
+    while (!run->starts_workload)
+        run--;
+    do {
+        width = max_dim(width, strlen(knobs[k].name(run->operation, run->positions[k]).letters));
+    } while (++run < sweep->runs + sweep->count && !run->starts_workload);
+    return (int)width + 2;
 }
 
 /* A rule as wide as a contender's columns, with its title in it. */
@@ -56,16 +46,27 @@ static void print_group_title(const char *title)
         putchar('-');
 }
 
-void print_heading(const Lineup *lineup, const Workload *workload)
+void print_heading(const Sweep *sweep, const Run *run)
 {
-    print_title(workload);
-    printf("%*s", takes(workload, TAKES_RHS) ? 2 * SIZE_WIDTH : SIZE_WIDTH, "");
+    const Lineup *lineup = &sweep->lineup;
+    Text headings = {""};
+
+    append(&headings, "", "%*s", ORDER_WIDTH, "n");
+    if (field_applies(run, FIELD_RHS))
+        append(&headings, "", "%*s", ORDER_WIDTH, "rhs");
+    for (KnobIndex k = 0; k < KNOBS; k++) {
+        const int width = knob_width(sweep, k, run);
+
+        append(&headings, "", "%*.*s", width, width, knobs[k].noun);
+    }
+
+    printf("\n%s: %s, %s memory\n%*s", operations[run->operation].name,
+           describe_run(run, fields_from(FIELD_TYPE, FIELD_BANDWIDTH)).letters, sweep->memory->name,
+           (int)strlen(headings.letters), "");
     for (unsigned c = 0; c < lineup->count; c++)
         print_group_title(lineup->contenders[c]->title);
 
-    printf("\n%*s", SIZE_WIDTH, "n");
-    if (takes(workload, TAKES_RHS))
-        printf("%*s", SIZE_WIDTH, "rhs");
+    printf("\n%s", headings.letters);
     for (unsigned c = 0; c < lineup->count; c++)
         printf("%*s%*s%*s%*s", TIME_WIDTH, "ms", NUMBER_WIDTH, "GFLOP/s", NUMBER_WIDTH, "error",
                LAST_WIDTH, c == 0 ? "ran on" : "speed-up");
@@ -81,8 +82,9 @@ static void print_number(int width, double value)
     printf(" %*.*f", width - 1, (int)decimals, value);
 }
 
-static void print_score(const Workload *workload, const Outcome *outcome, unsigned c)
+static void print_score(const Run *run, unsigned c)
 {
+    const Outcome *outcome = &run->outcome;
     const Score *score = &outcome->scores[c];
 
     if (!is_ok(score->status)) {
@@ -90,7 +92,7 @@ static void print_score(const Workload *workload, const Outcome *outcome, unsign
         return;
     }
     print_number(TIME_WIDTH, 1e3 * score->seconds);
-    print_number(NUMBER_WIDTH, gigaflops(workload, score));
+    print_number(NUMBER_WIDTH, gigaflops(run, c));
     printf(" %*.1e", NUMBER_WIDTH - 1, score->error);
     if (!score->is_right)
         printf("%*s", LAST_WIDTH, "WRONG");
@@ -102,62 +104,109 @@ static void print_score(const Workload *workload, const Outcome *outcome, unsign
         printf(" %*.2fx", LAST_WIDTH - 2, speedup(outcome, c));
 }
 
-void print_row(const Lineup *lineup, const Workload *workload, const Outcome *outcome)
+void print_row(const Sweep *sweep, const Run *run)
 {
-    printf("%*lu", SIZE_WIDTH, workload->is.n);
-    if (takes(workload, TAKES_RHS))
-        printf(" %*lu", SIZE_WIDTH - 1, workload->is.rhs);
-    for (unsigned c = 0; c < lineup->count; c++)
-        print_score(workload, outcome, c);
+    printf("%*lu", ORDER_WIDTH, run->is.n);
+    if (field_applies(run, FIELD_RHS))
+        printf(" %*lu", ORDER_WIDTH - 1, run->is.rhs);
+    for (KnobIndex k = 0; k < KNOBS; k++) {
+        const int width = knob_width(sweep, k, run);
+
+        printf("%*.*s", width, width, knobs[k].name(run->operation, run->positions[k]).letters);
+    }
+    for (unsigned c = 0; c < sweep->lineup.count; c++)
+        print_score(run, c);
     putchar('\n');
     fflush(stdout);
+}
+
+static void print_worst_beside(FILE *out, const Sweep *sweep, unsigned peer)
+{
+    const Run *worst = NULL;
+    size_t close = 0;
+    size_t unusable = 0;
+
+    for (const Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
+        const Score *scores = run->outcome.scores;
+
+        if (isnan(speedup(&run->outcome, peer)))
+            unusable++;
+        else if (fabs(scores[0].seconds - scores[peer].seconds) < least_difference)
+            close++;
+        else if (!worst || speedup(&run->outcome, peer) < speedup(&worst->outcome, peer))
+            worst = run;
+    }
+    fprintf(out, "\nworst speed-up over %s: ", sweep->lineup.contenders[peer]->title);
+    if (worst)
+        fprintf(out, "%.2fx, in %s\n", speedup(&worst->outcome, peer),
+                describe_run(worst, fields_in_use(sweep->options)).letters);
+    else
+        fputs("no row counts\n", out);
+    fprintf(out, "  a difference under 5 microseconds does not count: %zu of %zu rows\n", close,
+            sweep->count);
+    if (unusable > 0)
+        fprintf(out, "  nor does a wrong or missing result: %zu of %zu rows\n", unusable,
+                sweep->count);
+}
+
+void print_worst(FILE *out, const Sweep *sweep)
+{
+    for (unsigned peer = 1; peer < sweep->lineup.count; peer++)
+        print_worst_beside(out, sweep, peer);
 }
 
 void write_csv_heading(FILE *file)
 {
     fputs("operation,type,side,uplo,trans,diag,n,rhs,bandwidth,memory,"
-          "contender,ran_on,seconds,gflops,error,verdict,speedup\n",
+          "contender,ran_on,seconds,gflops,error,verdict,speedup",
           file);
+    for (KnobIndex k = 0; k < KNOBS; k++)
+        fprintf(file, ",%s", knobs[k].column);
+    fputc('\n', file);
 }
 
 /* The field is empty if the operation does not take the option. */
-static void write_letter(FILE *file, const Workload *workload, unsigned option, char letter)
+static void write_letter(FILE *file, const Run *run, Field field, char letter)
 {
     fputc(',', file);
-    if (takes(workload, option))
+    if (field_applies(run, field))
         fputc(tolower(letter), file);
 }
 
-static void write_case(FILE *file, const Workload *workload)
+static void write_case(FILE *file, const Sweep *sweep, const Run *run)
 {
-    const Letters letters = letters_of(workload->is);
+    const Letters letters = letters_of(run->is);
 
-    fprintf(file, "%s,%c", workload->operation->name, letters.type);
-    write_letter(file, workload, TAKES_SIDE, letters.side);
-    write_letter(file, workload, TAKES_UPLO, letters.uplo);
-    write_letter(file, workload, TAKES_TRANS, letters.trans);
-    write_letter(file, workload, TAKES_DIAG, letters.diag);
-    fprintf(file, ",%lu,%lu,", workload->is.n, workload->is.rhs);
-    if (takes(workload, TAKES_BANDWIDTH))
-        fprintf(file, "%lu", workload->is.bandwidth);
-    fprintf(file, ",%s", workload->memory->name);
+    fprintf(file, "%s,%c", operations[run->operation].name, letters.type);
+    write_letter(file, run, FIELD_SIDE, letters.side);
+    write_letter(file, run, FIELD_UPLO, letters.uplo);
+    write_letter(file, run, FIELD_TRANS, letters.trans);
+    write_letter(file, run, FIELD_DIAG, letters.diag);
+    fprintf(file, ",%lu,%lu,", run->is.n, run->is.rhs);
+    if (field_applies(run, FIELD_BANDWIDTH))
+        fprintf(file, "%lu", run->is.bandwidth);
+    fprintf(file, ",%s", sweep->memory->name);
 }
 
-void write_csv_rows(FILE *file, const Lineup *lineup, const Workload *workload,
-                    const Outcome *outcome)
+void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
 {
+    const Lineup *lineup = &sweep->lineup;
+    const Outcome *outcome = &run->outcome;
+
     for (unsigned c = 0; c < lineup->count; c++) {
         const Score *score = &outcome->scores[c];
 
-        write_case(file, workload);
+        write_case(file, sweep, run);
         fprintf(file, ",%s,%s,", lineup->contenders[c]->name, c == 0 ? outcome->where : "");
         if (is_ok(score->status))
-            fprintf(file, "%.6g,%.6g,%.3g,%s,", score->seconds, gigaflops(workload, score),
-                    score->error, score->is_right ? "ok" : "wrong");
+            fprintf(file, "%.6g,%.6g,%.3g,%s,", score->seconds, gigaflops(run, c), score->error,
+                    score->is_right ? "ok" : "wrong");
         else
             fputs(",,,failed,", file);
         if (c > 0 && !isnan(speedup(outcome, c)))
             fprintf(file, "%.4g", speedup(outcome, c));
+        for (KnobIndex k = 0; k < KNOBS; k++)
+            fprintf(file, ",%s", knobs[k].name(run->operation, run->positions[k]).letters);
         fputc('\n', file);
     }
     fflush(file);

@@ -2,14 +2,16 @@
 #ifndef TRIFLAME_CLI_BENCH_REPORT_H
 #define TRIFLAME_CLI_BENCH_REPORT_H
 
-#include "cli/bench/race.h"
+#include "cli/bench/sweep.h"
 
-/* Starts the table of this workload's operation and case. */
-void print_heading(const Lineup *lineup, const Workload *workload);
-void print_row(const Lineup *lineup, const Workload *workload, const Outcome *outcome);
+/* Starts the table of this run's operation and case. */
+void print_heading(const Sweep *sweep, const Run *run);
+void print_row(const Sweep *sweep, const Run *run);
+
+/* For each peer, the run in which Triflame does worst beside it. */
+void print_worst(FILE *out, const Sweep *sweep);
 
 void write_csv_heading(FILE *file);
-void write_csv_rows(FILE *file, const Lineup *lineup, const Workload *workload,
-                    const Outcome *outcome);
+void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run);
 
 #endif

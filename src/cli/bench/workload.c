@@ -27,7 +27,7 @@ static Status release_pageable(void *memory)
 
 const Memory pageable_memory = {"pageable", allocate_pageable, release_pageable};
 
-static Case case_taken(const Operation *operation, Case asked)
+Case case_taken(const Operation *operation, Case asked)
 {
     const unsigned takes = operation->takes;
     Case is = asked;

@@ -16,6 +16,9 @@ typedef struct Case {
     dim_t rhs;       /* 0 for the operation's default */
 } Case;
 
+/* With the defaults in place of what the operation does not take. */
+Case case_taken(const Operation *operation, Case asked);
+
 /* A kind of host memory. */
 typedef struct Memory {
     const char *name;
@@ -29,7 +32,7 @@ extern const Memory pageable_memory;
 typedef struct Workload {
     OperationIndex index;
     const Operation *operation;
-    Case is; /* with the defaults in place of what the operation does not take */
+    Case is; /* as it is taken */
     const Memory *memory;
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */

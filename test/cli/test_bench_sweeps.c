@@ -1,0 +1,137 @@
+/* That a sweep's knobs reach the library, and what it makes of times that the test supplies. */
+#include "support/testing.h"
+
+/* Tests link the library, not the command. NOLINTBEGIN(bugprone-suspicious-include) */
+#include "cli/bench/chart.c"
+#include "cli/bench/knobs.c"
+#include "cli/bench/labels.c"
+#include "cli/bench/lists.c"
+#include "cli/bench/operations.c"
+#include "cli/bench/report.c"
+/* NOLINTEND(bugprone-suspicious-include) */
+
+static void turn_to(KnobIndex knob, OperationIndex operation, const char *item)
+{
+    Values positions = {0};
+
+    assert_true(knobs[knob].add(item, operation, &positions));
+    assert_int_equal(positions.count, 1);
+    knobs[knob].turn(operation, positions.at[0]);
+    assert_string_equal(knobs[knob].name(operation, positions.at[0]).letters, item);
+}
+
+TEST(the_knobs_set_the_library)
+{
+    turn_to(THREADS, GEMM, "5");
+    turn_to(BLOCK_SIZE, GEMM, "48");
+    turn_to(POLICY, GEMM, "fifo");
+    turn_to(VARIANT, SPDINV, "left-looking+4+2");
+    turn_to(VARIANT, TRSV, "lazy");
+    assert_int_equal(FLASH_Queue_get_num_threads(), 5);
+    assert_int_equal(FLASH_Queue_get_block_size(), 48);
+    assert_false(FLASH_Queue_get_sorting());
+    assert_string_equal(FLASH_Queue_get_variant("chol"), "left-looking");
+    assert_string_equal(FLASH_Queue_get_variant("trinv"), "4");
+    assert_string_equal(FLASH_Queue_get_variant("ttmm"), "2");
+    assert_string_equal(FLASH_Queue_get_variant("trsv"), "lazy");
+    assert_string_equal(FLASH_Queue_get_variant("trsm"), "eager");
+    turn_to(POLICY, GEMM, "critical-path");
+    assert_true(FLASH_Queue_get_sorting());
+    FLA_Finalize();
+}
+
+static const Contender ours = {.title = "Ours"}, theirs = {.title = "Theirs"};
+static const Options options = {.knob_lists[VARIANT] = "all"};
+
+/* A Trinv of a million flops, with its times in microseconds. Ours is wrong if it took none. */
+static Run timed(dim_t n, dim_t variant, double our_time, double their_time)
+{
+    return (Run){.operation = TRINV,
+                 .is = {FLA_DOUBLE, FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE,
+                        FLA_NONUNIT_DIAG, .n = n},
+                 .positions[VARIANT] = variant,
+                 .flops = 1e6,
+                 .outcome.scores = {{.seconds = 1e-6 * our_time, .is_right = our_time > 0},
+                                    {.seconds = 1e-6 * their_time, .is_right = true}}};
+}
+
+static Sweep sweep_of(Run *runs, size_t count)
+{
+    return (Sweep){&options, {{&ours, &theirs}, 2}, NULL, runs, count};
+}
+
+static void assert_worst(Sweep sweep, const char *expected)
+{
+    char text[512] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+
+    assert_non_null(out);
+    print_worst(out, &sweep);
+    assert_int_equal(fclose(out), 0);
+    assert_string_equal(text, expected);
+}
+
+TEST(the_worst_ratio_leaves_out_small_differences_and_wrong_results)
+{
+    Run runs[] = {timed(8, 1, 5.9, 1), timed(16, 1, 100, 90), timed(32, 2, 20.4, 15.3),
+                  timed(64, 1, 0, 1), timed(128, 1, 100, 300)};
+
+    assert_worst(sweep_of(runs, COUNT(runs)),
+                 "\nworst speed-up over Theirs: 0.75x, in trinv, double, lower, n = 32, variant 2\n"
+                 "  a difference under 5 microseconds does not count: 1 of 5 rows\n"
+                 "  nor does a wrong or missing result: 1 of 5 rows\n");
+    assert_worst(sweep_of(runs, 1),
+                 "\nworst speed-up over Theirs: no row counts\n"
+                 "  a difference under 5 microseconds does not count: 1 of 1 rows\n");
+}
+
+static Text drawn;
+
+/* Stands in for the drawing. */
+void plot_write(Output *output, const Plot *plot)
+{
+    (void)output;
+    drawn = (Text){""};
+    append(&drawn, "", "%s; by %s", plot->title, plot->x.label);
+    for (const Series *series = plot->series; series < plot->series + plot->count; series++) {
+        append(&drawn, "; ", "%s", series->name);
+        for (size_t k = 0; k < series->count; k++) {
+            if (plot->x.scale == SCALE_NAMED)
+                append(&drawn, " ", "(%s %g)", plot->x.names[(size_t)series->x[k]], series->y[k]);
+            else
+                append(&drawn, " ", "(%g %g)", series->x[k], series->y[k]);
+        }
+    }
+}
+
+static void assert_drawn(Sweep sweep, const char *expected)
+{
+    Check check = check_call(__func__);
+
+    write_chart(&(Output){.check = &check}, &sweep);
+    assert_success(check.error);
+    assert_string_equal(drawn.letters, expected);
+}
+
+TEST(the_plot_has_a_line_for_each_variant_and_one_for_the_peer)
+{
+    Run runs[] = {timed(64, 1, 100, 250), timed(64, 2, 50, 200), timed(32, 1, 500, 100),
+                  timed(32, 2, 0, 125)};
+
+    assert_drawn(sweep_of(runs, 4), "trinv, double, lower; by n; Ours: variant 1 (32 2) (64 10); "
+                                    "Ours: variant 2 (64 20); Theirs (32 10) (64 5)");
+    assert_drawn(
+        sweep_of(runs, 2),
+        "trinv, double, lower, n = 64; by variant; Ours (1 10) (2 20); Theirs (1 4) (2 5)");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_knobs_set_the_library),
+        cmocka_unit_test(the_worst_ratio_leaves_out_small_differences_and_wrong_results),
+        cmocka_unit_test(the_plot_has_a_line_for_each_variant_and_one_for_the_peer),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
