@@ -247,25 +247,35 @@ TEST(task_counts_follow_the_formulas)
 static uint64_t fingerprint;
 static void (*on_product)(void);
 
-static Status note_product(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+static Status note_tiles(Tile A, Tile B)
 {
-    (void)stream, (void)alpha, (void)beta;
-    for (size_t k = 0; k < 3; k++) {
-        fingerprint ^= (uintptr_t)tile_address((Tile[]){A, B, C}[k]);
-        random_bits(&fingerprint);
-    }
+    fingerprint ^= (uintptr_t)tile_address(A) << 32 ^ (uintptr_t)tile_address(B);
+    random_bits(&fingerprint);
     if (on_product)
         on_product();
     return all_well;
 }
 
-/* Stands for the blocks of every product, in order. On the identity, no product needs doing. */
+static Status note_product(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    (void)stream, (void)alpha, (void)B, (void)beta;
+    return note_tiles(A, C);
+}
+
+static Status note_update(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    (void)stream, (void)side, (void)alpha;
+    return note_tiles(A.tile, B);
+}
+
+/* Stands for the blocks of every product and solve, in order. On the identity, none needs doing. */
 static uint64_t order_of(const char *operation)
 {
     Routines *routines = (Routines *)tuned_routines();
     const Routines before = *routines;
 
     routines->gemm = routines->gemv = note_product;
+    routines->trsm = routines->trmm = note_update;
     fingerprint = 0;
     assert_success(FLASH_Queue_disable());
     FLASH_Queue_set_block_size(4);

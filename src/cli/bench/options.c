@@ -24,10 +24,10 @@ const char bench_help[] =
     "  --unit             take the diagonal to be ones\n"
     "  --right            put the matrix on the right\n"
     "  --trans T,...      n, t or c: none, transpose or conjugate transpose (n)\n"
-    "  --cases all        every side, triangle, transpose and diagonal not fixed above\n"
+    "  --cases all        every side, triangle, transpose and diagonal left open\n"
     "\n"
     "  --variants V,...   algorithms, or all; for spdinv, CHOL+TRINV+TTMM\n"
-    "  --block-sizes N,...  orders of the blocks\n"
+    "  --block-sizes N,.. orders of the blocks\n"
     "  --policies P,...   which ready task runs first: critical-path, fifo or all\n"
     "  --threads N,...    threads, for Triflame and for OpenBLAS\n"
     "\n"
@@ -37,12 +37,12 @@ const char bench_help[] =
     "  --csv FILE         also write the figures to this file\n"
     "  --plot FILE.svg    also plot the rates\n"
     "\n"
-    "Every combination is run. In a list of numbers, 32:512 doubles, and 32:512:8 goes\n"
-    "in steps of 8. For --sizes, an odd order lies between each two doublings.\n"
+    "Every combination is run. In a list of numbers, 32:512 doubles and 32:512:8\n"
+    "goes in steps of 8. For --sizes, doubling puts an odd order in each gap.\n"
     "\n"
     "Examples:\n"
     "  triflame bench trinv trsm --sizes 4096,16384 --memory pinned --peers cuda\n"
-    "  triflame bench chol --variants all --block-sizes 64:512 --sizes 2048 --plot a.svg\n"
+    "  triflame bench chol --variants all --block-sizes 64:512 --plot chol.svg\n"
     "  triflame bench trsm --type all --cases all --sizes 32:512\n";
 
 /* Each parser says whether it understood all of its text. */
