@@ -15,11 +15,27 @@ static Settings current;
 static atomic_bool is_read;
 static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
 
-/* Reads a whole number up to `largest`, and moves the text past it. */
+/* Each of these moves the text past what it takes, and past any spaces before that. */
+static void take_spaces(const char **text)
+{
+    while (isspace((unsigned char)**text))
+        ++*text;
+}
+
+static bool take_word(const char **text, const char *word)
+{
+    take_spaces(text);
+    if (strncasecmp(*text, word, strlen(word)) != 0)
+        return false;
+    *text += strlen(word);
+    return true;
+}
+
 static bool take_number(const char **text, unsigned long largest, unsigned long *number)
 {
     char *end = NULL;
 
+    take_spaces(text);
     if (!isdigit((unsigned char)**text))
         return false;
     errno = 0;
@@ -28,10 +44,35 @@ static bool take_number(const char **text, unsigned long largest, unsigned long 
     return errno == 0 && *number <= largest;
 }
 
+/* 0 if there is none. strtod would follow the program's locale. */
+static double take_decimal(const char **text)
+{
+    double digits = 0;
+    double divisor = 1;
+
+    take_spaces(text);
+    for (bool past_point = false; isdigit((unsigned char)**text) || (**text == '.' && !past_point);
+         ++*text) {
+        if (**text == '.') {
+            past_point = true;
+        } else {
+            digits = 10 * digits + (**text - '0');
+            divisor *= past_point ? 10 : 1;
+        }
+    }
+    return digits / divisor;
+}
+
+static bool is_blank(const char *text)
+{
+    take_spaces(&text);
+    return *text == '\0';
+}
+
 static bool parse_threads(const char *text, Settings *into)
 {
     unsigned long threads = 0;
-    const bool valid = take_number(&text, MAX_THREADS, &threads) && *text == '\0' && threads > 0;
+    const bool valid = take_number(&text, MAX_THREADS, &threads) && is_blank(text) && threads > 0;
 
     into->threads = (unsigned)threads;
     return valid;
@@ -39,51 +80,46 @@ static bool parse_threads(const char *text, Settings *into)
 
 static bool parse_block_size(const char *text, Settings *into)
 {
-    return take_number(&text, INT_MAX, &into->block_size) && *text == '\0' && into->block_size > 0;
+    return take_number(&text, INT_MAX, &into->block_size) && is_blank(text) && into->block_size > 0;
 }
 
 static bool parse_memory(const char *text, Settings *into)
 {
-    static const char units[] = "KMGT";
-    unsigned long count = 0;
-    unsigned shift = 0;
+    static const char *const units[] = {"k", "m", "g", "t"};
+    double bytes = take_decimal(&text);
+    bool has_unit = false;
 
-    if (!take_number(&text, ULONG_MAX, &count) || count == 0)
-        return false;
-
-    const char *unit = *text ? strchr(units, toupper((unsigned char)*text)) : NULL;
-
-    if (unit) {
-        shift = 10 * (unsigned)(unit - units + 1);
-        text++;
+    for (int k = 0; k < 4 && !has_unit; k++) {
+        has_unit = take_word(&text, units[k]);
+        bytes = has_unit ? ldexp(bytes, 10 * (k + 1)) : bytes;
     }
-    into->device_memory = count << shift;
-    return count <= SIZE_MAX >> shift &&
-           (*text == '\0' || strcasecmp(text, "B") == 0 || (unit && strcasecmp(text, "iB") == 0));
+    if (has_unit)
+        take_word(&text, "i");
+    take_word(&text, "b");
+    if (!(is_blank(text) && bytes >= 1 && bytes < (double)SIZE_MAX))
+        return false;
+    into->device_memory = (size_t)bytes;
+    return has_unit || bytes == floor(bytes);
 }
 
 static bool parse_devices(const char *text, Settings *into)
 {
-    const size_t name_length = strlen(into->backend);
-
-    if (strcasecmp(text, "auto") == 0)
-        return true;
+    if (take_word(&text, "auto"))
+        return is_blank(text);
     into->devices = DEVICES_NONE;
-    if (strcasecmp(text, "cpu") == 0)
-        return true;
-    if (strncasecmp(text, into->backend, name_length) != 0)
+    if (take_word(&text, "cpu"))
+        return is_blank(text);
+    if (!take_word(&text, into->backend))
         return false;
     into->devices = DEVICES_NAMED;
-    text += name_length;
-    for (char separator = ':'; *text == separator; separator = ',') {
+    for (const char *separator = ":"; take_word(&text, separator); separator = ",") {
         unsigned long index = 0;
 
-        text++;
         if (into->device_count == MAX_DEVICES || !take_number(&text, INT_MAX, &index))
             return false;
         into->device_indices[into->device_count++] = (int)index;
     }
-    return *text == '\0';
+    return is_blank(text);
 }
 
 static const struct {
@@ -92,7 +128,7 @@ static const struct {
 } variables[] = {
     {"TRIFLAME_NUM_THREADS", "a number from 1 to 1024", parse_threads},
     {"TRIFLAME_BLOCK_SIZE", "a positive whole number", parse_block_size},
-    {"TRIFLAME_DEVICE_MEMORY", "a size such as 512M or 8G", parse_memory},
+    {"TRIFLAME_DEVICE_MEMORY", "a size such as 512M or 1.5G", parse_memory},
     {"TRIFLAME_DEVICES", "auto, cpu, cuda, or a list such as cuda:0,1", parse_devices},
 };
 
@@ -114,7 +150,7 @@ const Settings *settings(void)
             const char *text = getenv(variables[k].name);
             Settings changed = current;
 
-            if (!text || !*text)
+            if (!text || is_blank(text))
                 continue;
             if (variables[k].parse(text, &changed))
                 current = changed;

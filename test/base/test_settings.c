@@ -43,6 +43,22 @@ TEST(numbers_and_sizes_are_read)
     assert_defaults(accepted("TRIFLAME_NUM_THREADS", ""));
 }
 
+TEST(values_are_read_as_people_type_them)
+{
+    static const char *const sizes[] = {"1.5G",    "1.5gb",    " 1.50 GiB ",  "1536MB",
+                                        "1536 mi", "1.5GIB\r", "1610612736 B"};
+    const Settings list = accepted("TRIFLAME_DEVICES", " Cuda: 1, 3 ");
+
+    for (size_t k = 0; k < COUNT(sizes); k++)
+        assert_int_equal(accepted("TRIFLAME_DEVICE_MEMORY", sizes[k]).device_memory, 3UL << 29);
+    assert_int_equal(accepted("TRIFLAME_DEVICE_MEMORY", ".25k").device_memory, 256);
+    assert_int_equal(accepted("TRIFLAME_NUM_THREADS", " 4\n").threads, 4);
+    assert_int_equal(accepted("TRIFLAME_BLOCK_SIZE", "\t64 ").block_size, 64);
+    assert_int_equal(accepted("TRIFLAME_DEVICES", "CPU ").devices, DEVICES_NONE);
+    assert_true(list.device_count == 2 && list.device_indices[1] == 3);
+    assert_defaults(accepted("TRIFLAME_DEVICES", " "));
+}
+
 TEST(devices_are_read)
 {
     const Settings all = accepted("TRIFLAME_DEVICES", "CUDA");
@@ -58,12 +74,13 @@ TEST(devices_are_read)
 
 TEST(a_bad_value_gets_one_warning_and_the_default)
 {
-    static const char *const cases[][8] = {
-        {"TRIFLAME_NUM_THREADS", "0", "-1", "1025", "4x", "two", "2.5"},
+    static const char *const cases[][12] = {
+        {"TRIFLAME_NUM_THREADS", "0", "-1", "1025", "4x", "two", "2.5", "1 2"},
         {"TRIFLAME_BLOCK_SIZE", "0", "-8", "1e3", "99999999999999999999999"},
-        {"TRIFLAME_DEVICE_MEMORY", "0", "G", "8X", "8GG", "1iB", "99999999999T"},
-        {"TRIFLAME_DEVICES", "gpu", "cuda:", "cuda:0,", "cuda:-1", "cudas", "cpu:0",
-         "cuda:0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0"},
+        {"TRIFLAME_DEVICE_MEMORY", "0", "G", "8X", "8GG", "1iB", "99999999999T", "1,5G", "1.5",
+         "1.2.3G", "-1G", "."},
+        {"TRIFLAME_DEVICES", "gpu", "cuda:", "cuda:0,", "cuda:-1", "cudas", "cpu:0", "cuda:0 1",
+         "automatic", "cuda:0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0"},
     };
 
     for (size_t v = 0; v < COUNT(cases); v++) {
@@ -108,6 +125,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_and_sizes_are_read),
+        cmocka_unit_test(values_are_read_as_people_type_them),
         cmocka_unit_test(devices_are_read),
         cmocka_unit_test(a_bad_value_gets_one_warning_and_the_default),
         cmocka_unit_test(the_environment_is_read_once),
