@@ -1,6 +1,7 @@
 #include "kernels/cpu/openblas.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -8,8 +9,9 @@
 #include "base/services.h"
 
 enum {
-    /* It keeps at least this many buffers whatever it was built for, and each caller takes one. */
-    FEWEST_BUFFERS = 48
+    FEWEST_BUFFERS = 50,
+    USES_OPENMP = 2,  /* from openblas_get_parallel */
+    FORKING = 1 << 16 /* counts as more callers than are ever allowed */
 };
 
 static struct {
@@ -20,11 +22,51 @@ static struct {
     TypedBlas typed[FLOATING_TYPES];
     int (*get_threads)(void);
     void (*set_threads)(int threads);
+    int (*get_team_size)(void); /* OpenMP's, for the calling thread; NULL in other builds */
+    void (*set_team_size)(int threads);
     unsigned max_callers;
 } library;
 
 static atomic_uint callers;
+static atomic_bool is_held;
 static int threads_before_hold;
+
+/* This thread's stay inside, and what it had before. */
+static _Thread_local struct Visit {
+    unsigned depth;
+    femode_t mode, default_mode;
+    bool changed_mode;
+    int team_size; /* 0 if it was left alone */
+} visit;
+
+/* What OpenBLAS would hand down to a thread that it starts, or change in the calling one. */
+typedef struct Surroundings {
+    sigset_t signals;
+    femode_t mode;
+    int team_size;
+} Surroundings;
+
+static int team_size(void)
+{
+    return library.get_team_size ? library.get_team_size() : 0;
+}
+
+static Surroundings prepare_for_threads(void)
+{
+    Surroundings before = {.signals = block_signals(), .team_size = team_size()};
+
+    fegetmode(&before.mode);
+    fesetmode(FE_DFL_MODE);
+    return before;
+}
+
+static void restore(const Surroundings *before)
+{
+    if (before->team_size)
+        library.set_team_size(before->team_size);
+    fesetmode(&before->mode);
+    restore_signals(&before->signals);
+}
 
 void *openblas_symbol(const char *name)
 {
@@ -56,22 +98,37 @@ static void *typed(int index, const char *routine)
     return required(name);
 }
 
+/* It has two buffers for each thread it was built for. Its threads and its callers take one each.
+ */
 static unsigned callers_allowed(bool thread_safe)
 {
     static const char key[] = "MAX_THREADS=";
     const char *entry = strstr(library.config, key);
     const unsigned long built_for = entry ? strtoul(entry + strlen(key), NULL, 10) : 0;
 
-    return thread_safe ? (unsigned)max_dim(built_for, FEWEST_BUFFERS) : 1;
+    return thread_safe ? (unsigned)(max_dim(2 * built_for, FEWEST_BUFFERS) - built_for) : 1;
+}
+
+/* A child would inherit the locks of a thread that was inside, and wait for them for ever. */
+static void empty_for_fork(void)
+{
+    callers += FORKING;
+    while (callers % FORKING > (visit.depth > 0))
+        sched_yield();
+}
+
+static void reopen_after_fork(void)
+{
+    callers -= FORKING;
 }
 
 static void load(void)
 {
-    const sigset_t mask = block_signals();
+    const Surroundings before = prepare_for_threads();
 
     library.status = all_well;
     library.handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    restore_signals(&mask);
+    restore(&before);
     if (!library.handle) {
         fail_loading(dlerror());
         return;
@@ -104,6 +161,12 @@ static void load(void)
         return;
     snprintf(library.config, sizeof library.config, "%s", get_config());
     library.max_callers = callers_allowed(get_parallel() != 0);
+    if (get_parallel() == USES_OPENMP) {
+        library.get_team_size = required("omp_get_max_threads");
+        library.set_team_size = required("omp_set_num_threads");
+    }
+    if (pthread_atfork(empty_for_fork, reopen_after_fork, openblas_forget_callers) != 0)
+        fail_loading("no memory to prepare for fork");
     if (strstr(library.config, "USE64BITINT"))
         fail_loading(OPENBLAS_LIBRARY " takes 64-bit integers; the ordinary build is needed");
 }
@@ -131,7 +194,7 @@ unsigned openblas_max_callers(void)
     return library.max_callers;
 }
 
-void openblas_enter(void)
+static void wait_for_a_place(void)
 {
     unsigned inside = callers;
 
@@ -145,26 +208,58 @@ void openblas_enter(void)
     }
 }
 
+/* Setting the mode is slow enough to show in a tiny problem, and is rarely needed. */
+static void use_default_mode(struct Visit *own)
+{
+    fegetmode(&own->mode);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference is harmless
+    own->changed_mode = memcmp(&own->mode, &own->default_mode, sizeof own->mode) != 0;
+    if (own->changed_mode) {
+        fesetmode(FE_DFL_MODE);
+        fegetmode(&own->default_mode);
+    }
+}
+
+void openblas_enter(void)
+{
+    if (visit.depth++ > 0)
+        return;
+    wait_for_a_place();
+    use_default_mode(&visit);
+
+    /* An OpenMP build takes its thread count from each calling thread. */
+    visit.team_size = is_held ? team_size() : 0;
+    if (visit.team_size)
+        library.set_team_size(1);
+}
+
 void openblas_leave(void)
 {
+    if (--visit.depth > 0)
+        return;
+    if (visit.team_size)
+        library.set_team_size(visit.team_size);
+    if (visit.changed_mode)
+        fesetmode(&visit.mode);
     callers--;
 }
 
 void openblas_hold_threads(bool hold)
 {
+    is_held = hold;
     if (hold)
         threads_before_hold = library.get_threads();
 
     /* A count that the program set in the meantime is the one it expects to find. */
     if (threads_before_hold > 1 && (hold || library.get_threads() == 1)) {
-        const sigset_t mask = block_signals();
+        const Surroundings before = prepare_for_threads();
 
         library.set_threads(hold ? 1 : threads_before_hold);
-        restore_signals(&mask);
+        restore(&before);
     }
 }
 
 void openblas_forget_callers(void)
 {
-    callers = 0;
+    callers = visit.depth > 0;
 }

@@ -7,6 +7,11 @@
 
 #include "kernels/routines.h"
 
+enum {
+    /* tbsv and ger gather a strided vector into a buffer of some megabytes, and check nothing. */
+    OPENBLAS_LONGEST_GATHER = 1 << 18
+};
+
 /* The Fortran interface. OpenBLAS has these in C, so no string lengths follow. */
 typedef void FortranGemm(const char *transa, const char *transb, const int *m, const int *n,
                          const int *k, const void *alpha, const void *a, const int *lda,
@@ -62,7 +67,10 @@ const char *openblas_config(void);
 /* How many threads may be inside it at once: 1 for a build that is not thread-safe. */
 unsigned openblas_max_callers(void);
 
-/* Around each kernel: waits while that many threads are inside. */
+/*
+ * Around each use, and may nest. Entering waits while that many threads are inside, or while one
+ * forks. In between, the floating-point mode is the default one.
+ */
 void openblas_enter(void);
 void openblas_leave(void);
 
