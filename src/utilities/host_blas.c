@@ -128,6 +128,21 @@ static Scalar dot(Routine routine, Tile x, Tile y)
     return tile_get(tile_packed(x.type, 1, 1, &rho), 0, 0);
 }
 
+/* The complex dot reads one stride past a strided vector, so the last term comes from copies. */
+static Scalar dot_within_bounds(Routine routine, Tile x, Tile y)
+{
+    if (!is_complex(x.type) || (x.rs == 1 && y.rs == 1))
+        return dot(routine, x, y);
+
+    const dim_t last = x.m - 1;
+    Number ends[] = {number_as(x.type, tile_get(x, last, 0)),
+                     number_as(y.type, tile_get(y, last, 0))};
+    const Scalar term =
+        dot(routine, tile_packed(x.type, 1, 1, &ends[0]), tile_packed(y.type, 1, 1, &ends[1]));
+
+    return scalar_sum(dot(routine, tile_part(x, 0, 0, last, 1), tile_part(y, 0, 0, last, 1)), term);
+}
+
 Status host_dot(Tile x, Tile y, Scalar *rho)
 {
     Packing packing = enter();
@@ -137,7 +152,7 @@ Status host_dot(Tile x, Tile y, Scalar *rho)
     x = vector_input(&packing, x);
     y = vector_input(&packing, y);
     if (is_ok(packing.status))
-        *rho = dot(routine, x, y);
+        *rho = dot_within_bounds(routine, x, y);
     return leave(&packing);
 }
 
@@ -190,13 +205,19 @@ Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x,
     FortranSymv *symv = entry(symmetry == HERMITIAN ? HEMV : SYMV, A);
     Packing packing = enter();
 
+    /* hemv reads one element past each vector, so it gets copies with room to spare. */
+    const Tile copies = scratch_tile(&packing, A.type, A.m + 1, 2);
+    const Tile x_copy = tile_part(copies, 0, 0, A.m, 1);
+    const Tile y_copy = tile_part(copies, 0, 1, A.m, 1);
+
     A = matrix_input(&packing, triangle(uplo, FLA_NONUNIT_DIAG), A);
-    x = vector_input(&packing, x);
-    y = vector_output(&packing, y);
     if (is_ok(packing.status)) {
-        tile_scale(everything, beta, y);
-        symv(letter(uplo), INT(A.m), NUMBER(A, alpha), MATRIX(A), VECTOR(x), NUMBER(A, one),
-             VECTOR(y), 1);
+        tile_copy(everything, x, x_copy);
+        tile_copy(everything, y, y_copy);
+        tile_scale(everything, beta, y_copy);
+        symv(letter(uplo), INT(A.m), NUMBER(A, alpha), MATRIX(A), VECTOR(x_copy), NUMBER(A, one),
+             VECTOR(y_copy), 1);
+        tile_copy(everything, y_copy, y);
     }
     return leave(&packing);
 }
@@ -233,8 +254,12 @@ Status host_ger(Scalar alpha, Tile x, Tile y, Tile A)
     x = vector_input(&packing, x);
     y = vector_input(&packing, y);
     A = matrix_output(&packing, everything, A);
-    if (is_ok(packing.status))
-        ger(INT(A.m), INT(A.n), NUMBER(A, alpha), VECTOR(x), VECTOR(y), MATRIX(A));
+    for (dim_t i = 0; i < A.m && is_ok(packing.status); i += OPENBLAS_LONGEST_GATHER) {
+        const dim_t m = min_dim(OPENBLAS_LONGEST_GATHER, A.m - i);
+
+        ger(INT(m), INT(A.n), NUMBER(A, alpha), VECTOR(tile_part(x, i, 0, m, 1)), VECTOR(y),
+            MATRIX(tile_part(A, i, 0, m, A.n)));
+    }
     return leave(&packing);
 }
 
@@ -245,11 +270,22 @@ Status host_syr(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile x, Tile A)
                         tile_transposed(A));
 
     FortranSyr *syr = entry(symmetry == HERMITIAN ? HER : SYR, A);
+    const Band band = triangle(uplo, FLA_NONUNIT_DIAG);
     Packing packing = enter();
 
     x = vector_input(&packing, x);
-    A = matrix_output(&packing, triangle(uplo, FLA_NONUNIT_DIAG), A);
-    if (is_ok(packing.status))
-        syr(letter(uplo), INT(A.m), NUMBER(A, alpha), VECTOR(x), MATRIX(A), 1);
+    A = matrix_output(&packing, band, A);
+
+    /* syr steps along the diagonal in an int, which counts real numbers. */
+    const bool is_too_wide = blas_ld(A) >= INT_MAX / 2;
+    const Tile C = is_too_wide ? scratch_tile(&packing, A.type, A.m, A.n) : A;
+
+    if (is_ok(packing.status)) {
+        if (is_too_wide)
+            tile_copy(band, A, C);
+        syr(letter(uplo), INT(C.m), NUMBER(C, alpha), VECTOR(x), MATRIX(C), 1);
+        if (is_too_wide)
+            tile_copy(band, C, A);
+    }
     return leave(&packing);
 }

@@ -1,33 +1,6 @@
 #include "support/machines.h"
 #include "support/operands.h"
 
-/* BLAS band storage, with NaN in the corners and on a unit diagonal. */
-static Dense band_storage(FLA_Uplo uplo, dim_t k, Dense stored)
-{
-    const Dense AB = all_nan(k + 1, stored.n);
-
-    for (dim_t j = 0; j < stored.n; j++) {
-        for (dim_t i = 0; i < stored.m; i++) {
-            const dim_t row = i - j + (uplo == FLA_LOWER_TRIANGULAR ? 0 : k);
-
-            if (row <= k && is_stored(uplo, FLA_NONUNIT_DIAG, i, j))
-                AT(AB, row, j) = AT(stored, i, j);
-        }
-    }
-    return AB;
-}
-
-static Dense within(dim_t k, Dense A)
-{
-    for (dim_t j = 0; j < A.n; j++) {
-        for (dim_t i = 0; i < A.m; i++) {
-            if (i > j + k || j > i + k)
-                AT(A, i, j) = 0;
-        }
-    }
-    return A;
-}
-
 static void try_tbsv(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant % 2];
@@ -40,7 +13,7 @@ static void try_tbsv(Trial *trial, dim_t n, unsigned variant)
                                   : widths[random_below(&trial->seed, COUNT(widths))];
     const bool one_side = random_below(&trial->seed, 3) == 0;
     const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
-    const Dense A = op(trans, within(k, as_triangle(uplo, diag, stored)));
+    const Dense A = op(trans, within_band(k, as_triangle(uplo, diag, stored)));
     const Dense B =
         random_matrix(trial->type, n, one_side ? 1 : other_size(trial, n), &trial->seed);
     const FLA_Obj AB = operand(trial, band_storage(uplo, k, stored));

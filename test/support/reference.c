@@ -134,6 +134,32 @@ Dense only_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A)
     return triangle_over(uplo, diag, A, all_nan(A.m, A.n));
 }
 
+Dense band_storage(FLA_Uplo uplo, dim_t k, Dense stored)
+{
+    const Dense AB = all_nan(k + 1, stored.n);
+
+    for (dim_t j = 0; j < stored.n; j++) {
+        for (dim_t i = 0; i < stored.m; i++) {
+            const dim_t row = i - j + (uplo == FLA_LOWER_TRIANGULAR ? 0 : k);
+
+            if (row <= k && is_stored(uplo, FLA_NONUNIT_DIAG, i, j))
+                AT(AB, row, j) = AT(stored, i, j);
+        }
+    }
+    return AB;
+}
+
+Dense within_band(dim_t k, Dense A)
+{
+    for (dim_t j = 0; j < A.n; j++) {
+        for (dim_t i = 0; i < A.m; i++) {
+            if (i > j + k || j > i + k)
+                AT(A, i, j) = 0;
+        }
+    }
+    return A;
+}
+
 Dense as_hermitian(FLA_Uplo uplo, Dense A)
 {
     const Dense H = triangle_over(uplo, FLA_NONUNIT_DIAG, A, op(FLA_CONJ_TRANSPOSE, A));
@@ -205,6 +231,42 @@ double norm(Dense A)
     return largest;
 }
 
+double componentwise_error(Dense A, Dense X, Dense B)
+{
+    struct {
+        long double real, imag;
+        double scale;
+    } *rows = calloc(B.m * B.n + 1, sizeof *rows);
+    double largest = 0;
+
+    if (!rows)
+        abort();
+    for (dim_t k = 0; k < X.m * X.n; k++) {
+        const long double real = creal(X.at[k]);
+        const long double imag = cimag(X.at[k]);
+
+        for (dim_t i = 0, row = k / X.m * B.m; i < A.m; i++, row++) {
+            const double complex a = AT(A, i, k % X.m);
+
+            if (a != 0) {
+                rows[row].real += creal(a) * real - cimag(a) * imag;
+                rows[row].imag += creal(a) * imag + cimag(a) * real;
+                rows[row].scale += cabs(a * X.at[k]);
+            }
+        }
+    }
+    for (dim_t k = 0; k < B.m * B.n; k++) {
+        const double error =
+            hypot((double)(rows[k].real - creal(B.at[k])), (double)(rows[k].imag - cimag(B.at[k]))) /
+            rows[k].scale;
+
+        if (isnan(error) || error > largest)
+            largest = error;
+    }
+    free(rows);
+    return largest;
+}
+
 void describe_case(const char *format, ...)
 {
     va_list arguments;
@@ -214,13 +276,23 @@ void describe_case(const char *format, ...)
     va_end(arguments);
 }
 
+double epsilon_of(FLA_Datatype type)
+{
+    return is_narrow(type) ? FLT_EPSILON : DBL_EPSILON;
+}
+
+void assert_under(const char *what, double figure, double bound)
+{
+    if (!(figure < bound))
+        fail_msg("%s is %g, not under %g, for %s", what, figure, bound, current_case);
+}
+
 void assert_small(FLA_Datatype type, Dense residual, double scale)
 {
-    const double eps = (is_narrow(type) ? FLT_EPSILON : DBL_EPSILON) / 2;
     const double size = norm(residual);
 
-    if (!(size == 0 || size / (scale * eps) < 30))
-        fail_msg("the residual ratio is %g for %s", size / (scale * eps), current_case);
+    if (size != 0)
+        assert_under("the residual ratio", size / (scale * epsilon_of(type) / 2), 30);
 }
 
 static bool is_nan(double complex x)

@@ -37,6 +37,12 @@ bool is_stored(FLA_Uplo uplo, FLA_Diag diag, dim_t i, dim_t j);
 Dense as_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A);
 Dense only_triangle(FLA_Uplo uplo, FLA_Diag diag, Dense A);
 
+/* BLAS band storage of k diagonals beside the main one, with NaN in the corners. */
+Dense band_storage(FLA_Uplo uplo, dim_t k, Dense stored);
+
+/* Zeroes A itself outside such a band. */
+Dense within_band(dim_t k, Dense A);
+
 /* The Hermitian matrix that a stored triangle stands for. */
 Dense as_hermitian(FLA_Uplo uplo, Dense A);
 
@@ -48,6 +54,15 @@ Dense times(Dense A, Dense B);
 Dense times_on(FLA_Side side, Dense A, Dense B); /* A B or B A */
 Dense combined(double complex alpha, Dense A, double complex beta, Dense B);
 double norm(Dense A); /* the largest column sum; NaN if there is one */
+
+/* max |B - A X| / (|A| |X|), from sums with more than double precision. */
+double componentwise_error(Dense A, Dense X, Dense B);
+
+/* The distance from 1 to the next number. */
+double epsilon_of(FLA_Datatype type);
+
+/* Fails, and names the case, unless the figure is under the bound. */
+void assert_under(const char *what, double figure, double bound);
 
 /* LAPACK's test: |residual| / (scale eps) must be under 30. */
 void assert_small(FLA_Datatype type, Dense residual, double scale);

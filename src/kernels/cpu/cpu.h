@@ -4,7 +4,7 @@
 
 #include "kernels/kernel.h"
 
-/* Each is one OpenBLAS call. */
+/* Each is one OpenBLAS call, but where that would go wrong. */
 extern const Routines plain_routines;
 
 /* The same, but with recursions onto gemm where OpenBLAS's own routine is far below that rate. */

@@ -1,9 +1,23 @@
-/* Tiles to the arguments of OpenBLAS. */
+/* Tiles to the arguments of OpenBLAS, and ways around its faults. */
+#include <stdint.h>
+
 #include "base/elements.h"
 #include "base/services.h"
+#include "kernels/cpu/careful.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/fortran.h"
 #include "kernels/cpu/openblas.h"
+#include "kernels/halves.h"
+#include "kernels/layout.h"
+
+enum {
+    /*
+     * The complex gemv reads one element past the end of x, which may be unmapped. So the last few
+     * elements go in a call of their own. A trsv or trmv of this order calls no gemv.
+     */
+    TAIL = 32,
+    SMALLEST_PAGE = 4096
+};
 
 static Status reserve(Stream *stream, size_t bytes, void **workspace)
 {
@@ -48,34 +62,67 @@ static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Ti
     return all_well;
 }
 
-static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+static void add_product(Scalar alpha, Tile A, Tile x, Tile y)
 {
     const Tile array = blas_array(A);
 
-    /* Some versions of OpenBLAS multiply a NaN in y by beta = 0. */
-    scale(stream, everything, beta, y);
     openblas(y.type)->gemv(TRANS(A), INT(array.m), INT(array.n), NUMBER(y, alpha), MATRIX(A),
                            VECTOR(x), NUMBER(y, one), VECTOR(y));
+}
+
+static dim_t before_tail(Tile x)
+{
+    return (x.m - 1) / TAIL * TAIL;
+}
+
+/* A long vector is split wherever it lies, so that its address cannot change the rounding. */
+static bool needs_padding(Tile x)
+{
+    const uintptr_t last_byte = (uintptr_t)tile_address(x) + tile_bytes(x) - 1;
+
+    return x.m > TAIL || x.rs != 1 || last_byte % SMALLEST_PAGE + sizeof(Number) >= SMALLEST_PAGE;
+}
+
+static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+{
+    /* Some versions of OpenBLAS multiply a NaN in y by beta = 0. */
+    scale(stream, everything, beta, y);
+    if (!is_complex(y.type) || blas_trans(A) != 'N' || !needs_padding(x)) {
+        add_product(alpha, A, x, y);
+        return all_well;
+    }
+
+    Number padded[TAIL + 1];
+    const dim_t head = before_tail(x);
+    const Tile tail = tile_packed(x.type, x.m - head, 1, padded);
+
+    tile_copy(everything, tile_part(x, head, 0, tail.m, 1), tail);
+    if (head > 0)
+        add_product(alpha, tile_part(A, 0, 0, A.m, head), tile_part(x, 0, 0, head, 1), y);
+    add_product(alpha, tile_part(A, 0, head, A.m, tail.m), tail, y);
     return all_well;
 }
 
-static Status update_matrix(FortranTrxm *routine, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+static Status update_matrix(FortranTrxm *routine, FLA_Side side, Scalar alpha, const Triangle *A,
+                            const Tile *B)
 {
-    routine(side == FLA_LEFT ? "L" : "R", UPLO(A), TRANS(A.tile), DIAG(A), INT(B.m), INT(B.n),
-            NUMBER(B, alpha), MATRIX(A.tile), MATRIX(B));
+    routine(side == FLA_LEFT ? "L" : "R", UPLO(*A), TRANS(A->tile), DIAG(*A), INT(B->m), INT(B->n),
+            NUMBER(*B, alpha), MATRIX(A->tile), MATRIX(*B));
     return all_well;
 }
 
 static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     (void)stream;
-    return update_matrix(openblas(B.type)->trsm, side, alpha, A, B);
+    if (needs_care(&A))
+        return careful_trsm(side, alpha, A, B);
+    return update_matrix(openblas(B.type)->trsm, side, alpha, &A, &B);
 }
 
 static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     (void)stream;
-    return update_matrix(openblas(B.type)->trmm, side, alpha, A, B);
+    return update_matrix(openblas(B.type)->trmm, side, alpha, &A, &B);
 }
 
 static Status update_vector(FortranTrxv *routine, Triangle A, Tile x)
@@ -84,29 +131,56 @@ static Status update_vector(FortranTrxv *routine, Triangle A, Tile x)
     return all_well;
 }
 
+/* trsv and trmv inherit gemv's fault, which shows when its kernel has two rows left over. */
+static bool would_read_past(const Triangle *A, const Tile *x)
+{
+    return is_complex(x->type) && x->m > TAIL && x->m % 4 == 2 && x->rs == 1 &&
+           A->uplo == FLA_UPPER_TRIANGULAR && blas_trans(A->tile) == 'N';
+}
+
+/* The real trsv and tbsv divide, and so need no look at the diagonal. */
 static Status trsv(Stream *stream, Triangle A, Tile x)
 {
     (void)stream;
-    return update_vector(openblas(x.type)->trsv, A, x);
+    if (is_complex(x.type) && needs_care(&A))
+        careful_trsv(A, x);
+    else if (would_read_past(&A, &x))
+        trsv_in_two(A, before_tail(x), x);
+    else
+        update_vector(openblas(x.type)->trsv, A, x);
+    return all_well;
 }
 
 static Status trmv(Stream *stream, Triangle A, Tile x)
 {
-    (void)stream;
-    return update_vector(openblas(x.type)->trmv, A, x);
+    if (!would_read_past(&A, &x))
+        return update_vector(openblas(x.type)->trmv, A, x);
+
+    const Halves a = halves_of(A, before_tail(x));
+    const Tile head = tile_part(x, 0, 0, a.first.tile.m, 1);
+    const Tile tail = tile_part(x, head.m, 0, x.m - head.m, 1);
+
+    trmv(stream, a.first, head);
+    gemv(stream, one, a.between, tail, one, head);
+    return trmv(stream, a.second, tail);
 }
 
 static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
-    int info = 0;
-
     (void)stream;
-    openblas(A.tile.type)->trtri(UPLO(A), DIAG(A), INT(A.tile.m), MATRIX(A.tile), &info);
-    if (info > 0)
-        *pivot = info - 1;
+    if (!needs_care(&A)) {
+        openblas(A.tile.type)->trtri(UPLO(A), DIAG(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
+        return all_well;
+    }
+
+    /* Zero is among the entries that need care. */
+    *pivot = tile_first_zero_pivot(A.tile);
+    if (*pivot == FLA_SUCCESS)
+        careful_trinv(A);
     return all_well;
 }
 
+/* The pivots here are square roots, which are never near the ends of the range. */
 static Status chol(Stream *stream, Triangle A, int *pivot)
 {
     int info = 0;
@@ -183,12 +257,37 @@ static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
     return all_well;
 }
 
+static bool band_needs_care(Triangle AB)
+{
+    const dim_t row = AB.uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.tile.m - 1;
+    const Tile diagonal = tile_part(AB.tile, row, 0, 1, AB.tile.n);
+
+    return is_complex(diagonal.type) && AB.diag == FLA_NONUNIT_DIAG &&
+           has_extreme_entry(diagonal.type, tile_address(diagonal), diagonal.n, diagonal.cs);
+}
+
 static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 {
-    (void)stream;
-    for (dim_t j = 0; j < X.n; j++)
-        openblas(X.type)->tbsv(UPLO(AB), &trans, DIAG(AB), INT(X.m), INT(AB.tile.m - 1),
-                               MATRIX(AB.tile), VECTOR(tile_part(X, 0, j, X.m, 1)));
+    if (X.rs != 1 && X.m > OPENBLAS_LONGEST_GATHER) {
+        Packing packing = packing_begin(&(Executor){.routines = &plain_routines});
+        const Tile packed = matrix_output(&packing, everything, X);
+
+        if (is_ok(packing.status))
+            tbsv(stream, trans, AB, packed);
+        return packing_end(&packing);
+    }
+
+    const bool is_careful = band_needs_care(AB);
+
+    for (dim_t j = 0; j < X.n; j++) {
+        const Tile x = tile_part(X, 0, j, X.m, 1);
+
+        if (is_careful)
+            careful_tbsv(trans, AB, x);
+        else
+            openblas(X.type)->tbsv(UPLO(AB), &trans, DIAG(AB), INT(X.m), INT(AB.tile.m - 1),
+                                   MATRIX(AB.tile), VECTOR(x));
+    }
     return all_well;
 }
 

@@ -1,7 +1,7 @@
-/* Block routines as recursions that leave most of the work to gemm. On the CPU they cannot fail. */
+/* Block routines as recursions that leave most of the work to gemm. These cannot fail. */
 #include <pthread.h>
 
-#include "base/elements.h"
+#include "kernels/cpu/careful.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/halves.h"
 
@@ -36,13 +36,12 @@ static void invert(Triangle A, int *pivot)
     invert(lower ? a.second : a.first, pivot);
 }
 
+/* The plain routine also finds a zero on the diagonal. */
 static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
-    (void)stream;
-    if (A.diag == FLA_NONUNIT_DIAG)
-        *pivot = tile_first_zero_pivot(A.tile);
-    if (*pivot == FLA_SUCCESS)
-        invert(A, pivot);
+    if (needs_care(&A))
+        return plain_routines.trinv(stream, A, pivot);
+    invert(A, pivot);
     return all_well;
 }
 

@@ -1,0 +1,29 @@
+/*
+ * OpenBLAS multiplies by the reciprocals of a diagonal, which overflow or lose digits at the ends
+ * of the range. These routines divide by such entries, and leave the rest to plain_routines.
+ */
+#ifndef TRIFLAME_KERNELS_CPU_CAREFUL_H
+#define TRIFLAME_KERNELS_CPU_CAREFUL_H
+
+#include "kernels/routines.h"
+
+/* Whether any of these entries, `step` elements apart, is too large or too small. */
+bool has_extreme_entry(FLA_Datatype type, const void *entries, dim_t count, dim_t step);
+
+static inline bool needs_care(const Triangle *A)
+{
+    return A->diag == FLA_NONUNIT_DIAG && has_extreme_entry(A->tile.type, tile_address(A->tile),
+                                                            A->tile.m, A->tile.rs + A->tile.cs);
+}
+
+Status careful_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B);
+void careful_trsv(Triangle A, Tile x);
+void careful_tbsv(char trans, Triangle AB, Tile x);
+
+/* A has no zero on its diagonal. */
+void careful_trinv(Triangle A);
+
+/* x := inv(A) x, as two solves: with the first n1 rows and columns of A, and with the others. */
+void trsv_in_two(Triangle A, dim_t n1, Tile x);
+
+#endif
