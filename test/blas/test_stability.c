@@ -226,7 +226,9 @@ static Dense ill_conditioned(Trial *trial, FLA_Uplo uplo, dim_t n)
         else if (kind == 1)
             A.at[k] = on_diagonal ? 1 : A.at[k];
         else if (on_diagonal)
-            A.at[k] = k / n == n / 6 || k / n == n / 2 || k / n == n - 2 ? cbrt(epsilon_of(trial->type)) : 4;
+            A.at[k] = k / n == n / 6 || k / n == n / 2 || k / n == n - 2
+                          ? cbrt(epsilon_of(trial->type))
+                          : 4;
     }
     return rounded(trial->type, as_triangle(uplo, NONUNIT, A));
 }

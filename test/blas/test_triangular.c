@@ -164,6 +164,34 @@ static void trmv_counts_every_element_once(void **state)
         for_each_large_trial(try_ones, 8, n);
 }
 
+static void trmv_counts_across_any_blocks(void **state)
+{
+    static const dim_t blocks[] = {1, 2, 3, 4, 64};
+
+    use_machine_at_scale(state);
+    for (dim_t n = 1; n <= 130; n++) {
+        for (size_t k = 0; k < COUNT(blocks); k++) {
+            const FLA_Datatype type = all_types[(n + k) % 4];
+            const Dense expected = zeros(n, 1);
+            FLA_Obj A;
+            FLA_Obj x;
+
+            assert_success(FLASH_Obj_create(type, n, n, 1, &blocks[k], &A));
+            assert_success(FLASH_Obj_create(type, n, 1, 1, &blocks[k], &x));
+            assert_success(FLASH_Set(FLA_ONE, A));
+            assert_success(FLASH_Set(FLA_ONE, x));
+            assert_success(
+                FLASH_Trmv(FLA_UPPER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, A, x));
+            for (dim_t i = 0; i < n; i++)
+                expected.at[i] = (double)(n - i);
+            assert_same(contents(x), expected);
+            FLASH_Obj_free(&A);
+            FLASH_Obj_free(&x);
+            forget_matrices();
+        }
+    }
+}
+
 static void solves_with_a_huge_leading_dimension(void **state)
 {
     use_machine(state);
@@ -255,6 +283,7 @@ int main(void)
         ON_EVERY_MACHINE(solves_with_a_huge_leading_dimension),
         ON_REAL_MACHINES(default_blocks_are_right),
         ON_REAL_MACHINES(trmv_counts_every_element_once),
+        ON_MACHINE(trmv_counts_across_any_blocks, the_cpu),
         ON_REAL_MACHINES(solves_for_very_many_columns),
         ON_REAL_MACHINES(ill_conditioned_solves_are_backward_stable),
     };

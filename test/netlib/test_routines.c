@@ -11,6 +11,7 @@ static FortranTrxv *const trmv[] = {strmv_, dtrmv_, ctrmv_, ztrmv_};
 static FortranTbsv *const tbsv[] = {stbsv_, dtbsv_, ctbsv_, ztbsv_};
 static FortranTrtri *const trtri[] = {strtri_, dtrtri_, ctrtri_, ztrtri_};
 static FortranTrtrs *const trtrs[] = {strtrs_, dtrtrs_, ctrtrs_, ztrtrs_};
+static FortranPotrs *const potrs[] = {spotrs_, dpotrs_, cpotrs_, zpotrs_};
 static FortranFactor *const potrf[] = {spotrf_, dpotrf_, cpotrf_, zpotrf_};
 static FortranFactor *const potri[] = {spotri_, dpotri_, cpotri_, zpotri_};
 static FortranFactor *const lauum[] = {slauum_, dlauum_, clauum_, zlauum_};
@@ -220,6 +221,86 @@ TEST(a_nan_pivot_fails_after_the_rows_before_it)
     }
 }
 
+TEST(a_diagonal_may_have_no_reciprocal)
+{
+    FOR_EACH_TYPE (type) {
+        const int t = type_index(type);
+        const double d = is_single(type) ? 1e-40 : 1e-310;
+        const Tile A = SMALL(type, 3, 3, VALUES(d, 0, 0, 0, d, 0, 0, 0, d));
+        const Tile B = SMALL(type, 3, 3, VALUES(d, 0, 0, 0, d, 0, 0, 0, d));
+        const Tile C = SMALL(type, 3, 4, VALUES(d, d, d, d, d, d, d, d, d, d, d, d));
+        const Tile factor = SMALL(type, 1, 1, VALUES(d));
+        const Tile zeros = SMALL(type, 1, 2, VALUES(0, 0));
+        int info[2] = {9, 9};
+
+        trsm[t]("R", "U", "C", "N", INT(3), INT(3), SCALAR(type, 1), MATRIX(A), MATRIX(B));
+        assert_holds(B, VALUES(1, 0, 0, 0, 1, 0, 0, 0, 1));
+        trtrs[t]("L", "N", "N", INT(3), INT(2), MATRIX(A), MATRIX(C), &info[0]);
+        trsv[t]("L", "T", "N", INT(3), MATRIX(A), tile_address(tile_part(C, 0, 2, 3, 1)), INT(-1));
+        tbsv[t]("U", "N", "N", INT(3), INT(0), A.memory, INT(A.cs + 1),
+                tile_address(tile_part(C, 0, 3, 3, 1)), INT(1));
+        assert_true(holds_in_band(everything, C, 1));
+        potrs[t]("L", INT(1), INT(2), MATRIX(factor), MATRIX(zeros), &info[1]);
+        assert_holds(zeros, VALUES(0, 0));
+        assert_true(info[0] == 0 && info[1] == 0);
+    }
+}
+
+TEST(a_problem_of_nans_leaves_no_trace)
+{
+    FOR_EACH_TYPE (type) {
+        const Tile junk = SMALL(type, 3, 3, VALUES(X, X, X, X, X, X, X, X, X));
+        const Tile x = SMALL(type, 3, 1, VALUES(X, X, X));
+        const Tile A = SMALL(type, 3, 3, L);
+        int info = 9;
+
+        trsv[type_index(type)]("L", "N", "N", INT(3), MATRIX(junk), x.memory, INT(-1));
+        trtri[type_index(type)]("L", "N", INT(3), MATRIX(A), &info);
+        assert_holds(A, VALUES(0.5, X, X, -0.125, 0.25, X, -7.0 / 64, -10.0 / 64, 0.125));
+    }
+}
+
+TEST(trmv_counts_every_element_once)
+{
+    FOR_EACH_TYPE (type) {
+        const Tile A = create_matrix(type, 130, 130, 1, 1);
+
+        for (dim_t n = 1; n <= A.m; n++) {
+            const Tile x = create_matrix(type, n, 1, 1, 1);
+
+            trmv[type_index(type)]("U", "N", "N", INT(n), MATRIX(A), x.memory, INT(1));
+            for (dim_t i = 0; i < n; i++)
+                assert_true(holds(x, i, 0, (double)(n - i)));
+            free(x.memory);
+        }
+        free(A.memory);
+    }
+}
+
+/* Errors would grow by a half at each row of the triangle, and double at each of the band. */
+TEST(solves_substitute)
+{
+    FOR_EACH_TYPE (type) {
+        const Tile A = create_matrix(type, 128, 128, X, -0.5);
+        const Tile B = create_matrix(type, A.m, 2, 0, 0);
+        const Tile AB = create_matrix(type, 2, 4000, -2, -2);
+        const Tile x = create_matrix(type, AB.n, 1, 1, -1);
+
+        for (dim_t i = 0; i < A.m; i++)
+            tile_fill(everything, (Scalar){1 - 0.5 * (double)i, 0}, tile_part(B, i, 0, 1, 2));
+        trsm[type_index(type)]("L", "L", "N", "U", INT(B.m), INT(B.n), SCALAR(type, 1), MATRIX(A),
+                               MATRIX(B));
+        assert_true(holds_in_band(everything, B, 1));
+        tile_fill(everything, one, tile_part(AB, 0, 0, 1, AB.n));
+        tbsv[type_index(type)]("L", "N", "N", INT(x.m), INT(1), MATRIX(AB), x.memory, INT(1));
+        assert_true(holds_in_band(everything, x, 1));
+        free(A.memory);
+        free(B.memory);
+        free(AB.memory);
+        free(x.memory);
+    }
+}
+
 TEST(the_output_may_lie_in_the_unreferenced_triangle)
 {
     FOR_EACH_TYPE (type) {
@@ -274,6 +355,10 @@ int main(void)
         BOTH(a_band_may_be_wider_than_the_matrix),
         BOTH(offsets_may_pass_32_bits),
         BOTH(a_nan_pivot_fails_after_the_rows_before_it),
+        BOTH(a_diagonal_may_have_no_reciprocal),
+        BOTH(a_problem_of_nans_leaves_no_trace),
+        PLAIN(trmv_counts_every_element_once),
+        BOTH(solves_substitute),
         BOTH(the_output_may_lie_in_the_unreferenced_triangle),
         PLAIN(xerbla_gets_the_name_and_the_first_bad_position),
     };

@@ -1,6 +1,8 @@
 /* fork, exit, signals and the affinity mask. */
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/wait.h>
 
 #include "support/inversion.h"
@@ -57,6 +59,42 @@ static void both_sides_of_a_fork_go_on(void **state)
     inversion_free(&a);
 }
 
+static atomic_bool must_stop;
+
+/* Tiny direct calls spend the largest share of their time under OpenBLAS's locks. */
+static void *call_until_stopped(void *own)
+{
+    while (!must_stop)
+        invert_flat(own);
+    return NULL;
+}
+
+static bool inverts_both_ways(void)
+{
+    return invert_flat(&a) == FLA_SUCCESS && is_inverted(&a) && invert_blocks(&a) == FLA_SUCCESS &&
+           is_original(&a);
+}
+
+TEST(a_fork_may_come_while_other_threads_call)
+{
+    Inversion own[2] = {inversion_create(2, 1), inversion_create(2, 1)};
+    pthread_t threads[COUNT(own)];
+
+    restart_with("1", NULL, "cpu", NULL);
+    a = inversion_create(3, 2);
+    assert_true(inverts_both_ways());
+    for (size_t k = 0; k < COUNT(own); k++)
+        assert_int_equal(pthread_create(&threads[k], NULL, call_until_stopped, &own[k]), 0);
+    for (int round = 0; round < 60; round++)
+        assert_in_child(inverts_both_ways);
+    must_stop = true;
+    for (size_t k = 0; k < COUNT(own); k++) {
+        pthread_join(threads[k], NULL);
+        inversion_free(&own[k]);
+    }
+    inversion_free(&a);
+}
+
 static bool uses_one_core(void)
 {
     cpu_set_t mask;
@@ -99,6 +137,7 @@ int main(void)
         cmocka_unit_test(no_thread_of_ours_takes_the_signals_of_the_program),
         ON_EVERY_MACHINE(both_sides_of_a_fork_go_on),
         cmocka_unit_test(the_default_threads_follow_the_affinity_mask),
+        cmocka_unit_test(a_fork_may_come_while_other_threads_call),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

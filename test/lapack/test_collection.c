@@ -1,0 +1,127 @@
+/* The Cholesky and LU factors of the matrices in TRIFLAME_TEST_DATA, as triangles to work with. */
+#include "kernels/cpu/openblas.h"
+#include "support/machines.h"
+#include "support/operands.h"
+
+#define LOWER   FLA_LOWER_TRIANGULAR
+#define NONUNIT FLA_NONUNIT_DIAG
+
+typedef void FortranGetrf(const int *m, const int *n, void *a, const int *lda, int *pivots,
+                          int *info);
+
+static FLA_Obj read_matrix(const char *name, bool in_single)
+{
+    const char *data = getenv("TRIFLAME_TEST_DATA");
+    char path[4096];
+    FLA_Obj A;
+    FLA_Obj narrow;
+
+    if (!data || !*data)
+        skip();
+    snprintf(path, sizeof path, "%s/matrices/%s.mtx", data, name);
+    assert_success(FLA_Obj_read_file(path, &A));
+    if (!in_single)
+        return A;
+    assert_success(FLA_Obj_create(FLA_Obj_is_real(A) ? FLA_FLOAT : FLA_COMPLEX, FLA_Obj_length(A),
+                                  FLA_Obj_width(A), 0, 0, &narrow));
+    assert_success(FLA_Copy(A, narrow));
+    FLA_Obj_free(&A);
+    return narrow;
+}
+
+/* Solves for one vector and for a matrix, and inverts the triangle in place. */
+static void assert_stable(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    Trial trial = trial_begin(FLA_Obj_datatype(A), FORM_FLAT, 1);
+    const Dense T = as_triangle(uplo, diag, contents(A));
+    const double n = (double)T.m;
+
+    for (dim_t sides = 1; sides <= 2; sides++) {
+        const Dense B =
+            rounded(trial.type, times(T, random_matrix(trial.type, T.m, sides, &trial.seed)));
+        const FLA_Obj X = operand(&trial, B);
+
+        assert_success(FLA_Trsm(FLA_LEFT, uplo, FLA_NO_TRANSPOSE, diag, FLA_ONE, A, X));
+        assert_under("the backward error", componentwise_error(T, contents(X), B),
+                     n * epsilon_of(trial.type));
+    }
+    assert_success(FLA_Trinv(uplo, diag, A));
+
+    const Dense X = as_triangle(uplo, diag, contents(A));
+    const Dense p = random_matrix(trial.type, T.m, 1, &trial.seed);
+    const double scale = norm(T) * norm(X) * norm(p);
+
+    assert_small(trial.type, combined(1, times(T, times(X, p)), -1, p), scale);
+    assert_small(trial.type, combined(1, times(X, times(T, p)), -1, p), scale);
+    trial_end(&trial);
+}
+
+static void try_cholesky(const char *name, bool in_single)
+{
+    FLA_Obj A = read_matrix(name, in_single);
+    const FLA_Datatype type = FLA_Obj_datatype(A);
+    const Dense given = contents(A);
+    const Dense p = random_matrix(type, given.m, 1, &(uint64_t){1});
+
+    describe_case("the Cholesky factor of %s, type %d", name, type);
+    assert_success(FLA_Chol(LOWER, A));
+
+    const Dense L = as_triangle(LOWER, NONUNIT, contents(A));
+    const Dense halfway = op(FLA_CONJ_TRANSPOSE, times(op(FLA_CONJ_TRANSPOSE, p), L));
+
+    assert_small(type, combined(1, times(L, halfway), -1, times(given, p)), norm(given) * norm(p));
+    forget_matrices();
+    assert_stable(LOWER, NONUNIT, A);
+    FLA_Obj_free(&A);
+}
+
+static void try_lu(const char *name, bool in_single)
+{
+    static const char *const routines[] = {"sgetrf_", "dgetrf_", "cgetrf_", "zgetrf_"};
+    FLA_Obj A = read_matrix(name, in_single);
+    const int n = (int)FLA_Obj_length(A);
+    int *pivots = calloc((size_t)n, sizeof *pivots);
+    int info = 0;
+
+    describe_case("the LU factors of %s, type %d", name, FLA_Obj_datatype(A));
+    assert_success(openblas_load().code);
+
+    FortranGetrf *getrf = openblas_symbol(routines[type_index(FLA_Obj_datatype(A))]);
+
+    assert_true(getrf && pivots);
+    getrf(&n, &n, FLA_Obj_buffer_at_view(A), &n, pivots, &info);
+    free(pivots);
+    assert_int_equal(info, 0);
+    assert_stable(LOWER, FLA_UNIT_DIAG, A);
+    assert_stable(FLA_UPPER_TRIANGULAR, NONUNIT, A);
+    FLA_Obj_free(&A);
+}
+
+static void cholesky_factors_are_handled_stably(void **state)
+{
+    use_machine_at_scale(state);
+    try_cholesky("lund_a", true);
+    try_cholesky("lund_a", false);
+    try_cholesky("1138_bus", true);
+    try_cholesky("mhd1280b", false);
+    try_cholesky("bcsstk13", false);
+}
+
+static void lu_factors_are_handled_stably(void **state)
+{
+    use_machine_at_scale(state);
+    try_lu("pores_1", true);
+    try_lu("pores_1", false);
+    try_lu("lund_a", true);
+    try_lu("1138_bus", false);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_REAL_MACHINES(cholesky_factors_are_handled_stably),
+        ON_REAL_MACHINES(lu_factors_are_handled_stably),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

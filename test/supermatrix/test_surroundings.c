@@ -1,0 +1,254 @@
+/* What a call finds in its process, and must leave as it was. */
+#include <fenv.h>
+#include <sched.h>
+#include <signal.h>
+
+#include "supermatrix/fleet.h"
+#include "support/device.h"
+#include "support/inversion.h"
+#include "support/machines.h"
+#include "support/operands.h"
+
+#ifdef __SSE2__
+#include <pmmintrin.h>
+#endif
+
+/* Rounds upward, traps what the solves below will raise, and flushes subnormal numbers. */
+static void enter_odd_mode(void)
+{
+    fesetround(FE_UPWARD);
+    feenableexcept(FE_DIVBYZERO | FE_INVALID | FE_OVERFLOW);
+#ifdef __SSE2__
+    _mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+#endif
+}
+
+typedef struct Mode {
+    int rounding, traps, flushing;
+} Mode;
+
+static Mode current_mode(void)
+{
+    Mode mode = {fegetround(), fegetexcept(), 0};
+
+#ifdef __SSE2__
+    mode.flushing = (int)(_mm_getcsr() & ~(unsigned)_MM_EXCEPT_MASK);
+#endif
+    return mode;
+}
+
+/* The last column of the solution is subnormal, and its last row is divided by zero. */
+static Dense solved_in_mode(bool is_odd, Trial *trial)
+{
+    const dim_t n = 150;
+    const Dense L =
+        random_triangle(FLA_DOUBLE, FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, n, &trial->seed);
+    const Dense B = random_matrix(FLA_DOUBLE, n, 40, &trial->seed);
+
+    AT(L, n - 1, n - 1) = 0;
+    for (dim_t i = 0; i < n; i++)
+        AT(B, i, B.n - 1) *= 0x1p-1040;
+
+    const FLA_Obj A = operand(trial, L);
+    const FLA_Obj X = operand(trial, B);
+
+    if (is_odd)
+        enter_odd_mode();
+
+    const Mode before = current_mode();
+    const FLA_Error status = CALL_AS(trial->form, FLA_Trsm, FLASH_Trsm, FLA_Trsm_external)(
+        FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE, A, X);
+    const Mode after = current_mode();
+
+    fesetenv(FE_DFL_ENV);
+    assert_success(status);
+    assert_memory_equal(&before, &after, sizeof before);
+    return contents(X);
+}
+
+/* The odd mode goes first, so that it is the one in which the threads are started. */
+TEST(kernels_ignore_the_floating_point_mode_and_keep_it)
+{
+    for (Form form = FORM_FLAT; form <= FORM_BLOCKS; form++) {
+        Trial odd = trial_begin(FLA_DOUBLE, form, 1);
+        Trial plain = odd;
+
+        restart_with("3", NULL, "cpu", NULL);
+
+        const Dense X = solved_in_mode(true, &odd);
+
+        assert_same(X, solved_in_mode(false, &plain));
+        assert_true(fpclassify(creal(AT(X, 0, X.n - 1))) == FP_SUBNORMAL);
+        assert_true(isinf(creal(AT(X, X.m - 1, 0))));
+        trial_end(&odd);
+        trial_end(&plain);
+    }
+}
+
+typedef struct Signals {
+    void (*handlers[NSIG])(int);
+    int is_blocked[NSIG];
+} Signals;
+
+static Signals current_signals(void)
+{
+    Signals signals = {0};
+    sigset_t mask;
+
+    assert_int_equal(pthread_sigmask(SIG_BLOCK, NULL, &mask), 0);
+    for (int k = 1; k < SIGRTMAX; k++) {
+        struct sigaction action = {0};
+
+        sigaction(k, NULL, &action);
+        signals.handlers[k] = action.sa_handler;
+        signals.is_blocked[k] = sigismember(&mask, k);
+    }
+    return signals;
+}
+
+static void starting_and_stopping_change_nothing(void **state)
+{
+    const Signals signals = current_signals();
+    cpu_set_t cores;
+
+    assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
+    use_machine(state);
+
+    Inversion a = inversion_create(30, TEST_BLOCK);
+
+    for (int round = 0; round < 12; round++) {
+        cpu_set_t cores_now;
+
+        for (int k = 0; k < round % 3; k++)
+            FLA_Init();
+        assert_success(invert_flat(&a));
+        assert_true(round % 2 ? is_original(&a) : is_inverted(&a));
+
+        const Signals signals_now = current_signals();
+
+        assert_memory_equal(signals_now.handlers, signals.handlers, sizeof signals.handlers);
+        assert_memory_equal(signals_now.is_blocked, signals.is_blocked, sizeof signals.is_blocked);
+        assert_int_equal(sched_getaffinity(0, sizeof cores_now, &cores_now), 0);
+        assert_true(CPU_EQUAL(&cores, &cores_now));
+        for (int k = 0; k < round % 4; k++)
+            FLA_Finalize();
+    }
+    inversion_free(&a);
+    assert_true(test_device_counts().leaks == 0 && test_device_counts().held == 0);
+}
+
+/* Pairs of a path and its text, which stand for all that says anything of control groups. */
+static const char *const *control_groups;
+
+/* Stands in for the C library's, which is still there under its other name. */
+FILE *fopen(const char *filename, const char *modes)
+{
+    if (!control_groups || !strstr(filename, "cgroup"))
+        return fopen64(filename, modes);
+    for (const char *const *file = control_groups; *file; file += 2) {
+        if (strcmp(file[0], filename) == 0)
+            return fmemopen((void *)file[1], strlen(file[1]), "r");
+    }
+    return NULL;
+}
+
+static unsigned threads_under(const char *const files[])
+{
+    restart_with(NULL, NULL, "cpu", NULL);
+    control_groups = files;
+
+    const unsigned threads = FLASH_Queue_get_num_threads();
+
+    control_groups = NULL;
+    return threads;
+}
+
+#define FILES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define OWN_GROUP  "/proc/self/cgroup", "0::/outer/inner\n"
+
+TEST(the_default_threads_follow_the_cpu_quota)
+{
+    const unsigned cores = threads_under(FILES(OWN_GROUP));
+
+    if (cores < 2)
+        skip();
+    assert_int_equal(threads_under(FILES(OWN_GROUP, "/sys/fs/cgroup/cpu.max", "max 100000\n")),
+                     cores);
+    assert_int_equal(
+        threads_under(FILES(OWN_GROUP, "/sys/fs/cgroup/outer/inner/cpu.max", "150000 100000\n")),
+        2);
+    assert_int_equal(
+        threads_under(FILES(OWN_GROUP, "/sys/fs/cgroup/outer/inner/cpu.max", "max 100000\n",
+                            "/sys/fs/cgroup/outer/cpu.max", "20000 100000\n")),
+        1);
+    assert_int_equal(threads_under(FILES("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n",
+                                         "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n")),
+                     1);
+}
+
+static unsigned times_asked;
+
+static Status count_without_driver(int *cards)
+{
+    *cards = 0;
+    times_asked++;
+    return (Status){FLA_DEVICE_UNAVAILABLE, "there is no driver"};
+}
+
+static Status count_without_cards(int *cards)
+{
+    *cards = 0;
+    times_asked++;
+    return all_well;
+}
+
+/* By its shape this is worth a GPU, and with alpha = 0 it takes no time. */
+static FLA_Error clear_large_matrix(void)
+{
+    const dim_t n = 1600;
+    FLA_Obj A;
+    FLA_Obj C;
+
+    assert_success(FLA_Obj_create(FLA_COMPLEX, n, n, 0, 0, &A));
+    assert_success(FLA_Obj_create(FLA_COMPLEX, n, n, 0, 0, &C));
+    FLA_COMPLEX_PTR(C)[n * n - 1].real = 1;
+
+    const FLA_Error status =
+        FLA_Gemm(FLA_NO_TRANSPOSE, FLA_NO_TRANSPOSE, FLA_ZERO, A, A, FLA_ZERO, C);
+
+    assert_true(FLA_COMPLEX_PTR(C)[n * n - 1].real == (status == FLA_SUCCESS ? 0 : 1));
+    FLA_Obj_free(&A);
+    FLA_Obj_free(&C);
+    return status;
+}
+
+TEST(without_a_driver_or_a_card_only_a_named_device_is_an_error)
+{
+    static const Backend backends[] = {{.count = count_without_driver},
+                                       {.count = count_without_cards}};
+
+    for (unsigned k = 0; k < COUNT(backends); k++) {
+        restart_with("2", NULL, "auto", NULL);
+        substitute_backend(&backends[k]);
+        times_asked = 0;
+        capture_messages();
+        assert_success(clear_large_matrix());
+        assert_true(captured_count() == 0 && times_asked == 1);
+
+        restart_with("2", NULL, "cuda", NULL);
+        assert_refused(clear_large_matrix(), FLA_DEVICE_UNAVAILABLE, k ? "no card" : "no driver");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_ignore_the_floating_point_mode_and_keep_it),
+        ON_SIMULATED_MACHINES(starting_and_stopping_change_nothing),
+        ON_MACHINE(starting_and_stopping_change_nothing, one_gpu),
+        cmocka_unit_test(the_default_threads_follow_the_cpu_quota),
+        cmocka_unit_test(without_a_driver_or_a_card_only_a_named_device_is_an_error),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
