@@ -115,11 +115,32 @@ static void try_failure(Trial *trial, dim_t n, unsigned variant)
                   row);
 }
 
+/* A NaN or an infinity spoils the pivot of its own row, even under an infinite pivot. */
+static void try_failure_below_diagonal(Trial *trial, dim_t n, unsigned variant)
+{
+    if (n < 2)
+        return;
+
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const dim_t row = 1 + random_below(&trial->seed, n - 1);
+    const dim_t column = row - 1 - random_below(&trial->seed, min(row, TEST_BLOCK));
+
+    AT(A, row, column) = AT(A, column, row) = variant / 2 % 2 ? NAN : INFINITY;
+    if (variant / 4)
+        AT(A, column, column) = INFINITY;
+    assert_status(
+        CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, operand(trial, A)),
+        row);
+}
+
 static void the_first_failed_row_is_returned(void **state)
 {
     use_machine(state);
     for_each_trial(try_failure, 6);
+    for_each_trial(try_failure_below_diagonal, 8);
     use_machine_at_scale(state);
+    for_each_large_trial(try_failure_below_diagonal, 8, 103);
     for_each_large_trial(try_failure, 12, 103);
     for_each_large_trial(try_failure, 6, 603);
 }

@@ -213,11 +213,14 @@ TEST(a_nan_pivot_fails_after_the_rows_before_it)
 {
     FOR_EACH_TYPE (type) {
         const Tile A = SMALL(type, 3, 3, VALUES(4, X, X, 0, 9, X, 0, 0, X));
+        const Tile hidden = SMALL(type, 2, 2, VALUES(INFINITY, X, X, 9));
         int info = 9;
 
         potrf[type_index(type)]("L", INT(3), MATRIX(A), &info);
         assert_int_equal(info, 3);
         assert_holds(tile_part(A, 0, 0, 2, 2), VALUES(2, X, 0, 3));
+        potrf[type_index(type)]("L", INT(2), MATRIX(hidden), &info);
+        assert_int_equal(info, 2);
     }
 }
 

@@ -138,6 +138,21 @@ void careful_tbsv(char trans, Triangle AB, Tile x)
     }
 }
 
+Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
+{
+    if (*pivot != FLA_SUCCESS)
+        return all_well;
+    plain_routines.chol(stream, A, pivot);
+    if (*pivot != FLA_SUCCESS)
+        *pivot += (int)first_row;
+    return all_well;
+}
+
+Status careful_chol(Triangle A, int *pivot)
+{
+    return chol_by_halves(&plain_routines, (CholLeaf){half_of(A), chol_leaf}, NULL, A, 0, pivot);
+}
+
 /* Two solves, so that a reciprocal that overflows spoils nothing but itself. */
 void careful_trinv(Triangle A)
 {

@@ -23,6 +23,12 @@ void careful_tbsv(char trans, Triangle AB, Tile x);
 /* A has no zero on its diagonal. */
 void careful_trinv(Triangle A);
 
+/* A is of order 2 or more. */
+Status careful_chol(Triangle A, int *pivot);
+
+/* The plain Cholesky routine as a leaf of chol_by_halves. */
+Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot);
+
 /* x := inv(A) x, as two solves: with the first n1 rows and columns of A, and with the others. */
 void trsv_in_two(Triangle A, dim_t n1, Tile x);
 

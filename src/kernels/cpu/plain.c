@@ -180,12 +180,15 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return all_well;
 }
 
-/* The pivots here are square roots, which are never near the ends of the range. */
 static Status chol(Stream *stream, Triangle A, int *pivot)
 {
     int info = 0;
 
     (void)stream;
+
+    /* Under an infinite pivot OpenBLAS scales by zero, which wipes out a NaN. */
+    if (A.tile.m > 1 && needs_care(&A))
+        return careful_chol(A, pivot);
     openblas(A.tile.type)->potrf(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &info);
 
     /* OpenBLAS lets a NaN pivot pass. */

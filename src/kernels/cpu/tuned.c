@@ -45,16 +45,6 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return all_well;
 }
 
-static Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
-{
-    if (*pivot != FLA_SUCCESS)
-        return all_well;
-    plain_routines.chol(stream, A, pivot);
-    if (*pivot != FLA_SUCCESS)
-        *pivot += (int)first_row;
-    return all_well;
-}
-
 static Status chol(Stream *stream, Triangle A, int *pivot)
 {
     return chol_by_halves(tuned_routines(), (CholLeaf){CHOL_LEAF, chol_leaf}, stream, A, 0, pivot);
