@@ -13,16 +13,16 @@ static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
                        .symmetry = symmetry};
 }
 
-static void scale_lower(Scalar beta, FLA_Obj C)
+static void scale_lower(Symmetry symmetry, Scalar beta, FLA_Obj C)
 {
     if (is_empty(C) || is_one(beta))
         return;
     if (is_leaf(C)) {
-        submit(&scale_triangle_kernel, on_lower(SYMMETRIC, zero, beta), &C);
+        submit(&scale_triangle_kernel, on_lower(symmetry, zero, beta), &C);
         return;
     }
     for (dim_t k = 0; k < rows(C); k++) {
-        scale_lower(beta, block_at(C, k, k));
+        scale_lower(symmetry, beta, block_at(C, k, k));
         scale(beta, partition_at(C, k).A21);
     }
 }
@@ -30,7 +30,7 @@ static void scale_lower(Scalar beta, FLA_Obj C)
 void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_zero(alpha)) {
-        scale_lower(beta, C);
+        scale_lower(symmetry, beta, C);
         return;
     }
     if (is_leaf(C)) {

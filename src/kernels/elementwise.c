@@ -19,11 +19,23 @@ const Kernel scale_kernel = {
     .run = run_scale,
 };
 
+static Tile imaginary_parts(Tile A)
+{
+    const FLA_Datatype real = real_type(A.type);
+
+    return (Tile){A.memory, A.offset + type_size(real), A.m, A.n, 2 * A.rs, 2 * A.cs, real, false};
+}
+
 static Status run_scale_triangle(const Executor *executor, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return executor->routines->scale(executor->stream, triangle(arguments->uplo, arguments->diag),
-                                     arguments->beta, tiles[0]);
+    const Routines *routines = executor->routines;
+    const Status status = routines->scale(
+        executor->stream, triangle(arguments->uplo, arguments->diag), arguments->beta, tiles[0]);
+
+    if (is_ok(status) && arguments->symmetry == HERMITIAN && is_complex(tiles[0].type))
+        return routines->fill(executor->stream, main_diagonal, zero, imaginary_parts(tiles[0]));
+    return status;
 }
 
 const Kernel scale_triangle_kernel = {

@@ -50,7 +50,7 @@ extern const Kernel chol_kernel;           /* A := L, where A = L L^H */
 extern const Kernel ttmm_kernel;           /* A := A^H A, for a lower A */
 extern const Kernel herk_kernel;           /* C := alpha A A^H + beta C, or with A^T */
 extern const Kernel hemm_kernel;           /* C := alpha A B + beta C, with A Hermitian */
-extern const Kernel scale_triangle_kernel; /* C := beta C, in one triangle */
+extern const Kernel scale_triangle_kernel; /* C := beta C, for a symmetric or Hermitian C */
 extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones on a unit diagonal */
 extern const Kernel band_solve_kernel;    /* see banded.c */
 extern const Kernel band_update_kernel;

@@ -109,9 +109,27 @@ static void try_herk_and_syrk(Trial *trial, dim_t n, unsigned variant)
                  size_of_product(s, A, turned, C));
 }
 
+/* As in BLAS, whether or not there is a product to add. */
+static void try_imaginary_diagonal(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Obj alpha = variant / 2 == 0 ? FLA_ZERO : FLA_ONE;
+    const Dense A = zeros(n, variant / 2 == 1 ? 0 : 2);
+    const Dense C = zeros(n, n);
+
+    for (dim_t i = 0; i < n; i++)
+        AT(C, i, i) = 3 + 5 * I;
+
+    const FLA_Obj object = operand(trial, rounded(trial->type, C));
+
+    assert_success(CALL_AS(trial->form, FLA_Herk, FLASH_Herk, FLA_Herk_external)(
+        all_uplos[variant % 2], FLA_NO_TRANSPOSE, alpha, operand(trial, A), FLA_TWO, object));
+    assert_same(contents(object), combined(6, identity(n), 0, C));
+}
+
 static void hermitian_products_in_every_case(void **state)
 {
     use_machine(state);
+    for_each_trial(try_imaginary_diagonal, 6);
     for_each_trial(try_hemm, 8);
     for_each_trial(try_herk_and_syrk, 16);
     assert_machine_was_used(state);
