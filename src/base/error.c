@@ -22,6 +22,18 @@ static Handler current = {print_line, NULL};
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint checking_level = FLA_FULL_ERROR_CHECKING;
 
+static void free_lock_in_child(void)
+{
+    handler_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+/* Not at first use, which may come inside a handler of fork. */
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    if (pthread_atfork(NULL, NULL, free_lock_in_child) != 0)
+        report(FLA_WARNING, "start-up", "no memory to prepare for fork");
+}
+
 void FLA_Error_handler_set(FLA_Error_handler handler, void *context)
 {
     pthread_mutex_lock(&handler_lock);

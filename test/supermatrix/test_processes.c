@@ -95,6 +95,40 @@ TEST(a_fork_may_come_while_other_threads_call)
     inversion_free(&a);
 }
 
+static void ignore(FLA_Error code, const char *message, void *context)
+{
+    (void)code;
+    (void)message;
+    (void)context;
+}
+
+static void *set_handler_until_stopped(void *unused)
+{
+    while (!must_stop)
+        FLA_Error_handler_set(ignore, NULL);
+    return unused;
+}
+
+static bool reports_an_error(void)
+{
+    alarm(10);
+    return FLASH_Queue_end() == FLA_NO_OPEN_REGION;
+}
+
+TEST(a_fork_may_come_while_another_thread_uses_the_handler)
+{
+    pthread_t thread;
+
+    must_stop = false;
+    FLA_Error_handler_set(ignore, NULL);
+    assert_int_equal(pthread_create(&thread, NULL, set_handler_until_stopped, NULL), 0);
+    for (int round = 0; round < 60; round++)
+        assert_in_child(reports_an_error);
+    must_stop = true;
+    pthread_join(thread, NULL);
+    FLA_Error_handler_set(NULL, NULL);
+}
+
 static bool uses_one_core(void)
 {
     cpu_set_t mask;
@@ -138,6 +172,7 @@ int main(void)
         ON_EVERY_MACHINE(both_sides_of_a_fork_go_on),
         cmocka_unit_test(the_default_threads_follow_the_affinity_mask),
         cmocka_unit_test(a_fork_may_come_while_other_threads_call),
+        cmocka_unit_test(a_fork_may_come_while_another_thread_uses_the_handler),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
