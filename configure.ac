@@ -10,6 +10,7 @@ AC_DEFUN([TRIFLAME_REQUIRE],
   [AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing: install $4, or run scripts/setup])])
    AC_CHECK_LIB([$2], [$3], [:], [AC_MSG_ERROR([lib$2 is missing: install $4, or run scripts/setup])])])
 TRIFLAME_REQUIRE([hwloc.h], [hwloc], [hwloc_topology_load], [libhwloc-dev])
+AC_CHECK_LIB([hwloc], [hwloc_topology_set_components], [:], [AC_MSG_ERROR([hwloc must be 2.1 or later])])
 TRIFLAME_REQUIRE([zlib.h], [z], [gzopen], [zlib1g-dev])
 
 dnl OpenBLAS is opened at run time, by this name.
