@@ -297,8 +297,8 @@ static void try_constant_triangle(Trial *trial, dim_t n, unsigned variant)
     const Dense B = rounded(trial->type, times(T, ones));
     const FLA_Obj X = operand(trial, B);
 
-    assert_success(
-        FLA_Trsm(FLA_LEFT, LOWER, FLA_NO_TRANSPOSE, FLA_UNIT_DIAG, FLA_ONE, operand(trial, T), X));
+    assert_success(CALL_AS(trial->form, FLA_Trsm, FLASH_Trsm, FLA_Trsm_external)(
+        FLA_LEFT, LOWER, FLA_NO_TRANSPOSE, FLA_UNIT_DIAG, FLA_ONE, operand(trial, T), X));
     assert_under("the backward error", componentwise_error(T, contents(X), B),
                  30 * epsilon_of(trial->type));
 }
@@ -306,6 +306,7 @@ static void try_constant_triangle(Trial *trial, dim_t n, unsigned variant)
 static void a_growing_inverse_costs_a_solve_only_ulps(void **state)
 {
     use_machine_at_scale(state);
+    for_each_form(try_constant_triangle, 2, 256);
     for_each_large_trial(try_constant_triangle, 8, 1024);
 }
 

@@ -58,15 +58,15 @@ static void try_doubling_band(Trial *trial, dim_t n, unsigned variant)
 
     const FLA_Obj x = operand(trial, b);
 
-    assert_success(
-        FLA_Tbsv(FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, operand(trial, AB), x));
+    assert_success(CALL_AS(trial->form, FLA_Tbsv, FLASH_Tbsv, FLA_Tbsv)(
+        FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, operand(trial, AB), x));
     assert_same(contents(x), ones);
 }
 
 static void an_unstable_recurrence_is_exact(void **state)
 {
     use_machine(state);
-    for_each_large_trial(try_doubling_band, 2, 4000);
+    for_each_form(try_doubling_band, 2, 4000);
     use_machine_at_scale(state);
     for_each_large_trial(try_doubling_band, 8, 4000);
     for_each_large_trial(try_doubling_band, 2, 100003);

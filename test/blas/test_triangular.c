@@ -192,39 +192,46 @@ static void trmv_counts_across_any_blocks(void **state)
     }
 }
 
+/* L lies in a sparse mapping, under blocks of 2 if the form has any. */
+static void try_huge_leading_dimension(Trial *trial, dim_t n, unsigned variant)
+{
+    const dim_t ld = (dim_t)1 << (30 + 2 * variant);
+    const dim_t depth = CALL_AS(trial->form, 0, 1, 0);
+    const size_t bytes = n * ld * FLA_Obj_datatype_size(trial->type);
+    void *l = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                   -1, 0);
+    FLA_Obj L;
+    FLA_Obj x;
+
+    if (l == MAP_FAILED)
+        skip();
+    assert_success(FLASH_Obj_create_without_buffer(trial->type, n, n, depth, &(dim_t){2}, &L));
+    assert_success(FLASH_Obj_attach_buffer(l, 1, ld, &L));
+    assert_success(FLASH_Obj_create(trial->type, n, 1, depth, &(dim_t){2}, &x));
+
+    Trial flat = trial_begin(trial->type, FORM_FLAT, 1);
+
+    assert_success(FLASH_Obj_hierarchify(
+        operand(&flat, matrix_of(n, n, (double[]){2, 0, 0, 1, 4, 0, 3, 5, 8})), L));
+    assert_success(FLASH_Obj_hierarchify(operand(&flat, matrix_of(n, 1, (double[]){2, 9, 37})), x));
+    assert_success(CALL_AS(trial->form, FLA_Trsv, FLASH_Trsv, FLA_Trsv_external)(
+        FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, L, x));
+    assert_same(contents(x), matrix_of(n, 1, (double[]){1, 2, 3}));
+    trial_end(&flat);
+    FLASH_Obj_free(&x);
+    FLASH_Obj_free_without_buffer(&L);
+    munmap(l, bytes);
+}
+
 static void solves_with_a_huge_leading_dimension(void **state)
 {
     use_machine(state);
-    for (dim_t ld = (dim_t)1 << 30; ld <= (dim_t)1 << 32; ld *= 4) {
-        const size_t bytes = 3 * ld * sizeof(double);
-        double *l = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, ld);
-        FLA_Obj L;
-
-        if (l == MAP_FAILED)
-            skip();
-        assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 3, 3, &L));
-        assert_success(FLA_Obj_attach_buffer(l, 1, ld, &L));
-        assert_success(FLA_Copy_buffer_to_object(
-            FLA_NO_TRANSPOSE, 3, 3, (double[]){2, 1, 3, 0, 4, 5, 0, 0, 8}, 1, 3, 0, 0, L));
-
-        const FLA_Obj x = operand(&trial, matrix_of(3, 1, (double[]){2, 9, 37}));
-
-        assert_success(FLA_Trsv(FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, L, x));
-        assert_same(contents(x), matrix_of(3, 1, (double[]){1, 2, 3}));
-        FLA_Obj_free_without_buffer(&L);
-        munmap(l, bytes);
-        trial_end(&trial);
-    }
+    for_each_form(try_huge_leading_dimension, 2, 3);
 }
 
-static void solves_for_very_many_columns(void **state)
+static void try_many_columns(Trial *trial, dim_t n, unsigned variant)
 {
-    use_machine_at_scale(state);
-
-    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
-    const Dense B = zeros(2, 600000);
+    const Dense B = zeros(2, n);
     const Dense expected = zeros(2, B.n);
 
     for (dim_t k = 0; k < 2 * B.n; k++) {
@@ -232,17 +239,19 @@ static void solves_for_very_many_columns(void **state)
         expected.at[k] = k % 2 ? 2 : 1;
     }
 
-    const FLA_Obj L = operand(&trial, matrix_of(2, 2, (double[]){2, NAN, 1, 4}));
+    const FLA_Obj L = operand(trial, matrix_of(2, 2, (double[]){2, NAN, 1, 4}));
+    const FLA_Obj X = operand(trial, B);
 
-    /* In the library's blocks, and as a single task. */
-    for (int whole = 0; whole < 2; whole++) {
-        const FLA_Obj X = operand(&trial, B);
+    /* In the library's blocks, or as a single task. */
+    assert_success((variant / 4 ? FLASH_Trsm : FLA_Trsm)(
+        FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE, L, X));
+    assert_same(contents(X), expected);
+}
 
-        assert_success((whole ? FLASH_Trsm : FLA_Trsm)(
-            FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE, L, X));
-        assert_same(contents(X), expected);
-    }
-    trial_end(&trial);
+static void solves_for_very_many_columns(void **state)
+{
+    use_machine_at_scale(state);
+    for_each_large_trial(try_many_columns, 8, 600000);
 }
 
 /* The inverse of this triangle is huge, so only substitution keeps the backward error small. */

@@ -87,7 +87,7 @@ static void try_known_inverses(Trial *trial, dim_t n, unsigned variant)
 static void known_inverses_are_exact_after_nan(void **state)
 {
     use_machine(state);
-    for_each_large_trial(try_known_inverses, 8, 3);
+    for_each_form(try_known_inverses, 2, 3);
 }
 
 static void try_singular(Trial *trial, dim_t n, unsigned variant)

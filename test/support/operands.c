@@ -151,11 +151,16 @@ static void run_trial(void (*body)(Trial *, dim_t, unsigned), FLA_Datatype type,
 
 void for_each_trial(void (*body)(Trial *trial, dim_t n, unsigned variant), unsigned variants)
 {
+    for (size_t s = 0; s < COUNT(edge_sizes); s++)
+        for_each_form(body, variants, edge_sizes[s]);
+}
+
+void for_each_form(void (*body)(Trial *trial, dim_t n, unsigned variant), unsigned variants,
+                   dim_t n)
+{
     for (size_t t = 0; t < COUNT(all_types); t++) {
-        for (size_t s = 0; s < COUNT(edge_sizes); s++) {
-            for (unsigned k = 0; k < variants * FORMS; k++)
-                run_trial(body, all_types[t], k % FORMS, edge_sizes[s], k / FORMS);
-        }
+        for (unsigned k = 0; k < variants * FORMS; k++)
+            run_trial(body, all_types[t], k % FORMS, n, k / FORMS);
     }
 }
 
