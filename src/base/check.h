@@ -23,6 +23,13 @@ static inline bool failed(const Check *check)
     return check->error != FLA_SUCCESS;
 }
 
+/* Takes the status of a call that has reported its own error. */
+static inline void keep(Check *check, FLA_Error status)
+{
+    if (!failed(check))
+        check->error = status;
+}
+
 /* Fails the check with a message of the caller's, unless it has failed already. */
 void refuse(Check *check, FLA_Error code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -53,10 +53,7 @@ static bool load_right_hand_side(Job *job)
     if (failed(&check))
         return false;
 
-    const FLA_Datatype a = job->A.base->datatype;
-    const FLA_Datatype b = job->B.base->datatype;
-    const FLA_Datatype real = is_single(a) && is_single(b) ? FLA_FLOAT : FLA_DOUBLE;
-    const FLA_Datatype common = is_complex(a) || is_complex(b) ? complex_type(real) : real;
+    const FLA_Datatype common = common_datatype(job->A.base->datatype, job->B.base->datatype);
 
     promote(&job->check, common, &job->A);
     promote(&job->check, common, &job->B);

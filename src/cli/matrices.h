@@ -3,13 +3,7 @@
 #define TRIFLAME_CLI_MATRICES_H
 
 #include "base/check.h"
-
-/* Takes the status of a call that has reported its own error. */
-static inline void keep(Check *check, FLA_Error status)
-{
-    if (!failed(check))
-        check->error = status;
-}
+#include "base/rounding.h"
 
 /* A view with flags, as the two arguments that a public call takes for it. */
 static inline FLA_Obj unflagged(FLA_Obj A)
@@ -25,24 +19,22 @@ static inline FLA_Trans trans_of(FLA_Obj A)
     return is_transposed(A) ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
 }
 
-static inline double epsilon(FLA_Datatype type)
-{
-    return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
-}
-
 /* A norm of finite numbers can overflow, though the matrix is well conditioned. */
 static inline double within_range(FLA_Datatype type, double norm)
 {
     return fmin(norm, is_single(type) ? FLT_MAX : DBL_MAX);
 }
 
-static inline double modulus(Scalar x)
-{
-    return x.imag == 0 ? fabs(x.real) : hypot(x.real, x.imag);
-}
-
 /* Frees a matrix, if it was ever created. */
 void discard(FLA_Obj *A);
+
+/* The narrowest that holds the numbers of both. */
+static inline FLA_Datatype common_datatype(FLA_Datatype a, FLA_Datatype b)
+{
+    const FLA_Datatype real = is_single(a) && is_single(b) ? FLA_FLOAT : FLA_DOUBLE;
+
+    return is_complex(a) || is_complex(b) ? complex_type(real) : real;
+}
 
 /* Replaces a matrix by its copy in a datatype that holds its numbers exactly. */
 void promote(Check *check, FLA_Datatype type, FLA_Obj *A);

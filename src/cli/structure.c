@@ -3,7 +3,6 @@
 #include "cli/matrices.h"
 
 enum {
-    HERMITIAN_EPSILONS = 100,
     STRIP = 64 /* rows, so that a walk along them stays in the cache */
 };
 
@@ -39,21 +38,13 @@ static Position find_nonzero(const Tile *A, FLA_Uplo uplo)
     return (Position){0};
 }
 
-/* Rounding errors in a product such as B B^H scale with the diagonal, even where an entry is tiny.
- */
 static bool breaks_symmetry(const Tile *A, dim_t i, dim_t j)
 {
     const Scalar a = element(A, i, j);
     const Scalar b = element(A, j, i);
-    const Scalar gap = {a.real - b.real, a.imag + b.imag};
 
-    if (is_zero(gap))
-        return false;
-
-    const double diagonal = sqrt(modulus(element(A, i, i))) * sqrt(modulus(element(A, j, j)));
-
-    return modulus(gap) >
-           HERMITIAN_EPSILONS * epsilon(A->type) * fmax(diagonal, fmax(modulus(a), modulus(b)));
+    return !are_conjugates(a, b) &&
+           !are_mirrored(A->type, a, b, element(A, i, i), element(A, j, j));
 }
 
 static Position find_asymmetry(const Tile *A)

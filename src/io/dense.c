@@ -1,7 +1,7 @@
 #include "io/dense.h"
 
+#include "base/memory.h"
 #include "base/storage.h"
-#include "io/memory.h"
 
 FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n)
 {

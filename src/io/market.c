@@ -25,11 +25,7 @@ static void check_one_sided(MarketParser *parser, Entry entry, unsigned char *gi
     const dim_t across = entry.j + entry.i * parser->m;
 
     if (here != across && (given[across / CHAR_BIT] >> (across % CHAR_BIT) & 1))
-        market_refuse(
-            parser,
-            "entries (%lu, %lu) and (%lu, %lu) are both given, but the symmetry makes one "
-            "follow from the other: drop one triangle, or declare the file general",
-            entry.j + 1, entry.i + 1, entry.i + 1, entry.j + 1);
+        market_refuse(parser, BOTH_SIDES_GIVEN, entry.j + 1, entry.i + 1, entry.i + 1, entry.j + 1);
     given[here / CHAR_BIT] |= (unsigned char)(1U << (here % CHAR_BIT));
 }
 

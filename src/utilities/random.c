@@ -1,8 +1,7 @@
 /* Random matrices. A number depends only on the call's seed and its place, so there is no state. */
-#include <stdint.h>
-
 #include "base/elements.h"
 #include "base/leaves.h"
+#include "base/noise.h"
 #include "utilities/structure.h"
 
 typedef struct Draw {
@@ -11,16 +10,6 @@ typedef struct Draw {
     Band band;
     double scale;
 } Draw;
-
-/* One number of Steele, Lea and Flood's SplitMix64 sequence, in [-1, 1). */
-static double uniform(uint64_t seed, uint64_t place)
-{
-    uint64_t z = seed + place * 0x9e3779b97f4a7c15U;
-
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebU;
-    return (double)(int64_t)((z ^ z >> 31) >> 11) * 0x1p-52 - 1;
-}
 
 static void draw_leaf(Tile leaf, dim_t top, dim_t left, void *context)
 {

@@ -1,7 +1,7 @@
 /* How much memory a file may ask for, under control groups that are made up of plain files. */
 #include <sys/stat.h>
 
-#include "io/memory.h"
+#include "base/memory.h"
 #include "io/scratch.h"
 
 static void make_folders(const char *const *names)

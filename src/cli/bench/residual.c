@@ -1,7 +1,7 @@
 #include "cli/bench/residual.h"
 
+#include "base/noise.h"
 #include "base/object.h"
-#include "cli/bench/noise.h"
 #include "cli/bench/stripes.h"
 
 enum {
@@ -183,7 +183,7 @@ static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spa
     double norms = 1;
 
     for (dim_t i = 0; i < length; i++)
-        y[i] = noise_at(UINT64_MAX / 2 + i) < 0 ? minus_one : one;
+        y[i] = uniform(0, UINT64_MAX / 2 + i) < 0 ? minus_one : one;
     for (unsigned k = product->count; k-- > 0;) {
         memcpy(spare, y, length * sizeof *y);
         norms *= multiply(product->factors[k], spare, y);

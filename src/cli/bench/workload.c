@@ -1,8 +1,8 @@
 #include "cli/bench/workload.h"
 
 #include "base/elements.h"
+#include "base/noise.h"
 #include "base/services.h"
-#include "cli/bench/noise.h"
 #include "cli/bench/stripes.h"
 
 enum {
@@ -136,7 +136,7 @@ static double randomize_columns(const void *job, dim_t first, dim_t end)
     const dim_t reals = to.tile.m * (is_complex(to.tile.type) ? 2 : 1);
 
     for (dim_t k = first * reals; k < end * reals; k++) {
-        const double value = to.size * noise_at(to.origin + k);
+        const double value = to.size * uniform(0, to.origin + k);
 
         if (is_single(to.tile.type))
             ((float *)to.tile.memory)[k] = (float)value;
@@ -161,7 +161,7 @@ static void generate_a(const Workload *workload)
 
     randomize(workload->A, 1 / sqrt((double)workload->A.m * (is_complex(A.type) ? 2 : 1)), 0);
     for (dim_t i = 0; i < A.n; i++)
-        tile_put(A, i, i, (Scalar){2.5 + noise_at(~i) / 2, 0});
+        tile_put(A, i, i, (Scalar){2.5 + uniform(0, ~i) / 2, 0});
 }
 
 static void copy_a(const Workload *workload, Tile given)

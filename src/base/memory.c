@@ -1,5 +1,7 @@
-#include "io/memory.h"
+#include "base/memory.h"
 
+#include <stdint.h>
+#include <sys/mman.h>
 #include <sys/sysinfo.h>
 
 enum {
@@ -101,4 +103,38 @@ void check_memory(Check *check, double bytes, const char *format, ...)
     va_end(arguments);
     refuse(check, FLA_SIZE_TOO_LARGE, "%s needs %s of memory, but there is only %s", use,
            amount(bytes).text, amount(left).text);
+}
+
+bool fits_in_memory(double bytes)
+{
+    return bytes <= TRIFLE_BYTES || bytes <= memory_left();
+}
+
+void *allocate_zeros(Check *check, double count, size_t size, const char *use)
+{
+    const double bytes = count * (double)size;
+
+    check_memory(check, bytes, "%s", use);
+    if (failed(check))
+        return NULL;
+
+    void *memory = calloc(max_dim((dim_t)count, 1), size);
+
+    if (!memory)
+        refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %s for %s", amount(bytes).text, use);
+    return memory;
+}
+
+Tile allocate_streamed_tile(Check *check, FLA_Datatype type, dim_t m, dim_t n, const char *use)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const double count = (double)m * (double)n + (double)page; /* with room to align it */
+    Tile tile = tile_packed(type, m, n, allocate_zeros(check, count, type_size(type), use));
+
+    /* This is only advice, so a refusal changes nothing. */
+    if (tile.memory) {
+        tile.offset = -(uintptr_t)tile.memory % page;
+        madvise(tile_address(tile), tile_bytes(tile) / page * page, MADV_HUGEPAGE);
+    }
+    return tile;
 }
