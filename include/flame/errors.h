@@ -37,6 +37,10 @@
 #define FLA_OBJECTS_OVERLAP         (-32)
 #define FLA_SIZE_TOO_LARGE          (-33)
 #define FLA_NO_OPEN_REGION          (-34)
+#define FLA_NOT_FINITE              (-35)
+#define FLA_NOT_HERMITIAN           (-36)
+#define FLA_NOT_POSITIVE_DEFINITE   (-37)
+#define FLA_CALLBACK_FAILED         (-38)
 
 /* Trouble with the machine or a file. */
 #define FLA_OUT_OF_MEMORY      (-50)
@@ -45,6 +49,9 @@
 #define FLA_DEVICE_FAILURE     (-53)
 #define FLA_FILE_ERROR         (-54)
 #define FLA_MALFORMED_FILE     (-55)
+
+/* An iteration ended short of its tolerance. Like a pivot's row, it does not go to the handler. */
+#define FLA_NOT_CONVERGED (-70)
 
 /* Only a handler sees this one: the call goes on, and its result is right. */
 #define FLA_WARNING (-99)

@@ -149,6 +149,17 @@ FLA_Error FLASH_SPDinv(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_SPDinv_blk_external(FLA_Uplo uplo, FLA_Obj A);
 
 /*
+ * A = Q R by Cholesky QR, for an A with no more columns than rows. A := Q, with orthonormal
+ * columns, and R := upper triangular, with zeros below and a positive diagonal. The step is shifted
+ * and repeated while A is ill-conditioned, so even in a region the call waits for its result.
+ *
+ * A column that depends on those before it gets a tiny diagonal element, if rounding leaves it any
+ * direction. If not, its index is returned, and Q R is still A. A NaN or an infinity is an error.
+ */
+FLA_Error FLA_Chol_QR(FLA_Obj A, FLA_Obj R);
+FLA_Error FLASH_Chol_QR(FLA_Obj A, FLA_Obj R);
+
+/*
  * Takes the square diagonal block of a QR panel, with Householder vectors below the diagonal and R
  * on and above it. Leaves A unit lower triangular with zeros above, and Rinv := inv(R) with zeros
  * below. A singular R fails as in Trinv.

@@ -97,12 +97,17 @@ char *FLA_Error_string_for_code(int code)
         [-FLA_OBJECTS_OVERLAP] = "an output overlaps an input",
         [-FLA_SIZE_TOO_LARGE] = "the size is too large",
         [-FLA_NO_OPEN_REGION] = "no region is open",
+        [-FLA_NOT_FINITE] = "a number is NaN or infinite",
+        [-FLA_NOT_HERMITIAN] = "the matrix is not Hermitian",
+        [-FLA_NOT_POSITIVE_DEFINITE] = "the matrix is not positive definite",
+        [-FLA_CALLBACK_FAILED] = "a callback failed",
         [-FLA_OUT_OF_MEMORY] = "out of memory",
         [-FLA_BLAS_UNAVAILABLE] = "OpenBLAS could not be loaded",
         [-FLA_DEVICE_UNAVAILABLE] = "a device is not available",
         [-FLA_DEVICE_FAILURE] = "a device failed",
         [-FLA_FILE_ERROR] = "a file could not be read or written",
         [-FLA_MALFORMED_FILE] = "a file is malformed",
+        [-FLA_NOT_CONVERGED] = "the iteration has not converged",
         [-FLA_WARNING] = "warning",
     };
 
