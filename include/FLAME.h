@@ -38,6 +38,7 @@ extern "C" {
 
 #include "flame/types.h"
 
+#include "flame/eigen.h"
 #include "flame/errors.h"
 #include "flame/files.h"
 #include "flame/gpu.h"
@@ -46,6 +47,7 @@ extern "C" {
 #include "flame/objects.h"
 #include "flame/operations.h"
 #include "flame/queue.h"
+#include "flame/sparse.h"
 #include "flame/utilities.h"
 #include "flame/vectors.h"
 #include "flame/views.h"

@@ -117,7 +117,7 @@ static void assert_margins_whole(const struct Stored *stored, dim_t bytes)
     assert_true(array[0] == MARGIN_BYTE && memcmp(array, array + 1, stored->size * bytes - 1) == 0);
 }
 
-void trial_end(Trial *trial)
+void free_operands(Trial *trial)
 {
     for (struct Stored *stored = trial->stored; stored < trial->stored + trial->count; stored++) {
         if (stored->array) {
@@ -128,6 +128,11 @@ void trial_end(Trial *trial)
             FLASH_Obj_free(&stored->whole);
         }
     }
+}
+
+void trial_end(Trial *trial)
+{
+    free_operands(trial);
     forget_matrices();
 }
 

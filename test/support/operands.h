@@ -43,7 +43,10 @@ FLA_Obj scalar_operand(Trial *trial, double complex value);
 Dense contents(FLA_Obj A);
 Dense vector_contents(FLA_Obj x);
 
-/* Checks that nothing around or between the elements was written, and frees everything. */
+/* Checks that nothing around or between the elements was written, and frees the operands. */
+void free_operands(Trial *trial);
+
+/* The same, and forgets the reference matrices too. */
 void trial_end(Trial *trial);
 
 /* Nothing, one element, and each side of the first and second edges of blocks of TEST_BLOCK. */

@@ -1,0 +1,63 @@
+/* What lies behind an FLA_Sparse: compressed rows, sorted, with no repeats and no zeros. */
+#ifndef TRIFLAME_BASE_SPARSE_H
+#define TRIFLAME_BASE_SPARSE_H
+
+#include "base/check.h"
+
+/* One piece of memory with no pointers in it, so that a task can take it as an operand. */
+typedef struct FLA_Sparse_struct {
+    FLA_Datatype datatype;
+    dim_t m, n;
+    size_t values_offset, columns_offset, bytes;
+    dim_t starts[]; /* m + 1 of them */
+} Sparse;
+
+static inline const unsigned *sparse_columns(const Sparse *A)
+{
+    return (const unsigned *)(const void *)((const char *)A + A->columns_offset);
+}
+
+static inline const void *sparse_values(const Sparse *A)
+{
+    return (const char *)A + A->values_offset;
+}
+
+#define FOR_EACH_ENTRY(k, A, i) for (dim_t k = (A)->starts[i]; k < (A)->starts[(i) + 1]; k++)
+
+/* The k-th stored value. */
+static inline Scalar sparse_value(const Sparse *A, dim_t k)
+{
+    const float *narrow = sparse_values(A);
+    const double *wide = sparse_values(A);
+
+    if (!is_complex(A->datatype))
+        return (Scalar){is_single(A->datatype) ? narrow[k] : wide[k], 0};
+    return is_single(A->datatype) ? (Scalar){narrow[2 * k], narrow[2 * k + 1]}
+                                  : (Scalar){wide[2 * k], wide[2 * k + 1]};
+}
+
+/* Element (i, j), stored or not. */
+Scalar sparse_at(const Sparse *A, dim_t i, dim_t j);
+
+/* The matrix as an operand, and back. */
+Tile sparse_as_tile(const Sparse *A);
+
+static inline const Sparse *sparse_in(Tile tile)
+{
+    return tile_address(tile);
+}
+
+void check_sparse_shape(Check *check, dim_t m, dim_t n);
+
+/* Room for so many entries, with no rows yet. NULL if, and only if, the check has failed. */
+Sparse *sparse_create(Check *check, FLA_Datatype datatype, dim_t m, dim_t n, dim_t entries);
+
+typedef struct RowEntry {
+    dim_t j;
+    Scalar value;
+} RowEntry;
+
+/* Every row is set, in order. Its entries may repeat and have any order, which this changes. */
+void sparse_set_row(Sparse *A, dim_t i, RowEntry entries[], dim_t count);
+
+#endif

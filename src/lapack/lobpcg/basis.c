@@ -1,0 +1,257 @@
+#include "lapack/lobpcg/basis.h"
+
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+#include "blas/tall.h"
+#include "supermatrix/lifetime.h"
+
+enum {
+    DENSE_RATIO = 5, /* with fewer rows than this to a vector, the basis is most of the space */
+    MOST_ATTEMPTS = 4,
+    LARGEST_SERIAL_PROJECTION = 256
+};
+
+/* More than this between G and the identity, and the directions are not worth keeping. */
+static const double worst_skew = 0.01;
+
+/* Memory that is never written costs nothing, so the staging is there whether it is used or not. */
+Basis basis_create(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape)
+{
+    const dim_t n = shape.m;
+    const dim_t m = shape.n;
+    const dim_t copies = is_given(options->B) ? 3 : 2; /* a column, and its products */
+    const dim_t staged = max_dim(m, 2);
+    Basis basis = {check, .m = m, .is_dense = n < DENSE_RATIO * m, .least_residual = INFINITY,
+                   .seed = options->seed};
+    const dim_t widest = basis.is_dense ? max_dim(n, 2 * m) : 2 * m;
+
+    basis.array =
+        tile_transposed(allocate_streamed_tile(check, shape.type, copies * widest, n, "the basis"));
+    basis.staging.in = allocate_tile(check, shape.type, n, staged, "a block of vectors");
+    basis.staging.out = allocate_tile(check, shape.type, n, staged, "a block of vectors");
+    basis.projection = projection_create(check, shape.type, max_dim(widest, 3 * m));
+    basis.weights = allocate_tile(check, FLA_DOUBLE, m, 2, "the Ritz values");
+    basis.norms = allocate_zeros(check, 3 * (double)m, sizeof(double), "the residual norms");
+    basis.A = operator_for(check, "A", A, basis.staging);
+    basis.B = operator_for(check, "B", options->B, basis.staging);
+    basis.A.scale *= options->largest ? -1 : 1;
+    return basis;
+}
+
+void basis_free(Basis *basis)
+{
+    free(basis->array.memory);
+    free(basis->staging.in.memory);
+    free(basis->staging.out.memory);
+    projection_free(&basis->projection);
+    free(basis->weights.memory);
+    free(basis->norms);
+}
+
+/* Where the pair [B Y, A Y] starts, for so many columns Y from `first` on. */
+static dim_t pair_of(const Basis *basis, dim_t first, dim_t count)
+{
+    return is_given(basis->B.given) ? first + count : first;
+}
+
+static Tile form_products(const Basis *basis, dim_t first, dim_t count)
+{
+    const Tile Y = tile_columns(basis->array, first, count);
+    const Tile pair = tile_columns(basis->array, pair_of(basis, first, count), 2 * count);
+
+    if (is_given(basis->B.given))
+        apply_operator(basis->check, &basis->B, basis->staging, Y, tile_columns(pair, 0, count));
+    apply_operator(basis->check, &basis->A, basis->staging, Y, tile_columns(pair, count, count));
+    return pair;
+}
+
+/* Extends the projection of the `old` columns from `first` on by the next `count`. */
+static void measure(Basis *basis, dim_t first, dim_t old, dim_t count)
+{
+    inner_products(basis->check, tile_columns(basis->array, first, old + count),
+                   form_products(basis, first + old, count),
+                   projection_inbox(&basis->projection, old, count));
+    projection_extend(basis->check, &basis->projection, old, count);
+}
+
+/* OpenBLAS's threads gain nothing on a small problem, and then spin on the cores of our workers. */
+static bool hold_blas_threads(const Basis *basis)
+{
+    const bool holds = basis->projection.size <= LARGEST_SERIAL_PROJECTION;
+
+    if (holds)
+        runtime_enter();
+    return holds;
+}
+
+static void release_blas_threads(bool were_held)
+{
+    if (were_held)
+        runtime_leave();
+}
+
+/*
+ * The same, but the new columns are replaced by orthonormal ones if they are close to dependent.
+ * Mostly they are not, and one pass does. Returns how many are left.
+ */
+static dim_t admit(Basis *basis, dim_t first, dim_t old, dim_t count)
+{
+    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS && count > 0; attempt++) {
+        Tile C;
+
+        measure(basis, first, old, count);
+
+        const bool held = hold_blas_threads(basis);
+        const bool is_needed =
+            !failed(basis->check) && find_orthonormalizer(basis->check, &basis->projection, old,
+                                                          basis->least_residual, attempt, &C);
+
+        release_blas_threads(held);
+        if (!is_needed)
+            return count;
+        count = C.n;
+        if (count > 0)
+            combine(basis->check, basis->array, first, C, first + old);
+    }
+    basis->projection.size = old;
+    return 0;
+}
+
+/* [P X] := the next ones, from the projected columns. False if those have become dependent. */
+static bool extract(Basis *basis, dim_t first, dim_t first_active)
+{
+    const bool held = hold_blas_threads(basis);
+    Tile C;
+    const bool succeeded = rayleigh_ritz(basis->check, &basis->projection,
+                                         (Step){basis->m - first, basis->m, first_active}, &C);
+
+    release_blas_threads(held);
+    if (succeeded) {
+        basis->p = C.n - basis->m;
+        memcpy(basis->weights.memory, basis->projection.values, basis->m * sizeof(double));
+        combine(basis->check, basis->array, first, C, basis->m - basis->p);
+    }
+    return succeeded;
+}
+
+static void randomize(Basis *basis, dim_t first, dim_t count)
+{
+    fill_with_noise(tile_columns(basis->array, first, count), basis->seed, basis->random_columns);
+    basis->random_columns += count;
+}
+
+void basis_restart(Basis *basis, dim_t kept)
+{
+    const dim_t m = basis->m;
+    const dim_t count = basis->is_dense ? basis->array.m : 2 * m;
+
+    if (failed(basis->check))
+        return;
+    basis->is_direct = basis->is_dense;
+    if (basis->is_dense) {
+        tile_fill(everything, zero, tile_columns(basis->array, 0, count));
+        tile_fill(main_diagonal, one, tile_columns(basis->array, 0, count));
+    } else {
+        randomize(basis, 0, m);
+        randomize(basis, m + kept, m - kept);
+    }
+    if (admit(basis, 0, 0, count) < m || !extract(basis, 0, m))
+        refuse(basis->check, FLA_NOT_POSITIVE_DEFINITE,
+               "B is not positive definite to working precision");
+}
+
+void basis_evaluate(Basis *basis)
+{
+    const dim_t m = basis->m;
+    const dim_t width = pair_of(basis, m, m) + m;
+    double *weights = (double *)basis->weights.memory + m;
+
+    form_products(basis, m, m);
+    residual_norms(basis->check, tile_columns(basis->array, m, width), basis->weights,
+                   basis->norms);
+    for (dim_t j = 0; j < m; j++) {
+        const double norm = basis->norms[width - m + j];
+
+        weights[j] = norm > 0 ? 1 / norm : 0;
+    }
+}
+
+Pair basis_pair(const Basis *basis, dim_t j)
+{
+    const double *of_bx = basis->norms + pair_of(basis, 0, basis->m);
+
+    return (Pair){tile_get(basis->weights, j, 0).real, of_bx[basis->m + j] / of_bx[j],
+                  basis->norms[j], of_bx[j]};
+}
+
+/* Measures [P X] again, and starts over without P if it is far from what it should be. */
+static void refresh(Basis *basis)
+{
+    measure(basis, basis->m - basis->p, 0, basis->p + basis->m);
+    if (!failed(basis->check) && projection_skew(&basis->projection) > worst_skew)
+        basis_restart(basis, basis->m);
+}
+
+/* W := T R. Returns how many of its columns add something to [P X]. */
+static dim_t add_directions(Basis *basis, const Preconditioner *T, dim_t first_active)
+{
+    const dim_t m = basis->m;
+    const dim_t count = m - first_active;
+    const dim_t pair = pair_of(basis, m, m);
+
+    residual_directions(basis->check, T->row_scales,
+                        tile_part(basis->weights, first_active, 0, count, 2),
+                        tile_columns(basis->array, pair, 2 * m), 2 * m - pair);
+    precondition(basis->check, T, basis->staging, tile_columns(basis->array, 2 * m, count));
+    return admit(basis, m - basis->p, basis->p + m, count);
+}
+
+void basis_advance(Basis *basis, const Preconditioner *T, dim_t first_active)
+{
+    static const Preconditioner none = {.kind = FLA_PRECONDITIONER_NONE};
+
+    basis->is_direct = false;
+
+    /* A singular preconditioner may leave nothing, where the residuals themselves never do. */
+    if (add_directions(basis, T, first_active) == 0 && T->kind != none.kind) {
+        basis_evaluate(basis);
+        add_directions(basis, &none, first_active);
+    }
+    if (!extract(basis, basis->m - basis->p, first_active))
+        basis_restart(basis, basis->m);
+
+    const double drift = projection_drift(&basis->projection, 0);
+
+    if (drift > pow(epsilon(basis->array.type), 2.0 / 3) ||
+        drift * basis->projection.peak_norm > basis->least_residual / 10)
+        refresh(basis);
+}
+
+void basis_invert(Basis *basis, const Preconditioner *T)
+{
+    const dim_t m = basis->m;
+
+    tile_copy(everything, tile_columns(basis->array, pair_of(basis, m, m), m), ritz_vectors(basis));
+    precondition(basis->check, T, basis->staging, ritz_vectors(basis));
+
+    const dim_t kept = admit(basis, m, 0, m);
+
+    basis->is_direct = true;
+    if (kept < m || !extract(basis, m, m))
+        basis_restart(basis, kept);
+}
+
+bool basis_polish(Basis *basis, dim_t first_active)
+{
+    const double tolerated = 16 * epsilon(basis->array.type);
+
+    if (projection_drift(&basis->projection, basis->p) + projection_skew(&basis->projection) <=
+        tolerated)
+        return false;
+    refresh(basis);
+    if (!extract(basis, basis->m - basis->p, first_active))
+        basis_restart(basis, basis->m);
+    return true;
+}

@@ -1,0 +1,66 @@
+/*
+ * The tall vectors, as the columns of one row-major array:
+ *
+ *     | . . . P | X | W | B W | A W |
+ *     0         m   2m
+ *
+ * X holds the m Ritz vectors, P their last moves, and W the preconditioned residuals. Products go
+ * right behind the columns that they are of, and B's is left out if B is the identity. So each pass
+ * reads one stretch of a row. No product outlives its iteration: A X is computed anew, which costs
+ * less than updating it for most sparse matrices, and means that the residuals are true.
+ */
+#ifndef TRIFLAME_LAPACK_LOBPCG_BASIS_H
+#define TRIFLAME_LAPACK_LOBPCG_BASIS_H
+
+#include "lapack/lobpcg/preconditioner.h"
+#include "lapack/lobpcg/projection.h"
+
+typedef struct Basis {
+    Check *check;
+    Operator A, B;
+    Tile array;
+    dim_t m, p;
+    bool is_dense;  /* it starts as the whole space */
+    bool is_direct; /* X comes from that, or from inverse iteration: no step would do better */
+    Staging staging;
+    Projection projection;
+    Tile weights;          /* the Ritz values, and 1 over the norms of their residuals */
+    double *norms;         /* of the columns of X, B X and the residuals */
+    double least_residual; /* that still matters: errors in the small problem are kept below it */
+    unsigned long seed;
+    dim_t random_columns; /* drawn so far */
+} Basis;
+
+/* Checks the operators, and makes room for m vectors. Free it even if the check has failed. */
+Basis basis_create(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape);
+void basis_free(Basis *basis);
+
+static inline Tile ritz_vectors(const Basis *basis)
+{
+    return tile_part(basis->array, 0, basis->m, basis->array.m, basis->m);
+}
+
+/* X := the best vectors in the span of its first `kept` columns and random ones; P := none. */
+void basis_restart(Basis *basis, dim_t kept);
+
+/* A Ritz pair of the scaled problem. */
+typedef struct Pair {
+    double value;
+    double residual; /* |A x - value B x| / |B x| */
+    double norm_of_x, norm_of_bx;
+} Pair;
+
+/* Computes the residuals, after which the pairs can be read. */
+void basis_evaluate(Basis *basis);
+Pair basis_pair(const Basis *basis, dim_t j);
+
+/* One iteration, straight after basis_evaluate. Vectors before first_active get no directions. */
+void basis_advance(Basis *basis, const Preconditioner *T, dim_t first_active);
+
+/* Instead of that, X := T B X and P := none, for a T that is the exact inverse of A - shift B. */
+void basis_invert(Basis *basis, const Preconditioner *T);
+
+/* Makes X orthonormal to rounding. False if it was so already, and is unchanged. */
+bool basis_polish(Basis *basis, dim_t first_active);
+
+#endif

@@ -1,0 +1,63 @@
+#include "lapack/lobpcg/definite.h"
+
+#include "lapack/lobpcg/iteration.h"
+
+enum {
+    PROBE_ITERATIONS = 50
+};
+
+static void check_diagonal(Check *check, const Sparse *B)
+{
+    for (dim_t i = 0; i < B->m && !failed(check); i++) {
+        if (sparse_at(B, i, i).real <= 0)
+            refuse(check, FLA_NOT_POSITIVE_DEFINITE,
+                   "B is not positive definite: counting from 1, entry (%lu, %lu) is %g", i + 1,
+                   i + 1, sparse_at(B, i, i).real);
+    }
+}
+
+/* Returns whether that settled the matter. */
+static bool try_factoring(Check *check, const Operator *B)
+{
+    static const Operator identity = {.scale = 1, .norm = 1};
+    Factor factor = factor_plan(check, B, &identity);
+    const bool is_affordable = failed(check) || affordable_attempts(&factor) >= 1;
+
+    if (is_affordable && !factorize(check, &factor, B, 0, &identity))
+        refuse(check, FLA_NOT_POSITIVE_DEFINITE,
+               "B is not positive definite: it has no Cholesky factor");
+    factor_free(&factor);
+    return is_affordable;
+}
+
+/* A short run for B's own smallest eigenvalue, which no Ritz value is below. */
+static void probe(Check *check, const Operator *B, Tile shape)
+{
+    const FLA_Lobpcg_options options = {
+        .tolerance = 0.01,
+        .max_iterations = PROBE_ITERATIONS,
+        .preconditioner = B->given.matrix ? FLA_PRECONDITIONER_JACOBI : FLA_PRECONDITIONER_NONE};
+    Basis basis = basis_for(check, B->given, &options, shape);
+    FLA_Lobpcg_result *result = result_create(check, 1);
+
+    basis.A.name = B->name;
+    if (result)
+        iterate(&basis, &options, FLA_Clock(), result);
+    if (result && result->values[0] <= 0)
+        refuse(check, FLA_NOT_POSITIVE_DEFINITE,
+               "B is not positive definite: it has an eigenvalue of %g or less", result->values[0]);
+    FLA_Lobpcg_result_free(result);
+    basis_free(&basis);
+}
+
+void check_definite(Check *check, const Operator *B, FLA_Datatype type, dim_t n)
+{
+    const Sparse *matrix = B->given.matrix;
+
+    if (matrix)
+        check_diagonal(check, matrix);
+    if (failed(check) || !is_given(B->given))
+        return;
+    if (!matrix || (gershgorin_bound(B) <= 0 && !try_factoring(check, B)))
+        probe(check, B, tile_packed(type, n, 1, NULL));
+}

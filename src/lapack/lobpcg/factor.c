@@ -1,0 +1,122 @@
+#include "lapack/lobpcg/factor.h"
+
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+#include "kernels/cpu/lapack.h"
+#include "kernels/kernel.h"
+
+/* A second or two on a few cores, and memory that any workstation can spare. */
+static const double affordable_flops = 5e10;
+static const double affordable_bytes = 1 << 30;
+
+enum {
+    /* A band this narrow is no larger than a few of the vectors, whatever their length. */
+    ALWAYS_AFFORDABLE_ROWS = 8
+};
+
+Factor factor_plan(Check *check, const Operator *A, const Operator *B)
+{
+    const Sparse *matrix = A->given.matrix;
+    const Ordering ordering = narrowest_ordering(check, matrix, B->given.matrix);
+    const bool is_dense = 2 * ordering.bandwidth >= matrix->m;
+    const dim_t height = is_dense ? matrix->m : ordering.bandwidth + 1;
+
+    return (Factor){ordering, tile_packed(matrix->datatype, height, matrix->m, NULL), is_dense};
+}
+
+double affordable_attempts(const Factor *factor)
+{
+    const Tile L = factor->storage;
+    const double numbers = (double)L.m * (double)L.n;
+    const double bytes = numbers * (double)type_size(L.type);
+    const double flops = flops_of(L.type, numbers * (double)L.m / (factor->is_dense ? 6 : 2));
+
+    if (L.m <= ALWAYS_AFFORDABLE_ROWS)
+        return INFINITY;
+    return bytes <= affordable_bytes && fits_in_memory(4 * bytes) ? affordable_flops / flops : 0;
+}
+
+static void add_element(const Factor *factor, dim_t i, dim_t j, Scalar value)
+{
+    const dim_t row = factor->ordering.place[i];
+    const dim_t column = factor->ordering.place[j];
+    const dim_t stored_row = factor->is_dense ? row : row - column;
+
+    if (row >= column)
+        tile_put(factor->storage, stored_row, column,
+                 scalar_sum(tile_get(factor->storage, stored_row, column), value));
+}
+
+static void add_multiple(const Factor *factor, double alpha, const Operator *M)
+{
+    const Sparse *matrix = M->given.matrix;
+
+    for (dim_t i = 0; i < factor->storage.n && alpha != 0; i++) {
+        if (!matrix) {
+            add_element(factor, i, i, real_scalar(alpha));
+            continue;
+        }
+        FOR_EACH_ENTRY (k, matrix, i)
+            add_element(factor, i, sparse_columns(matrix)[k],
+                        scalar_times(alpha, scalar_times(M->scale, sparse_value(matrix, k))));
+    }
+}
+
+bool factorize(Check *check, Factor *factor, const Operator *A, double shift, const Operator *B)
+{
+    Tile *L = &factor->storage;
+    Base base;
+
+    if (L->memory)
+        tile_fill(everything, zero, *L);
+    else
+        *L = allocate_tile(check, L->type, L->m, L->n, "the Cholesky factor");
+    if (failed(check))
+        return false;
+    add_multiple(factor, 1, A);
+    add_multiple(factor, -shift, B);
+    if (factor->is_dense) {
+        const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(*L, &base));
+
+        keep(check, status < 0 ? status : FLA_SUCCESS);
+        return status == FLA_SUCCESS;
+    }
+
+    const Status status = band_cholesky(*L);
+
+    if (status.code < FLA_SUCCESS)
+        refuse(check, status.code, "%s", status.cause);
+    return is_ok(status);
+}
+
+void factor_solve(Check *check, const Factor *factor, Tile W, Tile work)
+{
+    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+    Base bases[2];
+    const FLA_Obj L = object_over(factor->storage, &bases[0]);
+    const FLA_Obj X = object_over(work, &bases[1]);
+
+    if (failed(check))
+        return;
+    for (dim_t i = 0; i < W.m; i++)
+        tile_copy(everything, tile_row(W, i), tile_row(work, factor->ordering.place[i]));
+    if (factor->is_dense) {
+        keep(check, FLA_Chol_solve(lower, L, X, X));
+    } else {
+        keep(check, FLA_Tbsv(lower, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, L, X));
+        if (!failed(check))
+            keep(check, FLA_Tbsv(lower, FLA_CONJ_TRANSPOSE, FLA_NONUNIT_DIAG, L, X));
+    }
+    normalize_columns(work);
+    for (dim_t i = 0; i < W.m; i++)
+        tile_copy(everything, tile_row(work, factor->ordering.place[i]), tile_row(W, i));
+}
+
+void factor_free(Factor *factor)
+{
+    free(factor->ordering.place);
+    free(factor->storage.memory);
+    *factor = (Factor){0};
+}

@@ -1,0 +1,171 @@
+/* The eigensolver's front door. */
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "base/rounding.h"
+#include "blas/tall.h"
+#include "kernels/cpu/openblas.h"
+#include "lapack/lobpcg/definite.h"
+#include "lapack/lobpcg/iteration.h"
+
+static void check_outputs(Check *check, FLA_Obj lambda, FLA_Obj X)
+{
+    check_matrix(check, "X", X);
+    check_matrix(check, "lambda", lambda);
+    check_apart(check, "lambda", lambda, "X", X);
+    if (failed(check))
+        return;
+
+    const dim_t n = scalar_rows(X);
+    const dim_t k = scalar_columns(X);
+
+    check_sparse_shape(check, n, n);
+    if (k > n)
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
+               "X has %lu columns, but a matrix of order %lu has only %lu eigenpairs", k, n, n);
+    if (k > 0)
+        check_vector(check, "lambda", lambda);
+    if (scalar_rows(lambda) * scalar_columns(lambda) != k)
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "lambda has %lu elements, but X has %lu columns",
+               scalar_rows(lambda) * scalar_columns(lambda), k);
+}
+
+static void check_operator(Check *check, const char *name, FLA_Operator M, FLA_Obj X)
+{
+    const Sparse *matrix = M.matrix;
+
+    if (failed(check) || !matrix)
+        return;
+    if (M.apply)
+        refuse(check, FLA_INVALID_VALUE, "%s has both a matrix and a callback", name);
+    if (matrix->m != matrix->n)
+        refuse(check, FLA_OBJECT_NOT_SQUARE, "%s is %lu by %lu, which is not square", name,
+               matrix->m, matrix->n);
+    if (matrix->m != scalar_rows(X))
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "%s has order %lu, but X has %lu rows", name,
+               matrix->m, scalar_rows(X));
+    if (matrix->datatype != X.base->datatype)
+        refuse(check, FLA_INCONSISTENT_DATATYPES, "%s is %s, but X is %s", name,
+               datatype_name(matrix->datatype), datatype_name(X.base->datatype));
+}
+
+static void check_leaf_is_finite(Tile leaf, dim_t i, dim_t j, void *check)
+{
+    (void)i;
+    (void)j;
+    if (!isfinite(largest_part(leaf)))
+        refuse(check, FLA_NOT_FINITE, "the start has a NaN or an infinity");
+}
+
+static void check_start(Check *check, FLA_Obj start, FLA_Obj X)
+{
+    if (failed(check) || !start.base)
+        return;
+    check_matrix(check, "start", start);
+    check_same_datatype(check, "start", start, "X", X);
+    if (!failed(check) && scalar_rows(start) != scalar_rows(X))
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "start has %lu rows, but X has %lu",
+               scalar_rows(start), scalar_rows(X));
+    if (!failed(check)) {
+        await_object(start, TO_READ);
+        for_each_leaf(start, check_leaf_is_finite, check);
+    }
+}
+
+static void check_tolerance(Check *check, const char *name, double tolerance)
+{
+    if (!(tolerance >= 0 && isfinite(tolerance)))
+        refuse(check, FLA_INVALID_VALUE, "%s is %g, but must be finite and not negative", name,
+               tolerance);
+}
+
+static void check_preconditioner(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options)
+{
+    const FLA_Preconditioner kind = options->preconditioner;
+
+    if (kind == FLA_PRECONDITIONER_AUTO)
+        return;
+    if (kind < FLA_PRECONDITIONER_NONE || kind > FLA_PRECONDITIONER_CALLBACK)
+        refuse(check, FLA_INVALID_VALUE,
+               "preconditioner is %d, not FLA_PRECONDITIONER_AUTO, NONE, JACOBI, CHOLESKY or "
+               "CALLBACK",
+               kind);
+    else if (kind == FLA_PRECONDITIONER_CALLBACK && !options->precondition)
+        refuse(check, FLA_NULL_POINTER,
+               "the preconditioner is a callback, but precondition is NULL");
+    else if (kind != FLA_PRECONDITIONER_CALLBACK && options->precondition)
+        refuse(check, FLA_INVALID_VALUE, "precondition is set, but preconditioner names another");
+    else if ((kind == FLA_PRECONDITIONER_JACOBI || kind == FLA_PRECONDITIONER_CHOLESKY) &&
+             !A.matrix)
+        refuse(check, FLA_INVALID_VALUE,
+               "the Jacobi and Cholesky preconditioners need A as a sparse matrix, not a callback");
+}
+
+static void check_arguments(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options,
+                            FLA_Obj lambda, FLA_Obj X)
+{
+    if (!is_given(A))
+        refuse(check, FLA_NULL_POINTER, "A has neither a matrix nor a callback");
+    check_outputs(check, lambda, X);
+    check_operator(check, "A", A, X);
+    check_operator(check, "B", options->B, X);
+    check_start(check, options->start, X);
+    check_tolerance(check, "tolerance", options->tolerance);
+    check_tolerance(check, "absolute_tolerance", options->absolute_tolerance);
+    check_preconditioner(check, A, options);
+    for (size_t k = 0; k < sizeof options->spare / sizeof options->spare[0]; k++) {
+        if (options->spare[k] != 0)
+            refuse(check, FLA_INVALID_VALUE,
+                   "the options have a field set that this release lacks: start them from {0}");
+    }
+}
+
+static bool find_pairs(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options,
+                       FLA_Obj lambda, FLA_Obj X, FLA_Lobpcg_result *result)
+{
+    const double began = FLA_Clock();
+    const Tile shape = tile_packed(X.base->datatype, scalar_rows(X), result->pairs, NULL);
+    const Status blas = openblas_load();
+
+    if (!is_ok(blas))
+        refuse(check, blas.code, "%s", blas.cause);
+
+    Basis basis = basis_for(check, A, options, shape);
+
+    check_definite(check, &basis.B, shape.type, shape.m);
+
+    const bool has_converged = iterate(&basis, options, began, result);
+
+    if (!failed(check)) {
+        const Tile vectors = tile_columns(ritz_vectors(&basis), 0, shape.n);
+
+        tile_scale(everything, real_scalar(sqrt(basis.B.scale)), vectors);
+        copy_tile_to_object(vectors, 0, 0, X);
+        copy_tile_to_object(tile_packed(FLA_DOUBLE, shape.n, 1, result->values), 0, 0,
+                            as_column(lambda));
+    }
+    basis_free(&basis);
+    result->seconds = FLA_Clock() - began;
+    return has_converged;
+}
+
+FLA_Error FLA_Lobpcg(FLA_Operator A, const FLA_Lobpcg_options *options, FLA_Obj lambda, FLA_Obj X,
+                     FLA_Lobpcg_result **result)
+{
+    const FLA_Lobpcg_options chosen = options ? *options : (FLA_Lobpcg_options){0};
+    Check check = check_call(__func__);
+
+    check_arguments(&check, A, &chosen, lambda, X);
+
+    FLA_Lobpcg_result *found = failed(&check) ? NULL : result_create(&check, scalar_columns(X));
+    const bool has_converged =
+        found && (found->pairs == 0 || find_pairs(&check, A, &chosen, lambda, X, found));
+
+    if (result)
+        *result = failed(&check) ? NULL : found;
+    if (!result || failed(&check))
+        FLA_Lobpcg_result_free(found);
+    if (failed(&check))
+        return check.error;
+    return has_converged ? FLA_SUCCESS : FLA_NOT_CONVERGED;
+}

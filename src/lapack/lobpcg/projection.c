@@ -1,0 +1,271 @@
+#include "lapack/lobpcg/projection.h"
+
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+#include "blas/tall.h"
+#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/lapack.h"
+
+Projection projection_create(Check *check, FLA_Datatype type, dim_t capacity)
+{
+    static const char purpose[] = "the projected problem";
+    const FLA_Datatype wide = is_complex(type) ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
+    const Tile all = allocate_tile(check, wide, capacity, 5 * capacity, purpose);
+
+    return (Projection){.G = tile_columns(all, 0, capacity),
+                        .H = tile_columns(all, capacity, capacity),
+                        .E = tile_columns(all, 2 * capacity, capacity),
+                        .work = tile_columns(all, 3 * capacity, 2 * capacity),
+                        .coefficients = allocate_tile(check, type, capacity, capacity, purpose),
+                        .values = allocate_zeros(check, (double)capacity, sizeof(double), purpose)};
+}
+
+void projection_free(Projection *projection)
+{
+    free(projection->G.memory);
+    free(projection->coefficients.memory);
+    free(projection->values);
+}
+
+static Tile leading(Tile A, dim_t m, dim_t n)
+{
+    return tile_part(A, 0, 0, m, n);
+}
+
+static Tile used(const Projection *projection, Tile A)
+{
+    return leading(A, projection->size, projection->size);
+}
+
+static void take_status(Check *check, Status status)
+{
+    if (!is_ok(status))
+        refuse(check, status.code, "%s", status.cause);
+}
+
+/* C := alpha A B + beta C. */
+static void multiply(Check *check, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    if (tile_is_empty(A) || tile_is_empty(C))
+        tile_scale(everything, beta, C);
+    else if (!failed(check))
+        take_status(check,
+                    run_on_cpu(tuned_routines(), &gemm_kernel,
+                               &(Arguments){.alpha = alpha, .beta = beta}, (Tile[]){A, B, C}));
+}
+
+/* B := inv(A) B. */
+static void divide(Check *check, FLA_Uplo uplo, Tile A, Tile B)
+{
+    const Arguments arguments = {.alpha = one, .uplo = uplo, .diag = FLA_NONUNIT_DIAG};
+
+    if (!failed(check))
+        take_status(check, run_on_cpu(tuned_routines(), &trsm_kernel, &arguments, (Tile[]){A, B}));
+}
+
+static Tile as_coefficients(const Projection *projection, Tile C)
+{
+    const Tile converted = leading(tile_transposed(projection->coefficients), C.m, C.n);
+
+    copy_tile_to_object(C, 0, 0, object_over(converted, &(Base){0}));
+    return converted;
+}
+
+Tile projection_inbox(const Projection *projection, dim_t old, dim_t count)
+{
+    return leading(projection->work, old + count, 2 * count);
+}
+
+static void set_columns(Tile M, dim_t first, Tile columns)
+{
+    for (dim_t j = first; j < columns.m; j++) {
+        for (dim_t i = 0; i <= j; i++) {
+            const Scalar x = tile_get(columns, i, j - first);
+
+            tile_put(M, i, j, i == j ? real_scalar(x.real) : x);
+            tile_put(M, j, i, i == j ? real_scalar(x.real) : conjugate_if(true, x));
+        }
+    }
+}
+
+void projection_extend(Check *check, Projection *projection, dim_t old, dim_t count)
+{
+    const Tile inbox = projection_inbox(projection, old, count);
+
+    if (!failed(check) && !isfinite(largest_part(inbox)))
+        refuse(check, FLA_NOT_FINITE, "the search directions overflow: scale A and B better");
+    if (failed(check))
+        return;
+    projection->size = old + count;
+    projection->peak_norm = old > 0 ? projection->peak_norm : 0;
+    set_columns(projection->G, old, tile_columns(inbox, 0, count));
+    set_columns(projection->H, old, tile_columns(inbox, count, count));
+    tile_fill(everything, zero, tile_part(projection->E, 0, old, old + count, count));
+    tile_fill(everything, zero, tile_part(projection->E, old, 0, count, old));
+    for (dim_t j = old; j < old + count; j++) {
+        if (tile_get(projection->G, j, j).real < 0)
+            refuse(check, FLA_NOT_POSITIVE_DEFINITE,
+                   "B is not positive definite: there is an x with x' B x < 0");
+    }
+}
+
+double projection_skew(const Projection *projection)
+{
+    double skew = 0;
+
+    for (dim_t j = 0; j < projection->size; j++) {
+        for (dim_t i = 0; i <= j; i++)
+            skew = fmax(skew, fabs(modulus(tile_get(projection->G, i, j)) - (i == j)));
+    }
+    return skew;
+}
+
+double projection_drift(const Projection *projection, dim_t first)
+{
+    double drift = 0;
+
+    for (dim_t j = first; j < projection->size; j++)
+        drift = fmax(drift, tile_get(projection->E, j, j).real);
+    return drift;
+}
+
+/* 1 over the length of a column of the basis. */
+static Scalar normalizer(const Projection *projection, dim_t j)
+{
+    const double square = tile_get(projection->G, j, j).real;
+
+    return real_scalar(square > 0 ? 1 / sqrt(square) : 0);
+}
+
+/* Stathopoulos and Wu's method, on the part of the new columns that the old ones leave. */
+bool find_orthonormalizer(Check *check, Projection *projection, dim_t old, double residual,
+                          unsigned attempt, Tile *C)
+{
+    const double eps = epsilon(projection->coefficients.type);
+    const double safe = pow(eps, 0.2); /* rounding errors grow by up to its reciprocal */
+    const double needed = fmax(safe, fmin(100 * eps * projection->norm / residual, 0.25));
+    const double noise = attempt == 0 ? -INFINITY : attempt == 1 ? sqrt(eps) : safe;
+    const dim_t count = projection->size - old;
+    const Tile T = leading(projection->work, old + count, count);
+    const Tile U = tile_part(T, old, 0, count, count);
+    const Tile Z = tile_part(projection->G, 0, old, old, count);
+    double *values = projection->values;
+    dim_t dropped = 0;
+
+    tile_copy(everything, tile_part(projection->G, old, old, count, count), U);
+    multiply(check, minus_one, tile_adjoint(Z), Z, one, U);
+    for (dim_t j = 0; j < count; j++) {
+        tile_scale(everything, normalizer(projection, old + j), tile_columns(U, j, 1));
+        tile_scale(everything, normalizer(projection, old + j), tile_row(U, j));
+    }
+    if (!failed(check))
+        take_status(check, hermitian_eigenpairs(U, values));
+    if (failed(check) || values[0] >= needed)
+        return false;
+
+    /* At first nothing is dropped: what cancels in G may still have digits in the vectors. */
+    for (dim_t j = 0; j < count; j++) {
+        dropped += fabs(values[j]) < noise && dropped == j;
+        tile_scale(everything, real_scalar(1 / sqrt(fmax(fabs(values[j]), eps))),
+                   tile_columns(U, j, 1));
+        tile_scale(everything, normalizer(projection, old + j), tile_row(U, j));
+    }
+    multiply(check, minus_one, Z, U, zero, leading(T, old, count));
+    *C = as_coefficients(projection, tile_columns(T, dropped, count - dropped));
+    return true;
+}
+
+/* G := L and H := V, where G = L L^H and V holds the eigenvectors of inv(L) H inv(L^H). */
+static bool solve_pencil(Check *check, Projection *projection)
+{
+    const Tile L = used(projection, projection->G);
+    const Tile V = used(projection, projection->H);
+    const Arguments lower = {.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_NONUNIT_DIAG};
+    const Status factored = run_on_cpu(tuned_routines(), &chol_kernel, &lower, &L);
+
+    if (factored.code >= 0)
+        return false;
+    take_status(check, factored);
+    divide(check, lower.uplo, L, V);
+    divide(check, lower.uplo, L, tile_adjoint(V));
+    if (!failed(check))
+        take_status(check, hermitian_eigenpairs(V, projection->values));
+    projection->norm = fmax(-projection->values[0], projection->values[V.n - 1]);
+    projection->peak_norm = fmax(projection->peak_norm, projection->norm);
+    return !failed(check);
+}
+
+/*
+ * Hetmaniuk and Lehoucq's directions: the moves of the active vectors, made orthonormal among the
+ * other Ritz vectors, so that no pass over the basis has to. P is given in V's coordinates, and H
+ * becomes that of [P X].
+ */
+static void choose_directions(Check *check, Projection *projection, Step step, Tile P)
+{
+    const Tile V = used(projection, projection->H);
+    const Tile others = tile_columns(V, step.x_count, V.n - step.x_count);
+    const Tile moves = leading(projection->work, V.m, P.n);
+    const Tile Q = tile_part(projection->work, 0, P.n, others.n, P.n);
+    const Tile HQ = leading(projection->work, others.n, P.n);
+
+    if (P.n > 0) {
+        tile_copy(everything, tile_columns(V, step.first_active, P.n), moves);
+        tile_fill(everything, zero, tile_part(moves, step.x_first, 0, step.x_count, P.n));
+        multiply(check, one, tile_adjoint(others), moves, zero, Q);
+        if (!failed(check))
+            take_status(check, householder_basis(Q));
+        multiply(check, one, others, Q, zero, P);
+        tile_copy(everything, Q, HQ);
+        for (dim_t i = 0; i < HQ.m; i++)
+            tile_scale(everything, real_scalar(projection->values[step.x_count + i]),
+                       tile_row(HQ, i));
+    }
+    tile_fill(everything, zero, V);
+    multiply(check, one, tile_adjoint(Q), HQ, zero, leading(V, P.n, P.n));
+    for (dim_t j = 0; j < step.x_count; j++)
+        tile_put(V, P.n + j, P.n + j, real_scalar(projection->values[j]));
+}
+
+/* Each step rounds G afresh, and then carries all its errors along: E := C^H E C. */
+static void add_rounding(const Projection *projection)
+{
+    const double eps = epsilon(projection->coefficients.type);
+
+    for (dim_t j = 0; j < projection->size; j++)
+        tile_put(projection->E, j, j,
+                 scalar_sum(tile_get(projection->E, j, j),
+                            scalar_times(eps, tile_get(projection->G, j, j))));
+}
+
+static void carry_errors(Check *check, const Projection *projection, Tile C)
+{
+    const Tile E = used(projection, projection->E);
+    const Tile EC = leading(projection->work, C.m, C.n);
+
+    multiply(check, one, E, C, zero, EC);
+    multiply(check, one, tile_adjoint(C), EC, zero, leading(E, C.n, C.n));
+}
+
+bool rayleigh_ritz(Check *check, Projection *projection, Step step, Tile *C)
+{
+    const dim_t size = projection->size;
+    const dim_t p = min_dim(step.x_count - step.first_active, size - step.x_count);
+    const Tile PX = tile_part(projection->work, 0, projection->G.n, size, p + step.x_count);
+
+    add_rounding(projection);
+    if (failed(check) || !solve_pencil(check, projection))
+        return false;
+    tile_copy(everything, leading(projection->H, size, step.x_count),
+              tile_columns(PX, p, step.x_count));
+    choose_directions(check, projection, step, tile_columns(PX, 0, p));
+    divide(check, FLA_UPPER_TRIANGULAR, tile_adjoint(used(projection, projection->G)), PX);
+    carry_errors(check, projection, PX);
+    projection->size = PX.n;
+    tile_fill(everything, zero, used(projection, projection->G));
+    tile_fill(main_diagonal, one, used(projection, projection->G));
+    *C = as_coefficients(projection, PX);
+    return true;
+}

@@ -1,0 +1,55 @@
+/*
+ * The small problem: G = S^H B S and H = S^H A S for the basis S, in double precision. After a
+ * Rayleigh-Ritz step they follow from the old ones with no pass over S, so their errors build up.
+ */
+#ifndef TRIFLAME_LAPACK_LOBPCG_PROJECTION_H
+#define TRIFLAME_LAPACK_LOBPCG_PROJECTION_H
+
+#include "base/check.h"
+
+typedef struct Projection {
+    dim_t size; /* the leading square that is in use */
+    Tile G, H;
+    Tile E;            /* the error in G lies between -E and E */
+    Tile work;         /* twice as wide */
+    Tile coefficients; /* in the basis's datatype */
+    double *values;    /* the Ritz values, ascending */
+    double norm;       /* the largest in magnitude */
+    double peak_norm;  /* since all was last measured: the error in H is about this times E */
+} Projection;
+
+/* Free it even if the check has failed. */
+Projection projection_create(Check *check, FLA_Datatype type, dim_t capacity);
+void projection_free(Projection *projection);
+
+/*
+ * For `count` columns W that follow `old` others: where to put S^H [B W, A W], and then the call
+ * that takes it in.
+ */
+Tile projection_inbox(const Projection *projection, dim_t old, dim_t count);
+void projection_extend(Check *check, Projection *projection, dim_t old, dim_t count);
+
+/* The largest element of G - I, and the bound on the error in G from column `first` on. */
+double projection_skew(const Projection *projection);
+double projection_drift(const Projection *projection, dim_t first);
+
+/*
+ * False if the columns after the `old` orthonormal ones are independent enough for a step that must
+ * get below `residual`. If not, S C is a better set, for the C that this gives; it drops more at
+ * each later attempt.
+ */
+bool find_orthonormalizer(Check *check, Projection *projection, dim_t old, double residual,
+                          unsigned attempt, Tile *C);
+
+/* Where X lies in the basis, and which of its vectors still need a search direction. */
+typedef struct Step {
+    dim_t x_first, x_count, first_active;
+} Step;
+
+/*
+ * Gives the C for which S C = [P X] is orthonormal, X holds the lowest Ritz vectors, and P spans
+ * the moves of the active ones. The projection is then that of [P X]. False if G is not definite.
+ */
+bool rayleigh_ritz(Check *check, Projection *projection, Step step, Tile *C);
+
+#endif

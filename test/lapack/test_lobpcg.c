@@ -1,0 +1,249 @@
+/* The eigensolver on problems of the kinds that break eigensolvers. */
+#include <math.h>
+
+#include "support/eigenproblems.h"
+
+typedef FLA_Lobpcg_options Options;
+
+static const FLA_Preconditioner built_in[] = {FLA_PRECONDITIONER_AUTO, FLA_PRECONDITIONER_NONE,
+                                              FLA_PRECONDITIONER_JACOBI,
+                                              FLA_PRECONDITIONER_CHOLESKY};
+
+/* Runs `body` in every type with every preconditioner. */
+static void for_each_method(void (*body)(FLA_Datatype type, Options options))
+{
+    restart_with("1", NULL, "cpu", NULL);
+    for (size_t t = 0; t < COUNT(all_types); t++) {
+        for (size_t p = 0; p < COUNT(built_in); p++) {
+            describe_case("type %d, preconditioner %d", all_types[t], built_in[p]);
+            body(all_types[t], (Options){.preconditioner = built_in[p], .seed = t + p});
+            forget_matrices();
+        }
+    }
+}
+
+#define TEST_EACH_METHOD(name)                                                                     \
+    static void name##_by(FLA_Datatype type, Options options);                                     \
+    TEST(name)                                                                                     \
+    {                                                                                              \
+        for_each_method(name##_by);                                                                \
+    }                                                                                              \
+    static void name##_by(FLA_Datatype type, Options options)
+
+static void assert_solves_both_ends(Pencil pencil, dim_t k, Options options)
+{
+    assert_solves(pencil, k, options);
+    options.largest = TRUE;
+    assert_solves(pencil, k, options);
+}
+
+TEST_EACH_METHOD(both_ends_of_a_spectrum_are_found)
+{
+    assert_solves_both_ends(line_laplacian(type, 70), 3, options);
+    assert_solves_both_ends(string_of_elements(type, 70), 3, options);
+}
+
+TEST_EACH_METHOD(a_repeated_value_is_found_as_often_as_it_occurs)
+{
+    assert_solves_both_ends(grid_laplacian(type, 10), 5, options);
+}
+
+static double three_clusters(dim_t i)
+{
+    return i < 9 ? 1 + (double)(i % 3) + ldexp((double)i, -20) : (double)i;
+}
+
+TEST_EACH_METHOD(a_cluster_may_straddle_the_last_pair)
+{
+    assert_solves(reflected(diagonal_pencil(type, 60, three_clusters)), 4, options);
+}
+
+static double crowded_ends(dim_t i)
+{
+    const double offset = ldexp(1, -1 - (int)i / 3) * (i % 3 ? 1 : 0.75);
+
+    return i % 2 ? 1 + offset : 4 - offset;
+}
+
+/* The matrix is full, so that auto starts on the largest values with Jacobi. */
+TEST(a_slow_run_gets_a_factor_with_a_closer_shift)
+{
+    const Pencil pencil = reflected(diagonal_pencil(FLA_DOUBLE, 80, crowded_ends));
+
+    for (FLA_Bool largest = FALSE; largest <= TRUE; largest++) {
+        const Options options = {.largest = largest, .max_iterations = 150};
+        const Solution solution = solve_pencil(pencil, 3, options, false);
+
+        assert_int_equal(solution.result->preconditioner, FLA_PRECONDITIONER_CHOLESKY);
+        assert_under("the distance", fabs(solution.result->shift - (largest ? 4 : 1)), 0.01);
+        assert_found(pencil, solution, largest, 1e-8);
+    }
+    forget_matrices();
+}
+
+TEST_EACH_METHOD(a_tolerance_out_of_reach_ends_at_the_floor)
+{
+    const Pencil pencil = line_laplacian(type, 100);
+
+    options.tolerance = 1e-17;
+
+    const Solution solution = solve_pencil(pencil, 4, options, false);
+
+    for (dim_t j = 0; j < 4; j++)
+        assert_int_equal(solution.result->convergence[j], FLA_PAIR_AT_FLOOR);
+    assert_found(pencil, solution, false, 0);
+}
+
+TEST_EACH_METHOD(many_pairs_of_a_small_matrix_come_from_a_dense_solve)
+{
+    for (dim_t n = 1; n <= 6; n++) {
+        for (dim_t k = 1; k <= n; k++) {
+            assert_solves_both_ends(line_laplacian(type, n), k, options);
+            assert_solves(string_of_elements(type, n), k, options);
+        }
+    }
+
+    const Pencil pencil = line_laplacian(type, 40);
+    const Solution solution = solve_pencil(pencil, 20, options, false);
+
+    assert_true(solution.result->is_dense);
+    assert_found(pencil, solution, false, default_tolerance(type));
+}
+
+static double rank_three(dim_t i)
+{
+    return i < 3 ? 3 - (double)i : 0;
+}
+
+TEST_EACH_METHOD(a_low_rank_is_no_trouble)
+{
+    const Pencil pencil = diagonal_pencil(type, 100, rank_three);
+
+    assert_solves_both_ends(pencil, 2, options);
+    assert_solves_both_ends(pencil, 5, options);
+    assert_solves_both_ends(reflected(diagonal_pencil(type, 50, rank_three)), 5, options);
+    assert_solves_both_ends(transformed(pencil, 0, 0), 3, options);
+    assert_solves_both_ends(transformed(pencil, 0, 1), 3, options);
+}
+
+static double minus_counting(dim_t i)
+{
+    return -1 - (double)i;
+}
+
+TEST_EACH_METHOD(single_precision_does_not_diverge_late)
+{
+    options.largest = TRUE;
+    options.tolerance = 1e-8;
+    assert_solves(diagonal_pencil(type, 60, minus_counting), 4, options);
+}
+
+TEST(negative_values_do_not_fool_the_stopping_test)
+{
+    for (unsigned seed = 0; seed < 200; seed++) {
+        Pencil pencil = diagonal_pencil(all_types[seed % 4], 60, minus_counting);
+
+        pencil.B = combined(2, identity(60), 0, identity(60));
+        pencil.values = combined(0.5, pencil.values, 0, pencil.values);
+        assert_solves(
+            pencil, 1,
+            (Options){.largest = TRUE, .seed = seed, .preconditioner = built_in[seed / 4 % 4]});
+        forget_matrices();
+    }
+}
+
+TEST_EACH_METHOD(indefinite_and_singular_matrices_are_solved)
+{
+    const Pencil path = line_laplacian(type, 60);
+
+    assert_solves_both_ends(transformed(grid_laplacian(type, 9), 1, -0.75), 6, options);
+    assert_solves(transformed(string_of_elements(type, 60), 1, -0.25), 3, options);
+
+    /* Free ends give a null vector. */
+    AT(path.A, 0, 0) = AT(path.A, 59, 59) = 1;
+    for (dim_t j = 0; j < 60; j++)
+        path.values.at[j] = pow(2 * sin((double)j * M_PI / 120), 2);
+    assert_solves(path, 3, options);
+}
+
+TEST_EACH_METHOD(the_units_of_the_matrices_do_not_matter)
+{
+    const double scale = ldexp(1, epsilon_of(type) > 1e-10 ? 100 : 900);
+    Pencil pencil = string_of_elements(type, 50);
+
+    assert_solves(transformed(pencil, scale, 0), 2, options);
+    assert_solves(transformed(pencil, 1 / scale, 0), 2, options);
+    pencil.A = combined(scale, pencil.A, 0, pencil.A);
+    pencil.B = combined(scale, pencil.B, 0, pencil.B);
+    assert_solves(pencil, 2, options);
+}
+
+static double twelve_decades(dim_t i)
+{
+    return ldexp(1, -(int)i / 2) * (i % 2 ? 0.75 : 1);
+}
+
+/* A test against the norm of A would pass any vector here, so a run may fail but must not lie. */
+TEST_EACH_METHOD(small_values_of_a_graded_matrix_are_right_or_not_converged)
+{
+    const Pencil pencil = diagonal_pencil(type, 80, twelve_decades);
+
+    options.max_iterations = 60;
+
+    const Solution solution = solve_pencil(pencil, 3, options, false);
+
+    if (options.preconditioner != FLA_PRECONDITIONER_NONE && epsilon_of(type) < 1e-10)
+        assert_success(solution.status);
+    for (dim_t j = 0; j < 3 && solution.status == FLA_SUCCESS; j++)
+        assert_under("the relative error",
+                     fabs(solution.result->values[j] / creal(pencil.values.at[j]) - 1),
+                     sqrt(epsilon_of(type)));
+    FLA_Lobpcg_result_free(solution.result);
+}
+
+static void assert_solves_from(Pencil pencil, Dense start, Options options)
+{
+    Trial trial = trial_begin(pencil.type, FORM_BLOCKS, start.n);
+
+    options.start = operand(&trial, start);
+    assert_solves(pencil, 3, options);
+    assert_same(contents(options.start), start);
+    free_operands(&trial);
+}
+
+TEST_EACH_METHOD(a_poor_start_does_no_harm)
+{
+    const Pencil pencil = transformed(diagonal_pencil(type, 80, minus_counting), -1, 0);
+    const Dense repeated = zeros(80, 3);
+    const Dense wrong_vectors = zeros(80, 3);
+
+    for (dim_t k = 0; k < repeated.m * repeated.n; k++)
+        repeated.at[k] = 1;
+    AT(wrong_vectors, 0, 0) = AT(wrong_vectors, 2, 1) = AT(wrong_vectors, 3, 2) = 1;
+    assert_solves_from(pencil, repeated, options);
+    assert_solves_from(pencil, wrong_vectors, options);
+    assert_solves_from(pencil, zeros(80, 3), options);
+    assert_solves_from(pencil, random_matrix(type, 80, 1, &(uint64_t){1}), options);
+    assert_solves_from(pencil, random_matrix(type, 80, 9, &(uint64_t){1}), options);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(both_ends_of_a_spectrum_are_found),
+        cmocka_unit_test(a_repeated_value_is_found_as_often_as_it_occurs),
+        cmocka_unit_test(a_cluster_may_straddle_the_last_pair),
+        cmocka_unit_test(a_slow_run_gets_a_factor_with_a_closer_shift),
+        cmocka_unit_test(a_tolerance_out_of_reach_ends_at_the_floor),
+        cmocka_unit_test(many_pairs_of_a_small_matrix_come_from_a_dense_solve),
+        cmocka_unit_test(a_low_rank_is_no_trouble),
+        cmocka_unit_test(single_precision_does_not_diverge_late),
+        cmocka_unit_test(negative_values_do_not_fool_the_stopping_test),
+        cmocka_unit_test(indefinite_and_singular_matrices_are_solved),
+        cmocka_unit_test(the_units_of_the_matrices_do_not_matter),
+        cmocka_unit_test(small_values_of_a_graded_matrix_are_right_or_not_converged),
+        cmocka_unit_test(a_poor_start_does_no_harm),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
