@@ -17,6 +17,7 @@ enum {
 int inv_command(int argc, char **argv);
 int solve_command(int argc, char **argv);
 int chol_command(int argc, char **argv);
+int eigs_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 
 /* Prints one line that points to the help of `command`, which may be NULL. Gives EXIT_REFUSED. */

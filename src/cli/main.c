@@ -12,6 +12,7 @@ static const struct {
     {"inv", inv_command, "invert a triangular or positive definite matrix"},
     {"solve", solve_command, "solve a triangular or positive definite system"},
     {"chol", chol_command, "compute a Cholesky factor"},
+    {"eigs", eigs_command, "find a few eigenpairs of a sparse symmetric matrix"},
     {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},
     {"info", info_command, "show the hardware, libraries and settings in use"},
 };
@@ -35,6 +36,7 @@ static void print_help(FILE *out)
           "Examples:\n"
           "  triflame inv --lower A.mtx -o inverse.npy\n"
           "  triflame solve L.mtx b.mtx\n"
+          "  triflame eigs A.mtx -k 4\n"
           "\n"
           "Exit status: 0 done, 1 a numerical failure, 2 bad usage or input.\n",
           out);

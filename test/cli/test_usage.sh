@@ -15,7 +15,7 @@ only_old_file_is_left() {
 # The tests of the manual run the examples.
 help_and_version_are_shown() {
     local command
-    for command in '' inv solve chol info; do
+    for command in '' inv solve chol eigs info; do
         exits 0 ${command:+"$command"} --help
         printed "^Usage: triflame $command"
     done

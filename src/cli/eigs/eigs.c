@@ -1,0 +1,190 @@
+/* triflame eigs */
+#include "cli/eigs/report.h"
+#include "cli/interruption.h"
+#include "cli/matrices.h"
+#include "io/files.h"
+
+typedef struct Eigenproblem {
+    Request request;
+    Check check; /* its subject is A's file */
+    FLA_Sparse A;
+    FLA_Obj lambda, X;
+} Eigenproblem;
+
+/* Opened before the run, so that a bad name shows at once. */
+typedef struct TextFile {
+    Check check;
+    Output output;
+} TextFile;
+
+static Destination vectors;
+static TextFile history, plot;
+
+static void convert(Check *check, FLA_Datatype type, FLA_Sparse *A)
+{
+    FLA_Sparse old = *A;
+
+    if (failed(check) || !old || FLA_Sparse_datatype(old) == type)
+        return;
+    keep(check, FLA_Sparse_create_copy_of(type, old, A));
+    if (!failed(check))
+        FLA_Sparse_free(&old);
+}
+
+static void check_shapes(Eigenproblem *problem)
+{
+    Check *check = &problem->check;
+    const Request *request = &problem->request;
+    FLA_Sparse B = request->options.B.matrix;
+    const dim_t n = FLA_Sparse_length(problem->A);
+
+    if (FLA_Sparse_width(problem->A) != n)
+        refuse(check, FLA_OBJECT_NOT_SQUARE, "the matrix is %lu by %lu, which is not square", n,
+               FLA_Sparse_width(problem->A));
+    if (n == 0 || request->pairs > n)
+        refuse(check, FLA_INVALID_VALUE, "-k is %lu, but the matrix has only %lu rows",
+               request->pairs ? request->pairs : DEFAULT_PAIRS, n);
+    if (B && (FLA_Sparse_length(B) != n || FLA_Sparse_width(B) != n))
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "the matrix is %lu by %lu, but %s is %lu by %lu",
+               n, n, request->mass, FLA_Sparse_length(B), FLA_Sparse_width(B));
+    if (request->start && FLA_Obj_length(request->options.start) != n)
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "the matrix has %lu rows, but %s has %lu", n,
+               request->start, FLA_Obj_length(request->options.start));
+}
+
+static void load(Eigenproblem *problem)
+{
+    Check *check = &problem->check;
+    Request *request = &problem->request;
+    FLA_Sparse *B = &request->options.B.matrix;
+    FLA_Obj *start = &request->options.start;
+
+    keep(check, FLA_Sparse_read_file(request->matrix, &problem->A));
+    if (!failed(check) && request->mass)
+        keep(check, FLA_Sparse_read_file(request->mass, B));
+    if (!failed(check) && request->start)
+        keep(check, FLA_Obj_read_file(request->start, start));
+    if (!failed(check))
+        check_shapes(problem);
+    if (failed(check))
+        return;
+
+    const dim_t n = FLA_Sparse_length(problem->A);
+    const dim_t k = request->pairs ? request->pairs : min_dim(DEFAULT_PAIRS, n);
+    FLA_Datatype type = FLA_Sparse_datatype(problem->A);
+
+    type = *B ? common_datatype(type, FLA_Sparse_datatype(*B)) : type;
+    type = request->start ? common_datatype(type, FLA_Obj_datatype(*start)) : type;
+    convert(check, type, &problem->A);
+    convert(check, type, B);
+    if (request->start)
+        promote(check, type, start);
+    if (!failed(check))
+        keep(check, FLA_Obj_create(FLA_DOUBLE, k, 1, 0, 0, &problem->lambda));
+    if (!failed(check))
+        keep(check, FLA_Obj_create(type, n, k, 0, 0, &problem->X));
+}
+
+static void open_text(Check *check, const char *path, TextFile *file)
+{
+    if (!path || failed(check))
+        return;
+    file->check = check_call(path);
+    remove_if_interrupted(&file->output);
+    output_open(&file->output, &file->check, path, false);
+    keep(check, file->check.error);
+}
+
+/* Puts the file in place, unless anything has failed. */
+static void close_text(Check *check, TextFile *file)
+{
+    if (!file->check.function)
+        return;
+    keep(&file->check, check->error);
+    output_close(&file->output);
+    keep(check, file->check.error);
+}
+
+/* The library's messages speak of A and B, so they get the files' names in place of its own. */
+static void name_the_files(FLA_Error code, const char *message, void *context)
+{
+    static const char subject[] = "FLA_Lobpcg: ";
+    const Request *request = context;
+
+    if (request->options.monitor)
+        clear_progress();
+    fprintf(stderr, "triflame: %s", code == FLA_WARNING ? "warning: " : "");
+    if (strncmp(message, subject, strlen(subject)) != 0)
+        fprintf(stderr, "%s\n", message);
+    else if (request->mass)
+        fprintf(stderr, "A = %s, B = %s: %s\n", request->matrix, request->mass,
+                message + strlen(subject));
+    else
+        fprintf(stderr, "%s: %s\n", request->matrix, message + strlen(subject));
+}
+
+/* Returns whether it converged. */
+static bool solve_and_report(Eigenproblem *problem)
+{
+    Request *request = &problem->request;
+    FLA_Lobpcg_result *result = NULL;
+    double last_shown = 0;
+
+    request->options.monitor = isatty(STDERR_FILENO) ? show_progress : NULL;
+    request->options.monitor_context = &last_shown;
+    FLA_Error_handler_set(name_the_files, request);
+
+    const FLA_Error status = FLA_Lobpcg((FLA_Operator){.matrix = problem->A}, &request->options,
+                                        problem->lambda, problem->X, &result);
+
+    FLA_Error_handler_set(NULL, NULL);
+    if (request->options.monitor)
+        clear_progress();
+    if (!result) {
+        keep(&problem->check, status);
+        return false;
+    }
+    print_pairs(request, problem->A, result, status);
+    if (request->history)
+        write_history(&history.output, result);
+    if (request->plot)
+        plot_history(&plot.output, request, result);
+    FLA_Lobpcg_result_free(result);
+    return status == FLA_SUCCESS;
+}
+
+int eigs_command(int argc, char **argv)
+{
+    Eigenproblem problem = {.A = NULL};
+    Request *request = &problem.request;
+    Check *check = &problem.check;
+    int status = EXIT_DONE;
+
+    if (!parse_request(argc, argv, request, &status))
+        return status;
+    *check = check_call(request->matrix);
+    load(&problem);
+    open_text(check, request->history, &history);
+    open_text(check, request->plot, &plot);
+    remove_if_interrupted(&vectors.output);
+    if (request->vectors && !failed(check))
+        keep(check, destination_open(&vectors, request->vectors));
+
+    const bool writes_vectors = request->vectors && !failed(check);
+    const bool has_converged = !failed(check) && solve_and_report(&problem);
+
+    if (writes_vectors && failed(check))
+        destination_discard(&vectors);
+    else if (writes_vectors)
+        keep(check, destination_finish(&vectors, (Array){problem.X, false}));
+    close_text(check, &history);
+    close_text(check, &plot);
+    FLA_Sparse_free(&problem.A);
+    FLA_Sparse_free(&request->options.B.matrix);
+    discard(&request->options.start);
+    discard(&problem.lambda);
+    discard(&problem.X);
+    if (failed(check) && check->error != FLA_NOT_POSITIVE_DEFINITE && check->error != FLA_FAILURE)
+        return EXIT_REFUSED;
+    return has_converged && !failed(check) ? EXIT_DONE : EXIT_NUMERICAL;
+}

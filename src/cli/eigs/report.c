@@ -1,0 +1,140 @@
+#include "cli/eigs/report.h"
+
+#include "base/memory.h"
+#include "cli/plot.h"
+
+static const double seconds_between_updates = 0.1;
+
+static const char *plural(dim_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown)
+{
+    double worst = 0;
+
+    if (so_far->iterations > 0 && so_far->seconds < *(double *)last_shown + seconds_between_updates)
+        return TRUE;
+    *(double *)last_shown = so_far->seconds;
+    for (dim_t j = 0; j < so_far->pairs; j++)
+        worst = fmax(worst, so_far->residuals[j]);
+    clear_progress();
+    fprintf(stderr, "iteration %lu: %lu of %lu converged, largest residual %.1e, %.1f s",
+            so_far->iterations, so_far->converged, so_far->pairs, worst, so_far->seconds);
+    return TRUE;
+}
+
+void clear_progress(void)
+{
+    fputs("\r\033[K", stderr);
+}
+
+/* A comment that lists the pairs in one state, if there are any. */
+static void list_pairs(const FLA_Lobpcg_result *result, FLA_Convergence state, const char *words)
+{
+    bool has_begun = false;
+
+    for (dim_t j = 0; j < result->pairs; j++) {
+        if (result->convergence[j] == state) {
+            printf("%s %lu", has_begun ? "" : words, j + 1);
+            has_begun = true;
+        }
+    }
+    if (has_begun)
+        putchar('\n');
+}
+
+static void print_method(const Request *request, const FLA_Lobpcg_result *result)
+{
+    printf("# preconditioner  %s", preconditioner_name(result->preconditioner));
+    if (result->shift != 0)
+        printf(", shifted by %.6g", result->shift);
+    if (request->options.preconditioner == FLA_PRECONDITIONER_AUTO)
+        fputs(" (auto)", stdout);
+    printf("\n# iterations      %lu%s\n", result->iterations,
+           result->is_dense ? ", after a dense solve" : "");
+}
+
+static void explain_failure(const Request *request, const FLA_Lobpcg_result *result)
+{
+    fprintf(stderr, "triflame: %s: not converged after %lu iteration%s: ", request->matrix,
+            result->iterations, plural(result->iterations));
+    if (result->converged == result->pairs)
+        fputs("the start led to eigenpairs, but more extreme ones are not yet ruled out", stderr);
+    else
+        fprintf(stderr, "%lu of %lu pair%s within the tolerance", result->converged, result->pairs,
+                result->pairs == 1 ? " is" : "s are");
+    fprintf(stderr, "; try a larger --maxiter%s\n",
+            result->preconditioner == FLA_PRECONDITIONER_CHOLESKY ? "" : ", or --precond cholesky");
+}
+
+void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *result,
+                 FLA_Error status)
+{
+    const FLA_Datatype type = FLA_Sparse_datatype(A);
+
+    printf("# matrix          %lu by %lu, %lu nonzero%s, %s, %s precision\n", FLA_Sparse_length(A),
+           FLA_Sparse_width(A), FLA_Sparse_nonzeros(A), plural(FLA_Sparse_nonzeros(A)),
+           is_complex(type) ? "complex" : "real", is_single(type) ? "single" : "double");
+    print_method(request, result);
+    list_pairs(result, FLA_PAIR_AT_FLOOR, "# limited by the rounding floor, not the tolerance:");
+    list_pairs(result, FLA_PAIR_UNCONVERGED, "# not converged:");
+    puts("# index eigenvalue residual");
+    for (dim_t j = 0; j < result->pairs; j++)
+        printf("%lu %.16e %.2e\n", j + 1, result->values[j], result->residuals[j]);
+    fflush(stdout);
+    fprintf(stderr, "# time            %.3g s, on the cpu\n", result->seconds);
+    if (status != FLA_SUCCESS)
+        explain_failure(request, result);
+}
+
+void write_history(Output *output, const FLA_Lobpcg_result *result)
+{
+    output_printf(output, "iteration");
+    for (dim_t j = 0; j < result->pairs; j++)
+        output_printf(output, ",residual_%lu", j + 1);
+    for (dim_t i = 0; i <= result->iterations; i++) {
+        output_printf(output, "\n%lu", i);
+        for (dim_t j = 0; j < result->pairs; j++)
+            output_printf(output, ",%.6e", result->history[i * result->pairs + j]);
+    }
+    output_printf(output, "\n");
+}
+
+typedef char Name[48];
+
+void plot_history(Output *output, const Request *request, const FLA_Lobpcg_result *result)
+{
+    const dim_t k = result->pairs;
+    const dim_t points = result->iterations + 1;
+    Check *check = output->check;
+    double *columns =
+        allocate_zeros(check, (double)((k + 1) * points), sizeof *columns, "the plot");
+    Name *names = allocate_zeros(check, (double)k, sizeof *names, "the plot");
+    Series *series = allocate_zeros(check, (double)k, sizeof *series, "the plot");
+    char title[512];
+
+    for (dim_t j = 0; j < k && series; j++) {
+        double *residuals = columns + (j + 1) * points;
+
+        for (dim_t i = 0; i < points; i++) {
+            columns[i] = (double)i;
+            residuals[i] = result->history[i * k + j];
+        }
+        snprintf(names[j], sizeof names[j], "%lu: %.6g", j + 1, result->values[j]);
+        series[j] = (Series){names[j], points, columns, residuals};
+    }
+    snprintf(title, sizeof title, "The %s eigenpairs of %s (preconditioner: %s)",
+             request->options.largest ? "largest" : "smallest", basename(request->matrix),
+             preconditioner_name(result->preconditioner));
+    if (series)
+        plot_write(output, &(Plot){title,
+                                   {"iteration", SCALE_LINEAR, NULL},
+                                   {"residual", SCALE_LOG10, NULL},
+                                   k,
+                                   series});
+    free(series);
+    free(names);
+    free(columns);
+}
