@@ -194,6 +194,19 @@ static const char *letter(FLA_Uplo uplo)
     return uplo == FLA_LOWER_TRIANGULAR ? "L" : "U";
 }
 
+/* y += alpha A x, for the last row and column alone of a real symmetric A. */
+static void add_border(FLA_Uplo uplo, Scalar alpha, Tile A, Tile x, Tile y)
+{
+    const dim_t last = A.m - 1;
+    const Tile row =
+        tile_part(uplo == FLA_LOWER_TRIANGULAR ? A : tile_transposed(A), last, 0, 1, A.n);
+
+    plain_routines.gemv(NULL, alpha, row, x, one, tile_part(y, last, 0, 1, 1));
+    if (last > 0)
+        plain_routines.gemv(NULL, alpha, tile_transposed(tile_part(row, 0, 0, 1, last)),
+                            tile_part(x, last, 0, 1, 1), one, tile_part(y, 0, 0, last, 1));
+}
+
 Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x, Scalar beta,
                  Tile y)
 {
@@ -210,13 +223,18 @@ Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x,
     const Tile x_copy = tile_part(copies, 0, 0, A.m, 1);
     const Tile y_copy = tile_part(copies, 0, 1, A.m, 1);
 
+    /* The real SSE kernels read one element past the matrix, so they get one column too few. */
+    const dim_t order = is_complex(A.type) ? A.m : A.m - 1;
+
     A = matrix_input(&packing, triangle(uplo, FLA_NONUNIT_DIAG), A);
     if (is_ok(packing.status)) {
         tile_copy(everything, x, x_copy);
         tile_copy(everything, y, y_copy);
         tile_scale(everything, beta, y_copy);
-        symv(letter(uplo), INT(A.m), NUMBER(A, alpha), MATRIX(A), VECTOR(x_copy), NUMBER(A, one),
+        symv(letter(uplo), INT(order), NUMBER(A, alpha), MATRIX(A), VECTOR(x_copy), NUMBER(A, one),
              VECTOR(y_copy), 1);
+        if (order < A.m)
+            add_border(uplo, alpha, A, x_copy, y_copy);
         tile_copy(everything, y_copy, y);
     }
     return leave(&packing);

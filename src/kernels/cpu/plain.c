@@ -16,7 +16,9 @@ enum {
      * elements go in a call of their own. A trsv or trmv of this order calls no gemv.
      */
     TAIL = 32,
-    SMALLEST_PAGE = 4096
+    SMALLEST_PAGE = 4096,
+    /* With AVX-512, a small sgemm reaches this many columns of C by 32-bit offsets. */
+    GATHERED_COLUMNS = 16
 };
 
 static Status reserve(Stream *stream, size_t bytes, void **workspace)
@@ -56,7 +58,11 @@ static Status scale(Stream *stream, Band band, Scalar alpha, Tile A)
 
 static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
-    (void)stream;
+    if (C.type == FLA_FLOAT && C.n > 1 && C.cs > INT_MAX / GATHERED_COLUMNS) {
+        for (dim_t j = 0; j < C.n; j++)
+            gemm(stream, alpha, A, tile_part(B, 0, j, B.m, 1), beta, tile_part(C, 0, j, C.m, 1));
+        return all_well;
+    }
     openblas(C.type)->gemm(TRANS(A), TRANS(B), INT(C.m), INT(C.n), INT(A.n), NUMBER(C, alpha),
                            MATRIX(A), MATRIX(B), NUMBER(C, beta), MATRIX(C));
     return all_well;
