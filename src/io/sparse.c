@@ -12,12 +12,13 @@ typedef struct Listing {
     dim_t m, n;
     Entry *entries;
     dim_t count, capacity;
+    bool keeps_zeros; /* for check_one_sided */
 } Listing;
 
 /* The list grows as it is read, since a size line may promise anything. */
 static void append(Check *check, Listing *listing, Entry entry)
 {
-    if (failed(check) || is_zero(entry.value))
+    if (failed(check) || (is_zero(entry.value) && !listing->keeps_zeros))
         return;
     if (listing->count == listing->capacity) {
         const dim_t capacity = 2 * listing->capacity + 1024;
@@ -33,7 +34,8 @@ static void append(Check *check, Listing *listing, Entry entry)
     listing->entries[listing->count++] = entry;
 }
 
-static Sparse *by_rows(Check *check, const Listing *listing)
+/* A pattern counts the entries at each position, whatever their values. */
+static Sparse *by_rows(Check *check, const Listing *listing, bool as_pattern)
 {
     Sparse *A = sparse_create(check, listing->datatype, listing->m, listing->n, listing->count);
     dim_t *ends = allocate_zeros(check, (double)listing->m + 1, sizeof *ends, "sorting the rows");
@@ -46,7 +48,8 @@ static Sparse *by_rows(Check *check, const Listing *listing)
         for (dim_t i = 0; i < listing->m; i++)
             ends[i + 1] += ends[i];
         for (dim_t k = 0; k < listing->count; k++)
-            sorted[ends[entries[k].i]++] = (RowEntry){entries[k].j, entries[k].value};
+            sorted[ends[entries[k].i]++] =
+                (RowEntry){entries[k].j, as_pattern ? one : entries[k].value};
         for (dim_t i = 0, start = 0; i < listing->m; start = ends[i++])
             sparse_set_row(A, i, sorted + start, ends[i] - start);
     }
@@ -58,7 +61,7 @@ static Sparse *by_rows(Check *check, const Listing *listing)
 /* As for a dense matrix, an entry and its mirror image may not both be given. */
 static void check_one_sided(Check *check, const Listing *listing)
 {
-    Sparse *given = by_rows(check, listing);
+    Sparse *given = by_rows(check, listing, true);
 
     for (dim_t k = 0; k < listing->count && !failed(check); k++) {
         const Entry entry = listing->entries[k];
@@ -78,7 +81,7 @@ static void list_market(Check *check, FILE *input, Listing *listing)
     Entry entry;
 
     *listing = (Listing){parser.field == FIELD_COMPLEX ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE, parser.m,
-                         parser.n, .entries = NULL};
+                         parser.n, .keeps_zeros = !parser.is_array && parser.symmetry != GENERAL};
     check_sparse_shape(check, parser.m, parser.n);
     while (market_next(&parser, &entry)) {
         has_lower |= entry.i > entry.j;
@@ -117,7 +120,7 @@ static void read_sparse(Check *check, FILE *input, void *result)
     Listing listing = {0};
 
     (starts_as_npy(input) ? list_npy : list_market)(check, input, &listing);
-    *(Sparse **)result = by_rows(check, &listing);
+    *(Sparse **)result = by_rows(check, &listing, false);
     free(listing.entries);
 }
 

@@ -1,6 +1,7 @@
 /*
  * What must hold of any bytes, beside the sanitizers' silence: a reader either refuses them with
  * one line of printable text, or gives a matrix that is the same after being written and read.
+ * The sparse reader agrees with the dense one.
  */
 #ifndef TRIFLAME_TEST_FUZZ_HARNESS_H
 #define TRIFLAME_TEST_FUZZ_HARNESS_H
@@ -13,6 +14,7 @@
 
 #include "base/elements.h"
 #include "base/leaves.h"
+#include "base/sparse.h"
 #include "io/files.h"
 
 enum {
@@ -74,6 +76,44 @@ static void check_round_trip(Writer *writer, Array array)
     FLA_Obj_free(&back.matrix);
 }
 
+static void check_same_elements(const Sparse *S, Tile A)
+{
+    dim_t nonzeros = 0;
+
+    assert(S->datatype == A.type && S->m == A.m && S->n == A.n);
+    for (dim_t k = 0; k < A.m * A.n; k++) {
+        const Scalar a = tile_get(A, k % A.m, k / A.m);
+        const Scalar s = sparse_at(S, k % A.m, k / A.m);
+
+        /* Adding 0 drops the sign of a zero, which a sparse matrix does not keep. */
+        assert(same_number(a.real + 0, s.real + 0) && same_number(a.imag + 0, s.imag + 0));
+        nonzeros += !is_zero(a);
+    }
+    assert(S->starts[S->m] == nonzeros);
+}
+
+static bool lacks_room(FLA_Error status)
+{
+    return status == FLA_SIZE_TOO_LARGE || status == FLA_OUT_OF_MEMORY;
+}
+
+/* `dense` is NULL unless there is a matrix to compare with. */
+static void check_sparse(const char *path, FLA_Error dense_status, const FLA_Obj *dense)
+{
+    unsigned messages = 0;
+    FLA_Sparse S = NULL;
+
+    FLA_Error_handler_set(count_message, &messages);
+
+    const FLA_Error status = FLA_Sparse_read_file(path, &S);
+
+    assert(messages == (S ? 0 : 1));
+    assert(status == dense_status || lacks_room(status) || lacks_room(dense_status));
+    if (S && dense)
+        check_same_elements(S, tile_of(*dense));
+    FLA_Sparse_free(&S);
+}
+
 static void try_bytes(Reader *reader, Writer *writer, const uint8_t *bytes, size_t count)
 {
     int descriptor = -1;
@@ -84,11 +124,18 @@ static void try_bytes(Reader *reader, Writer *writer, const uint8_t *bytes, size
     assert(write(descriptor, bytes, count) == (ssize_t)count);
     FLA_Error_handler_set(count_message, &messages);
 
-    const bool accepted = read_file(path, reader, &array) == FLA_SUCCESS;
+    const FLA_Error status = read_file(path, reader, &array);
+    const bool accepted = status == FLA_SUCCESS;
+    const bool is_small = accepted && array.matrix.m * array.matrix.n <= MOST_TO_COMPARE;
 
-    if (accepted && array.matrix.m * array.matrix.n <= MOST_TO_COMPARE)
-        check_round_trip(writer, array);
     assert(messages == (accepted ? 0 : 1));
+
+    /* The sparse reader takes either format, so it may accept what `reader` is not for. */
+    if (count > 0 && (bytes[0] == (uint8_t)NPY_MAGIC[0]) == (writer == write_npy))
+        check_sparse(path, status, is_small ? &array.matrix : NULL);
+    FLA_Error_handler_set(NULL, NULL);
+    if (is_small)
+        check_round_trip(writer, array);
     if (is_object(array.matrix))
         FLA_Obj_free(&array.matrix);
 }

@@ -96,6 +96,7 @@ TEST(a_file_gives_the_same_matrix_as_when_read_dense)
         BANNER "coordinate real general\n2 3 4\n2 3 1\n1 1 2\n2 3 0.5\n1 2 0\n",
         BANNER "coordinate complex hermitian\r\n2 2 2\r\n1 1 4 0\r\n2 1 1 -2",
         BANNER "coordinate real symmetric\n3 3 2\n1 3 7\n2 1 5\n",
+        BANNER "coordinate real symmetric\n3 3 2\n1 3 0\n2 1 5\n",
         BANNER "coordinate pattern symmetric\n3 3 1\n3 2\n",
         BANNER "array real skew-symmetric\n3 3\n1\n0\n3\n",
         BANNER "coordinate real general\n0 0 0\n"};
@@ -138,6 +139,10 @@ TEST(a_damaged_file_is_refused)
                         "line 3");
     assert_text_refused(BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n",
                         FLA_MALFORMED_FILE, "(2, 1)");
+    assert_text_refused(BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 0\n",
+                        FLA_MALFORMED_FILE, "both given");
+    assert_text_refused(BANNER "coordinate real symmetric\n2 2 4\n2 1 5\n1 2 5\n2 1 -5\n1 2 -5\n",
+                        FLA_MALFORMED_FILE, "both given");
     assert_text_refused(BANNER "coordinate real general\n3000000000 3000000000 0\n",
                         FLA_SIZE_TOO_LARGE, "3000000000");
 }
