@@ -172,8 +172,13 @@ static int take_keyword(MarketParser *parser, const char *name, const Keyword *k
     const char *token = take_token(parser, name);
 
     for (; keywords->word; keywords++) {
+        const size_t length = strlen(keywords->word);
+
         if (strcasecmp(token, keywords->word) == 0)
             return keywords->meaning;
+        if (strncasecmp(token, keywords->word, length) == 0 && !isascii(token[length]))
+            market_refuse(parser, "the %s is \"%s\"%s", name, excerpt(token).text,
+                          advice_on(token));
     }
     market_refuse(parser, "the %s is \"%s\", not %s", name, excerpt(token).text, choices);
     return 0;

@@ -82,6 +82,9 @@ TEST(a_bad_header_is_named)
     assert_malformed(ARRAY "real general\r1 1\r1\r", "line 1: the lines end in CR alone");
     assert_malformed(ARRAY "real general\r1 1\r1\r\n", "line 1: the lines end in CR alone");
     assert_malformed(ARRAY "quaternion general\n", "line 1: the field is \"quaternion\"");
+    assert_malformed("%%MatrixMarket\u00A0matrix array real general\n", "a no-break space");
+    assert_malformed(ARRAY "real\u00A0general\n", "a no-break space");
+    assert_malformed("\xFD-compressed\n", "neither a Matrix Market nor a .npy file");
     assert_malformed(ARRAY "real\n1 1\n1\n", "line 1: the symmetry is missing");
     assert_malformed(ARRAY "pattern general\n1 1\n", "a pattern needs the coordinate format");
     assert_malformed(ARRAY "real general\n% no more\n", "line 2: the file ends before its size");
