@@ -3,6 +3,7 @@
 #include "base/columns.h"
 #include "base/sparse.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/vectorized.h"
 #include "kernels/layout.h"
 
 enum {
@@ -12,15 +13,8 @@ enum {
     ROWS_AHEAD = 8
 };
 
-/* Each width of vector gives the same bits. Clang's sanitizers crash in the code that chooses. */
-#if defined(__x86_64__) && !defined(__clang__)
-#define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default"), optimize("O3")))
-#else
-#define VECTORIZED
-#endif
-
 /* A processor does not foresee a walk over part of each row, let alone one that a matrix steers. */
-static inline __attribute__((always_inline)) void prefetch(const void *start, size_t bytes)
+static INLINED void prefetch(const void *start, size_t bytes)
 {
     for (size_t k = 0; k < bytes; k += LINE_BYTES)
         __builtin_prefetch((const char *)start + k);

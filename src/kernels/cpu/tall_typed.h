@@ -2,9 +2,8 @@
 #if defined(REAL) && defined(PARTS) && defined(TYPED)
 
 /* `width` reals of row i of alpha A X. With a constant width, the sums stay in registers. */
-static inline __attribute__((always_inline)) void TYPED(sum_row)(dim_t width, const Sparse *A,
-                                                                 dim_t i, REAL alpha, const REAL *X,
-                                                                 dim_t stride, REAL *y)
+static INLINED void TYPED(sum_row)(dim_t width, const Sparse *A, dim_t i, REAL alpha, const REAL *X,
+                                   dim_t stride, REAL *y)
 {
     const unsigned *columns = sparse_columns(A);
     const REAL *values = sparse_values(A);

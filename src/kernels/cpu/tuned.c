@@ -3,37 +3,44 @@
 
 #include "kernels/cpu/careful.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/substitution.h"
 #include "kernels/halves.h"
 
 enum {
     /* At these orders and below, OpenBLAS's own routine is as fast. */
-    TRSM_LEAF = 32,
-    TRINV_LEAF = 32,
     CHOL_LEAF = 32,
     TTMM_LEAF = 32
 };
 
-static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+static Status trsm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    return trsm_by_halves(&plain_routines, (TrsmLeaf){TRSM_LEAF, plain_routines.trsm}, stream, side,
-                          alpha, A, B);
+    if (needs_care(&A))
+        return plain_routines.trsm(stream, side, alpha, A, B);
+    small_trsm(side, alpha, A, B);
+    return all_well;
 }
 
-static void invert(Triangle A, int *pivot)
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    if (A.tile.m <= TRINV_LEAF) {
-        plain_routines.trinv(NULL, A, pivot);
+    return trsm_by_halves(&plain_routines, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side, alpha,
+                          A, B);
+}
+
+static void invert(Triangle A)
+{
+    if (A.tile.m <= SMALL_ORDER) {
+        small_trinv(A);
         return;
     }
 
-    const Halves a = halves_of(A, TRINV_LEAF);
+    const Halves a = halves_of(A, SMALL_ORDER);
     const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
 
     /* Multiplying by both inverses would be faster, but only this keeps a small residual. */
-    invert(lower ? a.first : a.second, pivot);
+    invert(lower ? a.first : a.second);
     plain_routines.trmm(NULL, FLA_RIGHT, one, lower ? a.first : a.second, a.between);
     trsm(NULL, FLA_LEFT, minus_one, lower ? a.second : a.first, a.between);
-    invert(lower ? a.second : a.first, pivot);
+    invert(lower ? a.second : a.first);
 }
 
 /* The plain routine also finds a zero on the diagonal. */
@@ -41,7 +48,7 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
     if (needs_care(&A))
         return plain_routines.trinv(stream, A, pivot);
-    invert(A, pivot);
+    invert(A);
     return all_well;
 }
 

@@ -1,0 +1,16 @@
+/* For our own loops: gcc compiles each for several processors, and the loader picks one. */
+#ifndef TRIFLAME_KERNELS_CPU_VECTORIZED_H
+#define TRIFLAME_KERNELS_CPU_VECTORIZED_H
+
+/* ThreadSanitizer crashes in the code that picks, and clang lacks half of these attributes. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define PROCESSORS target_clones("avx512f", "fma", "default")
+#define VECTORIZED __attribute__((PROCESSORS, optimize("O3", "fp-contract=fast")))
+#else
+#define VECTORIZED
+#endif
+
+/* What such a loop calls must become part of it. */
+#define INLINED inline __attribute__((always_inline))
+
+#endif
