@@ -124,9 +124,15 @@ void tile_scale(Band band, Scalar alpha, Tile tile)
 
 FLA_Error tile_first_zero_pivot(Tile tile)
 {
-    for (dim_t i = 0; i < tile.m; i++) {
-        if (is_zero(tile_get(tile, i, i)))
-            return (FLA_Error)i;
+    Scalar pivots[RUN_LENGTH];
+
+    tile.rs += tile.cs; /* the diagonal, as a column */
+    for (dim_t top = 0; top < tile.m; top += RUN_LENGTH) {
+        tile_get_run(tile, top, 0, pivots);
+        for (dim_t i = 0; i < run_length(tile, top); i++) {
+            if (is_zero(pivots[i]))
+                return (FLA_Error)(top + i);
+        }
     }
     return FLA_SUCCESS;
 }

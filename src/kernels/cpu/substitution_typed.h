@@ -51,7 +51,7 @@ static INLINED Number TYPED(reciprocal)(Number a)
     if (PARTS == 1)
         return (Number){{1 / a.part[0]}};
 
-    const bool is_tall = fabs(a.part[PARTS - 1]) > fabs(a.part[0]);
+    const bool is_tall = fabs((double)a.part[PARTS - 1]) > fabs((double)a.part[0]);
     const REAL large = is_tall ? a.part[PARTS - 1] : a.part[0];
     const REAL small = is_tall ? a.part[0] : a.part[PARTS - 1];
     const REAL ratio = small / large;
