@@ -9,10 +9,10 @@ libflame=('-Wl,--no-as-needed' -lopenblas -lflame -lm -fopenmp)
 
 # The sign of a zero depends on the order of exact operations.
 run() {
-    "$1" | sed -E 's/-(0\.0+)\b/ \1/g'
+    "$@" | sed -E 's/-(0\.0+)\b/ \1/g'
 }
 
-# with_triflame SOURCE: leaves the output in `ours`.
+# with_triflame SOURCE [ARGUMENT...]: leaves the output in `ours`.
 with_triflame() {
     local lib=$TRIFLAME_BUILD/lib
     if nm -D "$lib/libtriflame.so" | grep -E '__(asan|tsan|ubsan)_' >/dev/null; then
@@ -20,7 +20,7 @@ with_triflame() {
     fi
     cc -Wall -Wextra -Werror -I"$TRIFLAME_SOURCE/include" "$1" -L"$lib" -Wl,-rpath,"$lib" \
         -ltriflame -o with_triflame
-    run ./with_triflame >ours 2>errors
+    run ./with_triflame "${@:2}" >ours 2>errors
     [[ ! -s errors ]] || fail "$(cat errors)"
 }
 
@@ -49,5 +49,10 @@ a_driver_prints_the_same_with_libflame() {
     [[ $(grep -c 'off by 0$' ours) == 4 ]]
 }
 
+the_timed_example_finds_its_result_right() {
+    with_triflame "$TRIFLAME_SOURCE/examples/time_inverse.c" 50 7 2
+    grep -E '^[0-9.]+ s, [0-9.]+ MB$' ours
+}
+
 run_tests the_example_is_right the_example_prints_the_same_with_libflame \
-    a_driver_prints_the_same_with_libflame
+    a_driver_prints_the_same_with_libflame the_timed_example_finds_its_result_right
