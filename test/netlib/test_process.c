@@ -8,12 +8,15 @@
 #include "netlib/fortran.h"
 #include "netlib/netlib.h"
 
-static bool factors_four_times_identity(dim_t n)
+static FortranFactor *const potrf[] = {spotrf_, dpotrf_, cpotrf_, zpotrf_};
+
+static bool factors_four_times_identity(FLA_Datatype type, dim_t n)
 {
-    const Tile A = create_matrix(FLA_DOUBLE, n, n, 4, 0);
+    FortranFactor *const factor = potrf[type_index(type)];
+    const Tile A = create_matrix(type, n, n, 4, 0);
     int info = 9;
 
-    dpotrf_("L", INT(n), MATRIX(A), &info);
+    factor("L", INT(n), MATRIX(A), &info);
 
     const bool is_right = info == 0 && holds_in_band(main_diagonal, A, 2) &&
                           holds_in_band(triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), A, 0);
@@ -22,15 +25,23 @@ static bool factors_four_times_identity(dim_t n)
     return is_right;
 }
 
+static bool factors_two_by_two(FLA_Datatype type)
+{
+    const Tile A = tile_packed(type, 2, 2, (double[8]){0});
+    int info = 9;
+
+    for (dim_t k = 0; k < 4; k++)
+        tile_put(A, k % 2, k / 2, (Scalar){(double[]){4, 2, 2, 10}[k], 0});
+    potrf[type_index(type)]("L", INT(2), MATRIX(A), &info);
+    return info == 0 && holds(A, 0, 0, 2) && holds(A, 1, 0, 1) && holds(A, 0, 1, 2) &&
+           holds(A, 1, 1, 3);
+}
+
 static void *factor_often(void *wrong)
 {
     for (int k = 0; k < 10000; k++) {
-        double a[] = {4, 2, 2, 10};
-        int info = 9;
-
-        dpotrf_("L", INT(2), a, INT(2), &info);
-        if (info != 0 || a[0] != 2 || a[1] != 1 || a[2] != 2 || a[3] != 3 ||
-            (k % 2500 == 1 && !factors_four_times_identity(300)))
+        if (!factors_two_by_two(all_types[k % 4]) ||
+            (k % 2500 == 1 && !factors_four_times_identity(all_types[k / 2500], 300)))
             ++*(atomic_uint *)wrong;
     }
     return NULL;
@@ -59,16 +70,18 @@ static void assert_child_succeeds(pid_t child)
 
 TEST(both_sides_of_a_fork_go_on)
 {
-    assert_true(factors_four_times_identity(512));
+    FOR_EACH_TYPE (type) {
+        assert_true(factors_four_times_identity(type, 512));
 
-    const pid_t child = fork();
+        const pid_t child = fork();
 
-    if (child == 0) {
-        alarm(60);
-        _exit(!factors_four_times_identity(512));
+        if (child == 0) {
+            alarm(60);
+            _exit(!factors_four_times_identity(type, 512));
+        }
+        assert_true(factors_four_times_identity(type, 512));
+        assert_child_succeeds(child);
     }
-    assert_true(factors_four_times_identity(512));
-    assert_child_succeeds(child);
 }
 
 TEST(the_thread_count_of_openblas_is_kept)
@@ -82,9 +95,9 @@ TEST(the_thread_count_of_openblas_is_kept)
 
         const int before = get_threads();
 
-        assert_true(factors_four_times_identity(3));
+        assert_true(factors_four_times_identity(FLA_DOUBLE, 3));
         assert_int_equal(get_threads(), before);
-        assert_true(factors_four_times_identity(512));
+        assert_true(factors_four_times_identity(FLA_DOUBLE, 512));
         assert_int_equal(get_threads(), before);
     }
 }

@@ -1,4 +1,4 @@
-/* The drop-in on inputs that netlib's testers do not try. Every result here is exact. */
+/* The drop-in on inputs that netlib's testers do not try. Most results here are exact. */
 #include <sys/mman.h>
 
 #include "netlib/fortran.h"
@@ -304,6 +304,63 @@ TEST(solves_substitute)
     }
 }
 
+/* The largest |b - A x| / (|A| |x|), for a unit lower A with `below` under its diagonal. */
+static double backward_error(double below, Tile x, Tile b)
+{
+    long double sum = 0;
+    long double size = 0;
+    double worst = 0;
+
+    for (dim_t i = 0; i < x.m; i++) {
+        const long double own = tile_get(x, i, 0).real;
+        const long double residual = tile_get(b, i, 0).real - own - below * sum;
+
+        assert_true(isfinite(own) && tile_get(x, i, 0).imag == 0);
+        worst = fmax(worst, (double)(fabsl(residual) / (fabsl(own) + fabs(below) * size)));
+        sum += own;
+        size += fabsl(own);
+    }
+    return worst;
+}
+
+/* Unlike -0.5, this constant makes rounding errors, which the inverse would magnify by 1.3^n. */
+TEST(a_growing_inverse_costs_a_solve_only_ulps)
+{
+    FOR_EACH_TYPE (type) {
+        const dim_t n = is_single(type) ? 256 : 1024;
+        const Tile A = create_matrix(type, n, n, X, -0.3);
+        const Tile B = create_matrix(type, A.m, 4, 0, 0);
+        const double below = tile_get(A, 1, 0).real;
+
+        for (dim_t i = 0; i < A.m; i++)
+            tile_fill(everything, (Scalar){1 + below * (double)i, 0}, tile_part(B, i, 0, 1, B.n));
+        trsv[type_index(type)]("L", "N", "U", INT(B.m), MATRIX(A),
+                               tile_address(tile_part(B, 0, 1, B.m, 1)), INT(1));
+        trsm[type_index(type)]("L", "L", "N", "U", INT(B.m), INT(2), SCALAR(type, 1), MATRIX(A),
+                               MATRIX(tile_part(B, 0, 2, B.m, 2)));
+        for (dim_t j = 1; j < B.n; j++)
+            assert_true(backward_error(below, tile_part(B, 0, j, B.m, 1), B) <
+                        30 * (is_single(type) ? FLT_EPSILON : DBL_EPSILON));
+        free(A.memory);
+        free(B.memory);
+    }
+}
+
+TEST(a_solve_may_have_very_many_columns)
+{
+    FOR_EACH_TYPE (type) {
+        const Tile A = SMALL(type, 2, 2, VALUES(2, X, 1, 4));
+        const Tile B = create_matrix(type, 2, 600000, 9, 9);
+
+        tile_fill(everything, (Scalar){2, 0}, tile_part(B, 0, 0, 1, B.n));
+        trsm[type_index(type)]("L", "L", "N", "N", INT(2), INT(B.n), SCALAR(type, 1), MATRIX(A),
+                               MATRIX(B));
+        assert_true(holds_in_band(everything, tile_part(B, 0, 0, 1, B.n), 1));
+        assert_true(holds_in_band(everything, tile_part(B, 1, 0, 1, B.n), 2));
+        free(B.memory);
+    }
+}
+
 TEST(the_output_may_lie_in_the_unreferenced_triangle)
 {
     FOR_EACH_TYPE (type) {
@@ -360,8 +417,10 @@ int main(void)
         BOTH(a_nan_pivot_fails_after_the_rows_before_it),
         BOTH(a_diagonal_may_have_no_reciprocal),
         BOTH(a_problem_of_nans_leaves_no_trace),
-        PLAIN(trmv_counts_every_element_once),
+        BOTH(trmv_counts_every_element_once),
         BOTH(solves_substitute),
+        PLAIN(a_growing_inverse_costs_a_solve_only_ulps),
+        PLAIN(a_solve_may_have_very_many_columns),
         BOTH(the_output_may_lie_in_the_unreferenced_triangle),
         PLAIN(xerbla_gets_the_name_and_the_first_bad_position),
     };

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "base/elements.h"
 #include "kernels/cpu/openblas.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -76,21 +77,32 @@ TEST(a_thread_that_ends_finishes_its_region)
     run_callers_with_matrices(leave_region_open);
 }
 
+static bool factors_two_by_two(FLA_Datatype type, FLA_Error (*factor)(FLA_Uplo, FLA_Obj))
+{
+    const Tile a = tile_packed(type, 2, 2, (double[8]){0});
+    FLA_Obj A;
+
+    for (dim_t k = 0; k < 4; k++)
+        tile_put(a, k % 2, k / 2, (Scalar){(double[]){4, 2, 2, 10}[k], 0});
+
+    const bool right = FLA_Obj_create_without_buffer(type, 2, 2, &A) == FLA_SUCCESS &&
+                       FLA_Obj_attach_buffer(a.memory, 1, 2, &A) == FLA_SUCCESS &&
+                       factor(FLA_LOWER_TRIANGULAR, A) == FLA_SUCCESS;
+
+    FLA_Obj_free_without_buffer(&A);
+    return right && tile_get(a, 0, 0).real == 2 && tile_get(a, 1, 0).real == 1 &&
+           tile_get(a, 1, 1).real == 3;
+}
+
 static void *factor_small_matrices(void *own)
 {
-    double a[4];
-    FLA_Obj A;
-    bool right = FLA_Obj_create_without_buffer(FLA_DOUBLE, 2, 2, &A) == FLA_SUCCESS &&
-                 FLA_Obj_attach_buffer(a, 1, 2, &A) == FLA_SUCCESS;
+    bool right = true;
 
     for (int round = 0; round < 10000; round++) {
-        memcpy(a, (double[]){4, 2, 2, 10}, sizeof a);
-        right &=
-            FLA_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_SUCCESS && a[0] == 2 && a[1] == 1 && a[3] == 3;
+        right &= factors_two_by_two(all_types[round % 4], round % 25 ? FLA_Chol : FLASH_Chol);
         if (round % 2000 == 0)
             right &= invert_blocks(own) == FLA_SUCCESS;
     }
-    FLA_Obj_free_without_buffer(&A);
     return right ? own : NULL;
 }
 
