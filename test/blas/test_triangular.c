@@ -172,16 +172,18 @@ static void trmv_counts_across_any_blocks(void **state)
     for (dim_t n = 1; n <= 130; n++) {
         for (size_t k = 0; k < COUNT(blocks); k++) {
             const FLA_Datatype type = all_types[(n + k) % 4];
+            const dim_t depth = n % 3 != 0;
             const Dense expected = zeros(n, 1);
             FLA_Obj A;
             FLA_Obj x;
 
-            assert_success(FLASH_Obj_create(type, n, n, 1, &blocks[k], &A));
-            assert_success(FLASH_Obj_create(type, n, 1, 1, &blocks[k], &x));
+            FLASH_Queue_set_block_size(blocks[k]);
+            assert_success(FLASH_Obj_create(type, n, n, depth, &blocks[k], &A));
+            assert_success(FLASH_Obj_create(type, n, 1, depth, &blocks[k], &x));
             assert_success(FLASH_Set(FLA_ONE, A));
             assert_success(FLASH_Set(FLA_ONE, x));
-            assert_success(
-                FLASH_Trmv(FLA_UPPER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, A, x));
+            assert_success((depth ? FLASH_Trmv : FLA_Trmv)(FLA_UPPER_TRIANGULAR, FLA_NO_TRANSPOSE,
+                                                           FLA_NONUNIT_DIAG, A, x));
             for (dim_t i = 0; i < n; i++)
                 expected.at[i] = (double)(n - i);
             assert_same(contents(x), expected);
