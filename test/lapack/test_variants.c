@@ -234,6 +234,8 @@ TEST(task_counts_follow_the_formulas)
 
             for (size_t o = 0; o < COUNT(operations); o++)
                 choose(operations[o], k);
+            /* By name, since a variant that someone adds has a count of its own. */
+            assert_success(FLASH_Queue_set_variant("trinv", (char[]){(char)('1' + k), '\0'}));
             assert_int_equal(tasks_of("trinv", 4 * N), sweep + extra);
             assert_int_equal(tasks_of("chol", 4 * N), sweep);
             assert_int_equal(tasks_of("ttmm", 4 * N), sweep);
