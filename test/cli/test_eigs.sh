@@ -101,6 +101,7 @@ bad_input_gets_one_clear_line() {
     refuses 2 'missing/h.csv' eigs T --history missing/h.csv
     echo precious >old.mtx
     refuses 2 'not symmetric' eigs skew -o old.mtx --plot p.svg
+    refuses 2 'a file of their own' eigs skew -o old.mtx --history ./old.mtx
     [[ $(<old.mtx) == precious && ! -e p.svg ]] || fail 'a refused run wrote a file'
 }
 

@@ -2,7 +2,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static const char help[] =
     "Usage: triflame eigs A [OPTION...]\n"
@@ -163,9 +165,22 @@ static int take_argument(int argument, Request *request)
     }
 }
 
+static bool find_folder(const char *path, struct stat *folder)
+{
+    char name[PATH_MAX];
+
+    snprintf(name, sizeof name, "%.*s.", (int)(basename(path) - path), path);
+    return stat(name, folder) == 0;
+}
+
+/* The files need not exist yet. */
 static bool are_same(const char *a, const char *b)
 {
-    return a && b && strcmp(a, b) == 0;
+    struct stat of_a;
+    struct stat of_b;
+
+    return a && b && strcmp(basename(a), basename(b)) == 0 && find_folder(a, &of_a) &&
+           find_folder(b, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
 }
 
 bool parse_request(int argc, char **argv, Request *request, int *status)
