@@ -9,6 +9,11 @@ static inline double epsilon(FLA_Datatype type)
     return is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
+static inline double largest_number(FLA_Datatype type)
+{
+    return is_single(type) ? FLT_MAX : DBL_MAX;
+}
+
 static inline double modulus(Scalar x)
 {
     return x.imag == 0 ? fabs(x.real) : hypot(x.real, x.imag);

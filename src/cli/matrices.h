@@ -22,7 +22,7 @@ static inline FLA_Trans trans_of(FLA_Obj A)
 /* A norm of finite numbers can overflow, though the matrix is well conditioned. */
 static inline double within_range(FLA_Datatype type, double norm)
 {
-    return fmin(norm, is_single(type) ? FLT_MAX : DBL_MAX);
+    return fmin(norm, largest_number(type));
 }
 
 /* Frees a matrix, if it was ever created. */

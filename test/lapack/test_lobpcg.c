@@ -183,6 +183,19 @@ static double twelve_decades(dim_t i)
     return ldexp(1, -(int)i / 2) * (i % 2 ? 0.75 : 1);
 }
 
+/* A value of zero is measured against the next. */
+static void assert_right_or_not_converged(Pencil pencil, Solution solution)
+{
+    for (dim_t j = 0; j < solution.result->pairs && solution.status == FLA_SUCCESS; j++) {
+        const double right = creal(pencil.values.at[j]);
+        const double size = right != 0 ? fabs(right) : creal(pencil.values.at[j + 1]);
+
+        assert_under("the relative error", fabs(solution.result->values[j] - right) / size,
+                     sqrt(epsilon_of(pencil.type)));
+    }
+    FLA_Lobpcg_result_free(solution.result);
+}
+
 /* A test against the norm of A would pass any vector here, so a run may fail but must not lie. */
 TEST_EACH_METHOD(small_values_of_a_graded_matrix_are_right_or_not_converged)
 {
@@ -194,11 +207,70 @@ TEST_EACH_METHOD(small_values_of_a_graded_matrix_are_right_or_not_converged)
 
     if (options.preconditioner != FLA_PRECONDITIONER_NONE && epsilon_of(type) < 1e-10)
         assert_success(solution.status);
-    for (dim_t j = 0; j < 3 && solution.status == FLA_SUCCESS; j++)
-        assert_under("the relative error",
-                     fabs(solution.result->values[j] / creal(pencil.values.at[j]) - 1),
-                     sqrt(epsilon_of(type)));
-    FLA_Lobpcg_result_free(solution.result);
+    assert_right_or_not_converged(pencil, solution);
+}
+
+/* A line whose ends are held by a huge penalty, beside a node that nothing uses. */
+static Pencil held_line(FLA_Datatype type, dim_t n)
+{
+    const Pencil pencil = line_laplacian(type, n);
+    const Pencil inner = line_laplacian(type, n - 3);
+
+    AT(pencil.A, 0, 0) = AT(pencil.A, 0, 1) = AT(pencil.A, 1, 0) = pencil.values.at[0] = 0;
+    AT(pencil.A, 1, 1) = AT(pencil.A, n - 1, n - 1) = epsilon_of(type) > 1e-10 ? 0x1p36 : 0x1p66;
+    for (dim_t j = 0; j < n - 3; j++)
+        pencil.values.at[j + 1] = inner.values.at[j];
+    return pencil;
+}
+
+TEST_EACH_METHOD(a_penalty_does_not_raise_the_floor)
+{
+    const Pencil singular = held_line(type, 40);
+    const Pencil indefinite = transformed(singular, 1, -0.25);
+    const bool has_factor = options.preconditioner == FLA_PRECONDITIONER_AUTO ||
+                            options.preconditioner == FLA_PRECONDITIONER_CHOLESKY;
+
+    options.max_iterations = 60;
+    for (int k = 0; k < 2; k++) {
+        const Solution solution = solve_pencil(k ? singular : indefinite, 3, options, false);
+
+        assert_true(solution.status == FLA_SUCCESS || !has_factor);
+        assert_right_or_not_converged(k ? singular : indefinite, solution);
+    }
+    if (options.preconditioner == FLA_PRECONDITIONER_NONE)
+        assert_right_or_not_converged(singular, solve_pencil(singular, 3, options, true));
+}
+
+TEST(a_callback_reaches_the_floor_on_its_null_vectors)
+{
+    for (size_t t = 0; t < COUNT(all_types); t++) {
+        const Pencil sparse = diagonal_pencil(all_types[t], 60, rank_three);
+        const Pencil full = reflected(sparse);
+
+        for (FLA_Bool largest = FALSE; largest <= TRUE; largest++) {
+            const Options options = {.largest = largest, .max_iterations = 100};
+            const double share = default_tolerance(all_types[t]);
+
+            assert_found(sparse, solve_pencil(sparse, 5, options, true), largest, share);
+            assert_found(full, solve_pencil(full, 5, options, true), largest, share);
+        }
+        forget_matrices();
+    }
+}
+
+static double ones_and_an_outlier(dim_t i)
+{
+    return i == 7 ? 1.0625 : 1;
+}
+
+/* A random vector is within this tolerance of being an eigenvector for 1. */
+TEST_EACH_METHOD(a_lone_value_beside_a_large_eigenspace_is_found)
+{
+    const Pencil pencil = diagonal_pencil(type, 200, ones_and_an_outlier);
+
+    options.largest = TRUE;
+    options.tolerance = 0.02;
+    assert_found(pencil, solve_pencil(pencil, 1, options, false), true, options.tolerance);
 }
 
 static void assert_solves_from(Pencil pencil, Dense start, Options options)
@@ -242,6 +314,9 @@ int main(void)
         cmocka_unit_test(indefinite_and_singular_matrices_are_solved),
         cmocka_unit_test(the_units_of_the_matrices_do_not_matter),
         cmocka_unit_test(small_values_of_a_graded_matrix_are_right_or_not_converged),
+        cmocka_unit_test(a_penalty_does_not_raise_the_floor),
+        cmocka_unit_test(a_callback_reaches_the_floor_on_its_null_vectors),
+        cmocka_unit_test(a_lone_value_beside_a_large_eigenspace_is_found),
         cmocka_unit_test(a_poor_start_does_no_harm),
     };
 

@@ -226,6 +226,24 @@ TEST(a_bad_matrix_is_refused)
                         FLA_NOT_POSITIVE_DEFINITE, "B is not positive definite");
 }
 
+TEST(a_singular_mass_is_refused_however_it_rounds)
+{
+    const Dense free_ends = line_with(0, 0, 1);
+
+    AT(free_ends, ORDER - 1, ORDER - 1) = 1;
+    for (int k = 1; k <= 12; k++)
+        assert_call_refused(call_with_mass(FLA_DOUBLE, combined(k, free_ends, 0, free_ends)),
+                            FLA_NOT_POSITIVE_DEFINITE, "B is not positive definite");
+}
+
+TEST(eigenvalues_that_overflow_are_an_error)
+{
+    Call call = call_on(combined(1e200, line(), 0, line()), 2);
+
+    call.options.B.matrix = sparse_of(FLA_DOUBLE, combined(1e-200, identity(ORDER), 0, line()));
+    assert_call_refused(call, FLA_NOT_FINITE, "the eigenvalues overflow");
+}
+
 TEST(asymmetry_from_rounding_is_accepted)
 {
     Call call = call_on(line_with(1, 0, nextafter(-1, 0)), 2);
@@ -385,6 +403,8 @@ int main(void)
         cmocka_unit_test(a_run_that_is_cut_short_says_so_and_gives_its_best),
         cmocka_unit_test(an_absolute_tolerance_and_a_trusted_start_save_iterations),
         cmocka_unit_test(a_bad_matrix_is_refused),
+        cmocka_unit_test(a_singular_mass_is_refused_however_it_rounds),
+        cmocka_unit_test(eigenvalues_that_overflow_are_an_error),
         cmocka_unit_test(asymmetry_from_rounding_is_accepted),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(a_callback_that_misbehaves_is_named),

@@ -1,9 +1,11 @@
 #include "lapack/lobpcg/definite.h"
 
+#include "base/rounding.h"
 #include "lapack/lobpcg/iteration.h"
 
 enum {
-    PROBE_ITERATIONS = 50
+    PROBE_ITERATIONS = 50,
+    MARGIN_EPSILONS = 4 /* without a margin, rounding lets half of all singular matrices pass */
 };
 
 static void check_diagonal(Check *check, const Sparse *B)
@@ -17,15 +19,16 @@ static void check_diagonal(Check *check, const Sparse *B)
 }
 
 /* Returns whether that settled the matter. */
-static bool try_factoring(Check *check, const Operator *B)
+static bool try_factoring(Check *check, const Operator *B, double margin)
 {
-    static const Operator identity = {.scale = 1, .norm = 1};
+    static const Operator identity = {.scale = 1};
     Factor factor = factor_plan(check, B, &identity);
     const bool is_affordable = failed(check) || affordable_attempts(&factor) >= 1;
 
+    factor.margin = margin;
     if (is_affordable && !factorize(check, &factor, B, 0, &identity))
         refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-               "B is not positive definite: it has no Cholesky factor");
+               "B is not positive definite to working precision: it has no Cholesky factor");
     factor_free(&factor);
     return is_affordable;
 }
@@ -53,11 +56,12 @@ static void probe(Check *check, const Operator *B, Tile shape)
 void check_definite(Check *check, const Operator *B, FLA_Datatype type, dim_t n)
 {
     const Sparse *matrix = B->given.matrix;
+    const double margin = MARGIN_EPSILONS * epsilon(type);
 
     if (matrix)
         check_diagonal(check, matrix);
     if (failed(check) || !is_given(B->given))
         return;
-    if (!matrix || (gershgorin_bound(B) <= 0 && !try_factoring(check, B)))
+    if (!matrix || (gershgorin_bound(B) <= margin * B->norm && !try_factoring(check, B, margin)))
         probe(check, B, tile_packed(type, n, 1, NULL));
 }

@@ -23,7 +23,7 @@ Factor factor_plan(Check *check, const Operator *A, const Operator *B)
     const bool is_dense = 2 * ordering.bandwidth >= matrix->m;
     const dim_t height = is_dense ? matrix->m : ordering.bandwidth + 1;
 
-    return (Factor){ordering, tile_packed(matrix->datatype, height, matrix->m, NULL), is_dense};
+    return (Factor){ordering, tile_packed(matrix->datatype, height, matrix->m, NULL), is_dense, 0};
 }
 
 double affordable_attempts(const Factor *factor)
@@ -77,6 +77,8 @@ bool factorize(Check *check, Factor *factor, const Operator *A, double shift, co
         return false;
     add_multiple(factor, 1, A);
     add_multiple(factor, -shift, B);
+    for (dim_t i = 0; i < L->n && factor->margin > 0; i++)
+        add_element(factor, i, i, real_scalar(-factor->margin * diagonal_at(A, i)));
     if (factor->is_dense) {
         const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(*L, &base));
 

@@ -9,6 +9,7 @@ typedef struct Factor {
     Ordering ordering;
     Tile storage; /* it has no memory until the first factorization */
     bool is_dense;
+    double margin; /* the share of A's diagonal that is left out */
 } Factor;
 
 /* Finds the ordering, and so the cost. Unless B is sparse, it is taken for the identity. */

@@ -10,6 +10,7 @@
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
     SHORTEST_SEARCH = 3, /* iterations */
+    LONGEST_HASTY_RUN = 5,
     SHORTEST_STALL = 4
 };
 
@@ -19,9 +20,11 @@ static const double settled_share = 0.01;
 /*
  * A given start may span eigenvectors that are not the lowest, and their residuals cannot show it.
  * So once they have converged, the spare vectors are drawn afresh and run until they settle above.
+ * A random start can pass for such vectors too, if most eigenvalues are equal; then it does so
+ * soon.
  */
 typedef struct Search {
-    bool is_needed, has_begun;
+    bool is_allowed, is_needed, has_begun;
     dim_t began;
     double least_sum; /* of the wanted values; less than this, and one had been missed */
 } Search;
@@ -123,6 +126,8 @@ static void evaluate(Run *run)
         result->converged += result->convergence[j] != FLA_PAIR_UNCONVERGED;
         run->locked += result->converged == j + 1;
     }
+    if (run->locked == run->k && result->iterations <= LONGEST_HASTY_RUN)
+        run->search.is_needed = run->search.is_allowed;
     if (run->search.has_begun) {
         const Pair spare = basis_pair(run->basis, run->k);
         const double lead = spare.value - basis_pair(run->basis, run->k - 1).value;
@@ -195,7 +200,7 @@ static void advance(Run *run)
     run->result->iterations++;
     review_preconditioner(run);
     if (needs_new_search(run)) {
-        run->search = (Search){true, true, run->result->iterations, sum_of_values(run, 2)};
+        run->search = (Search){true, true, true, run->result->iterations, sum_of_values(run, 2)};
         run->watches[run->k] = (Watch){0};
         basis_restart(run->basis, run->k);
     } else if (needs_inverse_iteration(run)) {
@@ -239,6 +244,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
     Check *check = basis->check;
     const dim_t limit = options->max_iterations ? options->max_iterations : DEFAULT_MAX_ITERATIONS;
     const double unit = basis->B.scale / basis->A.scale;
+    const bool may_search = !basis->is_dense && !(options->start.base && options->trusts_start);
     Run run = {
         basis,
         preconditioner_for(check, options, &basis->A, &basis->B),
@@ -247,7 +253,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
         .unit = unit,
         .tolerance = tolerance_for(options, basis->array.type, unit),
         .watches = allocate_zeros(check, (double)result->pairs + 1, sizeof(Watch), "the pairs"),
-        .search.is_needed = options->start.base && !options->trusts_start && !basis->is_dense};
+        .search = {.is_allowed = may_search, .is_needed = may_search && options->start.base}};
 
     result->is_dense = basis->is_dense;
     for (start_basis(basis, options->start); !failed(check); advance(&run)) {
@@ -263,6 +269,10 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
             options->monitor && !options->monitor(result, options->monitor_context);
         if (has_converged(&run) || result->iterations == limit || result->was_stopped)
             break;
+    }
+    for (dim_t j = 0; j < run.k && !failed(check); j++) {
+        if (!(fabs(result->values[j]) <= largest_number(basis->array.type)))
+            refuse(check, FLA_NOT_FINITE, "the eigenvalues overflow: scale A down, or B up");
     }
     preconditioner_free(&run.T);
     free(run.watches);

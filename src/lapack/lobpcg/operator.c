@@ -10,6 +10,10 @@ enum {
     POWER_STEPS = 6 /* from random vectors, these find a norm to within a small factor */
 };
 
+typedef struct Sizes {
+    double norm, finest;
+} Sizes;
+
 typedef struct Shown {
     char text[64];
 } Shown;
@@ -56,29 +60,47 @@ static double row_sum(const Sparse *M, dim_t i)
     return sum;
 }
 
-/* Returns the norm. */
-static double examine_matrix(Check *check, const char *name, const Sparse *M)
+static double least_positive(double a, double b)
 {
-    double norm = 0;
+    return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
+}
+
+static Sizes examine_matrix(Check *check, const char *name, const Sparse *M)
+{
+    Sizes sizes = {0};
 
     for (dim_t i = 0; i < M->m && !failed(check); i++) {
         FOR_EACH_ENTRY (k, M, i)
             check_entry(check, name, M, i, k);
-        norm = fmax(norm, row_sum(M, i));
+
+        const double sum = row_sum(M, i);
+
+        sizes = (Sizes){fmax(sizes.norm, sum), least_positive(sizes.finest, sum)};
     }
-    if (norm > (is_single(M->datatype) ? FLT_MAX : DBL_MAX))
+    if (sizes.norm > largest_number(M->datatype))
         refuse(check, FLA_NOT_FINITE, "the norm of %s overflows", name);
-    return norm;
+    return sizes;
+}
+
+/* From a matrix's products with two random unit vectors, which are seldom both small by chance. */
+static double finest_row(Tile Y)
+{
+    double finest = 0;
+
+    for (dim_t i = 0; i < Y.m; i++)
+        finest = least_positive(finest, modulus(tile_get(Y, i, 0)) + modulus(tile_get(Y, i, 1)));
+    return finest * sqrt((double)Y.m);
 }
 
 /* The same by power iteration on two vectors x and y, with which x^H M y must be (M x)^H y. */
-static double examine_callback(Check *check, const char *name, FLA_Operator M, Staging staging)
+static Sizes examine_callback(Check *check, const char *name, FLA_Operator M, Staging staging)
 {
     const Tile X = tile_columns(staging.in, 0, 2);
     const Tile Y = tile_columns(staging.out, 0, 2);
     const Tile x = tile_columns(X, 0, 1);
     const Tile y = tile_columns(X, 1, 1);
     double norm = 0;
+    double finest = 0;
     double asymmetry = 0;
 
     fill_with_noise(X, 0, 0);
@@ -87,6 +109,8 @@ static double examine_callback(Check *check, const char *name, FLA_Operator M, S
         call_back(check, name, M, X, Y);
         if (failed(check))
             break;
+        if (step == 0)
+            finest = finest_row(Y);
 
         const Scalar a = inner_product(x, tile_columns(Y, 1, 1));
         const Scalar b = inner_product(tile_columns(Y, 0, 1), y);
@@ -100,19 +124,19 @@ static double examine_callback(Check *check, const char *name, FLA_Operator M, S
         refuse(check, FLA_NOT_HERMITIAN,
                "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
                name, name, name, asymmetry);
-    return norm;
+    return (Sizes){norm, fmin(finest, norm)};
 }
 
 Operator operator_for(Check *check, const char *name, FLA_Operator given, Staging staging)
 {
     if (failed(check) || !is_given(given))
-        return (Operator){name, given, 1, 1};
+        return (Operator){name, given, 1, 1, 1};
 
-    const double norm = given.matrix ? examine_matrix(check, name, given.matrix)
+    const Sizes sizes = given.matrix ? examine_matrix(check, name, given.matrix)
                                      : examine_callback(check, name, given, staging);
-    const double scale = unit_scale(staging.in.type, norm);
+    const double scale = unit_scale(staging.in.type, sizes.norm);
 
-    return (Operator){name, given, scale, scale * norm};
+    return (Operator){name, given, scale, scale * sizes.norm, scale * sizes.finest};
 }
 
 void call_back(Check *check, const char *name, FLA_Operator M, Tile X, Tile Y)
@@ -165,16 +189,13 @@ double gershgorin_bound(const Operator *M)
     return bound;
 }
 
-double absolute_product(const Operator *M, Tile x, double norm_of_x)
+static double absolute_sparse_product(const Operator *M, Tile x)
 {
     const Sparse *matrix = M->given.matrix;
     double squares = 0;
 
-    if (!matrix)
-        return M->norm * norm_of_x;
     for (dim_t i = 0; i < matrix->m; i++) {
-        const bool is_zero_row = matrix->starts[i] == matrix->starts[i + 1];
-        double sum = is_zero_row ? M->norm * modulus(tile_get(x, i, 0)) : 0;
+        double sum = 0;
 
         FOR_EACH_ENTRY (k, matrix, i)
             sum += M->scale * modulus(sparse_value(matrix, k)) *
@@ -182,4 +203,27 @@ double absolute_product(const Operator *M, Tile x, double norm_of_x)
         squares += sum * sum;
     }
     return sqrt(squares);
+}
+
+/* With random signs on the elements of x, the terms of a row no longer cancel. */
+static double scrambled_product(Check *check, const Operator *M, Staging staging, Tile x)
+{
+    const Tile in = tile_columns(staging.in, 0, 1);
+    const Tile out = tile_columns(staging.out, 0, 1);
+
+    fill_with_noise(in, 0, 0);
+    for (dim_t i = 0; i < x.m; i++)
+        tile_put(in, i, 0, scalar_times(copysign(1, tile_get(in, i, 0).real), tile_get(x, i, 0)));
+    call_back(check, M->name, M->given, in, out);
+    return failed(check) ? 0 : fabs(M->scale) * column_norm(out);
+}
+
+double absolute_product(Check *check, const Operator *M, Staging staging, Tile x, double norm_of_x)
+{
+    const double least = M->finest * norm_of_x;
+
+    if (!is_given(M->given))
+        return least;
+    return fmax(least, M->given.matrix ? absolute_sparse_product(M, x)
+                                       : scrambled_product(check, M, staging, x));
 }

@@ -9,6 +9,7 @@ typedef struct Operator {
     FLA_Operator given; /* all zero for the identity */
     double scale;       /* a power of four; negated for the A whose largest values are wanted */
     double norm;        /* once scaled: the largest row sum, or for a callback an estimate */
+    double finest;      /* the same for the smallest row that is not zero */
 } Operator;
 
 /* Two column-major matrices of n rows, for what a callback or a solve takes and gives. */
@@ -40,9 +41,9 @@ static inline double diagonal_at(const Operator *M, dim_t i)
 double gershgorin_bound(const Operator *M);
 
 /*
- * The norm of |M| |x|, with which the rounding errors of M x scale. A row of zeros has no scale of
- * its own, and neither have a callback's rows, so they take the norm of M.
+ * The norm of |M| |x|, with which the rounding errors of M x scale; for a callback, an estimate.
+ * Rows of zeros have no scale of their own, so the finest row's is the least that this gives.
  */
-double absolute_product(const Operator *M, Tile x, double norm_of_x);
+double absolute_product(Check *check, const Operator *M, Staging staging, Tile x, double norm_of_x);
 
 #endif

@@ -20,20 +20,24 @@ typedef struct Bracket {
     double above;    /* the least a(i, i) / b(i, i) */
     double unit;     /* the size of the large eigenvalues */
     double rounding; /* a shift by this outweighs the errors of a factorization */
+    double least;    /* less, where that would swamp the finest rows */
 } Bracket;
 
 static Bracket bracket_for(const Operator *A, const Operator *B)
 {
     const double unit = A->norm > 0 ? A->norm / (B->given.matrix ? B->norm : 1) : 1;
-    const double rounding = 16 * epsilon(A->given.matrix->datatype) * unit;
+    const double eps = epsilon(A->given.matrix->datatype);
+    const double rounding = 16 * eps * unit;
+    const double fine_unit = A->norm > 0 ? unit * (A->finest / A->norm) : unit;
+    const double least = fmin(rounding, sqrt(eps) * fmax(fine_unit, DBL_MIN));
     double above = INFINITY;
 
     for (dim_t i = 0; i < A->given.matrix->m; i++)
         above = fmin(above, diagonal_at(A, i) / diagonal_at(B, i));
 
-    const double below = B->given.matrix ? fmin(above, 0) - unit : gershgorin_bound(A) - rounding;
+    const double below = B->given.matrix ? fmin(above, 0) - unit : gershgorin_bound(A) - least;
 
-    return (Bracket){below, above, unit, rounding};
+    return (Bracket){below, above, unit, rounding, least};
 }
 
 /* Tries shifts ever further below `top`, down to `least`, until one has a factor. */
@@ -53,8 +57,8 @@ static bool find_shift(Check *check, Preconditioner *T, const Operator *A, const
                        Bracket bracket, double attempts)
 {
     const double top = fmin(bracket.above, 0);
-    double near = bracket.rounding;
-    double far = fmax(top - bracket.below, near);
+    double near = bracket.least;
+    double far = fmax(top - bracket.below, bracket.rounding);
 
     T->shift = fmax(bracket.below, 0);
     if (bracket.above > 0 && factorize(check, &T->factor, A, T->shift, B))
@@ -65,7 +69,7 @@ static bool find_shift(Check *check, Preconditioner *T, const Operator *A, const
 
     /* The distance that is needed may be of any size, so it is its logarithm that is bisected. */
     for (int k = 0; k < MOST_BISECTIONS && k + 3 < attempts; k++) {
-        const double middle = sqrt(near * far);
+        const double middle = sqrt(near) * sqrt(far);
 
         *(factorize(check, &T->factor, A, top - middle, B) ? &far : &near) = middle;
     }
@@ -126,7 +130,7 @@ Preconditioner preconditioner_for(Check *check, const FLA_Lobpcg_options *option
 
     const Bracket bracket = bracket_for(A, B);
 
-    T.least_distance = bracket.rounding;
+    T.least_distance = bracket.least;
     if (wanted != FLA_PRECONDITIONER_JACOBI &&
         try_cholesky(check, &T, A, B, bracket, wanted == FLA_PRECONDITIONER_CHOLESKY)) {
         T.kind = FLA_PRECONDITIONER_CHOLESKY;

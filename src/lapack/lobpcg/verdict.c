@@ -29,9 +29,9 @@ static double highest_floor(const Basis *basis, Pair pair)
 static double true_floor(const Basis *basis, dim_t j, Pair pair)
 {
     const Tile x = tile_columns(ritz_vectors(basis), j, 1);
-    const double size = (absolute_product(&basis->A, x, pair.norm_of_x) +
-                         fabs(pair.value) * absolute_product(&basis->B, x, pair.norm_of_x)) /
-                        pair.norm_of_bx;
+    const double ax = absolute_product(basis->check, &basis->A, basis->staging, x, pair.norm_of_x);
+    const double bx = absolute_product(basis->check, &basis->B, basis->staging, x, pair.norm_of_x);
+    const double size = (ax + fabs(pair.value) * bx) / pair.norm_of_bx;
 
     return fmin(floor_for(basis, size), sqrt(epsilon(x.type)) * size);
 }
