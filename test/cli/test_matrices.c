@@ -87,15 +87,16 @@ static Sparse compress(const Base *A)
 }
 
 /* r := r - S x for column j of X. Returns the 1-norm of that column. */
-static double subtract_product(const Sparse *S, const Base *X, dim_t j, Scalar *r)
+UNSANITIZED static double subtract_product(const Sparse *S, const Base *X, dim_t j, Scalar *r)
 {
     double norm = 0;
 
     for (dim_t k = 0; k < X->m; k++) {
         const Scalar x = at(X, k, j);
+        const double size = size_of(x);
 
-        norm += size_of(x);
-        for (dim_t p = S->starts[k]; p < S->starts[k + 1] && !is_zero(x); p++) {
+        norm += size;
+        for (dim_t p = S->starts[k]; p < S->starts[k + 1] && size != 0; p++) {
             r[S->rows[p]].real -= S->values[p].real * x.real - S->values[p].imag * x.imag;
             r[S->rows[p]].imag -= S->values[p].real * x.imag + S->values[p].imag * x.real;
         }

@@ -189,7 +189,7 @@ Dense op(FLA_Trans trans, Dense A)
     return B;
 }
 
-Dense times(Dense A, Dense B)
+UNSANITIZED Dense times(Dense A, Dense B)
 {
     const Dense C = zeros(A.m, B.n);
 

@@ -17,6 +17,9 @@
 /* A cmocka test that has no use for the state. */
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
+/* For a checker's innermost loops, which would take much of a sanitized run and test nothing. */
+#define UNSANITIZED __attribute__((no_sanitize("address", "undefined"), noinline))
+
 #define assert_status(call, expected) assert_int_equal((intmax_t)(call), (intmax_t)(expected))
 #define assert_success(call)          assert_status(call, FLA_SUCCESS)
 
