@@ -107,10 +107,12 @@ Dense vector_contents(FLA_Obj x)
 
 static void assert_margins_whole(const struct Stored *stored, dim_t bytes)
 {
+    const dim_t m = FLASH_Obj_scalar_length(stored->whole);
+    const dim_t n = FLASH_Obj_scalar_width(stored->whole);
     unsigned char *array = stored->array;
 
-    for (dim_t j = 0; j < FLASH_Obj_scalar_width(stored->whole); j++) {
-        for (dim_t i = 0; i < FLASH_Obj_scalar_length(stored->whole); i++)
+    for (dim_t j = 0; j < n; j++) {
+        for (dim_t i = 0; i < m; i++)
             memset(array + (stored->first + i * stored->rs + j * stored->cs) * bytes, MARGIN_BYTE,
                    bytes);
     }
