@@ -3,14 +3,17 @@
 #define TRIFLAME_KERNELS_CPU_VECTORIZED_H
 
 /* ThreadSanitizer crashes in the code that picks, and clang lacks half of these attributes. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__) &&                         \
+    !defined(__SANITIZE_THREAD__)
 #define PROCESSORS target_clones("avx512f", "fma", "default")
 #define VECTORIZED __attribute__((PROCESSORS, optimize("O3", "fp-contract=fast")))
 #else
 #define VECTORIZED
 #endif
 
-/* What such a loop calls must become part of it. */
+/* What such a loop calls must become part of it. Sanitized builds opt out, to compile sooner. */
+#ifndef INLINED
 #define INLINED inline __attribute__((always_inline))
+#endif
 
 #endif
