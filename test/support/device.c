@@ -234,8 +234,8 @@ static Status queue(Stream *stream, Entry contents)
     else if (entry->step.perform)
         card->kernels_queued++;
     list_append(&stream->entries, &entry->link);
-    pthread_cond_broadcast(&card->changed);
     pthread_mutex_unlock(&card->lock);
+    pthread_cond_broadcast(&card->changed);
     return all_well;
 }
 
