@@ -1,24 +1,7 @@
 #include "base/elements.h"
 
-#define REAL        float
-#define PARTS       1
-#define TYPED(name) name##_s
-#include "base/elements_typed.h"
-
-#define REAL        double
-#define PARTS       1
-#define TYPED(name) name##_d
-#include "base/elements_typed.h"
-
-#define REAL        float
-#define PARTS       2
-#define TYPED(name) name##_c
-#include "base/elements_typed.h"
-
-#define REAL        double
-#define PARTS       2
-#define TYPED(name) name##_z
-#include "base/elements_typed.h"
+#define TYPED_LOOPS "base/elements_typed.h"
+#include "base/each_type.h"
 
 #define REAL        int
 #define PARTS       1

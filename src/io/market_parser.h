@@ -50,8 +50,7 @@ bool market_mirror(const MarketParser *parser, Entry entry, Entry *mirror);
 /* Why a symmetric file that has an entry and its mirror image is refused. */
 #define BOTH_SIDES_GIVEN                                                                           \
     "entries (%lu, %lu) and (%lu, %lu) are both given, but the symmetry makes one follow from "    \
-    "the "                                                                                         \
-    "other: drop one triangle, or declare the file general"
+    "the other: drop one triangle, or declare the file general"
 
 /* Fails the check, naming the current line. */
 void market_refuse(MarketParser *parser, const char *format, ...)

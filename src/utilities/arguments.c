@@ -44,10 +44,3 @@ FLA_Obj check_vector_along(Check *check, const char *name, FLA_Obj x, const char
     check_conformal(check, a_name, A, axis, name, x, ROWS);
     return x;
 }
-
-FLA_Error check_status(Check *check, Status status)
-{
-    if (!is_ok(status))
-        refuse(check, status.code, "%s", status.cause);
-    return check->error;
-}

@@ -3,6 +3,7 @@
 #define TRIFLAME_UTILITIES_ARGUMENTS_H
 
 #include "base/check.h"
+#include "kernels/cpu/cpu.h"
 #include "utilities/host_blas.h"
 
 void check_conj(Check *check, FLA_Conj conj);
@@ -20,9 +21,6 @@ FLA_Obj check_blas_vector(Check *check, const char *name, FLA_Obj x);
 /* The same, with the datatype of A and the length of one of its axes. */
 FLA_Obj check_vector_along(Check *check, const char *name, FLA_Obj x, const char *a_name, FLA_Obj A,
                            Axis axis);
-
-/* Fails the check if the status is an error, and returns the check's outcome. */
-FLA_Error check_status(Check *check, Status status);
 
 static inline FLA_Obj conjugated_by(FLA_Conj conj, FLA_Obj x)
 {

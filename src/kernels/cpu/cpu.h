@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_KERNELS_CPU_CPU_H
 #define TRIFLAME_KERNELS_CPU_CPU_H
 
+#include "base/check.h"
 #include "kernels/kernel.h"
 
 /* Each is one OpenBLAS call, but where that would go wrong. */
@@ -13,5 +14,13 @@ const Routines *tuned_routines(void);
 /* Runs a kernel to its end. A failed pivot comes back as the code: its row in the whole matrix. */
 Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
                   const Tile tiles[]);
+
+/* Fails the check if the status is an error, and returns the check's outcome. */
+static inline FLA_Error check_status(Check *check, Status status)
+{
+    if (!is_ok(status))
+        refuse(check, status.code, "%s", status.cause);
+    return check->error;
+}
 
 #endif

@@ -25,25 +25,8 @@ typedef struct System {
     Scalar alpha;
 } System;
 
-#define REAL        float
-#define PARTS       1
-#define TYPED(name) name##_s
-#include "kernels/cpu/substitution_typed.h"
-
-#define REAL        double
-#define PARTS       1
-#define TYPED(name) name##_d
-#include "kernels/cpu/substitution_typed.h"
-
-#define REAL        float
-#define PARTS       2
-#define TYPED(name) name##_c
-#include "kernels/cpu/substitution_typed.h"
-
-#define REAL        double
-#define PARTS       2
-#define TYPED(name) name##_z
-#include "kernels/cpu/substitution_typed.h"
+#define TYPED_LOOPS "kernels/cpu/substitution_typed.h"
+#include "base/each_type.h"
 
 static const struct {
     void (*solve)(const System *system);

@@ -34,25 +34,8 @@ static Tile chunk_at(Tile A, dim_t i)
     return tile_part(A, i, 0, min_dim(CHUNK_ROWS, A.m - i), A.n);
 }
 
-#define REAL        float
-#define PARTS       1
-#define TYPED(name) name##_s
-#include "kernels/cpu/tall_typed.h"
-
-#define REAL        double
-#define PARTS       1
-#define TYPED(name) name##_d
-#include "kernels/cpu/tall_typed.h"
-
-#define REAL        float
-#define PARTS       2
-#define TYPED(name) name##_c
-#include "kernels/cpu/tall_typed.h"
-
-#define REAL        double
-#define PARTS       2
-#define TYPED(name) name##_z
-#include "kernels/cpu/tall_typed.h"
+#define TYPED_LOOPS "kernels/cpu/tall_typed.h"
+#include "base/each_type.h"
 
 static const struct {
     void (*sparse_product)(double alpha, const Sparse *A, dim_t first_row, Tile X, Tile Y);

@@ -4,8 +4,8 @@
 #include "base/elements.h"
 #include "base/memory.h"
 #include "base/rounding.h"
+#include "kernels/cpu/cpu.h"
 #include "kernels/cpu/lapack.h"
-#include "kernels/kernel.h"
 
 /* A second or two on a few cores, and memory that any workstation can spare. */
 static const double affordable_flops = 5e10;
@@ -89,7 +89,7 @@ bool factorize(Check *check, Factor *factor, const Operator *A, double shift, co
     const Status status = band_cholesky(*L);
 
     if (status.code < FLA_SUCCESS)
-        refuse(check, status.code, "%s", status.cause);
+        check_status(check, status);
     return is_ok(status);
 }
 

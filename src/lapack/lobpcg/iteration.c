@@ -20,8 +20,7 @@ static const double settled_share = 0.01;
 /*
  * A given start may span eigenvectors that are not the lowest, and their residuals cannot show it.
  * So once they have converged, the spare vectors are drawn afresh and run until they settle above.
- * A random start can pass for such vectors too, if most eigenvalues are equal; then it does so
- * soon.
+ * A random start can pass for such vectors too, and soon, if most eigenvalues are equal.
  */
 typedef struct Search {
     bool is_allowed, is_needed, has_begun;

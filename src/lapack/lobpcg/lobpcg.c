@@ -4,6 +4,7 @@
 #include "base/leaves.h"
 #include "base/rounding.h"
 #include "blas/tall.h"
+#include "kernels/cpu/cpu.h"
 #include "kernels/cpu/openblas.h"
 #include "lapack/lobpcg/definite.h"
 #include "lapack/lobpcg/iteration.h"
@@ -125,10 +126,8 @@ static bool find_pairs(Check *check, FLA_Operator A, const FLA_Lobpcg_options *o
 {
     const double began = FLA_Clock();
     const Tile shape = tile_packed(X.base->datatype, scalar_rows(X), result->pairs, NULL);
-    const Status blas = openblas_load();
 
-    if (!is_ok(blas))
-        refuse(check, blas.code, "%s", blas.cause);
+    check_status(check, openblas_load());
 
     Basis basis = basis_for(check, A, options, shape);
 

@@ -40,21 +40,15 @@ static Tile used(const Projection *projection, Tile A)
     return leading(A, projection->size, projection->size);
 }
 
-static void take_status(Check *check, Status status)
-{
-    if (!is_ok(status))
-        refuse(check, status.code, "%s", status.cause);
-}
-
 /* C := alpha A B + beta C. */
 static void multiply(Check *check, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
     if (tile_is_empty(A) || tile_is_empty(C))
         tile_scale(everything, beta, C);
     else if (!failed(check))
-        take_status(check,
-                    run_on_cpu(tuned_routines(), &gemm_kernel,
-                               &(Arguments){.alpha = alpha, .beta = beta}, (Tile[]){A, B, C}));
+        check_status(check,
+                     run_on_cpu(tuned_routines(), &gemm_kernel,
+                                &(Arguments){.alpha = alpha, .beta = beta}, (Tile[]){A, B, C}));
 }
 
 /* B := inv(A) B. */
@@ -63,7 +57,7 @@ static void divide(Check *check, FLA_Uplo uplo, Tile A, Tile B)
     const Arguments arguments = {.alpha = one, .uplo = uplo, .diag = FLA_NONUNIT_DIAG};
 
     if (!failed(check))
-        take_status(check, run_on_cpu(tuned_routines(), &trsm_kernel, &arguments, (Tile[]){A, B}));
+        check_status(check, run_on_cpu(tuned_routines(), &trsm_kernel, &arguments, (Tile[]){A, B}));
 }
 
 static Tile as_coefficients(const Projection *projection, Tile C)
@@ -162,7 +156,7 @@ bool find_orthonormalizer(Check *check, Projection *projection, dim_t old, doubl
         tile_scale(everything, normalizer(projection, old + j), tile_row(U, j));
     }
     if (!failed(check))
-        take_status(check, hermitian_eigenpairs(U, values));
+        check_status(check, hermitian_eigenpairs(U, values));
     if (failed(check) || values[0] >= needed)
         return false;
 
@@ -188,11 +182,11 @@ static bool solve_pencil(Check *check, Projection *projection)
 
     if (factored.code >= 0)
         return false;
-    take_status(check, factored);
+    check_status(check, factored);
     divide(check, lower.uplo, L, V);
     divide(check, lower.uplo, L, tile_adjoint(V));
     if (!failed(check))
-        take_status(check, hermitian_eigenpairs(V, projection->values));
+        check_status(check, hermitian_eigenpairs(V, projection->values));
     projection->norm = fmax(-projection->values[0], projection->values[V.n - 1]);
     projection->peak_norm = fmax(projection->peak_norm, projection->norm);
     return !failed(check);
@@ -216,7 +210,7 @@ static void choose_directions(Check *check, Projection *projection, Step step, T
         tile_fill(everything, zero, tile_part(moves, step.x_first, 0, step.x_count, P.n));
         multiply(check, one, tile_adjoint(others), moves, zero, Q);
         if (!failed(check))
-            take_status(check, householder_basis(Q));
+            check_status(check, householder_basis(Q));
         multiply(check, one, others, Q, zero, P);
         tile_copy(everything, Q, HQ);
         for (dim_t i = 0; i < HQ.m; i++)
