@@ -7,7 +7,8 @@
 #include "kernels/cpu/walk.h"
 
 enum {
-    MOST_CONDITION = 30
+    MOST_CONDITION = 30,
+    SUM_LANES = 8
 };
 
 #define TYPED_LOOPS "kernels/cpu/condition_typed.h"
@@ -15,10 +16,10 @@ enum {
 
 bool may_be_ill_conditioned(const Triangle *L)
 {
-    static bool (*const loops[])(Walk L, long order, bool is_unit) = {
+    static bool (*const loops[])(const Walk *L, long order, bool is_unit) = {
         exceeds_bound_s, exceeds_bound_d, exceeds_bound_c, exceeds_bound_z};
+    const Walk walk = walk_of(&L->tile, false, false);
 
     return L->tile.m > LARGEST_BOUNDED_ORDER ||
-           loops[type_index(L->tile.type)](walk_of(&L->tile, false, false), (long)L->tile.m,
-                                           L->diag == FLA_UNIT_DIAG);
+           loops[type_index(L->tile.type)](&walk, (long)L->tile.m, L->diag == FLA_UNIT_DIAG);
 }
