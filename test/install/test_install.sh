@@ -134,6 +134,18 @@ cmake_compares_versions() {
     done
 }
 
+the_installed_manual_has_what_it_links_to() {
+    local page link links=0
+    use_tree checkout
+    for page in "$prefix"/share/doc/triflame/{.,docs}/*.md; do
+        while read -r link; do
+            [[ -e ${page%/*}/$link ]] || fail "$page links to $link"
+            links=$((links + 1))
+        done < <(grep -oP '\]\(\K[\w./-]+(?=[#)])' "$page")
+    done
+    ((links > 0)) || fail "no link was found"
+}
+
 the_moved_tree_finds_its_cuda_module() {
     [[ -e $TRIFLAME_BUILD/lib/triflame/cuda.so ]] || skip "the CUDA module was not built"
     use_tree checkout
@@ -181,5 +193,6 @@ uninstall_removes_what_was_staged_and_no_more() {
     find stage ! -type d -o -iname triflame | sort | diff before -
 }
 
-run_tests "${trials[@]}" cmake_compares_versions the_moved_tree_finds_its_cuda_module \
+run_tests "${trials[@]}" cmake_compares_versions the_installed_manual_has_what_it_links_to \
+    the_moved_tree_finds_its_cuda_module \
     a_moved_command_finds_modules_under_any_libdir uninstall_removes_what_was_staged_and_no_more
