@@ -11,6 +11,12 @@
 #include "cli/bench/residual.c"
 #include "cli/bench/stripes.c"
 #include "cli/bench/workload.c"
+
+static double model_time;
+
+#define FLA_Clock() model_time
+#include "cli/bench/device_race.c"
+#undef FLA_Clock
 /* NOLINTEND(bugprone-suspicious-include) */
 
 enum {
@@ -111,11 +117,64 @@ TEST(one_bad_turn_spoils_the_score)
     assert_success(workload_free(&workload).code);
 }
 
+static Status copy_on_host(void *to, const void *from, size_t bytes)
+{
+    memmove(to, from, bytes);
+    return all_well;
+}
+
+static Status wait_for_nothing(void)
+{
+    return all_well;
+}
+
+static unsigned long_calls, short_calls;
+
+static Status solve_slowly_and_wrongly(const Workload *workload, void *x)
+{
+    const Status status = openblas_contender.solve(workload, x);
+
+    model_time += 2 + long_calls++;
+    spoil(workload->X, 1);
+    return status;
+}
+
+static Status solve_quickly(const Workload *workload, void *x)
+{
+    model_time += short_calls++ == 0 ? 1.5 : 0.5;
+    return openblas_contender.solve(workload, x);
+}
+
+TEST(on_a_device_a_long_warm_up_is_timed_and_checked)
+{
+    const Contender slow = {.prepare = openblas_contender.prepare,
+                            .solve = solve_slowly_and_wrongly};
+    const Contender quick = {.prepare = openblas_contender.prepare, .solve = solve_quickly};
+    const Card card = {.copy = copy_on_host, .wait = wait_for_nothing};
+    Workload workload = small_workload(TRSM, FLA_DOUBLE);
+    const Stock stock = {.card = &card, .on_device = workload, .on_host = workload};
+
+    for (unsigned repeats = 1; repeats <= 3; repeats += 2) {
+        long_calls = short_calls = 0;
+
+        const Outcome outcome = race_on_device(&(Lineup){{&slow, &quick}, 2}, &stock, repeats);
+
+        assert_int_equal(long_calls, repeats);
+        assert_true(outcome.scores[0].seconds == (repeats == 1 ? 2 : 3));
+        assert_false(outcome.scores[0].is_right);
+        assert_int_equal(short_calls, 1 + repeats);
+        assert_true(outcome.scores[1].seconds == 0.5);
+        assert_true(outcome.scores[1].is_right);
+    }
+    assert_success(workload_free(&workload).code);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rejects_no_work_and_one_wrong_element),
         cmocka_unit_test(one_bad_turn_spoils_the_score),
+        cmocka_unit_test(on_a_device_a_long_warm_up_is_timed_and_checked),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
