@@ -260,9 +260,9 @@ static void large_triangles_come_in_pieces(void **state)
     for_each_large_trial(try_large_factors, 4, 5901);
     for_each_large_trial(try_late_failures, 2, 5901);
 
-    const Twin A = counting_twin(FLA_FLOAT, 17001, true);
+    const Twin A = counting_twin(FLA_FLOAT, 34001, true);
     Trial trial = trial_begin(FLA_FLOAT, FORM_FLAT, 1);
-    const Dense ones = repeated(identity(1), 17001);
+    const Dense ones = repeated(identity(1), 34001);
     const Dense b = zeros(ones.n, 1);
 
     for (dim_t i = 0; i < b.m; i++)

@@ -3,8 +3,8 @@
 #include "kernels/halves.h"
 
 enum {
-    /* With more stripes than the card runs at once, the last would start too late. */
-    TRSV_LEAF = 132 * CUDA_STRIPE
+    /* Twice the stripes that the card runs at once. The second round has yet to catch up. */
+    TRSV_LEAF = 2 * 132 * CUDA_STRIPE
 };
 
 /* Larger leaves spare launches, until their products take longer than their chain of levels. */

@@ -6,7 +6,12 @@
  */
 #include "kernels/cuda/stripe_traffic.cuh"
 
-constexpr unsigned AHEAD = 128; /* columns of A that are asked for before they are read */
+/*
+ * Columns of A that are asked for before they are read. A vector's stripes all read at once, and
+ * would push more than 512 bytes a row out of the cache again.
+ */
+template <typename T, unsigned WIDTH>
+constexpr unsigned COLUMNS_AHEAD = WIDTH == 1 ? 512 / sizeof(T) : 128;
 
 /* A warp keeps DEPTH squares of A on their way. With one stripe, there is no mailbox. */
 template <typename T, unsigned WIDTH, unsigned DEPTH>
@@ -14,6 +19,7 @@ static __global__ void __launch_bounds__(THREADS, sizeof(T) * DEPTH > 16 ? 1 : 2
     solve_stripes(const System<T> system, const Mailbox<T> mail, unsigned groups, unsigned segments)
 {
     constexpr unsigned STEP = DEPTH * LEVEL;
+    constexpr unsigned AHEAD = COLUMNS_AHEAD<T, WIDTH>;
     __shared__ unsigned shared_ticket;
     auto *desks = static_cast<Desk<T, WIDTH> *>(dynamic_shared_memory());
 
