@@ -33,6 +33,7 @@ typedef struct DeviceFacts {
     DeviceBuild build;
     unsigned driver; /* a number that the devices of one driver share */
     bool lacks_double;
+    bool waits_are_slow; /* a stream that waits for another may wait for unrelated work too */
 } DeviceFacts;
 
 /*

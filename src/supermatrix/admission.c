@@ -3,7 +3,7 @@
 #include "supermatrix/dispatch.h"
 
 enum {
-    WORKSPACE_BLOCKS = 4 * KERNEL_LANES /* a kernel may pack its operands, and copy its output */
+    WORKSPACE_BLOCKS = 4 /* for each lane: a kernel may pack its operands, and copy its output */
 };
 
 /* Seconds. Asking the driver at every call would slow the small ones. */
@@ -102,14 +102,15 @@ static void measure_room(Device *device)
  * Sets what the cache may hold, if the task fits. Room is left for workspace, since a kernel that
  * finds none may have half written its output.
  */
-static bool fits(Cache *cache, Task *task)
+static bool fits(Device *device, Task *task)
 {
+    Cache *cache = &device->cache;
     size_t largest = cache->largest_block;
 
     FOR_EACH_ACCESS (access, task)
         largest = max_dim(largest, tile_bytes(access->block->host));
 
-    const size_t workspace = WORKSPACE_BLOCKS * largest;
+    const size_t workspace = WORKSPACE_BLOCKS * kernel_lanes(device) * largest;
 
     if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
         return false;
@@ -129,7 +130,7 @@ bool admit_task(Device *device)
 
     if (device->cache.largest_block == 0)
         measure_room(device);
-    if (!fits(&device->cache, task)) {
+    if (!fits(device, task)) {
         dispatch_to_cpu(task);
         return true;
     }

@@ -7,7 +7,7 @@
 
 enum {
     /* Kernels on diagonal blocks leave most of a GPU idle, so several streams share it. */
-    KERNEL_LANES = 4
+    KERNEL_LANES = 8 /* at most */
 };
 
 typedef enum CopyState {

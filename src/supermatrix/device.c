@@ -26,7 +26,7 @@ static Status open_device(Device *device)
     }
     if (is_ok(status))
         status = channel_open(&device->downloads, device, false);
-    for (size_t k = 0; k < KERNEL_LANES && is_ok(status); k++)
+    for (size_t k = 0; k < kernel_lanes(device) && is_ok(status); k++)
         status = lane_open(&device->lanes[k], backend, device->context, &device->stopwatch, true);
     if (is_ok(status))
         status = backend->allocate_pinned(device->context, KERNEL_LANES * sizeof *device->pivots,

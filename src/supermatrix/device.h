@@ -43,6 +43,12 @@ struct Device {
 Status device_start(Device *device);
 Status device_stop(Device *device);
 
+/* The lanes that are open. Where none waits for another, it takes more of them to fill a card. */
+static inline size_t kernel_lanes(const Device *device)
+{
+    return device->census.facts.waits_are_slow ? KERNEL_LANES : KERNEL_LANES / 2;
+}
+
 /* Whether blocks can go straight from one to the other. */
 static inline bool are_peers(const Device *a, const Device *b)
 {

@@ -5,7 +5,8 @@
 
 enum {
     /* Enough queued in a lane to hide the host's latency; more would only fix the order early. */
-    LAUNCH_DEPTH = 3
+    LAUNCH_DEPTH = 3,
+    MOST_PASSED_OVER = 64
 };
 
 /* The last kernel in a lane that must be over before this access starts. */
@@ -23,22 +24,62 @@ static Ticket last_hazard(Task *task, size_t lane)
     return last;
 }
 
+static bool would_wait_slowly(const Device *device, Task *task, size_t lane)
+{
+    for (size_t k = 0; k < KERNEL_LANES && device->census.facts.waits_are_slow; k++) {
+        if (k != lane && last_hazard(task, k) > device->lanes[k].finished)
+            return true;
+    }
+    return false;
+}
+
 /* The lane with the least in it, not counting what the task has to wait for anyway. */
 static size_t choose_lane(const Device *device, Task *task)
 {
     size_t best = KERNEL_LANES;
     size_t least = SIZE_MAX;
 
-    for (size_t k = 0; k < KERNEL_LANES; k++) {
+    for (size_t k = 0; k < kernel_lanes(device); k++) {
         const Lane *lane = &device->lanes[k];
         const size_t ahead = lane->issued - max_dim(lane->finished, last_hazard(task, k));
 
-        if (lane_load(lane) < LAUNCH_DEPTH && ahead < least) {
+        if (lane_load(lane) < LAUNCH_DEPTH && ahead < least &&
+            !would_wait_slowly(device, task, k)) {
             best = k;
             least = ahead;
         }
     }
     return best;
+}
+
+static bool has_room(const Device *device)
+{
+    for (size_t k = 0; k < kernel_lanes(device); k++) {
+        if (lane_load(&device->lanes[k]) < LAUNCH_DEPTH)
+            return true;
+    }
+    return false;
+}
+
+/* The most urgent task that has a lane, or NULL. The others wait for kernels that are running. */
+static Task *take_task(Device *device, size_t *lane)
+{
+    Task *passed_over[MOST_PASSED_OVER];
+    size_t count = 0;
+    Task *task = NULL;
+
+    while (!task && device->launchable.top && count < MOST_PASSED_OVER) {
+        Task *next = heap_pop(&device->launchable);
+
+        *lane = choose_lane(device, next);
+        if (*lane < KERNEL_LANES)
+            task = next;
+        else
+            passed_over[count++] = next;
+    }
+    while (count > 0)
+        heap_push(&device->launchable, passed_over[--count]);
+    return task;
 }
 
 /* Without the lock. A dropped task still takes its turn, so that it retires like any other. */
@@ -71,13 +112,12 @@ static void issue(Device *device, size_t index, Task *task, bool is_dropped)
 
 bool launch_task(Device *device)
 {
-    const size_t lane =
-        device->launchable.top ? choose_lane(device, device->launchable.top) : KERNEL_LANES;
+    size_t lane = 0;
+    Task *task = has_room(device) ? take_task(device, &lane) : NULL;
 
-    if (lane == KERNEL_LANES)
+    if (!task)
         return false;
 
-    Task *task = heap_pop(&device->launchable);
     const bool is_dropped = task_is_doomed(task);
 
     if (task->graph->observer.is_on)

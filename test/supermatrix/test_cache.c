@@ -65,6 +65,15 @@ TEST(each_block_of_the_triangle_goes_up_once)
     assert_true(test_device_counts().waits > 0);
 }
 
+TEST(streams_that_wait_slowly_wait_for_no_other)
+{
+    use_machine((void *[]){&(Machine){"cuda:2", NULL, true, KIND_CUDA}});
+    test_device_delay(2000);
+    assert_inverts();
+    assert_int_equal(device_totals().tasks, inversion_tasks(SIDE));
+    assert_int_equal(test_device_counts().waits, 0);
+}
+
 /* With one thread and pageable memory nothing is staged before the end, so the counts are exact. */
 TEST(only_results_come_down_and_only_inputs_go_up)
 {
@@ -251,6 +260,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_MATRICES(each_block_of_the_triangle_goes_up_once),
+        WITH_MATRICES(streams_that_wait_slowly_wait_for_no_other),
         WITH_MATRICES(only_results_come_down_and_only_inputs_go_up),
         WITH_MATRICES(copies_are_dropped_at_the_end_of_a_region),
         WITH_MATRICES(pinned_memory_is_not_staged_but_for_a_triangle),

@@ -308,7 +308,8 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
     open_cards[index] = card;
 
     /* Parcels so small that ordinary test blocks need several. */
-    *facts = (DeviceFacts){"test card", "none", .memory = (size_t)1 << 30, .staging_bytes = 400};
+    *facts = (DeviceFacts){"test card", "none", .memory = (size_t)1 << 30, .staging_bytes = 400,
+                           .waits_are_slow = index == 2};
     return all_well;
 }
 

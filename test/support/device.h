@@ -1,7 +1,7 @@
 /*
  * A device made of host memory. Its thread runs the streams in random order and late, so a missing
  * event shows as a wrong result. Its addresses are handles, and its memory is NaN until written.
- * Cards 0 and 1 are peers, as are 2 and 3, and so on.
+ * Cards 0 and 1 are peers, as are 2 and 3, and so on. Card 2 says that its waits are slow.
  */
 #ifndef TRIFLAME_TEST_DEVICE_H
 #define TRIFLAME_TEST_DEVICE_H

@@ -145,7 +145,8 @@ Status describe_device(int index, DeviceFacts *facts)
 
     *facts = (DeviceFacts){.staging_bytes = STAGING_BYTES,
                            .build = found.devices[index].build,
-                           .driver = found.devices[index].platform};
+                           .driver = found.devices[index].platform,
+                           .waits_are_slow = true};
 
     Status status = first_error(ASK(id, CL_DEVICE_NAME, facts->name),
                                 ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, memory));

@@ -130,5 +130,5 @@ Status opencl_substitute(Stream *stream, FLA_Side side, Scalar alpha, Triangle A
     pass_matrix(&launch, B, direction, 1);
     pass_int(&launch, (long)B.m);
     pass_int(&launch, (long)B.n);
-    return launch_end(&launch, stream, GROUP_ROWS, divide_up(B.n, (dim_t)item_columns(B.type)));
+    return launch_end(&launch, stream, GROUP_ROWS, divide_up(B.n, ITEM_COLUMNS));
 }

@@ -84,7 +84,7 @@ static Status build(const Workshop *workshop, FLA_Datatype type, cl_program *bui
              abilities & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                  ? "-cl-fp32-correctly-rounded-divide-sqrt"
                  : "",
-             is_single(type), is_complex(type), GROUP_ROWS, GROUP_COLUMNS, item_columns(type));
+             is_single(type), is_complex(type), GROUP_ROWS, GROUP_COLUMNS, ITEM_COLUMNS);
 
     cl_program program = clCreateProgramWithSource(workshop->context, 1,
                                                    (const char *[]){kernels_source}, NULL, &code);

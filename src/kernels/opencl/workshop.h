@@ -10,14 +10,9 @@
 /* A work-group of our kernels. */
 enum {
     GROUP_ROWS = 32,
-    GROUP_COLUMNS = 8
+    GROUP_COLUMNS = 8,
+    ITEM_COLUMNS = 2 /* that an item solves for: more leave too few groups to fill a card */
 };
-
-/* That each of its items solves for. A device may have no more than 32 KiB of local memory. */
-static inline int item_columns(FLA_Datatype type)
-{
-    return type == FLA_DOUBLE_COMPLEX ? 2 : 4;
-}
 
 typedef struct Workshop {
     cl_context context;
