@@ -3,7 +3,7 @@
 #include "kernels/halves.h"
 
 enum {
-    /* Twice the stripes that the card runs at once. The second round has yet to catch up. */
+    /* Twice the stripes that the card runs at once, so that products overlap with the chain. */
     TRSV_LEAF = 2 * 132 * CUDA_STRIPE
 };
 
