@@ -16,10 +16,8 @@ enum {
 
 bool may_be_ill_conditioned(const Triangle *L)
 {
-    static bool (*const loops[])(const Walk *L, long order, bool is_unit) = {
-        exceeds_bound_s, exceeds_bound_d, exceeds_bound_c, exceeds_bound_z};
-    const Walk walk = walk_of(&L->tile, false, false);
+    static bool (*const loops[])(const Triangle *L) = {exceeds_bound_s, exceeds_bound_d,
+                                                       exceeds_bound_c, exceeds_bound_z};
 
-    return L->tile.m > LARGEST_BOUNDED_ORDER ||
-           loops[type_index(L->tile.type)](&walk, (long)L->tile.m, L->diag == FLA_UNIT_DIAG);
+    return L->tile.m > LARGEST_BOUNDED_ORDER || loops[type_index(L->tile.type)](L);
 }

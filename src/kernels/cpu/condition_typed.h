@@ -50,14 +50,18 @@ static INLINED bool TYPED(substitute)(Walk L, long order, bool is_unit, bool by_
     return false;
 }
 
-/* Every task waits for this, so it reads L in the order of its storage. */
-VECTORIZED static bool TYPED(exceeds_bound)(const Walk *L, long order, bool is_unit)
+/* Every task waits for this, so it reads A in the order of its storage. */
+VECTORIZED static bool TYPED(exceeds_bound)(const Triangle *A)
 {
-    if (L->down == PARTS)
-        return TYPED(substitute)((Walk){L->first, PARTS, L->across, false}, order, is_unit, false);
-    if (L->across == PARTS)
-        return TYPED(substitute)((Walk){L->first, L->down, PARTS, false}, order, is_unit, true);
-    return TYPED(substitute)(*L, order, is_unit, L->across < L->down);
+    const Walk L = walk_of(&A->tile, false, false);
+    const long order = (long)A->tile.m;
+    const bool is_unit = A->diag == FLA_UNIT_DIAG;
+
+    if (L.down == PARTS)
+        return TYPED(substitute)((Walk){L.first, PARTS, L.across, false}, order, is_unit, false);
+    if (L.across == PARTS)
+        return TYPED(substitute)((Walk){L.first, L.down, PARTS, false}, order, is_unit, true);
+    return TYPED(substitute)(L, order, is_unit, L.across < L.down);
 }
 
 #undef LANES
