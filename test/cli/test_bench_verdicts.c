@@ -128,45 +128,48 @@ static Status wait_for_nothing(void)
     return all_well;
 }
 
-static unsigned long_calls, short_calls;
+static unsigned slow_calls;
 
+/* Call k takes k seconds. */
 static Status solve_slowly_and_wrongly(const Workload *workload, void *x)
 {
     const Status status = openblas_contender.solve(workload, x);
 
-    model_time += 2 + long_calls++;
+    model_time += ++slow_calls;
     spoil(workload->X, 1);
     return status;
 }
 
-static Status solve_quickly(const Workload *workload, void *x)
-{
-    model_time += short_calls++ == 0 ? 1.5 : 0.5;
-    return openblas_contender.solve(workload, x);
-}
-
-TEST(on_a_device_a_long_warm_up_is_timed_and_checked)
+static void assert_turns(double flops, unsigned repeats, unsigned untimed)
 {
     const Contender slow = {.prepare = openblas_contender.prepare,
                             .solve = solve_slowly_and_wrongly};
-    const Contender quick = {.prepare = openblas_contender.prepare, .solve = solve_quickly};
     const Card card = {.copy = copy_on_host, .wait = wait_for_nothing};
     Workload workload = small_workload(TRSM, FLA_DOUBLE);
+    Operation operation = *workload.operation;
+
+    operation.flops *= flops / workload_flops(&workload);
+    workload.operation = &operation;
+    slow_calls = 0;
+    workload.batch = 1;
+
     const Stock stock = {.card = &card, .on_device = workload, .on_host = workload};
+    const Outcome outcome =
+        race_on_device(&(Lineup){{&slow, &openblas_contender}, 2}, &stock, repeats);
 
-    for (unsigned repeats = 1; repeats <= 3; repeats += 2) {
-        long_calls = short_calls = 0;
-
-        const Outcome outcome = race_on_device(&(Lineup){{&slow, &quick}, 2}, &stock, repeats);
-
-        assert_int_equal(long_calls, repeats);
-        assert_true(outcome.scores[0].seconds == (repeats == 1 ? 2 : 3));
-        assert_false(outcome.scores[0].is_right);
-        assert_int_equal(short_calls, 1 + repeats);
-        assert_true(outcome.scores[1].seconds == 0.5);
-        assert_true(outcome.scores[1].is_right);
-    }
+    assert_int_equal(slow_calls, untimed + repeats);
+    assert_true(outcome.scores[0].seconds == untimed + (1 + repeats) / 2.0);
+    assert_false(outcome.scores[0].is_right);
+    assert_true(outcome.scores[1].is_right);
     assert_success(workload_free(&workload).code);
+}
+
+TEST(on_a_device_only_a_huge_warm_up_is_timed_and_checked)
+{
+    for (unsigned repeats = 1; repeats <= 3; repeats++) {
+        assert_turns(0.9e14, repeats, 1);
+        assert_turns(1.1e14, repeats, 0);
+    }
 }
 
 int main(void)
@@ -174,7 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rejects_no_work_and_one_wrong_element),
         cmocka_unit_test(one_bad_turn_spoils_the_score),
-        cmocka_unit_test(on_a_device_a_long_warm_up_is_timed_and_checked),
+        cmocka_unit_test(on_a_device_only_a_huge_warm_up_is_timed_and_checked),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,8 +5,8 @@
 /* Long enough to hide the one wait for the stream. */
 static const double turn_seconds = 0.001;
 
-/* A warm-up this long counts as a turn, since what a first call adds is lost in it. */
-static const double long_call_seconds = 2;
+/* These take seconds, in which what a first call adds is lost. So the warm-up counts as a turn. */
+static const double long_call_flops = 1e14;
 
 /* Each of the first `count` results becomes what the operation starts from, or NaN. */
 static Status restore(const Stock *stock, dim_t count)
@@ -89,7 +89,7 @@ Outcome race_on_device(const Lineup *lineup, const Stock *stock, unsigned repeat
         score->status = lineup->contenders[c]->prepare(&stock->on_device);
         if (is_ok(score->status))
             score->status = time_calls(lineup->contenders[c], stock, 1, &turns[c].seconds[0]);
-        if (turns[c].seconds[0] >= long_call_seconds)
+        if (workload_flops(&stock->on_device) >= long_call_flops)
             count_turn(stock, repeats, &turns[c], score);
     }
     for (unsigned r = 0; r < repeats; r++) {
