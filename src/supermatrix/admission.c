@@ -84,14 +84,17 @@ static void measure_room(Device *device)
 {
     Cache *cache = &device->cache;
     const double now = FLA_Clock();
-    size_t bytes = SIZE_MAX / 2;
+    size_t bytes = 0;
 
+    if (!device->backend->free_memory) {
+        cache->room = device->census.facts.memory;
+        return;
+    }
     if (now - cache->room_seen_at < room_stays_known)
         return;
     release_discarded_copies(device);
     unlock_scheduler();
-    if (device->backend->free_memory &&
-        !is_ok(device->backend->free_memory(device->context, &bytes)))
+    if (!is_ok(device->backend->free_memory(device->context, &bytes)))
         bytes = 0;
     lock_scheduler();
     cache->room = cache->used + bytes;

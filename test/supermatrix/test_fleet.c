@@ -6,9 +6,14 @@
 
 /*
  * A letter for each OpenCL device: c for a card, s for one with single precision only, o for one of
- * another driver, i for an integrated GPU, p for a processor.
+ * another driver, t for a tiny one, i for an integrated GPU, p for a processor.
  */
 static const char *builds;
+
+enum {
+    BLOCK_BYTES = sizeof(double[TEST_BLOCK][TEST_BLOCK]),
+    TINY_BLOCKS = 40
+};
 
 static Status count_opencl(int *count)
 {
@@ -22,6 +27,8 @@ static Status describe(int index, DeviceFacts *facts)
     facts->build = builds[index] == 'i' ? BUILD_INTEGRATED : facts->build;
     facts->driver = builds[index] == 'o';
     facts->lacks_double = builds[index] == 's';
+    if (builds[index] == 't')
+        facts->memory = (size_t)TINY_BLOCKS * BLOCK_BYTES;
     return all_well;
 }
 
@@ -51,6 +58,7 @@ static void use(const char *devices, bool has_cuda, const char *opencl_builds)
     opencl.count = count_opencl;
     opencl.describe = describe;
     opencl.open = open_opencl;
+    opencl.free_memory = NULL;
     substitute_backend(KIND_CUDA, &cuda);
     substitute_backend(KIND_OPENCL, &opencl);
 }
@@ -113,12 +121,28 @@ TEST(a_device_without_doubles_gets_only_single_precision)
     FLA_Finalize();
 }
 
+TEST(a_device_that_cannot_tell_its_free_memory_keeps_room_for_workspace)
+{
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const Dense a = random_matrix(trial.type, 64, 64, &trial.seed);
+    const FLA_Obj A = operand(&trial, a);
+    const FLA_Obj C = operand(&trial, a);
+
+    use("opencl", false, "t");
+    assert_success(FLA_Gemm(FLA_NO_TRANSPOSE, FLA_NO_TRANSPOSE, FLA_ONE, A, A, FLA_ZERO, C));
+    assert_small(trial.type, combined(1, contents(C), -1, times(a, a)), norm(a) * norm(a));
+    assert_in_range(test_device_counts().peak / BLOCK_BYTES, 3, TINY_BLOCKS - 4 * 4);
+    trial_end(&trial);
+    FLA_Finalize();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_takes_only_cards_and_only_where_cuda_has_none),
         cmocka_unit_test(the_kind_alone_names_its_best_devices),
         cmocka_unit_test(a_device_without_doubles_gets_only_single_precision),
+        cmocka_unit_test(a_device_that_cannot_tell_its_free_memory_keeps_room_for_workspace),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
