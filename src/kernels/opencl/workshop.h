@@ -7,7 +7,7 @@
 
 #include "kernels/opencl/status.h"
 
-/* A work-group of our kernels. */
+/* A work-group of our kernels. A device may have no more than 32 KiB of local memory. */
 enum {
     GROUP_ROWS = 32,
     GROUP_COLUMNS = 8,
