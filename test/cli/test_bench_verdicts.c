@@ -164,7 +164,7 @@ static void assert_turns(double flops, unsigned repeats, unsigned untimed)
     assert_success(workload_free(&workload).code);
 }
 
-TEST(on_a_device_only_a_huge_warm_up_is_timed_and_checked)
+TEST(on_a_device_only_huge_calls_have_no_warm_up)
 {
     for (unsigned repeats = 1; repeats <= 3; repeats++) {
         assert_turns(0.9e14, repeats, 1);
@@ -177,7 +177,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rejects_no_work_and_one_wrong_element),
         cmocka_unit_test(one_bad_turn_spoils_the_score),
-        cmocka_unit_test(on_a_device_only_a_huge_warm_up_is_timed_and_checked),
+        cmocka_unit_test(on_a_device_only_huge_calls_have_no_warm_up),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

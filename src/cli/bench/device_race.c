@@ -5,7 +5,7 @@
 /* Long enough to hide the one wait for the stream. */
 static const double turn_seconds = 0.001;
 
-/* These take seconds, in which what a first call adds is lost. So the warm-up counts as a turn. */
+/* These take seconds, in which what a first call adds is lost. So they need no warm-up. */
 static const double long_call_flops = 1e14;
 
 /* Each of the first `count` results becomes what the operation starts from, or NaN. */
@@ -64,47 +64,34 @@ static Status check_result(const Stock *stock, dim_t k, double *error)
     return is_ok(status) ? backward_error(&stock->on_host, X, error) : status;
 }
 
-typedef struct Turns {
-    double seconds[MAX_REPEATS];
-    unsigned taken;
-    dim_t calls; /* in each */
-} Turns;
-
-/* The last is checked at once, before the next contender writes over its result. */
-static void count_turn(const Stock *stock, unsigned repeats, Turns *turns, Score *score)
-{
-    if (is_ok(score->status) && ++turns->taken == repeats)
-        score->status = check_result(stock, turns->calls - 1, &score->error);
-}
-
 Outcome race_on_device(const Lineup *lineup, const Stock *stock, unsigned repeats)
 {
-    Turns turns[MAX_CONTENDERS] = {0};
+    double seconds[MAX_CONTENDERS][MAX_REPEATS] = {{0}};
+    dim_t counts[MAX_CONTENDERS] = {0};
     Outcome outcome = {.where = ""};
 
     for (unsigned c = 0; c < lineup->count; c++) {
-        Score *score = &outcome.scores[c];
+        Status *status = &outcome.scores[c].status;
+        double warm_up = 0;
 
-        turns[c].calls = 1;
-        score->status = lineup->contenders[c]->prepare(&stock->on_device);
-        if (is_ok(score->status))
-            score->status = time_calls(lineup->contenders[c], stock, 1, &turns[c].seconds[0]);
-        if (workload_flops(&stock->on_device) >= long_call_flops)
-            count_turn(stock, repeats, &turns[c], score);
+        counts[c] = 1;
+        *status = lineup->contenders[c]->prepare(&stock->on_device);
+        if (is_ok(*status) && workload_flops(&stock->on_device) < long_call_flops)
+            *status = time_calls(lineup->contenders[c], stock, 1, &warm_up);
     }
     for (unsigned r = 0; r < repeats; r++) {
         for (unsigned c = 0; c < lineup->count; c++) {
             Score *score = &outcome.scores[c];
 
-            if (!is_ok(score->status) || turns[c].taken > r)
-                continue;
-            score->status = time_device_turn(lineup->contenders[c], stock, &turns[c].calls,
-                                             &turns[c].seconds[r]);
-            count_turn(stock, repeats, &turns[c], score);
+            if (is_ok(score->status))
+                score->status =
+                    time_device_turn(lineup->contenders[c], stock, &counts[c], &seconds[c][r]);
+            if (is_ok(score->status) && r + 1 == repeats)
+                score->status = check_result(stock, counts[c] - 1, &score->error);
         }
     }
     for (unsigned c = 0; c < lineup->count; c++)
-        close_score(lineup->contenders[c], &stock->on_host, turns[c].seconds, repeats,
+        close_score(lineup->contenders[c], &stock->on_host, seconds[c], repeats,
                     &outcome.scores[c]);
     return outcome;
 }
