@@ -67,16 +67,21 @@ int netlib_potrf(Call *call, char uplo, int n, void *a, int lda)
     return call_end(call);
 }
 
+/*
+ * With X = inv(U), the product X X^H needs U X - I to be small, but trinv bounds X U - I. The lower
+ * triangle U^T is the factor of the transposed matrix, and its inverse has the right residual.
+ */
 int netlib_potri(Call *call, char uplo, int n, void *a, int lda)
 {
     const FLA_Uplo half = read_triangle(call, uplo, n, a, lda);
 
     if (call_begin(call, NULL)) {
-        const FLA_Obj A = OBJECT(output_of(call));
+        const Tile stored = output_of(call);
+        const FLA_Obj L = OBJECT(half == FLA_LOWER_TRIANGULAR ? stored : tile_transposed(stored));
 
-        call->status = call->library->trinv(half, FLA_NONUNIT_DIAG, A);
+        call->status = call->library->trinv(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, L);
         if (call->status == FLA_SUCCESS)
-            call->status = call->library->ttmm(half, A);
+            call->status = call->library->ttmm(FLA_LOWER_TRIANGULAR, L);
     }
     return call_end(call);
 }
