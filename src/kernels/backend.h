@@ -11,8 +11,8 @@
 #include "kernels/routines.h"
 
 /* A module exports a Backend by this name. The number goes up whenever the table changes. */
-#define BACKEND_SYMBOL      triflame_backend_4
-#define BACKEND_SYMBOL_NAME "triflame_backend_4"
+#define BACKEND_SYMBOL      triflame_backend_5
+#define BACKEND_SYMBOL_NAME "triflame_backend_5"
 
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */
@@ -36,6 +36,12 @@ typedef struct DeviceFacts {
     bool waits_are_slow; /* a stream that waits for another may wait for unrelated work too */
 } DeviceFacts;
 
+/* What a thread had before it entered a device. */
+typedef struct ThreadState {
+    void *context;
+    int capture_mode;
+} ThreadState;
+
 /*
  * What it takes to work on the program's own memory, in the program's own queues: a queue is a
  * handle of the vendor's, and NULL the device's default. Any thread may call these.
@@ -44,17 +50,27 @@ typedef struct Guest {
     /* The device that works on the array in that queue, or an error that names the argument. */
     Status (*locate)(Tile array, void *queue, int *device);
 
-    /* Of the calling thread. What follows these is for the current device. */
+    /*
+     * Of the calling thread. What follows these is for the current device. Between entering and
+     * leaving, the thread does not disturb another's capture of a graph.
+     */
     Status (*current_device)(int *device); /* missing if the vendor has no such thing */
-    Status (*enter_device)(int device, void **way_back);
-    Status (*leave_device)(void *way_back);
+    Status (*enter_device)(int device, ThreadState *saved);
+    Status (*leave_device)(ThreadState saved);
+
+    /*
+     * The library's own queue, which is not ordered with any of the program's. Missing if the
+     * default queue is that.
+     */
+    Status (*private_queue)(int device, void **queue);
 
     /* A handle may be reused, or mean another queue on each thread. The id does neither. */
     Status (*identify)(void *queue, uint64_t *id);
 
     /*
      * A stream for routines whose work goes in the queue, with pinned pivots and an event that go
-     * when it does. A failure sets nothing. Destroying may wait for the device.
+     * when it does. A failure sets nothing. Destroying waits for its work, and may wait for the
+     * device.
      */
     Status (*create_proxy)(int device, void *queue, size_t pivot_count, Stream **proxy,
                            int **pivots, Event **event);
@@ -77,6 +93,7 @@ typedef struct Backend {
     /* Without opening it. Missing if every device is a card. They are numbered by their builds. */
     Status (*describe)(int index, DeviceFacts *facts);
 
+    /* FLA_DEVICE_UNAVAILABLE means that the back end cannot use that model of card at all. */
     Status (*open)(int index, Context **context, DeviceFacts *facts);
     Status (*close)(Context *context);
 

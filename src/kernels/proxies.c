@@ -169,13 +169,13 @@ static Proxy *take_unborrowed(void)
 static Status destroy(const Proxy *proxy)
 {
     const Guest *guest = proxy->backend->guest;
-    void *way_back = NULL;
-    Status status = guest->enter_device(proxy->device, &way_back);
+    ThreadState saved;
+    Status status = guest->enter_device(proxy->device, &saved);
 
     if (!is_ok(status))
         return status;
     status = guest->destroy_proxy(proxy->stream);
-    return first_error(status, guest->leave_device(way_back));
+    return first_error(status, guest->leave_device(saved));
 }
 
 Status destroy_proxies(void)

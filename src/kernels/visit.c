@@ -8,12 +8,12 @@ static Status enter_device(Visit *visit)
     const Status status =
         visit->device == CURRENT_DEVICE ? guest->current_device(&visit->device) : all_well;
 
-    return is_ok(status) ? guest->enter_device(visit->device, &visit->way_back) : status;
+    return is_ok(status) ? guest->enter_device(visit->device, &visit->saved) : status;
 }
 
 static Status leave_device(const Visit *visit)
 {
-    return visit->backend->guest->leave_device(visit->way_back);
+    return visit->backend->guest->leave_device(visit->saved);
 }
 
 static void note_queue(Visit *visit, void *queue)

@@ -12,7 +12,7 @@ enum {
 typedef struct Visit {
     const Backend *backend;
     int device;
-    void *way_back; /* to the caller's device */
+    ThreadState saved; /* the caller's */
     void *queue;
     void *other_queues[MAX_OPERANDS]; /* those of the inputs, where they differ */
     unsigned other_count;

@@ -91,6 +91,22 @@ bool site_has_room(Site site, double bytes)
     return is_ok(first_error(status, release(site, memory)));
 }
 
+static Status find_private_queue(Residence *where)
+{
+    const Guest *guest = where->backend->guest;
+    ThreadState saved;
+
+    if (!guest->private_queue)
+        return all_well;
+
+    Status status = guest->enter_device(where->device, &saved);
+
+    if (!is_ok(status))
+        return status;
+    status = guest->private_queue(where->device, &where->queue);
+    return first_error(status, guest->leave_device(saved));
+}
+
 Site site_by_settings(Check *check, double bytes, bool pays)
 {
     const DeviceChoice choice = backends_are_abandoned() ? DEVICES_NONE : preferred_devices();
@@ -117,7 +133,8 @@ Site site_by_settings(Check *check, double bytes, bool pays)
         return host_site(check);
     site.where.device = first->index;
     site.where.kind = first->kind;
-    return site_has_room(site, bytes) ? site : host_site(check);
+    return is_ok(find_private_queue(&site.where)) && site_has_room(site, bytes) ? site
+                                                                                : host_site(check);
 }
 
 void name_site(Site site, char *name, size_t size)

@@ -29,7 +29,7 @@ static inline bool is_device(Site site)
 }
 
 /*
- * For work on host data: the default queue of the first device, if that has room for the bytes and
+ * For work on host data: the private queue of the first device, if that has room for the bytes and
  * the settings name it, or allow it and it pays. Otherwise the host.
  */
 Site site_by_settings(Check *check, double bytes, bool pays);

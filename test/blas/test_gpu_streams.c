@@ -1,9 +1,9 @@
 /* Calls on a device's memory keep to the program's streams, threads and current device. */
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include "base/object.h"
 #include "kernels/proxies.h"
+#include "support/cuda_driver.h"
 #include "support/program.h"
 
 #define LOWER   FLA_LOWER_TRIANGULAR
@@ -129,28 +129,20 @@ static void the_current_device_is_kept(void **state)
     Twin A = filled_twin(&program, program.streams[0], 8, FLA_ONE);
     int cards = 0;
     int current = -1;
-    void *way_back = NULL;
+    ThreadState saved;
 
     assert_success(program.backend->count(&cards).code);
-    assert_success(guest->enter_device(cards - 1, &way_back).code);
+    assert_success(guest->enter_device(cards - 1, &saved).code);
     assert_success(FLA_Obj_attach_cuda_buffer(A.memory, 0, 0, NULL, &A.device));
     assert_success(FLA_Scal(FLA_THREE, A.device));
     assert_status(FLA_Trinv(LOWER, FLA_UNIT_DIAG, part(A.device, 0, 0, 1, 1)), FLA_SUCCESS);
     FLA_Finalize();
     assert_success(guest->current_device(&current).code);
     assert_int_equal(current, cards - 1);
-    assert_success(guest->leave_device(way_back).code);
+    assert_success(guest->leave_device(saved).code);
     assert_filled_with(A, 3);
     free_packed_twins(&A, 1);
     program_end(&program);
-}
-
-static void *driver_function(const char *name)
-{
-    void *function = dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), name);
-
-    assert_non_null(function);
-    return function;
 }
 
 /* On a workstation, a context that a call left behind could be on a card that is not even ours. */

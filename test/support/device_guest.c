@@ -58,16 +58,16 @@ static Status current_device(int *device)
     return all_well;
 }
 
-static Status enter_device(int device, void **way_back)
+static Status enter_device(int device, ThreadState *saved)
 {
-    *way_back = (void *)&open_cards[current];
+    *saved = (ThreadState){.context = (void *)&open_cards[current]};
     current = device;
     return all_well;
 }
 
-static Status leave_device(void *way_back)
+static Status leave_device(ThreadState saved)
 {
-    current = (int)((Context * _Atomic *)way_back - open_cards);
+    current = (int)((Context * _Atomic *)saved.context - open_cards);
     return all_well;
 }
 

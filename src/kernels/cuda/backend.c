@@ -5,7 +5,7 @@
 
 #include "kernels/cuda/driver.h"
 #include "kernels/cuda/guest.h"
-#include "kernels/cuda/module.h"
+#include "kernels/cuda/handles.h"
 
 enum {
     /* Long enough to hide the cost of issuing a copy, short enough to stay in a core's caches. */
@@ -103,12 +103,18 @@ static Status close_context(Context *context)
     return status;
 }
 
+/* The thread is the runtime's, so it keeps the device and the capture mode for good. */
 static Status open_context(int index, Context **context, DeviceFacts *facts)
 {
-    Status status = from_cuda(cudaSetDevice(index));
+    int previous_mode = 0;
+    Status status = relax_capture_mode(&previous_mode);
 
     if (is_ok(status))
+        status = from_cuda(cudaSetDevice(index));
+    if (is_ok(status))
         status = describe(index, facts);
+    if (is_ok(status))
+        status = cuda_check_code();
     if (!is_ok(status))
         return status;
     *context = calloc(1, sizeof **context);
@@ -176,7 +182,7 @@ static bool is_pinned(Context *context, const void *memory, size_t bytes)
 
 static Status destroy_stream(Stream *stream)
 {
-    Status status = stream->blas ? from_cublas(cublasDestroy(stream->blas)) : all_well;
+    Status status = stream->blas ? release_blas_handle(stream->blas) : all_well;
 
     if (stream->queue)
         status = first_error(status, from_cuda(cudaStreamDestroy(stream->queue)));
@@ -195,7 +201,7 @@ static Status create_stream(Context *context, bool for_routines, Stream **create
     Status status = from_cuda(cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking));
 
     if (is_ok(status) && for_routines)
-        status = from_cublas(cublasCreate(&stream->blas));
+        status = acquire_blas_handle(context->index, &stream->blas);
     if (is_ok(status) && for_routines)
         status = from_cublas(cublasSetStream(stream->blas, stream->queue));
     return status;

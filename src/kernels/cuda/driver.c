@@ -7,6 +7,7 @@
 static struct {
     __typeof__(cuCtxGetCurrent) *get_context;
     __typeof__(cuCtxSetCurrent) *set_context;
+    __typeof__(cuThreadExchangeStreamCaptureMode) *exchange_capture_mode;
     __typeof__(cuPointerGetAttributes) *describe_pointer;
     __typeof__(cuGetErrorString) *describe_error;
 } driver;
@@ -21,6 +22,7 @@ static void load_driver(void)
         return;
     driver.get_context = dlsym(library, "cuCtxGetCurrent");
     driver.set_context = dlsym(library, "cuCtxSetCurrent");
+    driver.exchange_capture_mode = dlsym(library, "cuThreadExchangeStreamCaptureMode");
     driver.describe_pointer = dlsym(library, "cuPointerGetAttributes");
     driver.describe_error = dlsym(library, "cuGetErrorString");
 }
@@ -30,8 +32,8 @@ static bool has_driver(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, load_driver);
-    return driver.get_context && driver.set_context && driver.describe_pointer &&
-           driver.describe_error;
+    return driver.get_context && driver.set_context && driver.exchange_capture_mode &&
+           driver.describe_pointer && driver.describe_error;
 }
 
 static Status from_driver(CUresult error)
@@ -57,6 +59,25 @@ Status current_context(void **context)
 Status restore_context(void *context)
 {
     return has_driver() ? from_driver(driver.set_context(context)) : no_driver;
+}
+
+static Status exchange_capture_mode(CUstreamCaptureMode *mode)
+{
+    return has_driver() ? from_driver(driver.exchange_capture_mode(mode)) : no_driver;
+}
+
+Status relax_capture_mode(int *previous)
+{
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const Status status = exchange_capture_mode(&mode);
+
+    *previous = (int)mode;
+    return status;
+}
+
+Status restore_capture_mode(int mode)
+{
+    return exchange_capture_mode(&(CUstreamCaptureMode){(CUstreamCaptureMode)mode});
 }
 
 unsigned long long pinned_range_of(const void *byte)

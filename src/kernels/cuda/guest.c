@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "kernels/cuda/driver.h"
-#include "kernels/cuda/module.h"
+#include "kernels/cuda/handles.h"
 
 /* The workspace of all the proxies on a device, so that an idle stream holds none. */
 typedef struct SharedPool {
@@ -34,11 +34,33 @@ static Status current_device(int *device)
 }
 
 /* The way back is by context: cudaSetDevice would start one on a device that may have none. */
-static Status enter_device(int device, void **way_back)
+static Status enter_device(int device, ThreadState *saved)
 {
-    const Status status = current_context(way_back);
+    Status status = current_context(&saved->context);
 
-    return is_ok(status) ? from_cuda(cudaSetDevice(device)) : status;
+    if (is_ok(status))
+        status = relax_capture_mode(&saved->capture_mode);
+    if (!is_ok(status))
+        return status;
+    status = from_cuda(cudaSetDevice(device));
+    return is_ok(status) ? status : first_error(status, restore_capture_mode(saved->capture_mode));
+}
+
+static Status leave_device(ThreadState saved)
+{
+    const Status status = restore_context(saved.context);
+
+    return first_error(status, restore_capture_mode(saved.capture_mode));
+}
+
+/* Work in the legacy default stream would invalidate the capture of any blocking stream. */
+static Status private_queue(int device, void **queue)
+{
+    cudaStream_t stream = NULL;
+    const Status status = find_private_stream(device, &stream);
+
+    *queue = stream;
+    return status;
 }
 
 /* Leaves *device alone for a default stream, which every device has, or if CUDA cannot tell. */
@@ -165,16 +187,17 @@ static Status bind_to(Stream *stream, void *queue)
     return from_cublas(cublasSetStream(stream->blas, queue));
 }
 
-static Status free_proxy(CudaProxy *proxy)
+/*
+ * Freeing pinned memory waits for all the work on the device. cudaDeviceSynchronize would also
+ * invalidate any capture there, and the proxy's own queue may be gone.
+ */
+static Status destroy_proxy(Stream *stream)
 {
-    Status status = all_well;
+    CudaProxy *proxy = (CudaProxy *)stream;
+    Status status = proxy->pivots ? from_cuda(cudaFreeHost(proxy->pivots)) : all_well;
 
-    if (proxy->stream.blas) {
-        status = bind_to(&proxy->stream, NULL); /* the program may have destroyed its stream */
-        status = first_error(status, from_cublas(cublasDestroy(proxy->stream.blas)));
-    }
-    if (proxy->pivots)
-        status = first_error(status, from_cuda(cudaFreeHost(proxy->pivots)));
+    if (stream->blas)
+        status = first_error(status, release_blas_handle(stream->blas));
     if (proxy->last_work)
         status = first_error(status, from_cuda(cudaEventDestroy(proxy->last_work)));
     if (proxy->fence)
@@ -185,13 +208,6 @@ static Status free_proxy(CudaProxy *proxy)
     return status;
 }
 
-static Status destroy_proxy(Stream *stream)
-{
-    const Status status = from_cuda(cudaDeviceSynchronize());
-
-    return first_error(status, free_proxy((CudaProxy *)stream));
-}
-
 static Status create_proxy(int device, void *queue, size_t pivot_count, Stream **stream,
                            int **pivots, Event **event)
 {
@@ -200,10 +216,12 @@ static Status create_proxy(int device, void *queue, size_t pivot_count, Stream *
     if (!proxy)
         return no_host_memory;
 
-    Status status = join_pool(device, proxy);
+    Status status = cuda_check_code();
 
     if (is_ok(status))
-        status = from_cublas(cublasCreate(&proxy->stream.blas));
+        status = join_pool(device, proxy);
+    if (is_ok(status))
+        status = acquire_blas_handle(device, &proxy->stream.blas);
     if (is_ok(status))
         status = bind_to(&proxy->stream, queue);
     if (is_ok(status))
@@ -214,7 +232,7 @@ static Status create_proxy(int device, void *queue, size_t pivot_count, Stream *
     if (is_ok(status))
         status = from_cuda(cudaEventCreateWithFlags(&proxy->fence, cudaEventDisableTiming));
     if (!is_ok(status))
-        return first_error(status, free_proxy(proxy));
+        return first_error(status, destroy_proxy(&proxy->stream));
     *stream = &proxy->stream;
     *pivots = proxy->pivots;
     *event = (Event *)proxy->last_work;
@@ -252,7 +270,8 @@ const Guest cuda_guest = {
     .locate = locate,
     .current_device = current_device,
     .enter_device = enter_device,
-    .leave_device = restore_context,
+    .leave_device = leave_device,
+    .private_queue = private_queue,
     .identify = identify,
     .create_proxy = create_proxy,
     .destroy_proxy = destroy_proxy,

@@ -24,6 +24,9 @@ static const Status no_host_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
 
 Status cuda_create_pool(int device, cudaMemPool_t *pool);
 
+/* FLA_DEVICE_UNAVAILABLE if the current device cannot run the module's kernels. */
+Status cuda_check_code(void);
+
 extern const Routines cuda_routines;
 
 GeneralUpdate cuda_plain_gemm; /* one call of cuBLAS */

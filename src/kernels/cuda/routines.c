@@ -1,13 +1,20 @@
 /* Tiles to the arguments of cuBLAS. */
-#include "kernels/cuda/module.h"
+#include "kernels/cuda/handles.h"
 #include "kernels/halves.h"
 
-/* Calls the s, d, c or z routine. Pointers go as void *, so that one argument list suits all. */
-#define TYPED_AS(type, if_real, if_complex, ...)                                                   \
-    from_cublas((type) == FLA_FLOAT     ? cublasS##if_real(__VA_ARGS__)                            \
-                : (type) == FLA_DOUBLE  ? cublasD##if_real(__VA_ARGS__)                            \
-                : (type) == FLA_COMPLEX ? cublasC##if_complex(__VA_ARGS__)                         \
-                                        : cublasZ##if_complex(__VA_ARGS__))
+static const Status no_math_mode = {FLA_DEVICE_FAILURE, "cuBLAS refused to use full precision"};
+
+/*
+ * Calls the s, d, c or z routine, in full precision. Pointers go as void *, so that one argument
+ * list suits all.
+ */
+#define TYPED_AS(type, if_real, if_complex, blas, ...)                                             \
+    (!is_ok(set_math_mode(blas, type))                                                             \
+         ? no_math_mode                                                                            \
+         : from_cublas((type) == FLA_FLOAT     ? cublasS##if_real(blas, __VA_ARGS__)               \
+                       : (type) == FLA_DOUBLE  ? cublasD##if_real(blas, __VA_ARGS__)               \
+                       : (type) == FLA_COMPLEX ? cublasC##if_complex(blas, __VA_ARGS__)            \
+                                               : cublasZ##if_complex(blas, __VA_ARGS__)))
 #define TYPED(type, routine, ...) TYPED_AS(type, routine, routine, __VA_ARGS__)
 
 /* cuBLAS's complex types are aligned to their whole size. */

@@ -1,6 +1,7 @@
 /* The dense products of tall matrices: their inner products, and their columns combined in place.
  */
 #include "kernels/cuda/folds.cuh"
+#include "kernels/cuda/handles.h"
 #include "kernels/cuda/products.cuh"
 
 constexpr dim_t MOST_SLABS = 512;
@@ -20,14 +21,17 @@ static Status multiply_slabs(Stream *stream, Tile S, Tile Y, dim_t slabs, T *pro
     const cudaDataType type = types[type_index(S.type)];
     const T alpha = stored_value<T>(S, one);
     const T beta = stored_value<T>(S, zero);
+    const Status status = set_math_mode(stream->blas, S.type);
 
+    if (!is_ok(status))
+        return status;
     return from_cublas(cublasGemmStridedBatchedEx(
         stream->blas, CUBLAS_OP_N, CUBLAS_OP_C, static_cast<int>(Y.n), static_cast<int>(S.n),
         static_cast<int>(S.m), &alpha, tile_address(Y), type, static_cast<int>(Y.rs),
         static_cast<long long>(Y.m * Y.rs), tile_address(S), type, static_cast<int>(S.rs),
         static_cast<long long>(S.m * S.rs), &beta, products, type, static_cast<int>(Y.n),
-        static_cast<long long>(S.n * Y.n), static_cast<int>(slabs),
-        is_single(S.type) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+        static_cast<long long>(S.n * Y.n), static_cast<int>(slabs), compute_type_for(S.type),
+        CUBLAS_GEMM_DEFAULT));
 }
 
 /* One product would keep few of the card's processors busy, and add up long sums in one chain. */

@@ -71,16 +71,16 @@ static Status locate(Tile array, void *queue, int *device)
 }
 
 /* OpenCL has no current device. */
-static Status enter_device(int device, void **way_back)
+static Status enter_device(int device, ThreadState *saved)
 {
     (void)device;
-    *way_back = NULL;
+    *saved = (ThreadState){0};
     return all_well;
 }
 
-static Status leave_device(void *way_back)
+static Status leave_device(ThreadState saved)
 {
-    (void)way_back;
+    (void)saved;
     return all_well;
 }
 

@@ -1,0 +1,160 @@
+#include "kernels/cuda/handles.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "kernels/cuda/driver.h"
+
+/* A device from its first use to its next reset, which destroys all that was made on it. */
+typedef struct DeviceState {
+    int device;
+    void *marker; /* a pinned byte, whose range has another number after a reset */
+    unsigned long long marker_range;
+    cudaStream_t private_stream;
+    struct DeviceState *next;
+} DeviceState;
+
+typedef struct Handle {
+    cublasHandle_t blas;
+    const DeviceState *owner;
+    bool is_idle;
+    struct Handle *next;
+} Handle;
+
+static DeviceState *states; /* the newest first */
+static Handle *handles;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static atomic_bool may_emulate_double;
+
+/* cuBLAS reads the variable as it makes its first handle, and ignores later changes. */
+static void read_environment(void)
+{
+    const char *value = getenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+
+    if (value && strcmp(value, "0") != 0)
+        may_emulate_double = true;
+}
+
+/*
+ * The pedantic mode overrides NVIDIA_TF32_OVERRIDE and all the variables of emulation. It costs
+ * nothing in single precision, but in double it also gives up the exact tensor cores.
+ */
+static bool is_pedantic(FLA_Datatype type)
+{
+    return is_single(type) || may_emulate_double;
+}
+
+Status set_math_mode(cublasHandle_t blas, FLA_Datatype type)
+{
+    return from_cublas(
+        cublasSetMathMode(blas, is_pedantic(type) ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH));
+}
+
+cublasComputeType_t compute_type_for(FLA_Datatype type)
+{
+    if (is_single(type))
+        return CUBLAS_COMPUTE_32F_PEDANTIC;
+    return is_pedantic(type) ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
+}
+
+static Status add_state(int device, DeviceState **added)
+{
+    DeviceState *state = malloc(sizeof *state);
+
+    if (!state)
+        return no_host_memory;
+    *state = (DeviceState){.device = device, .next = states};
+
+    const Status status = from_cuda(cudaHostAlloc(&state->marker, 1, cudaHostAllocDefault));
+
+    if (!is_ok(status)) {
+        free(state);
+        return status;
+    }
+    state->marker_range = pinned_range_of(state->marker);
+    *added = states = state;
+    return all_well;
+}
+
+/* Under the lock. */
+static Status find_state(int device, DeviceState **found)
+{
+    DeviceState *state = states;
+
+    while (state && state->device != device)
+        state = state->next;
+    if (!state || pinned_range_of(state->marker) != state->marker_range)
+        return add_state(device, found);
+    *found = state;
+    return all_well;
+}
+
+static Status add_handle(const DeviceState *owner, cublasHandle_t *blas)
+{
+    Handle *handle = calloc(1, sizeof *handle);
+
+    if (!handle)
+        return no_host_memory;
+    read_environment();
+
+    const Status status = from_cublas(cublasCreate(&handle->blas));
+
+    if (!is_ok(status)) {
+        free(handle);
+        return status;
+    }
+    *blas = handle->blas;
+    handle->owner = owner;
+    pthread_mutex_lock(&lock);
+    handle->next = handles;
+    handles = handle;
+    pthread_mutex_unlock(&lock);
+    return all_well;
+}
+
+Status acquire_blas_handle(int device, cublasHandle_t *blas)
+{
+    DeviceState *state = NULL;
+
+    pthread_mutex_lock(&lock);
+
+    const Status status = find_state(device, &state);
+    Handle *handle = handles;
+
+    while (handle && !(handle->is_idle && handle->owner == state))
+        handle = handle->next;
+    if (handle) {
+        handle->is_idle = false;
+        *blas = handle->blas;
+    }
+    pthread_mutex_unlock(&lock);
+    return is_ok(status) && !handle ? add_handle(state, blas) : status;
+}
+
+Status release_blas_handle(cublasHandle_t blas)
+{
+    const Status status = from_cublas(cublasSetStream(blas, NULL)); /* its stream may not last */
+
+    pthread_mutex_lock(&lock);
+    for (Handle *handle = handles; handle; handle = handle->next)
+        handle->is_idle |= handle->blas == blas;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+Status find_private_stream(int device, cudaStream_t *stream)
+{
+    DeviceState *state = NULL;
+
+    pthread_mutex_lock(&lock);
+
+    Status status = find_state(device, &state);
+
+    if (state && !state->private_stream)
+        status =
+            from_cuda(cudaStreamCreateWithFlags(&state->private_stream, cudaStreamNonBlocking));
+    *stream = state ? state->private_stream : NULL;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
