@@ -19,9 +19,8 @@ static const double fewest_flops_per_byte_to_time = 4;
 static const double fewest_resident_bytes = 16e6;
 
 enum {
-    SMALLEST_DEVICE_BLOCK = 512, /* a GPU runs smaller ones far below its rate */
-    LARGEST_HYBRID_BLOCK = 1536, /* where one core must factor each diagonal block */
-    FEWEST_BLOCKS_IN_CACHE = 12,
+    SMALLEST_DEVICE_BLOCK = 512,   /* a GPU runs smaller ones far below its rate */
+    LARGEST_HYBRID_BLOCK = 1536,   /* where one core must factor each diagonal block */
     BLOCKS_IN_FULL_CACHE = 128,    /* so that those on their way in and out take little of it */
     FEWEST_BLOCKS_FOR_VARIANT = 4, /* a side; with fewer, some variants are one and the same */
     SMALLEST_CPU_BLOCK = 64,
@@ -120,16 +119,16 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     return plan;
 }
 
-static dim_t largest_block_for(Size size, dim_t blocks_in_cache)
+static dim_t block_size_within(size_t bytes, Size size)
 {
-    return side_of_square(cache_sizes().smallest / size.element_bytes / blocks_in_cache, 1);
+    return side_of_square(bytes / size.element_bytes, 1);
 }
 
 /* A resident object's copies serve only calls that cut it the same way, so it decides. */
 static dim_t device_block_size(Size size)
 {
     const dim_t order = size.resident_order ? size.resident_order : size.order;
-    const dim_t fitting = largest_block_for(size, FEWEST_BLOCKS_IN_CACHE);
+    const dim_t fitting = block_size_within(copy_selection(size.type).block_bytes, size);
     const dim_t best = clamped(order / 8, 256, SMALLEST_DEVICE_BLOCK,
                                fleet_can_run(&trinv_kernel, size.type) ? LARGEST_DEVICE_BLOCK
                                                                        : LARGEST_HYBRID_BLOCK);
@@ -143,15 +142,16 @@ static dim_t device_block_size(Size size)
  */
 static Plan blocks_for_devices(Size size)
 {
-    const size_t caches = cache_sizes().total;
+    const Selection devices = copy_selection(size.type);
+    const size_t caches = devices.total_cache;
+    const dim_t streamed = block_size_within(devices.smallest_cache / BLOCKS_IN_FULL_CACHE, size);
     Plan plan = {ROUTE_DEVICES, device_block_size(size), .status = all_well};
 
-    if (size.used_bytes <= (double)caches)
+    if (caches == 0 || size.used_bytes <= (double)caches)
         return plan;
     if (!size.resident_order)
-        plan.block_size = min_dim(plan.block_size,
-                                  max_dim(largest_block_for(size, BLOCKS_IN_FULL_CACHE) / 128 * 128,
-                                          SMALLEST_DEVICE_BLOCK));
+        plan.block_size =
+            min_dim(plan.block_size, max_dim(streamed / 128 * 128, SMALLEST_DEVICE_BLOCK));
     plan.group_side =
         max_dim(side_of_square(caches / size.element_bytes / 2, 1) / plan.block_size, 1);
     plan.choices = OUT_OF_CORE;
@@ -166,12 +166,21 @@ static bool devices_pay(Size size, dim_t block_size)
            block_size >= SMALLEST_DEVICE_BLOCK;
 }
 
-/* Once they have started. What does not fit in a cache travels, resident or not. */
+/* These two are for devices that have started. */
+static bool devices_are_faster(Size size)
+{
+    const Selection devices = copy_selection(size.type);
+
+    return devices_beat_cores(&devices, FLASH_Queue_get_num_threads(), precision_of(size.type),
+                              size.flops, size.used_bytes);
+}
+
+/* What does not fit in a cache travels, resident or not. */
 static bool devices_suffice(Size size)
 {
-    if (!fleet_can_run(&gemm_kernel, size.type))
+    if (!fleet_can_run(&gemm_kernel, size.type) || !devices_are_faster(size))
         return false;
-    if (size.resident_bytes > (double)cache_sizes().smallest)
+    if (size.resident_bytes > (double)copy_selection(size.type).smallest_cache)
         size.resident_bytes = 0;
     return devices_pay(size, device_block_size(size));
 }
@@ -182,14 +191,24 @@ static Work work_of(const Problem *problem, Size size)
                   FLASH_Queue_get_num_threads(), size.flops, size.bytes};
 }
 
+/* The devices' rates are known only once they have started, so the advice is then sought again. */
+static Advice advice_with_devices(Work work, Size size)
+{
+    const bool pays = devices_pay(size, size.leaf);
+
+    if (advice_for(work, pays ? ON_DEVICES : ON_CORES).place == ON_CORES ||
+        !is_ok(start_devices()) || !fleet_can_run(&gemm_kernel, size.type) ||
+        device_block_size(size) < SMALLEST_DEVICE_BLOCK)
+        return (Advice){ON_CORES, 0};
+    return advice_for(work, pays && devices_are_faster(size) ? ON_DEVICES : ON_CORES);
+}
+
 static Plan plan_by_experience(const Problem *problem, Size size)
 {
-    const Advice advice =
-        advice_for(work_of(problem, size), devices_pay(size, size.leaf) ? ON_DEVICES : ON_CORES);
+    const Advice advice = advice_with_devices(work_of(problem, size), size);
     Plan plan = blocks_for_cores(problem, size);
 
-    if (advice.place != ON_CORES && is_ok(start_devices()) &&
-        fleet_can_run(&gemm_kernel, size.type) && device_block_size(size) >= SMALLEST_DEVICE_BLOCK)
+    if (advice.place != ON_CORES)
         plan = advice.place == ON_DEVICES ? blocks_for_devices(size)
                                           : (Plan){ROUTE_DEVICES, LARGEST_CPU_BLOCK, all_well,
                                                    .cpu_share = advice.cpu_share};

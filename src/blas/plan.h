@@ -3,11 +3,8 @@
 #define TRIFLAME_BLAS_PLAN_H
 
 #include "blas/problem.h"
+#include "supermatrix/cost_model.h"
 #include "supermatrix/region.h"
-
-enum {
-    LARGEST_DEVICE_BLOCK = 2048
-};
 
 typedef struct Plan {
     Route route;

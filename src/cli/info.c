@@ -1,13 +1,14 @@
 /* triflame info */
 #include "base/settings.h"
 #include "cli/cli.h"
-#include "supermatrix/census.h"
+#include "supermatrix/cost_model.h"
 
 static const char help[] =
     "Usage: triflame info\n"
     "\n"
     "Prints the version, the processor, the BLAS, each GPU or why there is none,\n"
-    "the OpenCL devices with their numbers, and the settings in force.\n"
+    "how the GPUs share the work and their links, why any was passed over, the\n"
+    "OpenCL devices with their numbers, and the settings in force.\n"
     "\n"
     "Example:\n"
     "  TRIFLAME_DEVICES=cuda:1 triflame info\n";
@@ -36,6 +37,53 @@ static void print_device_choice(const Settings *chosen)
     putchar('\n');
 }
 
+static void print_rates(const Census *census, Precision precision)
+{
+    printf("%-10s TFLOP/s at peak: cores %.2f", precision == SINGLE_PRECISION ? "single" : "double",
+           1e-12 * rate_of_cores(census->threads, precision));
+    for (unsigned k = 0; k < census->device_count; k++) {
+        const DeviceCensus *device = &census->devices[k];
+
+        printf(", %s %.2f", device->label, 1e-12 * device->facts.rates[precision]);
+        if (device->shares[precision] == 0)
+            printf(" (left out)");
+        else if (device->shares[precision] < 1)
+            printf(" (%.0f%% of the GPUs' work)", 100 * device->shares[precision]);
+    }
+    putchar('\n');
+}
+
+static void print_links(const Census *census)
+{
+    static const char *const states[] = {
+        [LINK_MISSING] = "through the host, since they have no direct link",
+        [LINK_IN_USE] = "direct",
+        [LINK_CORRUPT] = "through the host, since their direct link corrupts data",
+        [LINK_SLOW] = "through the host, since their direct link is slower",
+        [LINK_FAILED] = "through the host, since their direct link could not be tested"};
+
+    for (unsigned k = 0; k < census->device_count; k++) {
+        for (unsigned earlier = 0; earlier < k; earlier++)
+            printf("link       %s and %s: %s\n", census->devices[earlier].label,
+                   census->devices[k].label, states[census->devices[k].links[earlier]]);
+    }
+}
+
+/* After the devices have been started. */
+static void print_device_use(void)
+{
+    PassedOver cards[MAX_DEVICES];
+    const unsigned count = list_passed_over(cards);
+    Census census;
+
+    take_census(&census);
+    for (unsigned k = 0; k < count; k++)
+        printf("unusable   %s: %s\n", cards[k].label, cards[k].cause);
+    for (Precision precision = 0; precision < PRECISIONS && census.device_count > 0; precision++)
+        print_rates(&census, precision);
+    print_links(&census);
+}
+
 static void print_opencl_device(const Backend *backend, int index)
 {
     static const char *const builds[] = {[BUILD_CARD] = "a card",
@@ -47,7 +95,8 @@ static void print_opencl_device(const Backend *backend, int index)
     printf("opencl:%-3d ", index);
     if (is_ok(status))
         printf("%s, %s with %.1f GiB%s\n", facts.name, builds[facts.build],
-               (double)facts.memory / 0x1p30, facts.lacks_double ? ", single precision only" : "");
+               (double)facts.memory / 0x1p30,
+               facts.rates[DOUBLE_PRECISION] > 0 ? "" : ", single precision only");
     else
         printf("cannot be described: %s\n", status.cause);
 }
@@ -86,6 +135,7 @@ int info_command(int argc, char **argv)
     const Settings *chosen = settings();
 
     print_machine();
+    print_device_use();
     if (chosen->devices != DEVICES_NONE)
         print_opencl_devices();
     putchar('\n');

@@ -24,6 +24,18 @@ typedef enum DeviceBuild {
     BUILD_PROCESSOR
 } DeviceBuild;
 
+typedef enum Precision {
+    SINGLE_PRECISION,
+    DOUBLE_PRECISION,
+    PRECISIONS
+} Precision;
+
+/* Integers, which only a program's own kernels take, count as single. */
+static inline Precision precision_of(FLA_Datatype type)
+{
+    return type == FLA_DOUBLE || type == FLA_DOUBLE_COMPLEX ? DOUBLE_PRECISION : SINGLE_PRECISION;
+}
+
 typedef struct DeviceFacts {
     char name[256];
     char libraries[64];   /* with their versions */
@@ -31,9 +43,9 @@ typedef struct DeviceFacts {
     size_t memory;        /* free when it was opened */
     size_t staging_bytes; /* the best size for one piece of a copy from pageable memory */
     DeviceBuild build;
-    unsigned driver; /* a number that the devices of one driver share */
-    bool lacks_double;
-    bool waits_are_slow; /* a stream that waits for another may wait for unrelated work too */
+    unsigned driver;          /* a number that the devices of one driver share */
+    double rates[PRECISIONS]; /* peak flops a second, by its specification; 0 if it lacks one */
+    bool waits_are_slow;      /* a stream that waits for another may wait for unrelated work too */
 } DeviceFacts;
 
 /* What a thread had before it entered a device. */
@@ -128,8 +140,8 @@ typedef struct Backend {
 
     /*
      * Lets a device that has just been opened and an idle one copy from each other's memory, if the
-     * hardware allows. Then the copy is of packed tiles, in a stream of the device that receives.
-     * Both may be missing.
+     * hardware claims to allow it. Then the copy is of packed tiles, in a stream of the device that
+     * receives. Both may be missing.
      */
     bool (*pair)(Context *context, Context *other);
     Status (*copy_from_peer)(Stream *stream, Tile theirs, Tile ours);

@@ -2,10 +2,6 @@
 #include "supermatrix/device.h"
 #include "supermatrix/dispatch.h"
 
-enum {
-    WORKSPACE_BLOCKS = 4 /* for each lane: a kernel may pack its operands, and copy its output */
-};
-
 /* Seconds. Asking the driver at every call would slow the small ones. */
 static const double room_stays_known = 0.05;
 
@@ -113,7 +109,7 @@ static bool fits(Device *device, Task *task)
     FOR_EACH_ACCESS (access, task)
         largest = max_dim(largest, tile_bytes(access->block->host));
 
-    const size_t workspace = WORKSPACE_BLOCKS * kernel_lanes(device) * largest;
+    const size_t workspace = workspace_blocks(device) * largest;
 
     if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
         return false;

@@ -4,14 +4,6 @@
 
 #include "supermatrix/topology.h"
 
-static void find_peers(Device *device)
-{
-    for (const Device *other = device->previous; other && device->backend->pair;
-         other = other->previous)
-        device->is_paired_with[other->number] =
-            device->backend->pair(device->context, other->context);
-}
-
 static Status open_device(Device *device)
 {
     const Backend *backend = device->backend;
@@ -32,8 +24,6 @@ static Status open_device(Device *device)
         status = backend->allocate_pinned(device->context, KERNEL_LANES * sizeof *device->pivots,
                                           &pivots);
     device->pivots = pivots;
-    if (is_ok(status))
-        find_peers(device);
     return status;
 }
 
@@ -90,10 +80,21 @@ static bool await_change(Device *device)
     }
 }
 
+static void serve_request(Device *device)
+{
+    unlock_scheduler();
+    device->request(device->request_argument);
+    lock_scheduler();
+    device->request = NULL;
+    ring_bell(&device->answered);
+}
+
 /* One task a round, so that a run of slow launches does not leave the copy engines idle. */
 static void drive(Device *device)
 {
     while (!device->must_stop) {
+        if (device->request)
+            serve_request(device);
         retire_finished_tasks(device);
         channel_advance(&device->downloads);
         do
@@ -118,7 +119,7 @@ static void *live(void *argument)
     const Status opening = open_device(device);
 
     device->status = opening;
-    ring_bell(&device->opened);
+    ring_bell(&device->answered);
     if (is_ok(opening)) {
         lock_scheduler();
         drive(device);
@@ -137,17 +138,17 @@ static Status join(Device *device)
 {
     pthread_join(device->thread, NULL);
     destroy_bell(&device->bell);
-    destroy_bell(&device->opened);
+    destroy_bell(&device->answered);
     return device->status;
 }
 
 Status device_start(Device *device)
 {
     create_bell(&device->bell);
-    create_bell(&device->opened);
+    create_bell(&device->answered);
     if (!start_thread(&device->thread, "triflame-device", live, device))
         return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
-    await_bell(&device->opened);
+    await_bell(&device->answered);
     return is_ok(device->status) ? all_well : join(device);
 }
 
@@ -158,6 +159,16 @@ Status device_stop(Device *device)
     device_wake(device);
     unlock_scheduler();
     return join(device);
+}
+
+void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument)
+{
+    lock_scheduler();
+    device->request = function;
+    device->request_argument = argument;
+    device_wake(device);
+    unlock_scheduler();
+    await_bell(&device->answered);
 }
 
 void device_wake(Device *device)

@@ -14,23 +14,24 @@
 struct Device {
     const Backend *backend;
     Context *context;
-    unsigned number;                  /* in the fleet */
-    Device *previous;                 /* there */
-    bool is_paired_with[MAX_DEVICES]; /* by number, for those before it */
+    unsigned number;  /* in the fleet */
+    Device *previous; /* there */
     DeviceCensus census;
     Stopwatch stopwatch;
 
     Heap unadmitted; /* tasks that need memory for an operand */
     Heap launchable; /* tasks whose operands are here */
     size_t admitted; /* tasks that have their memory, and so will finish */
-    double backlog;  /* the flops of all its tasks */
+    double backlog;  /* the cost of all its tasks */
     Cache cache;
     Channel uploads, downloads;
     Lane lanes[KERNEL_LANES];
     int (*pivots)[LANE_SLOTS]; /* pinned, one for each slot of each lane */
 
     pthread_t thread;
-    Bell bell, opened;
+    Bell bell, answered;
+    void (*request)(void *argument); /* see run_on_device_thread */
+    void *request_argument;
     bool has_news, must_stop;
     bool is_waiting; /* it has done all that it can, until news comes or work ends */
     Status status;   /* of opening, and then of closing */
@@ -43,24 +44,32 @@ struct Device {
 Status device_start(Device *device);
 Status device_stop(Device *device);
 
+/* Waits for the function, which may block on the device. Only while the device has no tasks. */
+void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument);
+
 /* The lanes that are open. Where none waits for another, it takes more of them to fill a card. */
 static inline size_t kernel_lanes(const Device *device)
 {
     return device->census.facts.waits_are_slow ? KERNEL_LANES : KERNEL_LANES / 2;
 }
 
+/* The room that kernels need beside the cache. Each may pack its operands, and copy its output. */
+static inline size_t workspace_blocks(const Device *device)
+{
+    return 4 * kernel_lanes(device);
+}
+
 /* Whether blocks can go straight from one to the other. */
 static inline bool are_peers(const Device *a, const Device *b)
 {
-    return a->is_paired_with[b->number] || b->is_paired_with[a->number];
+    return a->census.links[b->number] == LINK_IN_USE || b->census.links[a->number] == LINK_IN_USE;
 }
 
-static inline bool device_can_run(const Device *device, const Kernel *kernel, FLA_Datatype type)
+static inline bool device_can_run(const Device *device, const Kernel *kernel)
 {
     if (kernel->access)
         return device->census.kind == KIND_CUDA; /* a program's own, which has no other function */
-    return (is_single(type) || !device->census.facts.lacks_double) &&
-           (!kernel->runs_on || kernel->runs_on(device->backend->routines));
+    return !kernel->runs_on || kernel->runs_on(device->backend->routines);
 }
 
 /* Tells the thread that there is something new to do. */

@@ -14,7 +14,7 @@ void dispatch(Task *task)
     Device *device = task->device;
 
     if (device)
-        device->backlog += task->flops;
+        device->backlog += task_cost(device, task);
     if (!device) {
         gather(task);
     } else if (cache_missing_bytes(task) == 0) {
@@ -37,7 +37,7 @@ static void leave_device(Task *task)
 {
     task->device->admitted -= task->is_admitted;
     cache_unpin_operands(task);
-    task->device->backlog -= task->flops;
+    task->device->backlog -= task_cost(task->device, task);
     device_wake(task->device);
     task->device = NULL;
 }

@@ -1,18 +1,38 @@
 #include "supermatrix/fleet.h"
 
-#include "supermatrix/device.h"
+#include "supermatrix/peers.h"
 
 /* The rest of a card's free memory is for workspace, and for the program itself. */
 static const double default_cache_share = 0.8;
 
+enum {
+    FEWEST_BLOCKS_IN_CACHE = 12
+};
+
 static struct {
     Device *devices[MAX_DEVICES];
-    unsigned count; /* written under both locks */
+    unsigned count; /* written under both locks, as are the next three */
+    Selection selections[PRECISIONS];
+    PassedOver passed_over[MAX_DEVICES];
+    unsigned passed_over_count;
     bool was_tried;
     Status status;
     char failures[DEVICE_KINDS][FAILURE_BYTES];
 } fleet;
 
+static void pass_over(const char *label, const char *cause)
+{
+    lock_scheduler();
+    if (fleet.passed_over_count < MAX_DEVICES) {
+        PassedOver *card = &fleet.passed_over[fleet.passed_over_count++];
+
+        snprintf(card->label, sizeof card->label, "%s", label);
+        card->cause = cause;
+    }
+    unlock_scheduler();
+}
+
+/* A failure keeps the back end's code. */
 static Status start_one(DeviceKind kind, int index, unsigned number)
 {
     const Loaded loaded = load_backend(kind);
@@ -32,8 +52,12 @@ static Status start_one(DeviceKind kind, int index, unsigned number)
     }
     if (!is_ok(status)) {
         free(device);
-        return unavailable(census.label, status.cause, fleet.failures[kind]);
+        pass_over(census.label, status.cause);
+        status.cause = unavailable(census.label, status.cause, fleet.failures[kind]).cause;
+        return status;
     }
+    for (Device *other = device->previous; other; other = other->previous)
+        device->census.links[other->number] = pair_devices(device, other);
     fleet.devices[number] = device;
     return all_well;
 }
@@ -52,12 +76,38 @@ static size_t cache_size(const Device *device, unsigned count)
     return cap ? min_dim(cap, (size_t)share) : (size_t)(default_cache_share * share);
 }
 
-static void publish(unsigned count)
+static size_t largest_block(const Device *device)
+{
+    return min_dim(device->census.cache_bytes / FEWEST_BLOCKS_IN_CACHE,
+                   device->census.facts.memory / (MAX_OPERANDS + workspace_blocks(device)));
+}
+
+static void share_work(Precision precision, bool takes_all)
+{
+    const DeviceCensus *censuses[MAX_DEVICES];
+    Selection *selection = &fleet.selections[precision];
+
+    for (unsigned k = 0; k < fleet.count; k++)
+        censuses[k] = &fleet.devices[k]->census;
+    *selection = select_devices(censuses, fleet.count, precision, takes_all);
+    for (unsigned k = 0; k < selection->count; k++) {
+        DeviceCensus *census = &fleet.devices[selection->numbers[k]]->census;
+
+        census->shares[precision] = census->facts.rates[precision] / selection->total_rate;
+    }
+}
+
+/* Devices that the user has listed by number all get work. */
+static void publish(unsigned count, bool are_listed)
 {
     lock_scheduler();
     fleet.count = count;
-    for (unsigned k = 0; k < count; k++)
+    for (unsigned k = 0; k < count; k++) {
         fleet.devices[k]->census.cache_bytes = cache_size(fleet.devices[k], count);
+        fleet.devices[k]->census.block_bytes = largest_block(fleet.devices[k]);
+    }
+    for (Precision precision = 0; precision < PRECISIONS; precision++)
+        share_work(precision, are_listed);
     restore_device_capacities();
     unlock_scheduler();
 }
@@ -82,9 +132,9 @@ static DeviceFacts facts_of(Loaded loaded, int index)
 }
 
 /*
- * Devices get equal shares of the work, so only those like the first are taken. Another driver's
- * may be the same cards again. Unless their kind was named they must be cards, since any other
- * could well be slower than the cores.
+ * Only devices of the first one's build and driver are taken, since another driver's may be the
+ * same cards again. Unless their kind was named they must be cards, since any other shares the
+ * cores' memory or is the cores.
  */
 static unsigned count_unlisted(Loaded loaded, bool is_named)
 {
@@ -102,7 +152,10 @@ static unsigned count_unlisted(Loaded loaded, bool is_named)
     return (unsigned)count;
 }
 
-/* Every named device must start. Otherwise any that do are enough. */
+/*
+ * Every listed device must start. So must those of a named kind, but for a model that the back end
+ * cannot use. Otherwise any that start are enough.
+ */
 static Status start_kind(DeviceKind kind)
 {
     const Loaded loaded = load_backend(kind);
@@ -121,13 +174,14 @@ static Status start_kind(DeviceKind kind)
         status = start_one(kind, wanted->device_count ? wanted->device_indices[k] : (int)k, count);
         if (is_ok(status)) {
             count++;
-        } else if (is_named) {
+        } else if (wanted->device_count || (is_named && status.code != FLA_DEVICE_UNAVAILABLE)) {
             stop_devices(count);
-            return status;
+            count = 0;
+            break;
         }
     }
-    publish(count);
-    return count > 0 ? all_well : status;
+    publish(count, wanted->device_count > 0);
+    return count > 0 ? all_well : (Status){FLA_DEVICE_UNAVAILABLE, status.cause};
 }
 
 /* OpenCL only where CUDA drives nothing, so that no card is driven twice. */
@@ -151,7 +205,10 @@ void stop_fleet(void)
 {
     const unsigned count = fleet.count;
 
-    publish(0);
+    publish(0, false);
+    lock_scheduler();
+    fleet.passed_over_count = 0;
+    unlock_scheduler();
     stop_devices(count);
     forget_backends();
     fleet.was_tried = false;
@@ -160,7 +217,8 @@ void stop_fleet(void)
 void abandon_fleet(void)
 {
     abandon_backends();
-    fleet.count = 0;
+    fleet.count = fleet.passed_over_count = 0;
+    memset(fleet.selections, 0, sizeof fleet.selections);
     fleet.was_tried = false;
 }
 
@@ -197,26 +255,44 @@ unsigned count_fleet(DeviceCensus census[MAX_DEVICES])
     return fleet.count;
 }
 
+unsigned list_passed_over(PassedOver cards[MAX_DEVICES])
+{
+    lock_scheduler();
+    const unsigned count = fleet.passed_over_count;
+
+    memcpy(cards, fleet.passed_over, count * sizeof cards[0]);
+    unlock_scheduler();
+    return count;
+}
+
+const Selection *selection_for(FLA_Datatype type)
+{
+    return &fleet.selections[precision_of(type)];
+}
+
+Device *selected_device(const Selection *selection, unsigned place)
+{
+    return fleet.devices[selection->numbers[place]];
+}
+
+Selection copy_selection(FLA_Datatype type)
+{
+    lock_scheduler();
+    const Selection selection = *selection_for(type);
+    unlock_scheduler();
+    return selection;
+}
+
 CacheSizes cache_sizes(void)
 {
-    CacheSizes sizes = {.smallest = SIZE_MAX};
-
-    lock_scheduler();
-    for (unsigned k = 0; k < fleet.count; k++) {
-        sizes.smallest = min_dim(sizes.smallest, fleet.devices[k]->census.cache_bytes);
-        sizes.total += fleet.devices[k]->census.cache_bytes;
-    }
-    unlock_scheduler();
-    return sizes;
+    return (CacheSizes){
+        max_dim(copy_selection(FLA_FLOAT).total_cache, copy_selection(FLA_DOUBLE).total_cache)};
 }
 
 bool fleet_can_run(const Kernel *kernel, FLA_Datatype type)
 {
-    bool can_run = false;
-
     lock_scheduler();
-    for (unsigned k = 0; k < fleet.count; k++)
-        can_run = can_run || device_can_run(fleet.devices[k], kernel, type);
+    const bool can_run = selection_for(type)->count > 0 && device_can_run(last_device(), kernel);
     unlock_scheduler();
     return can_run;
 }

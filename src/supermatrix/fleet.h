@@ -3,7 +3,7 @@
 #define TRIFLAME_SUPERMATRIX_FLEET_H
 
 #include "supermatrix/backends.h"
-#include "supermatrix/census.h"
+#include "supermatrix/cost_model.h"
 #include "supermatrix/task.h"
 
 /*
@@ -27,11 +27,16 @@ Device *last_device(void);
 
 unsigned count_fleet(DeviceCensus census[MAX_DEVICES]);
 
+/* The devices that get the tasks of a datatype, and the one at a place among them. */
+const Selection *selection_for(FLA_Datatype type);
+Device *selected_device(const Selection *selection, unsigned place);
+
 typedef struct CacheSizes {
-    size_t smallest, total;
+    size_t total; /* of the selected devices, in the precision that has the most */
 } CacheSizes;
 
 /* Of a started fleet. These take the lock themselves. */
+Selection copy_selection(FLA_Datatype type);
 CacheSizes cache_sizes(void);
 bool fleet_can_run(const Kernel *kernel, FLA_Datatype type);
 

@@ -91,6 +91,24 @@ bool site_has_room(Site site, double bytes)
     return is_ok(first_error(status, release(site, memory)));
 }
 
+/* The first of those with the largest shares of the work, or NULL. */
+static const DeviceCensus *fastest_with_room(const Census *census, double bytes)
+{
+    const DeviceCensus *best = NULL;
+    double most = 0;
+
+    for (unsigned k = 0; k < census->device_count; k++) {
+        const DeviceCensus *device = &census->devices[k];
+        const double share = device->shares[SINGLE_PRECISION] + device->shares[DOUBLE_PRECISION];
+
+        if (share > most && bytes <= (double)device->cache_bytes) {
+            best = device;
+            most = share;
+        }
+    }
+    return best;
+}
+
 static Status find_private_queue(Residence *where)
 {
     const Guest *guest = where->backend->guest;
@@ -125,14 +143,13 @@ Site site_by_settings(Check *check, double bytes, bool pays)
     }
     take_census(&census);
 
-    const DeviceCensus *first = &census.devices[0];
+    const DeviceCensus *device = fastest_with_room(&census, bytes);
 
-    if (census.device_count == 0 || bytes > (double)first->cache_bytes ||
-        !is_ok(backend_alone(first->kind, &site.where.backend)) || !site.where.backend->guest ||
-        !site.where.backend->routines->tall)
+    if (!device || !is_ok(backend_alone(device->kind, &site.where.backend)) ||
+        !site.where.backend->guest || !site.where.backend->routines->tall)
         return host_site(check);
-    site.where.device = first->index;
-    site.where.kind = first->kind;
+    site.where.device = device->index;
+    site.where.kind = device->kind;
     return is_ok(find_private_queue(&site.where)) && site_has_room(site, bytes) ? site
                                                                                 : host_site(check);
 }

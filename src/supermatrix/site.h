@@ -29,8 +29,8 @@ static inline bool is_device(Site site)
 }
 
 /*
- * For work on host data: the private queue of the first device, if that has room for the bytes and
- * the settings name it, or allow it and it pays. Otherwise the host.
+ * For work on host data: the private queue of the fastest device with room for the bytes, if
+ * the settings name the devices, or allow them and they pay. Otherwise the host.
  */
 Site site_by_settings(Check *check, double bytes, bool pays);
 

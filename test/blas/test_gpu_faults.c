@@ -60,6 +60,7 @@ static void use_faulty_card(void **state)
     faulty.download = download;
     faulty.routines = &routines;
     substitute_backend(KIND_CUDA, &faulty);
+    assert_success(start_devices().code); /* or the test of a link would meet the faults */
 }
 
 static void assert_inverts(const Inversion *a)

@@ -1,10 +1,12 @@
 /*
- * Devices that take an H100's times on a clock of their own, for simulate_devices.c. Each runs one
- * kernel at a time, and has a link in and a link out. The clock moves only when the runtime has
- * nothing left to do, so the speed and load of the real machine hardly show.
+ * Devices that take an H100's times, or a multiple of them, on a clock of their own, for
+ * simulate_devices.c. Each runs one kernel at a time, and has a link in and a link out. The clock
+ * moves only when the runtime has nothing left to do, so the speed and load of the real machine
+ * hardly show.
  *
  * A card keeps SAMPLES by SAMPLES evenly spaced numbers of each block, and its kernels work on
- * those. So the runtime sees the true sizes, and still has a result to get right.
+ * those. So the runtime sees the true sizes, and still has a result to get right. The pattern that
+ * tests a link is kept whole, and its copies take their time on a second clock in each stream.
  */
 #ifndef TRIFLAME_TEST_MODEL_CARDS_H
 #define TRIFLAME_TEST_MODEL_CARDS_H
@@ -16,6 +18,7 @@
 enum {
     MODEL_CARDS = 8,
     SAMPLES = 2,
+    STAGING_BYTES = 2 << 20,
     MOST_EVENTS = MODEL_CARDS * (2 + KERNEL_LANES) * LANE_SLOTS
 };
 
@@ -29,26 +32,31 @@ static const double trinv_share = 0.1;
 struct Context {
     double kernels_end, in_end, out_end; /* when each is free again */
     double work;                         /* seconds of kernels */
+    double speed;                        /* as a share of the gemm rate */
 };
 
 struct Stream {
     Context *card;
-    double end;
+    double end, pattern_clock;
 };
 
 struct Event {
     double time;
+    bool is_timed; /* by the second clock */
 };
 
 typedef struct Samples {
     Context *card;
     double numbers[SAMPLES * SAMPLES];
+    char pattern[];
 } Samples;
 
 typedef struct Model {
     dim_t block;
     double gemm_rate;
     bool has_peers, is_running;
+    bool hides_speeds; /* every card claims the full rate */
+    int card_count;
     double now;
     Context cards[MODEL_CARDS];
     double pending[MOST_EVENTS]; /* the times of the events that are yet to be reached */
@@ -76,7 +84,8 @@ static void occupy(Stream *stream, double *first, double *second, double seconds
 static void compute(Stream *stream, double cubes, double share)
 {
     Context *card = stream->card;
-    const double seconds = cubes * pow((double)model.block, 3) / (share * model.gemm_rate);
+    const double seconds =
+        cubes * pow((double)model.block, 3) / (share * card->speed * model.gemm_rate);
 
     card->work += seconds;
     occupy(stream, &card->kernels_end, &card->kernels_end, seconds);
@@ -153,14 +162,35 @@ static Status travel(Stream *stream, double *from, double *to, Tile tile)
     return all_well;
 }
 
+static bool is_pattern(Tile tile)
+{
+    return tile.type == FLA_INT;
+}
+
+static void *pattern_in(Tile device)
+{
+    return ((Samples *)device.memory)->pattern;
+}
+
+static Status copy_pattern(Stream *stream, const void *from, void *to, size_t bytes)
+{
+    memcpy(to, from, bytes);
+    stream->pattern_clock += (double)bytes / link_bytes_per_second;
+    return all_well;
+}
+
 static Status model_upload(Stream *stream, Tile host, Tile device)
 {
+    if (is_pattern(host))
+        return copy_pattern(stream, host.memory, pattern_in(device), tile_bytes(host));
     exchange_samples(host, device, true);
     return travel(stream, &stream->card->in_end, &stream->card->in_end, host);
 }
 
 static Status model_download(Stream *stream, Tile device, Tile host)
 {
+    if (is_pattern(host))
+        return copy_pattern(stream, pattern_in(device), host.memory, tile_bytes(host));
     exchange_samples(host, device, false);
     return travel(stream, &stream->card->out_end, &stream->card->out_end, host);
 }
@@ -169,6 +199,8 @@ static Status model_copy_from_peer(Stream *stream, Tile theirs, Tile ours)
 {
     const Samples *source = theirs.memory;
 
+    if (is_pattern(ours))
+        return copy_pattern(stream, pattern_in(theirs), pattern_in(ours), tile_bytes(ours));
     memcpy(((Samples *)ours.memory)->numbers, source->numbers, sizeof source->numbers);
     return travel(stream, &source->card->out_end, &stream->card->in_end, ours);
 }
@@ -190,6 +222,10 @@ static void reach_events(void)
 
 static Status model_record(Stream *stream, Event *event)
 {
+    if (event->is_timed) {
+        event->time = stream->pattern_clock;
+        return all_well;
+    }
     pthread_mutex_lock(&model_lock);
     event->time = model.pending[model.pending_count++] = stream->end;
     reach_events();
@@ -200,6 +236,19 @@ static Status model_record(Stream *stream, Event *event)
 static Status model_wait(Stream *stream, Event *event)
 {
     stream->end = fmax(stream->end, event->time);
+    return all_well;
+}
+
+/* Only a pattern is waited for, and that is copied at once. */
+static Status model_finish(Stream *stream)
+{
+    (void)stream;
+    return all_well;
+}
+
+static Status model_elapsed(Event *from, Event *to, double *seconds)
+{
+    *seconds = to->time - from->time;
     return all_well;
 }
 
@@ -259,14 +308,17 @@ static Status allocated(const void *memory)
 
 static Status model_count(int *cards)
 {
-    *cards = MODEL_CARDS;
+    *cards = model.card_count;
     return all_well;
 }
 
 static Status model_open(int index, Context **card, DeviceFacts *facts)
 {
+    const double rate = model.gemm_rate * (model.hides_speeds ? 1 : model.cards[index].speed);
+
     *card = &model.cards[index];
-    *facts = (DeviceFacts){"model", "none", .memory = (size_t)80e9, .staging_bytes = 2 << 20};
+    *facts = (DeviceFacts){"model", "none", .memory = (size_t)80e9, .staging_bytes = STAGING_BYTES,
+                           .rates = {rate, rate}};
     return all_well;
 }
 
@@ -278,9 +330,8 @@ static Status model_close(Context *card)
 
 static Status model_allocate(Context *card, size_t bytes, void **memory)
 {
-    Samples *samples = *memory = malloc(sizeof *samples);
+    Samples *samples = *memory = malloc(sizeof *samples + (bytes <= STAGING_BYTES ? bytes : 0));
 
-    (void)bytes;
     if (samples)
         *samples = (Samples){card, {NAN}};
     return allocated(samples);
@@ -309,7 +360,7 @@ static Status model_create_stream(Context *card, bool for_routines, Stream **str
     (void)for_routines;
     *stream = malloc(sizeof **stream);
     if (*stream)
-        **stream = (Stream){card, 0};
+        **stream = (Stream){.card = card};
     return allocated(*stream);
 }
 
@@ -321,8 +372,10 @@ static Status model_destroy_stream(Stream *stream)
 static Status model_create_event(Context *card, bool is_timed, Event **event)
 {
     (void)card;
-    (void)is_timed;
-    return allocated(*event = calloc(1, sizeof **event));
+    *event = malloc(sizeof **event);
+    if (*event)
+        **event = (Event){.is_timed = is_timed};
+    return allocated(*event);
 }
 
 static Status model_destroy_event(Event *event)
@@ -342,11 +395,13 @@ static const Backend model_backend = {
     .is_pinned = model_is_pinned,
     .create_stream = model_create_stream,
     .destroy_stream = model_destroy_stream,
+    .finish = model_finish,
     .create_event = model_create_event,
     .destroy_event = model_destroy_event,
     .record = model_record,
     .wait = model_wait,
     .poll = model_poll,
+    .elapsed = model_elapsed,
     .upload = model_upload,
     .download = model_download,
     .pair = model_pair,

@@ -1,34 +1,31 @@
-/* A triangular inverse of 32 by 32 blocks on 1 to 8 model cards, as a table. */
+/* A triangular inverse on like and unlike model cards, as two tables. */
 #include <sys/mman.h>
 
 #include "model_cards.h"
 #include "support/machines.h"
 
-enum {
-    SIDE = 32, /* in blocks */
-    SAMPLED_ORDER = SIDE * SAMPLES
-};
-
 static const double most_imbalance = 1.15;
+
+static dim_t side; /* of the matrix, in blocks */
 
 static double *sample_at(double *array, dim_t i, dim_t j)
 {
-    return array + (i + j * SIDE * model.block) * (model.block / SAMPLES);
+    return array + (i + j * side * model.block) * (model.block / SAMPLES);
 }
 
 /* With ones on and below the diagonal, the inverse has -1 just below it, and zeros further down. */
 static void fill_samples(double *array)
 {
-    for (dim_t j = 0; j < SAMPLED_ORDER; j++) {
-        for (dim_t i = j; i < SAMPLED_ORDER; i++)
+    for (dim_t j = 0; j < side * SAMPLES; j++) {
+        for (dim_t i = j; i < side * SAMPLES; i++)
             *sample_at(array, i, j) = 1;
     }
 }
 
 static bool holds_inverse(double *array)
 {
-    for (dim_t j = 0; j < SAMPLED_ORDER; j++) {
-        for (dim_t i = j; i < SAMPLED_ORDER; i++) {
+    for (dim_t j = 0; j < side * SAMPLES; j++) {
+        for (dim_t i = j; i < side * SAMPLES; i++) {
             if (*sample_at(array, i, j) != (i == j) - (i == j + 1))
                 return false;
         }
@@ -39,7 +36,7 @@ static bool holds_inverse(double *array)
 /* The clock starts once every task is submitted. Inside a region nothing looks at the diagonal. */
 static bool inverts(double *array)
 {
-    const dim_t n = SIDE * model.block;
+    const dim_t n = side * model.block;
     FLA_Obj A;
 
     if (FLASH_Obj_create_without_buffer(FLA_DOUBLE, n, n, 1, &model.block, &A) != FLA_SUCCESS)
@@ -59,16 +56,16 @@ static bool inverts(double *array)
 }
 
 /* Only the pages with samples or diagonal blocks are ever touched. */
-static bool simulate(unsigned cards)
+static bool simulate(void)
 {
-    const size_t bytes = sizeof(double) * SIDE * SIDE * model.block * model.block;
+    const size_t bytes = sizeof(double) * side * side * model.block * model.block;
     double *array = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
     if (array == MAP_FAILED)
         return false;
     madvise(array, bytes, MADV_NOHUGEPAGE);
-    use_test_devices(cards, "1", NULL);
+    restart_with("1", NULL, "cuda", NULL);
     substitute_backend(KIND_CUDA, &model_backend);
 
     const bool is_right = inverts(array);
@@ -93,8 +90,11 @@ static double imbalance(unsigned cards)
 static bool print_row(Model setting, unsigned cards, double *alone)
 {
     model = setting;
+    model.card_count = (int)cards;
+    for (unsigned k = 0; k < cards; k++)
+        model.cards[k].speed = 1;
 
-    const bool is_right = simulate(cards);
+    const bool is_right = simulate();
     const DeviceCensus moved = device_totals();
 
     FLA_Finalize();
@@ -112,7 +112,7 @@ static bool print_row(Model setting, unsigned cards, double *alone)
     return imbalance(cards) <= most_imbalance;
 }
 
-int main(void)
+static bool print_like_cards(void)
 {
     static const struct {
         dim_t block;
@@ -120,7 +120,7 @@ int main(void)
     } sizes[] = {{1024, 48e12}, {2048, 55e12}};
     bool holds = true;
 
-    unsetenv("TRIFLAME_TRACE");
+    side = 32;
     puts("| Block | Devices | Peers | ms | Speed-up | Busiest / mean | GB up | GB between | GB "
          "down |");
     puts("|---|---|---|---|---|---|---|---|---|");
@@ -134,5 +134,61 @@ int main(void)
         for (unsigned cards = 2; cards <= MODEL_CARDS; cards *= 2)
             holds &= print_row(setting, cards, &alone);
     }
-    return holds ? EXIT_SUCCESS : EXIT_FAILURE;
+    return holds;
+}
+
+/* NaN if the inverse is wrong. A speed of zero ends the list. */
+static double seconds_on(const double speeds[], bool hides_speeds)
+{
+    model = (Model){.block = 2048, .gemm_rate = 55e12, .hides_speeds = hides_speeds};
+    for (; speeds[model.card_count] > 0; model.card_count++)
+        model.cards[model.card_count].speed = speeds[model.card_count];
+
+    const bool is_right = simulate();
+
+    FLA_Finalize();
+    return is_right ? model.now : NAN;
+}
+
+/* Cards that hide their speeds get equal shares. No further card may slow the fastest one. */
+static bool print_unlike_row(const double speeds[], double alone)
+{
+    const double equal = seconds_on(speeds, true);
+    const double weighted = seconds_on(speeds, false);
+    double ideal = 0;
+
+    printf("| %lu |", side);
+    for (const double *speed = speeds; *speed > 0; speed++) {
+        printf("%s %g", speed == speeds ? "" : ",", *speed);
+        ideal += *speed;
+    }
+    printf(" | %.2f | %.2f | %.2f |\n", alone / equal, alone / weighted, ideal);
+    fflush(stdout);
+    return !isnan(equal) && alone / weighted > 0.99;
+}
+
+static bool print_unlike_cards(void)
+{
+    static const double speeds[][5] = {{1, 1},    {1, 0.5},     {1, 0.2},
+                                       {0.02, 1}, {1, 1, 0.02}, {1, 1, 0.5, 0.5}};
+    bool holds = true;
+
+    puts("\n| Blocks a side | Speeds | Speed-up in equal shares | By rate | Sum of speeds |");
+    puts("|---|---|---|---|---|");
+    for (side = 8; side <= 32; side *= 4) {
+        const double alone = seconds_on((const double[]){1, 0}, false);
+
+        for (size_t k = 0; k < COUNT(speeds); k++)
+            holds &= print_unlike_row(speeds[k], alone);
+    }
+    return holds;
+}
+
+int main(void)
+{
+    unsetenv("TRIFLAME_TRACE");
+
+    const bool like_cards_hold = print_like_cards();
+
+    return print_unlike_cards() && like_cards_hold ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -209,6 +209,7 @@ TEST(a_fault_ends_the_region_with_an_error_and_the_next_call_works)
 {
     for (Fault fault = FAULT_UPLOAD; fault <= FAULT_EVENT; fault++) {
         use_test_devices(1 + fault % 2, "2", fault == FAULT_DOWNLOAD ? "2K" : NULL);
+        assert_success(start_devices().code);
         for (long nth = 1; nth <= 2L * TRIANGLE; nth += 2) {
             inversion_reset(&a);
             test_device_inject(fault, nth);

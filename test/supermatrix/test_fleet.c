@@ -26,7 +26,7 @@ static Status describe(int index, DeviceFacts *facts)
     facts->build = builds[index] == 'p' ? BUILD_PROCESSOR : BUILD_CARD;
     facts->build = builds[index] == 'i' ? BUILD_INTEGRATED : facts->build;
     facts->driver = builds[index] == 'o';
-    facts->lacks_double = builds[index] == 's';
+    facts->rates[DOUBLE_PRECISION] *= builds[index] != 's';
     if (builds[index] == 't')
         facts->memory = (size_t)TINY_BLOCKS * BLOCK_BYTES;
     return all_well;
@@ -39,12 +39,6 @@ static Status open_opencl(int index, Context **context, DeviceFacts *facts)
     return first_error(status, describe(index, facts));
 }
 
-static Status count_none(int *count)
-{
-    *count = 0;
-    return all_well;
-}
-
 static void use(const char *devices, bool has_cuda, const char *opencl_builds)
 {
     static Backend cuda;
@@ -54,7 +48,7 @@ static void use(const char *devices, bool has_cuda, const char *opencl_builds)
     test_device_reset();
     builds = opencl_builds;
     cuda = opencl = test_backend;
-    cuda.count = has_cuda ? cuda.count : count_none;
+    cuda.count = has_cuda ? cuda.count : count_no_cards;
     opencl.count = count_opencl;
     opencl.describe = describe;
     opencl.open = open_opencl;

@@ -220,6 +220,11 @@ static void *run_card(void *argument)
     return NULL;
 }
 
+static void move_bytes(const Step *step)
+{
+    tile_copy(everything, step->tiles[0], step->tiles[1]);
+}
+
 Status queue_entry(Stream *stream, Entry contents)
 {
     Context *card = stream->card;
@@ -238,6 +243,12 @@ Status queue_entry(Stream *stream, Entry contents)
     pthread_mutex_lock(&card->lock);
     if (entry->event)
         entry->mark = entry->waits ? entry->event->recorded : ++entry->event->recorded;
+    if (entry->event && !entry->waits) {
+        entry->event->stream_id = stream->id;
+        entry->event->bytes_copied = stream->bytes_copied;
+    }
+    if (entry->step.perform == move_bytes)
+        stream->bytes_copied += tile_bytes(entry->step.tiles[1]);
     if (entry->host_tiles)
         rig.overlaps += card->kernels_queued > 0;
     else if (entry->step.perform)
@@ -289,6 +300,12 @@ static Status count(int *devices)
     return all_well;
 }
 
+Status count_no_cards(int *devices)
+{
+    *devices = 0;
+    return all_well;
+}
+
 static Status open_card(int index, Context **context, DeviceFacts *facts)
 {
     if (strikes(FAULT_OPEN))
@@ -308,7 +325,11 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
     open_cards[index] = card;
 
     /* Parcels so small that ordinary test blocks need several. */
-    *facts = (DeviceFacts){"test card", "none", .memory = (size_t)1 << 30, .staging_bytes = 400,
+    *facts = (DeviceFacts){"test card",
+                           "none",
+                           .memory = (size_t)1 << 30,
+                           .staging_bytes = 400,
+                           .rates = {1e15, 1e15},
                            .waits_are_slow = index == 2};
     return all_well;
 }
@@ -440,14 +461,11 @@ static Status elapsed(Event *from, Event *to, double *seconds)
     pthread_mutex_lock(&to->card->lock);
     require(from->is_timed && to->is_timed, "an event keeps no time");
     require(from->reached == from->recorded && to->reached == to->recorded, "an event is pending");
-    *seconds = to->time - from->time;
+    *seconds = from->stream_id == to->stream_id
+                   ? 1e-9 * (double)(to->bytes_copied - from->bytes_copied)
+                   : to->time - from->time;
     pthread_mutex_unlock(&to->card->lock);
     return all_well;
-}
-
-static void move_bytes(const Step *step)
-{
-    tile_copy(everything, step->tiles[0], step->tiles[1]);
 }
 
 static Status transfer(Stream *stream, Fault fault, Tile from, Tile to)

@@ -1,7 +1,9 @@
 /*
  * A device made of host memory. Its thread runs the streams in random order and late, so a missing
  * event shows as a wrong result. Its addresses are handles, and its memory is NaN until written.
- * Cards 0 and 1 are peers, as are 2 and 3, and so on. Card 2 says that its waits are slow.
+ * Cards 0 and 1 are peers, as are 2 and 3, and so on. Card 2 says that its waits are slow. Every
+ * card claims to be faster than any cores. Between two events of one stream, its clock counts only
+ * the bytes copied, so that the test of a link does not depend on the machine's load.
  */
 #ifndef TRIFLAME_TEST_DEVICE_H
 #define TRIFLAME_TEST_DEVICE_H
@@ -36,6 +38,9 @@ typedef struct TestDeviceCounts {
 } TestDeviceCounts;
 
 extern const Backend test_backend;
+
+/* The `count` of a back end that finds nothing. */
+Status count_no_cards(int *devices);
 
 /* Clears the faults, the counts and the pinned array, and restores the defaults. */
 void test_device_reset(void);

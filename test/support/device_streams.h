@@ -20,6 +20,8 @@ struct Event {
     unsigned long recorded, reached;
     bool is_timed;
     double time;
+    uint64_t stream_id;  /* where it was last recorded, */
+    size_t bytes_copied; /* and that stream's count then */
 };
 
 typedef struct Entry {
@@ -40,6 +42,7 @@ struct Stream {
     List entries;
     uint64_t id;
     bool is_held;
+    size_t bytes_copied;
 
     Stream *target; /* where a proxy's entries go; NULL in any other stream */
     unsigned long steps_queued, steps_done;

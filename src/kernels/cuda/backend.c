@@ -48,6 +48,26 @@ static Status count(int *devices)
     return is_ok(status) ? from_cuda(cudaGetDeviceCount(devices)) : status;
 }
 
+/* A multiprocessor's lanes each do one multiply-add in a clock. */
+static Status find_rates(int index, const struct cudaDeviceProp *card, double rates[PRECISIONS])
+{
+    const int lanes = card->major == 7 || (card->major <= 8 && card->minor == 0) ? 64 : 128;
+    int kilohertz = 0;
+    int ratio = 0;
+    const Status status =
+        first_error(from_cuda(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, index)),
+                    from_cuda(cudaDeviceGetAttribute(
+                        &ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio, index)));
+
+    /* The tensor cores of the A100 and the H100 are twice as fast as their lanes in double. */
+    if (ratio < 1 || (ratio == 2 && (card->major == 8 || card->major == 9)))
+        ratio = 1;
+    rates[SINGLE_PRECISION] =
+        2e3 * (kilohertz > 0 ? kilohertz : 1e6) * lanes * card->multiProcessorCount;
+    rates[DOUBLE_PRECISION] = rates[SINGLE_PRECISION] / ratio;
+    return status;
+}
+
 static Status describe(int index, DeviceFacts *facts)
 {
     struct cudaDeviceProp properties;
@@ -69,8 +89,7 @@ static Status describe(int index, DeviceFacts *facts)
              (unsigned)properties.pciDeviceID);
     facts->staging_bytes = STAGING_BYTES;
     facts->build = BUILD_CARD;
-    facts->lacks_double = false;
-    return all_well;
+    return find_rates(index, &properties, facts->rates);
 }
 
 /* A pool of our own keeps freed memory for the next region, whatever the program does with its. */

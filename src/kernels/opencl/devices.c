@@ -8,6 +8,8 @@
 
 enum {
     MOST_PLATFORMS = 16,
+    VENDOR_INTEL = 0x8086,
+    VENDOR_NVIDIA = 0x10de,
     STAGING_BYTES = 4 << 20 /* a copy costs more to issue than in CUDA */
 };
 
@@ -136,12 +138,46 @@ Status find_if_double(cl_device_id device, bool *has_double)
     return status;
 }
 
+/* The multiply-adds of a compute unit in a clock, which OpenCL does not tell for a GPU. */
+static double lanes_of(DeviceBuild build, cl_uint vendor, cl_uint vector_width)
+{
+    if (build == BUILD_PROCESSOR)
+        return fmax(vector_width, 1);
+    if (vendor == VENDOR_INTEL)
+        return 8;
+    return vendor == VENDOR_NVIDIA ? 128 : 64;
+}
+
+/* Nor does it tell the rate in double. The GPUs that are fast in it have error correction. */
+static Status estimate_rates(cl_device_id id, DeviceBuild build, double rates[PRECISIONS])
+{
+    cl_uint units = 0;
+    cl_uint megahertz = 0;
+    cl_uint vendor = 0;
+    cl_uint width = 0;
+    cl_bool corrects_errors = CL_FALSE;
+    bool has_double = false;
+    Status status = first_error(ASK(id, CL_DEVICE_MAX_COMPUTE_UNITS, units),
+                                ASK(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, megahertz));
+
+    status = first_error(status, ASK(id, CL_DEVICE_VENDOR_ID, vendor));
+    status = first_error(status, ASK(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, width));
+    status = first_error(status, ASK(id, CL_DEVICE_ERROR_CORRECTION_SUPPORT, corrects_errors));
+    status = first_error(status, find_if_double(id, &has_double));
+
+    const double hertz = megahertz > 0 ? 1e6 * megahertz : 1e9;
+    const double ratio = corrects_errors || build == BUILD_PROCESSOR ? 2 : 16;
+
+    rates[SINGLE_PRECISION] = 2 * hertz * units * lanes_of(build, vendor, width);
+    rates[DOUBLE_PRECISION] = has_double ? rates[SINGLE_PRECISION] / ratio : 0;
+    return status;
+}
+
 Status describe_device(int index, DeviceFacts *facts)
 {
     cl_device_id id = device_at(index);
     char version[256] = "";
     cl_ulong memory = 0;
-    bool has_double = false;
 
     *facts = (DeviceFacts){.staging_bytes = STAGING_BYTES,
                            .build = found.devices[index].build,
@@ -152,7 +188,7 @@ Status describe_device(int index, DeviceFacts *facts)
                                 ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, memory));
 
     status = first_error(status, ASK(id, CL_DEVICE_VERSION, version));
-    status = first_error(status, find_if_double(id, &has_double));
+    status = first_error(status, estimate_rates(id, facts->build, facts->rates));
 
     /* The version is "OpenCL", a number, and then whatever the vendor likes. */
     const char *number = version + strcspn(version, "0123456789");
@@ -160,6 +196,5 @@ Status describe_device(int index, DeviceFacts *facts)
     snprintf(facts->libraries, sizeof facts->libraries, "OpenCL %.*s, CLBlast",
              (int)min_dim(strcspn(number, " "), 16), number);
     facts->memory = memory;
-    facts->lacks_double = !has_double;
     return status;
 }
