@@ -407,11 +407,8 @@ TEST(the_start_may_be_the_result_and_the_options_may_be_missing)
     finish(&call);
 }
 
-static void solve_in_shortage(void *preconditioner)
+static void make_in_shortage(Call call)
 {
-    Call call = call_with_mass(FLA_DOUBLE, string_of_elements(FLA_DOUBLE, ORDER).B);
-
-    call.options.preconditioner = *(FLA_Preconditioner *)preconditioner;
     call.options.max_iterations = 1;
     capture_messages();
     shortage_begin();
@@ -430,12 +427,39 @@ static void solve_in_shortage(void *preconditioner)
     FLA_Finalize();
 }
 
+static void solve_in_shortage(void *preconditioner)
+{
+    Call call = call_with_mass(FLA_DOUBLE, string_of_elements(FLA_DOUBLE, ORDER).B);
+
+    call.options.preconditioner = *(FLA_Preconditioner *)preconditioner;
+    make_in_shortage(call);
+}
+
+static FLA_Error make_one_heavy(FLA_Obj X, FLA_Obj Y, void *context)
+{
+    (void)context;
+    for (dim_t j = 0; j < FLA_Obj_width(X); j++) {
+        for (dim_t i = 0; i < ORDER; i++)
+            FLA_DOUBLE_PTR(Y)
+            [i + j * FLA_Obj_col_stride(Y)] =
+                FLA_DOUBLE_PTR(X)[i + j * FLA_Obj_col_stride(X)] * (i == 3 ? 1e6 : 1);
+    }
+    return FLA_SUCCESS;
+}
+
+static void equilibrate_in_shortage(void *unused)
+{
+    (void)unused;
+    make_in_shortage(call_with((Options){.B = {NULL, make_one_heavy, NULL}}));
+}
+
 TEST(every_allocation_may_fail)
 {
     restart_with("1", NULL, "cpu", NULL);
     assert_true(for_each_failed_allocation(solve_in_shortage, &(int){FLA_PRECONDITIONER_AUTO}) > 0);
     assert_true(for_each_failed_allocation(solve_in_shortage, &(int){FLA_PRECONDITIONER_JACOBI}) >
                 0);
+    assert_true(for_each_failed_allocation(equilibrate_in_shortage, NULL) > 0);
 }
 
 int main(void)

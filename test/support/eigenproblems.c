@@ -247,7 +247,8 @@ Solution solve_pencil(Pencil pencil, dim_t k, FLA_Lobpcg_options options, bool c
     solution.X = contents(X);
     assert_non_null(solution.result);
     assert_truthful(pencil, &options, solution);
-    if (settings()->devices == DEVICES_NAMED && !settings()->device_memory && !calls_back)
+    if (settings()->devices == DEVICES_NAMED && !settings()->device_memory && !calls_back &&
+        !options.B.apply)
         assert_string_equal(solution.result->device, "cuda:0");
     assert_same(vector_contents(lambda),
                 rounded(pencil.type, matrix_of(k, 1, solution.result->values)));

@@ -26,6 +26,10 @@ static Site choose_site(Site home, FLA_Operator A, FLA_Operator B, bool calls_ba
     if (is_device(home) || calls_back)
         return home;
 
+    /* Equilibration takes two more blocks, and three diagonal matrices of up to 5 columns each. */
+    if (B.matrix && has_uneven_diagonal(B.matrix))
+        columns += 2 * shape.n + 15;
+
     /* A tenth more covers the small operands and the workspace of the passes. */
     const double vectors = 1.1 * (double)shape.m * (double)(columns * type_size(shape.type));
     const size_t matrices = A.matrix->bytes + (B.matrix ? B.matrix->bytes : 0);
@@ -50,6 +54,7 @@ Basis basis_create(Site home, FLA_Operator A, const FLA_Lobpcg_options *options,
                    .m = m,
                    .is_dense = is_dense,
                    .staging.site = site,
+                   .visibility = 1,
                    .least_residual = INFINITY,
                    .seed = options->seed};
 
@@ -59,7 +64,8 @@ Basis basis_create(Site home, FLA_Operator A, const FLA_Lobpcg_options *options,
         basis.staging.out = site_allocate(site, shape.type, n, staged, "a block of vectors");
     basis.projection = projection_create(check, shape.type, max_dim(widest, 3 * m));
     basis.weights = allocate_tile(check, FLA_DOUBLE, m, 2, "the Ritz values");
-    basis.norms = allocate_zeros(check, 3 * (double)m, sizeof(double), "the residual norms");
+    basis.norms = allocate_zeros(check, 5 * (double)m, sizeof(double), "the residual norms");
+    basis.given_norms = basis.norms ? basis.norms + 3 * m : NULL;
     basis.A = operator_for("A", A, basis.staging);
     basis.B = operator_for("B", options->B, basis.staging);
     basis.A.scale *= options->largest ? -1 : 1;
@@ -71,11 +77,42 @@ void basis_free(Basis *basis)
     site_free(basis->site, basis->array);
     site_free(basis->site, basis->staging.in);
     site_free(basis->site, basis->staging.out);
-    site_drop(basis->site, basis->A.mirror);
-    site_drop(basis->site, basis->B.mirror);
+    site_free(basis->site, basis->given_products);
+    operator_free(basis->site, &basis->A);
+    operator_free(basis->site, &basis->B);
+    equilibration_free(basis->site, &basis->equilibration);
     projection_free(&basis->projection);
     free(basis->weights.memory);
     free(basis->norms);
+}
+
+/*
+ * A vector of mass m makes up sqrt(m) of a random one, and shows in a residual by sqrt(m) again.
+ * The scaled random vectors make up for the first factor where m is a diagonal element.
+ */
+void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
+{
+    const Equilibration *found = &basis->equilibration;
+    const Tile array = basis->array;
+
+    basis->equilibration =
+        equilibrate_pencil(&basis->A, &basis->B, basis->staging, pairs, basis->m);
+    basis->visibility = fmin(conditioning, 1);
+    if (found->random.matrix)
+        basis->visibility *= sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
+    if (found->inverse.matrix)
+        basis->given_products = tile_transposed(
+            site_allocate(basis->site, array.type, 2 * basis->m, array.m, "the products"));
+}
+
+void basis_deliver(Basis *basis, FLA_Obj X)
+{
+    const Tile vectors = tile_columns(basis->staging.in, 0, scalar_columns(X));
+
+    copy_scaled(basis->site, basis->equilibration.forward,
+                tile_columns(ritz_vectors(basis), 0, vectors.n), vectors);
+    AT_SITE(basis->site, scale, everything, real_scalar(sqrt(basis->B.scale)), vectors);
+    site_get(basis->site, vectors, X);
 }
 
 /* Where the pair [B Y, A Y] starts, for so many columns Y from `first` on. */
@@ -172,9 +209,16 @@ static bool extract(Basis *basis, Step step)
 
 static void randomize(Basis *basis, dim_t first, dim_t count)
 {
-    if (count > 0)
-        AT_SITE(basis->site, tall->noise, basis->seed, basis->random_columns,
-                tile_columns(basis->array, first, count));
+    if (count == 0)
+        return;
+
+    const RowScaling scaling = basis->equilibration.random;
+    const Tile columns = tile_columns(basis->array, first, count);
+    const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
+
+    AT_SITE(basis->site, tall->noise, basis->seed, basis->random_columns, noise);
+    if (scaling.matrix)
+        copy_scaled(basis->site, scaling, noise, columns);
     basis->random_columns += count;
 }
 
@@ -212,12 +256,15 @@ void basis_start(Basis *basis, FLA_Obj start)
 {
     const Tile guesses = tile_columns(basis->staging.in, 0, start_width(start));
     const dim_t kept = basis->is_dense ? 0 : guesses.n;
+    const RowScaling inverse = basis->equilibration.inverse;
 
     site_put(basis->site, start, guesses);
     if (guesses.n > 0 && !equilibrate_columns(basis->site, guesses))
         refuse(basis->site.check, FLA_NOT_FINITE, "the start has a NaN or an infinity");
     if (kept > 0)
-        AT_SITE(basis->site, copy, everything, guesses, tile_columns(ritz_vectors(basis), 0, kept));
+        copy_scaled(basis->site, inverse, guesses, tile_columns(ritz_vectors(basis), 0, kept));
+    if (kept > 0 && inverse.matrix)
+        equilibrate_columns(basis->site, tile_columns(ritz_vectors(basis), 0, kept));
     if (!basis->is_dense)
         basis_restart(basis, kept);
     else if (!failed(basis->site.check) && !solve_densely(basis))
@@ -245,14 +292,20 @@ void basis_evaluate(Basis *basis)
 
         weights[j] = norm > 0 ? 1 / norm : 0;
     }
+    if (basis->given_products.memory) {
+        copy_scaled(basis->site, basis->equilibration.inverse,
+                    tile_columns(basis->array, 2 * m, 2 * m), basis->given_products);
+        residual_norms(basis->site, basis->given_products, basis->weights, basis->given_norms);
+    }
 }
 
 Pair basis_pair(const Basis *basis, dim_t j)
 {
     const double *of_bx = basis->norms + pair_of(basis, 0, basis->m);
+    const double *given = basis->given_products.memory ? basis->given_norms : of_bx;
 
     return (Pair){tile_get(basis->weights, j, 0).real, of_bx[basis->m + j] / of_bx[j],
-                  basis->norms[j], of_bx[j]};
+                  given[basis->m + j] / given[j], basis->norms[j], of_bx[j]};
 }
 
 /* Measures [P X] again, and starts over without P if it is far from what it should be. */

@@ -12,6 +12,7 @@
 #ifndef TRIFLAME_LAPACK_LOBPCG_BASIS_H
 #define TRIFLAME_LAPACK_LOBPCG_BASIS_H
 
+#include "lapack/lobpcg/equilibration.h"
 #include "lapack/lobpcg/preconditioner.h"
 #include "lapack/lobpcg/projection.h"
 
@@ -25,6 +26,9 @@ typedef enum Origin {
 typedef struct Basis {
     Site site; /* of the array and the staging; all else is on the host */
     Operator A, B;
+    Equilibration equilibration;
+    double visibility;   /* under 1 by the factor that B may shrink a missed pair's trace by */
+    Tile given_products; /* B X and A X in the caller's unknowns, if equilibration changed those */
     Tile array;
     dim_t m, p;
     bool is_dense; /* it starts as the whole space */
@@ -33,6 +37,7 @@ typedef struct Basis {
     Projection projection;
     Tile weights;          /* the Ritz values, and 1 over the norms of their residuals */
     double *norms;         /* of the columns of X, B X and the residuals */
+    double *given_norms;   /* of the columns of B X and the residuals in the caller's unknowns */
     double least_residual; /* that still matters: errors in the small problem are kept below it */
     unsigned long seed;
     dim_t random_columns; /* drawn so far */
@@ -44,6 +49,15 @@ typedef struct Basis {
  */
 Basis basis_create(Site home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape);
 void basis_free(Basis *basis);
+
+/*
+ * Before the start: changes the unknowns if B is badly scaled. So many pairs are wanted.
+ * `conditioning` is under 1 by the factor that B is ill-conditioned by, whatever its scaling.
+ */
+void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning);
+
+/* X := the first Ritz vectors in the caller's unknowns, orthonormal for the caller's B. */
+void basis_deliver(Basis *basis, FLA_Obj X);
 
 static inline dim_t start_width(FLA_Obj start)
 {
@@ -64,7 +78,8 @@ void basis_start(Basis *basis, FLA_Obj start);
 /* A Ritz pair of the scaled problem. */
 typedef struct Pair {
     double value;
-    double residual; /* |A x - value B x| / |B x| */
+    double residual;       /* |A x - value B x| / |B x| */
+    double given_residual; /* the same in the caller's unknowns */
     double norm_of_x, norm_of_bx;
 } Pair;
 

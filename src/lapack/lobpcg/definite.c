@@ -6,6 +6,7 @@
 
 enum {
     LEAST_PROBE_LIMIT = 1000, /* iterations, however few the main run is allowed */
+    MARGIN_STEP = 64,
     MARGIN_EPSILONS = 4 /* without a margin, rounding lets half of all singular matrices pass */
 };
 
@@ -22,19 +23,28 @@ static void check_diagonal(Check *check, const Sparse *B)
     }
 }
 
-/* Returns whether that settled the matter. */
-static bool try_factoring(Check *check, const Operator *B, double margin)
+/* B has a factor with a share of its diagonal left out, if its eigenvalues are above that share. */
+static Definiteness try_factoring(Check *check, const Operator *B, double least_margin)
 {
     static const Operator identity = {.scale = 1};
     Factor factor = factor_plan(check, B, &identity);
-    const bool is_affordable = failed(check) || affordable_attempts(&factor) >= 1;
+    const double attempts = failed(check) ? 1 : affordable_attempts(&factor);
 
-    factor.margin = margin;
-    if (is_affordable && !factorize(check, &factor, B, 0, &identity))
-        refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-               "B is not positive definite to working precision: it has no Cholesky factor");
+    factor.margin = well_conditioned;
+    for (int k = 1; attempts >= 1 && !factorize(check, &factor, B, 0, &identity); k++) {
+        if (factor.margin == least_margin)
+            refuse(check, FLA_NOT_POSITIVE_DEFINITE,
+                   "B is not positive definite to working precision: it has no Cholesky factor");
+        if (failed(check))
+            break;
+        factor.margin =
+            k + 1 < attempts ? fmax(factor.margin / MARGIN_STEP, least_margin) : least_margin;
+    }
+
+    const Definiteness found = {attempts >= 1, factor.margin};
+
     factor_free(&factor);
-    return is_affordable;
+    return found;
 }
 
 static FLA_Bool is_still_positive(const FLA_Lobpcg_result *so_far, void *context)
@@ -43,22 +53,24 @@ static FLA_Bool is_still_positive(const FLA_Lobpcg_result *so_far, void *context
     return so_far->values[0] > 0;
 }
 
-static void judge_smallest(Check *check, const FLA_Lobpcg_result *result, bool has_settled)
+static void judge_smallest(Check *check, const FLA_Lobpcg_result *result, bool has_settled,
+                           bool is_equilibrated)
 {
     const double value = result->values[0];
+    const char *subject = is_equilibrated ? "with its diagonal scaled to about 1, it" : "it";
 
     if (value <= 0)
         refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-               "B is not positive definite: it has an eigenvalue of %g or less", value);
+               "B is not positive definite: %s has an eigenvalue of %g or less", subject, value);
     else if (has_settled && value <= result->residuals[0])
         refuse(
             check, FLA_NOT_POSITIVE_DEFINITE,
-            "B is not positive definite to working precision: it has an eigenvalue of %g or less",
-            value);
+            "B is not positive definite to working precision: %s has an eigenvalue of %g or less",
+            subject, value);
 }
 
-/* A run for B's own smallest eigenvalue, which no Ritz value is below. False if it is cut short. */
-static bool probe(Site home, const Operator *B, Tile shape, dim_t max_iterations)
+/* A run for B's own smallest eigenvalue, which no Ritz value is below. */
+static Definiteness probe(Site home, const Operator *B, Tile shape, dim_t max_iterations)
 {
     Check *check = home.check;
     const FLA_Lobpcg_options options = {
@@ -70,17 +82,22 @@ static bool probe(Site home, const Operator *B, Tile shape, dim_t max_iterations
     FLA_Lobpcg_result *result = result_create(check, 1);
 
     basis.A.name = B->name;
+    basis.equilibration = equilibrate_operator(&basis.A, basis.staging);
 
     const bool has_settled = result && iterate(&basis, &options, FLA_Clock(), result);
+    Definiteness found = {has_settled, 1};
 
-    if (result && !failed(check))
-        judge_smallest(check, result, has_settled);
+    if (result && !failed(check)) {
+        judge_smallest(check, result, has_settled, basis.equilibration.forward.matrix);
+        if (has_settled)
+            found.smallest = result->values[0] * basis.A.scale / basis.equilibration.lightest;
+    }
     FLA_Lobpcg_result_free(result);
     basis_free(&basis);
-    return has_settled;
+    return found;
 }
 
-bool check_definite(Site home, const Operator *B, Tile shape, dim_t max_iterations)
+Definiteness check_definite(Site home, const Operator *B, Tile shape, dim_t max_iterations)
 {
     Check *check = home.check;
     const Sparse *matrix = B->given.matrix;
@@ -89,8 +106,16 @@ bool check_definite(Site home, const Operator *B, Tile shape, dim_t max_iteratio
     if (matrix)
         check_diagonal(check, matrix);
     if (failed(check) || !is_given(B->given))
-        return true;
-    if (matrix && (gershgorin_bound(B) > margin * B->norm || try_factoring(check, B, margin)))
-        return true;
+        return (Definiteness){true, 1};
+
+    const double dominance = matrix ? diagonal_dominance(matrix) : 0;
+    const Definiteness factored = matrix && dominance < well_conditioned
+                                      ? try_factoring(check, B, margin)
+                                      : (Definiteness){0};
+
+    if (factored.is_settled)
+        return factored;
+    if (dominance > margin)
+        return (Definiteness){true, dominance};
     return probe(home, B, tile_columns(shape, 0, 1), max_iterations);
 }

@@ -4,11 +4,18 @@
 
 #include "lapack/lobpcg/operator.h"
 
+typedef struct Definiteness {
+    bool is_settled; /* false if the limit on iterations leaves the matter open */
+    double smallest; /* roughly the smallest eigenvalue of B once its diagonal is scaled to 1 */
+} Definiteness;
+
+/* Above this, `smallest` makes no difference to a run, and is not looked for. */
+static const double well_conditioned = 1.0 / 32;
+
 /*
  * Refuses a B that is not, for vectors of this shape. That is certain for a sparse B that is
- * diagonally dominant or affordable to factor. Any other takes a run of its own, and this returns
- * false if the limit on iterations leaves the matter open.
+ * diagonally dominant or affordable to factor. Any other takes a run of its own.
  */
-bool check_definite(Site home, const Operator *B, Tile shape, dim_t max_iterations);
+Definiteness check_definite(Site home, const Operator *B, Tile shape, dim_t max_iterations);
 
 #endif

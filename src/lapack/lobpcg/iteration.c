@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/rounding.h"
-#include "lapack/lobpcg/verdict.h"
+#include "lapack/lobpcg/convergence.h"
 
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
@@ -79,10 +79,25 @@ void FLA_Lobpcg_result_free(FLA_Lobpcg_result *result)
     free(result);
 }
 
+static bool has_exact_inverse(const Run *run)
+{
+    return run->T.kind == FLA_PRECONDITIONER_CHOLESKY &&
+           (run->T.shift == 0 || !run->basis->B.given.apply);
+}
+
+/* An exact inverse brings out the lowest pairs whatever their mass, so B hides none from it. */
+static Tolerance tolerance_now(const Run *run)
+{
+    Tolerance tolerance = run->tolerance;
+
+    tolerance.visibility = has_exact_inverse(run) ? 1 : run->basis->visibility;
+    return tolerance;
+}
+
 static FLA_Convergence judge(Run *run, dim_t j)
 {
     const FLA_Convergence verdict =
-        judge_pair(run->basis, j, run->tolerance, run->result->iterations, &run->watches[j]);
+        judge_pair(run->basis, j, tolerance_now(run), run->result->iterations, &run->watches[j]);
 
     if (verdict == FLA_PAIR_UNCONVERGED)
         run->basis->least_residual =
@@ -113,7 +128,7 @@ static void evaluate(Run *run)
         const Pair pair = basis_pair(run->basis, j);
 
         result->values[j] = pair.value * run->unit + 0.0; /* a zero has no sign */
-        result->residuals[j] = pair.residual * fabs(run->unit);
+        result->residuals[j] = pair.given_residual * fabs(run->unit);
         result->convergence[j] = judge(run, j);
         result->converged += result->convergence[j] != FLA_PAIR_UNCONVERGED;
         run->locked += result->converged == j + 1;
@@ -165,8 +180,6 @@ static bool needs_inverse_iteration(Run *run)
     const Basis *basis = run->basis;
     const dim_t now = run->result->iterations;
     const double residual = basis_pair(basis, run->locked).residual;
-    const bool is_exact =
-        run->T.kind == FLA_PRECONDITIONER_CHOLESKY && (run->T.shift == 0 || !basis->B.given.apply);
     const bool is_gaining = run->pace.pair != run->locked || residual < run->pace.residual / 2 ||
                             residual > 10 * sqrt(epsilon(basis->array.type)) * basis->A.norm;
     const bool has_stalled =
@@ -174,7 +187,7 @@ static bool needs_inverse_iteration(Run *run)
 
     if (is_gaining || has_stalled)
         run->pace = (Pace){run->locked, now, residual};
-    return is_exact && has_stalled;
+    return has_exact_inverse(run) && has_stalled;
 }
 
 static void review_preconditioner(Run *run)
@@ -226,8 +239,9 @@ static void record(Run *run)
 static Tolerance tolerance_for(const FLA_Lobpcg_options *options, FLA_Datatype type, double unit)
 {
     if (options->tolerance == 0 && options->absolute_tolerance == 0)
-        return (Tolerance){is_single(type) ? 1e-4 : 1e-8, 0};
-    return (Tolerance){options->tolerance, options->absolute_tolerance / fabs(unit)};
+        return (Tolerance){.relative = is_single(type) ? 1e-4 : 1e-8};
+    return (Tolerance){.relative = options->tolerance,
+                       .absolute = options->absolute_tolerance / fabs(unit)};
 }
 
 bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
@@ -239,7 +253,8 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
     const bool has_start = options->start.base && !basis->is_dense;
     const bool may_search = result->pairs < basis->m && !(has_start && options->trusts_start);
     Run run = {basis,
-               preconditioner_for(basis->site, options, &basis->A, &basis->B),
+               preconditioner_for(basis->site, options, &basis->A, &basis->B,
+                                  basis->equilibration.inverse),
                result,
                result->pairs,
                .unit = unit,

@@ -12,7 +12,7 @@ FLA_Lobpcg_result *result_create(Check *check, dim_t pairs);
 
 /*
  * Iterates until the result's pairs have converged, and returns whether they did. Their vectors are
- * then the first of the basis, orthonormal for the scaled B. `began` is on FLA_Clock.
+ * then the first of the basis. `began` is on FLA_Clock.
  */
 bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
              FLA_Lobpcg_result *result);

@@ -1,6 +1,4 @@
 /* The eigensolver's front door. */
-#include "base/columns.h"
-#include "base/rounding.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/openblas.h"
 #include "lapack/lobpcg/definite.h"
@@ -135,20 +133,20 @@ static bool find_pairs(Check *check, FLA_Operator A, const FLA_Lobpcg_options *o
     check_status(check, openblas_load());
 
     Basis basis = basis_for(site_of(check, X), A, options, shape);
-    const bool is_definite =
+    const Definiteness mass =
         check_definite(site_of(check, X), &basis.B, shape, options->max_iterations);
+
+    basis_equilibrate(&basis, shape.n, mass.smallest / well_conditioned);
+
     const bool has_converged = iterate(&basis, options, began, result);
 
     if (!failed(check)) {
-        const Tile vectors = tile_columns(ritz_vectors(&basis), 0, shape.n);
-
-        AT_SITE(basis.site, scale, everything, real_scalar(sqrt(basis.B.scale)), vectors);
-        site_get(basis.site, vectors, X);
+        basis_deliver(&basis, X);
         deliver_values(check, result, as_column(lambda));
     }
     basis_free(&basis);
     result->seconds = FLA_Clock() - began;
-    return has_converged && is_definite;
+    return has_converged && mass.is_settled;
 }
 
 FLA_Error FLA_Lobpcg(FLA_Operator A, const FLA_Lobpcg_options *options, FLA_Obj lambda, FLA_Obj X,

@@ -14,6 +14,7 @@ enum {
 
 typedef struct Sizes {
     double norm, finest;
+    double asymmetry; /* of a callback */
 } Sizes;
 
 typedef struct Shown {
@@ -67,17 +68,23 @@ static double least_positive(double a, double b)
     return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
 }
 
+static void check_entries(Check *check, const char *name, const Sparse *M)
+{
+    for (dim_t i = 0; i < M->m && !failed(check); i++) {
+        FOR_EACH_ENTRY (k, M, i)
+            check_entry(check, name, M, i, k);
+    }
+}
+
 static Sizes examine_matrix(Check *check, const char *name, const Sparse *M)
 {
     Sizes sizes = {0};
 
-    for (dim_t i = 0; i < M->m && !failed(check); i++) {
-        FOR_EACH_ENTRY (k, M, i)
-            check_entry(check, name, M, i, k);
-
+    for (dim_t i = 0; i < M->m; i++) {
         const double sum = row_sum(M, i);
 
-        sizes = (Sizes){fmax(sizes.norm, sum), least_positive(sizes.finest, sum)};
+        sizes.norm = fmax(sizes.norm, sum);
+        sizes.finest = least_positive(sizes.finest, sum);
     }
     if (sizes.norm > largest_number(M->datatype))
         refuse(check, FLA_NOT_FINITE, "the norm of %s overflows", name);
@@ -116,16 +123,18 @@ void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
         refuse(check, FLA_NOT_FINITE, "the callback for %s gave a NaN or an infinity", name);
 }
 
-/* Y := M X, for a few columns in host memory. */
-static void call_from_host(const char *name, FLA_Operator M, Staging staging, Tile X, Tile Y)
+void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y)
 {
-    site_put(staging.site, object_over(X, &(Base){0}), tile_columns(staging.in, 0, X.n));
-    call_back(name, M, staging, X.n);
+    tile_copy(everything, X, Y);
+    scale_rows(M->scaling, Y);
+    site_put(staging.site, object_over(Y, &(Base){0}), tile_columns(staging.in, 0, X.n));
+    call_back(M->name, M->given, staging, X.n);
     site_get(staging.site, tile_columns(staging.out, 0, Y.n), object_over(Y, &(Base){0}));
+    scale_rows(M->scaling, Y);
 }
 
 /* The same sizes by power iteration on two vectors x and y, for which x^H M y must be (M x)^H y. */
-static Sizes examine_callback(const char *name, FLA_Operator M, Staging staging, Tile vectors)
+static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
 {
     Check *check = staging.site.check;
     const Tile X = tile_columns(vectors, 0, 2);
@@ -139,7 +148,7 @@ static Sizes examine_callback(const char *name, FLA_Operator M, Staging staging,
     fill_with_noise(X, 0, 0);
     for (int step = 0; step < POWER_STEPS; step++) {
         normalize_columns(X);
-        call_from_host(name, M, staging, X, Y);
+        call_from_host(M, staging, X, Y);
         if (failed(check))
             break;
         if (step == 0)
@@ -153,34 +162,68 @@ static Sizes examine_callback(const char *name, FLA_Operator M, Staging staging,
         tile_copy(everything, tile_columns(Y, 0, 1), x);
         fill_with_noise(y, 0, (dim_t)step + 2);
     }
-    if (asymmetry > 0 && asymmetry > sqrt(epsilon(X.type)) * norm)
-        refuse(check, FLA_NOT_HERMITIAN,
-               "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
-               name, name, name, asymmetry);
-    return (Sizes){norm, fmin(finest, norm)};
+    return (Sizes){norm, fmin(finest, norm), asymmetry};
 }
 
-Operator operator_for(const char *name, FLA_Operator given, Staging staging)
+/* Sets the scale, the sizes and the mirror. */
+static Sizes prepare(Operator *M, Staging staging)
 {
     Check *check = staging.site.check;
-    Sizes sizes = {1, 1};
-    Tile mirror = {0};
+    Sizes sizes = {.norm = 1, .finest = 1};
 
-    if (given.matrix) {
-        sizes = examine_matrix(check, name, given.matrix);
-        mirror = site_mirror(staging.site, sparse_as_tile(given.matrix), name);
-    } else if (given.apply) {
+    if (M->given.matrix) {
+        sizes = examine_matrix(check, M->name, M->given.matrix);
+        M->mirror = site_mirror(staging.site, sparse_as_tile(M->given.matrix), M->name);
+    } else if (M->given.apply) {
         const Tile vectors =
             allocate_tile(check, staging.in.type, staging.in.m, 4, "a few vectors");
 
         if (!failed(check))
-            sizes = examine_callback(name, given, staging, vectors);
+            sizes = examine_callback(M, staging, vectors);
         free(vectors.memory);
     }
 
     const double scale = failed(check) ? 1 : unit_scale(staging.in.type, sizes.norm);
 
-    return (Operator){name, given, scale, scale * sizes.norm, scale * sizes.finest, mirror};
+    M->scale = copysign(scale, M->scale);
+    M->norm = scale * sizes.norm;
+    M->finest = scale * sizes.finest;
+    return sizes;
+}
+
+Operator operator_for(const char *name, FLA_Operator given, Staging staging)
+{
+    Check *check = staging.site.check;
+    Operator M = {name, given, .scale = 1};
+
+    if (given.matrix)
+        check_entries(check, name, given.matrix);
+
+    const Sizes sizes = prepare(&M, staging);
+
+    if (sizes.asymmetry > sqrt(epsilon(staging.in.type)) * sizes.norm)
+        refuse(check, FLA_NOT_HERMITIAN,
+               "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
+               name, name, name, sizes.asymmetry);
+    return M;
+}
+
+void operator_free(Site site, const Operator *M)
+{
+    site_drop(site, M->mirror);
+    free(M->copy);
+}
+
+void operator_equilibrate(Operator *M, RowScaling S, Staging staging)
+{
+    if (S.matrix && M->given.matrix)
+        M->copy = scaled_on_both_sides(staging.site.check, S, M->given.matrix);
+    if (!S.matrix || failed(staging.site.check))
+        return;
+    site_drop(staging.site, M->mirror);
+    M->given.matrix = M->copy;
+    M->scaling = S;
+    prepare(M, staging);
 }
 
 void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y)
@@ -193,11 +236,11 @@ void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y)
         const dim_t count = min_dim(staging.in.n, X.n - j);
         const Tile out = tile_columns(staging.out, 0, count);
 
-        AT_SITE(staging.site, copy, everything, tile_columns(X, j, count),
-                tile_columns(staging.in, 0, count));
+        copy_scaled(staging.site, M->scaling, tile_columns(X, j, count),
+                    tile_columns(staging.in, 0, count));
         call_back(M->name, M->given, staging, count);
         AT_SITE(staging.site, scale, everything, real_scalar(M->scale), out);
-        AT_SITE(staging.site, copy, everything, out, tile_columns(Y, j, count));
+        copy_scaled(staging.site, M->scaling, out, tile_columns(Y, j, count));
     }
 }
 
@@ -210,6 +253,15 @@ double gershgorin_bound(const Operator *M)
 
         bound = fmin(bound, centre + fabs(centre) - fabs(M->scale) * row_sum(M->given.matrix, i));
     }
+    return bound;
+}
+
+double diagonal_dominance(const Sparse *M)
+{
+    double bound = INFINITY;
+
+    for (dim_t i = 0; i < M->m; i++)
+        bound = fmin(bound, 2 - row_sum(M, i) / sparse_at(M, i, i).real);
     return bound;
 }
 
@@ -230,13 +282,13 @@ static double absolute_sparse_product(const Operator *M, Tile x)
 }
 
 /* With random signs on the elements of x, the terms of a row no longer cancel. x is lost. */
-static double scrambled_product(const Operator *M, Staging staging, Tile x)
+static double scrambled_product(const Operator *M, Staging staging, Tile x, Tile y)
 {
     for (dim_t i = 0; i < x.m; i++)
         tile_put(x, i, 0,
                  scalar_times(copysign(1, noise_at(0, x.m, i, 0).real), tile_get(x, i, 0)));
-    call_from_host(M->name, M->given, staging, x, x);
-    return fabs(M->scale) * column_norm(x);
+    call_from_host(M, staging, x, y);
+    return fabs(M->scale) * column_norm(y);
 }
 
 double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x)
@@ -248,12 +300,13 @@ double absolute_product(const Operator *M, Staging staging, Tile x, double norm_
     if (!is_given(M->given))
         return least;
 
-    const Tile copy = allocate_tile(check, x.type, x.m, 1, "a vector");
+    const Tile both = allocate_tile(check, x.type, x.m, 2, "two vectors");
+    const Tile copy = tile_columns(both, 0, 1);
 
     site_get(staging.site, x, object_over(copy, &(Base){0}));
     if (!failed(check))
         size = M->given.matrix ? absolute_sparse_product(M, copy)
-                               : scrambled_product(M, staging, copy);
-    free(copy.memory);
+                               : scrambled_product(M, staging, copy, tile_columns(both, 1, 1));
+    free(both.memory);
     return fmax(least, size);
 }

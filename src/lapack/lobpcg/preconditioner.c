@@ -76,6 +76,15 @@ static bool find_shift(Check *check, Preconditioner *T, const Operator *A, const
     return descend(check, T, A, B, top, far, -INFINITY);
 }
 
+/* The identity only roughly stands for an equilibrated callback B, so a close shift would mislead.
+ */
+static bool loosen_shift(Check *check, Preconditioner *T, const Operator *A, const Operator *B)
+{
+    if (!B->given.apply || !B->scaling.matrix || T->shift >= 0)
+        return true;
+    return descend(check, T, A, B, T->shift, -T->shift, -INFINITY);
+}
+
 static void refuse_shifts(Check *check)
 {
     refuse(check, FLA_NOT_POSITIVE_DEFINITE, "no shift gives A - shift B a Cholesky factor");
@@ -92,7 +101,7 @@ static bool try_cholesky(Check *check, Preconditioner *T, const Operator *A, con
     const double attempts = failed(check) ? 0 : affordable_attempts(&T->factor);
 
     if ((was_asked_for || (is_worthwhile && attempts >= 1)) &&
-        find_shift(check, T, A, B, bracket, attempts))
+        find_shift(check, T, A, B, bracket, attempts) && loosen_shift(check, T, A, B))
         return true;
     if (was_asked_for)
         refuse_shifts(check);
@@ -119,7 +128,7 @@ static void use_jacobi(Site site, Preconditioner *T, const Operator *A, const Op
 }
 
 Preconditioner preconditioner_for(Site site, const FLA_Lobpcg_options *options, const Operator *A,
-                                  const Operator *B)
+                                  const Operator *B, RowScaling inverse)
 {
     Check *check = site.check;
     const FLA_Preconditioner wanted = options->preconditioner;
@@ -128,6 +137,7 @@ Preconditioner preconditioner_for(Site site, const FLA_Lobpcg_options *options, 
     if (options->precondition) {
         T.kind = FLA_PRECONDITIONER_CALLBACK;
         T.callback = (FLA_Operator){NULL, options->precondition, options->precondition_context};
+        T.scaling = inverse;
     }
     if (failed(check) || options->precondition || wanted == FLA_PRECONDITIONER_NONE ||
         !A->given.matrix)
@@ -176,10 +186,12 @@ void precondition(Preconditioner *T, Staging staging, Tile W)
     } else if (T->kind == FLA_PRECONDITIONER_CALLBACK) {
         const Tile out = tile_columns(staging.out, 0, W.n);
 
-        AT_SITE(staging.site, copy, everything, W, tile_columns(staging.in, 0, W.n));
+        copy_scaled(staging.site, T->scaling, W, tile_columns(staging.in, 0, W.n));
         call_back("the preconditioner", T->callback, staging, W.n);
         equilibrate_columns(staging.site, out);
-        AT_SITE(staging.site, copy, everything, out, W);
+        copy_scaled(staging.site, T->scaling, out, W);
+        if (T->scaling.matrix)
+            equilibrate_columns(staging.site, W);
     }
 }
 

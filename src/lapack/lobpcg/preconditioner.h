@@ -12,11 +12,15 @@ typedef struct Preconditioner {
     double least_distance;   /* from the shift to an eigenvalue, for rounding not to matter */
     dim_t age;               /* in iterations */
     FLA_Operator callback;
+    RowScaling scaling; /* on both sides of the callback, which knows only the caller's unknowns */
 } Preconditioner;
 
-/* Chooses one as the options ask, and builds it. Free it even if the check has failed. */
+/*
+ * Chooses one as the options ask, and builds it. `inverse` undoes the equilibration of A and B.
+ * Free the preconditioner even if the check has failed.
+ */
 Preconditioner preconditioner_for(Site site, const FLA_Lobpcg_options *options, const Operator *A,
-                                  const Operator *B);
+                                  const Operator *B, RowScaling inverse);
 
 /* What the Ritz pairs say of the lower end of the spectrum. */
 typedef struct Estimate {
