@@ -13,27 +13,82 @@ TRIFLAME_REQUIRE([hwloc.h], [hwloc], [hwloc_topology_load], [libhwloc-dev])
 AC_CHECK_LIB([hwloc], [hwloc_topology_set_components], [:], [AC_MSG_ERROR([hwloc must be 2.1 or later])])
 TRIFLAME_REQUIRE([zlib.h], [z], [gzopen], [zlib1g-dev])
 
-dnl OpenBLAS is opened at run time, by this name.
+dnl OpenBLAS is opened at run time, by this name. Fedora's libopenblas is the serial build.
 AC_ARG_WITH([openblas],
-  [AS_HELP_STRING([--with-openblas=FILE], [the OpenBLAS shared library to load @<:@libopenblas.so.0@:>@])],
+  [AS_HELP_STRING([--with-openblas=FILE], [the OpenBLAS shared library to load @<:@a threaded one@:>@])],
   [], [with_openblas=yes])
 AS_CASE([$with_openblas],
   [no], [AC_MSG_ERROR([Triflame needs OpenBLAS])],
-  [yes], [OPENBLAS=libopenblas.so.0
-          TRIFLAME_OPENBLAS_LINK=-l:$OPENBLAS],
-  [OPENBLAS=$with_openblas
-   TRIFLAME_OPENBLAS_LINK=$OPENBLAS])
-AC_MSG_CHECKING([for $OPENBLAS])
+  [yes], [openblas_names="libopenblasp.so.0 libopenblas.so.0 libopenblas_pthreads.so.0 libopenblaso.so.0"],
+  [openblas_names=$with_openblas])
+OPENBLAS=
 saved_LIBS=$LIBS
-LIBS="$TRIFLAME_OPENBLAS_LINK $LIBS"
-AC_LINK_IFELSE([AC_LANG_CALL([], [openblas_get_config])], [AC_MSG_RESULT([yes])],
-  [AC_MSG_RESULT([no])
-   AC_MSG_ERROR([OpenBLAS is missing: install libopenblas-dev, or run scripts/setup])])
+for name in $openblas_names; do
+  AC_MSG_CHECKING([for $name])
+  AS_CASE([$name], [*/*], [LIBS="$name $saved_LIBS"], [LIBS="-l:$name $saved_LIBS"])
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[char *openblas_get_config(void);
+int openblas_get_parallel(void);]], [[return openblas_get_config() && openblas_get_parallel() == 0 ? 42 : 0;]])],
+    [dnl One that cannot be run here is taken to be threaded.
+     OPENBLAS_NUM_THREADS=1 ./conftest$EXEEXT >&AS_MESSAGE_LOG_FD 2>&1
+     AS_IF([test $? = 42], [found=serial], [found=yes])],
+    [found=no])
+  AC_MSG_RESULT([$found])
+  AS_CASE([$found],
+    [yes], [OPENBLAS=$name
+            openblas_is_serial=
+            break],
+    [serial], [OPENBLAS=${OPENBLAS:-$name}
+               openblas_is_serial=yes])
+done
 LIBS=$saved_LIBS
+AS_IF([test -z "$OPENBLAS"],
+  [AC_MSG_ERROR([OpenBLAS is missing: install libopenblas-dev, or run scripts/setup])],
+  [test -n "$openblas_is_serial"],
+  [AC_MSG_WARN([$OPENBLAS is a serial build, so Triflame will use one thread: install a threaded one])])
 AC_SUBST([OPENBLAS])
 
+dnl The newest calls that the modules need are cublasGetStatusName and cusolverDnXtrtri.
+m4_define([OLDEST_CUDA], [11.5])
+
+dnl Sets CUDA_ARCHS, or else cuda_trouble.
+AC_DEFUN([TRIFLAME_TRY_NVCC],
+  [AC_MSG_CHECKING([whether $NVCC works])
+   cuda_version=$("$NVCC" --version 2>&AS_MESSAGE_LOG_FD | sed -n 's/.*release \([[0-9.]]*\).*/\1/p')
+   AS_VERSION_COMPARE([${cuda_version:-OLDEST_CUDA}], [OLDEST_CUDA],
+     [cuda_trouble="the toolkit is version $cuda_version, and OLDEST_CUDA or later is needed"])
+
+   dnl Machine code for each generation that this toolkit knows. The driver compiles the oldest
+   dnl one's PTX for a card between them, and the newest one's for a later card.
+   known_archs=$("$NVCC" --list-gpu-arch 2>&AS_MESSAGE_LOG_FD)
+   oldest=
+   for arch in 70 75 80 90 100 120; do
+     AS_IF([AS_ECHO(["$known_archs"]) | grep -qx "compute_$arch"],
+       [CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$arch,code=sm_$arch"
+        oldest=${oldest:-$arch} newest=$arch])
+   done
+   for arch in $oldest $newest; do
+     CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$arch,code=compute_$arch"
+   done
+
+   cat >conftest.cu <<'END'
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#include <type_traits>
+__global__ void kernel(double *x) { if constexpr (std::is_same_v<int, int>) *x = sqrt(*x); }
+void *used[[]] = {(void *)kernel, (void *)cublasGetStatusName, (void *)cusolverDnXtrtri};
+END
+   AS_IF([test -n "$cuda_trouble"], [],
+     [test -z "$oldest"], [cuda_trouble="nvcc lists no generation of card that Triflame supports"],
+     [! "$NVCC" -std=c++17 -gencode arch=compute_$oldest,code=sm_$oldest -Xcompiler -fPIC -shared \
+          -Xlinker --no-undefined conftest.cu $CUDA_LDFLAGS -lcusolver -lcublas -o conftest.so \
+          >&AS_MESSAGE_LOG_FD 2>&1],
+     [cuda_trouble="nvcc cannot build a file with cuBLAS and cuSOLVER; config.log says why"])
+   rm -f conftest.cu conftest.so
+   AS_IF([test -n "$cuda_trouble"], [AC_MSG_RESULT([no])], [AC_MSG_RESULT([yes])])])
+
+cuda_trouble=
 AC_ARG_WITH([cuda],
-  [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build the CUDA module, with the toolkit in DIR @<:@if nvcc is found@:>@])],
+  [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build the CUDA module, with the toolkit (]OLDEST_CUDA[ or later) in DIR @<:@if nvcc works@:>@])],
   [], [with_cuda=check])
 AS_CASE([$with_cuda],
   [no], [NVCC=],
@@ -46,20 +101,12 @@ AS_IF([test -n "$NVCC"],
    for folder in "$cuda_root/lib" "$cuda_root/lib64"; do
      AS_IF([test -e "$folder/libcublas.so"], [CUDA_LDFLAGS="-L$folder -Xlinker -rpath=$folder"])
    done
-   saved_CPPFLAGS=$CPPFLAGS
-   CPPFLAGS="$CUDA_CPPFLAGS $CPPFLAGS"
-   AC_CHECK_HEADERS([cublas_v2.h cusolverDn.h], [], [NVCC=])
-   CPPFLAGS=$saved_CPPFLAGS])
-AS_IF([test -n "$NVCC"],
-  [dnl Machine code for each generation that this toolkit knows, and PTX for later ones.
-   for arch in 70 75 80 90 100 120; do
-     AS_IF(["$NVCC" --list-gpu-arch | grep -qx "compute_$arch"],
-       [CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$arch,code=sm_$arch"
-        newest=$arch])
-   done
-   CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$newest,code=compute_$newest"],
-  [test "$with_cuda" != no && test "$with_cuda" != check],
-  [AC_MSG_ERROR([CUDA was asked for, but nvcc, cuBLAS or cuSOLVER is missing])])
+   TRIFLAME_TRY_NVCC],
+  [test "$with_cuda" != no], [cuda_trouble="nvcc was not found"])
+AS_IF([test -n "$cuda_trouble"],
+  [NVCC= CUDA_CPPFLAGS= CUDA_LDFLAGS= CUDA_ARCHS=
+   AS_IF([test "$with_cuda" != no && test "$with_cuda" != check],
+     [AC_MSG_ERROR([CUDA was asked for, but $cuda_trouble])])])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LDFLAGS])
 AC_SUBST([CUDA_ARCHS])
@@ -86,6 +133,6 @@ AC_SUBST([OPENCL_LIBS])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AS_IF([test -n "$NVCC"], [AC_MSG_NOTICE([CUDA module: yes, with $NVCC])],
-  [AC_MSG_NOTICE([CUDA module: no])])
+  [AC_MSG_NOTICE([CUDA module: no${cuda_trouble:+, since $cuda_trouble}])])
 AS_IF([test -n "$OPENCL_LIBS"], [AC_MSG_NOTICE([OpenCL module: yes])],
   [AC_MSG_NOTICE([OpenCL module: no])])
