@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/drop_in.h"
 #include "base/services.h"
 
 enum {
@@ -26,6 +27,7 @@ typedef struct Handler {
 static Handler current = {print_line, NULL};
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_uint checking_level = FLA_FULL_ERROR_CHECKING;
+static atomic_bool has_warned_of[1 - FLA_WARNING]; /* by minus the code, for the drop-in */
 
 static void free_lock_in_child(void)
 {
@@ -54,16 +56,30 @@ FLA_Error report_with(FLA_Error code, const char *subject, const char *format, v
 {
     char cause[MESSAGE_BYTES];
     char message[2 * MESSAGE_BYTES];
+    const bool is_recovered = drop_in_call && code < FLA_SUCCESS && code > FLA_WARNING;
 
+    if (is_recovered && atomic_exchange(&has_warned_of[-code], true))
+        return code;
     vsnprintf(cause, sizeof cause, format, arguments);
-    snprintf(message, sizeof message, "%.1000s: %s", subject, cause);
+    snprintf(message, sizeof message, "%.900s: %s%s", subject, cause,
+             is_recovered ? "; the drop-in computes such calls in another way" : "");
 
     pthread_mutex_lock(&handler_lock);
     const Handler handler = current;
     pthread_mutex_unlock(&handler_lock);
 
-    handler.call(code, message, handler.context);
+    /* Any calls that the handler makes are the program's. */
+    const DropInCall *call = triflame_swap_drop_in_call(NULL);
+
+    handler.call(is_recovered ? FLA_WARNING : code, message, handler.context);
+    drop_in_call = call;
     return code;
+}
+
+void forget_drop_in_warnings(void)
+{
+    for (int k = 0; k <= -FLA_WARNING; k++)
+        has_warned_of[k] = false;
 }
 
 FLA_Error report(FLA_Error code, const char *subject, const char *format, ...)

@@ -151,11 +151,26 @@ enum {
     VARIABLES = sizeof variables / sizeof variables[0]
 };
 
+/* These belong to other libraries, which do the warning. OpenMP's may be a list, outermost first.
+ */
+static unsigned thread_limit(const char *name)
+{
+    const char *text = getenv(name);
+    unsigned long limit = 0;
+
+    if (!text)
+        return 0;
+    take_word(&text, "+");
+    return take_number(&text, UINT_MAX, &limit) ? (unsigned)limit : 0;
+}
+
 static void parse_variables(Settings *into, const char *rejected[VARIABLES])
 {
     static const Settings defaults = {.devices = DEVICES_AUTO};
 
     *into = defaults;
+    into->openmp_limit = thread_limit("OMP_NUM_THREADS");
+    into->openblas_limit = thread_limit("OPENBLAS_NUM_THREADS");
     for (size_t k = 0; k < VARIABLES; k++) {
         const char *text = getenv(variables[k].name);
         Settings changed = *into;
@@ -214,4 +229,5 @@ void settings_forget(void)
 {
     is_read = false;
     forget_choices();
+    forget_drop_in_warnings();
 }

@@ -1,4 +1,4 @@
-/* What the TRIFLAME_* environment variables say. */
+/* What the environment variables say. */
 #ifndef TRIFLAME_BASE_SETTINGS_H
 #define TRIFLAME_BASE_SETTINGS_H
 
@@ -21,6 +21,7 @@ typedef enum DeviceChoice {
 /* A number is 0 where its variable is not set. */
 typedef struct Settings {
     unsigned threads;
+    unsigned openmp_limit, openblas_limit; /* OMP_NUM_THREADS and OPENBLAS_NUM_THREADS */
     dim_t block_size;
     size_t device_memory;
     DeviceChoice devices;
@@ -29,6 +30,11 @@ typedef struct Settings {
     int device_indices[MAX_DEVICES];
     char trace_file[PATH_MAX], dag_file[PATH_MAX]; /* or empty */
 } Settings;
+
+static inline unsigned within_limit(unsigned limit, unsigned threads)
+{
+    return limit && limit < threads ? limit : threads;
+}
 
 /* Reads the environment at the first call, with a warning for each value it cannot use. */
 const Settings *settings(void);

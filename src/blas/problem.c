@@ -4,6 +4,7 @@
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "blas/plan.h"
+#include "blas/recovery.h"
 #include "blas/variants.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/openblas.h"
@@ -93,13 +94,14 @@ static FLA_Error run(Check *check, Operation *operation, const Plan *plan, const
                             : run_on_operands(operation, plan->choices, problem);
 }
 
-static bool packs_too_much(Check *check, const Plan *plan, const Problem *problem)
+/* The most bytes that any one of its kernel calls packs. */
+static size_t most_packed(Check *check, const Plan *plan, const Problem *problem)
 {
     Operation rehearsal = {
         .function = check->function, .route = ROUTE_REHEARSAL, .status = all_well};
 
     keep(check, run(check, &rehearsal, plan, problem));
-    return !failed(check) && rehearsal.most_packed > MOST_PACKED_BYTES;
+    return failed(check) ? 0 : rehearsal.most_packed;
 }
 
 /* A kernel packs whole operands that BLAS cannot take. Blocks bound the workspace for that. */
@@ -111,7 +113,8 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
         longest = max_dim(longest, max_dim(problem->operands[k].m, problem->operands[k].n));
     if (plan->block_size)
         longest = min_dim(longest, plan->block_size);
-    while (longest > LARGEST_DEVICE_BLOCK && packs_too_much(check, plan, problem)) {
+    while (longest > LARGEST_DEVICE_BLOCK &&
+           most_packed(check, plan, problem) > MOST_PACKED_BYTES) {
         plan->block_size = LARGEST_DEVICE_BLOCK;
         while (4 * plan->block_size < longest)
             plan->block_size *= 4;
@@ -119,12 +122,22 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
     }
 }
 
+/* On the cores, only packing can fail once the output has begun to change. */
+static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
+{
+    return is_ok(plan->status) && (plan->route == ROUTE_DEVICES ||
+                                   (plan->block_size && most_packed(check, plan, problem) > 0));
+}
+
 FLA_Error solve(Check *check, Entry entry, Problem problem)
 {
     if (is_empty(problem.operands[problem.count - 1]))
         return FLA_SUCCESS;
 
-    Plan plan = plan_for(entry, &problem);
+    const DropInCall *drop_in = drop_in_call;
+    Plan plan = drop_in && drop_in->resources == CALLING_THREAD_ONLY
+                    ? (Plan){ROUTE_INLINE, .status = all_well}
+                    : plan_for(entry, &problem);
     Operation operation = {.function = check->function,
                            .route = plan.route,
                            .joins_region = entry == HIERARCHICAL,
@@ -136,12 +149,14 @@ FLA_Error solve(Check *check, Entry entry, Problem problem)
 
     if (plan.route == ROUTE_STREAM)
         bound_packing(check, &plan, &problem);
-    if (failed(check))
-        return check->error;
 
     const double start = plan.is_timed ? FLA_Clock() : 0;
-    const FLA_Error status = run(check, &operation, &plan, &problem);
+    const Tile saved = drop_in && can_fail_midway(check, &plan, &problem)
+                           ? save_output(check, drop_in)
+                           : (Tile){0};
+    const FLA_Error status = failed(check) ? check->error : run(check, &operation, &plan, &problem);
 
+    restore_on_error(status, saved, drop_in);
     if (plan.is_timed && status == FLA_SUCCESS)
         note_time(&problem, &plan, FLA_Clock() - start);
     return status;
@@ -161,7 +176,7 @@ FLA_Error run_at_once(Check *check, const Kernel *kernel, const Arguments *argum
     if (run_if_tiny(kernel, arguments, tiles, &pivot))
         return pivot;
 
-    const Status status = run_on_cpu(tuned_routines(), kernel, arguments, tiles);
+    const Status status = run_directly(tuned_routines(), kernel, arguments, tiles);
 
     return status.code < FLA_SUCCESS ? check_status(check, status) : status.code;
 }

@@ -2,40 +2,36 @@
 #include "base/elements.h"
 #include "netlib/routines.h"
 
-void netlib_trxm(Call *call, Update update, char side, char uplo, char trans, char diag, int m,
-                 int n, const void *alpha, const void *a, int lda, void *b, int ldb)
+void netlib_trxm(Call *call, StepKind kind, char side, char uplo, char trans, char diag, int64_t m,
+                 int64_t n, const void *alpha, const void *a, int64_t lda, void *b, int64_t ldb)
 {
     const FLA_Side from = read_side(call, 1, side);
     const Case is = read_case(call, 2, uplo, trans, diag);
     const dim_t height = read_size(call, 5, m);
     const dim_t width = read_size(call, 6, n);
     const dim_t order = from == FLA_LEFT ? height : width;
-    const Tile factor = tile_packed(call->type, 1, 1, (void *)alpha);
     const Tile A = read_matrix(call, 8, order, order, a, lda);
+    const Step step = {kind, is, &A, from, .alpha = alpha};
 
     read_output(call, 10, everything, height, width, b, ldb);
 
     /* With alpha = 0 there need be no A at all, which the library would refuse. */
-    if (!a && !call->illegal && !tile_is_empty(call->given) && is_zero(tile_get(factor, 0, 0)))
+    if (!a && !call->illegal && !tile_is_empty(call->given) &&
+        is_zero(tile_get(step_alpha(&step, call->type), 0, 0)))
         tile_fill(everything, zero, call->given);
-    else if (call_begin(call, &A))
-        call->status = (update == SOLVE ? call->library->trsm : call->library->trmm)(
-            from, is.uplo, is.trans, is.diag, OBJECT(factor), OBJECT(A), OBJECT(output_of(call)));
-    call_end(call);
+    else
+        call_run(call, &step);
 }
 
-void netlib_trxv(Call *call, Update update, char uplo, char trans, char diag, int n, const void *a,
-                 int lda, void *x, int incx)
+void netlib_trxv(Call *call, StepKind kind, char uplo, char trans, char diag, int64_t n,
+                 const void *a, int64_t lda, void *x, int64_t incx)
 {
     const Case is = read_case(call, 1, uplo, trans, diag);
     const dim_t order = read_size(call, 4, n);
     const Tile A = read_matrix(call, 5, order, order, a, lda);
 
     read_output_vector(call, 7, order, x, incx);
-    if (call_begin(call, &A))
-        call->status = (update == SOLVE ? call->library->trsv : call->library->trmv)(
-            is.uplo, is.trans, is.diag, OBJECT(A), OBJECT(output_of(call)));
-    call_end(call);
+    call_run(call, &(Step){kind, is, .A = &A});
 }
 
 /* Without the diagonals that lie wholly outside the matrix. */
@@ -46,8 +42,8 @@ static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
     return tile_part(AB, uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - diagonals, 0, diagonals, AB.n);
 }
 
-void netlib_tbsv(Call *call, char uplo, char trans, char diag, int n, int k, const void *a, int lda,
-                 void *x, int incx)
+void netlib_tbsv(Call *call, char uplo, char trans, char diag, int64_t n, int64_t k, const void *a,
+                 int64_t lda, void *x, int64_t incx)
 {
     const Case is = read_case(call, 1, uplo, trans, diag);
     const dim_t order = read_size(call, 4, n);
@@ -55,8 +51,5 @@ void netlib_tbsv(Call *call, char uplo, char trans, char diag, int n, int k, con
     const Tile AB = band_within_matrix(is.uplo, read_matrix(call, 6, diagonals, order, a, lda));
 
     read_output_vector(call, 8, order, x, incx);
-    if (call_begin(call, &AB))
-        call->status =
-            call->library->tbsv(is.uplo, is.trans, is.diag, OBJECT(AB), OBJECT(output_of(call)));
-    call_end(call);
+    call_run(call, &(Step){TBSV, is, .A = &AB});
 }

@@ -1,29 +1,12 @@
 #include "netlib/call.h"
 
-#include <dlfcn.h>
+#include <stdatomic.h>
 
+#include "base/address_space.h"
 #include "base/elements.h"
 #include "base/overlap.h"
-
-typedef void Xerbla(const char *name, const int *position, size_t name_length);
-
-/* The reference also makes the linker export the xerbla_ of a program that links the drop-in. */
-extern Xerbla xerbla_ __attribute__((weak, visibility("default")));
-
-/* For a process whose BLAS is not globally visible. Like OpenBLAS's, it lets the program go on. */
-static void default_xerbla(const char *name, const int *position, size_t name_length)
-{
-    (void)name_length;
-    fprintf(stderr, "triflame: %.*s: argument %d is not valid\n", (int)strcspn(name, " "), name,
-            *position);
-}
-
-static void tell_xerbla(const char *name, int position)
-{
-    Xerbla *host = xerbla_ ? xerbla_ : (Xerbla *)dlsym(RTLD_DEFAULT, "xerbla_");
-
-    (host ? host : default_xerbla)(name, &position, strlen(name));
-}
+#include "netlib/library.h"
+#include "netlib/loops.h"
 
 static void copy_reversed(Tile from, Tile to)
 {
@@ -43,42 +26,91 @@ static void copy_output(const Call *call, Tile from, Tile to)
         tile_copy(call->band, from, to);
 }
 
-static bool prepare(Call *call, const Tile *input)
+SELDOM static FLA_Error run_on_copy(const Call *call, const Step *step)
 {
-    call->library = triflame();
-    if (!call->library)
-        return false;
+    const Tile copy = tile_packed(call->type, call->given.m, call->given.n,
+                                  library_allocate(tile_bytes(call->given)));
+
+    if (!copy.memory)
+        return FLA_OUT_OF_MEMORY;
+    copy_output(call, call->given, copy);
+
+    const FLA_Error status = library_run(step, copy, call->band);
+
+    if (status >= FLA_SUCCESS)
+        copy_output(call, copy, call->given);
+    free(copy.memory);
+    return status;
+}
+
+static bool fits_32_bits(const Tile *A)
+{
+    return !A || (A->m <= INT_MAX && A->n <= INT_MAX && (A->n == 1 || A->cs <= INT_MAX));
+}
+
+/* After an error, the output is as it was. */
+static FLA_Error run_in_library(const Call *call, const Step *step)
+{
+    if (!fits_32_bits(step->A) || !fits_32_bits(&call->given))
+        return FLA_SIZE_TOO_LARGE;
+    if (!library_open())
+        return FLA_FAILURE;
 
     /* Fortran may keep the output in a part of the input's rectangle that is not referenced. */
-    if (!call->is_reversed && !(input && tiles_overlap(*input, call->given) != DISJOINT))
-        return true;
-    call->copy = call->library->allocate(tile_bytes(call->given));
-    if (call->copy)
-        copy_output(call, call->given, output_of(call));
-    return call->copy != NULL;
+    if (call->is_reversed || (step->A && tiles_overlap(*step->A, call->given) != DISJOINT))
+        return run_on_copy(call, step);
+    return library_run(step, call->given, call->band);
 }
 
-bool call_begin(Call *call, const Tile *input)
+/* The next BLAS may be OpenBLAS, which hangs where it has no room for a buffer. */
+SELDOM static void fall_back(Call *call, const Step *step)
 {
-    if (call->illegal || call->status != FLA_SUCCESS || tile_is_empty(call->given))
-        return false;
-    if (!prepare(call, input))
-        call->status = FLA_FAILURE;
-    return call->status == FLA_SUCCESS;
+    const bool has_room = free_address_space() / 2 > OPENBLAS_BUFFER_BYTES;
+
+    if (!call->computed_by && has_room)
+        call->next = next_routine(call->host, call->symbol);
+    call->computed_by = call->next ? "the next BLAS" : "plain loops";
+    call->status = call->next ? FLA_SUCCESS : run_by_loops(step, call->given, call->is_reversed);
 }
 
-int call_end(Call *call)
+void call_run(Call *call, const Step *step)
 {
-    if (call->copy) {
-        copy_output(call, output_of(call), call->given);
-        free(call->copy);
+    if (call->illegal || call->status != FLA_SUCCESS || call->next || tile_is_empty(call->given))
+        return;
+    require(call, call->position, call->given.memory && (!step->A || step->A->memory));
+    if (call->illegal)
+        return;
+    call->status = run_in_library(call, step);
+    if (call->status < FLA_SUCCESS)
+        fall_back(call, step);
+    else
+        call->computed_by = "Triflame";
+}
+
+static bool logs_calls(void)
+{
+    static enum {
+        UNKNOWN,
+        NO,
+        YES
+    } _Atomic answer;
+
+    if (answer == UNKNOWN) {
+        const char *text = getenv("TRIFLAME_LOG_CALLS");
+
+        answer = text && text[0] && strcmp(text, "0") != 0 ? YES : NO;
     }
-    if (call->status < FLA_SUCCESS) {
-        tile_fill(call->band, (Scalar){NAN, NAN}, call->given);
-        call->illegal = call->position;
-    }
-    if (!call->illegal)
-        return call->status + 1;
-    tell_xerbla(call->name, call->illegal);
-    return -call->illegal;
+    return answer == YES;
+}
+
+void call_end(const Call *call, void *info)
+{
+    if (logs_calls())
+        fprintf(stderr, "triflame: %s, %lu x %lu, %d-bit integers: %s\n", call->symbol,
+                call->given.m, call->given.n, call->host.is_ilp64 ? 64 : 32,
+                call->computed_by ? call->computed_by : "nothing to compute");
+    if (call->illegal)
+        tell_xerbla(call->host, call->name, call->illegal);
+    if (info && !call->next)
+        write_integer(call->host, info, call->illegal ? -call->illegal : call->status + 1);
 }

@@ -2,23 +2,32 @@
 #ifndef TRIFLAME_NETLIB_CALL_H
 #define TRIFLAME_NETLIB_CALL_H
 
-#include "base/object.h"
-#include "netlib/library.h"
+#include "base/hints.h"
+#include "netlib/host.h"
+#include "netlib/step.h"
 
 typedef struct Call {
     FLA_Datatype type;
     const char *name; /* as xerbla_ wants it: six capitals or blanks */
     int illegal;      /* the position of the first bad argument, counted from 1, or 0 */
     FLA_Error status;
-    const Library *library;
+    const char *symbol;
+    Host host;
+    const char *computed_by; /* NULL until a step has run */
+    void *next;              /* the next BLAS's routine, if the call is left to that */
 
     /* The argument that the call overwrites. */
     int position;
     Band band;
     bool is_reversed; /* a vector with a negative increment */
     Tile given;
-    void *copy; /* packed, if the library cannot work on the given one */
 } Call;
+
+static inline Call call_begin(FLA_Datatype type, const char *name, const char *symbol,
+                              const void *caller)
+{
+    return (Call){type, name, .status = FLA_SUCCESS, .symbol = symbol, .host = host_of(caller)};
+}
 
 /* Notes a bad argument. The checks of a call may come in any order. */
 static inline void require(Call *call, int position, bool holds)
@@ -58,12 +67,6 @@ static inline FLA_Diag read_diag(Call *call, int position, char diag)
     return is_letter(diag, 'N') ? FLA_NONUNIT_DIAG : FLA_UNIT_DIAG;
 }
 
-typedef struct Case {
-    FLA_Uplo uplo;
-    FLA_Trans trans;
-    FLA_Diag diag;
-} Case;
-
 /* The three letters start at this position. */
 static inline Case read_case(Call *call, int position, char uplo, char trans, char diag)
 {
@@ -71,30 +74,31 @@ static inline Case read_case(Call *call, int position, char uplo, char trans, ch
                   read_diag(call, position + 2, diag)};
 }
 
-static inline dim_t read_size(Call *call, int position, int size)
+static inline dim_t read_size(Call *call, int position, int64_t size)
 {
     require(call, position, size >= 0);
     return size >= 0 ? (dim_t)size : 0;
 }
 
 /* The array is at this position, and its leading dimension at the next. */
-static inline Tile read_matrix(Call *call, int position, dim_t m, dim_t n, const void *a, int lda)
+static inline Tile read_matrix(Call *call, int position, dim_t m, dim_t n, const void *a,
+                               int64_t lda)
 {
     require(call, position + 1, lda > 0 && (dim_t)lda >= m);
     return (Tile){(void *)a, 0, m, n, 1, (dim_t)lda, call->type, false};
 }
 
 static inline void read_output(Call *call, int position, Band band, dim_t m, dim_t n, void *b,
-                               int ldb)
+                               int64_t ldb)
 {
     call->position = position;
     call->band = band;
     call->given = read_matrix(call, position, m, n, b, ldb);
 }
 
-static inline void read_output_vector(Call *call, int position, dim_t n, void *x, int incx)
+static inline void read_output_vector(Call *call, int position, dim_t n, void *x, int64_t incx)
 {
-    const dim_t step = (dim_t)labs(incx);
+    const dim_t step = incx < 0 ? -(dim_t)incx : (dim_t)incx;
 
     require(call, position + 1, incx != 0);
     call->position = position;
@@ -104,24 +108,12 @@ static inline void read_output_vector(Call *call, int position, dim_t n, void *x
 }
 
 /*
- * Whether the library is to be called. If so it is loaded, and the output is fit for it: in
- * ascending order, and apart from the input, if there is one.
+ * Does nothing after a bad argument or a failed pivot. Fortran has no word for trouble with the
+ * machine, so a step that the library cannot run goes to the next BLAS, or else to plain loops.
  */
-bool call_begin(Call *call, const Tile *input);
+void call_run(Call *call, const Step *step);
 
-static inline Tile output_of(const Call *call)
-{
-    return call->copy ? tile_packed(call->type, call->given.m, call->given.n, call->copy)
-                      : call->given;
-}
-
-/* An object that lasts until the end of the block, with no allocation. */
-#define OBJECT(tile) object_over(tile, &(Base){0})
-
-/*
- * Delivers the output, or tells xerbla_ of a bad argument, and returns LAPACK's info. Fortran has
- * no word for trouble with the machine, so then the output becomes NaN and counts as the bad one.
- */
-int call_end(Call *call);
+/* Tells xerbla_ of a bad argument, and sets LAPACK's info unless that is NULL. */
+void call_end(const Call *call, void *info);
 
 #endif

@@ -3,7 +3,23 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
-#include <stdbool.h>
+
+#include "base/drop_in.h"
+#include "base/object.h"
+
+/* An object that lasts until the end of the block, with no allocation. */
+#define OBJECT(tile) object_over(tile, &(Base){0})
+
+typedef struct Library {
+    __typeof__(triflame_swap_drop_in_call) *swap_call;
+    __typeof__(FLA_malloc) *allocate;
+    __typeof__(FLA_Trsm) *trsm, *trmm;
+    __typeof__(FLA_Trsv) *trsv, *trmv;
+    __typeof__(FLA_Tbsv) *tbsv;
+    __typeof__(FLA_Trinv) *trinv;
+    __typeof__(FLA_Chol) *chol, *ttmm;
+    __typeof__(FLA_Chol_solve) *chol_solve;
+} Library;
 
 static Library library;
 static bool is_unusable;
@@ -11,7 +27,10 @@ static bool is_unusable;
 static void fail_loading(const char *cause)
 {
     if (!is_unusable)
-        fprintf(stderr, "triflame: the drop-in cannot use " LIBRARY_SONAME ": %s\n", cause);
+        fprintf(stderr,
+                "triflame: warning: cannot use " LIBRARY_SONAME
+                ": %s; the drop-in computes its calls in another way\n",
+                cause);
     is_unusable = true;
 }
 
@@ -55,6 +74,7 @@ static void load(void)
     if (version && strcmp(version(), TRIFLAME_VERSION) != 0)
         fail_loading("it is not version " TRIFLAME_VERSION);
     library = (Library){
+        .swap_call = required(handle, "triflame_swap_drop_in_call"),
         .allocate = required(handle, "FLA_malloc"),
         .trsm = required(handle, "FLA_Trsm"),
         .trmm = required(handle, "FLA_Trmm"),
@@ -68,10 +88,57 @@ static void load(void)
     };
 }
 
-const Library *triflame(void)
+bool library_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, load);
-    return is_unusable ? NULL : &library;
+    return !is_unusable;
+}
+
+void *library_allocate(size_t bytes)
+{
+    const DropInCall *outer = library.swap_call(&(DropInCall){0});
+    void *memory = library.allocate(bytes);
+
+    library.swap_call(outer);
+    return memory;
+}
+
+static FLA_Error run_once(const Step *step, FLA_Obj B)
+{
+    const Case is = step->is;
+
+    switch (step->kind) {
+    case TRSM:
+    case TRMM:
+        return (step->kind == TRSM ? library.trsm : library.trmm)(
+            step->side, is.uplo, is.trans, is.diag, OBJECT(step_alpha(step, B.base->datatype)),
+            OBJECT(*step->A), B);
+    case TRSV:
+    case TRMV:
+        return (step->kind == TRSV ? library.trsv : library.trmv)(is.uplo, is.trans, is.diag,
+                                                                  OBJECT(*step->A), B);
+    case TBSV:
+        return library.tbsv(is.uplo, is.trans, is.diag, OBJECT(*step->A), B);
+    case CHOL_SOLVE:
+        return library.chol_solve(is.uplo, OBJECT(*step->A), B, B);
+    case TRINV:
+        return library.trinv(is.uplo, is.diag, B);
+    default:
+        return (step->kind == CHOL ? library.chol : library.ttmm)(is.uplo, B);
+    }
+}
+
+FLA_Error library_run(const Step *step, Tile B, Band band)
+{
+    const FLA_Obj output = OBJECT(step->transposes_output ? tile_transposed(B) : B);
+    DropInCall call = {ANY_RESOURCES, B, band};
+    const DropInCall *outer = library.swap_call(&call);
+    FLA_Error status = FLA_FAILURE;
+
+    for (; status < FLA_SUCCESS && call.resources < RESOURCE_LEVELS; call.resources++)
+        status = run_once(step, output);
+    library.swap_call(outer);
+    return status;
 }

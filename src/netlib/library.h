@@ -6,19 +6,18 @@
 #ifndef TRIFLAME_NETLIB_LIBRARY_H
 #define TRIFLAME_NETLIB_LIBRARY_H
 
-#include "FLAME.h"
+#include "netlib/step.h"
 
-typedef struct Library {
-    __typeof__(FLA_malloc) *allocate;
-    __typeof__(FLA_Trsm) *trsm, *trmm;
-    __typeof__(FLA_Trsv) *trsv, *trmv;
-    __typeof__(FLA_Tbsv) *tbsv;
-    __typeof__(FLA_Trinv) *trinv;
-    __typeof__(FLA_Chol) *chol, *ttmm;
-    __typeof__(FLA_Chol_solve) *chol_solve;
-} Library;
+/* False if it cannot be used. There is no handler then, so the cause goes to stderr, once. */
+bool library_open(void);
 
-/* NULL if it cannot be used. There is no handler then, so the cause goes to stderr, once. */
-const Library *triflame(void);
+/* For free. NULL, after a warning, if there is no memory. */
+void *library_allocate(size_t bytes);
+
+/*
+ * Tries with the devices, then with the cores, and then with this thread alone. The step may write
+ * this band of B. After an error, B is as it was.
+ */
+FLA_Error library_run(const Step *step, Tile B, Band band);
 
 #endif

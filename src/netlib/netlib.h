@@ -1,6 +1,7 @@
 /*
  * What the drop-in exports. gfortran passes the length of each letter after the last argument, and
- * C callers leave them out; the routines read neither.
+ * C callers leave them out; the routines read neither. Each integer has 64 bits instead if those of
+ * the caller's BLAS have.
  */
 #ifndef TRIFLAME_NETLIB_NETLIB_H
 #define TRIFLAME_NETLIB_NETLIB_H

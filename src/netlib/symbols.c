@@ -2,7 +2,35 @@
 #include "netlib/netlib.h"
 #include "netlib/routines.h"
 
-#define CALL(routine) (&(Call){.type = DATATYPE, .name = LETTER routine, .status = FLA_SUCCESS})
+#define CALL(routine)    call_begin(DATATYPE, LETTER routine, __func__, __builtin_return_address(0))
+#define INTEGER(address) read_integer(call.host, address)
+
+/* Ends the call, and hands its arguments to the next BLAS if that is to compute it. */
+#define END(info, ...)                                                                             \
+    do {                                                                                           \
+        call_end(&call, info);                                                                     \
+        if (call.next)                                                                             \
+            pass_on(call.next, (const void *const[]){__VA_ARGS__},                                 \
+                    sizeof(const void *[]){__VA_ARGS__} / sizeof(void *));                         \
+    } while (0)
+
+enum {
+    MOST_ARGUMENTS = 15 /* trsm's, with the lengths of its four letters */
+};
+
+/* Each argument fills one word, and a routine ignores those after its last. Every length is 1. */
+static void pass_on(void *routine, const void *const arguments[], size_t count)
+{
+    typedef uintptr_t Word;
+    typedef void Routine(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                         Word, Word, Word);
+    Word w[MOST_ARGUMENTS];
+
+    for (size_t k = 0; k < MOST_ARGUMENTS; k++)
+        w[k] = k < count ? (Word)arguments[k] : 1;
+    ((Routine *)routine)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+                         w[12], w[13], w[14]);
+}
 
 #define DATATYPE    FLA_FLOAT
 #define LETTER      "S"

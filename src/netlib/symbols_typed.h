@@ -5,67 +5,103 @@ void TYPED(trsm)(const char *side, const char *uplo, const char *trans, const ch
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    netlib_trxm(CALL("TRSM "), SOLVE, *side, *uplo, *trans, *diag, *m, *n, alpha, a, *lda, b, *ldb);
+    Call call = CALL("TRSM ");
+
+    netlib_trxm(&call, TRSM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
+                INTEGER(lda), b, INTEGER(ldb));
+    END(NULL, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
 
 void TYPED(trmm)(const char *side, const char *uplo, const char *trans, const char *diag,
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    netlib_trxm(CALL("TRMM "), MULTIPLY, *side, *uplo, *trans, *diag, *m, *n, alpha, a, *lda, b,
-                *ldb);
+    Call call = CALL("TRMM ");
+
+    netlib_trxm(&call, TRMM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
+                INTEGER(lda), b, INTEGER(ldb));
+    END(NULL, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);
 }
 
 void TYPED(trsv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    netlib_trxv(CALL("TRSV "), SOLVE, *uplo, *trans, *diag, *n, a, *lda, x, *incx);
+    Call call = CALL("TRSV ");
+
+    netlib_trxv(&call, TRSV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
+    END(NULL, uplo, trans, diag, n, a, lda, x, incx);
 }
 
 void TYPED(trmv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    netlib_trxv(CALL("TRMV "), MULTIPLY, *uplo, *trans, *diag, *n, a, *lda, x, *incx);
+    Call call = CALL("TRMV ");
+
+    netlib_trxv(&call, TRMV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
+    END(NULL, uplo, trans, diag, n, a, lda, x, incx);
 }
 
 void TYPED(tbsv)(const char *uplo, const char *trans, const char *diag, const int *n, const int *k,
                  const void *a, const int *lda, void *x, const int *incx)
 {
-    netlib_tbsv(CALL("TBSV "), *uplo, *trans, *diag, *n, *k, a, *lda, x, *incx);
+    Call call = CALL("TBSV ");
+
+    netlib_tbsv(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(k), a, INTEGER(lda), x,
+                INTEGER(incx));
+    END(NULL, uplo, trans, diag, n, k, a, lda, x, incx);
 }
 
 void TYPED(trtri)(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
                   int *info)
 {
-    *info = netlib_trtri(CALL("TRTRI"), *uplo, *diag, *n, a, *lda);
+    Call call = CALL("TRTRI");
+
+    netlib_trtri(&call, *uplo, *diag, INTEGER(n), a, INTEGER(lda));
+    END(info, uplo, diag, n, a, lda, info);
 }
 
 void TYPED(trtrs)(const char *uplo, const char *trans, const char *diag, const int *n,
                   const int *nrhs, const void *a, const int *lda, void *b, const int *ldb,
                   int *info)
 {
-    *info = netlib_trtrs(CALL("TRTRS"), *uplo, *trans, *diag, *n, *nrhs, a, *lda, b, *ldb);
+    Call call = CALL("TRTRS");
+
+    netlib_trtrs(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b,
+                 INTEGER(ldb));
+    END(info, uplo, trans, diag, n, nrhs, a, lda, b, ldb, info);
 }
 
 void TYPED(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    *info = netlib_potrf(CALL("POTRF"), *uplo, *n, a, *lda);
+    Call call = CALL("POTRF");
+
+    netlib_potrf(&call, *uplo, INTEGER(n), a, INTEGER(lda));
+    END(info, uplo, n, a, lda, info);
 }
 
 void TYPED(potrs)(const char *uplo, const int *n, const int *nrhs, const void *a, const int *lda,
                   void *b, const int *ldb, int *info)
 {
-    *info = netlib_potrs(CALL("POTRS"), *uplo, *n, *nrhs, a, *lda, b, *ldb);
+    Call call = CALL("POTRS");
+
+    netlib_potrs(&call, *uplo, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b, INTEGER(ldb));
+    END(info, uplo, n, nrhs, a, lda, b, ldb, info);
 }
 
 void TYPED(potri)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    *info = netlib_potri(CALL("POTRI"), *uplo, *n, a, *lda);
+    Call call = CALL("POTRI");
+
+    netlib_potri(&call, *uplo, INTEGER(n), a, INTEGER(lda));
+    END(info, uplo, n, a, lda, info);
 }
 
 void TYPED(lauum)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    *info = netlib_lauum(CALL("LAUUM"), *uplo, *n, a, *lda);
+    Call call = CALL("LAUUM");
+
+    netlib_lauum(&call, *uplo, INTEGER(n), a, INTEGER(lda));
+    END(info, uplo, n, a, lda, info);
 }
 
 #undef DATATYPE

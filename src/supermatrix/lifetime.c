@@ -18,6 +18,7 @@
 /* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
 static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
 static unsigned graphs;
+static unsigned openblas_limit; /* on the threads of the last graph, or 0 if it had all it wanted */
 static atomic_bool is_initialized;
 
 static void stop_if_unused(void)
@@ -25,6 +26,7 @@ static void stop_if_unused(void)
     pthread_mutex_lock(&startup);
     if (graphs == 0) {
         resize_pool(0);
+        openblas_limit = 0;
         lock_scheduler();
         empty_shelves();
         unlock_scheduler();
@@ -51,8 +53,6 @@ static void finish_own_tasks(void)
 
 static void before_fork(void)
 {
-    finish_own_tasks();
-
     /* A program's own task counts as inside OpenBLAS, and may need either lock in order to end. */
     openblas_empty_for_fork();
     pthread_mutex_lock(&startup);
@@ -80,26 +80,34 @@ static void after_fork_in_child(void)
     pthread_mutex_unlock(&startup);
 }
 
-/*
- * OpenBLAS stops its threads before a fork, and finishing a graph starts them again. So ours must
- * run before its handler, which means being installed after it. A failed load is reported
- * elsewhere.
- */
-static void install_handlers(void)
+static void install_locking_handlers(void)
 {
-    (void)openblas_load();
-    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0 ||
-        atexit(finish_own_tasks) != 0)
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+        report(FLA_WARNING, "start-up", "no memory to prepare for fork");
+}
+
+/*
+ * Tasks must finish before the other handlers keep the workers out of OpenBLAS, or take it apart.
+ * The last to be installed runs first.
+ */
+static void install_finishing_handlers(void)
+{
+    if (pthread_atfork(finish_own_tasks, NULL, NULL) != 0 || atexit(finish_own_tasks) != 0)
         report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
 }
 
 /* The settings and the handlers may warn, which must not happen under a lock. */
-static void lock_startup(void)
+static void prepare_startup(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     settings();
-    pthread_once(&once, install_handlers);
+    pthread_once(&once, install_locking_handlers);
+}
+
+static void lock_startup(void)
+{
+    prepare_startup();
     pthread_mutex_lock(&startup);
 }
 
@@ -107,7 +115,7 @@ static unsigned thread_count(void)
 {
     const unsigned preferred = preferred_threads();
 
-    return preferred ? preferred : (unsigned)min_dim(usable_cores(), MAX_THREADS);
+    return preferred ? preferred : within_thread_limits(within_limit(MAX_THREADS, usable_cores()));
 }
 
 unsigned FLASH_Queue_get_num_threads(void)
@@ -118,23 +126,48 @@ unsigned FLASH_Queue_get_num_threads(void)
     return threads;
 }
 
-void runtime_enter(void)
+static void warn_of_fewer_threads(unsigned used, unsigned wanted)
 {
     static atomic_bool has_warned;
-    const unsigned allowed = openblas_max_callers();
 
-    lock_startup();
-    const unsigned threads = thread_count();
-    if (graphs++ == 0) {
-        openblas_hold_threads(true);
-        resize_pool((unsigned)min_dim(threads, allowed) - 1);
-    }
-    pthread_mutex_unlock(&startup);
-
-    if (threads > allowed && !atomic_exchange(&has_warned, true))
+    if (atomic_exchange(&has_warned, true))
+        return;
+    if (used < openblas_max_callers())
+        report(FLA_WARNING, "OpenBLAS",
+               "the limit on memory leaves no room for more buffers, so %u of %u threads are used",
+               used, wanted);
+    else if (!openblas_is_private())
+        report(FLA_WARNING, "OpenBLAS",
+               "no private copy of it can be loaded, so tasks run on one thread, not %u", wanted);
+    else
         report(FLA_WARNING, "OpenBLAS",
                "this build (%s) is safe for %u callers at once, so %u threads are used, not %u",
-               openblas_config(), allowed, allowed, threads);
+               openblas_config(), used, used, wanted);
+}
+
+/* A failure to load OpenBLAS is reported elsewhere. */
+void runtime_enter(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const bool has_openblas = is_ok(openblas_load());
+
+    prepare_startup();
+    if (has_openblas)
+        pthread_once(&once, install_finishing_handlers);
+    pthread_mutex_lock(&startup);
+
+    const unsigned wanted = thread_count();
+    const unsigned threads =
+        has_openblas ? (unsigned)min_dim(wanted, openblas_make_room(wanted)) : 1;
+
+    openblas_limit = threads < wanted ? threads : 0;
+    if (graphs++ == 0) {
+        openblas_hold_threads(true);
+        resize_pool(threads - 1);
+    }
+    pthread_mutex_unlock(&startup);
+    if (has_openblas && threads < wanted)
+        warn_of_fewer_threads(threads, wanted);
 }
 
 void runtime_leave(void)
@@ -187,7 +220,7 @@ void take_census(Census *census)
 {
     lock_startup();
     describe_processor(census->processor, sizeof census->processor);
-    census->threads = thread_count();
+    census->threads = within_limit(openblas_limit, thread_count());
     lock_scheduler();
     census->cpu_tasks = cpu_tasks_run();
     census->device_count = count_fleet(census->devices);

@@ -2,7 +2,9 @@
 
 #include <stdatomic.h>
 
+#include "base/drop_in.h"
 #include "base/error.h"
+#include "kernels/cpu/openblas.h"
 #include "supermatrix/counters.h"
 #include "supermatrix/region.h"
 
@@ -57,7 +59,7 @@ DeviceChoice preferred_devices(void)
 {
     const DeviceChoice from_environment = settings()->devices;
 
-    if (gpu == OFF)
+    if (gpu == OFF || (drop_in_call && drop_in_call->resources != ANY_RESOURCES))
         return DEVICES_NONE;
     return gpu == ON && from_environment == DEVICES_NONE ? DEVICES_AUTO : from_environment;
 }
@@ -67,7 +69,7 @@ void FLASH_Queue_set_num_threads(unsigned threads)
     if (threads > MAX_THREADS)
         report(FLA_INVALID_VALUE, __func__, "threads is %u, but at most %d", threads, MAX_THREADS);
     else
-        thread_count = threads;
+        openblas_prefer_threads(thread_count = threads);
 }
 
 unsigned preferred_threads(void)
@@ -75,6 +77,15 @@ unsigned preferred_threads(void)
     const unsigned chosen = thread_count;
 
     return chosen ? chosen : settings()->threads;
+}
+
+/* Users of task runtimes set OPENBLAS_NUM_THREADS to 1 on purpose, but the drop-in is a BLAS. */
+unsigned within_thread_limits(unsigned threads)
+{
+    const Settings *given = settings();
+
+    threads = within_limit(given->openmp_limit, threads);
+    return drop_in_call ? within_limit(given->openblas_limit, threads) : threads;
 }
 
 void FLASH_Queue_set_sorting(FLA_Bool on)
@@ -152,7 +163,7 @@ dim_t FLASH_Queue_get_gpu_num_blocks(void)
 
 void forget_preferences(void)
 {
-    thread_count = 0;
+    FLASH_Queue_set_num_threads(0);
     queue = gpu = sorting = caching = work_stealing = UNSET;
     data_affinity = verbosity = 0;
     gpu_blocks = 0;

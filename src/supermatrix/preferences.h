@@ -4,8 +4,9 @@
 
 #include "base/settings.h"
 
-/* Neither of these needs the lock. */
-unsigned preferred_threads(void); /* 0 for the machine's default */
+/* None of these needs the lock. */
+unsigned preferred_threads(void);                /* 0 for the machine's default */
+unsigned within_thread_limits(unsigned threads); /* that the environment sets on that default */
 DeviceChoice preferred_devices(void);
 
 /* Restores the defaults. Takes the lock itself. */

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/drop_in.h"
 #include "base/error.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/openblas.h"
@@ -102,10 +103,11 @@ static FLA_Error close_graph(void)
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
-        report(
-            failure.status.code, failure.function,
-            "%s failed: %s. The output of this call, and of those that depend on it, is undefined",
-            failure.step, failure.status.cause);
+        report(failure.status.code, failure.function, "%s failed: %s%s", failure.step,
+               failure.status.cause,
+               drop_in_call
+                   ? ""
+                   : ". The output of this call, and of those that depend on it, is undefined");
     if (region.spoils.has_lost_some) {
         region.spoils.has_lost_some = false;
         report(
@@ -121,9 +123,13 @@ static void keep_failure(FLA_Error status)
         region.failure = status;
 }
 
+/* The pending tasks are the program's, even if it is the drop-in that waits for them. */
 void drain_region(void)
 {
+    const DropInCall *call = triflame_swap_drop_in_call(NULL);
+
     keep_failure(close_graph());
+    drop_in_call = call;
 }
 
 static FLA_Error close_region(void)
@@ -278,6 +284,33 @@ static bool is_for_devices(const Operation *operation, FLA_Obj output)
     return lot - floor(lot) >= operation->cpu_share;
 }
 
+Status run_directly(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
+                    const Tile tiles[])
+{
+    openblas_enter_for(kernel->multiplications ? kernel->multiplications(tiles) : 0);
+
+    const Status status = run_on_cpu(routines, kernel, arguments, tiles);
+
+    openblas_leave();
+    return status;
+}
+
+/*
+ * With no memory for a task, an operation fails. One for the drop-in has a graph to itself, so it
+ * finishes that, and goes on without tasks. Tells whether it does.
+ */
+static bool goes_on_inline(Operation *operation)
+{
+    if (!drop_in_call) {
+        operation->status = no_memory;
+        return false;
+    }
+    operation->route = ROUTE_INLINE;
+    operation->status = (Status){close_graph(), "a task failed"};
+    report(no_memory.code, operation->function, "%s", no_memory.cause);
+    return is_ok(operation->status);
+}
+
 void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
 {
     Operation *operation = region.operation;
@@ -292,11 +325,11 @@ void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
     if (!is_ok(operation->status))
         return;
     if (makes_tasks(operation)) {
-        if (!graph_submit(region.graph,
-                          (Call){operation->function, kernel, &arguments, operands,
-                                 is_for_devices(operation, operands[kernel->operands - 1])}))
-            operation->status = no_memory;
-        return;
+        const Call call = {operation->function, kernel, &arguments, operands,
+                           is_for_devices(operation, operands[kernel->operands - 1])};
+
+        if (graph_submit(region.graph, call) || !goes_on_inline(operation))
+            return;
     }
     for (unsigned k = 0; k < kernel->operands; k++)
         tiles[k] = tile_of(operands[k]);
@@ -307,8 +340,8 @@ void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
             max_dim(operation->most_packed, packed_bytes(kernel, &arguments, tiles));
     else
         operation->status =
-            run_on_cpu(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(), kernel,
-                       &arguments, tiles);
+            run_directly(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(),
+                         kernel, &arguments, tiles);
 }
 
 void await_pivots(void)

@@ -36,6 +36,10 @@ void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned co
 /* One kernel call of the current operation, on leaves. */
 void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[]);
 
+/* A kernel call on this thread, outside any graph. If it is large, OpenBLAS's threads share it. */
+Status run_directly(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
+                    const Tile tiles[]);
+
 /* On a device's memory, waits for the pivots so far, so that a failure stops the operation here. */
 void await_pivots(void);
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "FLAME.h"
+#include "base/affinity.h"
 #include "base/services.h"
 
 /* About what it costs to fall asleep and be woken, a few times over. */
@@ -11,8 +12,10 @@ static const double spin_seconds = 200e-6;
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
 {
     const sigset_t mask = block_signals();
+    const cpu_set_t affinity = widen_affinity();
     const bool started = pthread_create(thread, NULL, body, argument) == 0;
 
+    restore_affinity(&affinity);
     restore_signals(&mask);
     if (started)
         pthread_setname_np(*thread, name);

@@ -6,7 +6,7 @@
 #include <semaphore.h>
 #include <stdbool.h>
 
-/* The new thread takes no signals: those are the program's. */
+/* The new thread takes no signals, which are the program's, nor the caller's OpenMP place. */
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
 
 /* One thread waits on a bell. A ring is kept until it is heard. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/affinity.h"
 #include "supermatrix/quota.h"
 
 static hwloc_topology_t topology; /* cut down to the affinity mask; NULL if hwloc cannot tell */
@@ -32,11 +33,13 @@ static bool load_within_mask(void)
 
 static void look_at_machine(void)
 {
-    cpu_set_t mask;
-    int found = 0;
-
     if (cores > 0)
         return;
+
+    const cpu_set_t before = widen_affinity();
+    const cpu_set_t mask = current_affinity();
+    int found = 0;
+
     if (hwloc_topology_init(&topology) != 0)
         topology = NULL;
     else if (!load_within_mask())
@@ -45,8 +48,9 @@ static void look_at_machine(void)
     if (topology)
         found = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
     if (found <= 0)
-        found = sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : 1;
-    cores = within_cpu_quota((unsigned)found);
+        found = CPU_COUNT(&mask);
+    restore_affinity(&before);
+    cores = within_cpu_quota(found > 0 ? (unsigned)found : 1);
 }
 
 unsigned usable_cores(void)

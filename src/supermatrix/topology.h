@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
-/* Those inside the affinity mask, but no more than the CPU quota pays for. */
+/* Those inside the job's affinity mask, but no more than the CPU quota pays for. */
 unsigned usable_cores(void);
 
 /* Shares the cores out among the workers and the calling thread, which stays unbound. */

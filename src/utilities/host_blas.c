@@ -52,7 +52,7 @@ static Status loading;
 
 static void load(void)
 {
-    loading = openblas_load();
+    loading = all_well;
     for (int r = 0; r < ROUTINES && is_ok(loading); r++) {
         for (int t = 0; t < FLOATING_TYPES; t++) {
             entries[r][t] = openblas_symbol(names[r][t]);
@@ -66,7 +66,10 @@ static void load(void)
 Status host_blas_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const Status status = openblas_load();
 
+    if (!is_ok(status))
+        return status;
     pthread_once(&once, load);
     return loading;
 }
@@ -76,11 +79,12 @@ static void *entry(Routine routine, Tile operand)
     return entries[routine][type_index(operand.type)];
 }
 
-static Packing enter(void)
+/* For a call whose largest operand is A. */
+static Packing enter(Tile A)
 {
     static const Executor host = {.routines = &plain_routines};
 
-    openblas_enter();
+    openblas_enter_for((double)A.m * (double)A.n);
     return packing_begin(&host);
 }
 
@@ -145,7 +149,7 @@ static Scalar dot_within_bounds(Routine routine, Tile x, Tile y)
 
 Status host_dot(Tile x, Tile y, Scalar *rho)
 {
-    Packing packing = enter();
+    Packing packing = enter(x);
     const Routine routine = x.conj ? DOTC : DOTU;
 
     x.conj = false;
@@ -168,7 +172,7 @@ Status host_gemv(Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
         return host_gemv(conjugate_if(true, alpha), tile_conjugated(A), tile_conjugated(x),
                          conjugate_if(true, beta), tile_conjugated(y));
 
-    Packing packing = enter();
+    Packing packing = enter(A);
 
     A = matrix_input(&packing, everything, A);
     x = vector_input(&packing, x);
@@ -216,7 +220,7 @@ Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x,
                          conjugate_if(symmetry == HERMITIAN, beta), mirrored(symmetry, y));
 
     FortranSymv *symv = entry(symmetry == HERMITIAN ? HEMV : SYMV, A);
-    Packing packing = enter();
+    Packing packing = enter(A);
 
     /* hemv reads one element past each vector, so it gets copies with room to spare. */
     const Tile copies = scratch_tile(&packing, A.type, A.m + 1, 2);
@@ -247,7 +251,7 @@ Status host_trmv(Scalar alpha, Triangle A, Tile x, Scalar beta, Tile y)
                          (Triangle){tile_conjugated(A.tile), A.uplo, A.diag}, tile_conjugated(x),
                          conjugate_if(true, beta), tile_conjugated(y));
 
-    Packing packing = enter();
+    Packing packing = enter(A.tile);
     const Tile product = scratch_tile(&packing, x.type, x.m, 1);
 
     A = triangle_input(&packing, A);
@@ -267,7 +271,7 @@ Status host_ger(Scalar alpha, Tile x, Tile y, Tile A)
         return host_ger(alpha, y, x, tile_transposed(A));
 
     FortranGer *ger = entry(GER, A);
-    Packing packing = enter();
+    Packing packing = enter(A);
 
     x = vector_input(&packing, x);
     y = vector_input(&packing, y);
@@ -289,7 +293,7 @@ Status host_syr(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile x, Tile A)
 
     FortranSyr *syr = entry(symmetry == HERMITIAN ? HER : SYR, A);
     const Band band = triangle(uplo, FLA_NONUNIT_DIAG);
-    Packing packing = enter();
+    Packing packing = enter(A);
 
     x = vector_input(&packing, x);
     A = matrix_output(&packing, band, A);

@@ -115,6 +115,27 @@ END
     loads "$prefix/lib/libtriflame.so" env LD_PRELOAD="$prefix/lib/libtriflame_netlib.so" ./potrf
 }
 
+# The program reaches the drop-in only through LAPACK.
+the_drop_in_is_kept_under_as_needed() {
+    local flags
+    use_tree checkout
+    cat >posv.c <<'END'
+void dposv_(char *, int *, int *, double *, int *, double *, int *, int *, long);
+int main(void)
+{
+    double a = 4, b = 8;
+    int n = 1, info = 9;
+    dposv_("L", &n, &n, &a, &n, &b, &n, &info, 1);
+    return b != 2 || info != 0;
+}
+END
+    flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs triflame-netlib)
+    # shellcheck disable=SC2086
+    cc -Wl,--as-needed posv.c $flags -llapack -lblas -o posv
+    TRIFLAME_LOG_CALLS=1 ./posv 2>calls
+    grep -q 'dpotrf_.*: Triflame$' calls || fail "$(cat calls)"
+}
+
 uses=(links_shared links_static builds_with_cmake preloads_the_drop_in)
 trials=()
 for tree in checkout tarball; do
@@ -194,5 +215,5 @@ uninstall_removes_what_was_staged_and_no_more() {
 }
 
 run_tests "${trials[@]}" cmake_compares_versions the_installed_manual_has_what_it_links_to \
-    the_moved_tree_finds_its_cuda_module \
+    the_drop_in_is_kept_under_as_needed the_moved_tree_finds_its_cuda_module \
     a_moved_command_finds_modules_under_any_libdir uninstall_removes_what_was_staged_and_no_more

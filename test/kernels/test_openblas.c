@@ -1,8 +1,10 @@
 /* Calls that use OpenBLAS's own threads, beside graphs and forks. Each of its builds differs. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 
+#include "base/affinity.h"
 #include "kernels/cpu/openblas.h"
 #include "support/machines.h"
 
@@ -77,7 +79,8 @@ TEST(a_child_goes_on_after_a_short_call)
     assert_int_equal(status, 0);
 }
 
-/* LAPACK calls back through the drop-in. Workers could wait for a fork that waits for us. */
+/* An OpenBLAS that is not private calls back through the drop-in. Workers could wait for a fork
+ * that waits for us. */
 TEST(a_call_from_inside_openblas_needs_no_other_thread)
 {
     Census census;
@@ -96,12 +99,65 @@ TEST(a_call_from_inside_openblas_needs_no_other_thread)
     assert_true(census.cpu_tasks > 0);
 }
 
+/* The program's is loaded second here, and stays in the global scope. */
+TEST(the_copy_shares_no_variable_with_that_of_the_program)
+{
+    assert_success(openblas_load().code);
+
+    void *own = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
+
+    assert_non_null(own);
+    assert_true(openblas_is_private());
+    assert_ptr_not_equal(dlsym(own, "dgemm_"), openblas_symbol("dgemm_"));
+    assert_true(squares_well(SHORT, 1));
+}
+
+static int threads_inside(double multiplications)
+{
+    const bool is_openmp = strstr(openblas_config(), "USE_OPENMP");
+    int (*get_threads)(void) =
+        openblas_symbol(is_openmp ? "omp_get_max_threads" : "openblas_get_num_threads");
+
+    openblas_enter_for(multiplications);
+
+    const int threads = get_threads();
+
+    openblas_leave();
+    return threads;
+}
+
+TEST(only_a_large_call_outside_a_graph_has_threads)
+{
+    const cpu_set_t processors = current_affinity();
+
+    assert_int_equal(unsetenv("OPENBLAS_NUM_THREADS"), 0);
+    restart_with("2", NULL, "cpu", NULL);
+    assert_success(openblas_load().code);
+
+    const int most = CPU_COUNT(&processors) > 1 && openblas_max_callers() > 1 ? 2 : 1;
+
+    assert_int_equal(threads_inside(1e9), most);
+    assert_int_equal(threads_inside(1e3), 1);
+    openblas_hold_threads(true);
+    assert_int_equal(threads_inside(1e9), 1);
+    openblas_hold_threads(false);
+    FLASH_Queue_set_num_threads(1);
+    assert_int_equal(threads_inside(1e9), 1);
+
+    assert_int_equal(setenv("OPENBLAS_NUM_THREADS", "1", 1), 0);
+    restart_with("2", NULL, "cpu", NULL);
+    assert_int_equal(threads_inside(1e9), 1);
+    assert_int_equal(unsetenv("OPENBLAS_NUM_THREADS"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_calls_are_right_while_graphs_come_and_go),
         cmocka_unit_test(a_child_goes_on_after_a_short_call),
         cmocka_unit_test(a_call_from_inside_openblas_needs_no_other_thread),
+        cmocka_unit_test(only_a_large_call_outside_a_graph_has_threads),
+        cmocka_unit_test(the_copy_shares_no_variable_with_that_of_the_program),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

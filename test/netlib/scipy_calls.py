@@ -2,7 +2,6 @@
 
 scipy_calls.py save FILE     keeps the results
 scipy_calls.py compare FILE  checks the results against those kept
-scipy_calls.py refused       checks that no call gives a result, as when the device is missing
 """
 
 import sys
@@ -52,22 +51,12 @@ def is_close(found: np.ndarray, expected: np.ndarray) -> bool:
     return found.dtype == expected.dtype and np.linalg.norm(found - expected, 1) <= tolerance
 
 
-def is_refused(call: Callable[[], np.ndarray]) -> bool:
-    try:
-        return bool(np.isnan(call()).all())
-    except ValueError:
-        return True
-
-
-def main(action: str, path: str = "") -> None:
+def main(action: str, path: str) -> None:
     if action == "save":
         np.savez(path, **{name: call() for name, call in calls()})
         return
-    if action == "compare":
-        kept = np.load(path)
-        wrong = [name for name, call in calls() if not is_close(call(), kept[name])]
-    else:
-        wrong = [name for name, call in calls() if not is_refused(call)]
+    kept = np.load(path)
+    wrong = [name for name, call in calls() if not is_close(call(), kept[name])]
     if wrong:
         sys.exit(f"{action} fails for {', '.join(wrong)}")
 

@@ -33,19 +33,29 @@ a_program_that_never_calls_it_loads_nothing_more() {
         diff - <(echo " $(realpath "$drop_in")")
 }
 
-scipy_gives_the_same_answers() {
+# scipy_agrees DROP-IN WARNINGS COMPUTED-BY
+scipy_agrees() {
     needs_python scipy.linalg
     scipy_calls save answers.npz
-    LD_PRELOAD=$drop_in scipy_calls compare answers.npz
+    LD_PRELOAD=$1 TRIFLAME_LOG_CALLS=1 scipy_calls compare answers.npz 2>err || fail "$(cat err)"
+    [[ $(grep -c ": warning: " err) == "$2" ]] || fail "$(cat err)"
+    # The next LAPACK makes calls of its own.
+    (($(grep -c "32-bit integers: $3$" err) >= 56)) || fail "$(cat err)"
 }
 
-# Only a call that arrives can notice that the device is missing.
-every_call_of_scipy_arrives() {
-    needs_python scipy.linalg
-    export TRIFLAME_DEVICES=cuda:999
-    scipy_calls refused && fail "calls were refused without the drop-in"
-    LD_PRELOAD=$drop_in scipy_calls refused 2>err || fail "$(tail -n 5 err)"
-    [[ $(grep -c 'is not available' err) == 56 ]] || fail "$(cat err)"
+every_call_of_scipy_arrives_and_gives_the_same_answer() {
+    scipy_agrees "$drop_in" 0 Triflame
+}
+
+scipy_gets_its_answers_without_the_device() {
+    TRIFLAME_DEVICES=cuda:999 scipy_agrees "$drop_in" 1 Triflame
+}
+
+# SciPy's BLAS is not in the global scope.
+scipy_gets_its_answers_without_the_library() {
+    cp "$drop_in" .
+    cc -shared -x c /dev/null -o libtriflame.so.0
+    scipy_agrees "$PWD/libtriflame_netlib.so" 1 'the next BLAS'
 }
 
 with_no_xerbla_it_says_one_line_and_returns() {
@@ -89,11 +99,12 @@ a_library_of_another_version_is_refused() {
     echo 'const char *FLA_Version(void) { return "0"; }' |
         cc -shared -fPIC -x c - -o libtriflame.so.0
     LD_PRELOAD=$PWD/libtriflame_netlib.so with_ctypes 'potrf(1)'
-    diff out <(echo 'nan -3')
+    diff out <(echo '2.0 0')
     grep -q 'cannot use libtriflame.so.0: it is not version' err
 }
 
-run_tests a_program_that_never_calls_it_loads_nothing_more scipy_gives_the_same_answers \
-    every_call_of_scipy_arrives with_no_xerbla_it_says_one_line_and_returns \
+run_tests a_program_that_never_calls_it_loads_nothing_more \
+    every_call_of_scipy_arrives_and_gives_the_same_answer scipy_gets_its_answers_without_the_device \
+    scipy_gets_its_answers_without_the_library with_no_xerbla_it_says_one_line_and_returns \
     an_xerbla_that_is_loaded_later_is_found a_relative_path_outlasts_a_change_of_folder \
     another_library_may_own_the_flame_names a_library_of_another_version_is_refused

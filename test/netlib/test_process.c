@@ -84,44 +84,70 @@ TEST(both_sides_of_a_fork_go_on)
     }
 }
 
-TEST(the_thread_count_of_openblas_is_kept)
+static atomic_uint factorizations;
+static atomic_bool must_stop;
+
+static void *factor_until_stopped(void *wrong)
+{
+    for (; !must_stop; factorizations++)
+        *(bool *)wrong |= !factors_four_times_identity(FLA_DOUBLE, 400);
+    return NULL;
+}
+
+/* As threadpoolctl does it: save the count, set 1, and restore it. */
+TEST(the_thread_count_of_the_programs_openblas_is_never_touched)
 {
     void *openblas = dlopen(OPENBLAS_LIBRARY, RTLD_NOW);
     void (*set_threads)(int) = dlsym(openblas, "openblas_set_num_threads");
     int (*get_threads)(void) = dlsym(openblas, "openblas_get_num_threads");
+    bool is_wrong = false;
+    unsigned surprises = 0;
+    pthread_t thread;
 
-    for (int threads = 3; threads > 0; threads--) {
-        set_threads(threads);
+    set_threads(2);
 
-        const int before = get_threads();
+    const int before = get_threads();
 
-        assert_true(factors_four_times_identity(FLA_DOUBLE, 3));
-        assert_int_equal(get_threads(), before);
-        assert_true(factors_four_times_identity(FLA_DOUBLE, 512));
-        assert_int_equal(get_threads(), before);
+    assert_int_equal(pthread_create(&thread, NULL, factor_until_stopped, &is_wrong), 0);
+    while (factorizations < 20) {
+        const int saved = get_threads();
+
+        set_threads(1);
+        usleep(100);
+        surprises += saved != before || get_threads() != 1;
+        set_threads(saved);
+        usleep(100);
     }
+    must_stop = true;
+    pthread_join(thread, NULL);
+    assert_false(is_wrong);
+    assert_int_equal(surprises, 0);
+    assert_int_equal(get_threads(), before);
 }
 
 /* The handler and the settings are this program's, so the two share one runtime. */
-TEST(a_missing_device_gives_nan_and_a_complaint)
+TEST(a_missing_device_gives_the_answers_and_one_warning)
 {
     double a[] = {4, 2, -7, 10};
-    double x[] = {1, -7, 2};
+    double x[] = {7, -7, 2};
     int info = 9;
 
     restart_with(NULL, NULL, "cuda:999", NULL);
     capture_messages();
-    dtrsv_("L", "N", "N", INT(2), a, INT(2), x, INT(-2));
-    assert_one_message(FLA_DEVICE_UNAVAILABLE, "not available");
-    assert_complaint("DTRSV |", 7);
-    assert_true(isnan(x[0]) && x[1] == -7 && isnan(x[2]));
-
-    capture_messages();
     dpotrf_("L", INT(2), a, INT(2), &info);
-    assert_one_message(FLA_DEVICE_UNAVAILABLE, "not available");
-    assert_complaint("DPOTRF|", 3);
-    assert_int_equal(info, -3);
-    assert_true(isnan(a[0]) && isnan(a[1]) && a[2] == -7 && isnan(a[3]));
+    dtrsv_("L", "N", "N", INT(2), a, INT(2), x, INT(-2));
+    assert_true(factors_four_times_identity(FLA_DOUBLE, 300));
+    assert_one_message(FLA_WARNING, "not available");
+    assert_int_equal(info, 0);
+    assert_memory_equal(a, ((double[]){2, 1, -7, 3}), sizeof a);
+    assert_memory_equal(x, ((double[]){2, -7, 1}), sizeof x);
+
+    /* The program's own calls still fail. */
+    FLA_Obj A;
+
+    assert_success(FLA_Obj_create(FLA_DOUBLE, 1, 1, 0, 0, &A));
+    assert_refused(FLA_Chol(FLA_LOWER_TRIANGULAR, A), FLA_DEVICE_UNAVAILABLE, "not available");
+    FLA_Obj_free(&A);
 }
 
 static bool refuses_memory;
@@ -135,7 +161,7 @@ __attribute__((visibility("default"))) int posix_memalign(void **memptr, size_t 
     return *memptr ? 0 : ENOMEM;
 }
 
-TEST(no_memory_for_a_copy_gives_nan_and_a_complaint)
+TEST(no_memory_for_a_copy_gives_the_answer_and_a_warning)
 {
     const double a[] = {2, 1, 0, 4};
     double x[] = {9, 2};
@@ -144,9 +170,8 @@ TEST(no_memory_for_a_copy_gives_nan_and_a_complaint)
     refuses_memory = true;
     dtrmv_("L", "N", "N", INT(2), a, INT(2), x, INT(-1));
     refuses_memory = false;
-    assert_one_message(FLA_OUT_OF_MEMORY, "16 bytes");
-    assert_complaint("DTRMV |", 7);
-    assert_true(isnan(x[0]) && isnan(x[1]));
+    assert_one_message(FLA_WARNING, "16 bytes");
+    assert_true(x[0] == 38 && x[1] == 4);
 }
 
 int main(void)
@@ -154,9 +179,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         PLAIN(several_threads_may_call_at_once),
         PLAIN(both_sides_of_a_fork_go_on),
-        PLAIN(the_thread_count_of_openblas_is_kept),
-        PLAIN(a_missing_device_gives_nan_and_a_complaint),
-        PLAIN(no_memory_for_a_copy_gives_nan_and_a_complaint),
+        PLAIN(the_thread_count_of_the_programs_openblas_is_never_touched),
+        PLAIN(a_missing_device_gives_the_answers_and_one_warning),
+        PLAIN(no_memory_for_a_copy_gives_the_answer_and_a_warning),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

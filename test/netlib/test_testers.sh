@@ -51,6 +51,7 @@ start() {
     done
     (
         cd "$1"
+        [[ -z ${address_space-} ]] || ulimit -v "$address_space"
         LD_LIBRARY_PATH=$search LD_PRELOAD=$drop_in LD_DEBUG=bindings LD_DEBUG_OUTPUT=bindings \
             OPENBLAS_NUM_THREADS=1 TRIFLAME_NUM_THREADS=2 "$2" <input >output 2>errors ||
             echo "exit status $?" >>errors
@@ -67,7 +68,9 @@ says() {
 ran_through_drop_in() {
     local name=$1 program=$2 symbol
     shift 2
-    grep -v -m 20 '^Note: .* floating-point exceptions' "$name/errors" && fail "$name complained"
+    grep -v -m 20 -e '^Note: .* floating-point exceptions' -e "${warning-^$}" "$name/errors" &&
+        fail "$name complained"
+    [[ -z ${warning-} ]] || says "$name/errors" 1 "$warning"
     grep -hF "binding file $program " "$name"/bindings.* >"$name/bound"
     grep -qF " to $lib/blas/libblas.so.3 " "$name/bound" || fail "$name used another BLAS"
     for symbol in "$@"; do
@@ -142,8 +145,22 @@ on_cuda() {
     blas_orders=(0 1 4 9) lapack_orders=(0 1 9) right_sides=(1 5)
 }
 
+# With no room for OpenBLAS, the drop-in's own loops do everything.
+without_memory() {
+    address_space=150000 warning='warning: .*no room for OpenBLAS'
+    blas_orders=(0 1 2 7) lapack_orders=(0 1 2 7) right_sides=(1 3)
+}
+
+# Each call is passed on to the reference.
+without_library() {
+    cp "$drop_in" .
+    cc -shared -x c /dev/null -o libtriflame.so.0
+    drop_in=$PWD/libtriflame_netlib.so warning='warning: cannot use libtriflame'
+    blas_orders=(0 1 5) lapack_orders=(0 1 5) right_sides=(2)
+}
+
 trials=()
-for way in unblocked on_cpu on_cuda; do
+for way in unblocked on_cpu on_cuda without_memory without_library; do
     for tester in blas2 blas3 triangular banded positive_definite; do
         eval "${tester}_$way() { $way; $tester; }"
         trials+=("${tester}_$way")

@@ -17,7 +17,7 @@ debian() {
     done
     printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev \
         liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy \
-        libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial \
+        libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial libopenblas64-0-pthread \
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
     pretend dpkg-query 'cat packages'

@@ -1,5 +1,6 @@
 /* Several calling threads, and what the program around us keeps. */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 
@@ -113,12 +114,11 @@ TEST(direct_calls_and_graphs_mix)
     run_callers_with_matrices(factor_small_matrices);
 }
 
-TEST(openblas_gets_its_thread_count_back)
+TEST(the_program_keeps_its_threaded_openblas_while_a_graph_runs)
 {
-    assert_success(openblas_load().code);
-
-    int (*get_threads)(void) = openblas_symbol("openblas_get_num_threads");
-    void (*set_threads)(int) = openblas_symbol("openblas_set_num_threads");
+    void *own = dlopen(OPENBLAS_LIBRARY, RTLD_NOW);
+    int (*get_threads)(void) = dlsym(own, "openblas_get_num_threads");
+    void (*set_threads)(int) = dlsym(own, "openblas_set_num_threads");
     Inversion a = inversion_create(ORDER, TEST_BLOCK);
 
     use_test_devices(0, "2", NULL);
@@ -128,9 +128,10 @@ TEST(openblas_gets_its_thread_count_back)
 
     FLASH_Queue_begin();
     assert_success(invert_blocks(&a));
-    assert_int_equal(get_threads(), 1);
-    assert_success(FLASH_Queue_end());
     assert_int_equal(get_threads(), before);
+    set_threads(1);
+    assert_success(FLASH_Queue_end());
+    assert_int_equal(get_threads(), 1);
     inversion_free(&a);
 }
 
@@ -242,7 +243,7 @@ int main(void)
         ON_EVERY_MACHINE(threads_have_their_own_regions_and_share_inputs),
         cmocka_unit_test(a_thread_that_ends_finishes_its_region),
         cmocka_unit_test(direct_calls_and_graphs_mix),
-        cmocka_unit_test(openblas_gets_its_thread_count_back),
+        cmocka_unit_test(the_program_keeps_its_threaded_openblas_while_a_graph_runs),
         cmocka_unit_test(the_pool_starts_late_persists_and_stops),
         cmocka_unit_test(why_a_device_is_missing_outlasts_a_restart_by_another_thread),
         cmocka_unit_test(the_handler_may_add_tasks_to_the_region),

@@ -1,5 +1,8 @@
-/* Threaded OpenBLAS as a contender, called through its Fortran interface. */
+/* Threaded OpenBLAS as a contender: loaded as a program would, and called as Fortran would. */
 #include "kernels/cpu/openblas.h"
+
+#include <dlfcn.h>
+
 #include "cli/bench/contender.h"
 
 /* The length of uplo comes last: some of these are in Fortran proper, and the others ignore it. */
@@ -117,13 +120,37 @@ static const Call calls[OPERATIONS] = {
 };
 
 static Arguments arguments;
+static void *library;
+
+/* OpenBLAS would hang if the matrices left no room for its buffers, so it maps them first. */
+static Status open_library(unsigned threads)
+{
+    static unsigned most_threads;
+    void *handle = NULL;
+
+    if (threads <= most_threads)
+        return all_well;
+
+    const Status status = openblas_open_shared(threads, &handle);
+
+    if (!is_ok(status))
+        return status;
+    library = handle;
+    most_threads = threads;
+
+    FortranFactor *potrf = dlsym(library, "dpotrf_");
+
+    if (potrf)
+        potrf("L", &unit_stride, &(double){1}, &unit_stride, &(int){0});
+    return all_well;
+}
 
 static void *typed_routine(char type, const char *routine)
 {
     char name[16];
 
     snprintf(name, sizeof name, "%c%s_", type, routine);
-    return openblas_symbol(name);
+    return dlsym(library, name);
 }
 
 static Status prepare(const Workload *workload)
@@ -133,7 +160,10 @@ static Status prepare(const Workload *workload)
     const char *routine =
         call->real_routine && !is_complex(workload->is.type) ? call->real_routine : call->routine;
     const char *second = call->second_routine ? call->second_routine : routine;
+    const Status status = open_library(1);
 
+    if (!is_ok(status))
+        return status;
     arguments = (Arguments){.routine = typed_routine(is.type, routine),
                             .second_routine = typed_routine(is.type, second),
                             .is = is,
@@ -164,10 +194,16 @@ const Contender openblas_contender = {"openblas", "OpenBLAS", prepare, solve, NU
 
 int match_openblas_threads(void)
 {
-    void (*set_threads)(int threads) = openblas_symbol("openblas_set_num_threads");
-    int (*get_threads)(void) = openblas_symbol("openblas_get_num_threads");
+    const unsigned threads = FLASH_Queue_get_num_threads();
+    const bool has_room = is_ok(open_library(threads));
 
-    if (!getenv("OPENBLAS_NUM_THREADS"))
-        set_threads((int)FLASH_Queue_get_num_threads());
+    if (!library)
+        return 0;
+
+    void (*set_threads)(int threads) = dlsym(library, "openblas_set_num_threads");
+    int (*get_threads)(void) = dlsym(library, "openblas_get_num_threads");
+
+    if (has_room && !getenv("OPENBLAS_NUM_THREADS"))
+        set_threads((int)threads);
     return get_threads();
 }

@@ -55,7 +55,7 @@ Status hermitian_eigenpairs(Tile A, double values[])
     double *real_work = work + 2 * complexes;
     int *integer_work = (void *)(real_work + reals);
 
-    openblas_enter();
+    openblas_enter_for((double)A.m * (double)A.m * (double)A.m);
     if (is_complex(A.type))
         ((Heevd *)solver)("V", "L", INT(A.m), MATRIX(A), values, work, INT(complexes), real_work,
                           INT(reals), integer_work, INT(integers), &info, 1, 1);
@@ -83,7 +83,7 @@ Status householder_basis(Tile A)
 
     void *work = tau + A.n * type_size(A.type);
 
-    openblas_enter();
+    openblas_enter_for((double)A.m * (double)A.n * (double)A.n);
     factor(INT(A.m), INT(A.n), MATRIX(A), tau, work, INT(PANEL * A.n), &info);
     if (info == 0)
         expand(INT(A.m), INT(A.n), INT(A.n), MATRIX(A), tau, work, INT(PANEL * A.n), &info);
@@ -99,7 +99,7 @@ Status band_cholesky(Tile AB)
 
     if (!factor)
         return missing;
-    openblas_enter();
+    openblas_enter_for((double)AB.n * (double)AB.m * (double)AB.m);
     factor("L", INT(AB.n), INT(AB.m - 1), MATRIX(AB), &info, 1);
     openblas_leave();
     if (info < 0)

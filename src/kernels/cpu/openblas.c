@@ -1,72 +1,38 @@
+/* Loading OpenBLAS. */
 #include "kernels/cpu/openblas.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
-#include "base/services.h"
+#include "base/address_space.h"
+#include "base/error.h"
+#include "base/hints.h"
+#include "base/private_copy.h"
+#include "kernels/cpu/openblas_buffers.h"
+#include "kernels/cpu/openblas_threads.h"
 
 enum {
     FEWEST_BUFFERS = 50,
-    USES_OPENMP = 2,  /* from openblas_get_parallel */
-    FORKING = 1 << 16 /* counts as more callers than are ever allowed */
+    USES_OPENMP = 2,       /* from openblas_get_parallel */
+    CODE_BYTES = 96 << 20, /* to load it and the libraries that it needs */
+    STACK_BYTES = 8 << 20
 };
+
+static const Status no_room = {FLA_OUT_OF_MEMORY,
+                               "out of memory: there is no room for OpenBLAS and its buffers"};
 
 static struct {
     void *handle;
+    bool is_private;
     Status status;
     char failure[512];
     char config[256];
     TypedBlas typed[FLOATING_TYPES];
-    int (*get_threads)(void);
-    void (*set_threads)(int threads);
-    int (*get_team_size)(void); /* OpenMP's, for the calling thread; NULL in other builds */
-    void (*set_team_size)(int threads);
-    unsigned max_callers;
 } library;
 
-static atomic_uint callers;
-static atomic_bool is_held, is_child;
-static int threads_before_hold;
-
-/* This thread's stay inside, and what it had before. */
-static _Thread_local struct Visit {
-    unsigned depth;
-    femode_t mode, default_mode;
-    bool changed_mode;
-    int team_size; /* 0 if it was left alone */
-} visit;
-
-/* What OpenBLAS would hand down to a thread that it starts, or change in the calling one. */
-typedef struct Surroundings {
-    sigset_t signals;
-    femode_t mode;
-    int team_size;
-} Surroundings;
-
-static int team_size(void)
-{
-    return library.get_team_size ? library.get_team_size() : 0;
-}
-
-static Surroundings prepare_for_threads(void)
-{
-    Surroundings before = {.signals = block_signals(), .team_size = team_size()};
-
-    fegetmode(&before.mode);
-    fesetmode(FE_DFL_MODE);
-    return before;
-}
-
-static void restore(const Surroundings *before)
-{
-    if (before->team_size)
-        library.set_team_size(before->team_size);
-    fesetmode(&before->mode);
-    restore_signals(&before->signals);
-}
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_settled; /* the status is final, as a lack of memory is not */
 
 void *openblas_symbol(const char *name)
 {
@@ -98,8 +64,7 @@ static void *typed(int index, const char *routine)
     return required(name);
 }
 
-/* It has two buffers for each thread it was built for. Its threads and its callers take one each.
- */
+/* It has two buffers for each thread it was built for. Its threads and callers take one each. */
 static unsigned callers_allowed(bool thread_safe)
 {
     static const char key[] = "MAX_THREADS=";
@@ -109,30 +74,8 @@ static unsigned callers_allowed(bool thread_safe)
     return thread_safe ? (unsigned)(max_dim(2 * built_for, FEWEST_BUFFERS) - built_for) : 1;
 }
 
-/* A child would inherit the locks of a thread that was inside, and wait for them for ever. */
-void openblas_empty_for_fork(void)
+static void bind_routines(void)
 {
-    callers += FORKING;
-    while (callers % FORKING > (visit.depth > 0))
-        sched_yield();
-}
-
-void openblas_reopen_after_fork(void)
-{
-    callers -= FORKING;
-}
-
-static void load(void)
-{
-    const Surroundings before = prepare_for_threads();
-
-    library.status = all_well;
-    library.handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    restore(&before);
-    if (!library.handle) {
-        fail_loading(dlerror());
-        return;
-    }
     for (int t = 0; t < FLOATING_TYPES; t++) {
         library.typed[t] = (TypedBlas){
             .gemm = typed(t, "gemm"),
@@ -151,37 +94,129 @@ static void load(void)
             .tbsv = typed(t, "tbsv"),
         };
     }
+}
 
+static void take_charge_of_threads(void)
+{
     const char *(*get_config)(void) = required("openblas_get_config");
     int (*get_parallel)(void) = required("openblas_get_parallel");
+    void (*set_threads)(int threads) = required("openblas_set_num_threads");
+    Threading threading = {0};
 
-    library.get_threads = required("openblas_get_num_threads");
-    library.set_threads = required("openblas_set_num_threads");
     if (!get_config || !get_parallel)
         return;
     snprintf(library.config, sizeof library.config, "%s", get_config());
-    library.max_callers = callers_allowed(get_parallel() != 0);
-    if (get_parallel() == USES_OPENMP) {
-        library.get_team_size = required("omp_get_max_threads");
-        library.set_team_size = required("omp_set_num_threads");
-    }
-    if (pthread_atfork(openblas_empty_for_fork, openblas_reopen_after_fork,
-                       openblas_forget_callers) != 0)
-        fail_loading("no memory to prepare for fork");
     if (strstr(library.config, "USE64BITINT"))
         fail_loading(OPENBLAS_LIBRARY " takes 64-bit integers; the ordinary build is needed");
+
+    /* The count of the program's own copy is not ours to set, so tasks would fight its threads. */
+    threading.max_callers = callers_allowed(library.is_private && get_parallel() != 0);
+    if (get_parallel() == USES_OPENMP) {
+        threading.get_team_size = required("omp_get_max_threads");
+        threading.set_team_size = required("omp_set_num_threads");
+    } else if (get_parallel() != 0 && library.is_private) {
+        threading.set_threads = set_threads;
+    }
+    if (is_ok(library.status) && !openblas_threads_start(threading))
+        fail_loading("no memory to prepare for fork");
+}
+
+/* OpenBLAS's getenv. It starts no threads as it is loaded, and binds none. */
+static char *variable_for_openblas(const char *name)
+{
+    return strstr(name, "_NUM_THREADS") || strcmp(name, "OPENBLAS_MAIN_FREE") == 0 ? "1"
+                                                                                   : getenv(name);
+}
+
+static void *open_private_copy(void)
+{
+    static const Replacement replacements[] = {{"getenv", (void (*)(void))variable_for_openblas},
+                                               {"mmap", (void (*)(void))map_buffer},
+                                               {"mmap64", (void (*)(void))map_buffer},
+                                               {0}};
+    const ThreadState before = prepare_for_threads();
+    void *handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
+
+    restore_thread_state(&before);
+    return handle;
+}
+
+Status openblas_open_shared(unsigned threads, void **handle)
+{
+    const size_t most = max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
+
+    *handle = NULL;
+    if (free_address_space() < CODE_BYTES + (most + 1) * (OPENBLAS_BUFFER_BYTES + STACK_BYTES))
+        return no_room;
+
+    const ThreadState before = prepare_for_threads();
+
+    *handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    restore_thread_state(&before);
+    return *handle ? all_well : (Status){FLA_BLAS_UNAVAILABLE, dlerror()};
+}
+
+static void open_library(void)
+{
+    library.status = no_room;
+    if (free_address_space() < CODE_BYTES + OPENBLAS_BUFFER_BYTES || !reserve_first_buffer())
+        return;
+    library.status = all_well;
+    library.handle = open_private_copy();
+    library.is_private = library.handle != NULL;
+    if (library.is_private)
+        return;
+    release_buffers();
+
+    const Status status = openblas_open_shared(1, &library.handle);
+
+    if (status.code == FLA_BLAS_UNAVAILABLE)
+        fail_loading(status.cause);
+    else
+        library.status = status;
+}
+
+static void load(void)
+{
+    if (!library.handle)
+        open_library();
+    if (!library.handle)
+        return;
+
+    /* Some builds take a buffer for themselves as they are loaded. */
+    library.status = !library.is_private || reserve_first_buffer() ? all_well : no_room;
+    if (is_ok(library.status)) {
+        bind_routines();
+        take_charge_of_threads();
+    }
+}
+
+SELDOM static Status load_in_turn(void)
+{
+    pthread_mutex_lock(&loading);
+    if (!is_settled)
+        load();
+
+    const Status status = library.status;
+
+    is_settled = status.code != FLA_OUT_OF_MEMORY;
+    pthread_mutex_unlock(&loading);
+    return status;
+}
+
+static void forget_loader(void)
+{
+    loading = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    call_in_children(forget_loader);
 }
 
 Status openblas_load(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static atomic_bool has_tried; /* spares every later call the C library's */
-
-    if (!has_tried) {
-        pthread_once(&once, load);
-        has_tried = true;
-    }
-    return library.status;
+    return is_settled ? library.status : load_in_turn();
 }
 
 const TypedBlas *openblas(FLA_Datatype type)
@@ -194,85 +229,7 @@ const char *openblas_config(void)
     return library.config;
 }
 
-unsigned openblas_max_callers(void)
+bool openblas_is_private(void)
 {
-    return library.max_callers;
-}
-
-static void wait_for_a_place(void)
-{
-    unsigned inside = callers;
-
-    for (;;) {
-        if (inside >= library.max_callers) {
-            sched_yield();
-            inside = callers;
-        } else if (atomic_compare_exchange_weak(&callers, &inside, inside + 1)) {
-            return;
-        }
-    }
-}
-
-/* Setting the mode is slow enough to show in a tiny problem, and is rarely needed. */
-static void use_default_mode(struct Visit *own)
-{
-    fegetmode(&own->mode);
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference is harmless
-    own->changed_mode = memcmp(&own->mode, &own->default_mode, sizeof own->mode) != 0;
-    if (own->changed_mode) {
-        fesetmode(FE_DFL_MODE);
-        fegetmode(&own->default_mode);
-    }
-}
-
-void openblas_enter(void)
-{
-    if (visit.depth++ > 0)
-        return;
-    wait_for_a_place();
-    use_default_mode(&visit);
-
-    /* An OpenMP build takes its thread count from each calling thread. GNU's hangs in a child. */
-    visit.team_size = is_held || is_child ? team_size() : 0;
-    if (visit.team_size)
-        library.set_team_size(1);
-}
-
-void openblas_leave(void)
-{
-    if (--visit.depth > 0)
-        return;
-    if (visit.team_size)
-        library.set_team_size(visit.team_size);
-    if (visit.changed_mode)
-        fesetmode(&visit.mode);
-    callers--;
-}
-
-bool openblas_is_entered(void)
-{
-    return visit.depth > 0;
-}
-
-void openblas_hold_threads(bool hold)
-{
-    is_held = hold;
-    if (library.set_team_size)
-        return; /* setting such a build's count frees buffers that other callers are using */
-    if (hold)
-        threads_before_hold = library.get_threads();
-
-    /* A count that the program set in the meantime is the one it expects to find. */
-    if (threads_before_hold > 1 && (hold || library.get_threads() == 1)) {
-        const Surroundings before = prepare_for_threads();
-
-        library.set_threads(hold ? 1 : threads_before_hold);
-        restore(&before);
-    }
-}
-
-void openblas_forget_callers(void)
-{
-    callers = visit.depth > 0;
-    is_child = true;
+    return library.is_private;
 }

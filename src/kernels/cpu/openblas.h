@@ -1,6 +1,6 @@
 /*
- * OpenBLAS, reached only through its own handle: a global BLAS name might belong to a library that
- * calls us.
+ * A private copy of OpenBLAS, so that its thread count is ours and the program's stays the
+ * program's. It is reached only through its handle: a global BLAS name might lead back to us.
  */
 #ifndef TRIFLAME_KERNELS_CPU_OPENBLAS_H
 #define TRIFLAME_KERNELS_CPU_OPENBLAS_H
@@ -53,8 +53,17 @@ typedef struct TypedBlas {
     FortranTbsv *tbsv;
 } TypedBlas;
 
-/* Loads the library at the first call. Nothing below works until this has succeeded. */
+/* The program's copy, for up to so many threads. A failure's cause lasts until the next dlopen. */
+Status openblas_open_shared(unsigned threads, void **handle);
+
+/*
+ * Loads the library at the first call that finds memory for it. Nothing below works until this has
+ * succeeded.
+ */
 Status openblas_load(void);
+
+/* False where the system allows no copy. The program's is used then, by one thread at a time. */
+bool openblas_is_private(void);
 
 const TypedBlas *openblas(FLA_Datatype type);
 
@@ -67,19 +76,24 @@ const char *openblas_config(void);
 /* How many threads may be inside it at once: 1 for a build that is not thread-safe. */
 unsigned openblas_max_callers(void);
 
+/* Finds buffers for so many callers, as far as memory allows. Returns how many have one. */
+unsigned openblas_make_room(unsigned wanted);
+
 /*
- * Around each use, and may nest. Entering waits while that many threads are inside, or while one
- * forks. In between, the floating-point mode is the default one.
+ * Around each use, and may nest. Entering waits while there is no buffer for another thread, or
+ * while one forks. In between, the floating-point mode is the default one. Only openblas_enter_for
+ * lets OpenBLAS use threads of its own, for a call that is large enough and not the drop-in's.
  */
 void openblas_enter(void);
+void openblas_enter_for(double multiplications);
 void openblas_leave(void);
 bool openblas_is_entered(void); /* by this thread */
 
-/*
- * Its thread count is global, and tasks must not start threads of their own. This sets the count to
- * 1, or back to what it was. Calls must not be concurrent.
- */
+/* While tasks are pending, no call uses OpenBLAS's threads: their count is one for all callers. */
 void openblas_hold_threads(bool hold);
+
+/* The most threads for one call, in place of what the environment says. 0 undoes it. */
+void openblas_prefer_threads(unsigned threads);
 
 /* Waits until no other thread is inside, and keeps them out until reopened. These may nest. */
 void openblas_empty_for_fork(void);

@@ -1,0 +1,35 @@
+/*
+ * What the drop-in and the library tell each other, beyond the public calls. They are always of one
+ * version, so this is no promise to programs.
+ */
+#ifndef TRIFLAME_BASE_DROP_IN_H
+#define TRIFLAME_BASE_DROP_IN_H
+
+#include "base/tile.h"
+
+/* What a call may use. The drop-in tries these in turn. */
+typedef enum Resources {
+    ANY_RESOURCES,
+    CORES_ONLY,
+    CALLING_THREAD_ONLY, /* which needs no memory for blocks or tasks */
+    RESOURCE_LEVELS
+} Resources;
+
+/*
+ * A Fortran caller cannot be told of trouble with the machine. So a call that fails leaves its
+ * output as it was, for another try, and its error becomes a warning.
+ */
+typedef struct DropInCall {
+    Resources resources;
+    Tile output;
+    Band band; /* of the output, that the call may write */
+} DropInCall;
+
+/* The call that this thread is making for the drop-in, or NULL. */
+extern _Thread_local const DropInCall *drop_in_call;
+
+/* Sets it, and returns what it was. */
+__attribute__((visibility("default"))) const DropInCall *
+triflame_swap_drop_in_call(const DropInCall *call);
+
+#endif

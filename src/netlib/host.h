@@ -1,0 +1,38 @@
+/*
+ * The BLAS that the calling code would use without the drop-in. Python keeps each module's
+ * libraries apart, so two callers in one process may have different ones.
+ */
+#ifndef TRIFLAME_NETLIB_HOST_H
+#define TRIFLAME_NETLIB_HOST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct Host {
+    void *scope;   /* for dlsym; NULL if the process has no BLAS */
+    bool is_ilp64; /* its integers have 64 bits */
+} Host;
+
+/* That of the code at this address. */
+Host host_of(const void *caller);
+
+/* The routine of this name that the drop-in stands in front of, or NULL. */
+void *next_routine(Host host, const char *symbol);
+
+/* Passes a bad argument to xerbla_. The name has six capitals or blanks. */
+void tell_xerbla(Host host, const char *name, int position);
+
+static inline int64_t read_integer(Host host, const void *address)
+{
+    return host.is_ilp64 ? *(const int64_t *)address : *(const int32_t *)address;
+}
+
+static inline void write_integer(Host host, void *address, int value)
+{
+    if (host.is_ilp64)
+        *(int64_t *)address = value;
+    else
+        *(int32_t *)address = value;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* The inner loop of loops.c, once for each datatype. */
+#if defined(REAL) && defined(PARTS) && defined(TYPED)
+#include "kernels/cpu/walk_typed.h"
+
+static INLINED void TYPED(accumulate)(REAL sign, Number a, Number x, Number *y)
+{
+    const int imag = PARTS - 1;
+
+    y->part[0] += sign * (a.part[0] * x.part[0]);
+    if (PARTS == 2) {
+        y->part[0] -= sign * (a.part[imag] * x.part[imag]);
+        y->part[imag] += sign * (a.part[0] * x.part[imag] + a.part[imag] * x.part[0]);
+    }
+}
+
+static void TYPED(add_product)(int sign, Walk A, long m, long n, Walk x, Walk y)
+{
+    if (n == 1 || (m > 1 && labs(A.down) <= labs(A.across))) {
+        for (long j = 0; j < n; j++) {
+            const Number factor = TYPED(get)(x, j, 0);
+
+            for (long i = 0; i < m; i++)
+                TYPED(accumulate)((REAL)sign, TYPED(get)(A, i, j), factor, TYPED(at)(y, i, 0));
+        }
+        return;
+    }
+    for (long i = 0; i < m; i++) {
+        Number sum = *TYPED(at)(y, i, 0);
+
+        for (long j = 0; j < n; j++)
+            TYPED(accumulate)((REAL)sign, TYPED(get)(A, i, j), TYPED(get)(x, j, 0), &sum);
+        *TYPED(at)(y, i, 0) = sum;
+    }
+}
+
+#undef LANES
+#undef Number
+#undef REAL
+#undef PARTS
+#undef TYPED
+#endif

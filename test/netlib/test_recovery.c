@@ -1,0 +1,218 @@
+/*
+ * Each allocation, copy and kernel of a call fails in turn, perhaps after part of the output has
+ * been overwritten. The call must give the right answer all the same, and only warn.
+ */
+#include "netlib/fortran.h"
+#include "netlib/netlib.h"
+#include "support/device.h"
+#include "support/machines.h"
+#include "support/shortage.h"
+
+#define TYPE FLA_DOUBLE_COMPLEX
+
+enum {
+    ORDER = 2 * TEST_BLOCK + 1 /* a conjugated edge of one row has to be packed */
+};
+
+/* Returns info. A is an input, and B the output. */
+typedef int Routine(Tile A, Tile B);
+
+static int solve_on_the_right(Tile A, Tile B)
+{
+    ztrsm_("R", "L", "C", "N", INT(B.m), INT(B.n), SCALAR(TYPE, 2), MATRIX(A), MATRIX(B));
+    return 0;
+}
+
+static int multiply(Tile A, Tile B)
+{
+    ztrmm_("L", "U", "N", "U", INT(B.m), INT(B.n), SCALAR(TYPE, 2), MATRIX(A), MATRIX(B));
+    return 0;
+}
+
+static int solve_backwards(Tile A, Tile B)
+{
+    ztrsv_("U", "C", "N", INT(A.m), MATRIX(A), B.memory, INT(-2));
+    return 0;
+}
+
+static int solve_band(Tile A, Tile B)
+{
+    ztbsv_("U", "T", "U", INT(A.m), INT(3), MATRIX(A), B.memory, INT(1));
+    return 0;
+}
+
+static int solve_with_factor(Tile A, Tile B)
+{
+    int info = 9;
+
+    zpotrs_("U", INT(B.m), INT(B.n), MATRIX(A), MATRIX(B), &info);
+    return info;
+}
+
+static int in_place(FortranFactor *routine, const char *uplo, Tile B)
+{
+    int info = 9;
+
+    routine(uplo, INT(B.m), MATRIX(B), &info);
+    return info;
+}
+
+static int factor(Tile A, Tile B)
+{
+    (void)A;
+    return in_place(zpotrf_, "L", B);
+}
+
+static int invert_from_factor(Tile A, Tile B)
+{
+    (void)A;
+    return in_place(zpotri_, "U", B);
+}
+
+static Routine *const routines[] = {solve_on_the_right, multiply, solve_backwards,   solve_band,
+                                    solve_with_factor,  factor,   invert_from_factor};
+
+/* Each triangle is well conditioned, and stands for a positive definite matrix. */
+static Tile create_operand(void)
+{
+    const Tile A = create_matrix(TYPE, ORDER, ORDER, 1, -7);
+    uint64_t seed = 1;
+
+    for (dim_t j = 0; j < ORDER; j++) {
+        for (dim_t i = 0; i < ORDER; i++) {
+            const double real = random_signed(&seed) / ORDER;
+            const double imag = random_signed(&seed) / ORDER;
+
+            tile_put(A, i, j, i == j ? (Scalar){2 + real, 0} : (Scalar){real, imag});
+        }
+    }
+    return A;
+}
+
+typedef struct Trial {
+    Routine *routine;
+    Tile A, expected;
+    void **machine;
+} Trial;
+
+static void count_errors(FLA_Error code, const char *message, void *count)
+{
+    (void)message;
+    *(unsigned *)count += code != FLA_WARNING;
+}
+
+static void assert_answer(const Trial *trial, bool is_short_of_memory)
+{
+    const Tile B = create_operand();
+    unsigned errors = 0;
+
+    FLA_Error_handler_set(count_errors, &errors);
+    if (is_short_of_memory)
+        shortage_begin();
+
+    const int info = trial->routine(trial->A, B);
+
+    shortage_end();
+    FLA_Error_handler_set(NULL, NULL);
+    assert_int_equal(info, 0);
+    assert_true(errors == 0 && complaint.count == 0);
+    for (dim_t j = 0; j < ORDER; j++) {
+        for (dim_t i = 0; i < B.cs; i++) {
+            const Scalar found = tile_get(B, i, j);
+            const Scalar right = tile_get(trial->expected, i, j);
+
+            assert_true(hypot(found.real - right.real, found.imag - right.imag) < 1e-14);
+        }
+    }
+    free(B.memory);
+}
+
+/* `try` returns how many of its calls met a failure. */
+static void for_each_routine(void **machine, long (*try)(Trial *trial))
+{
+    long failures = 0;
+
+    for (size_t k = 0; k < COUNT(routines); k++) {
+        Trial trial = {routines[k], create_operand(), create_operand(), machine};
+
+        restart_with("1", NULL, "cpu", NULL);
+        assert_int_equal(trial.routine(trial.A, trial.expected), 0);
+        failures += try(&trial);
+        free(trial.A.memory);
+        free(trial.expected.memory);
+    }
+    FLA_Finalize();
+    assert_true(failures > 0);
+}
+
+static void attempt_in_shortage(void *trial)
+{
+    use_machine(((Trial *)trial)->machine);
+    assert_answer(trial, true);
+    FLA_Finalize();
+}
+
+static long fail_allocations(Trial *trial)
+{
+    return for_each_failed_allocation(attempt_in_shortage, trial);
+}
+
+static void any_allocation_may_fail(void **state)
+{
+    for_each_routine(state, fail_allocations);
+}
+
+static long fail_device(Trial *trial)
+{
+    static const Fault faults[] = {FAULT_UPLOAD, FAULT_DOWNLOAD, FAULT_KERNEL, FAULT_WORKSPACE};
+    long struck = 0;
+
+    for (size_t k = 0; k < COUNT(faults); k++) {
+        for (long nth = 1;; nth += 1 + nth / 4, struck++) {
+            use_machine(trial->machine);
+            test_device_inject(faults[k], nth);
+            assert_answer(trial, false);
+            if (test_device_counts().injected == 0)
+                break;
+        }
+    }
+    return struck;
+}
+
+static void a_device_may_fail_at_any_step(void **state)
+{
+    for_each_routine(state, fail_device);
+}
+
+/* The copy of the output is made in several panels here. */
+TEST(a_large_output_is_put_back_whole)
+{
+    const dim_t n = 600;
+    const Band below = triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG);
+    const Tile A = create_matrix(TYPE, n, n, 4, -7);
+
+    use_test_devices(1, "2", NULL);
+    FLASH_Queue_set_block_size(200);
+    tile_fill(below, zero, A);
+    test_device_inject(FAULT_DOWNLOAD, 6);
+    capture_messages();
+    assert_int_equal(in_place(zlauum_, "L", A), 0);
+    assert_one_message(FLA_WARNING, "a copy from the device failed");
+    assert_true(holds_in_band(main_diagonal, A, 16) && holds_in_band(below, A, 0));
+    assert_true(holds_in_band(band_transposed(below), A, -7));
+    free(A.memory);
+    FLA_Finalize();
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ON_MACHINE(any_allocation_may_fail, the_cpu),
+        ON_MACHINE(any_allocation_may_fail, the_cpu_without_blocks),
+        ON_MACHINE(a_device_may_fail_at_any_step, one_test_device),
+        ON_MACHINE(a_device_may_fail_at_any_step, three_cramped_test_devices),
+        cmocka_unit_test(a_large_output_is_put_back_whole),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
