@@ -43,13 +43,13 @@ static Constructors take_constructors(const ElfFile *file)
     return taken;
 }
 
-static void run_constructors(Constructors constructors, char *base)
+static void run_constructors(Constructors constructors, const char *base)
 {
-    Constructor *const *array = (void *)(base + constructors.array);
+    Constructor *const *array = (const void *)(base + constructors.array);
     char *no_arguments[] = {NULL};
 
     if (constructors.first)
-        ((Constructor *)(void *)(base + constructors.first))(0, no_arguments, environ);
+        ((Constructor *)(const void *)(base + constructors.first))(0, no_arguments, environ);
     for (size_t k = 0; k < constructors.array_bytes / sizeof *array; k++)
         array[k](0, no_arguments, environ);
 }

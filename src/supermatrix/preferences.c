@@ -66,10 +66,12 @@ DeviceChoice preferred_devices(void)
 
 void FLASH_Queue_set_num_threads(unsigned threads)
 {
-    if (threads > MAX_THREADS)
+    if (threads > MAX_THREADS) {
         report(FLA_INVALID_VALUE, __func__, "threads is %u, but at most %d", threads, MAX_THREADS);
-    else
-        openblas_prefer_threads(thread_count = threads);
+        return;
+    }
+    thread_count = threads;
+    openblas_prefer_threads(threads);
 }
 
 unsigned preferred_threads(void)

@@ -219,9 +219,12 @@ static void use_team(unsigned wanted)
 
     if (threads > 1) {
         team.is_in_use = visit.uses_team = true;
-        if (threading.set_team_size)
+        if (threading.set_threads) {
+            threading.set_threads((int)threads);
+        } else if (threading.set_team_size) {
             affinity_of_user = current_affinity();
-        (threading.set_threads ? threading.set_threads : threading.set_team_size)((int)threads);
+            threading.set_team_size((int)threads);
+        }
     }
     pthread_mutex_unlock(&team.lock);
 }
