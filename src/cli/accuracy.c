@@ -1,5 +1,6 @@
 #include "cli/accuracy.h"
 
+#include "base/columns.h"
 #include "base/elements.h"
 #include "cli/matrices.h"
 #include "io/dense.h"
@@ -8,6 +9,9 @@ enum {
     SKETCH_ROWS = 8,
     ESTIMATE_ROUNDS = 2
 };
+
+/* The largest double would print as 1.8e+308, which reads back as infinity. */
+static const double largest_condition = 1e308;
 
 /* Real numbers, uniform in an interval of this width around zero, and the same in every run. */
 static FLA_Obj create_noise(Check *check, FLA_Datatype type, dim_t m, dim_t n, double width)
@@ -20,40 +24,120 @@ static FLA_Obj create_noise(Check *check, FLA_Datatype type, dim_t m, dim_t n, d
     return W;
 }
 
+/* Half of the datatype's range of exponents above 0. */
+static int half_range(FLA_Datatype type)
+{
+    return (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) / 2;
+}
+
+/* A := 2^exponent A, in two steps, since that factor may be out of range. */
+static void scale_by_power(FLA_Obj A, double exponent)
+{
+    tile_scale(everything, real_scalar(exp2(floor(exponent / 2))), tile_of(A));
+    tile_scale(everything, real_scalar(exp2(ceil(exponent / 2))), tile_of(A));
+}
+
+static Sketch normalized(Check *check, FLA_Obj rows, double exponent)
+{
+    const double largest = failed(check) || is_empty(rows) ? 0 : largest_part(tile_of(rows));
+
+    if (largest == 0)
+        return (Sketch){rows, -INFINITY};
+    scale_by_power(rows, -logb(largest));
+    return (Sketch){rows, exponent + logb(largest)};
+}
+
 /* Elements of variance 1 / SKETCH_ROWS keep the square of a norm, on average. */
-FLA_Obj sketch_of_identity(Check *check, FLA_Datatype type, dim_t n)
+Sketch sketch_of_identity(Check *check, FLA_Datatype type, dim_t n)
 {
-    return create_noise(check, type, SKETCH_ROWS, n, sqrt(12.0 / SKETCH_ROWS));
+    return normalized(check, create_noise(check, type, SKETCH_ROWS, n, sqrt(12.0 / SKETCH_ROWS)),
+                      0);
 }
 
-/* C := W A + beta C */
-static void multiply(Check *check, FLA_Obj W, FLA_Obj A, FLA_Obj beta, FLA_Obj C)
+/*
+ * Frees the sketch, and gives its product with A. Its rows are first scaled far up, so that a tiny
+ * A loses no digits, and then down for as long as the product overflows.
+ */
+static Sketch multiply(Check *check, Sketch left, FLA_Obj A)
 {
-    if (!failed(check))
-        keep(check,
-             FLA_Gemm_external(FLA_NO_TRANSPOSE, trans_of(A), FLA_ONE, W, unflagged(A), beta, C));
+    const FLA_Datatype type = A.base->datatype;
+    const FLA_Obj product = create_zeros(check, type, SKETCH_ROWS, columns(A));
+    int exponent = 0;
+
+    for (int attempt = 0; attempt < 3 && !failed(check) && !is_empty(A); attempt++) {
+        const int step = attempt == 0 ? half_range(type) : -half_range(type);
+
+        exponent += step;
+        scale_by_power(left.rows, step);
+        keep(check, FLA_Gemm_external(FLA_NO_TRANSPOSE, trans_of(A), FLA_ONE, left.rows,
+                                      unflagged(A), FLA_ZERO, product));
+        if (isfinite(largest_part(tile_of(product))))
+            break;
+    }
+    discard(&left.rows);
+    return normalized(check, product, left.exponent - exponent);
 }
 
-FLA_Obj sketch(Check *check, FLA_Obj A)
+Sketch sketch(Check *check, FLA_Obj A)
 {
-    FLA_Obj W = sketch_of_identity(check, A.base->datatype, rows(A));
-    const FLA_Obj WA = create_zeros(check, A.base->datatype, SKETCH_ROWS, columns(A));
-
-    multiply(check, W, A, FLA_ZERO, WA);
-    discard(&W);
-    return WA;
+    return multiply(check, sketch_of_identity(check, A.base->datatype, rows(A)), A);
 }
 
-double residual(Check *check, FLA_Obj A_sketch, FLA_Obj X, FLA_Obj B_sketch)
+/* The logarithm of the Frobenius norm. This frees the sketch. */
+static double log_of_sketch(Check *check, Sketch taken)
 {
-    multiply(check, A_sketch, X, FLA_MINUS_ONE, B_sketch);
+    const double norm = measure(check, FLA_Norm_frob, taken.rows);
 
-    const double gap = measure(check, FLA_Norm_frob, B_sketch);
-    const double scale = measure(check, FLA_Norm_frob, A_sketch) * measure(check, FLA_Norm_frob, X);
+    discard(&taken.rows);
+    return log2(norm) + taken.exponent;
+}
 
-    discard(&A_sketch);
-    discard(&B_sketch);
-    return gap == 0 ? 0 : gap / scale;
+/* Frees both, and gives their difference. */
+static Sketch subtract(Check *check, Sketch left, Sketch right)
+{
+    const double exponent = fmax(left.exponent, right.exponent);
+
+    if (!failed(check) && isfinite(exponent)) {
+        scale_by_power(left.rows, left.exponent - exponent);
+        scale_by_power(right.rows, right.exponent - exponent);
+        keep(check, FLA_Axpy_external(FLA_MINUS_ONE, right.rows, left.rows));
+    }
+    discard(&right.rows);
+    return (Sketch){left.rows, exponent};
+}
+
+double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
+{
+    const double log_a = log2(measure(check, FLA_Norm_frob, of_a.rows)) + of_a.exponent;
+    const double norm_of_x = measure(check, FLA_Norm_frob, X);
+    const double log_x =
+        isfinite(norm_of_x) ? log2(norm_of_x) : log_of_sketch(check, sketch(check, X));
+    const double log_gap = log_of_sketch(check, subtract(check, multiply(check, of_a, X), of_b));
+
+    return log_gap == -INFINITY ? 0 : exp2(fmin(log_gap - log_a - log_x, 0));
+}
+
+double log_of_norm(Check *check, FLA_Obj A)
+{
+    const double norm = measure(check, FLA_Norm1, A);
+    const int exponent = half_range(FLA_FLOAT); /* more than that of any number of rows */
+    double largest = 0;
+
+    if (isfinite(norm))
+        return log2(norm);
+    for (dim_t j = 0; j < A.n; j++) {
+        double sum = 0;
+
+        for (dim_t i = 0; i < A.m; i++)
+            sum += modulus(scalar_times(ldexp(1, -exponent), tile_get(tile_of(A), i, j)));
+        largest = fmax(largest, sum);
+    }
+    return log2(largest) + exponent;
+}
+
+double condition_from_log(double logarithm)
+{
+    return fmin(exp2(logarithm), largest_condition);
 }
 
 /* x := inv(A) x, or the same with the adjoint of A. */
@@ -107,19 +191,29 @@ static double keep_largest(Tile x, double size)
 /*
  * Hager's method, which climbs towards the column of the inverse with the largest sum. Its usual
  * start, all ones, is blind to two rows that are nearly equal, so this one starts from noise.
+ *
+ * x has the square root of A's norm, so that it and the solution are equally far from the ends of
+ * the range. If a solve overflows even so, the overflow itself bounds the condition.
  */
-double estimate_condition(Check *check, Structure structure, FLA_Obj A, double norm)
+double estimate_condition(Check *check, Structure structure, FLA_Obj A, double log_norm)
 {
-    const double size = fmin(norm, 1); /* the inverse of a tiny A must not overflow x */
-    FLA_Obj x = create_noise(check, A.base->datatype, A.m, 1, 2 * size / (double)A.m);
+    const FLA_Datatype type = A.base->datatype;
+
+    if (failed(check) || is_empty(A))
+        return 0;
+
+    const double size = exp2(log_norm / 2);
+    FLA_Obj x = create_noise(check, type, A.m, 1, 2 * size / (double)A.m);
     double growth = 0;
 
-    for (int round = 0; round < ESTIMATE_ROUNDS && !failed(check) && !is_empty(A); round++) {
+    for (int round = 0; round < ESTIMATE_ROUNDS && !failed(check) && isfinite(growth); round++) {
         apply_inverse(check, structure, FLA_NO_TRANSPOSE, A, x);
         growth = fmax(growth, keep_directions(tile_of(x), size));
         apply_inverse(check, structure, FLA_CONJ_TRANSPOSE, A, x);
         growth = fmax(growth, keep_largest(tile_of(x), size));
     }
     discard(&x);
-    return growth * fmax(norm, 1);
+    if (!isfinite(growth))
+        return condition_from_log(log2(largest_number(type)) - fabs(log_norm) / 2);
+    return condition_from_log(log2(growth) + log_norm / 2);
 }

@@ -9,15 +9,27 @@
 
 /*
  * A sketch of A is W A, for a fixed W of a few random rows. It has about the Frobenius norm of A,
- * and can be taken before A is overwritten. Views may carry flags.
+ * and can be taken before A is overwritten. Its exponent is kept apart, so it never overflows.
  */
-FLA_Obj sketch(Check *check, FLA_Obj A);
-FLA_Obj sketch_of_identity(Check *check, FLA_Datatype type, dim_t n);
+typedef struct Sketch {
+    FLA_Obj rows;    /* whose largest element is near 1, unless all are zero */
+    double exponent; /* W A is 2 to this power times those; -infinity if they are zero */
+} Sketch;
 
-/* Estimates |A X - B| / (|A| |X|) in the Frobenius norm, and frees both sketches. */
-double residual(Check *check, FLA_Obj A_sketch, FLA_Obj X, FLA_Obj B_sketch);
+/* Views may carry flags. */
+Sketch sketch(Check *check, FLA_Obj A);
+Sketch sketch_of_identity(Check *check, FLA_Datatype type, dim_t n);
 
-/* A lower bound on the 1-norm condition, given the 1-norm. For SPD, A holds the factor. */
-double estimate_condition(Check *check, Structure structure, FLA_Obj A, double norm);
+/* Estimates |A X - B| / (|A| |X|) in the Frobenius norm, up to 1, and frees both sketches. */
+double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b);
+
+/* The logarithm to base 2 of the 1-norm of a finite matrix, even if that norm overflows. */
+double log_of_norm(Check *check, FLA_Obj A);
+
+/* The condition number that has this logarithm, up to 1e308. */
+double condition_from_log(double logarithm);
+
+/* A lower bound on the 1-norm condition, given log_of_norm. For SPD, A holds the factor. */
+double estimate_condition(Check *check, Structure structure, FLA_Obj A, double log_norm);
 
 #endif

@@ -18,7 +18,7 @@ static void factor(Job *job)
 {
     Check *check = &job->check;
     const FLA_Obj L = job->A;
-    const FLA_Obj A_sketch = sketch(check, job->A);
+    const Sketch A_sketch = sketch(check, job->A);
     const double start = FLA_Clock();
 
     if (!failed(check))
@@ -28,7 +28,7 @@ static void factor(Job *job)
     if (!failed(check))
         keep(check, FLA_Triangularize(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, L));
     job->residual = residual(check, sketch(check, L), adjoint(L), A_sketch);
-    job->condition = estimate_condition(check, SPD, L, job->norm);
+    job->condition = estimate_condition(check, SPD, L, job->log_norm);
 }
 
 int chol_command(int argc, char **argv)

@@ -30,8 +30,10 @@ static void invert(Job *job)
     Check *check = &job->check;
     const FLA_Obj A = job->A;
     const FLA_Datatype type = A.base->datatype;
-    const FLA_Obj by_rows = sketch(check, A);
-    FLA_Obj by_columns = sketch(check, transposed(A));
+
+    /* SPDinv keeps A X - I small. Trinv does so for X A - I, whose transpose is A^T X^T - I. */
+    const FLA_Obj view = job->structure == SPD ? A : transposed(A);
+    const Sketch before = sketch(check, view);
     const double start = FLA_Clock();
 
     if (!failed(check))
@@ -40,15 +42,8 @@ static void invert(Job *job)
     job->flops = pow((double)A.m, 3) / (job->structure == SPD ? 1 : 3);
     if (!failed(check) && job->structure == SPD)
         keep(check, FLA_Hermitianize(FLA_LOWER_TRIANGULAR, A));
-
-    /* A stable inversion makes one of A X - I and X A - I small, and either bounds the error. */
-    job->residual = residual(check, by_rows, A, sketch_of_identity(check, type, A.m));
-    if (job->residual > epsilon(type))
-        job->residual = fmin(job->residual, residual(check, by_columns, transposed(A),
-                                                     sketch_of_identity(check, type, A.m)));
-    else
-        discard(&by_columns);
-    job->condition = job->norm * within_range(type, measure(check, FLA_Norm1, A));
+    job->residual = residual(check, before, view, sketch_of_identity(check, type, A.m));
+    job->condition = condition_from_log(job->log_norm + log_of_norm(check, A));
 }
 
 int inv_command(int argc, char **argv)

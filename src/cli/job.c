@@ -1,7 +1,8 @@
 #include "cli/job.h"
 
-#include "cli/interruption.h"
+#include "cli/accuracy.h"
 #include "cli/matrices.h"
+#include "cli/outputs.h"
 #include "io/files.h"
 #include "kernels/cpu/openblas.h"
 #include "supermatrix/census.h"
@@ -10,14 +11,13 @@ static Destination destination;
 
 static void open_destination(Job *job)
 {
-    remove_if_interrupted(&destination.output);
+    register_output(&destination.output);
     keep(&job->check, destination_open(&destination, job->output ? job->output : "/dev/fd/1"));
     if (!job->output)
         destination.check.function = "standard output";
 }
 
-/* Returns the 1-norm. */
-static double check_finite(Check *check, FLA_Obj A)
+static void check_finite(Check *check, FLA_Obj A)
 {
     const double norm = measure(check, FLA_Norm1, A);
     Mention entry;
@@ -25,7 +25,6 @@ static double check_finite(Check *check, FLA_Obj A)
     if (find_nonfinite(A, norm, &entry))
         refuse(check, FLA_INVALID_VALUE, "entry %s, but every entry in use must be finite",
                entry.text);
-    return failed(check) ? 0 : within_range(A.base->datatype, norm);
 }
 
 static void load_matrix(Job *job)
@@ -37,7 +36,8 @@ static void load_matrix(Job *job)
     job->structure = settle_structure(check, job->A, job->structure, job->diag);
     if (!failed(check) && job->structure != SPD)
         keep(check, FLA_Triangularize(uplo_of(job->structure), job->diag, job->A));
-    job->norm = check_finite(check, job->A);
+    check_finite(check, job->A);
+    job->log_norm = log_of_norm(check, job->A);
 }
 
 /* Returns whether the file had one dimension. */
@@ -92,10 +92,8 @@ static void compute_and_write(const Recipe *recipe, Job *job, bool is_1d)
 
     if (find_nonfinite(result, measure(check, FLA_Norm1, result), &entry))
         refuse(check, FLA_FAILURE, "the result overflows: its entry %s", entry.text);
-    if (failed(check))
-        destination_discard(&destination);
-    else
-        keep(check, destination_finish(&destination, (Array){result, is_1d}));
+    if (!failed(check))
+        keep(check, destination_write(&destination, (Array){result, is_1d}));
 }
 
 int run_job(const Recipe *recipe, int argc, char **argv)

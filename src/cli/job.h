@@ -19,7 +19,7 @@ typedef struct Job {
 
     /* Finite, and of one datatype. A triangular A has its zeros and its unit diagonal filled in. */
     FLA_Obj A, B;
-    double norm; /* the 1-norm of A */
+    double log_norm; /* of the 1-norm of A, to base 2 */
 
     /* What the subcommand finds. */
     double seconds;

@@ -1,8 +1,10 @@
 /* The `triflame` command: finds the subcommand, and runs it. */
 #include <errno.h>
+#include <fcntl.h>
 
 #include "cli/bench/bench.h"
 #include "cli/cli.h"
+#include "cli/outputs.h"
 
 static const struct {
     const char *name;
@@ -73,16 +75,34 @@ static int dispatch(int argc, char **argv)
     return EXIT_DONE;
 }
 
+/*
+ * A file that is opened later would take a closed stream's descriptor, and get what is printed. So
+ * /dev/null takes it, open the wrong way round, so that using the stream still fails.
+ */
+static bool occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0 &&
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+            return false;
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!occupy_closed_streams()) {
+        perror("triflame: a standard stream is closed, and /dev/null cannot be opened");
+        return EXIT_REFUSED;
+    }
     FLA_Init();
 
-    const int status = dispatch(argc - 1, argv + 1);
+    int status = dispatch(argc - 1, argv + 1);
 
     FLA_Finalize();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "triflame: cannot write to standard output: %s\n", strerror(errno));
-        return EXIT_REFUSED;
+        status = EXIT_REFUSED;
     }
-    return status;
+    return settle_outputs(status);
 }

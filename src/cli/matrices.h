@@ -19,12 +19,6 @@ static inline FLA_Trans trans_of(FLA_Obj A)
     return is_transposed(A) ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
 }
 
-/* A norm of finite numbers can overflow, though the matrix is well conditioned. */
-static inline double within_range(FLA_Datatype type, double norm)
-{
-    return fmin(norm, largest_number(type));
-}
-
 /* Frees a matrix, if it was ever created. */
 void discard(FLA_Obj *A);
 

@@ -73,8 +73,8 @@ static void solve(Job *job)
     /* X op(A) = B is op(A)^T X^T = B^T. */
     const FLA_Obj M = applied(job->trans, job->side == FLA_RIGHT ? transposed(job->A) : job->A);
     const FLA_Obj B = object_over(tile_of(columns_to_solve(job)), &base);
-    const FLA_Obj M_sketch = sketch(check, M);
-    const FLA_Obj B_sketch = sketch(check, B);
+    const Sketch M_sketch = sketch(check, M);
+    const Sketch B_sketch = sketch(check, B);
     const double n = (double)B.m;
     const double start = FLA_Clock();
 
@@ -84,7 +84,7 @@ static void solve(Job *job)
     job->seconds = FLA_Clock() - start;
     job->flops = n * n * (job->structure == SPD ? n / 3 + 2 * (double)B.n : (double)B.n);
     job->residual = residual(check, M_sketch, B, B_sketch);
-    job->condition = estimate_condition(check, job->structure, job->A, job->norm);
+    job->condition = estimate_condition(check, job->structure, job->A, job->log_norm);
 }
 
 int solve_command(int argc, char **argv)

@@ -93,25 +93,17 @@ FLA_Error destination_open(Destination *destination, const char *path)
         refuse(check, FLA_INVALID_VALUE,
                "the extension names no format: use .mtx or .npy, and add .gz to compress");
     output_open(&destination->output, check, path, compress);
-    if (failed(check))
-        output_close(&destination->output);
     return check->error;
 }
 
-FLA_Error destination_finish(Destination *destination, Array array)
+FLA_Error destination_write(Destination *destination, Array array)
 {
     const Habits before = set_habits_aside(&destination->check);
 
     destination->write(&destination->output, array);
     resume_habits(&before);
-    output_close(&destination->output);
+    output_finish(&destination->output);
     return destination->check.error;
-}
-
-void destination_discard(Destination *destination)
-{
-    destination->check.error = FLA_FAILURE;
-    output_close(&destination->output);
 }
 
 FLA_Error FLA_Obj_read_file(const char *path, FLA_Obj *A)
@@ -140,11 +132,12 @@ FLA_Error FLA_Obj_write_file(const char *path, FLA_Obj A)
     check_stored(&check, "A", A);
     if (failed(&check))
         return check.error;
-    if (destination_open(&destination, path) != FLA_SUCCESS)
-        return destination.check.error;
-
-    /* The path may be /dev/stdout, where what the program has printed should come first. */
-    if (!destination.output.temporary[0])
-        fflush(stdout);
-    return destination_finish(&destination, (Array){A, false});
+    if (destination_open(&destination, path) == FLA_SUCCESS) {
+        /* The path may be /dev/stdout, where what the program has printed should come first. */
+        if (!destination.output.temporary[0])
+            fflush(stdout);
+        destination_write(&destination, (Array){A, false});
+    }
+    output_close(&destination.output);
+    return destination.check.error;
 }

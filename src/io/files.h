@@ -23,10 +23,11 @@ typedef struct Destination {
     void (*write)(Output *output, Array array);
 } Destination;
 
-/* If this succeeds, one of the two below must follow. The destination must not move meanwhile. */
+/* The output must be closed or discarded, even after an error, and must not move meanwhile. */
 FLA_Error destination_open(Destination *destination, const char *path);
-FLA_Error destination_finish(Destination *destination, Array array);
-void destination_discard(Destination *destination);
+
+/* Writes the matrix, and finishes the output. */
+FLA_Error destination_write(Destination *destination, Array array);
 
 /* Whether a file of that name is written compressed. */
 bool names_gzip(const char *path);

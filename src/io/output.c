@@ -5,13 +5,15 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+#include "io/replacement.h"
+
 enum {
     MAX_LINKS = 40,
     MAX_ATTEMPTS = 1000,
     BUFFER_BYTES = 1 << 16
 };
 
-static void fail_with_errno(const Output *output)
+void output_fail(const Output *output)
 {
     refuse(output->check, errno == ENOMEM ? FLA_OUT_OF_MEMORY : FLA_FILE_ERROR, "cannot write: %m");
 }
@@ -149,7 +151,7 @@ void output_open(Output *output, Check *check, const char *path, bool compress)
         gzbuffer(output->file, BUFFER_BYTES);
         return;
     }
-    fail_with_errno(output);
+    output_fail(output);
     if (copy >= 0)
         close(copy);
 }
@@ -157,7 +159,7 @@ void output_open(Output *output, Check *check, const char *path, bool compress)
 void output_write(Output *output, const void *bytes, size_t count)
 {
     if (!failed(output->check) && gzfwrite(bytes, 1, count, output->file) != count)
-        fail_with_errno(output);
+        output_fail(output);
 }
 
 void output_printf(Output *output, const char *format, ...)
@@ -171,25 +173,44 @@ void output_printf(Output *output, const char *format, ...)
 
     va_end(arguments);
     if (length < 0) {
-        fail_with_errno(output);
+        output_fail(output);
         return;
     }
     output_write(output, text, (size_t)length);
     free(text);
 }
 
-void output_close(Output *output)
+void output_finish(Output *output)
 {
     const bool replaces = output->temporary[0] != '\0';
 
     if (output->file && gzclose_w(output->file) != Z_OK)
-        fail_with_errno(output);
-    if (replaces && !failed(output->check) && fsync(output->descriptor) != 0 && errno != EINVAL)
-        fail_with_errno(output);
+        output_fail(output);
+    if (output->file && replaces && !failed(output->check) && fsync(output->descriptor) != 0 &&
+        errno != EINVAL)
+        output_fail(output);
     if (output->descriptor >= 0 && close(output->descriptor) != 0)
-        fail_with_errno(output);
-    if (replaces && !failed(output->check) && rename(output->temporary, output->target) != 0)
-        fail_with_errno(output);
-    if (replaces && failed(output->check))
+        output_fail(output);
+    output->file = NULL;
+    output->descriptor = -1;
+    output->is_finished = !failed(output->check);
+}
+
+void output_discard(Output *output)
+{
+    if (output->file)
+        gzclose_w(output->file);
+    if (output->descriptor >= 0)
+        close(output->descriptor);
+    if (output->temporary[0])
         unlink(output->temporary);
+    *output = (Output){.check = output->check, .descriptor = -1};
+}
+
+void output_close(Output *output)
+{
+    output_finish(output);
+    if (output->is_finished)
+        replace_together(&output, 1);
+    output_discard(output);
 }

@@ -54,8 +54,8 @@ TEST(the_condition_is_found_where_no_pivot_is_small)
 
         tile_fill((Band){1, 1}, (Scalar){-2, 0}, tile_of(L));
         assert_success(FLA_Obj_create_copy_of(FLA_TRANSPOSE, L, &U));
-        assert_true(fabs(estimate_condition(&check, LOWER, L, 3) / condition - 1) < 1e-6);
-        assert_true(fabs(estimate_condition(&check, UPPER, U, 3) / condition - 1) < 1e-6);
+        assert_true(fabs(estimate_condition(&check, LOWER, L, log2(3)) / condition - 1) < 1e-6);
+        assert_true(fabs(estimate_condition(&check, UPPER, U, log2(3)) / condition - 1) < 1e-6);
         assert_success(check.error);
         discard(&L);
         discard(&U);

@@ -12,7 +12,7 @@
 #include "cli/bench/labels.h"
 #include "cli/bench/report.h"
 #include "cli/cli.h"
-#include "cli/interruption.h"
+#include "cli/outputs.h"
 #include "kernels/cpu/openblas.h"
 
 typedef struct Bench {
@@ -258,14 +258,12 @@ static bool close_csv(FILE *file)
     return fclose(file) == 0 && !had_error;
 }
 
-/* The CSV file grows row by row, so that a sweep that is cut short leaves its figures. */
-static int run_with_csv(Bench *bench)
+/* `stream` is the open CSV file, or NULL with the cause in errno. */
+static int run_into(Bench *bench, FILE *stream)
 {
     const char *path = bench->sweep.options->csv_path;
 
-    if (!path)
-        return run_sweep(bench);
-    bench->csv = fopen(path, "w");
+    bench->csv = stream;
     if (!bench->csv)
         return refuse_csv(path);
     write_csv_heading(bench->csv, &bench->sweep);
@@ -273,6 +271,40 @@ static int run_with_csv(Bench *bench)
     const int status = run_sweep(bench);
 
     return close_csv(bench->csv) ? status : refuse_csv(path);
+}
+
+static FILE *stream_over(const Output *output)
+{
+    const int descriptor = dup(output->descriptor);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+
+    if (descriptor >= 0 && !stream)
+        close(descriptor);
+    return stream;
+}
+
+/*
+ * A new CSV file grows row by row, so that a sweep that is cut short leaves its figures. An
+ * existing one is replaced only at the end.
+ */
+static int run_with_csv(Bench *bench)
+{
+    static Output csv;
+    static Check check;
+    const char *path = bench->sweep.options->csv_path;
+
+    if (!path)
+        return run_sweep(bench);
+    if (access(path, F_OK) != 0)
+        return run_into(bench, fopen(path, "w"));
+    check = check_call(path);
+    register_output(&csv);
+    output_open(&csv, &check, path, false);
+
+    const int status = failed(&check) ? EXIT_REFUSED : run_into(bench, stream_over(&csv));
+
+    output_finish(&csv);
+    return failed(&check) ? EXIT_REFUSED : status;
 }
 
 static int run_with_plot(Bench *bench)
@@ -285,13 +317,13 @@ static int run_with_plot(Bench *bench)
     if (!path)
         return run_with_csv(bench);
     check = check_call(path);
-    remove_if_interrupted(&plot);
+    register_output(&plot);
     output_open(&plot, &check, path, false);
     if (!failed(&check)) {
         status = run_with_csv(bench);
         write_chart(&plot, &bench->sweep);
     }
-    output_close(&plot);
+    output_finish(&plot);
 
     /* FLA_FAILURE means that nothing was right, which has its status already. */
     return check.error < FLA_FAILURE ? EXIT_REFUSED : status;

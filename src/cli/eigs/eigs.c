@@ -1,7 +1,7 @@
 /* triflame eigs */
 #include "cli/eigs/report.h"
-#include "cli/interruption.h"
 #include "cli/matrices.h"
+#include "cli/outputs.h"
 #include "io/files.h"
 
 typedef struct Eigenproblem {
@@ -101,18 +101,16 @@ static void open_text(Check *check, const char *path, TextFile *file)
     if (!path || failed(check))
         return;
     file->check = check_call(path);
-    remove_if_interrupted(&file->output);
+    register_output(&file->output);
     output_open(&file->output, &file->check, path, names_gzip(path));
     keep(check, file->check.error);
 }
 
-/* Puts the file in place, unless anything has failed. */
-static void close_text(Check *check, TextFile *file)
+static void finish_text(Check *check, TextFile *file)
 {
-    if (!file->check.function)
+    if (!file->check.function || failed(check))
         return;
-    keep(&file->check, check->error);
-    output_close(&file->output);
+    output_finish(&file->output);
     keep(check, file->check.error);
 }
 
@@ -177,19 +175,16 @@ int eigs_command(int argc, char **argv)
     load(&problem);
     open_text(check, request->history, &history);
     open_text(check, request->plot, &plot);
-    remove_if_interrupted(&vectors.output);
+    register_output(&vectors.output);
     if (request->vectors && !failed(check))
         keep(check, destination_open(&vectors, request->vectors));
 
-    const bool writes_vectors = request->vectors && !failed(check);
     const bool has_converged = !failed(check) && solve_and_report(&problem);
 
-    if (writes_vectors && failed(check))
-        destination_discard(&vectors);
-    else if (writes_vectors)
-        keep(check, destination_finish(&vectors, (Array){problem.X, false}));
-    close_text(check, &history);
-    close_text(check, &plot);
+    finish_text(check, &history);
+    finish_text(check, &plot);
+    if (request->vectors && !failed(check))
+        keep(check, destination_write(&vectors, (Array){problem.X, false}));
     FLA_Sparse_free(&problem.A);
     FLA_Sparse_free(&request->options.B.matrix);
     discard(&request->options.start);
