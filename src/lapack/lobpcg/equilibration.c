@@ -91,12 +91,15 @@ static double log_of_lowest(const Diagonals *d, dim_t count)
     return 0;
 }
 
+static double half_range(const Diagonals *d)
+{
+    return log2(largest_number(d->type)) / 2;
+}
+
 /* The size of row i over |lambda|. It is capped, so that the scaled mass does not underflow. */
 static double log_row_size(const Diagonals *d, dim_t i, double log_lambda)
 {
-    const double cap = log2(largest_number(d->type)) / 2;
-
-    return log2(d->b[i]) + fmin(fmax(log_quotient(d, i) - log_lambda, 0), cap);
+    return log2(d->b[i]) + fmin(fmax(log_quotient(d, i) - log_lambda, 0), half_range(d));
 }
 
 static RowScaling scaling_from_scratch(const Diagonals *d)
@@ -108,12 +111,12 @@ static RowScaling scaling_from_scratch(const Diagonals *d)
 static Equilibration equilibrate_sizes(const Diagonals *d)
 {
     Equilibration equilibration = {0};
-    bool is_needed = false;
 
     memcpy(d->scratch, d->sizes, d->n * sizeof *d->scratch);
     qsort(d->scratch, d->n, sizeof *d->scratch, ascending);
 
     const double median = d->scratch[d->n / 2];
+    bool is_needed = fabs(median) > half_range(d); /* or scaled random vectors could overflow */
 
     for (dim_t i = 0; i < d->n; i++) {
         d->scratch[i] = trunc((d->sizes[i] - median) / 2);
