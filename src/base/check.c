@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/leaves.h"
+#include "base/task_guard.h"
 
 void refuse(Check *check, FLA_Error code, const char *format, ...)
 {
@@ -112,7 +113,8 @@ FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A)
         refuse(check, FLA_OBJECT_IS_CONSTANT, "%s is a constant", name);
     else if (hierarchy && hierarchy->root != A->base)
         refuse(check, FLA_INVALID_ELEMTYPE, "%s is one block of a hierarchical matrix", name);
-    else
+    check_not_in_use(check, name, view_of(A->base), false);
+    if (!failed(check))
         await_object(view_of(A->base), TO_WRITE);
     return view_of(A->base);
 }

@@ -81,7 +81,10 @@ Tile check_layout(Check *check, FLA_Datatype type, dim_t m, dim_t n, dim_t rs, d
 /* Any live object. */
 void check_object(Check *check, const char *name, FLA_Obj A);
 
-/* The whole matrix behind *A, with no task pending on it. Blocks go only with their hierarchy. */
+/*
+ * The whole matrix behind *A, with no task pending on it. Blocks go only with their hierarchy. A
+ * task cannot wait for others, so there a matrix that they use is refused.
+ */
 FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A);
 
 /* A live object that is no constant and has its buffer, on the host. */

@@ -2,6 +2,7 @@
 #include "base/keeper.h"
 #include "base/leaves.h"
 #include "base/storage.h"
+#include "base/task_guard.h"
 
 typedef FLA_Obj Creator(Check *check, Tile layout, Blocking blocking);
 
@@ -215,6 +216,8 @@ static FLA_Error release(const char *function, const char *name, FLA_Obj *A, boo
     Check check = check_call(function);
     const FLA_Obj whole = check_owner(&check, name, A);
 
+    if (with_buffer)
+        check_not_in_use(&check, name, whole, true);
     if (!failed(&check) && with_buffer && is_on_device(whole))
         refuse(&check, FLA_WRONG_MEMORY,
                "%s is in device memory, which is the program's to free: use "

@@ -2,6 +2,7 @@
 
 #include "base/keeper.h"
 #include "base/services.h"
+#include "base/task_guard.h"
 
 static void free_blocks(Base *node)
 {
@@ -198,6 +199,7 @@ void attach_array(FLA_Obj A, Tile array)
     else
         set_storage(A.base->hierarchy, array, true);
     A.base->acquisitions = acquisitions;
+    A.base->was_attached_in_task = is_guarded();
 }
 
 static void place_on_device(Base *node, Tile array, Residence residence)

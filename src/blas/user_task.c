@@ -82,7 +82,7 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
     if (failed(&check))
         return check.error;
 
-    const UserCall call = {kernel, bytes > 0 ? arguments : NULL, bytes, .flops = flops};
+    UserCall call = {kernel, bytes > 0 ? arguments : NULL, bytes, .flops = flops};
     const Plan plan = plan_task(&call, leaves);
     Operation operation = {.function = __func__,
                            .route = plan.route,
@@ -91,6 +91,7 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
                            .status = plan.status};
 
     operation_begin(&operation, leaves, kernel->kernel.operands);
+    call.claims = region_claims();
     submit(&kernel->kernel, (Arguments){.user = &call}, leaves);
     return operation_end(&operation);
 }

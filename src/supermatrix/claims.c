@@ -31,7 +31,8 @@ void claims_add(Claims *claims, Claim claim)
             return;
         }
     }
-    claims->held[claims->count++] = claim;
+    claims->held[claims->count] = claim;
+    claims->count++;
 }
 
 bool claims_admit(const Claims *claims, const Claim wanted[], unsigned count)
@@ -53,6 +54,15 @@ bool claims_forbid(const Claims *claims, Tile memory, Intent intent)
 {
     for (const Claim *held = claims->held; held < claims->held + claims->count; held++) {
         if (conflicts(held, memory, intent))
+            return true;
+    }
+    return false;
+}
+
+bool claims_cover(const Claims *claims, Tile memory)
+{
+    for (const Claim *held = claims->held; held < claims->held + claims->count; held++) {
+        if (tiles_overlap(held->memory, memory) != DISJOINT)
             return true;
     }
     return false;

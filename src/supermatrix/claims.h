@@ -1,7 +1,8 @@
 /*
  * The memory that a thread's pending tasks use, object by object. Dependencies order tasks on the
  * same block; claims catch what they cannot see: the same memory under two different sets of
- * blocks, or touched from outside the graph. None of this needs the lock.
+ * blocks, or touched from outside the graph. None of this needs the lock. Only that thread
+ * changes them, but its tasks may call claims_cover from any thread.
  */
 #ifndef TRIFLAME_SUPERMATRIX_CLAIMS_H
 #define TRIFLAME_SUPERMATRIX_CLAIMS_H
@@ -20,7 +21,7 @@ typedef struct Claim {
 } Claim;
 
 typedef struct Claims {
-    unsigned count;
+    atomic_uint count; /* raised once the new claim is written */
     Claim held[MAX_CLAIMS];
 } Claims;
 
@@ -32,5 +33,8 @@ void claims_add(Claims *claims, Claim claim);
 
 /* Whether touching this memory from outside the graph has to wait. */
 bool claims_forbid(const Claims *claims, Tile memory, Intent intent);
+
+/* Whether any of this memory is claimed, with either intent. */
+bool claims_cover(const Claims *claims, Tile memory);
 
 #endif

@@ -185,6 +185,11 @@ bool region_uses_devices(void)
     return region.graph && region.graph->used_devices;
 }
 
+const Claims *region_claims(void)
+{
+    return region.graph ? region.claims : NULL;
+}
+
 bool inside_region(void)
 {
     return region.depth > 0 && !inside_task();

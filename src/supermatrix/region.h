@@ -49,6 +49,9 @@ FLA_Error operation_end(Operation *operation);
 /* Whether this thread has pending tasks, of which some were allowed on devices. */
 bool region_uses_devices(void);
 
+/* What this thread's pending tasks use, until they have all finished. NULL if there are none. */
+const struct Claims *region_claims(void);
+
 bool inside_region(void);
 bool inside_operation(void); /* or waiting for one */
 

@@ -1,6 +1,7 @@
 #include "supermatrix/user_kernel.h"
 
-#include "base/check.h"
+#include "base/task_guard.h"
+#include "supermatrix/claims.h"
 #include "supermatrix/device.h"
 #include "supermatrix/label.h"
 #include "supermatrix/region.h"
@@ -18,6 +19,11 @@ static FLA_Obj object_on_device(Tile tile, const Device *device, Stream *stream,
     return A;
 }
 
+static bool is_claimed(const void *claims, Tile memory)
+{
+    return claims_cover(claims, memory);
+}
+
 static Status run_function(const Executor *executor, const Arguments *arguments, const Tile tiles[])
 {
     const UserCall *call = arguments->user;
@@ -33,12 +39,17 @@ static Status run_function(const Executor *executor, const Arguments *arguments,
         queue = bases[k].residence.queue;
     }
 
+    TaskGuard guard = {bases, kernel->kernel.operands, is_claimed, call->claims, NULL};
+
+    task_guard_begin(&guard);
+
     /* A device's thread must not wait for a graph of its own, any more than a worker may. */
     const bool was_inside_task = set_inside_task(true);
     const FLA_Error code = device ? kernel->on_cuda(blocks, call->bytes, queue, executor->pivot)
                                   : kernel->on_cpu(blocks, call->bytes);
 
     set_inside_task(was_inside_task);
+    task_guard_end(&guard);
     return (Status){code, code < FLA_SUCCESS ? "the kernel's function returned an error" : NULL};
 }
 

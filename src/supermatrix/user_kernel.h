@@ -18,7 +18,8 @@ struct UserCall {
     const void *bytes;
     size_t size;
     double flops;
-    const Task *task; /* NULL if the call runs inline */
+    const Task *task;            /* NULL if the call runs inline */
+    const struct Claims *claims; /* of the submitter's pending tasks, or NULL */
 };
 
 #endif
