@@ -25,24 +25,32 @@ static DeviceState *states; /* the newest first */
 static Handle *handles;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-static atomic_bool may_emulate_double;
+/* Whether a variable has told cuBLAS that it may drop digits in that precision. */
+static atomic_bool may_round_single, may_round_double;
 
-/* cuBLAS reads the variable as it makes its first handle, and ignores later changes. */
-static void read_environment(void)
+static bool is_on(const char *variable)
 {
-    const char *value = getenv("CUBLAS_EMULATE_DOUBLE_PRECISION");
+    const char *value = getenv(variable);
 
-    if (value && strcmp(value, "0") != 0)
-        may_emulate_double = true;
+    return value && strcmp(value, "0") != 0;
 }
 
 /*
- * The pedantic mode overrides NVIDIA_TF32_OVERRIDE and all the variables of emulation. It costs
- * nothing in single precision, but in double it also gives up the exact tensor cores.
+ * cuBLAS reads these as it makes its first handle, and ignores later changes. Its other variables
+ * of emulation act only together with them.
  */
+static void read_environment(void)
+{
+    if (is_on("NVIDIA_TF32_OVERRIDE") || is_on("CUBLAS_EMULATE_SINGLE_PRECISION"))
+        may_round_single = true;
+    if (is_on("CUBLAS_EMULATE_DOUBLE_PRECISION"))
+        may_round_double = true;
+}
+
+/* The pedantic mode overrides them all. It is slower in double, and for some sizes in single. */
 static bool is_pedantic(FLA_Datatype type)
 {
-    return is_single(type) || may_emulate_double;
+    return is_single(type) ? may_round_single : may_round_double;
 }
 
 Status set_math_mode(cublasHandle_t blas, FLA_Datatype type)
@@ -54,7 +62,7 @@ Status set_math_mode(cublasHandle_t blas, FLA_Datatype type)
 cublasComputeType_t compute_type_for(FLA_Datatype type)
 {
     if (is_single(type))
-        return CUBLAS_COMPUTE_32F_PEDANTIC;
+        return is_pedantic(type) ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
     return is_pedantic(type) ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
 }
 
