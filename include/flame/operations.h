@@ -18,8 +18,9 @@
 #include "types.h"
 
 /*
- * A := inv(A), A triangular. A zero on the diagonal returns its zero-based row and leaves A
- * untouched; inside a region the row comes from FLASH_Queue_end, and A is undefined.
+ * A := inv(A), A triangular. As in LAPACK, the computed inverse X has a small X A - I. A zero on
+ * the diagonal returns its zero-based row and leaves A untouched; inside a region the row comes
+ * from FLASH_Queue_end, and A is undefined.
  */
 FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 FLA_Error FLASH_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);

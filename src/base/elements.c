@@ -122,17 +122,31 @@ void tile_scale(Band band, Scalar alpha, Tile tile)
         update_runs(loops[type_index(tile.type)].scale, band, alpha, tile);
 }
 
-FLA_Error tile_first_zero_pivot(Tile tile)
+/* These comparisons trap nothing, and are right where subnormal numbers count as zero. */
+bool tile_has_tiny_pivot(Tile tile)
 {
+    const double smallest_normal = is_single(tile.type) ? FLT_MIN : DBL_MIN;
     Scalar pivots[RUN_LENGTH];
 
     tile.rs += tile.cs; /* the diagonal, as a column */
     for (dim_t top = 0; top < tile.m; top += RUN_LENGTH) {
         tile_get_run(tile, top, 0, pivots);
         for (dim_t i = 0; i < run_length(tile, top); i++) {
-            if (is_zero(pivots[i]) && is_zero(tile_get_exactly(tile, top + i, 0)))
-                return (FLA_Error)(top + i);
+            if (isless(fabs(pivots[i].real), smallest_normal) &&
+                isless(fabs(pivots[i].imag), smallest_normal))
+                return true;
         }
+    }
+    return false;
+}
+
+FLA_Error tile_first_zero_pivot(Tile tile)
+{
+    if (!tile_has_tiny_pivot(tile))
+        return FLA_SUCCESS;
+    for (dim_t i = 0; i < tile.m; i++) {
+        if (is_zero(tile_get_exactly(tile, i, i)))
+            return (FLA_Error)i;
     }
     return FLA_SUCCESS;
 }

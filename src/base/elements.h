@@ -51,4 +51,7 @@ void tile_scale(Band band, Scalar alpha, Tile tile);
 /* The row of the first zero on the diagonal, or FLA_SUCCESS. */
 FLA_Error tile_first_zero_pivot(Tile tile);
 
+/* Whether the diagonal has a zero or a subnormal number, whose reciprocal may be infinite. */
+bool tile_has_tiny_pivot(Tile tile);
+
 #endif

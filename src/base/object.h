@@ -57,7 +57,8 @@ typedef struct Constant {
 /* Flags fold the cases of an operation. Views that users hold have none. */
 enum {
     VIEW_TRANSPOSED = 1,
-    VIEW_CONJUGATED = 2
+    VIEW_CONJUGATED = 2,
+    VIEW_REVERSED = 4
 };
 
 static inline FLA_Obj view_of(Base *base)
@@ -124,6 +125,28 @@ static inline FLA_Obj adjoint(FLA_Obj A)
     return conjugated(transposed(A));
 }
 
+static inline bool is_reversed(FLA_Obj A)
+{
+    return (A.flags & VIEW_REVERSED) != 0;
+}
+
+/*
+ * A with its rows and its columns in the opposite order, so that an upper triangle is a lower one.
+ * An algorithm gets only such views, or none. Its kernels can then take the leaves as they are
+ * stored, since reversing every matrix of an equation leaves it true.
+ */
+static inline FLA_Obj reversed(FLA_Obj A)
+{
+    A.flags ^= VIEW_REVERSED;
+    return A;
+}
+
+/* The triangle of tile_of(A) that the leaf A shows as `uplo`. */
+static inline FLA_Uplo tile_uplo(FLA_Uplo uplo, FLA_Obj A)
+{
+    return is_reversed(A) ? other_uplo(uplo) : uplo;
+}
+
 static inline bool transposes(FLA_Trans trans)
 {
     return trans == FLA_TRANSPOSE || trans == FLA_CONJ_TRANSPOSE;
@@ -158,6 +181,10 @@ static inline FLA_Obj part(FLA_Obj A, dim_t i, dim_t j, dim_t m, dim_t n)
 {
     const bool swap = is_transposed(A);
 
+    if (is_reversed(A)) {
+        i = rows(A) - i - m;
+        j = columns(A) - j - n;
+    }
     A.offm += swap ? j : i;
     A.offn += swap ? i : j;
     A.m = swap ? n : m;
@@ -238,7 +265,7 @@ static inline Tile tile_with_flags(Tile tile, unsigned flags)
     return flags & VIEW_CONJUGATED ? tile_conjugated(tile) : tile;
 }
 
-/* The numbers of a leaf as the view shows them. */
+/* The numbers of a leaf as the view shows them, except that a tile is never reversed. */
 static inline Tile tile_of(FLA_Obj A)
 {
     return tile_with_flags(stored_tile(A), A.flags);

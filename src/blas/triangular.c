@@ -8,7 +8,8 @@ void sweep(const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA
     if (is_empty(B) || is_zero(alpha)) {
         scale(zero, B);
     } else if (is_leaf(B)) {
-        submit(sweeps->kernel, (Arguments){.alpha = alpha, .uplo = uplo, .diag = diag},
+        submit(sweeps->kernel,
+               (Arguments){.alpha = alpha, .uplo = tile_uplo(uplo, A), .diag = diag},
                (FLA_Obj[]){A, B});
     } else if (columns(B) > 1) {
         /* One column after another, so that the first results are finished early. */

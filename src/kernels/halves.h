@@ -21,10 +21,27 @@ static inline Halves split_at(Triangle A, dim_t n1)
     return halves;
 }
 
-/* The first half is a whole number of leaves, and A is more than one. */
+/* About half the order of A, as a whole number of leaves. A is more than one leaf. */
+static inline dim_t half_in_leaves(Triangle A, dim_t leaf_order)
+{
+    return divide_up(A.tile.m / 2, leaf_order) * leaf_order;
+}
+
 static inline Halves halves_of(Triangle A, dim_t leaf_order)
 {
-    return split_at(A, divide_up(A.tile.m / 2, leaf_order) * leaf_order);
+    return split_at(A, half_in_leaves(A, leaf_order));
+}
+
+/* The first half has the n1 rows where substitution starts: the last, in an upper triangle. */
+static inline Halves split_for_solve(Triangle A, dim_t n1)
+{
+    if (A.uplo == FLA_LOWER_TRIANGULAR)
+        return split_at(A, n1);
+
+    const Halves a = split_at(A, A.tile.m - n1);
+    const Halves swapped = {a.second, a.first, a.between};
+
+    return swapped;
 }
 
 /* Solves with a triangle of order `order` at most. */

@@ -66,7 +66,7 @@ extern const Kernel axpy_kernel;           /* B += alpha A */
 extern const Kernel gemm_kernel;           /* C := alpha A B + beta C */
 extern const Kernel trsm_kernel;           /* B := alpha inv(A) B */
 extern const Kernel trmm_kernel;           /* B := alpha A B */
-extern const Kernel trinv_kernel;          /* A := inv(A) */
+extern const Kernel trinv_kernel;          /* A := X, where X A = I */
 extern const Kernel chol_kernel;           /* A := L, where A = L L^H */
 extern const Kernel ttmm_kernel;           /* A := A^H A, for a lower A */
 extern const Kernel herk_kernel;           /* C := alpha A A^H + beta C, or with A^T */

@@ -63,8 +63,9 @@ typedef struct Routines {
     TriangularUpdate *trsm, *trmm;
     TriangularVectorUpdate *trsv, *trmv;
     Factorization *chol, *ttmm;
-    Factorization
-        *trinv; /* solves A X = I, or X A = I for an upper A, as the blocks around it do */
+
+    /* Solves X A = I. The transposed system has another residual, so A may also be row-major. */
+    Factorization *trinv;
 
     /* B += alpha A, with A not conjugated. */
     Status (*axpy)(Stream *stream, Scalar alpha, Tile A, Tile B);

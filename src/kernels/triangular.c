@@ -92,16 +92,21 @@ static double factorization_multiplications(const Tile tiles[])
     return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].m / 6;
 }
 
-/* A := f(A), for an f that commutes with transposing and with conjugating. */
+/*
+ * A := f(A), for an f that commutes with conjugating. If it also commutes with transposing, the
+ * routine gets a row-major A transposed.
+ */
 static Status run_factorization(const Executor *executor, const Arguments *arguments, Tile tile,
-                                Factorization *routine)
+                                Factorization *routine, bool commutes)
 {
+    const bool flip = prefers_transpose(tile);
     Packing packing = packing_begin(executor);
     Triangle A = triangle_of(arguments, tile);
 
-    A = prefers_transpose(tile) ? triangle_transposed(A) : A;
+    A = flip ? triangle_transposed(A) : A;
     A.tile.conj = false;
     A.tile = matrix_output(&packing, triangle(A.uplo, A.diag), A.tile);
+    A = flip && !commutes ? triangle_transposed(A) : A;
     if (is_ok(packing.status))
         packing.status = routine(executor->stream, A, executor->pivot);
     return packing_end(&packing);
@@ -115,7 +120,7 @@ static bool has_trinv(const Routines *routines)
 FLATTENED static Status run_trinv(const Executor *executor, const Arguments *arguments,
                                   const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->trinv);
+    return run_factorization(executor, arguments, tiles[0], executor->routines->trinv, false);
 }
 
 const Kernel trinv_kernel = {
@@ -137,7 +142,7 @@ static bool has_chol(const Routines *routines)
 FLATTENED static Status run_chol(const Executor *executor, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->chol);
+    return run_factorization(executor, arguments, tiles[0], executor->routines->chol, true);
 }
 
 const Kernel chol_kernel = {
@@ -159,7 +164,7 @@ static bool has_ttmm(const Routines *routines)
 FLATTENED static Status run_ttmm(const Executor *executor, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->ttmm);
+    return run_factorization(executor, arguments, tiles[0], executor->routines->ttmm, true);
 }
 
 const Kernel ttmm_kernel = {

@@ -10,8 +10,14 @@ static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
 static const FLA_Uplo upper = FLA_UPPER_TRIANGULAR;
 static const FLA_Diag nonunit = FLA_NONUNIT_DIAG;
 
-/* A := inv(A). first_row is where A starts in the matrix whose rows a failure is reported in. */
+/*
+ * A := inv(A), by solving A X = I. first_row is where A's first block starts, in the matrix whose
+ * rows a failure is reported in.
+ */
 void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row);
+
+/* A := inv(A) for either triangle, by solving X A = I as LAPACK does. */
+void left_inverse(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 
 /* A := L, where A = L L^H. */
 void chol(FLA_Obj A, dim_t first_row);
@@ -19,17 +25,12 @@ void chol(FLA_Obj A, dim_t first_row);
 /* A := A^H A. */
 void ttmm(FLA_Obj A);
 
-/*
- * The row of the first zero on the diagonal, or FLA_SUCCESS. Looking first leaves a singular A
- * whole. It does not look in device memory, nor from a call that joins a region, where the diagonal
- * may not be there yet: the kernels find the zero then.
- */
-FLA_Error find_singularity(Entry entry, FLA_Obj A);
-
 /* Where diagonal block k starts, in the same terms. */
 static inline dim_t row_of_block(FLA_Obj A, dim_t k, dim_t first_row)
 {
-    return first_row + k * block_size_at(A, A.base->depth, ROWS);
+    const dim_t distance = k * block_size_at(A, A.base->depth, ROWS);
+
+    return is_reversed(A) ? first_row - distance : first_row + distance;
 }
 
 /* The checks on an operation's one square matrix. */
@@ -44,30 +45,25 @@ static inline Check check_square_operand(const char *function, Entry entry, FLA_
     return check;
 }
 
-/* Each of these operations, on an upper triangle, is the same one on the lower of the transpose. */
-static inline FLA_Obj as_lower(FLA_Uplo uplo, FLA_Obj A)
-{
-    return uplo == FLA_LOWER_TRIANGULAR ? A : transposed(A);
-}
-
 /* The multiplications of one sweep over a triangle. */
 static inline double sweep_multiplications(FLA_Obj A)
 {
     return product_of(scalar_rows(A), scalar_rows(A), scalar_rows(A)) / 6;
 }
 
-/* An algorithm that gets the triangle as a lower one. */
-typedef struct LowerAlgorithm {
+/* An algorithm that overwrites one triangle. */
+typedef struct TriangleAlgorithm {
     void (*run)(const Problem *problem);
     Choices families;
     unsigned sweeps;
     const Kernel *kernels[3]; /* that each sweep comes to on a leaf */
-} LowerAlgorithm;
+} TriangleAlgorithm;
 
-static inline FLA_Error solve_on_lower(Check *check, Entry entry, const LowerAlgorithm *algorithm,
-                                       FLA_Diag diag, FLA_Obj A)
+static inline FLA_Error run_on_triangle(Check *check, Entry entry,
+                                        const TriangleAlgorithm *algorithm, FLA_Uplo uplo,
+                                        FLA_Diag diag, FLA_Obj A)
 {
-    const Arguments arguments = {.uplo = lower, .diag = diag};
+    const Arguments arguments = {.uplo = uplo, .diag = diag};
     const double multiplications = algorithm->sweeps * sweep_multiplications(A);
     FLA_Error status = FLA_SUCCESS;
 
@@ -84,14 +80,16 @@ static inline FLA_Error solve_on_lower(Check *check, Entry entry, const LowerAlg
     return status;
 }
 
-/* Checks and runs one that has no other arguments. */
+/* Checks and runs one that has no other arguments. It gets an upper triangle transposed. */
 static inline FLA_Error call_on_triangle(const char *function, Entry entry,
-                                         const LowerAlgorithm *algorithm, FLA_Uplo uplo, FLA_Obj A)
+                                         const TriangleAlgorithm *algorithm, FLA_Uplo uplo,
+                                         FLA_Obj A)
 {
     Check check = check_square_operand(function, entry, uplo, A);
 
     return failed(&check) ? check.error
-                          : solve_on_lower(&check, entry, algorithm, nonunit, as_lower(uplo, A));
+                          : run_on_triangle(&check, entry, algorithm, lower, nonunit,
+                                            uplo == lower ? A : transposed(A));
 }
 
 #endif

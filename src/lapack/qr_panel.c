@@ -1,5 +1,6 @@
 /* The diagonal block of a QR panel, taken apart for the block update that follows it. */
 #include "lapack/lapack.h"
+#include "lapack/pivots.h"
 #include "supermatrix/region.h"
 
 /* Keeps the lower triangle. */
@@ -23,7 +24,7 @@ static void split(const Problem *problem)
     copy(A, Rinv);
     triangularize(FLA_UNIT_DIAG, A);          /* A := V */
     triangularize(nonunit, transposed(Rinv)); /* Rinv := R */
-    trinv(nonunit, transposed(Rinv), 0);      /* Rinv := inv(R) */
+    left_inverse(upper, nonunit, Rinv);       /* Rinv := inv(R) */
 }
 
 static FLA_Error call_split(const char *function, Entry entry, FLA_Obj A, FLA_Obj Rinv)

@@ -1,23 +1,26 @@
 /* The inverse of a positive definite matrix. */
 #include "lapack/lapack.h"
 
-/* Nothing waits between the sweeps: each starts on the blocks that the one before has finished. */
+/*
+ * With X = inv(L), the residual of X' X is small only if X L - I is. Nothing waits between the
+ * sweeps: each starts on the blocks that the one before has finished.
+ */
 static void invert(const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
 
-    chol(A, 0);           /* A := L, where A = L L' */
-    trinv(nonunit, A, 0); /* A := inv(L) */
-    ttmm(A);              /* A := inv(L)' inv(L) */
+    chol(A, 0);                      /* A := L, where A = L L' */
+    left_inverse(lower, nonunit, A); /* A := inv(L) */
+    ttmm(A);                         /* A := inv(L)' inv(L) */
 }
 
 static FLA_Error call_spdinv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
 {
-    static const LowerAlgorithm algorithm = {invert,
-                                             FAMILY_MASK(CHOL_FAMILY) | FAMILY_MASK(TRINV_FAMILY) |
-                                                 FAMILY_MASK(TTMM_FAMILY),
-                                             3,
-                                             {&chol_kernel, &trinv_kernel, &ttmm_kernel}};
+    static const TriangleAlgorithm algorithm = {
+        invert,
+        FAMILY_MASK(CHOL_FAMILY) | FAMILY_MASK(TRINV_FAMILY) | FAMILY_MASK(TTMM_FAMILY),
+        3,
+        {&chol_kernel, &trinv_kernel, &ttmm_kernel}};
 
     return call_on_triangle(function, entry, &algorithm, uplo, A);
 }

@@ -1,12 +1,10 @@
 /* The inverse of a triangular matrix. */
 #include <fenv.h>
 
-#include "base/elements.h"
 #include "base/leaves.h"
-#include "kernels/cpu/careful.h"
 #include "kernels/cpu/condition.h"
-#include "kernels/diagonal.h"
 #include "lapack/lapack.h"
+#include "lapack/pivots.h"
 #include "supermatrix/region.h"
 
 /* A X = I by substitution, with X over A. So are `lazy` and variant 1, and A X - I stays small. */
@@ -90,86 +88,60 @@ const Variant trinv_variants[] = {
     {0},
 };
 
+/* Where the first block of A starts, if the earliest of its rows in storage is `top`. */
+static dim_t row_of_first_block(FLA_Obj A, dim_t top)
+{
+    return is_leaf(A) || !is_reversed(A) ? top : row_of_block(reversed(A), rows(A) - 1, top);
+}
+
 void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
 {
-    if (is_leaf(A))
-        submit(&trinv_kernel, (Arguments){.uplo = lower, .diag = diag, .first_row = first_row}, &A);
-    else if (rows(A) == 1)
-        trinv(diag, block_at(A, 0, 0), first_row);
-    else if (rows(A) > 1)
+    if (is_leaf(A)) {
+        /* The kernel solves X A = I, so it gets the transpose. */
+        submit(&trinv_kernel,
+               (Arguments){.uplo = tile_uplo(upper, A), .diag = diag, .first_row = first_row},
+               (FLA_Obj[]){transposed(A)});
+    } else if (rows(A) == 1) {
+        const FLA_Obj block = block_at(A, 0, 0);
+
+        trinv(diag, block, row_of_first_block(block, first_row));
+    } else if (rows(A) > 1) {
         variant_of_call(TRINV_FAMILY, trinv_variants)->trinv(diag, A, first_row);
-}
-
-static FLA_Error first_zero_pivot(FLA_Obj A)
-{
-    if (is_leaf(A))
-        return tile_first_zero_pivot(tile_of(A));
-    for (dim_t k = 0; k < rows(A); k++) {
-        const FLA_Error row = first_zero_pivot(block_at(A, k, k));
-
-        if (row != FLA_SUCCESS)
-            return (FLA_Error)row_of_block(A, k, (dim_t)row);
     }
-    return FLA_SUCCESS;
 }
 
-static bool can_look_at(Entry entry, FLA_Obj A)
+/* The lower triangle L for which L Y = I is the same system as X A = I. */
+static FLA_Obj as_lower_system(FLA_Uplo uplo, FLA_Obj A)
 {
-    return entry != EXTERNAL_GPU && !is_on_device(A) && !(entry == HIERARCHICAL && inside_region());
+    return uplo == upper ? transposed(A) : reversed(transposed(A));
 }
 
-FLA_Error find_singularity(Entry entry, FLA_Obj A)
+void left_inverse(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 {
-    if (!can_look_at(entry, A))
-        return FLA_SUCCESS;
-    await_object(A, TO_READ);
-    return first_zero_pivot(A);
-}
+    const FLA_Obj L = as_lower_system(uplo, A);
 
-/* One kernel leaves a singular matrix whole, but a sweep would write the blocks before the zero. */
-static void look_on_device(FLA_Obj A)
-{
-    for (dim_t k = 0; k < rows(A); k++)
-        submit(&singularity_kernel,
-               (Arguments){.uplo = lower, .diag = nonunit, .first_row = row_of_block(A, k, 0)},
-               (FLA_Obj[]){block_at(A, k, k)});
-    await_pivots();
+    trinv(diag, L, row_of_first_block(L, 0));
 }
 
 static void invert(const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
 
-    if (is_on_device(A) && !is_leaf(A) && rows(A) > 1 && problem->arguments.diag == nonunit)
-        look_on_device(A);
-    trinv(problem->arguments.diag, A, 0);
+    if (problem->arguments.diag == nonunit)
+        submit_search_for_zero(problem->arguments.uplo, A);
+    left_inverse(problem->arguments.uplo, problem->arguments.diag, A);
 }
 
-static bool any_diagonal_leaf(bool (*is_so)(const Triangle *L), FLA_Diag diag, FLA_Obj A)
+/* Variant 3 keeps more cores busy, and with well-conditioned blocks it is as accurate. */
+static bool suits_variant_3(FLA_Diag diag, FLA_Obj L)
 {
-    if (is_leaf(A))
-        return is_so(&(Triangle){tile_of(A), lower, diag});
-    for (dim_t k = 0; k < rows(A); k++) {
-        if (any_diagonal_leaf(is_so, diag, block_at(A, k, k)))
-            return true;
-    }
-    return false;
-}
-
-/*
- * Variant 3 keeps more cores busy, and with well-conditioned blocks it is as accurate. It also
- * multiplies by no inverse, so that a reciprocal that overflows spoils nothing but itself.
- */
-static bool suits_variant_3(FLA_Diag diag, FLA_Obj A)
-{
+    bool suits = !(choices_of_call & FOR_DEVICES) && L.base->depth == 1;
     fenv_t callers;
 
     feholdexcept(&callers); /* the caller may trap what these numbers raise */
-
-    const bool suits = any_diagonal_leaf(needs_care, diag, A) ||
-                       (!(choices_of_call & FOR_DEVICES) && A.base->depth == 1 &&
-                        !any_diagonal_leaf(may_be_ill_conditioned, diag, A));
-
+    for (dim_t k = 0; k < rows(L) && suits; k++)
+        suits = !may_be_ill_conditioned(
+            &(Triangle){tile_of(block_at(L, k, k)), tile_uplo(lower, L), diag});
     fesetenv(&callers);
     return suits;
 }
@@ -186,19 +158,46 @@ static void choose_variant_3(void)
 static void look_and_invert(const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
+    const FLA_Uplo uplo = problem->arguments.uplo;
     const FLA_Diag diag = problem->arguments.diag;
 
-    if (!is_leaf(A) && !choice_for(choices_of_call, TRINV_FAMILY) && suits_variant_3(diag, A))
+    if (!is_leaf(A) && !choice_for(choices_of_call, TRINV_FAMILY) &&
+        suits_variant_3(diag, as_lower_system(uplo, A)))
         choose_variant_3();
-    trinv(diag, A, 0);
+    left_inverse(uplo, diag, A);
+}
+
+static const TriangleAlgorithm unseen = {invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
+static const TriangleAlgorithm seen = {
+    look_and_invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
+
+/*
+ * The reciprocal of a subnormal pivot may be infinite, and would turn the zeros beside it into NaN.
+ * With a diagonal D that scales such pivots up, inv(A) = D inv(A D) overflows only in the end.
+ */
+SELDOM static FLA_Error invert_with_tiny_pivot(Check *check, Entry entry, FLA_Uplo uplo, FLA_Obj A)
+{
+    FLA_Error status = find_singularity(entry, A);
+
+    if (status != FLA_SUCCESS)
+        return status;
+
+    bool *is_tiny = mark_tiny_pivots(A);
+
+    if (!is_tiny) {
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory to list the subnormal pivots");
+        return check->error;
+    }
+    scale_up_columns(is_tiny, uplo, A);
+    status = run_on_triangle(check, entry, &seen, uplo, nonunit, A);
+    scale_up_columns(is_tiny, other_uplo(uplo), transposed(A));
+    free(is_tiny);
+    return status;
 }
 
 static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Diag diag,
                             FLA_Obj A)
 {
-    static const LowerAlgorithm unseen = {invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
-    static const LowerAlgorithm seen = {
-        look_and_invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
     Check check = check_square_operand(function, entry, uplo, A);
 
     check_diag(&check, diag);
@@ -209,12 +208,9 @@ static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FL
 
     if (is_seen)
         await_object(A, TO_READ);
-
-    const FLA_Error row = is_seen && diag == nonunit ? first_zero_pivot(A) : FLA_SUCCESS;
-
-    return row != FLA_SUCCESS
-               ? row
-               : solve_on_lower(&check, entry, is_seen ? &seen : &unseen, diag, as_lower(uplo, A));
+    if (is_seen && diag == nonunit && has_tiny_pivot(A))
+        return invert_with_tiny_pivot(&check, entry, uplo, A);
+    return run_on_triangle(&check, entry, is_seen ? &seen : &unseen, uplo, diag, A);
 }
 
 FLATTENED FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)

@@ -60,7 +60,7 @@ static void multiply_by_adjoint(const Problem *problem)
 
 static FLA_Error call_ttmm(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
 {
-    static const LowerAlgorithm algorithm = {
+    static const TriangleAlgorithm algorithm = {
         multiply_by_adjoint, FAMILY_MASK(TTMM_FAMILY), 1, {&ttmm_kernel}};
 
     return call_on_triangle(function, entry, &algorithm, uplo, A);

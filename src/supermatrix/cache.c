@@ -284,8 +284,9 @@ void cache_downloaded(Copy *copy)
 
     if (!is_ok(copy->transfer.status)) {
         block->is_spoiled = true;
-        graph_note_failure(block->graph, (Failure){copy->transfer.status, copy->written_by,
-                                                   copy->written_for, "a copy from the device"});
+        graph_note_failure(block->graph,
+                           (Failure){copy->transfer.status, copy->written_by, copy->written_for,
+                                     .step = "a copy from the device"});
     }
     if (copy->is_evicted)
         copy->device->cache.leaving -= tile_bytes(copy->tile);

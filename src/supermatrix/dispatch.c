@@ -103,7 +103,7 @@ void retire(Task *task)
     if (!is_ok(task->status)) {
         spoil_output(task);
         graph_note_failure(task->graph, (Failure){task->status, task->sequence, task->function,
-                                                  task->kernel->name});
+                                                  task->kernel->name, task->call});
     }
     if (task->device) {
         FOR_EACH_OUTPUT (output, task)

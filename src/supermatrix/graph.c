@@ -104,6 +104,7 @@ static void enqueue(Graph *graph, Task *task, Call call, Block *const blocks[],
     *task = (Task){.graph = graph,
                    .sequence = ++graph->submitted,
                    .function = call.function,
+                   .call = graph->calls,
                    .kernel = call.kernel,
                    .arguments = *call.arguments,
                    .may_use_devices = call.may_use_devices,
@@ -220,9 +221,17 @@ Failure graph_finish(Graph *graph, Spoils *spoils)
     return failure;
 }
 
+/* A call may sweep from its last block to its first, but it reports its first failed pivot. */
+static bool comes_before(Failure a, Failure b)
+{
+    if (a.call == b.call && a.status.code >= 0 && b.status.code >= 0)
+        return a.status.code < b.status.code;
+    return a.sequence < b.sequence;
+}
+
 void graph_note_failure(Graph *graph, Failure failure)
 {
-    if (is_ok(graph->failure.status) || failure.sequence < graph->failure.sequence)
+    if (is_ok(graph->failure.status) || comes_before(failure, graph->failure))
         graph->failure = failure;
 }
 

@@ -17,6 +17,7 @@ typedef struct Failure {
     uint64_t sequence;
     const char *function; /* the public call */
     const char *step;     /* the kernel, or the copy */
+    uint64_t call;        /* the number of that call in its graph, for a failed pivot */
 } Failure;
 
 struct Graph {
@@ -30,8 +31,8 @@ struct Graph {
     Ready ready;       /* for the CPU */
     size_t unfinished; /* tasks and write-backs */
     size_t unranked;
-    uint64_t submitted;
-    unsigned turns; /* dealt to its blocks so far */
+    uint64_t submitted, calls; /* its tasks so far, and the public calls that made them */
+    unsigned turns;            /* dealt to its blocks so far */
     bool used_devices;
     size_t device_bytes, cache_bytes; /* of its blocks that may travel, and of the room for them */
     Failure failure;                  /* the first in the order of submission */

@@ -229,6 +229,7 @@ static Status claim_operands(const Operation *operation, const FLA_Obj operands[
         drain_region();
     if (!region.graph && !open_graph(operation->joins_region))
         return no_memory;
+    region.graph->calls++;
     for (unsigned k = 0; k < count; k++) {
         claims_add(region.claims, wanted[k]);
         if (!operation->joins_region && wanted[k].intent == TO_WRITE)

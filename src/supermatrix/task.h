@@ -85,6 +85,7 @@ struct Task {
     Graph *graph;
     uint64_t sequence;
     const char *function; /* the public call that made it */
+    uint64_t call;        /* the number of that call in its graph */
 
     const Kernel *kernel;
     Arguments arguments;

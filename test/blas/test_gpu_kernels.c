@@ -144,7 +144,7 @@ static double band_error(Dense rows, Dense X, Dense B)
     return worst;
 }
 
-static Dense reversed(Dense A)
+static Dense backwards(Dense A)
 {
     const Dense B = zeros(A.m, A.n);
 
@@ -166,14 +166,14 @@ static void try_long_band(Trial *trial, dim_t n, unsigned variant)
         B.at[at] *= kind == FADING && at % n > 0 ? 0 : AT(rows, k, at % n);
 
     const Dense b = rounded(trial->type, B);
-    const Dense stored = op(FLA_CONJ_NO_TRANSPOSE, backward ? reversed(rows) : rows);
+    const Dense stored = op(FLA_CONJ_NO_TRANSPOSE, backward ? backwards(rows) : rows);
     const Twin AB = on_device(trial, stored);
-    const Twin X = on_device(trial, backward ? reversed(b) : b);
+    const Twin X = on_device(trial, backward ? backwards(b) : b);
 
     assert_success(FLA_Tbsv(backward ? LOWER : FLA_UPPER_TRIANGULAR, FLA_CONJ_TRANSPOSE, NONUNIT,
                             AB.device, X.device));
     assert_under("the backward error",
-                 band_error(rows, backward ? reversed(result_of(X)) : result_of(X), b),
+                 band_error(rows, backward ? backwards(result_of(X)) : result_of(X), b),
                  30 * epsilon_of(trial->type));
     free_twins((Twin[]){AB, X}, 2);
 }
@@ -268,7 +268,7 @@ static void large_triangles_come_in_pieces(void **state)
     for (dim_t i = 0; i < b.m; i++)
         b.at[i] = (double)i + 1;
     for (int k = 0; k < 2; k++) {
-        const Twin x = on_device(&trial, k ? reversed(b) : b);
+        const Twin x = on_device(&trial, k ? backwards(b) : b);
 
         assert_success(
             FLA_Trsv(LOWER, k ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE, NONUNIT, A.device, x.device));

@@ -296,12 +296,11 @@ static void try_inverse_of_power(Trial *trial, dim_t n, unsigned variant)
 
     const Dense X = inverted(trial, uplo, T);
 
-    assert_small(trial->type,
-                 combined(1, uplo == LOWER ? times(T, X) : times(X, T), -1, identity(n)),
+    assert_small(trial->type, combined(1, times(X, T), -1, identity(n)),
                  (double)n * norm(T) * norm(X));
 }
 
-static void inverses_keep_one_residual_small_whatever_the_matrix(void **state)
+static void inverses_keep_the_left_residual_small_whatever_the_matrix(void **state)
 {
     use_machine(state);
     for_each_large_trial(try_inverse_of_power, 64, 20);
@@ -349,7 +348,7 @@ int main(void)
         ON_MACHINE(inverses_and_factors_take_an_extreme_diagonal, the_cpu_without_blocks),
         ON_REAL_MACHINES(solves_are_stable_in_each_component),
         ON_REAL_MACHINES(inverses_have_small_residuals_on_both_sides),
-        ON_REAL_MACHINES(inverses_keep_one_residual_small_whatever_the_matrix),
+        ON_REAL_MACHINES(inverses_keep_the_left_residual_small_whatever_the_matrix),
         ON_REAL_MACHINES(a_growing_inverse_costs_a_solve_only_ulps),
     };
 

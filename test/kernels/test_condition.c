@@ -8,34 +8,39 @@ enum {
     STRIDE = 2 * ORDER + 1
 };
 
-/* Twice the identity, under NaN that must not be read. */
-static Triangle fresh_triangle(FLA_Datatype type, unsigned layout, FLA_Diag diag)
+/* Twice the identity, beside NaN that must not be read. */
+static Triangle fresh_triangle(FLA_Datatype type, unsigned layout, FLA_Uplo uplo, FLA_Diag diag)
 {
     static double memory[2 * ORDER * STRIDE];
     const Tile by_columns = {memory, 0, ORDER, ORDER, 1 + layout / 2, STRIDE, type, false};
     const Tile tile = layout % 2 ? tile_transposed(by_columns) : by_columns;
 
     tile_fill(everything, (Scalar){NAN, NAN}, tile);
-    tile_fill(triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), zero, tile);
+    tile_fill(triangle(uplo, FLA_UNIT_DIAG), zero, tile);
     if (diag == FLA_NONUNIT_DIAG)
         tile_fill(main_diagonal, (Scalar){2, 0}, tile);
-    return (Triangle){tile, FLA_LOWER_TRIANGULAR, diag};
+    return (Triangle){tile, uplo, diag};
 }
 
-/* In units of the diagonal. */
+/* In units of the diagonal. An upper triangle is counted from its last corner. */
 static void put(const Triangle *L, dim_t i, dim_t j, double size)
 {
     const double value = L->diag == FLA_UNIT_DIAG ? -size : -2 * size;
 
+    if (L->uplo == FLA_UPPER_TRIANGULAR) {
+        i = ORDER - 1 - i;
+        j = ORDER - 1 - j;
+    }
     tile_put(L->tile, i, j, is_complex(L->tile.type) ? (Scalar){0, value} : (Scalar){value, 0});
 }
 
 static void for_each_place(void (*try_at)(const Triangle *L, dim_t i, dim_t j))
 {
-    for (unsigned k = 0; k < 4 * 4 * 2; k++) {
+    for (unsigned k = 0; k < 4 * 4 * 2 * 2; k++) {
         for (dim_t i = 0; i < ORDER; i++) {
             for (dim_t j = 0; j < i; j++) {
-                const Triangle L = fresh_triangle(all_types[k % 4], k / 4 % 4, all_diags[k / 16]);
+                const Triangle L = fresh_triangle(all_types[k % 4], k / 4 % 4, all_uplos[k / 32],
+                                                  all_diags[k / 16 % 2]);
 
                 try_at(&L, i, j);
             }

@@ -256,9 +256,9 @@ double componentwise_error(Dense A, Dense X, Dense B)
         }
     }
     for (dim_t k = 0; k < B.m * B.n; k++) {
-        const double error = hypot((double)(rows[k].real - creal(B.at[k])),
-                                   (double)(rows[k].imag - cimag(B.at[k]))) /
-                             rows[k].scale;
+        const double residual =
+            hypot((double)(rows[k].real - creal(B.at[k])), (double)(rows[k].imag - cimag(B.at[k])));
+        const double error = residual == 0 ? 0 : residual / rows[k].scale;
 
         if (isnan(error) || error > largest)
             largest = error;

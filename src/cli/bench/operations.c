@@ -9,7 +9,7 @@ enum {
 };
 
 const Operation operations[OPERATIONS] = {
-    [TRINV] = {"trinv", "A X = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3,
+    [TRINV] = {"trinv", "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3,
                TAKES_UPLO | TAKES_DIAG},
     [TRSM] = {"trsm", "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM},
     [TRSV] = {"trsv", "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV},
@@ -31,7 +31,7 @@ const Operation operations[OPERATIONS] = {
     [SYRK] = {"syrk", "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK},
     [HEMM] = {"hemm", "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2,
               TAKES_SIDE | TAKES_UPLO | TAKES_RHS},
-    [QR_PANEL_SPLIT] = {"qr_panel_split", "A X = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
+    [QR_PANEL_SPLIT] = {"qr_panel_split", "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
                         1.0 / 3, TAKES_UPLO},
 };
 

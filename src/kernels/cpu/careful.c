@@ -71,7 +71,7 @@ static Scalar quotient(Scalar x, Scalar y)
                               exponent_of(x) - exponent_of(y));
 }
 
-static void divide(Tile B, Scalar divisor)
+void careful_divide(Tile B, Scalar divisor)
 {
     for (dim_t j = 0; j < B.n; j++) {
         for (dim_t i = 0; i < B.m; i++)
@@ -91,7 +91,7 @@ Status careful_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
         return trsm_by_halves(&plain_routines, (TrsmLeaf){half_of(A), plain_routines.trsm}, NULL,
                               side, alpha, A, B);
     tile_scale(everything, alpha, B);
-    divide(B, tile_get(A.tile, 0, 0));
+    careful_divide(B, tile_get(A.tile, 0, 0));
     return all_well;
 }
 
@@ -112,7 +112,7 @@ void careful_trsv(Triangle A, Tile x)
     if (A.tile.m > 1)
         trsv_in_two(A, half_of(A), x);
     else
-        divide(x, tile_get(A.tile, 0, 0));
+        careful_divide(x, tile_get(A.tile, 0, 0));
 }
 
 /* One column of the band at a time. It is a row of op(A) if that is a transpose. */
@@ -132,7 +132,7 @@ void careful_tbsv(char trans, Triangle AB, Tile x)
 
         if (by_rows && count > 0)
             plain_routines.gemv(NULL, minus_one, tile_transposed(beside), others, one, own);
-        divide(own, tile_get(band, lower ? 0 : k, j));
+        careful_divide(own, tile_get(band, lower ? 0 : k, j));
         if (!by_rows && count > 0)
             plain_routines.gemv(NULL, minus_one, beside, own, one, others);
     }
@@ -151,21 +151,4 @@ Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
 Status careful_chol(Triangle A, int *pivot)
 {
     return chol_by_halves(&plain_routines, (CholLeaf){half_of(A), chol_leaf}, NULL, A, 0, pivot);
-}
-
-/* Two solves, so that a reciprocal that overflows spoils nothing but itself. */
-void careful_trinv(Triangle A)
-{
-    if (A.tile.m == 1) {
-        tile_put(A.tile, 0, 0, quotient(one, tile_get(A.tile, 0, 0)));
-        return;
-    }
-
-    const Halves a = halves_of(A, half_of(A));
-    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
-
-    plain_routines.trsm(NULL, FLA_RIGHT, one, lower ? a.first : a.second, a.between);
-    plain_routines.trsm(NULL, FLA_LEFT, minus_one, lower ? a.second : a.first, a.between);
-    plain_routines.trinv(NULL, a.first, &(int){FLA_SUCCESS});
-    plain_routines.trinv(NULL, a.second, &(int){FLA_SUCCESS});
 }

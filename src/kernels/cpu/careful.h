@@ -20,8 +20,8 @@ Status careful_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B);
 void careful_trsv(Triangle A, Tile x);
 void careful_tbsv(char trans, Triangle AB, Tile x);
 
-/* A has no zero on its diagonal. */
-void careful_trinv(Triangle A);
+/* B := B / divisor, where only the result can overflow or underflow. */
+void careful_divide(Tile B, Scalar divisor);
 
 /* A is of order 2 or more. */
 Status careful_chol(Triangle A, int *pivot);

@@ -14,10 +14,10 @@ enum {
 #define TYPED_LOOPS "kernels/cpu/condition_typed.h"
 #include "base/each_type.h"
 
-bool may_be_ill_conditioned(const Triangle *L)
+bool may_be_ill_conditioned(const Triangle *A)
 {
-    static bool (*const loops[])(const Triangle *L) = {exceeds_bound_s, exceeds_bound_d,
+    static bool (*const loops[])(const Triangle *A) = {exceeds_bound_s, exceeds_bound_d,
                                                        exceeds_bound_c, exceeds_bound_z};
 
-    return L->tile.m > LARGEST_BOUNDED_ORDER || loops[type_index(L->tile.type)](L);
+    return A->tile.m > LARGEST_BOUNDED_ORDER || loops[type_index(A->tile.type)](A);
 }

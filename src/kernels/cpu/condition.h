@@ -9,6 +9,6 @@ enum {
 };
 
 /* False only if Skeel's condition number, which ignores the scale of rows, is surely small. */
-bool may_be_ill_conditioned(const Triangle *L); /* a lower one, of any layout */
+bool may_be_ill_conditioned(const Triangle *A); /* of any layout */
 
 #endif

@@ -50,18 +50,25 @@ static INLINED bool TYPED(substitute)(Walk L, long order, bool is_unit, bool by_
     return false;
 }
 
-/* Every task waits for this, so it reads A in the order of its storage. */
+/* Constant steps let the loops be vectorized. `step` is that from one number to the next. */
+static INLINED bool TYPED(follow_storage)(Walk L, long step, long order, bool is_unit)
+{
+    if (L.down == step)
+        return TYPED(substitute)((Walk){L.first, step, L.across, false}, order, is_unit, false);
+    if (L.across == step)
+        return TYPED(substitute)((Walk){L.first, L.down, step, false}, order, is_unit, true);
+    return TYPED(substitute)(L, order, is_unit, labs(L.across) < labs(L.down));
+}
+
+/* Every task waits for this. An upper triangle, read from its last corner, is a lower one. */
 VECTORIZED static bool TYPED(exceeds_bound)(const Triangle *A)
 {
-    const Walk L = walk_of(&A->tile, false, false);
     const long order = (long)A->tile.m;
     const bool is_unit = A->diag == FLA_UNIT_DIAG;
 
-    if (L.down == PARTS)
-        return TYPED(substitute)((Walk){L.first, PARTS, L.across, false}, order, is_unit, false);
-    if (L.across == PARTS)
-        return TYPED(substitute)((Walk){L.first, L.down, PARTS, false}, order, is_unit, true);
-    return TYPED(substitute)(L, order, is_unit, L.across < L.down);
+    if (A->uplo == FLA_UPPER_TRIANGULAR)
+        return TYPED(follow_storage)(walk_of(&A->tile, true, true), -PARTS, order, is_unit);
+    return TYPED(follow_storage)(walk_of(&A->tile, false, false), PARTS, order, is_unit);
 }
 
 #undef LANES

@@ -6,6 +6,7 @@
 #include "kernels/cpu/careful.h"
 #include "kernels/cpu/cpu.h"
 #include "kernels/cpu/fortran.h"
+#include "kernels/cpu/inverse.h"
 #include "kernels/cpu/openblas.h"
 #include "kernels/cpu/tall.h"
 #include "kernels/halves.h"
@@ -177,18 +178,14 @@ static Status trmv(Stream *stream, Triangle A, Tile x)
     return trmv(stream, a.second, tail);
 }
 
+/* Of a row-major A, LAPACK's method would keep the other residual small. */
 static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
     (void)stream;
-    if (!needs_care(&A)) {
+    if (is_column_major(A.tile) && !needs_care(&A))
         openblas(A.tile.type)->trtri(UPLO(A), DIAG(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
-        return all_well;
-    }
-
-    /* Zero is among the entries that need care. */
-    *pivot = tile_first_zero_pivot(A.tile);
-    if (*pivot == FLA_SUCCESS)
-        careful_trinv(A);
+    else
+        invert_by_halves(trsm, A, pivot);
     return all_well;
 }
 

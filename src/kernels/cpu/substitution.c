@@ -53,8 +53,7 @@ void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 
 void small_trinv(Triangle A)
 {
-    const Triangle L = A.uplo == FLA_LOWER_TRIANGULAR ? A : triangle_transposed(A);
-    const System system = system_of(&L);
+    const System system = system_of(&A);
 
     loops[type_index(A.tile.type)].invert(&system);
 }

@@ -8,7 +8,7 @@ enum {
     SMALL_ORDER = 32 /* the largest that these take */
 };
 
-/* trsm and trinv, for a diagonal whose reciprocals are in range. */
+/* trsm, and the solution of A X = I, for a diagonal whose reciprocals are in range. */
 void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B);
 void small_trinv(Triangle A);
 

@@ -200,11 +200,15 @@ FUSED static int TYPED(trmm)(const Arguments *given, const Tile tiles[])
     return FLA_SUCCESS;
 }
 
-/* Each column is solved for in place: the columns after it still hold the triangle. */
+/*
+ * X A = I is solved as its transpose, read as a lower triangle. Each column is solved for in place:
+ * the columns after it still hold the triangle.
+ */
 FUSED static int TYPED(trinv)(const Arguments *given, const Tile tiles[])
 {
     const Triangle L = triangle_of(given, tiles[0]);
-    const Walk A = forwards(tiles);
+    const bool is_lower = given->uplo == FLA_LOWER_TRIANGULAR;
+    const Walk A = walk_transposed(walk_of(tiles, is_lower, is_lower), false);
     const bool is_unit = given->diag == FLA_UNIT_DIAG;
     const long n = (long)tiles[0].m;
 

@@ -3,6 +3,7 @@
 
 #include "kernels/cpu/careful.h"
 #include "kernels/cpu/cpu.h"
+#include "kernels/cpu/inverse.h"
 #include "kernels/cpu/openblas.h"
 #include "kernels/cpu/substitution.h"
 #include "kernels/halves.h"
@@ -32,29 +33,10 @@ static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
                           A, B);
 }
 
-static void invert(Triangle A)
-{
-    if (A.tile.m <= SMALL_ORDER) {
-        small_trinv(A);
-        return;
-    }
-
-    const Halves a = halves_of(A, SMALL_ORDER);
-    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
-
-    /* Multiplying by both inverses would be faster, but only this keeps a small residual. */
-    invert(a.first);
-    plain_routines.trmm(NULL, lower ? FLA_RIGHT : FLA_LEFT, one, a.first, a.between);
-    trsm(NULL, lower ? FLA_LEFT : FLA_RIGHT, minus_one, a.second, a.between);
-    invert(a.second);
-}
-
-/* The plain routine also finds a zero on the diagonal. */
 static Status trinv(Stream *stream, Triangle A, int *pivot)
 {
-    if (needs_care(&A))
-        return plain_routines.trinv(stream, A, pivot);
-    invert(A);
+    (void)stream;
+    invert_by_halves(trsm, A, pivot);
     return all_well;
 }
 

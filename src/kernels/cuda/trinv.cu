@@ -1,6 +1,8 @@
 /*
- * The inverse, as the solution of A X = I, so that its residual is that of a solve. A panel of X
- * needs only the columns of A from its own on, so each overwrites its part of A before the next.
+ * The inverse, as the solution of a system, so that its residual is that of a solve. Here A is the
+ * transpose of the caller's triangle, and the system is A X = I. A panel of X needs only the
+ * columns of A from its own on, so each overwrites its part of A before the next. The comments
+ * describe a lower A. An upper one is the same, with rows and columns counted from the last.
  */
 #include "kernels/cuda/update.cuh"
 #include "kernels/halves.h"
@@ -62,8 +64,15 @@ template <typename T> struct AcceptPanel {
     }
 };
 
+/* tile_part, counted in the order of a solve with this triangle. */
+static Tile part_in_order(FLA_Uplo uplo, Tile A, dim_t i, dim_t j, dim_t m, dim_t n)
+{
+    return uplo == FLA_LOWER_TRIANGULAR ? tile_part(A, i, j, m, n)
+                                        : tile_part(A, A.m - i - m, A.n - j - n, m, n);
+}
+
 /* X2 -= A X1, where X1 has zeros above the diagonal that ends in its last column. */
-static Status subtract_solved(Stream *stream, Tile A, Tile X1, Tile X2)
+static Status subtract_solved(Stream *stream, FLA_Uplo uplo, Tile A, Tile X1, Tile X2)
 {
     const dim_t full_columns = X1.n - X1.m;
     Status status = all_well;
@@ -72,9 +81,9 @@ static Status subtract_solved(Stream *stream, Tile A, Tile X1, Tile X2)
         const dim_t first = k == 0 ? 0 : full_columns + k;
         const dim_t width = min_dim(full_columns + k + STRIP, X1.n) - first;
 
-        status = cuda_routines.gemm(stream, minus_one, tile_part(A, 0, k, A.m, A.n - k),
-                                    tile_part(X1, k, first, X1.m - k, width), one,
-                                    tile_part(X2, 0, first, X2.m, width));
+        status = cuda_routines.gemm(stream, minus_one, part_in_order(uplo, A, 0, k, A.m, A.n - k),
+                                    part_in_order(uplo, X1, k, first, X1.m - k, width), one,
+                                    part_in_order(uplo, X2, 0, first, X2.m, width));
     }
     return status;
 }
@@ -85,27 +94,27 @@ static Status solve_rows(Stream *stream, Triangle A, Tile X)
     if (X.m <= STRIP)
         return cuda_trsm(stream, FLA_LEFT, one, A, X);
 
-    const Halves a = halves_of(A, STRIP);
-    const Tile X1 = tile_part(X, 0, 0, a.first.tile.m, X.n - a.second.tile.m);
-    const Tile X2 = tile_part(X, X1.m, 0, a.second.tile.m, X.n);
+    const Halves a = split_for_solve(A, half_in_leaves(A, STRIP));
+    const Tile X1 = part_in_order(A.uplo, X, 0, 0, a.first.tile.m, X.n - a.second.tile.m);
+    const Tile X2 = part_in_order(A.uplo, X, X1.m, 0, a.second.tile.m, X.n);
     Status status = solve_rows(stream, a.first, X1);
 
     if (is_ok(status))
-        status = subtract_solved(stream, a.between, X1, X2);
+        status = subtract_solved(stream, A.uplo, a.between, X1, X2);
     return is_ok(status) ? solve_rows(stream, a.second, X2) : status;
 }
 
 /* The same on a panel, which is full below its first square. */
 static Status solve_panel(Stream *stream, Triangle A, Tile X)
 {
-    const Halves a = split_at(A, X.n);
-    const Tile X1 = tile_part(X, 0, 0, X.n, X.n);
-    const Tile X2 = tile_part(X, X.n, 0, X.m - X.n, X.n);
+    const Halves a = split_for_solve(A, X.n);
+    const Tile X1 = part_in_order(A.uplo, X, 0, 0, X.n, X.n);
+    const Tile X2 = part_in_order(A.uplo, X, X.n, 0, X.m - X.n, X.n);
     Status status = solve_rows(stream, a.first, X1);
 
     if (!is_ok(status) || tile_is_empty(X2))
         return status;
-    status = subtract_solved(stream, a.between, X1, X2);
+    status = subtract_solved(stream, A.uplo, a.between, X1, X2);
     return is_ok(status) ? cuda_trsm(stream, FLA_LEFT, one, a.second, X2) : status;
 }
 
@@ -116,7 +125,8 @@ static Tile panel_of(Triangle A, dim_t room, void *memory)
     const dim_t fitting = room / stride;
     const dim_t width = fitting >= A.tile.m ? A.tile.m : fitting / CUDA_STRIPE * CUDA_STRIPE;
 
-    return tile_part(tile_packed(A.tile.type, stride, width, memory), 0, 0, A.tile.m, width);
+    return part_in_order(A.uplo, tile_packed(A.tile.type, stride, width, memory), 0, 0, A.tile.m,
+                         width);
 }
 
 /* The workspace has `room` elements for a panel, then one for each column, and one for a flag. */
@@ -134,15 +144,16 @@ static Status invert(Stream *stream, Triangle A, dim_t room, T *work, int *pivot
     }
     while (is_ok(status) && !tile_is_empty(A.tile)) {
         const Tile X = panel_of(A, room, work);
+        const Matrix<T> panel = Lower<T>({X, A.uplo, A.diag}).matrix;
+        const Lower<T> columns({part_in_order(A.uplo, A.tile, 0, 0, X.m, X.n), A.uplo, A.diag});
 
-        status = update_band(stream, everything, Matrix<T>(X), StartPanel<T>{Lower<T>(A), scales});
+        status = update_band(stream, everything, panel, StartPanel<T>{columns, scales});
         if (is_ok(status))
             status = solve_panel(stream, A, X);
         if (is_ok(status))
-            status = update_band(stream, triangle(A.uplo, A.diag),
-                                 Matrix<T>(tile_part(A.tile, 0, 0, X.m, X.n)),
-                                 AcceptPanel<T>{Matrix<T>(X), scales, is_singular});
-        A = split_at(A, X.n).second;
+            status = update_band(stream, triangle(FLA_LOWER_TRIANGULAR, A.diag), columns.matrix,
+                                 AcceptPanel<T>{panel, scales, is_singular});
+        A = split_for_solve(A, X.n).second;
     }
     return status;
 }
@@ -152,11 +163,11 @@ Status cuda_trinv(Stream *stream, Triangle A, int *pivot)
     const size_t size = type_size(A.tile.type);
     const dim_t order = divide_up(A.tile.m, 8) * 8;
     const dim_t room = min_dim(order * order, max_dim(CUDA_SPARE_BYTES / size, order * order / 4));
-    const Triangle L = A.uplo == FLA_LOWER_TRIANGULAR ? A : triangle_transposed(A);
 
-    return with_element_type(L.tile.type, [&](auto element) {
+    return with_element_type(A.tile.type, [&](auto element) {
         using T = decltype(element);
-        return with_workspace<T>(stream, room + order + 1,
-                                 [&](T *work) { return invert(stream, L, room, work, pivot); });
+        return with_workspace<T>(stream, room + order + 1, [&](T *work) {
+            return invert(stream, triangle_transposed(A), room, work, pivot);
+        });
     });
 }

@@ -1,0 +1,102 @@
+#include "lapack/pivots.h"
+
+#include <fenv.h>
+
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "base/rounding.h"
+#include "kernels/diagonal.h"
+#include "lapack/lapack.h"
+
+static FLA_Error first_zero_pivot(FLA_Obj A)
+{
+    if (is_leaf(A))
+        return tile_first_zero_pivot(tile_of(A));
+    for (dim_t k = 0; k < rows(A); k++) {
+        const FLA_Error row = first_zero_pivot(block_at(A, k, k));
+
+        if (row != FLA_SUCCESS)
+            return (FLA_Error)row_of_block(A, k, (dim_t)row);
+    }
+    return FLA_SUCCESS;
+}
+
+FLA_Error find_singularity(Entry entry, FLA_Obj A)
+{
+    if (!can_look_at(entry, A))
+        return FLA_SUCCESS;
+    await_object(A, TO_READ);
+    return first_zero_pivot(A);
+}
+
+static void search_leaves(FLA_Uplo uplo, FLA_Obj A, dim_t first_row)
+{
+    if (is_leaf(A))
+        submit(&singularity_kernel,
+               (Arguments){.uplo = uplo, .diag = nonunit, .first_row = first_row}, &A);
+    for (dim_t k = 0; !is_leaf(A) && k < rows(A); k++)
+        search_leaves(uplo, block_at(A, k, k), row_of_block(A, k, first_row));
+}
+
+/* The inverse of one leaf makes its own search. */
+void submit_search_for_zero(FLA_Uplo uplo, FLA_Obj A)
+{
+    if (is_leaf(A) || scalar_rows(A) <= block_size_at(A, 1, ROWS) ||
+        (!is_on_device(A) && FLASH_Queue_get_enabled()))
+        return;
+    search_leaves(uplo, A, 0);
+    await_pivots();
+}
+
+bool has_tiny_pivot(FLA_Obj A)
+{
+    if (is_leaf(A))
+        return tile_has_tiny_pivot(stored_tile(A));
+    for (dim_t k = 0; k < rows(A); k++) {
+        if (has_tiny_pivot(block_at(A, k, k)))
+            return true;
+    }
+    return false;
+}
+
+static void mark_in_leaf(Tile leaf, dim_t top, dim_t left, void *marks)
+{
+    for (dim_t k = 0; top == left && k < leaf.m; k++)
+        ((bool *)marks)[top + k] = tile_has_tiny_pivot(tile_part(leaf, k, k, 1, 1));
+}
+
+bool *mark_tiny_pivots(FLA_Obj A)
+{
+    bool *marks = calloc(scalar_rows(A), sizeof *marks);
+
+    if (marks)
+        for_each_leaf(A, mark_in_leaf, marks);
+    return marks;
+}
+
+typedef struct Scaling {
+    const bool *is_marked;
+    Band band;
+} Scaling;
+
+static void scale_up_leaf(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    const Scaling *scaling = context;
+
+    for (dim_t j = 0; j < leaf.n; j++) {
+        if (scaling->is_marked[left + j])
+            tile_scale(band_from(scaling->band, top, left + j), real_scalar(1 / epsilon(leaf.type)),
+                       tile_part(leaf, 0, j, leaf.m, 1));
+    }
+}
+
+void scale_up_columns(const bool is_marked[], FLA_Uplo uplo, FLA_Obj A)
+{
+    fenv_t callers;
+
+    await_object(A, TO_WRITE);
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    for_each_leaf(A, scale_up_leaf, &(Scaling){is_marked, triangle(uplo, nonunit)});
+    fesetenv(&callers);
+}
