@@ -23,6 +23,7 @@ enum {
     LARGEST_HYBRID_BLOCK = 1536,   /* where one core must factor each diagonal block */
     BLOCKS_IN_FULL_CACHE = 128,    /* so that those on their way in and out take little of it */
     FEWEST_BLOCKS_FOR_VARIANT = 4, /* a side; with fewer, some variants are one and the same */
+    BLOCKS_FOR_BUSY_THREAD = 20,   /* with fewer, threads idle between sweeps that cannot overlap */
     SMALLEST_CPU_BLOCK = 64,
     LARGEST_CPU_BLOCK = 512,
     NARROWEST_PANEL = 8, /* in right-hand sides */
@@ -116,6 +117,11 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
         plan.block_size = scalar_rows(output);
         plan.panel_width = divide_up(divide_up(share, rounds), NARROWEST_PANEL) * NARROWEST_PANEL;
     }
+
+    const dim_t side = divide_up(scalar_rows(output), plan.block_size);
+
+    if (problem->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
+        plan.workspace_side = 3 * side / 4;
     return plan;
 }
 

@@ -15,7 +15,8 @@ typedef struct Plan {
     Choices choices;
     dim_t group_side;  /* in blocks, if those are gathered into a second level */
     dim_t panel_width; /* if not 0, blocks have all the rows, and the first operand is one block */
-    double cpu_share;  /* see Operation */
+    dim_t workspace_side; /* in blocks */
+    double cpu_share;     /* see Operation */
     bool is_timed;
 } Plan;
 

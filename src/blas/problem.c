@@ -2,6 +2,8 @@
 
 #include "base/keeper.h"
 #include "base/leaves.h"
+#include "base/memory.h"
+#include "base/services.h"
 #include "base/storage.h"
 #include "blas/plan.h"
 #include "blas/recovery.h"
@@ -74,9 +76,30 @@ static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is
     return blocks;
 }
 
+/* It only saves time, so a call goes on without it if memory is short. */
+static FLA_Obj create_workspace(Check *check, const Plan *plan, FLA_Obj like)
+{
+    const dim_t order = plan->workspace_side * plan->block_size;
+    Tile array = tile_packed(like.base->datatype, order, order, NULL);
+
+    if (order > 0 && !failed(check) && fits_in_memory((double)tile_bytes(array)))
+        array.memory = allocate_aligned(tile_bytes(array));
+    if (!array.memory)
+        return (FLA_Obj){0};
+    prefer_huge_pages(array.memory, tile_bytes(array));
+
+    const FLA_Obj blocks =
+        create_over(check, array, (Blocking){1, &plan->block_size, &plan->block_size});
+
+    if (failed(check))
+        free(array.memory);
+    return tile_runs_by_rows(tile_of(like)) ? transposed(blocks) : blocks;
+}
+
 static FLA_Error run_by_blocks(Check *check, Operation *operation, const Plan *plan,
                                Problem problem)
 {
+    problem.workspace = create_workspace(check, plan, problem.operands[0]);
     for (unsigned k = 0; k < problem.count; k++)
         problem.operands[k] = blocks_over(check, plan, problem.operands[k], k == 0);
 
@@ -85,6 +108,8 @@ static FLA_Error run_by_blocks(Check *check, Operation *operation, const Plan *p
 
     for (unsigned k = 0; k < problem.count && problem.operands[k].base; k++)
         destroy(problem.operands[k]);
+    if (problem.workspace.base)
+        free(destroy(problem.workspace));
     return status;
 }
 

@@ -26,6 +26,11 @@ typedef struct Problem {
     bool is_one_chain; /* of tasks, which blocks would only slow down */
     bool takes_panels; /* of the columns of all but the first operand, which is square */
     Choices families;  /* whose variants it is made of */
+
+    /* A square of blocks like the first operand's, if the plan gives it one. Else it has no base.
+     */
+    bool takes_workspace;
+    FLA_Obj workspace;
 } Problem;
 
 SELDOM void examine_operand(Check *check, Entry entry, const char *name, FLA_Obj A);

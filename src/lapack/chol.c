@@ -64,8 +64,8 @@ static void factor(const Problem *problem)
 
 static FLA_Error call_chol(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
 {
-    static const TriangleAlgorithm algorithm = {
-        factor, FAMILY_MASK(CHOL_FAMILY), 1, {&chol_kernel}};
+    static const TriangleAlgorithm algorithm = {factor, FAMILY_MASK(CHOL_FAMILY), 1,
+                                                .kernels = {&chol_kernel}};
 
     return call_on_triangle(function, entry, &algorithm, uplo, A);
 }

@@ -57,6 +57,7 @@ typedef struct TriangleAlgorithm {
     Choices families;
     unsigned sweeps;
     const Kernel *kernels[3]; /* that each sweep comes to on a leaf */
+    bool takes_workspace;
 } TriangleAlgorithm;
 
 static inline FLA_Error run_on_triangle(Check *check, Entry entry,
@@ -74,7 +75,8 @@ static inline FLA_Error run_on_triangle(Check *check, Entry entry,
                                1,
                                {A},
                                .multiplications = multiplications,
-                               .families = algorithm->families});
+                               .families = algorithm->families,
+                               .takes_workspace = algorithm->takes_workspace});
     for (unsigned k = 0; k < algorithm->sweeps && status == FLA_SUCCESS; k++)
         status = run_at_once(check, algorithm->kernels[k], &arguments, (Tile[]){tile_of(A)});
     return status;

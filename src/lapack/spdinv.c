@@ -1,6 +1,34 @@
 /* The inverse of a positive definite matrix. */
 #include "lapack/lapack.h"
 
+/* Rows of inv(L), given the inverse of their own triangle, and the factor that lies before them. */
+static void finish_rows(FLA_Obj L00, FLA_Obj L10, FLA_Obj X11)
+{
+    trmm(lower, nonunit, minus_one, X11, L10); /* L10 := -X11 L10     */
+    trsm_right(lower, nonunit, one, L00, L10); /* L10 := L10 inv(L00) */
+}
+
+/*
+ * The tasks of left_inverse, with the leading triangle of L read from a copy in W. In place, no row
+ * can be inverted before those below it, which Cholesky finishes last. This way the leading rows
+ * keep the threads busy meanwhile.
+ */
+static void left_inverse_with_copy(FLA_Obj L, FLA_Obj W)
+{
+    const dim_t lead = rows(W);
+    const dim_t rest = rows(L) - lead;
+
+    for (dim_t k = 0; k < lead; k++) {
+        const Partition l = partition_at(L, k);
+
+        copy(part(L, k, 0, 1, k + 1), part(W, k, 0, 1, k + 1));
+        left_inverse(lower, nonunit, l.A11);
+        finish_rows(partition_at(W, k).A00, l.A10, l.A11);
+    }
+    left_inverse(lower, nonunit, part(L, lead, lead, rest, rest));
+    finish_rows(W, part(L, lead, 0, rest, lead), part(L, lead, lead, rest, rest));
+}
+
 /*
  * With X = inv(L), the residual of X' X is small only if X L - I is. Nothing waits between the
  * sweeps: each starts on the blocks that the one before has finished.
@@ -9,9 +37,12 @@ static void invert(const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
 
-    chol(A, 0);                      /* A := L, where A = L L' */
-    left_inverse(lower, nonunit, A); /* A := inv(L) */
-    ttmm(A);                         /* A := inv(L)' inv(L) */
+    chol(A, 0);                  /* A := L, where A = L L' */
+    if (problem->workspace.base) /* A := inv(L) */
+        left_inverse_with_copy(A, problem->workspace);
+    else
+        left_inverse(lower, nonunit, A);
+    ttmm(A); /* A := inv(L)' inv(L) */
 }
 
 static FLA_Error call_spdinv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
@@ -20,7 +51,8 @@ static FLA_Error call_spdinv(const char *function, Entry entry, FLA_Uplo uplo, F
         invert,
         FAMILY_MASK(CHOL_FAMILY) | FAMILY_MASK(TRINV_FAMILY) | FAMILY_MASK(TTMM_FAMILY),
         3,
-        {&chol_kernel, &trinv_kernel, &ttmm_kernel}};
+        {&chol_kernel, &trinv_kernel, &ttmm_kernel},
+        .takes_workspace = true};
 
     return call_on_triangle(function, entry, &algorithm, uplo, A);
 }

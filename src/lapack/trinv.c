@@ -167,9 +167,10 @@ static void look_and_invert(const Problem *problem)
     left_inverse(uplo, diag, A);
 }
 
-static const TriangleAlgorithm unseen = {invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
-static const TriangleAlgorithm seen = {
-    look_and_invert, FAMILY_MASK(TRINV_FAMILY), 1, {&trinv_kernel}};
+static const TriangleAlgorithm unseen = {invert, FAMILY_MASK(TRINV_FAMILY), 1,
+                                         .kernels = {&trinv_kernel}};
+static const TriangleAlgorithm seen = {look_and_invert, FAMILY_MASK(TRINV_FAMILY), 1,
+                                       .kernels = {&trinv_kernel}};
 
 /*
  * The reciprocal of a subnormal pivot may be infinite, and would turn the zeros beside it into NaN.

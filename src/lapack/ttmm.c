@@ -60,8 +60,8 @@ static void multiply_by_adjoint(const Problem *problem)
 
 static FLA_Error call_ttmm(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
 {
-    static const TriangleAlgorithm algorithm = {
-        multiply_by_adjoint, FAMILY_MASK(TTMM_FAMILY), 1, {&ttmm_kernel}};
+    static const TriangleAlgorithm algorithm = {multiply_by_adjoint, FAMILY_MASK(TTMM_FAMILY), 1,
+                                                .kernels = {&ttmm_kernel}};
 
     return call_on_triangle(function, entry, &algorithm, uplo, A);
 }
