@@ -27,8 +27,7 @@ typedef struct Problem {
     bool takes_panels; /* of the columns of all but the first operand, which is square */
     Choices families;  /* whose variants it is made of */
 
-    /* A square of blocks like the first operand's, if the plan gives it one. Else it has no base.
-     */
+    /* A square of blocks like the first operand's. It has no base unless the plan gives one. */
     bool takes_workspace;
     FLA_Obj workspace;
 } Problem;

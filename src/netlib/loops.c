@@ -34,7 +34,7 @@ static Tile upside_down(Tile A)
 }
 
 /* With its rows and its columns in reverse order, an upper triangle is a lower one. */
-static Tile reversed(Tile A)
+static Tile tile_reversed(Tile A)
 {
     return tile_transposed(upside_down(tile_transposed(upside_down(A))));
 }
@@ -133,7 +133,7 @@ static void update(void (*f)(Lower L, Tile x), Case is, Tile A, dim_t bandwidth,
     for (dim_t j = 0; j < B.n; j++) {
         const Tile x = tile_part(B, 0, j, B.m, 1);
 
-        f((Lower){is_lower ? A : reversed(A), is.diag, bandwidth}, is_lower ? x : upside_down(x));
+        f((Lower){is_lower ? A : tile_reversed(A), is.diag, bandwidth}, is_lower ? x : upside_down(x));
     }
 }
 
@@ -173,7 +173,7 @@ static void solve_with_factor(FLA_Uplo uplo, Tile A, Tile B)
 /* As in LAPACK, X L - I is small. Reversing a triangle keeps that, and transposing would not. */
 static FLA_Error invert(Case is, Tile A)
 {
-    const Tile L = is.uplo == FLA_LOWER_TRIANGULAR ? A : reversed(A);
+    const Tile L = is.uplo == FLA_LOWER_TRIANGULAR ? A : tile_reversed(A);
     const FLA_Error pivot = is.diag == FLA_UNIT_DIAG ? FLA_SUCCESS : tile_first_zero_pivot(A);
 
     for (dim_t j = L.m; pivot == FLA_SUCCESS && j-- > 0;) {

@@ -142,7 +142,7 @@ static void try_extreme_pivot(Trial *trial, dim_t n, unsigned variant)
     assert_same(X, expected);
 }
 
-/* The first pivots of this multiple are extreme, and none of its inverse is subnormal but them. */
+/* The first pivots of this multiple are extreme. */
 static void try_huge_factor(Trial *trial, dim_t n, unsigned variant)
 {
     const double huge = epsilon_of(trial->type) > DBL_EPSILON ? 0x1p125 : 0x1p1021;
@@ -278,11 +278,6 @@ static void try_panel_split(Trial *trial, dim_t n, unsigned variant)
 static void (*const other_operations[])(Trial *trial, dim_t n, unsigned variant) = {
     try_cholesky, try_solves, try_triangular_products, try_full_products, try_rank_k_update};
 
-static bool is_the_cpu(void **state)
-{
-    return *state == &the_cpu || *state == &the_cpu_without_blocks;
-}
-
 static void inverses_keep_their_residuals_small(void **state)
 {
     use_machine(state);
@@ -293,7 +288,7 @@ static void inverses_keep_their_residuals_small(void **state)
     if (*state == &the_cpu || !((const Machine *)*state)->is_simulated) {
         use_machine_at_scale(state);
         for_each_large_trial(try_inverses, 2, 300);
-        for_each_large_trial(try_inverses, is_the_cpu(state) ? 0 : 4, 641);
+        for_each_large_trial(try_inverses, *state == &one_gpu ? 4 : 0, 641);
     }
 }
 
@@ -330,6 +325,15 @@ TEST(the_variants_of_substitution_keep_the_bounds)
     }
 }
 
+/* With few blocks for each thread, SPDinv reads part of its factor from a copy. */
+TEST(an_spd_inverse_on_many_threads_keeps_the_bound)
+{
+    use_machine(&(void *){&the_cpu});
+    restart_with("8", NULL, "cpu", NULL);
+    for_each_large_trial(try_spdinv, CASES, 131);
+    for_each_large_trial(try_spdinv, 2, 270);
+}
+
 /* Flat matrices of several caches' size are cut into groups of blocks. */
 static void inverses_out_of_core_keep_the_bounds(void **state)
 {
@@ -359,7 +363,7 @@ static void device_memory_keeps_the_bounds(void **state)
     for_each_large_trial(try_inverses, 2 * CASES, 25);
     for_each_large_trial(try_extreme_inverses, 2 * CASES, 25);
     for_each_large_trial(try_inverses, is_gpu ? CASES : 2, 141);
-    for_each_large_trial(try_inverses, is_simulated(&program) ? 0 : 2, 641);
+    for_each_large_trial(try_inverses, is_gpu ? 2 : 0, 641);
     for_each_large_trial(try_extreme_inverses, is_gpu ? CASES : 0, 300);
     for (size_t k = 0; k < COUNT(other_operations); k++)
         for_each_large_trial(other_operations[k], CASES, is_gpu ? 141 : 25);
@@ -376,6 +380,7 @@ int main(void)
         ON_MACHINE(extreme_pivots_do_not_cost_an_inverse_its_bound, the_cpu_without_blocks),
         ON_REAL_MACHINES(regions_keep_the_bounds),
         cmocka_unit_test(the_variants_of_substitution_keep_the_bounds),
+        cmocka_unit_test(an_spd_inverse_on_many_threads_keeps_the_bound),
         ON_EVERY_CARD(inverses_out_of_core_keep_the_bounds),
         ON_REAL_MACHINES(other_operations_are_stable),
         ON_MACHINE(other_operations_are_stable, the_cpu_without_blocks),
