@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <gnu/lib-names.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -138,16 +138,11 @@ static Dl_serinfo *search_path(void)
 /* The system's folders start with that of the C library. */
 static bool is_system_folder(const char *folder)
 {
-    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
-    char own[PATH_MAX];
+    const size_t length = strlen(folder);
+    Dl_info libc;
 
-    if (!libc)
-        return false;
-
-    const bool is_same = dlinfo(libc, RTLD_DI_ORIGIN, own) == 0 && strcmp(own, folder) == 0;
-
-    dlclose(libc);
-    return is_same;
+    return dladdr(gnu_get_libc_version(), &libc) && strncmp(libc.dli_fname, folder, length) == 0 &&
+           strrchr(libc.dli_fname, '/') == libc.dli_fname + length;
 }
 
 /* The loader reads its cache just before it tries the system's folders. */

@@ -113,6 +113,30 @@ for build in pthread openmp serial; do
     builds+=("the_${build}_build_never_hangs_for_memory")
 done
 
+# The program's OpenBLAS maps its buffer at its first product, which comes after the drop-in's call.
+the_programs_own_openblas_is_left_room_for_its_buffer() {
+    local limit
+    use_openblas pthread
+    cat >main.c <<'END'
+void dpotrf_(), dgemm_();
+static double a[200 * 200], c[200 * 200];
+int main(void)
+{
+    int n = 200, one = 1, info = 9;
+
+    a[0] = 4;
+    dpotrf_("L", &one, a, &one, &info, 1L);
+    dgemm_("N", "N", &n, &n, &n, a, a, &n, a, &n, a, c, &n, 1L, 1L);
+    return c[0] != 8 || info != 0;
+}
+END
+    cc -std=gnu11 main.c -l:libopenblas.so.0 -o host
+    for limit in {250..450..25}000; do
+        limited -v "$limit" env OPENBLAS_NUM_THREADS=1 LD_PRELOAD="$drop_in" ./host ||
+            fail "ulimit -v $limit: $(cat err)"
+    done
+}
+
 # No copy of OpenBLAS fits in so small a file.
 the_shared_openblas_serves_where_no_copy_can_be_made() {
     build_host
@@ -193,5 +217,6 @@ END
 
 run_tests the_drop_in_obeys_thread_limits the_library_obeys_only_openmp \
     binding_in_an_openmp_program_leaves_every_core binding_by_openblas_leaves_every_core \
-    "${builds[@]}" the_shared_openblas_serves_where_no_copy_can_be_made \
+    "${builds[@]}" the_programs_own_openblas_is_left_room_for_its_buffer \
+    the_shared_openblas_serves_where_no_copy_can_be_made \
     a_program_may_have_64_bit_integers modules_may_differ_in_their_integers

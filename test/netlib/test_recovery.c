@@ -204,6 +204,25 @@ TEST(a_large_output_is_put_back_whole)
     FLA_Finalize();
 }
 
+extern void __lsan_disable(void) __attribute__((weak)), __lsan_enable(void) __attribute__((weak));
+
+/*
+ * At its first call the drop-in looks for a BLAS, and the loader keeps some memory. LeakSanitizer
+ * cannot tell that this is the loader's, since it comes through the malloc of shortage.h.
+ */
+static int make_first_call(void **state)
+{
+    (void)state;
+    if (__lsan_disable)
+        __lsan_disable();
+
+    const int info = in_place(zlauum_, "L", tile_packed(TYPE, 1, 1, (double[2]){0}));
+
+    if (__lsan_enable)
+        __lsan_enable();
+    return info;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,5 +233,5 @@ int main(void)
         cmocka_unit_test(a_large_output_is_put_back_whole),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, make_first_call, NULL);
 }

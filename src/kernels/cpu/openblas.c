@@ -159,7 +159,7 @@ Status openblas_open_shared(unsigned threads, void **handle)
 static void open_library(void)
 {
     library.status = no_room;
-    if (free_address_space() < CODE_BYTES + OPENBLAS_BUFFER_BYTES || !reserve_first_buffer())
+    if (!reserve_first_buffer(CODE_BYTES))
         return;
     library.status = all_well;
     library.handle = open_private_copy();
@@ -184,7 +184,7 @@ static void load(void)
         return;
 
     /* Some builds take a buffer for themselves as they are loaded. */
-    library.status = !library.is_private || reserve_first_buffer() ? all_well : no_room;
+    library.status = !library.is_private || reserve_first_buffer(STACK_BYTES) ? all_well : no_room;
     if (is_ok(library.status)) {
         bind_routines();
         take_charge_of_threads();

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/address_space.h"
+#include "base/drop_in.h"
 #include "base/settings.h"
 
 enum {
@@ -47,9 +48,12 @@ static bool reserve(void)
     return true;
 }
 
-bool reserve_first_buffer(void)
+bool reserve_first_buffer(size_t besides)
 {
-    return waiting[0] || reserve();
+    const size_t buffers = drop_in_call ? 2 : 1;
+
+    return waiting[0] ||
+           (free_address_space() >= buffers * OPENBLAS_BUFFER_BYTES + besides && reserve());
 }
 
 bool reserve_another_buffer(void)

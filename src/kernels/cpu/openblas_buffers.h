@@ -8,8 +8,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Maps a buffer for the first caller, unless one is waiting. False if there is no room. */
-bool reserve_first_buffer(void);
+/*
+ * Maps a buffer for the first caller, unless one is waiting, if that leaves so many bytes. The
+ * drop-in also leaves room for a buffer of the program's own OpenBLAS, which would hang without.
+ */
+bool reserve_first_buffer(size_t besides);
 
 /* Maps one for another thread, if the program is left as much room as all the buffers take. */
 bool reserve_another_buffer(void);
