@@ -49,7 +49,7 @@ loads() {
     local file=$1
     shift
     LD_DEBUG=files "$@" >/dev/null 2>loaded || true
-    sed -n 's/.*calling init: //p' loaded | xargs -d '\n' realpath |
+    sed -n 's/.*calling init: //p' loaded | xargs -d '\n' realpath -m |
         grep -xF "$(realpath "$file")" >/dev/null || fail "$* did not load $file"
 }
 
