@@ -283,12 +283,6 @@ Selection copy_selection(FLA_Datatype type)
     return selection;
 }
 
-CacheSizes cache_sizes(void)
-{
-    return (CacheSizes){
-        max_dim(copy_selection(FLA_FLOAT).total_cache, copy_selection(FLA_DOUBLE).total_cache)};
-}
-
 bool fleet_can_run(const Kernel *kernel, FLA_Datatype type)
 {
     lock_scheduler();

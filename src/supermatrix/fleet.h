@@ -31,13 +31,8 @@ unsigned count_fleet(DeviceCensus census[MAX_DEVICES]);
 const Selection *selection_for(FLA_Datatype type);
 Device *selected_device(const Selection *selection, unsigned place);
 
-typedef struct CacheSizes {
-    size_t total; /* of the selected devices, in the precision that has the most */
-} CacheSizes;
-
 /* Of a started fleet. These take the lock themselves. */
 Selection copy_selection(FLA_Datatype type);
-CacheSizes cache_sizes(void);
 bool fleet_can_run(const Kernel *kernel, FLA_Datatype type);
 
 #endif

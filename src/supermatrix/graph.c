@@ -180,7 +180,7 @@ bool graph_submit(Graph *graph, Call call)
         return false;
 
     if (call.may_use_devices && !graph->used_devices)
-        graph->cache_bytes = cache_sizes().total;
+        graph->cache_bytes = copy_selection(call.operands[0].base->datatype).total_cache;
 
     lock_scheduler();
     if (graph->observer.is_on)

@@ -5,7 +5,7 @@
 #include "kernels/cpu/cpu.h"
 #include "kernels/ferry.h"
 #include "supermatrix/backends.h"
-#include "supermatrix/census.h"
+#include "supermatrix/cost_model.h"
 #include "supermatrix/preferences.h"
 #include "supermatrix/scheduler.h"
 
@@ -14,6 +14,7 @@ enum {
 };
 
 static const double more_than_any_device = 0x1p50; /* bytes */
+static const double flops_per_byte = 4;            /* of a typical pass over tall matrices */
 
 /* The work comes behind what is in the other queue, and what goes there next, behind the work. */
 static Status begin_beside(Errand *errand, Site site, void *other_queue)
@@ -91,22 +92,30 @@ bool site_has_room(Site site, double bytes)
     return is_ok(first_error(status, release(site, memory)));
 }
 
-/* The first of those with the largest shares of the work, or NULL. */
-static const DeviceCensus *fastest_with_room(const Census *census, double bytes)
+/* The first of equals, or NULL if none has room. */
+static const DeviceCensus *fastest_with_room(const Census *census, Precision precision,
+                                             double bytes)
 {
     const DeviceCensus *best = NULL;
     double most = 0;
 
     for (unsigned k = 0; k < census->device_count; k++) {
         const DeviceCensus *device = &census->devices[k];
-        const double share = device->shares[SINGLE_PRECISION] + device->shares[DOUBLE_PRECISION];
+        const double rate = device->facts.rates[precision];
 
-        if (share > most && bytes <= (double)device->cache_bytes) {
+        if (rate > most && bytes <= (double)device->cache_bytes) {
             best = device;
-            most = share;
+            most = rate;
         }
     }
     return best;
+}
+
+static bool beats_cores(const DeviceCensus *device, unsigned threads, Precision precision)
+{
+    const Selection alone = {.count = 1, .total_rate = device->facts.rates[precision]};
+
+    return devices_beat_cores(&alone, threads, precision, flops_per_byte, 1);
 }
 
 static Status find_private_queue(Residence *where)
@@ -125,7 +134,7 @@ static Status find_private_queue(Residence *where)
     return first_error(status, guest->leave_device(saved));
 }
 
-Site site_by_settings(Check *check, double bytes, bool pays)
+Site site_by_settings(Check *check, FLA_Datatype type, double bytes, bool pays)
 {
     const DeviceChoice choice = backends_are_abandoned() ? DEVICES_NONE : preferred_devices();
     Site site = host_site(check);
@@ -143,10 +152,12 @@ Site site_by_settings(Check *check, double bytes, bool pays)
     }
     take_census(&census);
 
-    const DeviceCensus *device = fastest_with_room(&census, bytes);
+    const DeviceCensus *device = fastest_with_room(&census, precision_of(type), bytes);
 
-    if (!device || !is_ok(backend_alone(device->kind, &site.where.backend)) ||
-        !site.where.backend->guest || !site.where.backend->routines->tall)
+    if (!device ||
+        (choice == DEVICES_AUTO && !beats_cores(device, census.threads, precision_of(type))) ||
+        !is_ok(backend_alone(device->kind, &site.where.backend)) || !site.where.backend->guest ||
+        !site.where.backend->routines->tall)
         return host_site(check);
     site.where.device = device->index;
     site.where.kind = device->kind;

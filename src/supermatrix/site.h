@@ -30,9 +30,10 @@ static inline bool is_device(Site site)
 
 /*
  * For work on host data: the private queue of the fastest device with room for the bytes, if
- * the settings name the devices, or allow them and they pay. Otherwise the host.
+ * the settings name the devices, or allow them and it pays and beats the cores in that type.
+ * Otherwise the host.
  */
-Site site_by_settings(Check *check, double bytes, bool pays);
+Site site_by_settings(Check *check, FLA_Datatype type, double bytes, bool pays);
 
 bool site_has_room(Site site, double bytes);
 

@@ -100,7 +100,7 @@ static void the_eigensolvers_inner_products_are_exact(void **state)
     use_machine_at_scale(state);
     assert_success(openblas_load().code);
     for (size_t t = 0; t < COUNT(all_types); t++) {
-        const Site site = site_by_settings(&check, 1, true);
+        const Site site = site_by_settings(&check, all_types[t], 1, true);
         Trial trial = trial_begin(all_types[t], FORM_FLAT, t);
         const Dense y = random_matrix(trial.type, n, width, &trial.seed);
         const Dense s = {n, width, identity(n).at};

@@ -22,7 +22,7 @@ static void for_each_shape(void **state, void (*body)(Trial *trial, dim_t n, dim
     use_machine_at_scale(state);
     assert_success(openblas_load().code);
     check = check_call("a pass");
-    site = site_by_settings(&check, 1, true);
+    site = site_by_settings(&check, FLA_FLOAT, 1, true);
     assert_int_equal(is_device(site), *state != &the_cpu);
     for (size_t k = 0; k < COUNT(shapes) * COUNT(all_types); k++) {
         const dim_t n = shapes[k / COUNT(all_types)].rows;

@@ -265,9 +265,13 @@ TEST(the_eigensolver_takes_the_fastest_card_with_room)
     Check check = check_call("a run");
 
     USE("cuda", display, gaming, {{240, 240}, 1});
-    assert_int_equal(site_by_settings(&check, 1, true).where.device, 1);
+    assert_int_equal(site_by_settings(&check, FLA_DOUBLE, 1e6, true).where.device, 1);
     USE("cuda", display, gaming, compute);
-    assert_int_equal(site_by_settings(&check, 1, true).where.device, 2);
+    assert_int_equal(site_by_settings(&check, FLA_DOUBLE, 1, true).where.device, 2);
+    assert_int_equal(site_by_settings(&check, FLA_FLOAT, 1, true).where.device, 1);
+    USE("auto", weak_in_double);
+    assert_true(is_device(site_by_settings(&check, FLA_FLOAT, 1, true)));
+    assert_false(is_device(site_by_settings(&check, FLA_DOUBLE, 1, true)));
     assert_success(check.error);
 }
 

@@ -35,7 +35,7 @@ static Site choose_site(Site home, FLA_Operator A, FLA_Operator B, bool calls_ba
     const size_t matrices = A.matrix->bytes + (B.matrix ? B.matrix->bytes : 0);
     const size_t diagonal = shape.m * sizeof(double);
 
-    return site_by_settings(home.check, vectors + (double)(matrices + diagonal),
+    return site_by_settings(home.check, shape.type, vectors + (double)(matrices + diagonal),
                             (double)shape.m * (double)shape.n >= fewest_numbers_for_devices);
 }
 
