@@ -26,7 +26,7 @@ static void copy_output(const Call *call, Tile from, Tile to)
         tile_copy(call->band, from, to);
 }
 
-SELDOM static FLA_Error run_on_copy(const Call *call, const Step *step)
+SELDOM static FLA_Error run_on_copy(const Call *call, const Step *step, Resources resources)
 {
     const Tile copy = tile_packed(call->type, call->given.m, call->given.n,
                                   library_allocate(tile_bytes(call->given)));
@@ -35,7 +35,7 @@ SELDOM static FLA_Error run_on_copy(const Call *call, const Step *step)
         return FLA_OUT_OF_MEMORY;
     copy_output(call, call->given, copy);
 
-    const FLA_Error status = library_run(step, copy, call->band);
+    const FLA_Error status = library_run(step, &(DropInCall){resources, copy, call->band});
 
     if (status >= FLA_SUCCESS)
         copy_output(call, copy, call->given);
@@ -48,6 +48,17 @@ static bool fits_32_bits(const Tile *A)
     return !A || (A->m <= INT_MAX && A->n <= INT_MAX && (A->n == 1 || A->cs <= INT_MAX));
 }
 
+/*
+ * Fortran may keep the output in a part of the input's rectangle that is not referenced. The
+ * library scales the column of a subnormal pivot in place, which a failure would leave behind.
+ */
+static bool needs_copy(const Call *call, const Step *step)
+{
+    return call->is_reversed || (step->A && tiles_overlap(*step->A, call->given) != DISJOINT) ||
+           (step->kind == TRINV && step->is.diag == FLA_NONUNIT_DIAG &&
+            tile_has_tiny_pivot(call->given));
+}
+
 /* After an error, the output is as it was. */
 static FLA_Error run_in_library(const Call *call, const Step *step)
 {
@@ -56,10 +67,14 @@ static FLA_Error run_in_library(const Call *call, const Step *step)
     if (!library_open())
         return FLA_FAILURE;
 
-    /* Fortran may keep the output in a part of the input's rectangle that is not referenced. */
-    if (call->is_reversed || (step->A && tiles_overlap(*step->A, call->given) != DISJOINT))
-        return run_on_copy(call, step);
-    return library_run(step, call->given, call->band);
+    const bool is_copied = needs_copy(call, step);
+    FLA_Error status = FLA_FAILURE;
+
+    for (Resources allowed = ANY_RESOURCES; status < FLA_SUCCESS && allowed < RESOURCE_LEVELS;
+         allowed++)
+        status = is_copied ? run_on_copy(call, step, allowed)
+                           : library_run(step, &(DropInCall){allowed, call->given, call->band});
+    return status;
 }
 
 /* The next BLAS may be OpenBLAS, which hangs where it has no room for a buffer. */

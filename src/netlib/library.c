@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <pthread.h>
 
-#include "base/drop_in.h"
 #include "base/object.h"
 
 /* An object that lasts until the end of the block, with no allocation. */
@@ -105,7 +104,7 @@ void *library_allocate(size_t bytes)
     return memory;
 }
 
-static FLA_Error run_once(const Step *step, FLA_Obj B)
+static FLA_Error call_operation(const Step *step, FLA_Obj B)
 {
     const Case is = step->is;
 
@@ -130,15 +129,12 @@ static FLA_Error run_once(const Step *step, FLA_Obj B)
     }
 }
 
-FLA_Error library_run(const Step *step, Tile B, Band band)
+FLA_Error library_run(const Step *step, const DropInCall *call)
 {
-    const FLA_Obj output = OBJECT(step->transposes_output ? tile_transposed(B) : B);
-    DropInCall call = {ANY_RESOURCES, B, band};
-    const DropInCall *outer = library.swap_call(&call);
-    FLA_Error status = FLA_FAILURE;
+    const Tile B = step->transposes_output ? tile_transposed(call->output) : call->output;
+    const DropInCall *outer = library.swap_call(call);
+    const FLA_Error status = call_operation(step, OBJECT(B));
 
-    for (; status < FLA_SUCCESS && call.resources < RESOURCE_LEVELS; call.resources++)
-        status = run_once(step, output);
     library.swap_call(outer);
     return status;
 }

@@ -6,6 +6,7 @@
 #ifndef TRIFLAME_NETLIB_LIBRARY_H
 #define TRIFLAME_NETLIB_LIBRARY_H
 
+#include "base/drop_in.h"
 #include "netlib/step.h"
 
 /* False if it cannot be used. There is no handler then, so the cause goes to stderr, once. */
@@ -14,10 +15,7 @@ bool library_open(void);
 /* For free. NULL, after a warning, if there is no memory. */
 void *library_allocate(size_t bytes);
 
-/*
- * Tries with the devices, then with the cores, and then with this thread alone. The step may write
- * this band of B. After an error, B is as it was.
- */
-FLA_Error library_run(const Step *step, Tile B, Band band);
+/* One try of the step, with the call's output as its B. */
+FLA_Error library_run(const Step *step, const DropInCall *call);
 
 #endif

@@ -133,7 +133,8 @@ static void update(void (*f)(Lower L, Tile x), Case is, Tile A, dim_t bandwidth,
     for (dim_t j = 0; j < B.n; j++) {
         const Tile x = tile_part(B, 0, j, B.m, 1);
 
-        f((Lower){is_lower ? A : tile_reversed(A), is.diag, bandwidth}, is_lower ? x : upside_down(x));
+        f((Lower){is_lower ? A : tile_reversed(A), is.diag, bandwidth},
+          is_lower ? x : upside_down(x));
     }
 }
 

@@ -204,6 +204,21 @@ TEST(a_large_output_is_put_back_whole)
     FLA_Finalize();
 }
 
+/* The library scales such a column before it starts, and must not do so again on a second try. */
+TEST(a_subnormal_pivot_is_inverted_once)
+{
+    double a[] = {0x1p-1023, 0, -7, 4};
+    int info = 9;
+
+    restart_with("2", NULL, "cuda:999", NULL);
+    capture_messages();
+    dtrtri_("L", "N", INT(2), a, INT(2), &info);
+    assert_one_message(FLA_WARNING, "not available");
+    assert_int_equal(info, 0);
+    assert_true(a[0] == 0x1p1023 && a[1] == 0 && a[2] == -7 && a[3] == 0.25);
+    FLA_Finalize();
+}
+
 extern void __lsan_disable(void) __attribute__((weak)), __lsan_enable(void) __attribute__((weak));
 
 /*
@@ -231,6 +246,7 @@ int main(void)
         ON_MACHINE(a_device_may_fail_at_any_step, one_test_device),
         ON_MACHINE(a_device_may_fail_at_any_step, three_cramped_test_devices),
         cmocka_unit_test(a_large_output_is_put_back_whole),
+        cmocka_unit_test(a_subnormal_pivot_is_inverted_once),
     };
 
     return cmocka_run_group_tests(tests, make_first_call, NULL);
