@@ -27,6 +27,9 @@ static const double telling_share = 0.01;
 /* A residual that is this share of its value would show a missed pair, if B were the identity. */
 static const double revealing_share = 1e-4;
 
+/* A fall by this share of a residual's rounding errors is no progress, even to a value of zero. */
+static const double negligible_share = 4e-6;
+
 static double limit_for(Tolerance tolerance, Pair pair)
 {
     return fmax(tolerance.relative * fabs(pair.value), tolerance.absolute);
@@ -78,13 +81,13 @@ static double averaging_span(dim_t iteration)
 
 /*
  * The least fall of the average that is progress. Only rounding makes a Ritz value rise, so its
- * rises measure its rounding errors. Steps along a residual of pure noise lower it in second order.
+ * rises measure its rounding errors.
  */
 static double least_fall(const Watch *watch, double eps, double size, dim_t iteration)
 {
     const double noise = fmin(2 * watch->rise, eps * size) + 4 * eps * fabs(watch->value);
 
-    return noise / (2 * sqrt(averaging_span(iteration)) - 1) + FLOOR_EPSILONS * eps * eps * size;
+    return noise / (2 * sqrt(averaging_span(iteration)) - 1) + negligible_share * eps * size;
 }
 
 static void follow_value(Watch *watch, double value, dim_t iteration)
@@ -114,7 +117,9 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         return false;
     }
     if (!watch->is_low) {
-        const double before = watch->has_value ? watch->value : pair.value;
+        /* Inverse iteration is judged at once, so what it did to the value must count. */
+        const bool looks_back = watch->has_value && basis->origin != FROM_STEP;
+        const double before = looks_back ? watch->value : pair.value;
 
         *watch =
             (Watch){true, before, true, iteration, larger, .average = before, .lowest = before};
