@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "support/kernel_matrices.h"
 #include "support/machines.h"
 #include "support/operands.h"
 #include "support/shortage.h"
@@ -93,6 +94,25 @@ static void tall_and_square_matrices_are_factored(void **state)
     use_machine_at_scale(state);
     for_each_large_trial(try_tall, 8, 5000);
     for_each_large_trial(try_square, 4, 100);
+}
+
+/* The matrix, its factor, and its first columns, which are the closest to dependent. */
+static void try_kernel_matrix(Trial *trial, dim_t n, unsigned variant)
+{
+    const unsigned kind = variant / COUNT(all_types);
+    const Dense G = kernel_matrix(trial->type, kind, n);
+
+    assert_factored(trial, G, false);
+    assert_factored(trial, kernel_factor(trial->type, kind, FLA_LOWER_TRIANGULAR, n), false);
+    assert_factored(trial, (Dense){n, n / 3, G.at}, false);
+}
+
+static void smooth_kernel_matrices_are_factored(void **state)
+{
+    use_machine(state);
+    for_each_large_trial(try_kernel_matrix, KERNEL_KINDS * COUNT(all_types), 25);
+    use_machine_at_scale(state);
+    for_each_large_trial(try_kernel_matrix, COUNT(all_types), 120);
 }
 
 static void try_extreme_columns(Trial *trial, dim_t n, unsigned variant)
@@ -216,6 +236,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_MACHINE(any_condition_gives_orthonormal_columns),
         ON_REAL_MACHINES(tall_and_square_matrices_are_factored),
+        ON_REAL_MACHINES(smooth_kernel_matrices_are_factored),
         ON_MACHINE(columns_whose_squares_are_out_of_range_are_factored, one_test_device),
         ON_MACHINE(a_dependent_column_is_completed_or_named, the_cpu),
         ON_MACHINE(bad_input_is_refused_untouched, the_cpu),

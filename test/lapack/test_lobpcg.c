@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "support/eigenproblems.h"
+#include "support/kernel_matrices.h"
 #include "support/machines.h"
 
 typedef FLA_Lobpcg_options Options;
@@ -391,6 +392,48 @@ static void a_callback_reaches_the_floor_on_its_null_vectors(void **state)
     }
 }
 
+/* The largest eigenvalue, by the power method. It is then taken out of A. */
+static double deflate_largest(Dense *A)
+{
+    Dense x = random_matrix(FLA_DOUBLE, A->m, 1, &(uint64_t){3});
+    double value = 0;
+
+    for (int step = 0; step < 300; step++) {
+        x = times(*A, x);
+        value = sqrt(creal(times(op(FLA_CONJ_TRANSPOSE, x), x).at[0]));
+        x = combined(1 / value, x, 0, x);
+    }
+    *A = combined(1, *A, -value, times(x, op(FLA_CONJ_TRANSPOSE, x)));
+    return value;
+}
+
+/* The smallest values equal the jitter to rounding, and need a factor to be found soon. */
+TEST_EACH_METHOD(both_ends_of_a_smooth_kernel_matrix_are_right)
+{
+    static unsigned kind;
+    const dim_t n = 60;
+    const Pencil pencil = {
+        type, kernel_matrix(type, kind++ / 3 % KERNEL_KINDS, n), {0}, zeros(n, 1)};
+    const double jitter = creal(AT(pencil.A, 0, 0)) - 1;
+    Dense rest = pencil.A;
+
+    options.max_iterations = 100;
+
+    const Solution smallest = solve_pencil(pencil, 2, options, false);
+
+    if (smallest.result->preconditioner == FLA_PRECONDITIONER_CHOLESKY)
+        assert_success(smallest.status);
+    for (dim_t j = 0; j < 2 && smallest.status == FLA_SUCCESS; j++)
+        assert_under("the error", fabs(smallest.result->values[j] - jitter),
+                     4 * epsilon_of(type) * norm(pencil.A));
+    FLA_Lobpcg_result_free(smallest.result);
+
+    options.largest = TRUE;
+    for (dim_t j = 1; j <= 2; j++)
+        pencil.values.at[n - j] = deflate_largest(&rest);
+    assert_solves(pencil, 2, options);
+}
+
 static double ones_and_an_outlier(dim_t i)
 {
     return i == 7 ? 1.0625 : 1;
@@ -454,6 +497,7 @@ int main(void)
         AT_EVERY_SITE(a_rough_dense_solve_is_refined),
         AT_EVERY_SITE(an_iteration_keeps_its_digits_beside_light_nodes),
         AT_EVERY_SITE(a_callback_reaches_the_floor_on_its_null_vectors),
+        AT_EVERY_SITE(both_ends_of_a_smooth_kernel_matrix_are_right),
         AT_EVERY_SITE(a_lone_value_beside_a_large_eigenspace_is_found),
         AT_EVERY_SITE(a_poor_start_does_no_harm),
     };

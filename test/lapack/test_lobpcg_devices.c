@@ -28,10 +28,10 @@ static Dense contents_of_twin(Twin twin)
 }
 
 /* The variant's bits choose callbacks for A, B and T, and the memories of lambda and the start. */
-static void try_device_operands(Trial *trial, dim_t n, unsigned variant)
+static void solve_on_device(Trial *trial, Pencil pencil, unsigned variant)
 {
     const dim_t k = 3;
-    const Pencil pencil = string_of_elements(trial->type, n);
+    const dim_t n = pencil.A.m;
     Stream *const streams[] = {NULL, program.streams[0], program.streams[1], program.streams[2]};
     const Dense matrices[] = {
         all_nan(n, k), all_nan(1, k), random_matrix(trial->type, n, 2, &trial->seed),
@@ -71,11 +71,23 @@ static void try_device_operands(Trial *trial, dim_t n, unsigned variant)
     free_twins(t, COUNT(t));
 }
 
+static void try_device_operands(Trial *trial, dim_t n, unsigned variant)
+{
+    solve_on_device(trial, string_of_elements(trial->type, n), variant);
+}
+
+static void try_uneven_masses(Trial *trial, dim_t n, unsigned variant)
+{
+    solve_on_device(trial, in_other_units(string_of_elements(trial->type, n)), variant);
+}
+
 static void operands_and_callbacks_may_be_on_the_device(void **state)
 {
     program = program_begin(state);
     for_each_large_trial(try_device_operands, *state == &one_gpu ? 32 : 8, 40);
     for_each_large_trial(try_device_operands, 4, 7);
+    for_each_large_trial(try_uneven_masses, 4, 40);
+    for_each_large_trial(try_uneven_masses, 4, 7);
     program_end(&program);
 }
 

@@ -171,21 +171,6 @@ TEST_EACH_CASE(a_heavy_mass_hides_no_pair)
     assert_finds((Pencil){type, rounded(type, pencil.A), pencil.B, {0}}, 2, right, largest, method);
 }
 
-/* D A D and D B D, for a diagonal D of powers of two, have the same eigenvalues. */
-static Pencil in_other_units(Pencil pencil)
-{
-    const int range = epsilon_of(pencil.type) > 1e-10 ? 24 : 100;
-    const dim_t n = pencil.A.m;
-
-    for (dim_t k = 0; k < n * n; k++) {
-        const int exponent = (int)(k % n * 37) % range + (int)(k / n * 37) % range - range;
-
-        pencil.A.at[k] *= ldexp(1, exponent);
-        pencil.B.at[k] *= ldexp(1, exponent);
-    }
-    return pencil;
-}
-
 TEST_EACH_CASE(the_units_of_each_unknown_do_not_matter)
 {
     const Pencil pencil = in_other_units(string_of_elements(type, 40));
@@ -307,11 +292,13 @@ TEST(a_slow_run_is_not_at_the_floor)
 static void a_slow_run_with_a_factor_is_not_at_the_floor(void **state)
 {
     const int n = 100000;
+
+    start_on(state);
+
     int *starts = calloc(4 * (size_t)n + 1, sizeof *starts);
     float *values = calloc(3 * (size_t)n, sizeof *values);
     FLA_Operator A = {0};
 
-    start_on(state);
     assert_non_null(starts);
     assert_non_null(values);
     for (int i = 0, count = 0; i < n; starts[++i] = count) {

@@ -111,6 +111,20 @@ Pencil reflected(Pencil pencil)
     return pencil;
 }
 
+Pencil in_other_units(Pencil pencil)
+{
+    const int range = epsilon_of(pencil.type) > 1e-10 ? 24 : 100;
+    const dim_t n = pencil.A.m;
+
+    for (dim_t k = 0; k < n * n; k++) {
+        const int exponent = (int)(k % n * 37) % range + (int)(k / n * 37) % range - range;
+
+        pencil.A.at[k] *= ldexp(1, exponent);
+        pencil.B.at[k] *= ldexp(1, exponent);
+    }
+    return pencil;
+}
+
 FLA_Sparse sparse_of(FLA_Datatype type, Dense A)
 {
     int *starts = calloc(A.m + 1 + A.m * A.n, sizeof *starts);

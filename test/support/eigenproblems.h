@@ -25,6 +25,9 @@ Pencil transformed(Pencil pencil, double factor, double shift);
 /* The same eigenvalues in a full matrix, by a reflection. */
 Pencil reflected(Pencil pencil);
 
+/* The same in D A D and D B D, for a diagonal D of uneven powers of two. This changes A and B. */
+Pencil in_other_units(Pencil pencil);
+
 FLA_Sparse sparse_of(FLA_Datatype type, Dense A);
 
 /* Its eigenvalues are near 1, 4, 9 and so on. */
