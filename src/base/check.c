@@ -198,8 +198,8 @@ void check_same_memory(Check *check, const char *a_name, FLA_Obj A, const char *
     if (failed(check))
         return;
 
-    const Residence *a = &A.base->residence;
-    const Residence *b = &B.base->residence;
+    const Location *a = &A.base->location;
+    const Location *b = &B.base->location;
 
     if (is_on_device(A) != is_on_device(B))
         refuse(check, FLA_WRONG_MEMORY, "%s is in device memory, but %s is on the host",

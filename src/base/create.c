@@ -1,5 +1,5 @@
 /* The public calls that create, attach and free objects. A flat object is the case of depth 0. */
-#include "base/keeper.h"
+#include "base/cache_hooks.h"
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "base/task_guard.h"

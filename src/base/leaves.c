@@ -1,7 +1,7 @@
 #include "base/leaves.h"
 
+#include "base/cache_hooks.h"
 #include "base/elements.h"
-#include "base/keeper.h"
 #include "base/overlap.h"
 
 static _Thread_local Awaiter *thread_awaiter;
@@ -215,15 +215,15 @@ void await_tile(Tile memory, Intent intent)
     if (thread_awaiter && memory.memory)
         thread_awaiter(memory, intent);
 
-    const Keeper *keeper = intent == TO_WRITE && memory.memory ? current_keeper() : NULL;
+    const CacheHooks *hooks = intent == TO_WRITE && memory.memory ? current_cache_hooks() : NULL;
 
-    if (keeper)
-        keeper->outdate(memory);
+    if (hooks)
+        hooks->outdate(memory);
 }
 
 bool may_need_waiting(void)
 {
-    return thread_awaiter || current_keeper();
+    return thread_awaiter || current_cache_hooks();
 }
 
 void await_object(FLA_Obj A, Intent intent)

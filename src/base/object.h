@@ -22,12 +22,12 @@ typedef struct Hierarchy {
 } Hierarchy;
 
 /* The device that holds a matrix, and the program's queue of work on it. All zero on the host. */
-typedef struct Residence {
+typedef struct Location {
     const struct Backend *backend;
     int device;
     DeviceKind kind;
     void *queue;
-} Residence;
+} Location;
 
 /* A flat matrix, or one node of a hierarchy. */
 typedef struct FLA_Obj_struct {
@@ -37,9 +37,10 @@ typedef struct FLA_Obj_struct {
     dim_t m, n, rs, cs;
     void *buffer;
     size_t offset; /* in bytes, and only on a device, whose buffer may be a handle */
-    Residence residence;
-    Hierarchy *hierarchy;      /* NULL for a flat matrix */
-    struct Shelf *shelf;       /* of its copies on devices; only at the root of a resident object */
+    Location location;
+    Hierarchy *hierarchy; /* NULL for a flat matrix */
+    struct ResidentCopies
+        *resident;             /* of its copies on devices; only at the root of a resident object */
     bool was_attached_in_task; /* by a program's own kernel; only at the root */
     dim_t origin[2];           /* in numbers, within the root */
     dim_t extent[2];           /* in numbers */
@@ -89,13 +90,13 @@ static inline bool is_constant(FLA_Obj A)
 
 static inline bool is_on_device(FLA_Obj A)
 {
-    return A.base->residence.backend != NULL;
+    return A.base->location.backend != NULL;
 }
 
 /* Whether its buffer only names memory, so that an address made from it means nothing. */
 static inline bool has_handle(FLA_Obj A)
 {
-    return A.base->residence.kind == KIND_OPENCL;
+    return A.base->location.kind == KIND_OPENCL;
 }
 
 static inline bool is_empty(FLA_Obj A)

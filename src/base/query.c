@@ -153,8 +153,8 @@ FLA_Bool FLA_Obj_is_on_device(FLA_Obj A)
 
 struct CUstream_st *FLA_Obj_cuda_stream(FLA_Obj A)
 {
-    return answers(__func__, A) && A.base->residence.kind == KIND_CUDA ? A.base->residence.queue
-                                                                       : NULL;
+    return answers(__func__, A) && A.base->location.kind == KIND_CUDA ? A.base->location.queue
+                                                                      : NULL;
 }
 
 FLA_Bool FLA_Obj_is_scalar(FLA_Obj A)

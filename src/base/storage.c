@@ -1,6 +1,6 @@
 #include "base/storage.h"
 
-#include "base/keeper.h"
+#include "base/cache_hooks.h"
 #include "base/services.h"
 #include "base/task_guard.h"
 
@@ -202,9 +202,9 @@ void attach_array(FLA_Obj A, Tile array)
     A.base->was_attached_in_task = is_guarded();
 }
 
-static void place_on_device(Base *node, Tile array, Residence residence)
+static void place_on_device(Base *node, Tile array, Location location)
 {
-    node->residence = residence;
+    node->location = location;
     if (node->depth == 0) {
         node->buffer = array.memory;
         node->offset = tile_part(array, node->origin[ROWS], node->origin[COLUMNS], 0, 0).offset;
@@ -216,15 +216,15 @@ static void place_on_device(Base *node, Tile array, Residence residence)
     const FLA_Obj *blocks = node->buffer;
 
     for (dim_t k = 0; k < node->m * node->n; k++)
-        place_on_device(blocks[k].base, array, residence);
+        place_on_device(blocks[k].base, array, location);
 }
 
-void attach_device_array(FLA_Obj A, Tile array, Residence residence)
+void attach_device_array(FLA_Obj A, Tile array, Location location)
 {
     end_residency(A);
     if (!is_leaf(A))
         A.base->hierarchy->storage = array;
-    place_on_device(A.base, array, residence);
+    place_on_device(A.base, array, location);
 }
 
 void *destroy(FLA_Obj A)

@@ -30,7 +30,7 @@ FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking);
 void attach_array(FLA_Obj A, Tile array);
 
 /* The same for a device's array, whose memory is never added to. */
-void attach_device_array(FLA_Obj A, Tile array, Residence residence);
+void attach_device_array(FLA_Obj A, Tile array, Location location);
 
 /* Frees what create_over allocated, and returns the object's memory. */
 void *destroy(FLA_Obj A);

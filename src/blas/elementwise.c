@@ -2,8 +2,8 @@
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "blas/blas.h"
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 /* The kernel on each leaf of B, after the matching leaf of A if it takes two operands. */
 static void on_each_leaf(const Kernel *kernel, const Arguments *arguments, FLA_Obj A, FLA_Obj B)

@@ -1,8 +1,8 @@
 /* Gemm and Gemv. A vector is a matrix of one column; the kernel notices. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
 {

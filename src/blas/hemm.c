@@ -1,8 +1,8 @@
 /* The product with a Hermitian matrix. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 static Arguments from_lower(Scalar alpha, Scalar beta)
 {

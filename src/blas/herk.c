@@ -1,8 +1,8 @@
 /* Herk and Syrk. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
 {

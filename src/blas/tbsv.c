@@ -2,8 +2,8 @@
  * The banded triangular solve. A block of band storage is a slanted strip of the matrix, which no
  * partition fits, so this algorithm walks the leaves by their positions in numbers.
  */
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 enum {
     /* With fewer right-hand sides, making strips dense costs more than the cores win back. */

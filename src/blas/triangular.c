@@ -1,7 +1,7 @@
 #include "blas/triangular.h"
 
 #include "blas/blas.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 
 void sweep(const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {

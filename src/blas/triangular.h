@@ -4,7 +4,7 @@
 #define TRIFLAME_BLAS_TRIANGULAR_H
 
 #include "base/leaves.h"
-#include "blas/problem.h"
+#include "dispatch/dispatch.h"
 
 typedef void Sweep(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
 

@@ -1,7 +1,7 @@
 /* triflame info */
 #include "base/settings.h"
 #include "cli/cli.h"
-#include "supermatrix/cost_model.h"
+#include "supermatrix/sched/cost_model.h"
 
 static const char help[] =
     "Usage: triflame info\n"
@@ -37,12 +37,12 @@ static void print_device_choice(const Settings *chosen)
     putchar('\n');
 }
 
-static void print_rates(const Census *census, Precision precision)
+static void print_rates(const RuntimeInfo *info, Precision precision)
 {
     printf("%-10s TFLOP/s at peak: cores %.2f", precision == SINGLE_PRECISION ? "single" : "double",
-           1e-12 * rate_of_cores(census->threads, precision));
-    for (unsigned k = 0; k < census->device_count; k++) {
-        const DeviceCensus *device = &census->devices[k];
+           1e-12 * rate_of_cores(info->threads, precision));
+    for (unsigned k = 0; k < info->device_count; k++) {
+        const DeviceInfo *device = &info->devices[k];
 
         printf(", %s %.2f", device->label, 1e-12 * device->facts.rates[precision]);
         if (device->shares[precision] == 0)
@@ -53,7 +53,7 @@ static void print_rates(const Census *census, Precision precision)
     putchar('\n');
 }
 
-static void print_links(const Census *census)
+static void print_links(const RuntimeInfo *info)
 {
     static const char *const states[] = {
         [LINK_MISSING] = "through the host, since they have no direct link",
@@ -62,10 +62,10 @@ static void print_links(const Census *census)
         [LINK_SLOW] = "through the host, since their direct link is slower",
         [LINK_FAILED] = "through the host, since their direct link could not be tested"};
 
-    for (unsigned k = 0; k < census->device_count; k++) {
+    for (unsigned k = 0; k < info->device_count; k++) {
         for (unsigned earlier = 0; earlier < k; earlier++)
-            printf("link       %s and %s: %s\n", census->devices[earlier].label,
-                   census->devices[k].label, states[census->devices[k].links[earlier]]);
+            printf("link       %s and %s: %s\n", info->devices[earlier].label,
+                   info->devices[k].label, states[info->devices[k].links[earlier]]);
     }
 }
 
@@ -74,14 +74,14 @@ static void print_device_use(void)
 {
     PassedOver cards[MAX_DEVICES];
     const unsigned count = list_passed_over(cards);
-    Census census;
+    RuntimeInfo info;
 
-    take_census(&census);
+    get_runtime_info(&info);
     for (unsigned k = 0; k < count; k++)
         printf("unusable   %s: %s\n", cards[k].label, cards[k].cause);
-    for (Precision precision = 0; precision < PRECISIONS && census.device_count > 0; precision++)
-        print_rates(&census, precision);
-    print_links(&census);
+    for (Precision precision = 0; precision < PRECISIONS && info.device_count > 0; precision++)
+        print_rates(&info, precision);
+    print_links(&info);
 }
 
 static void print_opencl_device(const Backend *backend, int index)

@@ -1,11 +1,11 @@
 #include "cli/job.h"
 
+#include "backends/cpu/openblas.h"
 #include "cli/accuracy.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
 #include "io/files.h"
-#include "kernels/cpu/openblas.h"
-#include "supermatrix/census.h"
+#include "supermatrix/exec/runtime_info.h"
 
 static Destination destination;
 

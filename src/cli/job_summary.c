@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "cli/job.h"
 #include "cli/matrices.h"
-#include "supermatrix/census.h"
+#include "supermatrix/exec/runtime_info.h"
 
 enum {
     WORST_RATIO = 30 /* of a residual to n epsilon, as in LAPACK's tests */
@@ -27,22 +27,21 @@ static void print_tasks(const char *place, const char *detail, unsigned long tas
 
 static void print_devices(void)
 {
-    Census census;
+    RuntimeInfo info;
     char threads[32];
     unsigned long tasks = 0;
 
-    take_census(&census);
-    for (unsigned k = 0; k < census.device_count; k++) {
-        const DeviceCensus *device = &census.devices[k];
+    get_runtime_info(&info);
+    for (unsigned k = 0; k < info.device_count; k++) {
+        const DeviceInfo *device = &info.devices[k];
 
         if (device->tasks > 0)
             print_tasks(device->label, device->facts.name, device->tasks);
         tasks += device->tasks;
     }
-    snprintf(threads, sizeof threads, "%u thread%s", census.threads,
-             census.threads == 1 ? "" : "s");
-    if (census.cpu_tasks > 0)
-        print_tasks("cpu", threads, census.cpu_tasks);
+    snprintf(threads, sizeof threads, "%u thread%s", info.threads, info.threads == 1 ? "" : "s");
+    if (info.cpu_tasks > 0)
+        print_tasks("cpu", threads, info.cpu_tasks);
     else if (tasks == 0)
         fputs("device     cpu, without the queue\n", stderr);
 }

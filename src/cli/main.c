@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "cli/bench/bench.h"
+#include "bench/bench.h"
 #include "cli/cli.h"
 #include "cli/outputs.h"
 

@@ -20,7 +20,7 @@ static Tile op_of(FLA_Trans trans, Tile A)
 /* Rows i to i + m and columns j to j + n of a column-major block's strip, with zeros around it. */
 static Tile dense_part(Packing *packing, Tile AB, dim_t i, dim_t j, dim_t m, dim_t n)
 {
-    const Executor *executor = packing->executor;
+    const KernelContext *context = packing->context;
     const Band strip = band_from((Band){0, (long)AB.m - 1}, i, j);
 
     AB.cs = (dim_t)blas_ld(AB) - 1;
@@ -34,9 +34,9 @@ static Tile dense_part(Packing *packing, Tile AB, dim_t i, dim_t j, dim_t m, dim
     const Tile dense = scratch_tile(packing, AB.type, m, n);
 
     if (is_ok(packing->status))
-        packing->status = executor->routines->fill(executor->stream, everything, zero, dense);
+        packing->status = context->routines->fill(context->stream, everything, zero, dense);
     if (is_ok(packing->status))
-        packing->status = executor->routines->copy(executor->stream, strip, slanted, dense);
+        packing->status = context->routines->copy(context->stream, strip, slanted, dense);
     return dense;
 }
 
@@ -54,13 +54,13 @@ static bool has_band_update(const Routines *routines)
  * Y -= op(S) X, for the operands AB, X and Y. S is the strip of AB from row `shift` on, with as
  * many rows as Y, or as X if op transposes. It must hold some of the band.
  */
-static Status run_band_update(const Executor *executor, const Arguments *arguments,
+static Status run_band_update(const KernelContext *context, const Arguments *arguments,
                               const Tile tiles[])
 {
     const bool flip = transposes(arguments->trans);
     const Tile beside_rows = tiles[flip ? 1 : 2];
     const Tile beside_columns = tiles[flip ? 2 : 1];
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     const Tile AB = plain_input(&packing, everything, tiles[0]);
 
     /* The smallest rectangle around that part of the band. */
@@ -76,7 +76,7 @@ static Status run_band_update(const Executor *executor, const Arguments *argumen
 
     if (is_ok(packing.status))
         packing.status =
-            gemm_kernel.run(executor, &(Arguments){.alpha = minus_one, .beta = one},
+            gemm_kernel.run(context, &(Arguments){.alpha = minus_one, .beta = one},
                             (Tile[]){op_of(arguments->trans, S), flip ? by_rows : by_columns,
                                      flip ? by_columns : by_rows});
     return packing_end(&packing);
@@ -93,7 +93,7 @@ const Kernel band_update_kernel = {
 /* Rows `shift` to `shift + bandwidth` of the first block, running on into the second. */
 static Tile diagonals_of(Packing *packing, const Arguments *arguments, Tile first, Tile second)
 {
-    const Executor *executor = packing->executor;
+    const KernelContext *context = packing->context;
     const dim_t count = arguments->bandwidth + 1;
     const dim_t in_first = min_dim(count, first.m - (dim_t)arguments->shift);
 
@@ -104,11 +104,11 @@ static Tile diagonals_of(Packing *packing, const Arguments *arguments, Tile firs
     const Tile joined = scratch_tile(packing, first.type, count, first.n);
 
     if (is_ok(packing->status))
-        packing->status = executor->routines->copy(executor->stream, everything, first,
-                                                   tile_part(joined, 0, 0, in_first, first.n));
+        packing->status = context->routines->copy(context->stream, everything, first,
+                                                  tile_part(joined, 0, 0, in_first, first.n));
     if (is_ok(packing->status))
-        packing->status = executor->routines->copy(
-            executor->stream, everything, tile_part(second, 0, 0, count - in_first, first.n),
+        packing->status = context->routines->copy(
+            context->stream, everything, tile_part(second, 0, 0, count - in_first, first.n),
             tile_part(joined, in_first, 0, count - in_first, first.n));
     return joined;
 }
@@ -124,12 +124,12 @@ static void solve_as_dense(Packing *packing, const Arguments *arguments, Tile AB
 
     if (is_ok(packing->status))
         packing->status =
-            trsm_kernel.run(packing->executor, &dense, (Tile[]){op_of(arguments->trans, A), X});
+            trsm_kernel.run(packing->context, &dense, (Tile[]){op_of(arguments->trans, A), X});
 }
 
 static void solve_as_band(Packing *packing, const Arguments *arguments, Tile AB, Tile X)
 {
-    const Executor *executor = packing->executor;
+    const KernelContext *context = packing->context;
     const char *trans = "N";
 
     if (transposes(arguments->trans))
@@ -140,7 +140,7 @@ static void solve_as_band(Packing *packing, const Arguments *arguments, Tile AB,
     X = X.n == 1 ? vector_output(packing, X) : matrix_output(packing, everything, X);
     if (is_ok(packing->status))
         packing->status =
-            executor->routines->tbsv(executor->stream, *trans, triangle_of(arguments, AB), X);
+            context->routines->tbsv(context->stream, *trans, triangle_of(arguments, AB), X);
 }
 
 static bool has_band_solve(const Routines *routines)
@@ -149,10 +149,10 @@ static bool has_band_solve(const Routines *routines)
 }
 
 /* X := inv(op(A)) X, for one diagonal block A. The operands are two blocks of AB, and X. */
-FLATTENED static Status run_band_solve(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_band_solve(const KernelContext *context, const Arguments *arguments,
                                        const Tile tiles[])
 {
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     const Tile AB = diagonals_of(&packing, arguments, tiles[0], tiles[1]);
     const Tile X = tiles[2];
 

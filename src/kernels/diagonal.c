@@ -13,16 +13,16 @@ static bool has_trinv(const Routines *routines)
 }
 
 /* It inverts a copy, which costs little beside the inverse of many such blocks. */
-static Status run(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     const Tile copy = scratch_tile(&packing, tiles[0].type, tiles[0].m, tiles[0].n);
 
     if (is_ok(packing.status))
-        packing.status = executor->routines->copy(
-            executor->stream, triangle(arguments->uplo, arguments->diag), tiles[0], copy);
+        packing.status = context->routines->copy(
+            context->stream, triangle(arguments->uplo, arguments->diag), tiles[0], copy);
     if (is_ok(packing.status))
-        packing.status = trinv_kernel.run(executor, arguments, &copy);
+        packing.status = trinv_kernel.run(context, arguments, &copy);
     return packing_end(&packing);
 }
 

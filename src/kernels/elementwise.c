@@ -6,9 +6,10 @@ static double element_count(const Tile tiles[])
     return (double)tiles[0].m * (double)tiles[0].n;
 }
 
-static Status run_scale(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_scale(const KernelContext *context, const Arguments *arguments,
+                        const Tile tiles[])
 {
-    return executor->routines->scale(executor->stream, everything, arguments->beta, tiles[0]);
+    return context->routines->scale(context->stream, everything, arguments->beta, tiles[0]);
 }
 
 const Kernel scale_kernel = {
@@ -26,15 +27,15 @@ static Tile imaginary_parts(Tile A)
     return (Tile){A.memory, A.offset + type_size(real), A.m, A.n, 2 * A.rs, 2 * A.cs, real, false};
 }
 
-static Status run_scale_triangle(const Executor *executor, const Arguments *arguments,
+static Status run_scale_triangle(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    const Routines *routines = executor->routines;
+    const Routines *routines = context->routines;
     const Status status = routines->scale(
-        executor->stream, triangle(arguments->uplo, arguments->diag), arguments->beta, tiles[0]);
+        context->stream, triangle(arguments->uplo, arguments->diag), arguments->beta, tiles[0]);
 
     if (is_ok(status) && arguments->symmetry == HERMITIAN && is_complex(tiles[0].type))
-        return routines->fill(executor->stream, main_diagonal, zero, imaginary_parts(tiles[0]));
+        return routines->fill(context->stream, main_diagonal, zero, imaginary_parts(tiles[0]));
     return status;
 }
 
@@ -47,15 +48,15 @@ const Kernel scale_triangle_kernel = {
     .run = run_scale_triangle,
 };
 
-static Status run_triangularize(const Executor *executor, const Arguments *arguments,
+static Status run_triangularize(const KernelContext *context, const Arguments *arguments,
                                 const Tile tiles[])
 {
-    BandUpdate *fill = executor->routines->fill;
-    const Status status = fill(
-        executor->stream, triangle(other_uplo(arguments->uplo), FLA_UNIT_DIAG), zero, tiles[0]);
+    BandUpdate *fill = context->routines->fill;
+    const Status status =
+        fill(context->stream, triangle(other_uplo(arguments->uplo), FLA_UNIT_DIAG), zero, tiles[0]);
 
     if (is_ok(status) && arguments->diag == FLA_UNIT_DIAG)
-        return fill(executor->stream, main_diagonal, one, tiles[0]);
+        return fill(context->stream, main_diagonal, one, tiles[0]);
     return status;
 }
 
@@ -66,10 +67,10 @@ const Kernel triangularize_kernel = {
     .run = run_triangularize,
 };
 
-static Status run_copy(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_copy(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
     (void)arguments;
-    return executor->routines->copy(executor->stream, everything, tiles[0], tiles[1]);
+    return context->routines->copy(context->stream, everything, tiles[0], tiles[1]);
 }
 
 const Kernel copy_kernel = {
@@ -85,15 +86,15 @@ static bool has_axpy(const Routines *routines)
     return routines->axpy != NULL;
 }
 
-static Status run_axpy(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_axpy(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
     const bool flip = !is_column_major(tiles[1]) && is_column_major(tile_transposed(tiles[1]));
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     const Tile A = matrix_input(&packing, everything, flip ? tile_transposed(tiles[0]) : tiles[0]);
     const Tile B = matrix_output(&packing, everything, flip ? tile_transposed(tiles[1]) : tiles[1]);
 
     if (is_ok(packing.status))
-        packing.status = executor->routines->axpy(executor->stream, arguments->alpha, A, B);
+        packing.status = context->routines->axpy(context->stream, arguments->alpha, A, B);
     return packing_end(&packing);
 }
 

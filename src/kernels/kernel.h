@@ -25,11 +25,11 @@ typedef struct Arguments {
 } Arguments;
 
 /* Where a call runs. */
-typedef struct Executor {
+typedef struct KernelContext {
     const Routines *routines;
     Stream *stream;
     int *pivot; /* host memory that holds FLA_SUCCESS until a pivot fails */
-} Executor;
+} KernelContext;
 
 /* The loops of cpu/tiny.c. */
 typedef enum TinyLoop {
@@ -56,7 +56,7 @@ typedef struct Kernel {
     TinyLoop tiny;
     double (*multiplications)(const Tile tiles[]);
     bool (*runs_on)(const Routines *routines); /* NULL if it needs only what every back end has */
-    Status (*run)(const Executor *executor, const Arguments *arguments, const Tile tiles[]);
+    Status (*run)(const KernelContext *context, const Arguments *arguments, const Tile tiles[]);
     const FLASH_Access *access; /* to each operand; NULL for a built-in kernel */
 } Kernel;
 

@@ -2,12 +2,12 @@
 
 Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n)
 {
-    const Executor *executor = packing->executor;
+    const KernelContext *context = packing->context;
     Tile tile = tile_packed(type, m, n, NULL);
 
     if (is_ok(packing->status))
         packing->status =
-            executor->routines->reserve(executor->stream, tile_bytes(tile), &tile.memory);
+            context->routines->reserve(context->stream, tile_bytes(tile), &tile.memory);
     if (is_ok(packing->status))
         packing->workspace[packing->count++] = tile.memory;
     return tile;
@@ -15,11 +15,11 @@ Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n)
 
 Tile packed_input(Packing *packing, Band band, Tile tile)
 {
-    const Executor *executor = packing->executor;
+    const KernelContext *context = packing->context;
     const Tile copy = scratch_tile(packing, tile.type, tile.m, tile.n);
 
     if (is_ok(packing->status))
-        packing->status = executor->routines->copy(executor->stream, band, tile, copy);
+        packing->status = context->routines->copy(context->stream, band, tile, copy);
     return copy;
 }
 
@@ -34,8 +34,8 @@ Tile packed_output(Packing *packing, Band band, Tile C)
 
 Status unpack(Packing *packing)
 {
-    const Routines *routines = packing->executor->routines;
-    Stream *stream = packing->executor->stream;
+    const Routines *routines = packing->context->routines;
+    Stream *stream = packing->context->stream;
     Status status = packing->status;
 
     if (is_ok(status) && packing->output_is_packed)

@@ -9,7 +9,7 @@
 #include "kernels/kernel.h"
 
 typedef struct Packing {
-    const Executor *executor;
+    const KernelContext *context;
     Status status; /* call the routine only if this is ok */
     void *workspace[MAX_OPERANDS];
     unsigned count;
@@ -19,12 +19,12 @@ typedef struct Packing {
 } Packing;
 
 /* The rest is set when it is needed: clearing it all would show in a tiny problem. */
-static inline Packing packing_begin(const Executor *executor)
+static inline Packing packing_begin(const KernelContext *context)
 {
     Packing packing;
 
-    packing.executor = executor;
-    packing.status = all_well;
+    packing.context = context;
+    packing.status = status_ok;
     packing.count = 0;
     packing.output_is_packed = false;
     return packing;

@@ -11,12 +11,12 @@ static bool has_gemm(const Routines *routines)
     return routines->gemm && routines->gemv;
 }
 
-FLATTENED static Status run_gemm(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_gemm(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    const Routines *routines = executor->routines;
+    const Routines *routines = context->routines;
     const bool flip = prefers_transpose(tiles[2]); /* C' := alpha B' A' + beta C' */
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     Tile A = flip ? tile_transposed(tiles[1]) : tiles[0];
     Tile B = flip ? tile_transposed(tiles[0]) : tiles[1];
     Tile C = flip ? tile_transposed(tiles[2]) : tiles[2];
@@ -27,7 +27,7 @@ FLATTENED static Status run_gemm(const Executor *executor, const Arguments *argu
     C = is_vector ? vector_output(&packing, C) : matrix_output(&packing, everything, C);
     if (is_ok(packing.status))
         packing.status = (is_vector ? routines->gemv : routines->gemm)(
-            executor->stream, arguments->alpha, A, B, arguments->beta, C);
+            context->stream, arguments->alpha, A, B, arguments->beta, C);
     return packing_end(&packing);
 }
 
@@ -51,11 +51,11 @@ static bool has_herk(const Routines *routines)
     return routines->herk != NULL;
 }
 
-FLATTENED static Status run_herk(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_herk(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
     const bool hermitian = arguments->symmetry == HERMITIAN && is_complex(tiles[0].type);
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     Triangle C = triangle_of(arguments, tiles[1]);
     Tile A = tiles[0];
 
@@ -68,9 +68,8 @@ FLATTENED static Status run_herk(const Executor *executor, const Arguments *argu
                             : plain_input(&packing, everything, A);
     C.tile = matrix_output(&packing, triangle(C.uplo, C.diag), C.tile);
     if (is_ok(packing.status))
-        packing.status =
-            executor->routines->herk(executor->stream, hermitian ? HERMITIAN : SYMMETRIC,
-                                     arguments->alpha, A, arguments->beta, C);
+        packing.status = context->routines->herk(context->stream, hermitian ? HERMITIAN : SYMMETRIC,
+                                                 arguments->alpha, A, arguments->beta, C);
     return packing_end(&packing);
 }
 
@@ -90,11 +89,11 @@ static bool has_hemm(const Routines *routines)
     return routines->hemm != NULL;
 }
 
-FLATTENED static Status run_hemm(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_hemm(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
     const bool flip = !is_column_major(tiles[2]) && prefers_transpose(tiles[2]);
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     Triangle A = triangle_of(arguments, tiles[0]);
 
     A = flip ? triangle_transposed(A) : A;
@@ -106,8 +105,8 @@ FLATTENED static Status run_hemm(const Executor *executor, const Arguments *argu
     const Tile C = matrix_output(&packing, everything, flip ? tile_transposed(tiles[2]) : tiles[2]);
 
     if (is_ok(packing.status))
-        packing.status = executor->routines->hemm(executor->stream, flip ? FLA_RIGHT : FLA_LEFT,
-                                                  arguments->alpha, A, B, arguments->beta, C);
+        packing.status = context->routines->hemm(context->stream, flip ? FLA_RIGHT : FLA_LEFT,
+                                                 arguments->alpha, A, B, arguments->beta, C);
     return packing_end(&packing);
 }
 

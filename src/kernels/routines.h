@@ -9,7 +9,7 @@ typedef struct Status {
     const char *cause; /* static text */
 } Status;
 
-static const Status all_well = {FLA_SUCCESS, NULL};
+static const Status status_ok = {FLA_SUCCESS, NULL};
 
 static inline bool is_ok(Status status)
 {
@@ -45,8 +45,8 @@ typedef Status TriangularVectorUpdate(Stream *stream, Triangle A, Tile x);
 /* Leaves *pivot alone, or sets it to the row that failed, by the time the stream gets past here. */
 typedef Status Factorization(Stream *stream, Triangle A, int *pivot);
 
-/* Passes over the rows of tall matrices, for the eigensolver. See tall_routines.h. */
-typedef struct TallRoutines TallRoutines;
+/* Passes over the rows of tall matrices, for the eigensolver. See multivector_routines.h. */
+typedef struct MultivectorRoutines MultivectorRoutines;
 
 /*
  * No tile is empty, and all sizes and strides fit an int. An output matrix is column-major and not
@@ -83,7 +83,7 @@ typedef struct Routines {
      */
     Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile X);
 
-    const TallRoutines *tall;
+    const MultivectorRoutines *multivector;
 } Routines;
 
 static inline Triangle triangle_transposed(Triangle A)

@@ -18,10 +18,11 @@ bool update_packs_triangle(Tile A, Tile B)
 }
 
 /* B := alpha f(A) B, by the routine for f that suits B: for a vector, or for either side. */
-static Status run_update(const Executor *executor, const Arguments *arguments, const Tile tiles[],
-                         TriangularUpdate *on_matrix, TriangularVectorUpdate *on_vector)
+static Status run_update(const KernelContext *context, const Arguments *arguments,
+                         const Tile tiles[], TriangularUpdate *on_matrix,
+                         TriangularVectorUpdate *on_vector)
 {
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     Triangle A = triangle_of(arguments, tiles[0]);
     Tile B = tiles[1];
 
@@ -30,9 +31,9 @@ static Status run_update(const Executor *executor, const Arguments *arguments, c
         B = vector_output(&packing, B);
         if (is_ok(packing.status) && !is_one(arguments->alpha))
             packing.status =
-                executor->routines->scale(executor->stream, everything, arguments->alpha, B);
+                context->routines->scale(context->stream, everything, arguments->alpha, B);
         if (is_ok(packing.status))
-            packing.status = on_vector(executor->stream, A, B);
+            packing.status = on_vector(context->stream, A, B);
     } else {
         const bool flip = flips(B);
 
@@ -40,7 +41,7 @@ static Status run_update(const Executor *executor, const Arguments *arguments, c
         B = matrix_output(&packing, everything, flip ? tile_transposed(B) : B);
         if (is_ok(packing.status))
             packing.status =
-                on_matrix(executor->stream, flip ? FLA_RIGHT : FLA_LEFT, arguments->alpha, A, B);
+                on_matrix(context->stream, flip ? FLA_RIGHT : FLA_LEFT, arguments->alpha, A, B);
     }
     return packing_end(&packing);
 }
@@ -50,11 +51,10 @@ static bool has_trsm(const Routines *routines)
     return routines->trsm && routines->trsv;
 }
 
-FLATTENED static Status run_trsm(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_trsm(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_update(executor, arguments, tiles, executor->routines->trsm,
-                      executor->routines->trsv);
+    return run_update(context, arguments, tiles, context->routines->trsm, context->routines->trsv);
 }
 
 const Kernel trsm_kernel = {
@@ -71,11 +71,10 @@ static bool has_trmm(const Routines *routines)
     return routines->trmm && routines->trmv;
 }
 
-FLATTENED static Status run_trmm(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_trmm(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_update(executor, arguments, tiles, executor->routines->trmm,
-                      executor->routines->trmv);
+    return run_update(context, arguments, tiles, context->routines->trmm, context->routines->trmv);
 }
 
 const Kernel trmm_kernel = {
@@ -96,11 +95,11 @@ static double factorization_multiplications(const Tile tiles[])
  * A := f(A), for an f that commutes with conjugating. If it also commutes with transposing, the
  * routine gets a row-major A transposed.
  */
-static Status run_factorization(const Executor *executor, const Arguments *arguments, Tile tile,
+static Status run_factorization(const KernelContext *context, const Arguments *arguments, Tile tile,
                                 Factorization *routine, bool commutes)
 {
     const bool flip = prefers_transpose(tile);
-    Packing packing = packing_begin(executor);
+    Packing packing = packing_begin(context);
     Triangle A = triangle_of(arguments, tile);
 
     A = flip ? triangle_transposed(A) : A;
@@ -108,7 +107,7 @@ static Status run_factorization(const Executor *executor, const Arguments *argum
     A.tile = matrix_output(&packing, triangle(A.uplo, A.diag), A.tile);
     A = flip && !commutes ? triangle_transposed(A) : A;
     if (is_ok(packing.status))
-        packing.status = routine(executor->stream, A, executor->pivot);
+        packing.status = routine(context->stream, A, context->pivot);
     return packing_end(&packing);
 }
 
@@ -117,10 +116,10 @@ static bool has_trinv(const Routines *routines)
     return routines->trinv != NULL;
 }
 
-FLATTENED static Status run_trinv(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_trinv(const KernelContext *context, const Arguments *arguments,
                                   const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->trinv, false);
+    return run_factorization(context, arguments, tiles[0], context->routines->trinv, false);
 }
 
 const Kernel trinv_kernel = {
@@ -139,10 +138,10 @@ static bool has_chol(const Routines *routines)
     return routines->chol != NULL;
 }
 
-FLATTENED static Status run_chol(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_chol(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->chol, true);
+    return run_factorization(context, arguments, tiles[0], context->routines->chol, true);
 }
 
 const Kernel chol_kernel = {
@@ -161,10 +160,10 @@ static bool has_ttmm(const Routines *routines)
     return routines->ttmm != NULL;
 }
 
-FLATTENED static Status run_ttmm(const Executor *executor, const Arguments *arguments,
+FLATTENED static Status run_ttmm(const KernelContext *context, const Arguments *arguments,
                                  const Tile tiles[])
 {
-    return run_factorization(executor, arguments, tiles[0], executor->routines->ttmm, true);
+    return run_factorization(context, arguments, tiles[0], context->routines->ttmm, true);
 }
 
 const Kernel ttmm_kernel = {

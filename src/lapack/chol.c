@@ -1,6 +1,6 @@
 /* The Cholesky factorization, and solves with its factor. */
 #include "lapack/lapack.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 
 /* Each step finishes one more row, from the factor above it. */
 static void bordered(FLA_Obj A, dim_t first_row)

@@ -3,8 +3,8 @@
 #define TRIFLAME_LAPACK_LAPACK_H
 
 #include "blas/blas.h"
-#include "blas/problem.h"
 #include "blas/variants.h"
+#include "dispatch/dispatch.h"
 
 static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
 static const FLA_Uplo upper = FLA_UPPER_TRIANGULAR;

@@ -2,8 +2,8 @@
 #ifndef TRIFLAME_LAPACK_PIVOTS_H
 #define TRIFLAME_LAPACK_PIVOTS_H
 
-#include "blas/problem.h"
-#include "supermatrix/region.h"
+#include "dispatch/dispatch.h"
+#include "supermatrix/graph/region.h"
 
 /* A call cannot read device memory, nor a matrix that its region may not have computed yet. */
 static inline bool can_look_at(Entry entry, FLA_Obj A)

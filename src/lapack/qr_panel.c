@@ -1,7 +1,7 @@
 /* The diagonal block of a QR panel, taken apart for the block update that follows it. */
 #include "lapack/lapack.h"
 #include "lapack/pivots.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 
 /* Keeps the lower triangle. */
 static void triangularize(FLA_Diag diag, FLA_Obj A)

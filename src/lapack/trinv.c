@@ -1,11 +1,11 @@
 /* The inverse of a triangular matrix. */
 #include <fenv.h>
 
+#include "backends/cpu/condition.h"
 #include "base/leaves.h"
-#include "kernels/cpu/condition.h"
 #include "lapack/lapack.h"
 #include "lapack/pivots.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 
 /* A X = I by substitution, with X over A. So are `lazy` and variant 1, and A X - I stays small. */
 static void eager(FLA_Diag diag, FLA_Obj A, dim_t first_row)

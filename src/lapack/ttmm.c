@@ -1,6 +1,6 @@
 /* The product of a triangle's adjoint with the triangle. */
 #include "lapack/lapack.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 
 static void variant_1(FLA_Obj A)
 {

@@ -2,8 +2,9 @@
 #include "base/elements.h"
 #include "netlib/routines.h"
 
-void netlib_trxm(Call *call, StepKind kind, char side, char uplo, char trans, char diag, int64_t m,
-                 int64_t n, const void *alpha, const void *a, int64_t lda, void *b, int64_t ldb)
+void netlib_trxm(FortranCall *call, StepKind kind, char side, char uplo, char trans, char diag,
+                 int64_t m, int64_t n, const void *alpha, const void *a, int64_t lda, void *b,
+                 int64_t ldb)
 {
     const FLA_Side from = read_side(call, 1, side);
     const Case is = read_case(call, 2, uplo, trans, diag);
@@ -23,7 +24,7 @@ void netlib_trxm(Call *call, StepKind kind, char side, char uplo, char trans, ch
         call_run(call, &step);
 }
 
-void netlib_trxv(Call *call, StepKind kind, char uplo, char trans, char diag, int64_t n,
+void netlib_trxv(FortranCall *call, StepKind kind, char uplo, char trans, char diag, int64_t n,
                  const void *a, int64_t lda, void *x, int64_t incx)
 {
     const Case is = read_case(call, 1, uplo, trans, diag);
@@ -42,8 +43,8 @@ static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
     return tile_part(AB, uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - diagonals, 0, diagonals, AB.n);
 }
 
-void netlib_tbsv(Call *call, char uplo, char trans, char diag, int64_t n, int64_t k, const void *a,
-                 int64_t lda, void *x, int64_t incx)
+void netlib_tbsv(FortranCall *call, char uplo, char trans, char diag, int64_t n, int64_t k,
+                 const void *a, int64_t lda, void *x, int64_t incx)
 {
     const Case is = read_case(call, 1, uplo, trans, diag);
     const dim_t order = read_size(call, 4, n);

@@ -18,7 +18,7 @@ static void copy_reversed(Tile from, Tile to)
         memcpy(target + i * to.rs * size, source + (from.m - 1 - i) * from.rs * size, size);
 }
 
-static void copy_output(const Call *call, Tile from, Tile to)
+static void copy_output(const FortranCall *call, Tile from, Tile to)
 {
     if (call->is_reversed)
         copy_reversed(from, to);
@@ -26,7 +26,7 @@ static void copy_output(const Call *call, Tile from, Tile to)
         tile_copy(call->band, from, to);
 }
 
-SELDOM static FLA_Error run_on_copy(const Call *call, const Step *step, Resources resources)
+SELDOM static FLA_Error run_on_copy(const FortranCall *call, const Step *step, Resources resources)
 {
     const Tile copy = tile_packed(call->type, call->given.m, call->given.n,
                                   library_allocate(tile_bytes(call->given)));
@@ -52,7 +52,7 @@ static bool fits_32_bits(const Tile *A)
  * Fortran may keep the output in a part of the input's rectangle that is not referenced. The
  * library scales the column of a subnormal pivot in place, which a failure would leave behind.
  */
-static bool needs_copy(const Call *call, const Step *step)
+static bool needs_copy(const FortranCall *call, const Step *step)
 {
     return call->is_reversed || (step->A && tiles_overlap(*step->A, call->given) != DISJOINT) ||
            (step->kind == TRINV && step->is.diag == FLA_NONUNIT_DIAG &&
@@ -60,7 +60,7 @@ static bool needs_copy(const Call *call, const Step *step)
 }
 
 /* After an error, the output is as it was. */
-static FLA_Error run_in_library(const Call *call, const Step *step)
+static FLA_Error run_in_library(const FortranCall *call, const Step *step)
 {
     if (!fits_32_bits(step->A) || !fits_32_bits(&call->given))
         return FLA_SIZE_TOO_LARGE;
@@ -78,7 +78,7 @@ static FLA_Error run_in_library(const Call *call, const Step *step)
 }
 
 /* The next BLAS may be OpenBLAS, which hangs where it has no room for a buffer. */
-SELDOM static void fall_back(Call *call, const Step *step)
+SELDOM static void fall_back(FortranCall *call, const Step *step)
 {
     const bool has_room = free_address_space() / 2 > OPENBLAS_BUFFER_BYTES;
 
@@ -88,7 +88,7 @@ SELDOM static void fall_back(Call *call, const Step *step)
     call->status = call->next ? FLA_SUCCESS : run_by_loops(step, call->given, call->is_reversed);
 }
 
-void call_run(Call *call, const Step *step)
+void call_run(FortranCall *call, const Step *step)
 {
     if (call->illegal || call->status != FLA_SUCCESS || call->next || tile_is_empty(call->given))
         return;
@@ -118,7 +118,7 @@ static bool logs_calls(void)
     return answer == YES;
 }
 
-void call_end(const Call *call, void *info)
+void call_end(const FortranCall *call, void *info)
 {
     if (logs_calls())
         fprintf(stderr, "triflame: %s, %lu x %lu, %d-bit integers: %s\n", call->symbol,

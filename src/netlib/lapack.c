@@ -2,7 +2,7 @@
 #include "base/elements.h"
 #include "netlib/routines.h"
 
-void netlib_trtri(Call *call, char uplo, char diag, int64_t n, void *a, int64_t lda)
+void netlib_trtri(FortranCall *call, char uplo, char diag, int64_t n, void *a, int64_t lda)
 {
     const Case is = {read_uplo(call, 1, uplo), FLA_NO_TRANSPOSE, read_diag(call, 2, diag)};
     const dim_t order = read_size(call, 3, n);
@@ -11,7 +11,7 @@ void netlib_trtri(Call *call, char uplo, char diag, int64_t n, void *a, int64_t 
     call_run(call, &(Step){TRINV, .is = is});
 }
 
-void netlib_trtrs(Call *call, char uplo, char trans, char diag, int64_t n, int64_t nrhs,
+void netlib_trtrs(FortranCall *call, char uplo, char trans, char diag, int64_t n, int64_t nrhs,
                   const void *a, int64_t lda, void *b, int64_t ldb)
 {
     const Case is = read_case(call, 1, uplo, trans, diag);
@@ -32,7 +32,7 @@ static Case whole_triangle(FLA_Uplo uplo)
     return (Case){uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG};
 }
 
-void netlib_potrs(Call *call, char uplo, int64_t n, int64_t nrhs, const void *a, int64_t lda,
+void netlib_potrs(FortranCall *call, char uplo, int64_t n, int64_t nrhs, const void *a, int64_t lda,
                   void *b, int64_t ldb)
 {
     const Case is = whole_triangle(read_uplo(call, 1, uplo));
@@ -44,7 +44,7 @@ void netlib_potrs(Call *call, char uplo, int64_t n, int64_t nrhs, const void *a,
 }
 
 /* The arguments that potrf, potri and lauum share. */
-static Case read_triangle(Call *call, char uplo, int64_t n, void *a, int64_t lda)
+static Case read_triangle(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
 {
     const Case is = whole_triangle(read_uplo(call, 1, uplo));
     const dim_t order = read_size(call, 2, n);
@@ -53,7 +53,7 @@ static Case read_triangle(Call *call, char uplo, int64_t n, void *a, int64_t lda
     return is;
 }
 
-void netlib_potrf(Call *call, char uplo, int64_t n, void *a, int64_t lda)
+void netlib_potrf(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
 {
     call_run(call, &(Step){CHOL, .is = read_triangle(call, uplo, n, a, lda)});
 }
@@ -62,7 +62,7 @@ void netlib_potrf(Call *call, char uplo, int64_t n, void *a, int64_t lda)
  * With X = inv(U), the product X X^H needs U X - I to be small, but trinv bounds X U - I. The lower
  * triangle U^T is the factor of the transposed matrix, and its inverse has the right residual.
  */
-void netlib_potri(Call *call, char uplo, int64_t n, void *a, int64_t lda)
+void netlib_potri(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
 {
     const bool is_upper = read_triangle(call, uplo, n, a, lda).uplo == FLA_UPPER_TRIANGULAR;
     const Case lower = whole_triangle(FLA_LOWER_TRIANGULAR);
@@ -71,7 +71,7 @@ void netlib_potri(Call *call, char uplo, int64_t n, void *a, int64_t lda)
     call_run(call, &(Step){TTMM, lower, .transposes_output = is_upper});
 }
 
-void netlib_lauum(Call *call, char uplo, int64_t n, void *a, int64_t lda)
+void netlib_lauum(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
 {
     call_run(call, &(Step){TTMM, .is = read_triangle(call, uplo, n, a, lda)});
 }

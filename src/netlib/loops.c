@@ -3,9 +3,9 @@
 
 #include <complex.h>
 
+#include "backends/cpu/strided.h"
 #include "base/elements.h"
 #include "base/object.h"
-#include "kernels/cpu/walk.h"
 
 #define TYPED_LOOPS "netlib/loops_typed.h"
 #include "base/each_type.h"
@@ -17,8 +17,8 @@ static void add_product(int sign, Tile A, Tile x, Tile y)
                                                        add_product_z};
 
     if (!tile_is_empty(A))
-        loops[type_index(y.type)](sign, walk_of(&A, false, false), (long)A.m, (long)A.n,
-                                  walk_of(&x, false, false), walk_of(&y, false, false));
+        loops[type_index(y.type)](sign, strided_view(&A, false, false), (long)A.m, (long)A.n,
+                                  strided_view(&x, false, false), strided_view(&y, false, false));
 }
 
 static Tile rows_of(Tile x, dim_t first, dim_t count)

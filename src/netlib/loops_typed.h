@@ -1,6 +1,6 @@
 /* The inner loop of loops.c, once for each datatype. */
 #if defined(REAL) && defined(PARTS) && defined(TYPED)
-#include "kernels/cpu/walk_typed.h"
+#include "backends/cpu/strided_typed.h"
 
 static INLINED void TYPED(accumulate)(REAL sign, Number a, Number x, Number *y)
 {
@@ -13,7 +13,7 @@ static INLINED void TYPED(accumulate)(REAL sign, Number a, Number x, Number *y)
     }
 }
 
-static void TYPED(add_product)(int sign, Walk A, long m, long n, Walk x, Walk y)
+static void TYPED(add_product)(int sign, Strided A, long m, long n, Strided x, Strided y)
 {
     if (n == 1 || (m > 1 && labs(A.down) <= labs(A.across))) {
         for (long j = 0; j < n; j++) {

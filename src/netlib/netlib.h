@@ -6,7 +6,7 @@
 #ifndef TRIFLAME_NETLIB_NETLIB_H
 #define TRIFLAME_NETLIB_NETLIB_H
 
-#include "kernels/cpu/openblas.h"
+#include "backends/cpu/openblas.h"
 
 typedef void FortranTrtrs(const char *uplo, const char *trans, const char *diag, const int *n,
                           const int *nrhs, const void *a, const int *lda, void *b, const int *ldb,

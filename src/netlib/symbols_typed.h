@@ -5,7 +5,7 @@ void TYPED(trsm)(const char *side, const char *uplo, const char *trans, const ch
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    Call call = CALL("TRSM ");
+    FortranCall call = CALL("TRSM ");
 
     netlib_trxm(&call, TRSM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
                 INTEGER(lda), b, INTEGER(ldb));
@@ -16,7 +16,7 @@ void TYPED(trmm)(const char *side, const char *uplo, const char *trans, const ch
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    Call call = CALL("TRMM ");
+    FortranCall call = CALL("TRMM ");
 
     netlib_trxm(&call, TRMM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
                 INTEGER(lda), b, INTEGER(ldb));
@@ -26,7 +26,7 @@ void TYPED(trmm)(const char *side, const char *uplo, const char *trans, const ch
 void TYPED(trsv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    Call call = CALL("TRSV ");
+    FortranCall call = CALL("TRSV ");
 
     netlib_trxv(&call, TRSV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
     END(NULL, uplo, trans, diag, n, a, lda, x, incx);
@@ -35,7 +35,7 @@ void TYPED(trsv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(trmv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    Call call = CALL("TRMV ");
+    FortranCall call = CALL("TRMV ");
 
     netlib_trxv(&call, TRMV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
     END(NULL, uplo, trans, diag, n, a, lda, x, incx);
@@ -44,7 +44,7 @@ void TYPED(trmv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(tbsv)(const char *uplo, const char *trans, const char *diag, const int *n, const int *k,
                  const void *a, const int *lda, void *x, const int *incx)
 {
-    Call call = CALL("TBSV ");
+    FortranCall call = CALL("TBSV ");
 
     netlib_tbsv(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(k), a, INTEGER(lda), x,
                 INTEGER(incx));
@@ -54,7 +54,7 @@ void TYPED(tbsv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(trtri)(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
                   int *info)
 {
-    Call call = CALL("TRTRI");
+    FortranCall call = CALL("TRTRI");
 
     netlib_trtri(&call, *uplo, *diag, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, diag, n, a, lda, info);
@@ -64,7 +64,7 @@ void TYPED(trtrs)(const char *uplo, const char *trans, const char *diag, const i
                   const int *nrhs, const void *a, const int *lda, void *b, const int *ldb,
                   int *info)
 {
-    Call call = CALL("TRTRS");
+    FortranCall call = CALL("TRTRS");
 
     netlib_trtrs(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b,
                  INTEGER(ldb));
@@ -73,7 +73,7 @@ void TYPED(trtrs)(const char *uplo, const char *trans, const char *diag, const i
 
 void TYPED(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    Call call = CALL("POTRF");
+    FortranCall call = CALL("POTRF");
 
     netlib_potrf(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);
@@ -82,7 +82,7 @@ void TYPED(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *
 void TYPED(potrs)(const char *uplo, const int *n, const int *nrhs, const void *a, const int *lda,
                   void *b, const int *ldb, int *info)
 {
-    Call call = CALL("POTRS");
+    FortranCall call = CALL("POTRS");
 
     netlib_potrs(&call, *uplo, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b, INTEGER(ldb));
     END(info, uplo, n, nrhs, a, lda, b, ldb, info);
@@ -90,7 +90,7 @@ void TYPED(potrs)(const char *uplo, const int *n, const int *nrhs, const void *a
 
 void TYPED(potri)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    Call call = CALL("POTRI");
+    FortranCall call = CALL("POTRI");
 
     netlib_potri(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);
@@ -98,7 +98,7 @@ void TYPED(potri)(const char *uplo, const int *n, void *a, const int *lda, int *
 
 void TYPED(lauum)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    Call call = CALL("LAUUM");
+    FortranCall call = CALL("LAUUM");
 
     netlib_lauum(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);

@@ -2,8 +2,8 @@
 #ifndef TRIFLAME_UTILITIES_ARGUMENTS_H
 #define TRIFLAME_UTILITIES_ARGUMENTS_H
 
+#include "backends/cpu/cpu.h"
 #include "base/check.h"
-#include "kernels/cpu/cpu.h"
 #include "utilities/host_blas.h"
 
 void check_conj(Check *check, FLA_Conj conj);

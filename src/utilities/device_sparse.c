@@ -1,33 +1,33 @@
 /* Sparse matrices from arrays in device memory. They are checked and sorted on the host. */
+#include "backends/cpu/cpu.h"
 #include "base/memory.h"
 #include "base/sparse_create.h"
-#include "kernels/cpu/cpu.h"
-#include "supermatrix/census.h"
-#include "supermatrix/site.h"
+#include "supermatrix/exec/memory_space.h"
+#include "supermatrix/exec/runtime_info.h"
 
 enum {
     LONGEST_PIECE = 1 << 28 /* a copy counts its elements in an int */
 };
 
 /* A host copy of `count` things of that size, which the caller frees. NULL on an error. */
-static void *fetch(Site site, const char *name, const void *array, dim_t count, size_t size)
+static void *fetch(MemorySpace space, const char *name, const void *array, dim_t count, size_t size)
 {
-    void *copy = allocate_zeros(site.check, (double)count, size, name);
+    void *copy = allocate_zeros(space.check, (double)count, size, name);
 
     if (!copy)
         return NULL;
 
     const Tile words = tile_packed(FLA_INT, count * size / sizeof(int), 1, (void *)array);
     const Status status =
-        site.where.backend->guest->locate(words, site.where.queue, &site.where.device);
+        space.where.backend->interop->locate(words, space.where.queue, &space.where.device);
 
     if (!is_ok(status))
-        refuse(site.check, status.code, "%s: %s", name, status.cause);
+        refuse(space.check, status.code, "%s: %s", name, status.cause);
     for (dim_t first = 0; first < words.m; first += LONGEST_PIECE) {
         const dim_t length = min_dim(LONGEST_PIECE, words.m - first);
 
-        site_get(site, tile_part(words, first, 0, length, 1),
-                 object_over(tile_packed(FLA_INT, length, 1, (int *)copy + first), &(Base){0}));
+        space_get(space, tile_part(words, first, 0, length, 1),
+                  object_over(tile_packed(FLA_INT, length, 1, (int *)copy + first), &(Base){0}));
     }
     return copy;
 }
@@ -36,20 +36,20 @@ static FLA_Error create_from_device(const char *function, Compressed given, void
                                     FLA_Sparse *A)
 {
     Check check = check_call(function);
-    Site site = {&check, {.queue = queue}};
+    MemorySpace space = {&check, {.queue = queue}};
 
     check_compressed(&check, &given, A);
     if (failed(&check) ||
-        check_status(&check, backend_alone(KIND_CUDA, &site.where.backend)) != FLA_SUCCESS)
+        check_status(&check, backend_alone(KIND_CUDA, &space.where.backend)) != FLA_SUCCESS)
         return check.error;
 
-    void *starts = fetch(site, "row_starts", given.starts.array, given.m + 1, given.starts.size);
+    void *starts = fetch(space, "row_starts", given.starts.array, given.m + 1, given.starts.size);
 
     given.starts.array = starts;
 
     const dim_t entries = count_entries(&check, &given);
-    void *columns = fetch(site, "columns", given.columns.array, entries, given.columns.size);
-    void *values = fetch(site, "values", given.values, entries, type_size(given.datatype));
+    void *columns = fetch(space, "columns", given.columns.array, entries, given.columns.size);
+    void *values = fetch(space, "values", given.values, entries, type_size(given.datatype));
 
     given.columns.array = columns;
     given.values = values;

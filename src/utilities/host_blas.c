@@ -2,10 +2,10 @@
 
 #include <pthread.h>
 
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/fortran.h"
+#include "backends/cpu/openblas.h"
 #include "base/elements.h"
-#include "kernels/cpu/cpu.h"
-#include "kernels/cpu/fortran.h"
-#include "kernels/cpu/openblas.h"
 #include "kernels/layout.h"
 
 /* Complex symv and syr come from LAPACK, whose Fortran takes the length of a string too. */
@@ -52,7 +52,7 @@ static Status loading;
 
 static void load(void)
 {
-    loading = all_well;
+    loading = status_ok;
     for (int r = 0; r < ROUTINES && is_ok(loading); r++) {
         for (int t = 0; t < FLOATING_TYPES; t++) {
             entries[r][t] = openblas_symbol(names[r][t]);
@@ -82,7 +82,7 @@ static void *entry(Routine routine, Tile operand)
 /* For a call whose largest operand is A. */
 static Packing enter(Tile A)
 {
-    static const Executor host = {.routines = &plain_routines};
+    static const KernelContext host = {.routines = &plain_routines};
 
     openblas_enter_for((double)A.m * (double)A.n);
     return packing_begin(&host);

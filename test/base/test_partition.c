@@ -20,7 +20,7 @@ static Edges edges(dim_t length, bool from_start, dim_t done, dim_t step)
                       : (Edges){{0, length - next, length - done, length}};
 }
 
-static Edges halves(dim_t length, bool from_start, dim_t done)
+static Edges split(dim_t length, bool from_start, dim_t done)
 {
     return (Edges){{0, edges(length, from_start, done, 0).at[1], length}};
 }
@@ -57,7 +57,7 @@ static void sweep_from_quadrant(FLA_Obj A, FLA_Quadrant start, dim_t mb, dim_t n
 
     assert_success(FLA_Part_2x2(A, q, q + 1, q + 2, q + 3, mb, nb, start));
     for (dim_t i = min(mb, m), j = min(nb, n), turn = 0; turn < 9; turn++) {
-        assert_grid(A, q, 2, halves(m, top, i), 2, halves(n, left, j));
+        assert_grid(A, q, 2, split(m, top, i), 2, split(n, left, j));
         assert_success(FLA_Merge_2x2(q[0], q[1], q[2], q[3], a));
         assert_grid(A, a, 1, whole(m), 1, whole(n));
         assert_success(FLA_Repart_2x2_to_3x3(q[0], q[1], a, a + 1, a + 2, a + 3, a + 4, a + 5, q[2],
@@ -80,7 +80,7 @@ static void sweep_rows(FLA_Obj A, FLA_Side start, dim_t mb)
 
     assert_success(FLA_Part_2x1(A, h, h + 1, 0, start));
     for (dim_t i = 0, turn = 0; turn < 9; turn++, i += FLA_Obj_length(a[1])) {
-        assert_grid(A, h, 2, halves(m, top, i), 1, across);
+        assert_grid(A, h, 2, split(m, top, i), 1, across);
         assert_success(FLA_Merge_2x1(h[0], h[1], a));
         assert_grid(A, a, 1, whole(m), 1, across);
         assert_success(
@@ -100,7 +100,7 @@ static void sweep_columns(FLA_Obj A, FLA_Side start, dim_t nb)
 
     assert_success(FLA_Part_1x2(A, h, h + 1, 0, start));
     for (dim_t j = 0, turn = 0; turn < 9; turn++, j += FLA_Obj_width(a[1])) {
-        assert_grid(A, h, 1, down, 2, halves(n, left, j));
+        assert_grid(A, h, 1, down, 2, split(n, left, j));
         assert_success(FLA_Merge_1x2(h[0], h[1], a));
         assert_grid(A, a, 1, down, 1, whole(n));
         assert_success(

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "base/object.h"
-#include "kernels/proxies.h"
+#include "supermatrix/exec/stream_handles.h"
 #include "support/device.h"
 #include "support/program.h"
 
@@ -15,46 +15,46 @@ enum {
 };
 
 static Program program;
-static Twin twins[3]; /* identities, each in its own stream */
+static Mirror mirrors[3]; /* identities, each in its own stream */
 static FLA_Obj A, B, C, H;
 
-static Twin identity_in(const Program *owner, Stream *stream)
+static Mirror identity_in(const Program *owner, Stream *stream)
 {
     FLA_Obj host;
 
     assert_success(FLA_Obj_create(FLA_DOUBLE, ORDER, ORDER, 0, 0, &host));
     assert_success(FLA_Set_to_identity(host));
-    return twin_of(owner, stream, host);
+    return mirror_of(owner, stream, host);
 }
 
-static void assert_multiple_and_free(Twin twin, double factor)
+static void assert_multiple_and_free(Mirror mirror, double factor)
 {
-    bring_home(twin);
-    assert_same(contents(twin.host), combined(factor, identity(ORDER), 0, identity(ORDER)));
-    free_twins(&twin, 1);
-    assert_success(FLA_Obj_free(&twin.host));
+    bring_home(mirror);
+    assert_same(contents(mirror.host), combined(factor, identity(ORDER), 0, identity(ORDER)));
+    free_mirrors(&mirror, 1);
+    assert_success(FLA_Obj_free(&mirror.host));
     forget_matrices();
 }
 
 static void begin(void)
 {
     program = program_begin(&(void *){&one_test_device});
-    for (size_t k = 0; k < COUNT(twins); k++)
-        twins[k] = identity_in(&program, program.streams[k]);
-    A = twins[0].device;
-    B = twins[1].device;
-    C = twins[2].device;
-    H = twins[0].host;
+    for (size_t k = 0; k < COUNT(mirrors); k++)
+        mirrors[k] = identity_in(&program, program.streams[k]);
+    A = mirrors[0].device;
+    B = mirrors[1].device;
+    C = mirrors[2].device;
+    H = mirrors[0].host;
 }
 
 /* A and B must be as they were, and C so many times as large. */
 static void end(double factor)
 {
-    assert_multiple_and_free(twins[0], 1);
-    assert_multiple_and_free(twins[1], 1);
-    assert_multiple_and_free(twins[2], factor);
+    assert_multiple_and_free(mirrors[0], 1);
+    assert_multiple_and_free(mirrors[1], 1);
+    assert_multiple_and_free(mirrors[2], factor);
     program_end(&program);
-    assert_int_equal(test_device_proxies(), 0);
+    assert_int_equal(test_device_handles(), 0);
     assert_int_equal(test_device_counts().leaks, 0);
 }
 
@@ -112,21 +112,21 @@ TEST(memories_do_not_mix)
                    "A and B");
     assert_refused(FLA_Obj_attach_cuda_buffer(&number, 0, 0, NULL, &A), FLA_WRONG_MEMORY, "buffer");
     assert_refused(FLA_Obj_attach_cuda_buffer(NULL, 0, 0, NULL, &A), FLA_NULL_POINTER, "buffer");
-    assert_refused(FLA_Obj_attach_cuda_buffer(twins[0].memory, 1, 2, NULL, &A), FLA_INVALID_STRIDES,
-                   "cs = 2");
+    assert_refused(FLA_Obj_attach_cuda_buffer(mirrors[0].memory, 1, 2, NULL, &A),
+                   FLA_INVALID_STRIDES, "cs = 2");
     assert_success(FLASH_Obj_create_without_buffer(FLA_DOUBLE, ORDER, ORDER, 1, &block, &other));
-    assert_refused(FLA_Obj_attach_cuda_buffer(twins[0].memory, 0, 0, NULL, &other),
+    assert_refused(FLA_Obj_attach_cuda_buffer(mirrors[0].memory, 0, 0, NULL, &other),
                    FLA_INVALID_ELEMTYPE, "A is hierarchical");
     FLASH_Obj_free_without_buffer(&other);
 
     assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 1, 1, &other));
-    assert_success(FLA_Obj_attach_cuda_buffer(twins[0].memory, 0, 0, NULL, &other));
+    assert_success(FLA_Obj_attach_cuda_buffer(mirrors[0].memory, 0, 0, NULL, &other));
     assert_success(FLA_Obj_attach_buffer(&number, 0, 0, &other));
     assert_false(FLA_Obj_is_on_device(other));
     assert_success(FLA_Obj_free_without_buffer(&other));
 
     const Program second = program_on_card(program.backend, 1);
-    const Twin elsewhere = identity_in(&second, second.streams[0]);
+    const Mirror elsewhere = identity_in(&second, second.streams[0]);
 
     assert_refused(FLA_Copy(A, elsewhere.device), FLA_WRONG_MEMORY,
                    "A is on device 0, but B is on device 1");
@@ -141,7 +141,7 @@ TEST(only_pivots_are_waited_for)
     begin();
 
     const unsigned long finishes = test_device_counts().finishes;
-    const unsigned long proxies = test_device_proxies();
+    const unsigned long handles = test_device_handles();
     const unsigned long moves = test_device_moves();
 
     test_device_hold(program.streams[2], true);
@@ -151,7 +151,7 @@ TEST(only_pivots_are_waited_for)
     assert_int_equal(test_device_counts().finishes, finishes);
     assert_success(FLA_SPDinv(LOWER, A));
     assert_int_equal(test_device_counts().finishes, finishes + 1);
-    assert_int_equal(test_device_proxies(), proxies);
+    assert_int_equal(test_device_handles(), handles);
     assert_int_equal(test_device_moves(), moves);
     test_device_hold(program.streams[2], false);
     end(2);
@@ -186,10 +186,10 @@ TEST(a_thread_that_waits_holds_up_no_other)
 }
 
 /* The test device stops the program if a proxy's steps run out of turn. */
-TEST(many_streams_in_flight_share_a_bounded_set_of_proxies)
+TEST(many_streams_in_flight_share_a_bounded_set_of_handles)
 {
-    Stream *streams[3 * MOST_PROXIES];
-    Twin many[COUNT(streams)];
+    Stream *streams[3 * MOST_HANDLES];
+    Mirror many[COUNT(streams)];
 
     begin();
     for (size_t k = 0; k < COUNT(streams); k++) {
@@ -200,7 +200,7 @@ TEST(many_streams_in_flight_share_a_bounded_set_of_proxies)
         test_device_hold(streams[k], true);
         assert_success(FLA_Scal(FLA_TWO, many[k].device));
     }
-    assert_int_equal(test_device_proxies(), MOST_PROXIES);
+    assert_int_equal(test_device_handles(), MOST_HANDLES);
     for (size_t k = COUNT(streams); k-- > 0;)
         test_device_hold(streams[k], false);
     for (size_t k = 0; k < COUNT(streams); k++) {
@@ -219,14 +219,14 @@ TEST(a_fault_is_reported_and_the_next_call_works)
         {FAULT_OPEN, 1}, {FAULT_EVENT, 1}, {FAULT_EVENT, 2}, {FAULT_KERNEL, 1}, {FAULT_EVENT, 3}};
 
     begin();
-    assert_success(destroy_proxies().code);
+    assert_success(destroy_stream_handles().code);
     for (size_t k = 0; k < COUNT(faults); k++) {
         test_device_inject(faults[k].fault, faults[k].nth);
         assert_refused(FLA_Gemm(PLAIN, PLAIN, FLA_TWO, A, B, FLA_ZERO, C), FLA_DEVICE_FAILURE,
                        "FLA_Gemm: injected fault");
     }
     assert_success(FLA_Gemm(PLAIN, PLAIN, FLA_THREE, A, B, FLA_ZERO, C));
-    assert_int_equal(test_device_proxies(), 1);
+    assert_int_equal(test_device_handles(), 1);
     end(3);
 }
 
@@ -237,7 +237,7 @@ int main(void)
         cmocka_unit_test(memories_do_not_mix),
         cmocka_unit_test(only_pivots_are_waited_for),
         cmocka_unit_test(a_thread_that_waits_holds_up_no_other),
-        cmocka_unit_test(many_streams_in_flight_share_a_bounded_set_of_proxies),
+        cmocka_unit_test(many_streams_in_flight_share_a_bounded_set_of_handles),
         cmocka_unit_test(a_fault_is_reported_and_the_next_call_works),
     };
 

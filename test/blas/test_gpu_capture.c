@@ -134,8 +134,8 @@ static void finalize_waits_for_the_programs_streams_beside_a_capture(void **stat
 {
     const Program program = program_begin(state);
     int (*query)(void *) = driver_function("cuStreamQuery");
-    Twin t[] = {filled_twin(&program, program.streams[0], 4096, FLA_ONE),
-                filled_twin(&program, program.streams[0], 4096, FLA_ZERO)};
+    Mirror t[] = {filled_mirror(&program, program.streams[0], 4096, FLA_ONE),
+                  filled_mirror(&program, program.streams[0], 4096, FLA_ZERO)};
 
     for (unsigned k = 0; k < 50; k++)
         assert_success(FLA_Gemm(FLA_NO_TRANSPOSE, FLA_NO_TRANSPOSE, FLA_ONE, t[0].device,
@@ -143,7 +143,7 @@ static void finalize_waits_for_the_programs_streams_beside_a_capture(void **stat
     assert_capture_survives(finalizes, BLOCKING, GLOBAL_MODE);
     assert_int_equal(query(queue_for(&program, program.streams[0])), 0);
     assert_filled_with(t[1], 50 * 4096);
-    free_packed_twins(t, COUNT(t));
+    free_packed_mirrors(t, COUNT(t));
     program_end(&program);
 }
 

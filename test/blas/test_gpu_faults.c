@@ -1,7 +1,7 @@
 /* Faults on a real card, where the errors are CUDA's own and work is in flight when they come. */
 #include <stdatomic.h>
 
-#include "supermatrix/fleet.h"
+#include "supermatrix/device/devices.h"
 #include "support/inversion.h"
 #include "support/program.h"
 
@@ -145,15 +145,15 @@ static void a_card_that_has_filled_up_does_what_it_can(void **state)
 
 static void the_cores_take_over_from_a_lost_context(void **state)
 {
-    Census census;
+    RuntimeInfo info;
 
     use_faulty_card(state);
 
     Inversion a = inversion_create(2000, 500);
 
     assert_true(try_fault(&a, WILD_PRODUCT, 2));
-    take_census(&census);
-    assert_true(census.cpu_tasks >= inversion_tasks(4));
+    get_runtime_info(&info);
+    assert_true(info.cpu_tasks >= inversion_tasks(4));
     inversion_free(&a);
     FLA_Finalize();
 }

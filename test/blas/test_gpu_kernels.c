@@ -8,15 +8,15 @@
 
 static Program program;
 
-static Twin on_device(Trial *trial, Dense A)
+static Mirror on_device(Trial *trial, Dense A)
 {
-    return random_twin(&program, program.streams[0], trial, A);
+    return random_mirror(&program, program.streams[0], trial, A);
 }
 
-static Dense result_of(Twin twin)
+static Dense result_of(Mirror mirror)
 {
-    bring_home(twin);
-    return contents(twin.host);
+    bring_home(mirror);
+    return contents(mirror.host);
 }
 
 /* Each column of `few` again and again, so that a wide solve is cheap to check. */
@@ -38,8 +38,8 @@ static void try_solve(Trial *trial, dim_t n, unsigned variant)
     const FLA_Diag diag = all_diags[random_below(&trial->seed, 2)];
     const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
     const Dense few = random_matrix(trial->type, n, min(sides, 3), &trial->seed);
-    const Twin A = on_device(trial, stored);
-    const Twin B = on_device(trial, repeated(few, sides));
+    const Mirror A = on_device(trial, stored);
+    const Mirror B = on_device(trial, repeated(few, sides));
 
     assert_success(FLA_Trsm(FLA_LEFT, uplo, trans, diag, FLA_TWO, A.device, B.device));
 
@@ -51,7 +51,7 @@ static void try_solve(Trial *trial, dim_t n, unsigned variant)
                                      combined(2, few, 0, few)),
                  30 * epsilon_of(trial->type));
     assert_small(trial->type, combined(1, X, -1, repeated(first, sides)), norm(X));
-    free_twins((Twin[]){A, B}, 2);
+    free_mirrors((Mirror[]){A, B}, 2);
 }
 
 static void solves_fit_any_shape(void **state)
@@ -75,8 +75,8 @@ static void try_nan_of_all_ones(Trial *trial, dim_t n, unsigned variant)
     assert_success(FLA_Obj_create(trial->type, n, n, 0, 0, &host));
     memset(FLA_Obj_buffer_at_view(host), 0xff, n * n * FLA_Obj_elem_size(host));
 
-    const Twin A = on_device(trial, identity(n));
-    const Twin B = twin_of(&program, program.streams[0], host);
+    const Mirror A = on_device(trial, identity(n));
+    const Mirror B = mirror_of(&program, program.streams[0], host);
 
     if (variant < 4)
         assert_success(FLA_Trsm(FLA_LEFT, LOWER, FLA_NO_TRANSPOSE, FLA_UNIT_DIAG, FLA_ONE, A.device,
@@ -84,7 +84,7 @@ static void try_nan_of_all_ones(Trial *trial, dim_t n, unsigned variant)
     else
         assert_status(FLA_Chol(LOWER, B.device), 0);
     assert_true(isnan(creal(AT(result_of(B), n - 1, 0))));
-    free_twins((Twin[]){A, B}, 2);
+    free_mirrors((Mirror[]){A, B}, 2);
     FLA_Obj_free(&host);
 }
 
@@ -167,15 +167,15 @@ static void try_long_band(Trial *trial, dim_t n, unsigned variant)
 
     const Dense b = rounded(trial->type, B);
     const Dense stored = op(FLA_CONJ_NO_TRANSPOSE, backward ? backwards(rows) : rows);
-    const Twin AB = on_device(trial, stored);
-    const Twin X = on_device(trial, backward ? backwards(b) : b);
+    const Mirror AB = on_device(trial, stored);
+    const Mirror X = on_device(trial, backward ? backwards(b) : b);
 
     assert_success(FLA_Tbsv(backward ? LOWER : FLA_UPPER_TRIANGULAR, FLA_CONJ_TRANSPOSE, NONUNIT,
                             AB.device, X.device));
     assert_under("the backward error",
                  band_error(rows, backward ? backwards(result_of(X)) : result_of(X), b),
                  30 * epsilon_of(trial->type));
-    free_twins((Twin[]){AB, X}, 2);
+    free_mirrors((Mirror[]){AB, X}, 2);
 }
 
 static void long_bands_are_stable_in_each_component(void **state)
@@ -186,7 +186,7 @@ static void long_bands_are_stable_in_each_component(void **state)
 }
 
 /* Whole numbers keep these exact: L is all ones, so L L' holds min(i, j) + 1. */
-static Twin counting_twin(FLA_Datatype type, dim_t n, bool is_factor)
+static Mirror counting_mirror(FLA_Datatype type, dim_t n, bool is_factor)
 {
     FLA_Obj host;
 
@@ -196,21 +196,21 @@ static Twin counting_twin(FLA_Datatype type, dim_t n, bool is_factor)
         tile_fill(everything, (Scalar){(double)k + 1, 0}, tile_part(tile_of(host), k, k, n - k, 1));
         tile_fill(everything, (Scalar){(double)k + 1, 0}, tile_part(tile_of(host), k, k, 1, n - k));
     }
-    return twin_of(&program, program.streams[0], host);
+    return mirror_of(&program, program.streams[0], host);
 }
 
-static void free_counting_twin(Twin twin)
+static void free_counting_mirror(Mirror mirror)
 {
-    free_twins(&twin, 1);
-    FLA_Obj_free(&twin.whole_host);
+    free_mirrors(&mirror, 1);
+    FLA_Obj_free(&mirror.whole_host);
 }
 
 /* That the triangle holds these on its diagonal, beside it, and everywhere else. */
-static void assert_diagonals(Twin twin, FLA_Uplo uplo, const double values[3])
+static void assert_diagonals(Mirror mirror, FLA_Uplo uplo, const double values[3])
 {
-    bring_home(twin);
+    bring_home(mirror);
 
-    const Tile A = uplo == LOWER ? tile_of(twin.host) : tile_transposed(tile_of(twin.host));
+    const Tile A = uplo == LOWER ? tile_of(mirror.host) : tile_transposed(tile_of(mirror.host));
 
     for (dim_t j = 0; j < A.n; j++) {
         for (dim_t i = j; i < A.m; i++) {
@@ -225,32 +225,32 @@ static void assert_diagonals(Twin twin, FLA_Uplo uplo, const double values[3])
 static void try_large_factors(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant / 2 % 2];
-    const Twin A = counting_twin(trial->type, n, false);
+    const Mirror A = counting_mirror(trial->type, n, false);
 
     assert_success(FLA_Chol(uplo, A.device));
     assert_diagonals(A, uplo, (double[]){1, 1, 1});
     assert_success(FLA_Trinv(uplo, NONUNIT, A.device));
     assert_diagonals(A, uplo, (double[]){1, -1, 0});
-    free_counting_twin(A);
+    free_counting_mirror(A);
 }
 
 static void try_late_failures(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant % 2];
     const dim_t row = n - 70;
-    Twin A = counting_twin(trial->type, n, false);
+    Mirror A = counting_mirror(trial->type, n, false);
     FLA_Obj host = A.whole_host;
 
-    free_twins(&A, 1);
+    free_mirrors(&A, 1);
     tile_put(tile_of(host), row, row, zero);
-    A = twin_of(&program, program.streams[0], host);
+    A = mirror_of(&program, program.streams[0], host);
     assert_status(FLA_Trinv(uplo, NONUNIT, A.device), (FLA_Error)row);
     assert_success(FLA_Obj_create_copy_of(FLA_NO_TRANSPOSE, A.host, &host));
     bring_home(A);
     assert_true(FLA_Obj_equals(A.host, host));
     assert_status(FLA_Chol(uplo, A.device), (FLA_Error)row);
     FLA_Obj_free(&host);
-    free_counting_twin(A);
+    free_counting_mirror(A);
 }
 
 /* Past one leaf of Chol, one panel of Trinv, and one launch of Trsv. */
@@ -260,7 +260,7 @@ static void large_triangles_come_in_pieces(void **state)
     for_each_large_trial(try_large_factors, 4, 5901);
     for_each_large_trial(try_late_failures, 2, 5901);
 
-    const Twin A = counting_twin(FLA_FLOAT, 34001, true);
+    const Mirror A = counting_mirror(FLA_FLOAT, 34001, true);
     Trial trial = trial_begin(FLA_FLOAT, FORM_FLAT, 1);
     const Dense ones = repeated(identity(1), 34001);
     const Dense b = zeros(ones.n, 1);
@@ -268,19 +268,19 @@ static void large_triangles_come_in_pieces(void **state)
     for (dim_t i = 0; i < b.m; i++)
         b.at[i] = (double)i + 1;
     for (int k = 0; k < 2; k++) {
-        const Twin x = on_device(&trial, k ? backwards(b) : b);
+        const Mirror x = on_device(&trial, k ? backwards(b) : b);
 
         assert_success(
             FLA_Trsv(LOWER, k ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE, NONUNIT, A.device, x.device));
         assert_same(result_of(x), op(FLA_TRANSPOSE, ones));
-        free_twins(&x, 1);
+        free_mirrors(&x, 1);
     }
     trial_end(&trial);
-    free_counting_twin(A);
+    free_counting_mirror(A);
     program_end(&program);
 }
 
-static Twin whole_numbers(Trial *trial, dim_t m, dim_t n)
+static Mirror whole_numbers(Trial *trial, dim_t m, dim_t n)
 {
     FLA_Obj host;
 
@@ -289,7 +289,7 @@ static Twin whole_numbers(Trial *trial, dim_t m, dim_t n)
         FLA_DOUBLE_COMPLEX_PTR(host)
     [k] = (dcomplex){(double)random_below(&trial->seed, 9) - 4,
                      (double)random_below(&trial->seed, 9) - 4};
-    return twin_of(&program, program.streams[0], host);
+    return mirror_of(&program, program.streams[0], host);
 }
 
 /* Exact in any order of addition, so the host's product must be the same to the bit. */
@@ -300,9 +300,9 @@ static void try_odd_product(Trial *trial, dim_t k, unsigned variant)
     const FLA_Trans b = transes[variant / 3];
     const dim_t m = 1001;
     const dim_t n = 1103;
-    Twin t[] = {a == FLA_NO_TRANSPOSE ? whole_numbers(trial, m, k) : whole_numbers(trial, k, m),
-                b == FLA_NO_TRANSPOSE ? whole_numbers(trial, k, n) : whole_numbers(trial, n, k),
-                whole_numbers(trial, m, n)};
+    Mirror t[] = {a == FLA_NO_TRANSPOSE ? whole_numbers(trial, m, k) : whole_numbers(trial, k, m),
+                  b == FLA_NO_TRANSPOSE ? whole_numbers(trial, k, n) : whole_numbers(trial, n, k),
+                  whole_numbers(trial, m, n)};
 
     assert_success(FLA_Gemm(a, b, FLA_TWO, t[0].device, t[1].device, FLA_THREE, t[2].device));
     assert_success(FLA_Gemm(a, b, FLA_TWO, t[0].host, t[1].host, FLA_THREE, t[2].host));
@@ -310,7 +310,7 @@ static void try_odd_product(Trial *trial, dim_t k, unsigned variant)
     const Dense expected = contents(t[2].host);
 
     assert_same(result_of(t[2]), expected);
-    free_packed_twins(t, COUNT(t));
+    free_packed_mirrors(t, COUNT(t));
 }
 
 /* Past one panel of the copies that align them. */

@@ -1,6 +1,6 @@
 /* Calls on a device's memory, against the same calls on the host. */
 #include "base/object.h"
-#include "supermatrix/fleet.h"
+#include "supermatrix/device/devices.h"
 #include "support/program.h"
 
 #define LOWER   FLA_LOWER_TRIANGULAR
@@ -9,13 +9,13 @@
 
 static Program program;
 
-static Twin packed_twin(Trial *trial, Dense A, Stream *stream)
+static Mirror packed_mirror(Trial *trial, Dense A, Stream *stream)
 {
     FLA_Obj host;
 
     assert_success(FLA_Obj_create(trial->type, A.m, A.n, 0, 0, &host));
     assert_success(FLA_Copy(operand(trial, A), host));
-    return twin_of(&program, stream, host);
+    return mirror_of(&program, stream, host);
 }
 
 static Dense scaled(const Trial *trial, double factor, Dense A)
@@ -23,7 +23,7 @@ static Dense scaled(const Trial *trial, double factor, Dense A)
     return rounded(trial->type, combined(factor, A, 0, A));
 }
 
-#define BOTH(twin) (twin).host, (twin).memory
+#define BOTH(mirror) (mirror).host, (mirror).memory
 
 static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
 {
@@ -31,13 +31,13 @@ static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
     const FLA_Trans trans = all_transes[variant / 2 % 4];
     const FLA_Side side = all_sides[variant / 8 % 2];
     const Dense well = random_positive_definite(trial->type, n, &trial->seed);
-    const Twin A = packed_twin(trial, scaled(trial, 1 / (double)n, well), NULL);
-    const Twin B = packed_twin(trial, random_matrix(trial->type, n, n, &trial->seed), NULL);
-    const Twin C = packed_twin(trial, well, NULL);
-    const Twin x = packed_twin(trial, random_matrix(trial->type, n, 1, &trial->seed), NULL);
-    const Twin y = packed_twin(trial, random_matrix(trial->type, 1, n, &trial->seed), NULL);
+    const Mirror A = packed_mirror(trial, scaled(trial, 1 / (double)n, well), NULL);
+    const Mirror B = packed_mirror(trial, random_matrix(trial->type, n, n, &trial->seed), NULL);
+    const Mirror C = packed_mirror(trial, well, NULL);
+    const Mirror x = packed_mirror(trial, random_matrix(trial->type, n, 1, &trial->seed), NULL);
+    const Mirror y = packed_mirror(trial, random_matrix(trial->type, 1, n, &trial->seed), NULL);
     const Dense band = random_matrix(trial->type, 3, n, &trial->seed);
-    const Twin AB = packed_twin(trial, scaled(trial, 0.125, band), NULL);
+    const Mirror AB = packed_mirror(trial, scaled(trial, 0.125, band), NULL);
 
     assert_success(FLA_Trsm_external_gpu(side, uplo, trans, NONUNIT, FLA_TWO, BOTH(A), BOTH(B)));
     assert_success(FLA_Trsm_external(side, uplo, trans, NONUNIT, FLA_TWO, A.host, B.host));
@@ -75,7 +75,7 @@ static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
     assert_success(FLA_Trinv_external_gpu(uplo, NONUNIT, BOTH(A)));
     assert_success(FLA_Trinv_blk_external(uplo, NONUNIT, A.host));
     assert_agree(A);
-    free_packed_twins((Twin[]){A, B, C, x, y, AB}, 6);
+    free_packed_mirrors((Mirror[]){A, B, C, x, y, AB}, 6);
 }
 
 static void external_calls_match_the_host(void **state)
@@ -153,7 +153,7 @@ static FLA_Error take_step(unsigned step, unsigned variant, Objects o)
 }
 
 /* Each operand is in a stream of its own choosing. */
-static void make_operands(Trial *trial, dim_t n, unsigned variant, Twin t[OPERANDS])
+static void make_operands(Trial *trial, dim_t n, unsigned variant, Mirror t[OPERANDS])
 {
     const Dense well = random_positive_definite(trial->type, n, &trial->seed);
     const Dense matrices[OPERANDS] = {
@@ -166,13 +166,13 @@ static void make_operands(Trial *trial, dim_t n, unsigned variant, Twin t[OPERAN
     Stream *const streams[] = {NULL, program.streams[0], program.streams[1], program.streams[2]};
 
     for (size_t k = 0; k < OPERANDS; k++)
-        t[k] = random_twin(&program, streams[random_below(&trial->seed, 4)], trial, matrices[k]);
+        t[k] = random_mirror(&program, streams[random_below(&trial->seed, 4)], trial, matrices[k]);
 }
 
 /* A third of the flat calls go by blocks. */
 static void try_ordinary_calls(Trial *trial, dim_t n, unsigned variant)
 {
-    Twin t[OPERANDS];
+    Mirror t[OPERANDS];
 
     make_operands(trial, n, variant, t);
 
@@ -189,7 +189,7 @@ static void try_ordinary_calls(Trial *trial, dim_t n, unsigned variant)
         assert_success(take_step(step, variant, host));
         assert_agree(t[outputs[step]]);
     }
-    free_twins(t, COUNT(t));
+    free_mirrors(t, COUNT(t));
 }
 
 static void ordinary_calls_match_the_host(void **state)
@@ -209,7 +209,7 @@ static void *wide_memory;
 /* The operands lie one under another, in columns so far apart that a row spans the whole. */
 static void try_wide_array(Trial *trial, dim_t n, unsigned variant)
 {
-    Twin t[OPERANDS];
+    Mirror t[OPERANDS];
     FLA_Obj wide[OPERANDS];
     FLA_Obj whole;
 
@@ -232,7 +232,7 @@ static void try_wide_array(Trial *trial, dim_t n, unsigned variant)
         assert_success(FLA_Copy(wide[outputs[step]], t[outputs[step]].device));
         assert_agree(t[outputs[step]]);
     }
-    free_twins(t, OPERANDS);
+    free_mirrors(t, OPERANDS);
     assert_success(FLA_Obj_free_without_buffer(&whole));
 }
 
@@ -258,30 +258,30 @@ static void try_failures(Trial *trial, dim_t n, unsigned variant)
 
     AT(singular, (dim_t)row, (dim_t)row) = AT(singular, n - 1, n - 1) = 0;
 
-    Twin twins[] = {random_twin(&program, program.streams[0], trial, singular),
-                    random_twin(&program, program.streams[1], trial, singular),
-                    packed_twin(trial, singular, NULL)};
+    Mirror mirrors[] = {random_mirror(&program, program.streams[0], trial, singular),
+                        random_mirror(&program, program.streams[1], trial, singular),
+                        packed_mirror(trial, singular, NULL)};
 
     FLASH_Queue_set_block_size((dim_t[]){0, 0, 16, 2}[variant / 2 % 4]);
-    assert_status(FLA_Trinv(uplo, NONUNIT, twins[0].device), row);
+    assert_status(FLA_Trinv(uplo, NONUNIT, mirrors[0].device), row);
     FLASH_Queue_begin();
-    assert_success(FLASH_Trinv(uplo, NONUNIT, twins[0].device));
+    assert_success(FLASH_Trinv(uplo, NONUNIT, mirrors[0].device));
     assert_status(FLASH_Queue_end(), row);
-    bring_home(twins[0]);
-    assert_same(contents(twins[0].host), singular);
+    bring_home(mirrors[0]);
+    assert_same(contents(mirrors[0].host), singular);
     FLASH_Queue_set_block_size((dim_t[]){0, 16}[variant / 4 % 2]);
-    assert_status(FLA_Chol(uplo, twins[0].device), row);
-    assert_status(FLA_SPDinv(uplo, twins[1].device), row);
+    assert_status(FLA_Chol(uplo, mirrors[0].device), row);
+    assert_status(FLA_SPDinv(uplo, mirrors[1].device), row);
     FLASH_Queue_set_block_size(0);
 
     if (program.kind == KIND_CUDA) {
-        assert_status(FLA_Trinv_external_gpu(uplo, NONUNIT, BOTH(twins[2])), row);
-        bring_home(twins[2]);
-        assert_same(contents(twins[2].host), singular);
-        assert_status(FLA_SPDinv_external_gpu(uplo, BOTH(twins[2])), row);
+        assert_status(FLA_Trinv_external_gpu(uplo, NONUNIT, BOTH(mirrors[2])), row);
+        bring_home(mirrors[2]);
+        assert_same(contents(mirrors[2].host), singular);
+        assert_status(FLA_SPDinv_external_gpu(uplo, BOTH(mirrors[2])), row);
     }
-    free_twins(twins, 2);
-    free_packed_twins(&twins[2], 1);
+    free_mirrors(mirrors, 2);
+    free_packed_mirrors(&mirrors[2], 1);
 }
 
 static void pivots_are_reported_by_row(void **state)
@@ -298,7 +298,7 @@ static void attaching_checks_the_pointer(void **state)
 
     program = program_begin(state);
 
-    Twin A = filled_twin(&program, NULL, 2, FLA_ONE);
+    Mirror A = filled_mirror(&program, NULL, 2, FLA_ONE);
 
     assert_refused(FLA_Obj_attach_cuda_buffer(pageable, 0, 0, NULL, &A.device), FLA_WRONG_MEMORY,
                    "buffer is host memory");
@@ -314,7 +314,7 @@ static void attaching_checks_the_pointer(void **state)
     assert_success(FLA_Trinv(LOWER, NONUNIT, A.device));
     assert_true(((double *)pinned)[0] == 0.25 && ((double *)pinned)[3] == 0.5);
     assert_success(program.backend->release_pinned(program.context, pinned).code);
-    free_packed_twins(&A, 1);
+    free_packed_mirrors(&A, 1);
     program_end(&program);
 }
 

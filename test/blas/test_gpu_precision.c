@@ -2,8 +2,8 @@
  * The variables that make cuBLAS drop digits do not reach our products. Each product here only
  * moves its numbers, so it is exact in IEEE arithmetic, and any lost bit shows.
  */
-#include "blas/tall.h"
-#include "kernels/cpu/openblas.h"
+#include "backends/cpu/openblas.h"
+#include "eigen/multivector.h"
 #include "support/program.h"
 
 #define LOWER FLA_LOWER_TRIANGULAR
@@ -33,13 +33,13 @@ enum {
 static FLA_Error (*const products[])(FLA_Obj A, FLA_Obj B, FLA_Obj C) = {gemm, hemm, trmm};
 
 /* Random numbers, which use every bit of the type. */
-static Twin random_square(const Program *program, FLA_Datatype type, dim_t n)
+static Mirror random_square(const Program *program, FLA_Datatype type, dim_t n)
 {
     FLA_Obj A;
 
     assert_success(FLA_Obj_create(type, n, n, 0, 0, &A));
     assert_success(FLA_Random_matrix(A));
-    return twin_of(program, program->streams[0], A);
+    return mirror_of(program, program->streams[0], A);
 }
 
 static void assert_same_numbers(FLA_Obj A, FLA_Obj B)
@@ -60,9 +60,9 @@ static void products_are_exact(void **state)
         assert_success(FLA_Obj_create(all_types[t], n, n, 0, 0, &unit));
         assert_success(FLA_Set_to_identity(unit));
 
-        Twin m[] = {twin_of(&program, program.streams[0], unit),
-                    random_square(&program, all_types[t], n),
-                    random_square(&program, all_types[t], n)};
+        Mirror m[] = {mirror_of(&program, program.streams[0], unit),
+                      random_square(&program, all_types[t], n),
+                      random_square(&program, all_types[t], n)};
 
         for (size_t k = 0; k < COUNT(products); k++) {
             const unsigned long tasks = device_totals().tasks;
@@ -77,17 +77,17 @@ static void products_are_exact(void **state)
             bring_home(m[2]);
             assert_same_numbers(m[2].host, m[1].host);
         }
-        free_packed_twins(m, COUNT(m));
+        free_packed_mirrors(m, COUNT(m));
     }
     program_end(&program);
 }
 
-static Tile tall_copy(Site site, FLA_Obj A)
+static Tile multivector_copy(MemorySpace space, FLA_Obj A)
 {
     const Tile copy =
-        tile_transposed(site_allocate(site, FLA_Obj_datatype(A), A.n, A.m, "a tall matrix"));
+        tile_transposed(space_allocate(space, FLA_Obj_datatype(A), A.n, A.m, "a tall matrix"));
 
-    site_put(site, A, copy);
+    space_put(space, A, copy);
     return copy;
 }
 
@@ -100,19 +100,19 @@ static void the_eigensolvers_inner_products_are_exact(void **state)
     use_machine_at_scale(state);
     assert_success(openblas_load().code);
     for (size_t t = 0; t < COUNT(all_types); t++) {
-        const Site site = site_by_settings(&check, all_types[t], 1, true);
+        const MemorySpace space = space_by_settings(&check, all_types[t], 1, true);
         Trial trial = trial_begin(all_types[t], FORM_FLAT, t);
         const Dense y = random_matrix(trial.type, n, width, &trial.seed);
         const Dense s = {n, width, identity(n).at};
-        const Tile S = tall_copy(site, operand(&trial, s));
-        const Tile Y = tall_copy(site, operand(&trial, y));
+        const Tile S = multivector_copy(space, operand(&trial, s));
+        const Tile Y = multivector_copy(space, operand(&trial, y));
         const FLA_Obj G = operand(&trial, zeros(width, width));
 
         describe_case("type %d", trial.type);
-        assert_true(is_device(site));
-        inner_products(site, S, Y, tile_of(G));
-        site_free(site, S);
-        site_free(site, Y);
+        assert_true(is_device(space));
+        inner_products(space, S, Y, tile_of(G));
+        space_free(space, S);
+        space_free(space, Y);
         assert_success(check.error);
         assert_same(contents(G), times(op(FLA_TRANSPOSE, s), y));
         trial_end(&trial);

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "base/object.h"
-#include "kernels/proxies.h"
+#include "supermatrix/exec/stream_handles.h"
 #include "support/cuda_driver.h"
 #include "support/program.h"
 
@@ -19,9 +19,9 @@ static void streams_are_ordered_both_ways(void **state)
 
     const dim_t n = is_simulated(&program) ? 4 : 1024;
     const double order = (double)n;
-    Twin t[] = {filled_twin(&program, program.streams[0], n, FLA_ONE),
-                filled_twin(&program, program.streams[1], n, FLA_ZERO),
-                filled_twin(&program, program.streams[2], n, FLA_ZERO)};
+    Mirror t[] = {filled_mirror(&program, program.streams[0], n, FLA_ONE),
+                  filled_mirror(&program, program.streams[1], n, FLA_ZERO),
+                  filled_mirror(&program, program.streams[2], n, FLA_ZERO)};
 
     for (unsigned round = 0; round < (is_simulated(&program) ? 20 : 3); round++) {
         assert_success(
@@ -33,12 +33,12 @@ static void streams_are_ordered_both_ways(void **state)
         assert_success(FLA_Axpy(FLA_ONE, t[2].device, t[1].device));
         assert_filled_with(t[1], round % 2 ? 0 : order * order);
     }
-    free_packed_twins(t, COUNT(t));
+    free_packed_mirrors(t, COUNT(t));
     program_end(&program);
 }
 
 typedef struct Worker {
-    Twin twin;
+    Mirror mirror;
     FLA_Error status;
     pthread_t thread;
 } Worker;
@@ -47,7 +47,7 @@ typedef struct Worker {
 static void *invert_again_and_again(void *argument)
 {
     Worker *worker = argument;
-    const FLA_Obj A = worker->twin.device;
+    const FLA_Obj A = worker->mirror.device;
 
     worker->status = FLA_SUCCESS;
     for (unsigned k = 0; k < 10 && worker->status == FLA_SUCCESS; k++)
@@ -67,7 +67,7 @@ static void run_workers(Worker workers[], size_t count)
         assert_int_equal(pthread_join(workers[k].thread, NULL), 0);
     for (size_t k = 0; k < count; k++) {
         assert_status(workers[k].status, k % 2 ? 0 : 1);
-        free_packed_twins(&workers[k].twin, 1);
+        free_packed_mirrors(&workers[k].mirror, 1);
     }
 }
 
@@ -77,8 +77,9 @@ static void threads_keep_to_their_streams(void **state)
 
     program = program_begin(state);
     for (size_t k = 0; k < COUNT(workers); k++)
-        workers[k].twin = filled_twin(&program, program.streams[k % 3],
-                                      is_simulated(&program) ? 6 : 100, k % 2 ? FLA_ZERO : FLA_ONE);
+        workers[k].mirror =
+            filled_mirror(&program, program.streams[k % 3], is_simulated(&program) ? 6 : 100,
+                          k % 2 ? FLA_ZERO : FLA_ONE);
     run_workers(workers, COUNT(workers));
     program_end(&program);
 }
@@ -90,10 +91,11 @@ static void the_per_thread_stream_works(void **state)
 
     program = program_begin(state);
     for (size_t k = 0; k < COUNT(workers); k++) {
-        Twin *twin = &workers[k].twin;
+        Mirror *mirror = &workers[k].mirror;
 
-        *twin = filled_twin(&program, program.streams[0], 100, k % 2 ? FLA_ZERO : FLA_ONE);
-        assert_success(FLA_Obj_attach_cuda_buffer(twin->memory, 0, 0, per_thread, &twin->device));
+        *mirror = filled_mirror(&program, program.streams[0], 100, k % 2 ? FLA_ZERO : FLA_ONE);
+        assert_success(
+            FLA_Obj_attach_cuda_buffer(mirror->memory, 0, 0, per_thread, &mirror->device));
     }
     run_workers(workers, COUNT(workers));
     program_end(&program);
@@ -103,9 +105,9 @@ static void the_per_thread_stream_works(void **state)
 static void streams_come_and_go(void **state)
 {
     const Backend *backend = (program = program_begin(state)).backend;
-    const unsigned turns = 2 * MOST_PROXIES;
-    Twin t[] = {filled_twin(&program, program.streams[0], 8, FLA_ONE),
-                filled_twin(&program, program.streams[0], 8, FLA_ZERO)};
+    const unsigned turns = 2 * MOST_HANDLES;
+    Mirror t[] = {filled_mirror(&program, program.streams[0], 8, FLA_ONE),
+                  filled_mirror(&program, program.streams[0], 8, FLA_ZERO)};
 
     for (unsigned k = 0; k < turns; k++) {
         Stream *stream = NULL;
@@ -119,29 +121,29 @@ static void streams_come_and_go(void **state)
         assert_success(backend->destroy_stream(stream).code);
     }
     assert_filled_with(t[1], 8.0 * turns);
-    free_packed_twins(t, COUNT(t));
+    free_packed_mirrors(t, COUNT(t));
     program_end(&program);
 }
 
 static void the_current_device_is_kept(void **state)
 {
-    const Guest *guest = (program = program_begin(state)).backend->guest;
-    Twin A = filled_twin(&program, program.streams[0], 8, FLA_ONE);
+    const Interop *interop = (program = program_begin(state)).backend->interop;
+    Mirror A = filled_mirror(&program, program.streams[0], 8, FLA_ONE);
     int cards = 0;
     int current = -1;
     ThreadState saved;
 
     assert_success(program.backend->count(&cards).code);
-    assert_success(guest->enter_device(cards - 1, &saved).code);
+    assert_success(interop->enter_device(cards - 1, &saved).code);
     assert_success(FLA_Obj_attach_cuda_buffer(A.memory, 0, 0, NULL, &A.device));
     assert_success(FLA_Scal(FLA_THREE, A.device));
     assert_status(FLA_Trinv(LOWER, FLA_UNIT_DIAG, part(A.device, 0, 0, 1, 1)), FLA_SUCCESS);
     FLA_Finalize();
-    assert_success(guest->current_device(&current).code);
+    assert_success(interop->current_device(&current).code);
     assert_int_equal(current, cards - 1);
-    assert_success(guest->leave_device(saved).code);
+    assert_success(interop->leave_device(saved).code);
     assert_filled_with(A, 3);
-    free_packed_twins(&A, 1);
+    free_packed_mirrors(&A, 1);
     program_end(&program);
 }
 
@@ -154,7 +156,7 @@ static void the_current_context_is_kept(void **state)
     int (*destroy)(void *) = driver_function("cuCtxDestroy_v2");
     int (*get_current)(void **) = driver_function("cuCtxGetCurrent");
     int (*set_current)(void *) = driver_function("cuCtxSetCurrent");
-    Twin A = filled_twin(&program, NULL, 8, FLA_ONE);
+    Mirror A = filled_mirror(&program, NULL, 8, FLA_ONE);
     void *primary = NULL;
     void *own = NULL;
     void *current = NULL;
@@ -174,7 +176,7 @@ static void the_current_context_is_kept(void **state)
 
     assert_int_equal(set_current(primary), 0);
     assert_filled_with(A, 6);
-    free_packed_twins(&A, 1);
+    free_packed_mirrors(&A, 1);
     program_end(&program);
 }
 

@@ -1,6 +1,6 @@
 /* A call on a device's memory takes half the size of its operands at most, and 256 MiB more. */
 #include "base/object.h"
-#include "kernels/proxies.h"
+#include "supermatrix/exec/stream_handles.h"
 #include "support/device.h"
 #include "support/program.h"
 
@@ -22,27 +22,27 @@ static FLA_Obj view_at(FLA_Datatype type, void *memory, Tile layout)
 
 static void make_identity(FLA_Obj A)
 {
-    Proxy *proxy = NULL;
+    StreamHandle *handle = NULL;
 
     assert_success(FLA_Scal(FLA_ZERO, A));
-    assert_success(borrow_proxy(program.backend, 0, NULL, &proxy).code);
+    assert_success(borrow_stream_handle(program.backend, 0, NULL, &handle).code);
     assert_success(
-        program.backend->routines->fill(proxy->stream, main_diagonal, one, tile_of(A)).code);
-    assert_success(return_proxy(proxy).code);
+        program.backend->routines->fill(handle->stream, main_diagonal, one, tile_of(A)).code);
+    assert_success(return_stream_handle(handle).code);
 }
 
 static void assert_workspace_fits(const char *what, FLA_Error status, FLA_Obj A, FLA_Obj B)
 {
     const size_t bytes = tile_bytes(tile_of(A)) + (is_object(B) ? tile_bytes(tile_of(B)) : 0);
-    Proxy *proxy = NULL;
+    StreamHandle *handle = NULL;
     size_t peak = 0;
 
     describe_case("%s, type %d", what, FLA_Obj_datatype(A));
     assert_success(status);
     finish_stream(&program, NULL);
-    assert_success(borrow_proxy(program.backend, 0, NULL, &proxy).code);
-    assert_success(program.backend->guest->take_workspace_peak(proxy->stream, &peak).code);
-    assert_success(return_proxy(proxy).code);
+    assert_success(borrow_stream_handle(program.backend, 0, NULL, &handle).code);
+    assert_success(program.backend->interop->take_workspace_peak(handle->stream, &peak).code);
+    assert_success(return_stream_handle(handle).code);
     assert_under("workspace", (double)peak, (double)bytes / 2 + (256 << 20) + 1);
 }
 

@@ -289,7 +289,7 @@ static unsigned long tasks_of_solve(FLA_Trans trans, dim_t rs, dim_t cs)
 {
     FLA_Obj A;
     FLA_Obj B;
-    Census census;
+    RuntimeInfo info;
 
     restart_with("2", NULL, "cpu", NULL);
     assert_success(FLA_Obj_create(FLA_COMPLEX, 128, 128, rs, cs, &A));
@@ -298,10 +298,10 @@ static unsigned long tasks_of_solve(FLA_Trans trans, dim_t rs, dim_t cs)
     assert_success(FLA_Set_to_identity(B));
     assert_success(
         FLA_Trsm(FLA_LEFT, FLA_LOWER_TRIANGULAR, trans, FLA_NONUNIT_DIAG, FLA_ONE, A, B));
-    take_census(&census);
+    get_runtime_info(&info);
     FLA_Obj_free(&A);
     FLA_Obj_free(&B);
-    return census.cpu_tasks;
+    return info.cpu_tasks;
 }
 
 /* A panel for each thread, or else two square blocks a side, lest each panel copy all of A. */

@@ -1,5 +1,5 @@
 /* The Cholesky and LU factors of the matrices in TRIFLAME_TEST_DATA, as triangles to work with. */
-#include "kernels/cpu/openblas.h"
+#include "backends/cpu/openblas.h"
 #include "support/machines.h"
 #include "support/operands.h"
 

@@ -36,15 +36,15 @@ static Dense scaled(double factor, Dense A)
 
 /* While it has a back end, the operands are in its device's memory. */
 static Program program;
-static Twin twins[8];
-static unsigned twin_count;
+static Mirror mirrors[8];
+static unsigned mirror_count;
 
 static FLA_Obj place(Trial *trial, Dense A)
 {
     if (!program.backend)
         return operand(trial, A);
-    twins[twin_count] = random_twin(&program, program.streams[0], trial, A);
-    return twins[twin_count++].device;
+    mirrors[mirror_count] = random_mirror(&program, program.streams[0], trial, A);
+    return mirrors[mirror_count++].device;
 }
 
 /* The contents of the operand that was placed last. It ends the use of all of them on a device. */
@@ -52,12 +52,12 @@ static Dense result_in(FLA_Obj X)
 {
     if (!program.backend)
         return contents(X);
-    bring_home(twins[twin_count - 1]);
+    bring_home(mirrors[mirror_count - 1]);
 
-    const Dense result = contents(twins[twin_count - 1].host);
+    const Dense result = contents(mirrors[mirror_count - 1].host);
 
-    free_twins(twins, twin_count);
-    twin_count = 0;
+    free_mirrors(mirrors, mirror_count);
+    mirror_count = 0;
     return result;
 }
 

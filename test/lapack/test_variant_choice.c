@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "kernels/cpu/cpu.h"
+#include "backends/cpu/cpu.h"
 #include "support/inversion.h"
 #include "variants.h"
 
@@ -39,12 +39,12 @@ static void run(const char *operation, dim_t n)
 
 static unsigned long tasks_of(const char *operation, dim_t n)
 {
-    Census before;
-    Census after;
+    RuntimeInfo before;
+    RuntimeInfo after;
 
-    take_census(&before);
+    get_runtime_info(&before);
     run(operation, n);
-    take_census(&after);
+    get_runtime_info(&after);
     return after.cpu_tasks - before.cpu_tasks;
 }
 
@@ -148,7 +148,7 @@ static Status note_tiles(Tile A, Tile B)
     random_bits(&fingerprint);
     if (on_product)
         on_product();
-    return all_well;
+    return status_ok;
 }
 
 static Status note_product(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)

@@ -11,15 +11,15 @@
 #ifndef TRIFLAME_TEST_MODEL_CARDS_H
 #define TRIFLAME_TEST_MODEL_CARDS_H
 
-#include "kernels/cpu/cpu.h"
-#include "supermatrix/device.h"
-#include "supermatrix/fleet.h"
+#include "backends/cpu/cpu.h"
+#include "supermatrix/device/device.h"
+#include "supermatrix/device/devices.h"
 
 enum {
     MODEL_CARDS = 8,
     SAMPLES = 2,
     STAGING_BYTES = 2 << 20,
-    MOST_EVENTS = MODEL_CARDS * (2 + KERNEL_LANES) * LANE_SLOTS
+    MOST_EVENTS = MODEL_CARDS * (2 + KERNEL_STREAMS) * STREAM_SLOTS
 };
 
 static const double link_bytes_per_second = 54e9;
@@ -159,7 +159,7 @@ static void exchange_samples(Tile host, Tile device, bool is_upward)
 static Status travel(Stream *stream, double *from, double *to, Tile tile)
 {
     occupy(stream, from, to, (double)tile_bytes(tile) / link_bytes_per_second);
-    return all_well;
+    return status_ok;
 }
 
 static bool is_pattern(Tile tile)
@@ -176,7 +176,7 @@ static Status copy_pattern(Stream *stream, const void *from, void *to, size_t by
 {
     memcpy(to, from, bytes);
     stream->pattern_clock += (double)bytes / link_bytes_per_second;
-    return all_well;
+    return status_ok;
 }
 
 static Status model_upload(Stream *stream, Tile host, Tile device)
@@ -224,41 +224,41 @@ static Status model_record(Stream *stream, Event *event)
 {
     if (event->is_timed) {
         event->time = stream->pattern_clock;
-        return all_well;
+        return status_ok;
     }
     pthread_mutex_lock(&model_lock);
     event->time = model.pending[model.pending_count++] = stream->end;
     reach_events();
     pthread_mutex_unlock(&model_lock);
-    return all_well;
+    return status_ok;
 }
 
 static Status model_wait(Stream *stream, Event *event)
 {
     stream->end = fmax(stream->end, event->time);
-    return all_well;
+    return status_ok;
 }
 
 /* Only a pattern is waited for, and that is copied at once. */
 static Status model_finish(Stream *stream)
 {
     (void)stream;
-    return all_well;
+    return status_ok;
 }
 
 static Status model_elapsed(Event *from, Event *to, double *seconds)
 {
     *seconds = to->time - from->time;
-    return all_well;
+    return status_ok;
 }
 
-static bool is_unpacking(const Channel *channel)
+static bool is_unpacking(const TransferQueue *queue)
 {
-    size_t parcels = lane_load(&channel->lane);
+    size_t chunks = stream_load(&queue->tracked);
 
-    FOR_EACH_LINK (link, channel->free)
-        parcels++;
-    return parcels < PARCELS;
+    FOR_EACH_LINK (link, queue->free)
+        chunks++;
+    return chunks < CHUNKS;
 }
 
 /* Whether every device's thread has seen all that has happened, and has done what followed. */
@@ -269,9 +269,9 @@ static bool runtime_is_at_rest(void)
     for (const Device *device = last_device(); device; device = device->previous) {
         if (!device->is_waiting || device->has_news || is_unpacking(&device->downloads))
             return false;
-        collected += device->uploads.lane.collected + device->downloads.lane.collected;
-        for (size_t k = 0; k < KERNEL_LANES; k++)
-            collected += device->lanes[k].collected;
+        collected += device->uploads.tracked.collected + device->downloads.tracked.collected;
+        for (size_t k = 0; k < KERNEL_STREAMS; k++)
+            collected += device->streams[k].collected;
     }
     return collected == model.reached;
 }
@@ -298,18 +298,18 @@ static Status model_poll(Event *event, bool *reached)
     pthread_mutex_lock(&model_lock);
     *reached = event->time <= model.now;
     pthread_mutex_unlock(&model_lock);
-    return all_well;
+    return status_ok;
 }
 
 static Status allocated(const void *memory)
 {
-    return memory ? all_well : (Status){FLA_OUT_OF_MEMORY, "no memory for the model"};
+    return memory ? status_ok : (Status){FLA_OUT_OF_MEMORY, "no memory for the model"};
 }
 
 static Status model_count(int *cards)
 {
     *cards = model.card_count;
-    return all_well;
+    return status_ok;
 }
 
 static Status model_open(int index, Context **card, DeviceFacts *facts)
@@ -319,13 +319,13 @@ static Status model_open(int index, Context **card, DeviceFacts *facts)
     *card = &model.cards[index];
     *facts = (DeviceFacts){"model", "none", .memory = (size_t)80e9, .staging_bytes = STAGING_BYTES,
                            .rates = {rate, rate}};
-    return all_well;
+    return status_ok;
 }
 
 static Status model_close(Context *card)
 {
     (void)card;
-    return all_well;
+    return status_ok;
 }
 
 static Status model_allocate(Context *card, size_t bytes, void **memory)
@@ -347,7 +347,7 @@ static Status model_release(Context *card, void *memory)
 {
     (void)card;
     free(memory);
-    return all_well;
+    return status_ok;
 }
 
 static bool model_is_pinned(Context *card, const void *memory, size_t bytes)

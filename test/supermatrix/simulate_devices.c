@@ -95,7 +95,7 @@ static bool print_row(Model setting, unsigned cards, double *alone)
         model.cards[k].speed = 1;
 
     const bool is_right = simulate();
-    const DeviceCensus moved = device_totals();
+    const DeviceInfo moved = device_totals();
 
     FLA_Finalize();
     if (!is_right) {

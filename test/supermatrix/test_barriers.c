@@ -2,7 +2,7 @@
 #include <stdatomic.h>
 
 #include "base/object.h"
-#include "supermatrix/claims.h"
+#include "supermatrix/graph/aliasing.h"
 #include "support/machines.h"
 #include "support/shortage.h"
 
@@ -127,7 +127,7 @@ static void wait_for_tasks(unsigned way)
     assert_int_equal(calls, 1);
 }
 
-static void a_wait_keeps_what_a_failure_has_spoiled(void **state)
+static void a_wait_keeps_what_a_failure_has_poisoned(void **state)
 {
     use_machine(state);
     for (unsigned way = 0; way < WAYS_TO_WAIT; way++) {
@@ -218,8 +218,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_OBJECTS(a_graph_takes_512_flat_views_and_any_number_of_leaves),
-        WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_spoiled, the_cpu),
-        WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_spoiled, one_test_device),
+        WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_poisoned, the_cpu),
+        WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_poisoned, one_test_device),
         WITH_OBJECTS_ON(a_write_or_the_end_of_the_region_clears_it, the_cpu),
         WITH_OBJECTS_ON(a_write_or_the_end_of_the_region_clears_it, one_test_device),
         WITH_OBJECTS(what_is_forgotten_for_want_of_memory_is_reported),

@@ -38,10 +38,10 @@ static void assert_inverts(void)
 
 static unsigned long cpu_tasks(void)
 {
-    Census census;
+    RuntimeInfo info;
 
-    take_census(&census);
-    return census.cpu_tasks;
+    get_runtime_info(&info);
+    return info.cpu_tasks;
 }
 
 TEST(each_block_of_the_triangle_goes_up_once)
@@ -112,17 +112,17 @@ TEST(pinned_memory_is_not_staged_but_for_a_triangle)
 /* These blocks are so small that no backlog is worth moving one for. */
 TEST(blocks_are_dealt_to_a_grid_of_devices)
 {
-    Census census;
+    RuntimeInfo info;
 
     use_test_devices(4, "1", NULL);
     assert_inverts();
-    take_census(&census);
+    get_runtime_info(&info);
 
     /* Rows and columns go 0, 1, 1, 0, 0, and i - j + 1 tasks write block (i, j). */
     const unsigned long expected[] = {14, 5, 12, 4};
 
     for (unsigned k = 0; k < 4; k++)
-        assert_int_equal(census.devices[k].tasks, expected[k]);
+        assert_int_equal(info.devices[k].tasks, expected[k]);
 }
 
 static void invert_by_rows_on(const char *devices, const char *memory)
@@ -142,10 +142,10 @@ static double counted(FLASH_Counter counter)
 /* Each row of blocks but the last is read by the other device, once it is finished. */
 TEST(blocks_go_between_peers_or_else_through_the_host)
 {
-    const char *const fleets[] = {"cuda:0,1", "cuda:0,0", "cuda:0,2"};
+    const char *const device_sets[] = {"cuda:0,1", "cuda:0,0", "cuda:0,2"};
 
-    for (size_t k = 0; k < COUNT(fleets); k++) {
-        invert_by_rows_on(fleets[k], NULL);
+    for (size_t k = 0; k < COUNT(device_sets); k++) {
+        invert_by_rows_on(device_sets[k], NULL);
 
         const double from_peers = counted(FLASH_COUNTER_BYTES_FROM_PEERS);
 
@@ -246,13 +246,13 @@ TEST(a_named_device_that_will_not_start_is_an_error)
 
 TEST(a_small_problem_starts_no_device)
 {
-    Census census;
+    RuntimeInfo info;
 
     use_test_devices(1, "2", NULL);
     restart_with("2", NULL, "auto", NULL);
     assert_inverts();
-    take_census(&census);
-    assert_int_equal(census.device_count, 0);
+    get_runtime_info(&info);
+    assert_int_equal(info.device_count, 0);
 }
 
 #define WITH_MATRICES(test) cmocka_unit_test_setup_teardown(test, create_matrices, check_for_leaks)

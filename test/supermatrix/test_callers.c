@@ -4,9 +4,9 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "backends/cpu/openblas.h"
 #include "base/elements.h"
-#include "kernels/cpu/openblas.h"
-#include "supermatrix/fleet.h"
+#include "supermatrix/device/devices.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 

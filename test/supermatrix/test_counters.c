@@ -1,5 +1,5 @@
 /* The counters. Those of each variant's graph are in lapack/test_variants.c. */
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -132,11 +132,12 @@ TEST(idle_time_passes_while_a_graph_is_open)
     }
 }
 
-static Status run_pause(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_pause(const KernelContext *context, const Arguments *arguments,
+                        const Tile tiles[])
 {
-    (void)executor, (void)arguments, (void)tiles;
+    (void)context, (void)arguments, (void)tiles;
     sit_still();
-    return all_well;
+    return status_ok;
 }
 
 static double no_cost(const Tile tiles[])
@@ -148,7 +149,7 @@ static double no_cost(const Tile tiles[])
 TEST(time_in_a_kernel_is_not_idle)
 {
     static const Kernel kernel = {"pause", 1, .multiplications = no_cost, .run = run_pause};
-    Operation operation = {.function = "pause", .route = ROUTE_CPU, .status = all_well};
+    Operation operation = {.function = "pause", .route = ROUTE_CPU, .status = status_ok};
 
     start_counting(0, "1", NULL);
 

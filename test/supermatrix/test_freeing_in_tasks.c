@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/object.h"
-#include "supermatrix/scheduler.h"
+#include "supermatrix/sched/scheduler.h"
 #include "support/machines.h"
 
 enum {

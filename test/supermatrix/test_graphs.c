@@ -1,7 +1,7 @@
 /* Seeded random task graphs must give the result of sequential order, wherever they run. */
 #include "base/object.h"
-#include "supermatrix/graph.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/graph/region.h"
 #include "support/device.h"
 #include "support/machines.h"
 #include "support/operands.h"
@@ -34,12 +34,12 @@ static void mix(const Arguments *arguments, const Tile tiles[], int *pivot)
         *pivot = 0;
 }
 
-static Status run_mix(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_mix(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
-    if (executor->stream)
-        return test_device_run(executor, mix, arguments, tiles, 3);
-    mix(arguments, tiles, executor->pivot);
-    return all_well;
+    if (context->stream)
+        return test_device_run(context, mix, arguments, tiles, 3);
+    mix(arguments, tiles, context->pivot);
+    return status_ok;
 }
 
 static double any_cost(const Tile tiles[])
@@ -81,7 +81,7 @@ static void submit_random_task(Route route, const Scenario *scenario, uint64_t *
     const Arguments arguments = {
         .alpha = fails ? minus_one : one, .beta = overwrites ? zero : one, .first_row = number};
     Operation operation = {
-        .function = "mix", .route = route, .joins_region = true, .status = all_well};
+        .function = "mix", .route = route, .joins_region = true, .status = status_ok};
     dim_t chosen[3];
     FLA_Obj blocks[3];
 

@@ -1,5 +1,5 @@
 /* A direct link is used only if it is right both ways, and faster than the host. */
-#include "supermatrix/backends.h"
+#include "supermatrix/device/backends.h"
 #include "support/device_streams.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -36,13 +36,13 @@ static Status misplace_a_word(Stream *stream, Tile theirs, Tile ours)
 
 static Status lose_every_second_copy(Stream *stream, Tile theirs, Tile ours)
 {
-    return copies++ % 2 ? all_well : copy_rightly(stream, theirs, ours);
+    return copies++ % 2 ? status_ok : copy_rightly(stream, theirs, ours);
 }
 
 /* Through the host, a block takes the time of two copies. */
 static Status take_three_times_as_long(Stream *stream, Tile theirs, Tile ours)
 {
-    Status status = all_well;
+    Status status = status_ok;
 
     for (unsigned k = 0; k < 3; k++)
         status = first_error(status, copy_rightly(stream, theirs, ours));
@@ -73,7 +73,7 @@ static void assert_link(PeerCopy *copy, PeerLink expected)
 {
     static Backend backend;
     Inversion a = inversion_create((dim_t)8 * TEST_BLOCK, TEST_BLOCK);
-    Census census;
+    RuntimeInfo info;
 
     for (int receiver = 0; receiver < 2; receiver++) {
         use_test_devices(4, "2", NULL);
@@ -87,12 +87,11 @@ static void assert_link(PeerCopy *copy, PeerLink expected)
         inversion_reset(&a);
         assert_success(invert_blocks(&a));
         assert_true(is_inverted(&a));
-        take_census(&census);
-        assert_int_equal(census.devices[1].links[0], expected);
-        assert_int_equal(census.devices[2].links[1], LINK_MISSING);
-        assert_int_equal(census.devices[3].links[2], LINK_IN_USE);
-        assert_int_equal(census.devices[0].bytes_from_peers + census.devices[1].bytes_from_peers >
-                             0,
+        get_runtime_info(&info);
+        assert_int_equal(info.devices[1].links[0], expected);
+        assert_int_equal(info.devices[2].links[1], LINK_MISSING);
+        assert_int_equal(info.devices[3].links[2], LINK_IN_USE);
+        assert_int_equal(info.devices[0].bytes_from_peers + info.devices[1].bytes_from_peers > 0,
                          expected == LINK_IN_USE);
         FLA_Finalize();
         assert_int_equal(test_device_counts().leaks, 0);
@@ -123,7 +122,7 @@ TEST(nor_is_one_that_is_slow_or_fails)
 TEST(a_fault_during_the_test_costs_only_the_link)
 {
     const Fault faults[] = {FAULT_ALLOCATE, FAULT_UPLOAD, FAULT_DOWNLOAD, FAULT_EVENT};
-    Census census;
+    RuntimeInfo info;
 
     for (size_t k = 0; k < COUNT(faults); k++) {
         bool has_struck = true;
@@ -133,8 +132,8 @@ TEST(a_fault_during_the_test_costs_only_the_link)
             test_device_inject(faults[k], nth);
             assert_success(start_devices().code);
             has_struck = test_device_counts().injected > 0;
-            take_census(&census);
-            assert_int_equal(census.devices[1].links[0], has_struck ? LINK_FAILED : LINK_IN_USE);
+            get_runtime_info(&info);
+            assert_int_equal(info.devices[1].links[0], has_struck ? LINK_FAILED : LINK_IN_USE);
             assert_true(has_struck || nth > 1);
             FLA_Finalize();
             assert_int_equal(test_device_counts().leaks, 0);
@@ -145,12 +144,11 @@ TEST(a_fault_during_the_test_costs_only_the_link)
 /* Whether it is the faster way depends on the card's load. */
 static void a_card_copies_to_itself_rightly(void **state)
 {
-    Census census;
+    RuntimeInfo info;
 
     use_machine_at_scale(state);
-    take_census(&census);
-    assert_true(census.devices[1].links[0] == LINK_IN_USE ||
-                census.devices[1].links[0] == LINK_SLOW);
+    get_runtime_info(&info);
+    assert_true(info.devices[1].links[0] == LINK_IN_USE || info.devices[1].links[0] == LINK_SLOW);
     FLA_Finalize();
 }
 

@@ -1,8 +1,8 @@
 /* Which thread, or device, each policy gives a task to. */
 #include <stdatomic.h>
 
-#include "supermatrix/region.h"
-#include "supermatrix/scheduler.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/sched/scheduler.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -23,14 +23,14 @@ static void await_count(atomic_uint *count, unsigned least)
 }
 
 /* Notes where and when it ran. It may then wait for the gate, or for so many tasks to start. */
-static Status run_note(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_note(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
-    (void)executor, (void)tiles;
+    (void)context, (void)tiles;
     thread_of[arguments->first_row] = this_thread();
     order[started++] = (unsigned)arguments->first_row;
     await_count(&gate, (unsigned)arguments->shift);
     await_count(&started, (unsigned)arguments->bandwidth);
-    return all_well;
+    return status_ok;
 }
 
 static double unit_cost(const Tile tiles[])
@@ -46,7 +46,7 @@ static void submit_note(Arguments arguments, dim_t input, dim_t output)
     const FLA_Obj blocks[] = {FLASH_OBJ_PTR_AT(grid.blocks)[input],
                               FLASH_OBJ_PTR_AT(grid.blocks)[output]};
     Operation operation = {
-        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = all_well};
+        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
 
     operation_begin(&operation, blocks, 2);
     submit(&note, arguments, blocks);
@@ -164,7 +164,7 @@ TEST(the_maps_bind_tasks_to_devices)
     static const unsigned long tasks[][2] = {
         [FLASH_QUEUE_AFFINITY_1D_ROW_BLOCK_CYCLIC] = {7, 13},
         [FLASH_QUEUE_AFFINITY_1D_COLUMN_BLOCK_CYCLIC] = {13, 7}};
-    Census census;
+    RuntimeInfo info;
 
     for (FLASH_Data_aff map = 2; map <= 3; map++) {
         Inversion a = inversion_create(4UL * TEST_BLOCK, TEST_BLOCK);
@@ -173,9 +173,9 @@ TEST(the_maps_bind_tasks_to_devices)
         FLASH_Queue_set_data_affinity(map);
         assert_success(invert_blocks(&a));
         assert_true(is_inverted(&a));
-        take_census(&census);
-        assert_int_equal(census.devices[0].tasks, tasks[map][0]);
-        assert_int_equal(census.devices[1].tasks, tasks[map][1]);
+        get_runtime_info(&info);
+        assert_int_equal(info.devices[0].tasks, tasks[map][0]);
+        assert_int_equal(info.devices[1].tasks, tasks[map][1]);
         inversion_free(&a);
     }
 }

@@ -2,8 +2,8 @@
 #include <fcntl.h>
 
 #include "records.h"
-#include "supermatrix/label.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/trace/label.h"
 #include "support/device.h"
 
 #define LOWER FLA_LOWER_TRIANGULAR
@@ -64,10 +64,11 @@ TEST(the_graph_is_printed_when_asked_for)
     }
 }
 
-static Status do_nothing(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status do_nothing(const KernelContext *context, const Arguments *arguments,
+                         const Tile tiles[])
 {
-    (void)executor, (void)arguments, (void)tiles;
-    return all_well;
+    (void)context, (void)arguments, (void)tiles;
+    return status_ok;
 }
 
 static double unit_cost(const Tile tiles[])
@@ -79,7 +80,7 @@ static double unit_cost(const Tile tiles[])
 static void submit_named(const Kernel *kernel, bool overwrites, const FLA_Obj blocks[2])
 {
     Operation operation = {
-        .function = "named", .route = ROUTE_CPU, .joins_region = true, .status = all_well};
+        .function = "named", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
 
     operation_begin(&operation, blocks, 2);
     submit(kernel, (Arguments){.beta = overwrites ? zero : one}, blocks);
@@ -271,22 +272,22 @@ TEST(each_thread_has_a_track)
 
 TEST(each_stream_and_direction_has_a_track)
 {
-    Census census;
+    RuntimeInfo info;
 
     record_to("", "trace", 2, "2");
     FLASH_Queue_set_data_affinity(FLASH_QUEUE_AFFINITY_ROUND_ROBIN);
     invert(4);
-    take_census(&census);
+    get_runtime_info(&info);
     assert_timeline("trace", 20);
 
     const char *trace = text_of("trace");
-    const DeviceCensus all = device_totals();
+    const DeviceInfo all = device_totals();
 
     assert_int_equal(total_on(trace, "device 0 (cuda:0) upload", "\"bytes\":"),
-                     census.devices[0].bytes_uploaded + census.devices[0].bytes_from_peers);
+                     info.devices[0].bytes_uploaded + info.devices[0].bytes_from_peers);
     assert_non_null(strstr(trace, "\"cat\":\"peer\""));
     assert_int_equal(total_on(trace, "device 1 (cuda:1) download", "\"bytes\":"),
-                     census.devices[1].bytes_downloaded);
+                     info.devices[1].bytes_downloaded);
     assert_int_equal(total_on(trace, ") stream ", "\"task\":"), 20 * 21 / 2);
     assert_int_equal(total_on(trace, "caller", "\"bytes\":") +
                          total_on(trace, "worker", "\"bytes\":"),

@@ -1,5 +1,5 @@
 /* The rules of regions: what waits for what, and where a failure comes out. */
-#include "supermatrix/claims.h"
+#include "supermatrix/graph/aliasing.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -12,10 +12,10 @@ enum {
 
 static unsigned long tasks_run(void)
 {
-    Census census;
+    RuntimeInfo info;
 
-    take_census(&census);
-    return census.cpu_tasks + device_totals().tasks;
+    get_runtime_info(&info);
+    return info.cpu_tasks + device_totals().tasks;
 }
 
 /* With one thread nothing runs until the caller waits, which shows exactly when it does. */

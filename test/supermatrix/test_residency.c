@@ -1,7 +1,7 @@
 /* Objects whose blocks stay on the devices: what travels, and that no stale copy is ever read. */
 #include <pthread.h>
 
-#include "blas/plan.h"
+#include "dispatch/plan.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -305,7 +305,7 @@ static Plan plan_of_solve(dim_t n, dim_t columns, dim_t block, bool is_resident)
 
 TEST(a_thin_solve_goes_to_the_device_only_with_a_large_resident_matrix)
 {
-    Census census;
+    RuntimeInfo info;
 
     use_test_devices(1, "2", NULL);
     restart_with("2", NULL, "auto", NULL);
@@ -315,8 +315,8 @@ TEST(a_thin_solve_goes_to_the_device_only_with_a_large_resident_matrix)
         assert_int_equal(plan_of_solve(2048, 1, block, true).route, ROUTE_CPU);
         assert_int_equal(plan_of_solve(4096, 4096, block, false).route, ROUTE_CPU);
     }
-    take_census(&census);
-    assert_int_equal(census.device_count, 0);
+    get_runtime_info(&info);
+    assert_int_equal(info.device_count, 0);
 
     assert_int_equal(plan_of_solve(2048, 1, 0, true).route, ROUTE_DEVICES);
     assert_int_equal(plan_of_solve(2048, 16, 512, true).route, ROUTE_DEVICES);

@@ -1,8 +1,8 @@
 /* The order of tasks, the window, and what may run inside a task. */
 #include <stdatomic.h>
 
-#include "supermatrix/graph.h"
-#include "supermatrix/region.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/graph/region.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -11,9 +11,9 @@ static dim_t order[16];
 static const Inversion *nested;
 
 /* Notes its number, and inverts `nested` if there is one. */
-static Status run_note(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status run_note(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
 {
-    (void)executor;
+    (void)context;
     (void)tiles;
     order[started % COUNT(order)] = arguments->first_row;
     started++;
@@ -35,7 +35,7 @@ static void submit_note(dim_t number, dim_t input, dim_t output)
     const FLA_Obj blocks[] = {FLASH_OBJ_PTR_AT(grid.blocks)[input],
                               FLASH_OBJ_PTR_AT(grid.blocks)[output]};
     Operation operation = {
-        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = all_well};
+        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
 
     operation_begin(&operation, blocks, 2);
     submit(&note, (Arguments){.first_row = number}, blocks);
@@ -108,7 +108,7 @@ TEST(the_window_bounds_the_pending_tasks)
 TEST(a_flat_call_inside_a_task_runs_inline)
 {
     Inversion a = inversion_create(50, TEST_BLOCK);
-    Census census;
+    RuntimeInfo info;
 
     for (int on_worker = 0; on_worker < 2; on_worker++) {
         begin_with(on_worker ? "2" : "1");
@@ -117,8 +117,8 @@ TEST(a_flat_call_inside_a_task_runs_inline)
         while (on_worker && started == 0)
             usleep(100);
         end();
-        take_census(&census);
-        assert_int_equal(census.cpu_tasks, 1);
+        get_runtime_info(&info);
+        assert_int_equal(info.cpu_tasks, 1);
         assert_true(on_worker ? is_original(&a) : is_inverted(&a));
     }
     nested = NULL;

@@ -4,8 +4,8 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "supermatrix/fleet.h"
-#include "supermatrix/topology.h"
+#include "supermatrix/device/devices.h"
+#include "supermatrix/sched/topology.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -299,7 +299,7 @@ static Status count_without_cards(int *cards)
 {
     *cards = 0;
     times_asked++;
-    return all_well;
+    return status_ok;
 }
 
 /* By its shape this is worth a GPU, and with alpha = 0 it takes no time. */

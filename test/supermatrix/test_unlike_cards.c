@@ -1,9 +1,9 @@
 /* Cards that differ in rate and memory, or have no code. They claim their rates, and none is timed.
  */
-#include "blas/plan.h"
-#include "supermatrix/backends.h"
-#include "supermatrix/experience.h"
-#include "supermatrix/site.h"
+#include "dispatch/performance_model.h"
+#include "dispatch/plan.h"
+#include "supermatrix/device/backends.h"
+#include "supermatrix/exec/memory_space.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -36,7 +36,7 @@ static int card_count;
 static Status count_cards(int *count)
 {
     *count = card_count;
-    return all_well;
+    return status_ok;
 }
 
 static Status open_card(int index, Context **context, DeviceFacts *facts)
@@ -47,7 +47,7 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
         facts->rates[precision] = cards[index].rates[precision] * rate_of_cores(THREADS, precision);
     facts->memory = (size_t)(1e6 * cards[index].megabytes);
     facts->staging_bytes = 1 << 16;
-    return first_error(status, facts->rates[SINGLE_PRECISION] > 0 ? all_well : no_code);
+    return first_error(status, facts->rates[SINGLE_PRECISION] > 0 ? status_ok : no_code);
 }
 
 #define USE(devices, ...) use(devices, (Card[]){__VA_ARGS__}, COUNT(((Card[]){__VA_ARGS__})))
@@ -68,16 +68,16 @@ static void use(const char *devices, const Card given[], int count)
     substitute_backend(KIND_OPENCL, &no_opencl);
 }
 
-static Census census_now(void)
+static RuntimeInfo current_info(void)
 {
-    Census census;
+    RuntimeInfo info;
 
-    take_census(&census);
-    return census;
+    get_runtime_info(&info);
+    return info;
 }
 
 /* A product of 24 by 24 blocks, each of which is one task. Returns the census after it. */
-static Census multiply_blocks(FLA_Datatype type)
+static RuntimeInfo multiply_blocks(FLA_Datatype type)
 {
     const dim_t side = 24;
     Trial trial = trial_begin(type, FORM_FLAT, 1);
@@ -91,7 +91,7 @@ static Census multiply_blocks(FLA_Datatype type)
                  norm(a) * norm(op(FLA_TRANSPOSE, a)));
     trial_end(&trial);
     assert_int_equal(device_totals().tasks, side * side);
-    return census_now();
+    return current_info();
 }
 
 TEST(cards_get_work_in_proportion_to_their_rates)
@@ -102,12 +102,12 @@ TEST(cards_get_work_in_proportion_to_their_rates)
 
         use("cuda", unlike, count);
 
-        const Census census = multiply_blocks(FLA_DOUBLE);
+        const RuntimeInfo info = multiply_blocks(FLA_DOUBLE);
 
         for (int k = 0; k < count; k++)
             total += unlike[k].rates[DOUBLE_PRECISION];
         for (int k = 0; k < count; k++) {
-            const double share = (double)census.devices[k].tasks / (double)device_totals().tasks;
+            const double share = (double)info.devices[k].tasks / (double)device_totals().tasks;
 
             describe_case("card %d of %d", k, count);
             assert_under("the error in its share",
@@ -121,10 +121,10 @@ TEST(the_rate_is_that_of_the_datatype)
     for (size_t t = 0; t < COUNT(all_types); t++) {
         USE("cuda", gaming, compute);
 
-        const Census census = multiply_blocks(all_types[t]);
+        const RuntimeInfo info = multiply_blocks(all_types[t]);
 
-        assert_int_equal(census.devices[0].tasks,
-                         is_single(all_types[t]) ? census.devices[1].tasks : 0);
+        assert_int_equal(info.devices[0].tasks,
+                         is_single(all_types[t]) ? info.devices[1].tasks : 0);
     }
 }
 
@@ -133,10 +133,10 @@ TEST(data_affinity_counts_only_the_cards_in_use)
     USE("cuda", compute, display, compute);
     FLASH_Queue_set_data_affinity(FLASH_QUEUE_AFFINITY_1D_ROW_BLOCK_CYCLIC);
 
-    const Census census = multiply_blocks(FLA_FLOAT);
+    const RuntimeInfo info = multiply_blocks(FLA_FLOAT);
 
-    assert_int_equal(census.devices[1].tasks, 0);
-    assert_int_equal(census.devices[0].tasks, census.devices[2].tasks);
+    assert_int_equal(info.devices[1].tasks, 0);
+    assert_int_equal(info.devices[0].tasks, info.devices[2].tasks);
 }
 
 TEST(a_listed_card_is_not_left_out)
@@ -211,7 +211,7 @@ TEST(a_small_card_that_helps_gets_blocks_that_it_has_room_for)
 
     const dim_t b = plan_of_product(FLAT, FLA_DOUBLE, LARGE_ORDER).block_size;
 
-    assert_true(census_now().devices[0].shares[DOUBLE_PRECISION] == 0.5);
+    assert_true(current_info().devices[0].shares[DOUBLE_PRECISION] == 0.5);
     assert_in_range((3 + 4 * 4) * b * b * sizeof(double), 450000000, 500000000);
 }
 
@@ -238,8 +238,8 @@ TEST(a_card_that_cannot_come_near_the_cores_is_never_tried)
     USE("auto", weak_in_double);
     assert_success(start_devices().code);
     for (unsigned call = 0; call < 100; call++) {
-        assert_int_equal(advice_for(work, ON_CORES).place, ON_CORES);
-        learn(work, ON_CORES, work.flops / rate_of_cores(THREADS, DOUBLE_PRECISION));
+        assert_int_equal(predict(work, ON_CORES).place, ON_CORES);
+        record_time(work, ON_CORES, work.flops / rate_of_cores(THREADS, DOUBLE_PRECISION));
     }
 }
 
@@ -265,13 +265,13 @@ TEST(the_eigensolver_takes_the_fastest_card_with_room)
     Check check = check_call("a run");
 
     USE("cuda", display, gaming, {{240, 240}, 1});
-    assert_int_equal(site_by_settings(&check, FLA_DOUBLE, 1e6, true).where.device, 1);
+    assert_int_equal(space_by_settings(&check, FLA_DOUBLE, 1e6, true).where.device, 1);
     USE("cuda", display, gaming, compute);
-    assert_int_equal(site_by_settings(&check, FLA_DOUBLE, 1, true).where.device, 2);
-    assert_int_equal(site_by_settings(&check, FLA_FLOAT, 1, true).where.device, 1);
+    assert_int_equal(space_by_settings(&check, FLA_DOUBLE, 1, true).where.device, 2);
+    assert_int_equal(space_by_settings(&check, FLA_FLOAT, 1, true).where.device, 1);
     USE("auto", weak_in_double);
-    assert_true(is_device(site_by_settings(&check, FLA_FLOAT, 1, true)));
-    assert_false(is_device(site_by_settings(&check, FLA_DOUBLE, 1, true)));
+    assert_true(is_device(space_by_settings(&check, FLA_FLOAT, 1, true)));
+    assert_false(is_device(space_by_settings(&check, FLA_DOUBLE, 1, true)));
     assert_success(check.error);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/object.h"
 #include "records.h"
-#include "supermatrix/scheduler.h"
+#include "supermatrix/sched/scheduler.h"
 #include "support/device.h"
 #include "support/shortage.h"
 
@@ -210,7 +210,7 @@ TEST(a_task_that_no_device_holds_runs_on_the_cpu)
     FLASH_Obj_free_without_buffer(&row.whole);
 }
 
-static void a_failure_spoils_every_output_and_is_that_of_the_region(void **state)
+static void a_failure_poisons_every_output_and_is_that_of_the_region(void **state)
 {
     const Recipe two = {2, {RW, RW}, FLA_SUCCESS};
     const Recipe one_block = recipes[0];
@@ -255,7 +255,7 @@ static FLA_Error fail_late(const FLA_Obj blocks[], const void *is_simulated,
     FLA_Obj target;
 
     if (*(const bool *)is_simulated)
-        return test_device_run(&(Executor){NULL, (Stream *)stream, status}, copy_to_pivot,
+        return test_device_run(&(KernelContext){NULL, (Stream *)stream, status}, copy_to_pivot,
                                &(Arguments){0}, &bits, 1)
             .code;
 
@@ -435,7 +435,7 @@ TEST(a_bad_task_is_refused)
     const FLA_Obj good[] = {part(row.whole, 0, 1, 1, 1), first};
     Base on_device = *first.base;
 
-    on_device.residence.backend = &test_backend;
+    on_device.location.backend = &test_backend;
 
     const struct {
         FLA_Obj second;
@@ -505,7 +505,7 @@ int main(void)
         ON_MACHINE(only_what_is_read_goes_up_and_what_is_written_comes_down, one_test_device),
         ON_MACHINE(only_what_is_read_goes_up_and_what_is_written_comes_down, one_gpu),
         cmocka_unit_test(a_task_that_no_device_holds_runs_on_the_cpu),
-        ON_EVERY_MACHINE(a_failure_spoils_every_output_and_is_that_of_the_region),
+        ON_EVERY_MACHINE(a_failure_poisons_every_output_and_is_that_of_the_region),
         ON_MACHINE(work_in_the_stream_can_fail_the_task, one_test_device),
         ON_MACHINE(work_in_the_stream_can_fail_the_task, one_gpu),
         ON_SIMULATED_MACHINES(a_call_that_waits_works_inside_a_task),

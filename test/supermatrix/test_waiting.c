@@ -2,7 +2,7 @@
 #include <glob.h>
 #include <stdatomic.h>
 
-#include "supermatrix/region.h"
+#include "supermatrix/graph/region.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -37,10 +37,11 @@ static void hold_up_card(const Arguments *arguments, const Tile tiles[], int *pi
     ran_after_all_were_issued += comes_true(all_are_issued);
 }
 
-static Status issue_link(const Executor *executor, const Arguments *arguments, const Tile tiles[])
+static Status issue_link(const KernelContext *context, const Arguments *arguments,
+                         const Tile tiles[])
 {
     issued++;
-    return test_device_run(executor, hold_up_card, arguments, tiles, 1);
+    return test_device_run(context, hold_up_card, arguments, tiles, 1);
 }
 
 static double unit_cost(const Tile tiles[])
@@ -53,7 +54,7 @@ TEST(a_chain_is_issued_before_its_first_kernel_ends)
 {
     static const Kernel link = {"link", 1, .multiplications = unit_cost, .run = issue_link};
     Inversion a = inversion_create(2, 2);
-    Operation operation = {.function = "chain", .route = ROUTE_DEVICES, .status = all_well};
+    Operation operation = {.function = "chain", .route = ROUTE_DEVICES, .status = status_ok};
 
     use_test_devices(1, "1", NULL);
     assert_true(is_ok(start_devices()));

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
-#include "supermatrix/census.h"
+#include "supermatrix/exec/runtime_info.h"
 #include "support/testing.h"
 
 static inline void *driver_function(const char *name)

@@ -126,7 +126,7 @@ static Status give_up(Context *card, void *memory)
 {
     card->resources--;
     free(memory);
-    return all_well;
+    return status_ok;
 }
 
 static Buffer *new_buffer(Context *card, size_t size)
@@ -161,8 +161,8 @@ static void perform(Context *card, Entry *entry)
             tile->memory = buffer->bytes;
         }
     }
-    if (entry->proxy)
-        require(++entry->proxy->steps_done == entry->turn, "two queues used one proxy at once");
+    if (entry->handle)
+        require(++entry->handle->steps_done == entry->turn, "two queues used one proxy at once");
     if (!rig.is_hollow)
         entry->step.perform(&entry->step);
 }
@@ -234,9 +234,9 @@ Status queue_entry(Stream *stream, Entry contents)
     if (stream->target && entry->step.perform) {
         int device = 0;
 
-        require(is_ok(test_guest.current_device(&device)) && device == card->index,
+        require(is_ok(test_interop.current_device(&device)) && device == card->index,
                 "a kernel was queued on a device that is not current");
-        entry->proxy = stream;
+        entry->handle = stream;
         entry->turn = ++stream->steps_queued;
     }
     stream = stream->target ? stream->target : stream;
@@ -256,7 +256,7 @@ Status queue_entry(Stream *stream, Entry contents)
     list_append(&stream->entries, &entry->link);
     pthread_mutex_unlock(&card->lock);
     pthread_cond_broadcast(&card->changed);
-    return all_well;
+    return status_ok;
 }
 
 Status queue_kernel(Stream *stream, Step step)
@@ -280,7 +280,7 @@ Status reserve_workspace(Stream *stream, size_t bytes, void **workspace)
 
     for (size_t peak = rig.reserved_peak; peak < reserved;)
         atomic_compare_exchange_weak(&rig.reserved_peak, &peak, reserved);
-    return all_well;
+    return status_ok;
 }
 
 size_t take_reserved_peak(void)
@@ -297,13 +297,13 @@ Status release_workspace(Stream *stream, void *workspace)
 static Status count(int *devices)
 {
     *devices = TEST_CARDS;
-    return all_well;
+    return status_ok;
 }
 
 Status count_no_cards(int *devices)
 {
     *devices = 0;
-    return all_well;
+    return status_ok;
 }
 
 static Status open_card(int index, Context **context, DeviceFacts *facts)
@@ -331,7 +331,7 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
                            .staging_bytes = 400,
                            .rates = {1e15, 1e15},
                            .waits_are_slow = index == 2};
-    return all_well;
+    return status_ok;
 }
 
 static Status close_card(Context *card)
@@ -344,7 +344,7 @@ static Status close_card(Context *card)
     pthread_join(card->thread, NULL);
     rig.leaks += (unsigned long)card->resources;
     free(card);
-    return all_well;
+    return status_ok;
 }
 
 static Status allocate(Context *card, size_t bytes, void **memory)
@@ -357,7 +357,7 @@ static Status allocate(Context *card, size_t bytes, void **memory)
     rig.held += bytes;
     for (size_t peak = rig.peak; peak < card->held;)
         atomic_compare_exchange_weak(&rig.peak, &peak, card->held);
-    return all_well;
+    return status_ok;
 }
 
 static Status release(Context *card, void *memory)
@@ -366,14 +366,14 @@ static Status release(Context *card, void *memory)
     rig.held -= ((Buffer *)memory)->size;
     list_remove(&card->buffers, &((Buffer *)memory)->link);
     free_buffer(card, memory);
-    return all_well;
+    return status_ok;
 }
 
 static Status free_memory(Context *card, size_t *bytes)
 {
     (void)card;
     *bytes = bytes_free();
-    return all_well;
+    return status_ok;
 }
 
 static Status allocate_pinned(Context *card, size_t bytes, void **memory)
@@ -381,7 +381,7 @@ static Status allocate_pinned(Context *card, size_t bytes, void **memory)
     if (strikes(FAULT_OPEN))
         return full;
     *memory = memset(acquire(card, bytes), 0xff, bytes);
-    return all_well;
+    return status_ok;
 }
 
 static bool is_pinned(Context *card, const void *memory, size_t bytes)
@@ -401,7 +401,7 @@ static Status create_stream(Context *card, bool for_routines, Stream **stream)
     pthread_mutex_lock(&card->lock);
     list_append(&card->streams, &(*stream)->link);
     pthread_mutex_unlock(&card->lock);
-    return all_well;
+    return status_ok;
 }
 
 static Status destroy_stream(Stream *stream)
@@ -421,7 +421,7 @@ static Status finish(Stream *stream)
     while (stream->entries.first)
         pthread_cond_wait(&stream->card->changed, &stream->card->lock);
     pthread_mutex_unlock(&stream->card->lock);
-    return all_well;
+    return status_ok;
 }
 
 static Status create_event(Context *card, bool is_timed, Event **event)
@@ -429,7 +429,7 @@ static Status create_event(Context *card, bool is_timed, Event **event)
     *event = acquire(card, sizeof **event);
     (*event)->card = card;
     (*event)->is_timed = is_timed;
-    return all_well;
+    return status_ok;
 }
 
 static Status destroy_event(Event *event)
@@ -453,7 +453,7 @@ static Status poll_event(Event *event, bool *reached)
     pthread_mutex_lock(&event->card->lock);
     *reached = event->reached == event->recorded;
     pthread_mutex_unlock(&event->card->lock);
-    return *reached && strikes(FAULT_EVENT) ? injected_fault : all_well;
+    return *reached && strikes(FAULT_EVENT) ? injected_fault : status_ok;
 }
 
 static Status elapsed(Event *from, Event *to, double *seconds)
@@ -465,7 +465,7 @@ static Status elapsed(Event *from, Event *to, double *seconds)
                    ? 1e-9 * (double)(to->bytes_copied - from->bytes_copied)
                    : to->time - from->time;
     pthread_mutex_unlock(&to->card->lock);
-    return all_well;
+    return status_ok;
 }
 
 static Status transfer(Stream *stream, Fault fault, Tile from, Tile to)
@@ -527,6 +527,6 @@ const Backend test_backend = {
     .download = download,
     .pair = pair,
     .copy_from_peer = copy_from_peer,
-    .guest = &test_guest,
+    .interop = &test_interop,
     .routines = &test_routines,
 };

@@ -8,7 +8,7 @@
 #ifndef TRIFLAME_TEST_DEVICE_H
 #define TRIFLAME_TEST_DEVICE_H
 
-#include "kernels/backend.h"
+#include "backends/backend.h"
 #include "kernels/kernel.h"
 
 enum {
@@ -69,12 +69,12 @@ void test_device_pin(const void *memory, size_t bytes);
 TestDeviceCounts test_device_counts(void);
 
 /* Of the proxies for the program's streams: those that exist, and their moves so far. */
-unsigned long test_device_proxies(void);
+unsigned long test_device_handles(void);
 unsigned long test_device_moves(void);
 
 /* For kernels of the tests' own: queues `body`, which gets tiles in host memory. */
 typedef void KernelBody(const Arguments *arguments, const Tile tiles[], int *pivot);
-Status test_device_run(const Executor *executor, KernelBody *body, const Arguments *arguments,
+Status test_device_run(const KernelContext *context, KernelBody *body, const Arguments *arguments,
                        const Tile tiles[], unsigned count);
 
 #endif

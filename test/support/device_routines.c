@@ -1,5 +1,5 @@
 /* The test device's routines: OpenBLAS's, put off until the stream gets to them. */
-#include "kernels/cpu/cpu.h"
+#include "backends/cpu/cpu.h"
 #include "support/device_steps.h"
 
 /* The CPU's routine of some signature that the step names. */
@@ -213,7 +213,7 @@ const Routines test_routines = {
     .herk = herk,
     .hemm = hemm,
     .tbsv = tbsv,
-    .tall = &test_tall_routines,
+    .multivector = &test_multivector_routines,
 };
 
 static void perform_body(const Step *step)
@@ -221,11 +221,11 @@ static void perform_body(const Step *step)
     step->body(&step->arguments, step->tiles, step->pivot);
 }
 
-Status test_device_run(const Executor *executor, KernelBody *body, const Arguments *arguments,
+Status test_device_run(const KernelContext *context, KernelBody *body, const Arguments *arguments,
                        const Tile tiles[], unsigned count)
 {
-    Step step = {perform_body, .arguments = *arguments, .pivot = executor->pivot, .body = body};
+    Step step = {perform_body, .arguments = *arguments, .pivot = context->pivot, .body = body};
 
     memcpy(step.tiles, tiles, count * sizeof tiles[0]);
-    return queue_kernel(executor->stream, step);
+    return queue_kernel(context->stream, step);
 }

@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_TEST_DEVICE_STEPS_H
 #define TRIFLAME_TEST_DEVICE_STEPS_H
 
-#include "kernels/tall_routines.h"
+#include "kernels/multivector_routines.h"
 #include "support/device.h"
 
 /* One entry of a stream. `perform` gets it back with its device tiles turned into host tiles. */
@@ -24,6 +24,6 @@ Status reserve_workspace(Stream *stream, size_t bytes, void **workspace);
 Status release_workspace(Stream *stream, void *workspace);
 
 extern const Routines test_routines;
-extern const TallRoutines test_tall_routines;
+extern const MultivectorRoutines test_multivector_routines;
 
 #endif

@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "supermatrix/list.h"
+#include "base/list.h"
 #include "support/device_steps.h"
 
 typedef struct Buffer {
@@ -31,7 +31,7 @@ typedef struct Entry {
     Event *event;        /* to reach, or to wait for */
     unsigned long mark;
     bool waits, owns_event;
-    Stream *proxy; /* that queued the step */
+    Stream *handle; /* that queued the step */
     unsigned long turn;
     Buffer *garbage;
 } Entry;
@@ -65,7 +65,7 @@ struct Context {
 /* The last to be opened of each index, which is where the program's memory and streams are. */
 extern Context *_Atomic open_cards[TEST_CARDS];
 
-extern const Guest test_guest;
+extern const Interop test_interop;
 extern const Status injected_fault;
 
 bool strikes(Fault fault);

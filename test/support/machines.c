@@ -1,6 +1,6 @@
 #include "support/machines.h"
 
-#include "supermatrix/fleet.h"
+#include "supermatrix/device/devices.h"
 #include "support/device.h"
 
 Machine the_cpu = {"cpu", NULL, true, KIND_CUDA};
@@ -77,29 +77,29 @@ void use_test_devices(unsigned count, const char *threads, const char *memory)
     start(&(Machine){count ? devices : "cpu", memory, true, KIND_CUDA}, threads, "8", memory);
 }
 
-DeviceCensus device_totals(void)
+DeviceInfo device_totals(void)
 {
-    DeviceCensus total = {0};
-    Census census;
+    DeviceInfo total = {0};
+    RuntimeInfo info;
 
-    take_census(&census);
-    for (unsigned k = 0; k < census.device_count; k++) {
-        total.tasks += census.devices[k].tasks;
-        total.evictions += census.devices[k].evictions;
-        total.bytes_uploaded += census.devices[k].bytes_uploaded;
-        total.bytes_from_peers += census.devices[k].bytes_from_peers;
-        total.bytes_downloaded += census.devices[k].bytes_downloaded;
+    get_runtime_info(&info);
+    for (unsigned k = 0; k < info.device_count; k++) {
+        total.tasks += info.devices[k].tasks;
+        total.evictions += info.devices[k].evictions;
+        total.bytes_uploaded += info.devices[k].bytes_uploaded;
+        total.bytes_from_peers += info.devices[k].bytes_from_peers;
+        total.bytes_downloaded += info.devices[k].bytes_downloaded;
     }
     return total;
 }
 
 void assert_machine_was_used(void **state)
 {
-    Census census;
+    RuntimeInfo info;
 
-    take_census(&census);
+    get_runtime_info(&info);
     if (((const Machine *)*state)->kind != KIND_OPENCL) /* which leaves some kernels to the cores */
-        assert_int_equal(census.cpu_tasks > 0, *state == &the_cpu);
+        assert_int_equal(info.cpu_tasks > 0, *state == &the_cpu);
     assert_int_equal(device_totals().tasks > 0,
                      *state != &the_cpu && *state != &the_cpu_without_blocks);
 }

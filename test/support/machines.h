@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_TEST_MACHINES_H
 #define TRIFLAME_TEST_MACHINES_H
 
-#include "supermatrix/census.h"
+#include "supermatrix/exec/runtime_info.h"
 #include "support/testing.h"
 
 typedef struct Machine {
@@ -34,9 +34,9 @@ extern Machine the_cpu_without_blocks;
 #define ON_EVERY_MACHINE(test) ON_SIMULATED_MACHINES(test), ON_REAL_DEVICES(test)
 
 /* For what keeps its arrays in one memory. */
-#define ON_BOTH_CARDS(test) ON_MACHINE(test, one_test_device), ON_MACHINE(test, one_gpu)
-#define ON_EVERY_CARD(test) ON_BOTH_CARDS(test), ON_MACHINE(test, one_opencl_device)
-#define AT_EVERY_SITE(test) ON_MACHINE(test, the_cpu), ON_BOTH_CARDS(test)
+#define ON_BOTH_CARDS(test)  ON_MACHINE(test, one_test_device), ON_MACHINE(test, one_gpu)
+#define ON_EVERY_CARD(test)  ON_BOTH_CARDS(test), ON_MACHINE(test, one_opencl_device)
+#define IN_EVERY_SPACE(test) ON_MACHINE(test, the_cpu), ON_BOTH_CARDS(test)
 
 enum {
     TEST_BLOCK = 8 /* a cramped device holds four such blocks of the largest type */
@@ -55,6 +55,6 @@ void use_test_devices(unsigned count, const char *threads, const char *memory);
 void assert_machine_was_used(void **state);
 
 /* The counts of all the devices, added up. */
-DeviceCensus device_totals(void);
+DeviceInfo device_totals(void);
 
 #endif

@@ -1,7 +1,7 @@
 #include "support/program.h"
 
 #include "base/object.h"
-#include "kernels/proxies.h"
+#include "supermatrix/exec/stream_handles.h"
 #include "support/device.h"
 
 Program program_on_card(const Backend *backend, int card)
@@ -47,7 +47,7 @@ bool is_simulated(const Program *program)
 
 struct CUstream_st *queue_for(const Program *program, Stream *stream)
 {
-    return stream ? program->backend->guest->queue_of(stream) : NULL;
+    return stream ? program->backend->interop->queue_of(stream) : NULL;
 }
 
 FLA_Error attach_memory(const Program *program, void *memory, dim_t rs, dim_t cs, Stream *stream,
@@ -61,13 +61,13 @@ FLA_Error attach_memory(const Program *program, void *memory, dim_t rs, dim_t cs
 
 void finish_stream(const Program *program, Stream *stream)
 {
-    Proxy *proxy = NULL;
+    StreamHandle *handle = NULL;
 
     if (!stream)
-        assert_success(borrow_proxy(program->backend, 0, NULL, &proxy).code);
-    assert_success(program->backend->finish(proxy ? proxy->stream : stream).code);
-    if (proxy)
-        assert_success(return_proxy(proxy).code);
+        assert_success(borrow_stream_handle(program->backend, 0, NULL, &handle).code);
+    assert_success(program->backend->finish(handle ? handle->stream : stream).code);
+    if (handle)
+        assert_success(return_stream_handle(handle).code);
 }
 
 /* All that lies between the first element and the last, as one column. */
@@ -78,37 +78,38 @@ static Tile span_of(FLA_Obj host)
     return tile_packed(tile.type, tile_span(tile) / type_size(tile.type), 1, tile.memory);
 }
 
-static void move(Twin twin, bool up)
+static void move(Mirror mirror, bool up)
 {
-    const Backend *backend = twin.program->backend;
-    const Tile host = span_of(twin.whole_host);
-    const Tile device = tile_packed(host.type, host.m, 1, twin.memory);
-    Stream *stream = twin.stream ? twin.stream : twin.program->streams[0];
+    const Backend *backend = mirror.program->backend;
+    const Tile host = span_of(mirror.whole_host);
+    const Tile device = tile_packed(host.type, host.m, 1, mirror.memory);
+    Stream *stream = mirror.stream ? mirror.stream : mirror.program->streams[0];
 
-    if (!twin.stream)
-        finish_stream(twin.program, NULL);
+    if (!mirror.stream)
+        finish_stream(mirror.program, NULL);
     assert_success(
         (up ? backend->upload(stream, host, device) : backend->download(stream, device, host))
             .code);
-    finish_stream(twin.program, stream);
+    finish_stream(mirror.program, stream);
 }
 
-Twin twin_of(const Program *program, Stream *stream, FLA_Obj host)
+Mirror mirror_of(const Program *program, Stream *stream, FLA_Obj host)
 {
     if (!stream && program->kind == KIND_OPENCL)
         stream = program->streams[0]; /* it has no default queue */
 
-    Twin twin = {program, stream, .host = host, .whole_host = host};
+    Mirror mirror = {program, stream, .host = host, .whole_host = host};
 
     assert_success(
-        program->backend->allocate(program->context, tile_bytes(span_of(host)), &twin.memory).code);
+        program->backend->allocate(program->context, tile_bytes(span_of(host)), &mirror.memory)
+            .code);
     assert_success(
-        FLA_Obj_create_without_buffer(FLA_Obj_datatype(host), host.m, host.n, &twin.device));
-    assert_success(attach_memory(program, twin.memory, FLA_Obj_row_stride(host),
-                                 FLA_Obj_col_stride(host), stream, &twin.device));
-    twin.whole_device = twin.device;
-    move(twin, true);
-    return twin;
+        FLA_Obj_create_without_buffer(FLA_Obj_datatype(host), host.m, host.n, &mirror.device));
+    assert_success(attach_memory(program, mirror.memory, FLA_Obj_row_stride(host),
+                                 FLA_Obj_col_stride(host), stream, &mirror.device));
+    mirror.whole_device = mirror.device;
+    move(mirror, true);
+    return mirror;
 }
 
 static FLA_Obj inside_border(FLA_Obj A)
@@ -120,79 +121,79 @@ static FLA_Obj inside_border(FLA_Obj A)
     return A;
 }
 
-Twin random_twin(const Program *program, Stream *stream, Trial *trial, Dense A)
+Mirror random_mirror(const Program *program, Stream *stream, Trial *trial, Dense A)
 {
     if (random_below(&trial->seed, 2))
-        return twin_of(program, stream, operand(trial, A));
+        return mirror_of(program, stream, operand(trial, A));
 
     const Dense bordered = all_nan(A.m + 3, A.n + 2);
 
     for (dim_t j = 0; j < A.n; j++)
         memcpy(&AT(bordered, 1, j + 1), &AT(A, 0, j), A.m * sizeof *A.at);
 
-    Twin twin = twin_of(program, stream, operand(trial, bordered));
+    Mirror mirror = mirror_of(program, stream, operand(trial, bordered));
 
-    twin.host = inside_border(twin.whole_host);
-    twin.device = inside_border(twin.whole_device);
-    return twin;
+    mirror.host = inside_border(mirror.whole_host);
+    mirror.device = inside_border(mirror.whole_device);
+    return mirror;
 }
 
-void bring_home(Twin twin)
+void bring_home(Mirror mirror)
 {
-    move(twin, false);
+    move(mirror, false);
 }
 
-void assert_agree(Twin twin)
+void assert_agree(Mirror mirror)
 {
-    const Dense expected = contents(twin.whole_host);
+    const Dense expected = contents(mirror.whole_host);
 
-    bring_home(twin);
+    bring_home(mirror);
 
-    const Dense got = contents(twin.whole_host);
+    const Dense got = contents(mirror.whole_host);
 
     for (dim_t k = 0; k < got.m * got.n; k++) {
         if (isnan(creal(expected.at[k])) && isnan(creal(got.at[k])))
             expected.at[k] = got.at[k] = 0;
     }
-    assert_small(FLA_Obj_datatype(twin.host), combined(1, got, -1, expected),
-                 sqrt((double)twin.host.m) * norm(expected));
+    assert_small(FLA_Obj_datatype(mirror.host), combined(1, got, -1, expected),
+                 sqrt((double)mirror.host.m) * norm(expected));
 }
 
-void free_twins(const Twin twins[], size_t count)
+void free_mirrors(const Mirror mirrors[], size_t count)
 {
     for (size_t k = 0; k < count; k++) {
-        const Program *program = twins[k].program;
-        FLA_Obj object = twins[k].whole_device;
+        const Program *program = mirrors[k].program;
+        FLA_Obj object = mirrors[k].whole_device;
 
-        finish_stream(program, twins[k].stream);
-        assert_success(program->backend->release(program->context, twins[k].memory).code);
+        finish_stream(program, mirrors[k].stream);
+        assert_success(program->backend->release(program->context, mirrors[k].memory).code);
         assert_success(FLA_Obj_free_without_buffer(&object));
     }
 }
 
-void free_packed_twins(Twin twins[], size_t count)
+void free_packed_mirrors(Mirror mirrors[], size_t count)
 {
-    free_twins(twins, count);
+    free_mirrors(mirrors, count);
     for (size_t k = 0; k < count; k++)
-        assert_success(FLA_Obj_free(&twins[k].host));
+        assert_success(FLA_Obj_free(&mirrors[k].host));
 }
 
-Twin filled_twin(const Program *program, Stream *stream, dim_t n, FLA_Obj value)
+Mirror filled_mirror(const Program *program, Stream *stream, dim_t n, FLA_Obj value)
 {
     FLA_Obj host;
 
     assert_success(FLA_Obj_create(FLA_DOUBLE, n, n, 0, 0, &host));
     assert_success(FLA_Set(value, host));
-    return twin_of(program, stream, host);
+    return mirror_of(program, stream, host);
 }
 
-void assert_filled_with(Twin twin, double value)
+void assert_filled_with(Mirror mirror, double value)
 {
-    const double *numbers = FLA_DOUBLE_PTR(twin.host);
+    const double *numbers = FLA_DOUBLE_PTR(mirror.host);
     dim_t k = 0;
 
-    bring_home(twin);
-    while (k < twin.host.m * twin.host.n && numbers[k] == value)
+    bring_home(mirror);
+    while (k < mirror.host.m * mirror.host.n && numbers[k] == value)
         k++;
-    assert_int_equal(k, twin.host.m * twin.host.n);
+    assert_int_equal(k, mirror.host.m * mirror.host.n);
 }

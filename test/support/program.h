@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_TEST_PROGRAM_H
 #define TRIFLAME_TEST_PROGRAM_H
 
-#include "kernels/backend.h"
+#include "backends/backend.h"
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -38,36 +38,36 @@ FLA_Error attach_memory(const Program *program, void *memory, dim_t rs, dim_t cs
 void finish_stream(const Program *program, Stream *stream);
 
 /* One matrix in both memories, with the same strides. */
-typedef struct Twin {
+typedef struct Mirror {
     const Program *program;
     Stream *stream;
     FLA_Obj host, device;
     FLA_Obj whole_host, whole_device; /* that those are views of */
     void *memory;
-} Twin;
+} Mirror;
 
 /* Over the whole of a flat host object, which stays the caller's. */
-Twin twin_of(const Program *program, Stream *stream, FLA_Obj host);
+Mirror mirror_of(const Program *program, Stream *stream, FLA_Obj host);
 
 /* In any layout, and half the time inside a border of NaN. */
-Twin random_twin(const Program *program, Stream *stream, Trial *trial, Dense A);
+Mirror random_mirror(const Program *program, Stream *stream, Trial *trial, Dense A);
 
 /* Waits for the twin's stream only, and overwrites the host's numbers with the device's. */
-void bring_home(Twin twin);
+void bring_home(Mirror mirror);
 
 /*
  * Brings it home, and checks that it had NaN in the same places and elsewhere agreed to rounding,
  * as two stable methods do on a well-conditioned problem.
  */
-void assert_agree(Twin twin);
+void assert_agree(Mirror mirror);
 
-void free_twins(const Twin twins[], size_t count);
+void free_mirrors(const Mirror mirrors[], size_t count);
 
 /* Frees their host objects too. */
-void free_packed_twins(Twin twins[], size_t count);
+void free_packed_mirrors(Mirror mirrors[], size_t count);
 
 /* Doubles, n by n and packed. */
-Twin filled_twin(const Program *program, Stream *stream, dim_t n, FLA_Obj value);
-void assert_filled_with(Twin twin, double value);
+Mirror filled_mirror(const Program *program, Stream *stream, dim_t n, FLA_Obj value);
+void assert_filled_with(Mirror mirror, double value);
 
 #endif

@@ -1,0 +1,23 @@
+/*
+ * With its entries off the diagonal made negative, |L| has an inverse that bounds |inv(L)|. One
+ * substitution with that on the row sums of |L| then bounds the norm of |inv(L)| |L|.
+ */
+#include "backends/cpu/condition.h"
+
+#include "backends/cpu/strided.h"
+
+enum {
+    MOST_CONDITION = 30,
+    SUM_LANES = 8
+};
+
+#define TYPED_LOOPS "backends/cpu/condition_typed.h"
+#include "base/each_type.h"
+
+bool may_be_ill_conditioned(const Triangle *A)
+{
+    static bool (*const loops[])(const Triangle *A) = {exceeds_bound_s, exceeds_bound_d,
+                                                       exceeds_bound_c, exceeds_bound_z};
+
+    return A->tile.m > LARGEST_BOUNDED_ORDER || loops[type_index(A->tile.type)](A);
+}

@@ -1,0 +1,26 @@
+/* The routines of host memory. They need openblas_load, and their stream is NULL. */
+#ifndef TRIFLAME_BACKENDS_CPU_CPU_H
+#define TRIFLAME_BACKENDS_CPU_CPU_H
+
+#include "base/check.h"
+#include "kernels/kernel.h"
+
+/* Each is one OpenBLAS call, but where that would go wrong. */
+extern const Routines plain_routines;
+
+/* The same, but with recursions onto gemm where OpenBLAS's own routine is far below that rate. */
+const Routines *tuned_routines(void);
+
+/* Runs a kernel to its end. A failed pivot comes back as the code: its row in the whole matrix. */
+Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
+                  const Tile tiles[]);
+
+/* Fails the check if the status is an error, and returns the check's outcome. */
+static inline FLA_Error check_status(Check *check, Status status)
+{
+    if (!is_ok(status))
+        refuse(check, status.code, "%s", status.cause);
+    return check->error;
+}
+
+#endif

@@ -1,0 +1,235 @@
+/* Loading OpenBLAS. */
+#include "backends/cpu/openblas.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "backends/cpu/openblas_buffers.h"
+#include "backends/cpu/openblas_threads.h"
+#include "base/address_space.h"
+#include "base/error.h"
+#include "base/hints.h"
+#include "base/private_copy.h"
+
+enum {
+    FEWEST_BUFFERS = 50,
+    USES_OPENMP = 2,       /* from openblas_get_parallel */
+    CODE_BYTES = 96 << 20, /* to load it and the libraries that it needs */
+    STACK_BYTES = 8 << 20
+};
+
+static const Status no_room = {FLA_OUT_OF_MEMORY,
+                               "out of memory: there is no room for OpenBLAS and its buffers"};
+
+static struct {
+    void *handle;
+    bool is_private;
+    Status status;
+    char failure[512];
+    char config[256];
+    TypedBlas typed[FLOATING_TYPES];
+} library;
+
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool is_settled; /* the status is final, as a lack of memory is not */
+
+void *openblas_symbol(const char *name)
+{
+    return dlsym(library.handle, name);
+}
+
+static void fail_loading(const char *cause)
+{
+    if (!is_ok(library.status))
+        return;
+    snprintf(library.failure, sizeof library.failure, "cannot use OpenBLAS: %s", cause);
+    library.status = (Status){FLA_BLAS_UNAVAILABLE, library.failure};
+}
+
+static void *required(const char *name)
+{
+    void *address = openblas_symbol(name);
+
+    if (!address)
+        fail_loading(dlerror());
+    return address;
+}
+
+static void *typed(int index, const char *routine)
+{
+    char name[16];
+
+    snprintf(name, sizeof name, "%c%s_", "sdcz"[index], routine);
+    return required(name);
+}
+
+/* It has two buffers for each thread it was built for. Its threads and callers take one each. */
+static unsigned callers_allowed(bool thread_safe)
+{
+    static const char key[] = "MAX_THREADS=";
+    const char *entry = strstr(library.config, key);
+    const unsigned long built_for = entry ? strtoul(entry + strlen(key), NULL, 10) : 0;
+
+    return thread_safe ? (unsigned)(max_dim(2 * built_for, FEWEST_BUFFERS) - built_for) : 1;
+}
+
+static void bind_routines(void)
+{
+    for (int t = 0; t < FLOATING_TYPES; t++) {
+        library.typed[t] = (TypedBlas){
+            .gemm = typed(t, "gemm"),
+            .gemv = typed(t, "gemv"),
+            .trsm = typed(t, "trsm"),
+            .trmm = typed(t, "trmm"),
+            .trsv = typed(t, "trsv"),
+            .trmv = typed(t, "trmv"),
+            .trtri = typed(t, "trtri"),
+            .potrf = typed(t, "potrf"),
+            .lauum = typed(t, "lauum"),
+            .axpy = typed(t, "axpy"),
+            .herk = typed(t, is_complex(FLA_FLOAT + t) ? "herk" : "syrk"),
+            .syrk = typed(t, "syrk"),
+            .hemm = typed(t, is_complex(FLA_FLOAT + t) ? "hemm" : "symm"),
+            .tbsv = typed(t, "tbsv"),
+        };
+    }
+}
+
+static void take_charge_of_threads(void)
+{
+    const char *(*get_config)(void) = required("openblas_get_config");
+    int (*get_parallel)(void) = required("openblas_get_parallel");
+    void (*set_threads)(int threads) = required("openblas_set_num_threads");
+    Threading threading = {0};
+
+    if (!get_config || !get_parallel)
+        return;
+    snprintf(library.config, sizeof library.config, "%s", get_config());
+    if (strstr(library.config, "USE64BITINT"))
+        fail_loading(OPENBLAS_LIBRARY " takes 64-bit integers; the ordinary build is needed");
+
+    /* The count of the program's own copy is not ours to set, so tasks would fight its threads. */
+    threading.max_callers = callers_allowed(library.is_private && get_parallel() != 0);
+    if (get_parallel() == USES_OPENMP) {
+        threading.get_team_size = required("omp_get_max_threads");
+        threading.set_team_size = required("omp_set_num_threads");
+    } else if (get_parallel() != 0 && library.is_private) {
+        threading.set_threads = set_threads;
+    }
+    if (is_ok(library.status) && !openblas_threads_start(threading))
+        fail_loading("no memory to prepare for fork");
+}
+
+/* OpenBLAS's getenv. It starts no threads as it is loaded, and binds none. */
+static char *variable_for_openblas(const char *name)
+{
+    return strstr(name, "_NUM_THREADS") || strcmp(name, "OPENBLAS_MAIN_FREE") == 0 ? "1"
+                                                                                   : getenv(name);
+}
+
+static void *open_private_copy(void)
+{
+    static const Replacement replacements[] = {{"getenv", (void (*)(void))variable_for_openblas},
+                                               {"mmap", (void (*)(void))map_buffer},
+                                               {"mmap64", (void (*)(void))map_buffer},
+                                               {0}};
+    const ThreadState before = prepare_for_threads();
+    void *handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
+
+    restore_thread_state(&before);
+    return handle;
+}
+
+Status openblas_open_shared(unsigned threads, void **handle)
+{
+    const size_t most = max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
+
+    *handle = NULL;
+    if (free_address_space() < CODE_BYTES + (most + 1) * (OPENBLAS_BUFFER_BYTES + STACK_BYTES))
+        return no_room;
+
+    const ThreadState before = prepare_for_threads();
+
+    *handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    restore_thread_state(&before);
+    return *handle ? status_ok : (Status){FLA_BLAS_UNAVAILABLE, dlerror()};
+}
+
+static void open_library(void)
+{
+    library.status = no_room;
+    if (!reserve_first_buffer(CODE_BYTES))
+        return;
+    library.status = status_ok;
+    library.handle = open_private_copy();
+    library.is_private = library.handle != NULL;
+    if (library.is_private)
+        return;
+    release_buffers();
+
+    const Status status = openblas_open_shared(1, &library.handle);
+
+    if (status.code == FLA_BLAS_UNAVAILABLE)
+        fail_loading(status.cause);
+    else
+        library.status = status;
+}
+
+static void load(void)
+{
+    if (!library.handle)
+        open_library();
+    if (!library.handle)
+        return;
+
+    /* Some builds take a buffer for themselves as they are loaded. */
+    library.status = !library.is_private || reserve_first_buffer(STACK_BYTES) ? status_ok : no_room;
+    if (is_ok(library.status)) {
+        bind_routines();
+        take_charge_of_threads();
+    }
+}
+
+SELDOM static Status load_in_turn(void)
+{
+    pthread_mutex_lock(&loading);
+    if (!is_settled)
+        load();
+
+    const Status status = library.status;
+
+    is_settled = status.code != FLA_OUT_OF_MEMORY;
+    pthread_mutex_unlock(&loading);
+    return status;
+}
+
+static void forget_loader(void)
+{
+    loading = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    call_in_children(forget_loader);
+}
+
+Status openblas_load(void)
+{
+    return is_settled ? library.status : load_in_turn();
+}
+
+const TypedBlas *openblas(FLA_Datatype type)
+{
+    return &library.typed[type_index(type)];
+}
+
+const char *openblas_config(void)
+{
+    return library.config;
+}
+
+bool openblas_is_private(void)
+{
+    return library.is_private;
+}

@@ -1,0 +1,82 @@
+#include "backends/cpu/openblas_buffers.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "base/address_space.h"
+#include "base/drop_in.h"
+#include "base/settings.h"
+
+enum {
+    MOST_WAITING = 2 * MAX_THREADS
+};
+
+/* With no lock, since a fork may come at any time. */
+static void *_Atomic waiting[MOST_WAITING];
+static atomic_uint reserved;
+
+static bool keep_waiting(void *buffer)
+{
+    for (size_t k = 0; k < MOST_WAITING; k++) {
+        if (atomic_compare_exchange_strong(&waiting[k], &(void *){NULL}, buffer))
+            return true;
+    }
+    return false;
+}
+
+static char *take_waiting(void)
+{
+    void *buffer = NULL;
+
+    for (size_t k = 0; k < MOST_WAITING && !buffer; k++)
+        buffer = waiting[k] ? atomic_exchange(&waiting[k], NULL) : NULL;
+    return buffer;
+}
+
+static bool reserve(void)
+{
+    void *buffer = mmap(NULL, OPENBLAS_BUFFER_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (buffer == MAP_FAILED)
+        return false;
+    if (!keep_waiting(buffer)) {
+        munmap(buffer, OPENBLAS_BUFFER_BYTES);
+        return false;
+    }
+    reserved++;
+    return true;
+}
+
+bool reserve_first_buffer(size_t besides)
+{
+    const size_t buffers = drop_in_call ? 2 : 1;
+
+    return waiting[0] ||
+           (free_address_space() >= buffers * OPENBLAS_BUFFER_BYTES + besides && reserve());
+}
+
+bool reserve_another_buffer(void)
+{
+    return free_address_space() / OPENBLAS_BUFFER_BYTES >= reserved + 2 && reserve();
+}
+
+void release_buffers(void)
+{
+    for (void *buffer = NULL; (buffer = take_waiting()); reserved--)
+        munmap(buffer, OPENBLAS_BUFFER_BYTES);
+}
+
+void *map_buffer(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
+{
+    const bool is_buffer = flags == (MAP_PRIVATE | MAP_ANONYMOUS) &&
+                           protection == (PROT_READ | PROT_WRITE) && bytes <= OPENBLAS_BUFFER_BYTES;
+    char *buffer = is_buffer ? take_waiting() : NULL;
+
+    if (!buffer)
+        return mmap(address, bytes, protection, flags, file, offset);
+
+    /* Shrinking never moves it. OpenBLAS will unmap only as much as it asked for. */
+    (void)mremap(buffer, OPENBLAS_BUFFER_BYTES, bytes, 0);
+    return buffer;
+}

@@ -1,0 +1,154 @@
+#include "backends/cpu/safe_diagonal.h"
+
+#include "backends/cpu/cpu.h"
+#include "base/elements.h"
+#include "kernels/recursive.h"
+
+/* A complex reciprocal passes through up to twice the entry, and must still be a normal number. */
+static const double margin = 16;
+
+static double part_at(const void *parts, bool single, dim_t k)
+{
+    return fabs(single ? (double)((const float *)parts)[k] : ((const double *)parts)[k]);
+}
+
+static inline bool leaves_range(FLA_Datatype type, const void *entries, dim_t count, dim_t step)
+{
+    const bool single = is_single(type);
+    const double smallest = (single ? (double)FLT_MIN : DBL_MIN) * margin;
+    const double largest = (single ? (double)FLT_MAX : DBL_MAX) / margin;
+
+    for (dim_t k = 0; k < count * step; k += step) {
+        const double size =
+            is_complex(type) ? part_at(entries, single, 2 * k) + part_at(entries, single, 2 * k + 1)
+                             : part_at(entries, single, k);
+
+        if (size < smallest || size > largest)
+            return true;
+    }
+    return false;
+}
+
+/* Every solve pays for this, so each type gets a loop of its own. */
+bool has_extreme_entry(FLA_Datatype type, const void *entries, dim_t count, dim_t step)
+{
+    switch (type) {
+    case FLA_FLOAT:
+        return leaves_range(FLA_FLOAT, entries, count, step);
+    case FLA_DOUBLE:
+        return leaves_range(FLA_DOUBLE, entries, count, step);
+    case FLA_COMPLEX:
+        return leaves_range(FLA_COMPLEX, entries, count, step);
+    default:
+        return leaves_range(FLA_DOUBLE_COMPLEX, entries, count, step);
+    }
+}
+
+static int exponent_of(Scalar x)
+{
+    const double size = fmax(fabs(x.real), fabs(x.imag));
+
+    return isfinite(size) && size > 0 ? ilogb(size) : 0;
+}
+
+static Scalar times_power_of_two(Scalar x, int exponent)
+{
+    return (Scalar){scalbn(x.real, exponent), scalbn(x.imag, exponent)};
+}
+
+/* Both are brought near 1 first, so that only the result can overflow or underflow. */
+static Scalar quotient(Scalar x, Scalar y)
+{
+    if (y.imag == 0)
+        return (Scalar){x.real / y.real, x.imag / y.real};
+
+    const Scalar a = times_power_of_two(x, -exponent_of(x));
+    const Scalar b = times_power_of_two(y, -exponent_of(y));
+    const double square = b.real * b.real + b.imag * b.imag;
+
+    return times_power_of_two((Scalar){(a.real * b.real + a.imag * b.imag) / square,
+                                       (a.imag * b.real - a.real * b.imag) / square},
+                              exponent_of(x) - exponent_of(y));
+}
+
+void safe_divide(Tile B, Scalar divisor)
+{
+    for (dim_t j = 0; j < B.n; j++) {
+        for (dim_t i = 0; i < B.m; i++)
+            tile_put(B, i, j, quotient(tile_get(B, i, j), divisor));
+    }
+}
+
+static dim_t half_of(Triangle A)
+{
+    return divide_up(A.tile.m, 2);
+}
+
+/* Each half gets another look, so the division goes only where it is needed. */
+Status safe_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (A.tile.m > 1)
+        return trsm_recursive(&plain_routines, (TrsmLeaf){half_of(A), plain_routines.trsm}, NULL,
+                              side, alpha, A, B);
+    tile_scale(everything, alpha, B);
+    safe_divide(B, tile_get(A.tile, 0, 0));
+    return status_ok;
+}
+
+void trsv_in_two(Triangle A, dim_t n1, Tile x)
+{
+    const Split a = split_in_half(A, n1);
+    const Tile x1 = tile_part(x, 0, 0, a.first.tile.m, 1);
+    const Tile x2 = tile_part(x, x1.m, 0, x.m - x1.m, 1);
+    const bool forward = A.uplo == FLA_LOWER_TRIANGULAR;
+
+    plain_routines.trsv(NULL, forward ? a.first : a.second, forward ? x1 : x2);
+    plain_routines.gemv(NULL, minus_one, a.between, forward ? x1 : x2, one, forward ? x2 : x1);
+    plain_routines.trsv(NULL, forward ? a.second : a.first, forward ? x2 : x1);
+}
+
+void safe_trsv(Triangle A, Tile x)
+{
+    if (A.tile.m > 1)
+        trsv_in_two(A, half_of(A), x);
+    else
+        safe_divide(x, tile_get(A.tile, 0, 0));
+}
+
+/* One column of the band at a time. It is a row of op(A) if that is a transpose. */
+void safe_tbsv(char trans, Triangle AB, Tile x)
+{
+    const bool lower = AB.uplo == FLA_LOWER_TRIANGULAR;
+    const bool by_rows = trans != 'N';
+    const Tile band = trans == 'C' ? tile_conjugated(AB.tile) : AB.tile;
+    const dim_t k = band.m - 1;
+
+    for (dim_t step = 0; step < x.m; step++) {
+        const dim_t j = lower != by_rows ? step : x.m - 1 - step;
+        const dim_t count = min_dim(k, lower ? x.m - 1 - j : j);
+        const Tile beside = tile_part(band, lower ? 1 : k - count, j, count, 1);
+        const Tile others = tile_part(x, lower ? j + 1 : j - count, 0, count, 1);
+        const Tile own = tile_part(x, j, 0, 1, 1);
+
+        if (by_rows && count > 0)
+            plain_routines.gemv(NULL, minus_one, tile_transposed(beside), others, one, own);
+        safe_divide(own, tile_get(band, lower ? 0 : k, j));
+        if (!by_rows && count > 0)
+            plain_routines.gemv(NULL, minus_one, beside, own, one, others);
+    }
+}
+
+Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
+{
+    if (*pivot != FLA_SUCCESS)
+        return status_ok;
+    plain_routines.chol(stream, A, pivot);
+    if (*pivot != FLA_SUCCESS)
+        *pivot += (int)first_row;
+    return status_ok;
+}
+
+Status safe_chol(Triangle A, int *pivot)
+{
+    return chol_recursive(&plain_routines, (CholLeaf){half_of(A), chol_leaf}, NULL, A, 0, pivot);
+}

@@ -1,0 +1,107 @@
+#include "backends/cpu/tiny.h"
+
+#include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/strided.h"
+#include "backends/cpu/vectorized.h"
+#include "base/object.h"
+
+enum {
+    DECLINED = -2,   /* neither success nor a row */
+    MOST_VECTORS = 4 /* of rows, in one pass along a product's sums */
+};
+
+typedef int Loop(const Arguments *given, const Tile tiles[]); /* returns a failed pivot's row */
+
+/* C := alpha A B + beta C, with so many columns of A. */
+typedef struct Product {
+    Scalar alpha, beta;
+    Strided A, B, C;
+    long inner;
+} Product;
+
+static INLINED Strided forwards(const Tile *A)
+{
+    return strided_view(A, false, false);
+}
+
+/* op(A) of band storage as a square tile, of which only the band may be touched. */
+static inline Triangle dense_band(const Arguments *given, Tile AB)
+{
+    const dim_t diagonal = given->uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - 1;
+    Triangle A = triangle_of(given, tile_part(AB, diagonal, 0, AB.n, AB.n));
+
+    A.tile.cs -= A.tile.rs; /* modulo 2^64, which a Walk reads as a step back */
+    A = transposes(given->trans) ? triangle_transposed(A) : A;
+    A.tile = conjugates(given->trans) ? tile_conjugated(A.tile) : A.tile;
+    return A;
+}
+
+#define TYPED_LOOPS "backends/cpu/tiny_typed.h"
+#include "base/each_type.h"
+
+#define IN_EACH_TYPE(name)                                                                         \
+    {                                                                                              \
+        name##_s, name##_d, name##_c, name##_z                                                     \
+    }
+
+/* The limits are where OpenBLAS catches up: in steps, with one column of output and with more. */
+static const struct {
+    Loop *loops[FLOATING_TYPES];
+    double most_for_vector, most_for_matrix;
+    bool uses_vectors; /* on real columns */
+} tiny[TINY_LOOPS] = {
+    [TINY_GEMM] = {IN_EACH_TYPE(gemm), 700, 400, true},
+    [TINY_HERK] = {IN_EACH_TYPE(herk), 400, 400, true},
+    [TINY_HEMM] = {IN_EACH_TYPE(hemm), 3100, 3100, false},
+    [TINY_TRSM] = {IN_EACH_TYPE(trsm), 1200, 200, false},
+    [TINY_TRMM] = {IN_EACH_TYPE(trmm), 2100, 300, false},
+    [TINY_TBSV] = {IN_EACH_TYPE(tbsv), 2100, 300, false},
+    [TINY_TRINV] = {IN_EACH_TYPE(trinv), 100, 100, false},
+    [TINY_CHOL] = {IN_EACH_TYPE(chol), 3000, 3000, true},
+    [TINY_TTMM] = {IN_EACH_TYPE(ttmm), 5500, 5500, false},
+};
+
+/* A step is the time of one real multiplication. Vectors do many, but leave a few rows over. */
+static double steps_of(const Kernel *kernel, const Tile tiles[], const Tile *output)
+{
+    const double multiplications = kernel->multiplications(tiles);
+
+    if (is_complex(output->type))
+        return multiplications * 6;
+    if (tiny[kernel->tiny].uses_vectors && tiles[0].rs == 1 && output->rs == 1 &&
+        output->m * type_size(output->type) >= VECTOR_BYTES)
+        return multiplications / 16;
+    return multiplications;
+}
+
+/* Other modes, and other processors, are left to openblas_enter. */
+static bool has_default_float_mode(void)
+{
+#ifdef __x86_64__
+    enum {
+        STICKY_FLAGS = 0x3f,
+        NEAREST_WITHOUT_TRAPS = 0x1f80
+    };
+    return (__builtin_ia32_stmxcsr() | STICKY_FLAGS) == (NEAREST_WITHOUT_TRAPS | STICKY_FLAGS);
+#else
+    return false;
+#endif
+}
+
+bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot)
+{
+    const Tile *output = &tiles[kernel->operands - 1];
+    const double most_steps =
+        output->n == 1 ? tiny[kernel->tiny].most_for_vector : tiny[kernel->tiny].most_for_matrix;
+
+    if (kernel->tiny == TINY_NONE || steps_of(kernel, tiles, output) > most_steps || output->conj ||
+        !has_default_float_mode())
+        return false;
+
+    const int row = tiny[kernel->tiny].loops[type_index(output->type)](arguments, tiles);
+
+    if (row == DECLINED)
+        return false;
+    *pivot = row;
+    return true;
+}

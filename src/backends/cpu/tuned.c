@@ -1,0 +1,73 @@
+/* Block routines as recursions that leave most of the work to gemm. These cannot fail. */
+#include <pthread.h>
+
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/inverse.h"
+#include "backends/cpu/openblas.h"
+#include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/substitution.h"
+#include "kernels/recursive.h"
+
+enum {
+    /* At these orders and below, OpenBLAS's own routine is as fast. */
+    CHOL_LEAF = 32,
+    TTMM_LEAF = 32
+};
+
+/* OpenBLAS has one in assembly among its AVX2 kernels alone. */
+static bool has_fast_float_trsm;
+
+static Status trsm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (has_extreme_diagonal(&A))
+        return plain_routines.trsm(stream, side, alpha, A, B);
+    small_trsm(side, alpha, A, B);
+    return status_ok;
+}
+
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (B.type == FLA_FLOAT && has_fast_float_trsm)
+        return plain_routines.trsm(stream, side, alpha, A, B);
+    return trsm_recursive(&plain_routines, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side, alpha,
+                          A, B);
+}
+
+static Status trinv(Stream *stream, Triangle A, int *pivot)
+{
+    (void)stream;
+    trinv_recursive(trsm, A, pivot);
+    return status_ok;
+}
+
+static Status chol(Stream *stream, Triangle A, int *pivot)
+{
+    return chol_recursive(tuned_routines(), (CholLeaf){CHOL_LEAF, chol_leaf}, stream, A, 0, pivot);
+}
+
+static Status ttmm(Stream *stream, Triangle A, int *pivot)
+{
+    return ttmm_recursive(&plain_routines, (TtmmLeaf){TTMM_LEAF, plain_routines.ttmm}, stream, A,
+                          pivot);
+}
+
+static Routines tuned;
+
+static void fill_table(void)
+{
+    has_fast_float_trsm = is_ok(openblas_load()) && (strstr(openblas_config(), " Haswell ") ||
+                                                     strstr(openblas_config(), " Zen "));
+    tuned = plain_routines;
+    tuned.trsm = trsm;
+    tuned.trinv = trinv;
+    tuned.chol = chol;
+    tuned.ttmm = ttmm;
+}
+
+const Routines *tuned_routines(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, fill_table);
+    return &tuned;
+}

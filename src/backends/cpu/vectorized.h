@@ -1,0 +1,22 @@
+/* For our own loops: gcc compiles each for several processors, and the loader picks one. */
+#ifndef TRIFLAME_BACKENDS_CPU_VECTORIZED_H
+#define TRIFLAME_BACKENDS_CPU_VECTORIZED_H
+
+/* ThreadSanitizer crashes in the code that picks, and clang lacks half of these attributes. */
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__) &&                         \
+    !defined(__SANITIZE_THREAD__)
+#define PROCESSORS target_clones("avx512f", "fma", "default")
+#define VECTORIZED __attribute__((PROCESSORS, optimize("O3", "fp-contract=fast")))
+/* For loops too short to gain from more than fused multiply-adds. */
+#define FUSED __attribute__((target_clones("fma", "default"), optimize("fp-contract=fast")))
+#else
+#define VECTORIZED
+#define FUSED
+#endif
+
+/* What such a loop calls must become part of it. Sanitized builds opt out, to compile sooner. */
+#ifndef INLINED
+#define INLINED inline __attribute__((always_inline))
+#endif
+
+#endif

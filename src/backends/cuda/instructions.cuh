@@ -1,0 +1,74 @@
+/* The instructions that CUDA C++ has no words for. */
+#ifndef TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
+#define TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
+
+/* A numbered barrier opens when so many threads have reached it, whether they wait or go on. */
+static __device__ __forceinline__ void arrive_at(unsigned barrier, unsigned threads)
+{
+    asm volatile("bar.arrive %0, %1;" : : "r"(barrier), "r"(threads) : "memory");
+}
+
+static __device__ __forceinline__ void wait_at(unsigned barrier, unsigned threads)
+{
+    asm volatile("bar.sync %0, %1;" : : "r"(barrier), "r"(threads) : "memory");
+}
+
+static __device__ __forceinline__ void prefetch(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+/* What the launch asked for. */
+static __device__ __forceinline__ void *dynamic_shared_memory()
+{
+    extern __shared__ double2 memory[];
+
+    return memory;
+}
+
+/* To about 20 bits, for a normal x. */
+static __device__ __forceinline__ double rough_reciprocal_root(double x)
+{
+    double root;
+
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(x));
+    return root;
+}
+
+static __device__ __forceinline__ float rough_reciprocal_root(float x)
+{
+    float root;
+
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+    return root;
+}
+
+#if __CUDA_ARCH__ >= 800
+constexpr bool HAS_DOUBLE_TENSOR_CORES = true;
+#else
+constexpr bool HAS_DOUBLE_TENSOR_CORES = false;
+#endif
+
+/*
+ * C += A B, by a whole warp, with IEEE rounding. Lane 4 g + t holds A(g, t), A(g + 8, t) and
+ * B(t, g), and of C the columns 2 t and 2 t + 1 in rows g and g + 8.
+ */
+static __device__ __forceinline__ void multiply_add_16x8x4([[maybe_unused]] double (&c)[4],
+                                                           [[maybe_unused]] double a0,
+                                                           [[maybe_unused]] double a1,
+                                                           [[maybe_unused]] double b)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+                 "{%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+                 : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+                 : "d"(a0), "d"(a1), "d"(b));
+#elif __CUDA_ARCH__ >= 800
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%4}, {%6}, {%0, %1};"
+                 "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%2, %3}, {%5}, {%6}, {%2, %3};"
+                 : "+&d"(c[0]), "+&d"(c[1]), "+&d"(c[2]), "+&d"(c[3])
+                 : "d"(a0), "d"(a1), "d"(b));
+#endif
+}
+
+#endif

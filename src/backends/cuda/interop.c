@@ -1,0 +1,282 @@
+#include "backends/cuda/interop.h"
+
+#include <pthread.h>
+
+#include "backends/cuda/driver.h"
+#include "backends/cuda/handles.h"
+
+/* The workspace of all the proxies on a device, so that an idle stream holds none. */
+typedef struct SharedPool {
+    int device;
+    unsigned users;
+    cudaMemPool_t pool;
+    struct SharedPool *next;
+} SharedPool;
+
+typedef struct CudaHandle {
+    Stream stream; /* first, so that the stream leads back here */
+    SharedPool *shared;
+    void *pivots;
+    cudaEvent_t last_work, fence;
+} CudaHandle;
+
+static SharedPool *pools;
+static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Without a context, the runtime would name the device that this module last entered. */
+static Status current_device(int *device)
+{
+    void *context = NULL;
+    const Status status = current_context(&context);
+
+    *device = 0;
+    return is_ok(status) && context ? from_cuda(cudaGetDevice(device)) : status;
+}
+
+/* The way back is by context: cudaSetDevice would start one on a device that may have none. */
+static Status enter_device(int device, ThreadState *saved)
+{
+    Status status = current_context(&saved->context);
+
+    if (is_ok(status))
+        status = relax_capture_mode(&saved->capture_mode);
+    if (!is_ok(status))
+        return status;
+    status = from_cuda(cudaSetDevice(device));
+    return is_ok(status) ? status : first_error(status, restore_capture_mode(saved->capture_mode));
+}
+
+static Status leave_device(ThreadState saved)
+{
+    const Status status = restore_context(saved.context);
+
+    return first_error(status, restore_capture_mode(saved.capture_mode));
+}
+
+/* Work in the legacy default stream would invalidate the capture of any blocking stream. */
+static Status private_queue(int device, void **queue)
+{
+    cudaStream_t stream = NULL;
+    const Status status = find_private_stream(device, &stream);
+
+    *queue = stream;
+    return status;
+}
+
+/* Leaves *device alone for a default stream, which every device has, or if CUDA cannot tell. */
+static Status find_device_of_stream(cudaStream_t queue, int *device)
+{
+#if CUDART_VERSION >= 12080
+    if (queue && queue != cudaStreamLegacy && queue != cudaStreamPerThread) {
+        const cudaError_t error = cudaStreamGetDevice(queue, device);
+
+        if (error != cudaErrorCallRequiresNewerDriver)
+            return from_cuda(error);
+        cudaGetLastError();
+    }
+#else
+    (void)queue;
+    (void)device;
+#endif
+    return status_ok;
+}
+
+static Status describe_byte(const void *byte, const char *if_unusable,
+                            struct cudaPointerAttributes *facts)
+{
+    const Status status = from_cuda(cudaPointerGetAttributes(facts, byte));
+
+    if (is_ok(status) && (facts->type == cudaMemoryTypeUnregistered ||
+                          (facts->type == cudaMemoryTypeHost && facts->devicePointer != byte)))
+        return (Status){FLA_WRONG_MEMORY, if_unusable};
+    return status;
+}
+
+static Status locate(Tile array, void *queue, int *device)
+{
+    struct cudaPointerAttributes first;
+    struct cudaPointerAttributes last;
+
+    if (tile_is_empty(array)) {
+        const Status status = current_device(device);
+
+        return is_ok(status) ? find_device_of_stream(queue, device) : status;
+    }
+
+    const char *start = tile_address(array);
+    Status status =
+        describe_byte(start, "buffer is host memory that a CUDA device cannot use", &first);
+
+    if (is_ok(status))
+        status = describe_byte(start + tile_span(array) - 1,
+                               "buffer ends before the last element of the matrix", &last);
+    if (!is_ok(status))
+        return status;
+
+    /* A misaligned load would cost the program its CUDA context. */
+    if ((uintptr_t)start % type_size(array.type) != 0)
+        return (Status){FLA_INVALID_VALUE, "buffer is not aligned to the size of an element"};
+    *device = first.device;
+    status = find_device_of_stream(queue, device);
+    if (is_ok(status) && first.type == cudaMemoryTypeDevice && *device != first.device)
+        return (Status){FLA_WRONG_MEMORY, "buffer and stream belong to different devices"};
+    return status;
+}
+
+static Status identify(void *queue, uint64_t *id)
+{
+#if CUDART_VERSION >= 12000
+    unsigned long long unique = 0;
+    const Status status = from_cuda(cudaStreamGetId(queue, &unique));
+
+    *id = unique;
+    return status;
+#else
+    static _Thread_local char this_thread;
+
+    *id = (uintptr_t)(queue == cudaStreamPerThread ? &this_thread : queue);
+    return status_ok;
+#endif
+}
+
+static Status join_pool(int device, CudaHandle *handle)
+{
+    pthread_mutex_lock(&pools_lock);
+
+    SharedPool *shared = pools;
+
+    while (shared && shared->device != device)
+        shared = shared->next;
+    if (!shared) {
+        shared = malloc(sizeof *shared);
+        if (shared) {
+            *shared = (SharedPool){.device = device, .next = pools};
+            pools = shared;
+        }
+    }
+
+    Status status = shared ? status_ok : no_host_memory;
+
+    if (shared) {
+        if (!shared->pool)
+            status = cuda_create_pool(device, &shared->pool);
+        shared->users++;
+        handle->shared = shared;
+        handle->stream.pool = shared->pool;
+    }
+    pthread_mutex_unlock(&pools_lock);
+    return status;
+}
+
+static Status leave_pool(SharedPool *shared)
+{
+    Status status = status_ok;
+
+    pthread_mutex_lock(&pools_lock);
+    if (--shared->users == 0 && shared->pool) {
+        status = from_cuda(cudaMemPoolDestroy(shared->pool));
+        shared->pool = NULL;
+    }
+    pthread_mutex_unlock(&pools_lock);
+    return status;
+}
+
+static Status bind_to(Stream *stream, void *queue)
+{
+    stream->queue = queue;
+    return from_cublas(cublasSetStream(stream->blas, queue));
+}
+
+/*
+ * Freeing pinned memory waits for all the work on the device. cudaDeviceSynchronize would also
+ * invalidate any capture there, and the proxy's own queue may be gone.
+ */
+static Status destroy_handle(Stream *stream)
+{
+    CudaHandle *handle = (CudaHandle *)stream;
+    Status status = handle->pivots ? from_cuda(cudaFreeHost(handle->pivots)) : status_ok;
+
+    if (stream->blas)
+        status = first_error(status, release_blas_handle(stream->blas));
+    if (handle->last_work)
+        status = first_error(status, from_cuda(cudaEventDestroy(handle->last_work)));
+    if (handle->fence)
+        status = first_error(status, from_cuda(cudaEventDestroy(handle->fence)));
+    if (handle->shared)
+        status = first_error(status, leave_pool(handle->shared));
+    free(handle);
+    return status;
+}
+
+static Status create_handle(int device, void *queue, size_t pivot_count, Stream **stream,
+                            int **pivots, Event **event)
+{
+    CudaHandle *handle = calloc(1, sizeof *handle);
+
+    if (!handle)
+        return no_host_memory;
+
+    Status status = cuda_check_code();
+
+    if (is_ok(status))
+        status = join_pool(device, handle);
+    if (is_ok(status))
+        status = acquire_blas_handle(device, &handle->stream.blas);
+    if (is_ok(status))
+        status = bind_to(&handle->stream, queue);
+    if (is_ok(status))
+        status = from_cuda(
+            cudaHostAlloc(&handle->pivots, pivot_count * sizeof(int), cudaHostAllocMapped));
+    if (is_ok(status))
+        status = from_cuda(cudaEventCreateWithFlags(&handle->last_work, cudaEventDisableTiming));
+    if (is_ok(status))
+        status = from_cuda(cudaEventCreateWithFlags(&handle->fence, cudaEventDisableTiming));
+    if (!is_ok(status))
+        return first_error(status, destroy_handle(&handle->stream));
+    *stream = &handle->stream;
+    *pivots = handle->pivots;
+    *event = (Event *)handle->last_work;
+    return status_ok;
+}
+
+/* A wait is for the record that came before it, so one event serves every time. */
+static Status order(Stream *stream, void *earlier, void *later)
+{
+    cudaEvent_t fence = ((CudaHandle *)stream)->fence;
+    const Status status = from_cuda(cudaEventRecord(fence, earlier));
+
+    return is_ok(status) ? from_cuda(cudaStreamWaitEvent(later, fence, 0)) : status;
+}
+
+static void *queue_of(Stream *stream)
+{
+    return stream->queue;
+}
+
+static Status take_workspace_peak(Stream *stream, size_t *bytes)
+{
+    uint64_t peak = 0;
+    uint64_t none = 0;
+    const Status status =
+        from_cuda(cudaMemPoolGetAttribute(stream->pool, cudaMemPoolAttrUsedMemHigh, &peak));
+
+    *bytes = peak;
+    return is_ok(status)
+               ? from_cuda(cudaMemPoolSetAttribute(stream->pool, cudaMemPoolAttrUsedMemHigh, &none))
+               : status;
+}
+
+const Interop cuda_interop = {
+    .locate = locate,
+    .current_device = current_device,
+    .enter_device = enter_device,
+    .leave_device = leave_device,
+    .private_queue = private_queue,
+    .identify = identify,
+    .create_handle = create_handle,
+    .destroy_handle = destroy_handle,
+    .bind = bind_to,
+    .order = order,
+    .queue_of = queue_of,
+    .take_workspace_peak = take_workspace_peak,
+};

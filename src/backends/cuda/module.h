@@ -1,0 +1,94 @@
+/* What the files of the CUDA module share. */
+#ifndef TRIFLAME_BACKENDS_CUDA_MODULE_H
+#define TRIFLAME_BACKENDS_CUDA_MODULE_H
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include "kernels/multivector_routines.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct Stream {
+    cudaStream_t queue;
+    cublasHandle_t blas; /* NULL on a stream that only copies */
+    cudaMemPool_t pool;  /* for workspace */
+};
+
+Status from_cuda(cudaError_t error);
+Status from_cublas(cublasStatus_t error);
+
+static const Status no_host_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
+
+Status cuda_create_pool(int device, cudaMemPool_t *pool);
+
+/* FLA_DEVICE_UNAVAILABLE if the current device cannot run the module's kernels. */
+Status cuda_check_code(void);
+
+extern const Routines cuda_routines;
+
+GeneralUpdate cuda_plain_gemm; /* one call of cuBLAS */
+
+/* The routines that cuBLAS lacks, or runs below the card's limits. */
+GeneralUpdate cuda_gemm;
+TriangularUpdate cuda_trsm;
+TriangularVectorUpdate cuda_trsv, cuda_trmv;
+Factorization cuda_trinv, cuda_chol, cuda_ttmm;
+Status cuda_tbsv(Stream *stream, char trans, Triangle AB, Tile X);
+
+/* The eigensolver's. */
+SparseProduct cuda_sparse_product;
+MultivectorProduct cuda_inner_products, cuda_combine, cuda_residual_squares;
+Directions cuda_directions;
+RowMove cuda_scatter, cuda_gather;
+Status cuda_largest_parts(Stream *stream, Tile X, Tile sizes);
+Status cuda_noise(Stream *stream, unsigned long seed, dim_t first, Tile X);
+
+/* On tiles of any layout. */
+Status cuda_copy(Stream *stream, Band band, Tile from, Tile to);
+Status cuda_scale(Stream *stream, Band band, Scalar alpha, Tile A);
+Status cuda_fill(Stream *stream, Band band, Scalar value, Tile A);
+Status cuda_copy_with_zeros(Stream *stream, Triangle from, Tile to); /* in the other triangle */
+
+enum {
+    CUDA_BLOCK_ROWS = 128, /* the rows that one thread block solves */
+
+    /* A routine works in pieces rather than take more than this, or a fair part of its operands. */
+    CUDA_SPARE_BYTES = 128 << 20
+};
+
+/* How much of a triangle a solve takes in. */
+typedef struct Scope {
+    dim_t bandwidth; /* the diagonals beside the main one that are read: 1 or more */
+
+    /*
+     * Runs of so many rows, in the order of the solve, are solved as if there were no others. It is
+     * the order, or a whole number of stripes.
+     */
+    dim_t segment;
+    const bool *is_solved; /* NULL, or a flag on the device that calls the solve off */
+} Scope;
+
+/* B := alpha inv(A) B in one launch, with workspace the size of B. */
+Status cuda_trsm_in_one_launch(Stream *stream, Scalar alpha, Triangle A, Scope scope, Tile B);
+
+/* A leaf of chol_recursive, in one launch, with workspace half the size of A. */
+Status cuda_chol_by_squares(Stream *stream, Triangle A, dim_t first_row, int *pivot);
+
+/* The order, up to `most`, at which halving leaves pieces of about one size, and no sliver. */
+static inline dim_t cuda_even_leaf(Triangle A, dim_t most)
+{
+    dim_t stripes = divide_up(A.tile.m, CUDA_BLOCK_ROWS);
+
+    while (stripes * CUDA_BLOCK_ROWS > most)
+        stripes = divide_up(stripes, 2);
+    return stripes * CUDA_BLOCK_ROWS;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

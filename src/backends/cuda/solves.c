@@ -1,0 +1,46 @@
+/* The solves: substitution by stripes, with cuBLAS's products between the pieces of a large one. */
+#include "backends/cuda/module.h"
+#include "kernels/recursive.h"
+
+enum {
+    /* Twice the stripes that the card runs at once, so that products overlap with the chain. */
+    TRSV_LEAF = 2 * 132 * CUDA_BLOCK_ROWS
+};
+
+/* Larger leaves spare launches, until their products take longer than their chain of levels. */
+static dim_t leaf_order(FLA_Datatype type, dim_t sides)
+{
+    static const dim_t most_elements[FLOATING_TYPES] = {1 << 20, 2 << 20, 1 << 19, 1 << 19};
+    dim_t order = CUDA_BLOCK_ROWS;
+
+    while (2 * order * sides <= most_elements[type_index(type)])
+        order *= 2;
+    return order;
+}
+
+static Status solve_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (side == FLA_RIGHT)
+        return solve_leaf(stream, FLA_LEFT, alpha, triangle_transposed(A), tile_transposed(B));
+    return cuda_trsm_in_one_launch(stream, alpha, A, (Scope){A.tile.m, A.tile.m, NULL}, B);
+}
+
+Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    const TrsmLeaf leaf = {leaf_order(B.type, side == FLA_LEFT ? B.n : B.m), solve_leaf};
+
+    return trsm_recursive(&cuda_routines, leaf, stream, side, alpha, A, B);
+}
+
+static Status multiply_vector(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
+{
+    return cuda_routines.gemv(stream, alpha, A, x, beta, y);
+}
+
+Status cuda_trsv(Stream *stream, Triangle A, Tile x)
+{
+    static const Routines on_vectors = {.gemm = multiply_vector};
+    const TrsmLeaf leaf = {cuda_even_leaf(A, TRSV_LEAF), solve_leaf};
+
+    return trsm_recursive(&on_vectors, leaf, stream, FLA_LEFT, one, A, x);
+}

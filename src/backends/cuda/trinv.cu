@@ -1,0 +1,174 @@
+/*
+ * The inverse, as the solution of a system, so that its residual is that of a solve. Here A is the
+ * transpose of the caller's triangle, and the system is A X = I. A panel of X needs only the
+ * columns of A from its own on, so each overwrites its part of A before the next. The comments
+ * describe a lower A. An upper one is the same, with rows and columns counted from the last.
+ */
+#include "backends/cuda/update.cuh"
+#include "kernels/recursive.h"
+
+constexpr unsigned THREADS = 1024;
+
+/* The zeros of X are skipped in strips this wide, which still fill the card. */
+constexpr dim_t STRIP = 512;
+
+/* One thread block. The pivot is in host memory, so it is written once, and only on a failure. */
+template <typename T>
+static __global__ void __launch_bounds__(THREADS)
+    find_zero_pivot(Matrix<T> A, bool *is_singular, int *pivot)
+{
+    __shared__ int first;
+
+    if (threadIdx.x == 0)
+        first = INT_MAX;
+    __syncthreads();
+    for (dim_t i = threadIdx.x; i < A.m; i += THREADS) {
+        if (equals_zero(A(i, i)))
+            atomicMin(&first, static_cast<int>(i));
+    }
+    __syncthreads();
+    if (threadIdx.x == 0)
+        *is_singular = first != INT_MAX;
+    if (threadIdx.x == 0 && first != INT_MAX)
+        *pivot = first;
+}
+
+/*
+ * The identity, but that a column whose first quotient might overflow is scaled down, lest an
+ * infinity meet the zeros of A.
+ */
+template <typename T> struct StartPanel {
+    Lower<T> A;
+    T *scales;
+
+    __device__ void operator()(T &x, dim_t i, dim_t j) const
+    {
+        x = whole_number<T>(i == j);
+        if (i != j)
+            return;
+        if (!A.unit && !has_reciprocal(A.matrix(j, j)) && magnitude(A.matrix(j, j)) < 1)
+            x = A.matrix(j, j);
+        scales[j] = x;
+    }
+};
+
+template <typename T> struct AcceptPanel {
+    Matrix<T> X;
+    const T *scales;
+    const bool *is_singular; /* or NULL, with a unit diagonal */
+
+    __device__ void operator()(T &a, dim_t i, dim_t j) const
+    {
+        if (!is_singular || !*is_singular)
+            a = magnitude(scales[j]) < 1 ? X(i, j) / scales[j] : X(i, j);
+    }
+};
+
+/* tile_part, counted in the order of a solve with this triangle. */
+static Tile part_in_order(FLA_Uplo uplo, Tile A, dim_t i, dim_t j, dim_t m, dim_t n)
+{
+    return uplo == FLA_LOWER_TRIANGULAR ? tile_part(A, i, j, m, n)
+                                        : tile_part(A, A.m - i - m, A.n - j - n, m, n);
+}
+
+/* X2 -= A X1, where X1 has zeros above the diagonal that ends in its last column. */
+static Status subtract_solved(Stream *stream, FLA_Uplo uplo, Tile A, Tile X1, Tile X2)
+{
+    const dim_t full_columns = X1.n - X1.m;
+    Status status = status_ok;
+
+    for (dim_t k = 0; k < X1.m && is_ok(status); k += STRIP) {
+        const dim_t first = k == 0 ? 0 : full_columns + k;
+        const dim_t width = min_dim(full_columns + k + STRIP, X1.n) - first;
+
+        status = cuda_routines.gemm(stream, minus_one, part_in_order(uplo, A, 0, k, A.m, A.n - k),
+                                    part_in_order(uplo, X1, k, first, X1.m - k, width), one,
+                                    part_in_order(uplo, X2, 0, first, X2.m, width));
+    }
+    return status;
+}
+
+/* Forward substitution on rows that stop at the diagonal. */
+static Status solve_rows(Stream *stream, Triangle A, Tile X)
+{
+    if (X.m <= STRIP)
+        return cuda_trsm(stream, FLA_LEFT, one, A, X);
+
+    const Split a = split_for_solve(A, half_in_leaves(A, STRIP));
+    const Tile X1 = part_in_order(A.uplo, X, 0, 0, a.first.tile.m, X.n - a.second.tile.m);
+    const Tile X2 = part_in_order(A.uplo, X, X1.m, 0, a.second.tile.m, X.n);
+    Status status = solve_rows(stream, a.first, X1);
+
+    if (is_ok(status))
+        status = subtract_solved(stream, A.uplo, a.between, X1, X2);
+    return is_ok(status) ? solve_rows(stream, a.second, X2) : status;
+}
+
+/* The same on a panel, which is full below its first square. */
+static Status solve_panel(Stream *stream, Triangle A, Tile X)
+{
+    const Split a = split_for_solve(A, X.n);
+    const Tile X1 = part_in_order(A.uplo, X, 0, 0, X.n, X.n);
+    const Tile X2 = part_in_order(A.uplo, X, X.n, 0, X.m - X.n, X.n);
+    Status status = solve_rows(stream, a.first, X1);
+
+    if (!is_ok(status) || tile_is_empty(X2))
+        return status;
+    status = subtract_solved(stream, A.uplo, a.between, X1, X2);
+    return is_ok(status) ? cuda_trsm(stream, FLA_LEFT, one, a.second, X2) : status;
+}
+
+/* A panel's columns start on 32 bytes, whatever the order, since cuBLAS is faster then. */
+static Tile panel_of(Triangle A, dim_t room, void *memory)
+{
+    const dim_t stride = divide_up(A.tile.m, 8) * 8;
+    const dim_t fitting = room / stride;
+    const dim_t width =
+        fitting >= A.tile.m ? A.tile.m : fitting / CUDA_BLOCK_ROWS * CUDA_BLOCK_ROWS;
+
+    return part_in_order(A.uplo, tile_packed(A.tile.type, stride, width, memory), 0, 0, A.tile.m,
+                         width);
+}
+
+/* The workspace has `room` elements for a panel, then one for each column, and one for a flag. */
+template <typename T>
+static Status invert(Stream *stream, Triangle A, dim_t room, T *work, int *pivot)
+{
+    T *scales = work + room;
+    bool *is_singular = nullptr;
+    Status status = status_ok;
+
+    if (A.diag != FLA_UNIT_DIAG) {
+        is_singular = reinterpret_cast<bool *>(scales + A.tile.n);
+        find_zero_pivot<<<1, THREADS, 0, stream->queue>>>(Matrix<T>(A.tile), is_singular, pivot);
+        status = launch_status();
+    }
+    while (is_ok(status) && !tile_is_empty(A.tile)) {
+        const Tile X = panel_of(A, room, work);
+        const Matrix<T> panel = Lower<T>({X, A.uplo, A.diag}).matrix;
+        const Lower<T> columns({part_in_order(A.uplo, A.tile, 0, 0, X.m, X.n), A.uplo, A.diag});
+
+        status = update_band(stream, everything, panel, StartPanel<T>{columns, scales});
+        if (is_ok(status))
+            status = solve_panel(stream, A, X);
+        if (is_ok(status))
+            status = update_band(stream, triangle(FLA_LOWER_TRIANGULAR, A.diag), columns.matrix,
+                                 AcceptPanel<T>{panel, scales, is_singular});
+        A = split_for_solve(A, X.n).second;
+    }
+    return status;
+}
+
+Status cuda_trinv(Stream *stream, Triangle A, int *pivot)
+{
+    const size_t size = type_size(A.tile.type);
+    const dim_t order = divide_up(A.tile.m, 8) * 8;
+    const dim_t room = min_dim(order * order, max_dim(CUDA_SPARE_BYTES / size, order * order / 4));
+
+    return with_element_type(A.tile.type, [&](auto element) {
+        using T = decltype(element);
+        return with_workspace<T>(stream, room + order + 1, [&](T *work) {
+            return invert(stream, triangle_transposed(A), room, work, pivot);
+        });
+    });
+}

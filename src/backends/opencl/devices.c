@@ -1,0 +1,200 @@
+#include "backends/opencl/devices.h"
+
+#include <CL/cl_ext.h>
+#include <pthread.h>
+#include <signal.h>
+
+#include "base/settings.h"
+
+enum {
+    MOST_PLATFORMS = 16,
+    VENDOR_INTEL = 0x8086,
+    VENDOR_NVIDIA = 0x10de,
+    STAGING_BYTES = 4 << 20 /* a copy costs more to issue than in CUDA */
+};
+
+static struct {
+    struct Listed {
+        cl_device_id id;
+        DeviceBuild build;
+        unsigned platform;
+    } devices[MAX_DEVICES];
+    int count;
+    Status status;
+} found;
+
+#define ASK(device, question, answer)                                                              \
+    from_opencl(clGetDeviceInfo(device, question, sizeof(answer), &(answer), NULL))
+
+static bool is_usable(cl_device_id id)
+{
+    cl_bool is_available = CL_FALSE;
+    cl_bool has_compiler = CL_FALSE;
+    char version[256] = "";
+
+    return is_ok(ASK(id, CL_DEVICE_AVAILABLE, is_available)) && is_available &&
+           is_ok(ASK(id, CL_DEVICE_COMPILER_AVAILABLE, has_compiler)) && has_compiler &&
+           is_ok(ASK(id, CL_DEVICE_VERSION, version)) && strcmp(version, "OpenCL 1.2") >= 0;
+}
+
+static Status list_device(cl_device_id id, unsigned platform)
+{
+    cl_device_type type = 0;
+    cl_bool shares_memory = CL_FALSE;
+    const Status status = first_error(ASK(id, CL_DEVICE_TYPE, type),
+                                      ASK(id, CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory));
+    const DeviceBuild gpu = shares_memory ? BUILD_INTEGRATED : BUILD_CARD;
+    const DeviceBuild build = type & CL_DEVICE_TYPE_GPU ? gpu : BUILD_PROCESSOR;
+
+    if (!is_ok(status) || found.count == MAX_DEVICES || !is_usable(id))
+        return status;
+
+    int place = found.count++;
+
+    for (; place > 0 && found.devices[place - 1].build > build; place--)
+        found.devices[place] = found.devices[place - 1];
+    found.devices[place] = (struct Listed){id, build, platform};
+    return status_ok;
+}
+
+static Status list_platform(cl_platform_id platform, unsigned number)
+{
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint count = 0;
+    const cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count);
+    Status status = code == CL_DEVICE_NOT_FOUND ? status_ok : from_opencl(code);
+
+    for (dim_t k = 0; code == CL_SUCCESS && k < min_dim(count, MAX_DEVICES); k++)
+        status = first_error(status, list_device(ids[k], number));
+    return status;
+}
+
+/* One broken platform does not hide the devices of the others. */
+static void *list_platforms(void *unused)
+{
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint count = 0;
+    const cl_int code = clGetPlatformIDs(MOST_PLATFORMS, platforms, &count);
+    Status status = from_opencl(code);
+
+    for (dim_t k = 0; code == CL_SUCCESS && k < min_dim(count, MOST_PLATFORMS); k++)
+        status = first_error(status, list_platform(platforms[k], (unsigned)k));
+    if (code == CL_PLATFORM_NOT_FOUND_KHR)
+        status = (Status){FLA_DEVICE_UNAVAILABLE, "no OpenCL driver is installed"};
+    found.status = found.count > 0 ? status_ok : status;
+    return unused;
+}
+
+static void restore_handlers(const struct sigaction before[NSIG])
+{
+    for (int signal = 1; signal < SIGRTMIN; signal++) {
+        struct sigaction now;
+
+        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != before[signal].sa_handler)
+            sigaction(signal, &before[signal], NULL);
+    }
+}
+
+/* Drivers start threads, and PoCL also sets a signal stack and handlers. None is for the caller. */
+static void discover(void)
+{
+    static struct sigaction handlers[NSIG];
+    sigset_t all;
+    sigset_t mask;
+    pthread_t thread;
+
+    for (int signal = 1; signal < SIGRTMIN; signal++)
+        sigaction(signal, NULL, &handlers[signal]);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    if (pthread_create(&thread, NULL, list_platforms, NULL) == 0)
+        pthread_join(thread, NULL);
+    else
+        list_platforms(NULL);
+    restore_handlers(handlers);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+Status count_devices(int *count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, discover);
+    *count = found.count;
+    return found.status;
+}
+
+cl_device_id device_at(int index)
+{
+    return found.devices[index].id;
+}
+
+Status find_if_double(cl_device_id device, bool *has_double)
+{
+    cl_device_fp_config abilities = 0;
+    const Status status = ASK(device, CL_DEVICE_DOUBLE_FP_CONFIG, abilities);
+
+    *has_double = abilities != 0;
+    return status;
+}
+
+/* The multiply-adds of a compute unit in a clock, which OpenCL does not tell for a GPU. */
+static double lanes_of(DeviceBuild build, cl_uint vendor, cl_uint vector_width)
+{
+    if (build == BUILD_PROCESSOR)
+        return fmax(vector_width, 1);
+    if (vendor == VENDOR_INTEL)
+        return 8;
+    return vendor == VENDOR_NVIDIA ? 128 : 64;
+}
+
+/* Nor does it tell the rate in double. The GPUs that are fast in it have error correction. */
+static Status estimate_rates(cl_device_id id, DeviceBuild build, double rates[PRECISIONS])
+{
+    cl_uint units = 0;
+    cl_uint megahertz = 0;
+    cl_uint vendor = 0;
+    cl_uint width = 0;
+    cl_bool corrects_errors = CL_FALSE;
+    bool has_double = false;
+    Status status = first_error(ASK(id, CL_DEVICE_MAX_COMPUTE_UNITS, units),
+                                ASK(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, megahertz));
+
+    status = first_error(status, ASK(id, CL_DEVICE_VENDOR_ID, vendor));
+    status = first_error(status, ASK(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, width));
+    status = first_error(status, ASK(id, CL_DEVICE_ERROR_CORRECTION_SUPPORT, corrects_errors));
+    status = first_error(status, find_if_double(id, &has_double));
+
+    const double hertz = megahertz > 0 ? 1e6 * megahertz : 1e9;
+    const double ratio = corrects_errors || build == BUILD_PROCESSOR ? 2 : 16;
+
+    rates[SINGLE_PRECISION] = 2 * hertz * units * lanes_of(build, vendor, width);
+    rates[DOUBLE_PRECISION] = has_double ? rates[SINGLE_PRECISION] / ratio : 0;
+    return status;
+}
+
+Status describe_device(int index, DeviceFacts *facts)
+{
+    cl_device_id id = device_at(index);
+    char version[256] = "";
+    cl_ulong memory = 0;
+
+    *facts = (DeviceFacts){.staging_bytes = STAGING_BYTES,
+                           .build = found.devices[index].build,
+                           .driver = found.devices[index].platform,
+                           .waits_are_slow = true};
+
+    Status status = first_error(ASK(id, CL_DEVICE_NAME, facts->name),
+                                ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, memory));
+
+    status = first_error(status, ASK(id, CL_DEVICE_VERSION, version));
+    status = first_error(status, estimate_rates(id, facts->build, facts->rates));
+
+    /* The version is "OpenCL", a number, and then whatever the vendor likes. */
+    const char *number = version + strcspn(version, "0123456789");
+
+    snprintf(facts->libraries, sizeof facts->libraries, "OpenCL %.*s, CLBlast",
+             (int)min_dim(strcspn(number, " "), 16), number);
+    facts->memory = memory;
+    return status;
+}

@@ -1,0 +1,85 @@
+/*
+ * Solves and products with a triangle, as recursions onto CLBlast's gemm and gemv. Its own trsm
+ * multiplies by inverted blocks, which loses accuracy, and its triangular routines block the host.
+ */
+#include "backends/opencl/module.h"
+#include "kernels/layout.h"
+#include "kernels/recursive.h"
+
+enum {
+    /* CLBlast multiplies smaller matrices with a slower kernel. */
+    MATRIX_LEAF = 768,
+    VECTOR_LEAF = 128
+};
+
+/* The same recursions serve a vector, if their products are gemv. */
+static const Routines on_vectors = {.gemm = opencl_gemv};
+
+Status opencl_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    return trsm_recursive(&opencl_routines, (TrsmLeaf){MATRIX_LEAF, opencl_substitute}, stream,
+                          side, alpha, A, B);
+}
+
+Status opencl_trsv(Stream *stream, Triangle A, Tile x)
+{
+    return trsm_recursive(&on_vectors, (TrsmLeaf){VECTOR_LEAF, opencl_substitute}, stream, FLA_LEFT,
+                          one, A, x);
+}
+
+static Tile as_full_matrix(Packing *packing, Triangle A)
+{
+    const Tile full = packed_input(packing, triangle(A.uplo, A.diag), A.tile);
+
+    if (is_ok(packing->status))
+        packing->status = triangularize_kernel.run(
+            packing->context, &(Arguments){.uplo = A.uplo, .diag = A.diag}, &full);
+    return full;
+}
+
+static Status multiply_leaf(GeneralUpdate *product, Stream *stream, FLA_Side side, Scalar alpha,
+                            Triangle A, Tile B)
+{
+    const KernelContext context = {&opencl_routines, stream, NULL};
+    Packing packing = packing_begin(&context);
+    const Tile full = as_full_matrix(&packing, A);
+    const Tile old = packed_input(&packing, everything, B);
+
+    if (is_ok(packing.status))
+        packing.status = product(stream, alpha, side == FLA_LEFT ? full : old,
+                                 side == FLA_LEFT ? old : full, zero, B);
+    return packing_end(&packing);
+}
+
+/* The half of B that the other adds to comes first, while that other is still as it was. */
+static Status multiply(GeneralUpdate *product, Stream *stream, FLA_Side side, Scalar alpha,
+                       Triangle A, Tile B)
+{
+    if (A.tile.m <= MATRIX_LEAF)
+        return multiply_leaf(product, stream, side, alpha, A, B);
+
+    const Split a = split_in_half(A, MATRIX_LEAF);
+    const Tile B1 = slice(side, B, 0, a.first.tile.m);
+    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
+    const bool first_gives = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
+    const Tile giver = first_gives ? B1 : B2;
+    const Tile taker = first_gives ? B2 : B1;
+    Status status = multiply(product, stream, side, alpha, first_gives ? a.second : a.first, taker);
+
+    if (is_ok(status))
+        status = product(stream, alpha, side == FLA_LEFT ? a.between : giver,
+                         side == FLA_LEFT ? giver : a.between, one, taker);
+    if (is_ok(status))
+        status = multiply(product, stream, side, alpha, first_gives ? a.first : a.second, giver);
+    return status;
+}
+
+Status opencl_trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    return multiply(opencl_gemm, stream, side, alpha, A, B);
+}
+
+Status opencl_trmv(Stream *stream, Triangle A, Tile x)
+{
+    return multiply(opencl_gemv, stream, FLA_LEFT, one, A, x);
+}

@@ -1,0 +1,204 @@
+#include "bench/chart.h"
+
+#include "bench/labels.h"
+#include "cli/plot.h"
+
+typedef struct Sample {
+    size_t line;
+    double x, rate;
+} Sample;
+
+/* Texts with no repeats, in the order in which they came. */
+typedef struct Names {
+    size_t count;
+    char **at;
+} Names;
+
+/* Each array has room for every score. */
+typedef struct Chart {
+    Check *check;
+    const Sweep *sweep;
+    unsigned varying; /* the fields that tell runs apart */
+    Field across;     /* the one of them that is x */
+    Scale scale;
+    Names lines, places;
+    size_t count;
+    Sample *samples;
+    double *x, *y;
+    Series *series;
+} Chart;
+
+static size_t index_of(Check *check, Names *names, const char *name)
+{
+    for (size_t k = 0; k < names->count; k++) {
+        if (strcmp(names->at[k], name) == 0)
+            return k;
+    }
+    names->at[names->count] = strdup(name);
+    if (!names->at[names->count])
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory for the plot");
+    return failed(check) ? 0 : names->count++;
+}
+
+static void free_names(Names *names)
+{
+    for (size_t k = 0; k < names->count; k++)
+        free(names->at[k]);
+    free(names->at);
+}
+
+/* Returns the title: the fields that are the same wherever they apply. */
+static Text sort_fields(Chart *chart)
+{
+    const Sweep *sweep = chart->sweep;
+    /* Unless it is given, rhs only follows the order and the operation. */
+    const unsigned fields =
+        fields_in_use(sweep->options) & ~(sweep->options->rhs ? 0 : 1U << FIELD_RHS);
+    Text title = {""};
+
+    for (Field field = 0; field < FIELDS; field++) {
+        const unsigned only = fields & 1U << field;
+        Text common = {""};
+        bool is_first = true;
+
+        for (const Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
+            if (!field_applies(run, field))
+                continue;
+            if (is_first)
+                common = describe_run(run, only);
+            else if (strcmp(common.letters, describe_run(run, only).letters) != 0)
+                chart->varying |= only;
+            is_first = false;
+        }
+        if (!(chart->varying & only))
+            append(&title, ", ", "%s", common.letters);
+    }
+    return title;
+}
+
+static void choose_x(Chart *chart)
+{
+    static const Field preferred[] = {FIELD_ORDER, FIELD_KNOB + BLOCK_SIZE, FIELD_KNOB + THREADS};
+
+    chart->across = FIELD_ORDER;
+    for (Field field = FIELD_KNOB; field < FIELDS; field++)
+        chart->across = chart->varying & 1U << field ? field : chart->across;
+    for (size_t k = sizeof preferred / sizeof preferred[0]; k-- > 0;)
+        chart->across = chart->varying & 1U << preferred[k] ? preferred[k] : chart->across;
+    chart->scale =
+        chart->across == FIELD_ORDER ? SCALE_LOG2 : knobs[chart->across - FIELD_KNOB].scale;
+
+    /* The default block size is no number. */
+    for (size_t k = 0; k < chart->sweep->count && chart->across != FIELD_ORDER; k++) {
+        if (chart->sweep->runs[k].positions[chart->across - FIELD_KNOB] == 0)
+            chart->scale = SCALE_NAMED;
+    }
+}
+
+static double x_of(Chart *chart, const Run *run)
+{
+    if (chart->across == FIELD_ORDER)
+        return (double)run->is.n;
+
+    const Field knob = chart->across - FIELD_KNOB;
+    const Text name = knobs[knob].name(run->operation, run->positions[knob]);
+
+    if (chart->scale != SCALE_NAMED)
+        return (double)run->positions[knob];
+    return (double)index_of(chart->check, &chart->places,
+                            name.letters[0] ? name.letters : "default");
+}
+
+static void add_sample(Chart *chart, const Run *run, unsigned c)
+{
+    /* Of the knobs, only the threads reach a peer. */
+    const unsigned felt = c == 0 ? ~0U : fields_from(FIELD_OPERATION, FIELD_KNOB + THREADS);
+    const Text fields = describe_run(run, chart->varying & felt & ~(1U << chart->across));
+    Text name = {""};
+
+    if (chart->sweep->lineup.count > 1 || !fields.letters[0])
+        append(&name, "", "%s", chart->sweep->lineup.contenders[c]->title);
+    append(&name, ": ", "%s", fields.letters);
+    chart->samples[chart->count++] = (Sample){index_of(chart->check, &chart->lines, name.letters),
+                                              x_of(chart, run), gigaflops(run, c)};
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const Sample *a = left;
+    const Sample *b = right;
+
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+/* A peer runs again beside each variant. Where samples coincide like that, the best is drawn. */
+static void join_samples(Chart *chart)
+{
+    size_t used = 0;
+
+    qsort(chart->samples, chart->count, sizeof *chart->samples, compare_samples);
+    for (const Sample *sample = chart->samples; sample < chart->samples + chart->count; sample++) {
+        Series *series = &chart->series[sample->line];
+
+        if (series->count == 0)
+            *series = (Series){chart->lines.at[sample->line], 0, chart->x + used, chart->y + used};
+        if (series->count == 0 || chart->x[used - 1] != sample->x) {
+            chart->x[used++] = sample->x;
+            series->count++;
+        }
+        chart->y[used - 1] = fmax(chart->y[used - 1], sample->rate);
+    }
+}
+
+static void draw(Output *output, Chart *chart)
+{
+    const Sweep *sweep = chart->sweep;
+    const Text title = sort_fields(chart);
+
+    choose_x(chart);
+    for (unsigned c = 0; c < sweep->lineup.count; c++) {
+        for (size_t k = 0; k < sweep->count && !failed(chart->check); k++) {
+            if (sweep->runs[k].outcome.scores[c].is_right)
+                add_sample(chart, &sweep->runs[k], c);
+        }
+    }
+    if (chart->count == 0)
+        refuse(chart->check, FLA_FAILURE, "not written, as no result is right");
+    if (failed(chart->check))
+        return;
+    join_samples(chart);
+
+    const char *label = chart->across == FIELD_ORDER ? "n" : knobs[chart->across - FIELD_KNOB].noun;
+
+    plot_write(output, &(Plot){title.letters,
+                               {label, chart->scale, (const char *const *)chart->places.at},
+                               {"GFLOP/s", SCALE_FROM_ZERO, NULL},
+                               chart->lines.count,
+                               chart->series});
+}
+
+void write_chart(Output *output, const Sweep *sweep)
+{
+    const size_t room = sweep->count * sweep->lineup.count;
+    Chart chart = {.check = output->check,
+                   .sweep = sweep,
+                   .lines.at = calloc(room, sizeof(char *)),
+                   .places.at = calloc(room, sizeof(char *)),
+                   .samples = calloc(room, sizeof(Sample)),
+                   .x = calloc(room, sizeof(double)),
+                   .y = calloc(room, sizeof(double)),
+                   .series = calloc(room, sizeof(Series))};
+
+    if (chart.lines.at && chart.places.at && chart.samples && chart.x && chart.y && chart.series)
+        draw(output, &chart);
+    else
+        refuse(chart.check, FLA_OUT_OF_MEMORY, "no memory for the plot");
+    free_names(&chart.lines);
+    free_names(&chart.places);
+    free(chart.samples);
+    free(chart.x);
+    free(chart.y);
+    free(chart.series);
+}

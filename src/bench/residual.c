@@ -1,0 +1,229 @@
+#include "bench/residual.h"
+
+#include "base/noise.h"
+#include "base/object.h"
+#include "bench/stripes.h"
+
+enum {
+    MAX_FACTORS = 3,
+    TOLERATED_ROUNDINGS = 30 /* as in LAPACK's tests */
+};
+
+/* A matrix of an equation: a band of a tile, and what that implies. */
+typedef struct Factor {
+    Tile tile;
+    Band band;
+    bool adds_identity;
+    FLA_Trans mirror; /* gives the other triangle; 0 if that is zero */
+} Factor;
+
+/* One side of an equation. With no factors it is the identity. */
+typedef struct Product {
+    Factor factors[MAX_FACTORS];
+    unsigned count;
+} Product;
+
+static Factor with_trans(FLA_Trans trans, Factor M)
+{
+    if (transposes(trans)) {
+        M.tile = tile_transposed(M.tile);
+        M.band = band_transposed(M.band);
+    }
+    if (conjugates(trans))
+        M.tile = tile_conjugated(M.tile);
+    return M;
+}
+
+static Factor factor_of(Structure structure, Tile tile, Case is)
+{
+    if (structure == GENERAL || structure == PANEL)
+        return (Factor){tile, everything, false, 0};
+
+    Factor M = {tile, band_of(is), is.diag == FLA_UNIT_DIAG, 0};
+
+    if (structure == HERMITIAN_HALF)
+        M.mirror = FLA_CONJ_TRANSPOSE;
+    else if (structure == SYMMETRIC_HALF)
+        M.mirror = FLA_TRANSPOSE;
+    else if (structure == CHOLESKY_FACTOR && is.uplo == FLA_UPPER_TRIANGULAR)
+        M = with_trans(FLA_CONJ_TRANSPOSE, M);
+    return M;
+}
+
+static Factor factor_named(char name, const Workload *workload, Tile X)
+{
+    const Operation *operation = workload->operation;
+    const Case is = workload->is;
+
+    if (name == 'A')
+        return with_trans(is.trans, factor_of(operation->a, square_a(workload), is));
+    if (name == 'B')
+        return with_trans(operation->a == ABSENT ? is.trans : FLA_NO_TRANSPOSE,
+                          factor_of(operation->b, workload->B, is));
+    return factor_of(operation->x, X, is);
+}
+
+/* Reads one side. An equation on the right is that on the left, with every matrix transposed. */
+static Product read_product(const char *text, const Workload *workload, Tile X)
+{
+    const FLA_Trans fold = workload->is.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
+    Product product = {.count = 0};
+
+    for (; *text != '\0' && *text != '='; text++) {
+        if (!strchr("ABX", *text))
+            continue;
+
+        Factor M = with_trans(fold, factor_named(*text, workload, X));
+
+        if (text[1] == '^')
+            M = with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M);
+        product.factors[product.count++] = M;
+    }
+    return product;
+}
+
+static inline Scalar element_of(FLA_Datatype type, const void *array, dim_t k)
+{
+    const float *narrow = array;
+    const double *wide = array;
+
+    switch (type) {
+    case FLA_FLOAT:
+        return (Scalar){narrow[k], 0};
+    case FLA_DOUBLE:
+        return (Scalar){wide[k], 0};
+    case FLA_COMPLEX:
+        return (Scalar){narrow[2 * k], narrow[2 * k + 1]};
+    default:
+        return (Scalar){wide[2 * k], wide[2 * k + 1]};
+    }
+}
+
+static inline Scalar multiply_add(Scalar a, Scalar x, Scalar y)
+{
+    return (Scalar){y.real + (a.real * x.real - a.imag * x.imag),
+                    y.imag + (a.real * x.imag + a.imag * x.real)};
+}
+
+typedef struct Multiplying {
+    Factor M;
+    const Scalar *x;
+    Scalar *y;
+} Multiplying;
+
+/* y += M x in these rows, in the order of M's storage. Returns the sum of the squares it met. */
+static double multiply_rows(const void *job, dim_t first, dim_t end)
+{
+    const Multiplying in = *(const Multiplying *)job;
+    const Tile stripe = tile_part(in.M.tile, first, 0, end - first, in.M.tile.n);
+    const Band stripe_band = band_from(in.M.band, first, 0);
+    const bool by_rows = tile_runs_by_rows(stripe);
+    const Tile M = by_rows ? tile_transposed(stripe) : stripe;
+    const Band band = by_rows ? band_transposed(stripe_band) : stripe_band;
+    const void *array = tile_address(M);
+    Scalar *y = in.y + first;
+    double squares = 0;
+
+    for (long j = 0; j < (long)M.n; j++) {
+        const long bottom = min(j + band.highest + 1, (long)M.m);
+        Scalar dot = zero;
+
+        for (long i = max(j + band.lowest, 0); i < bottom; i++) {
+            Scalar a = element_of(M.type, array, (dim_t)i * M.rs + (dim_t)j * M.cs);
+
+            a.imag = M.conj ? -a.imag : a.imag;
+            squares += a.real * a.real + a.imag * a.imag;
+            if (by_rows)
+                dot = multiply_add(a, in.x[i], dot);
+            else
+                y[i] = multiply_add(a, in.x[j], y[i]);
+        }
+        if (by_rows)
+            y[j] = multiply_add(one, dot, y[j]);
+    }
+    return squares;
+}
+
+/* y += the stored part of M times x. Returns the sum of its squares. */
+static double multiply_stored(Factor M, const Scalar *x, Scalar *y)
+{
+    const dim_t per_row = min_dim(M.tile.n, (dim_t)(M.band.highest - M.band.lowest + 1));
+
+    return sum_over_stripes(multiply_rows, &(Multiplying){M, x, y}, M.tile.m, per_row);
+}
+
+static Factor other_triangle(Factor M)
+{
+    M = with_trans(M.mirror, M);
+    if (M.band.lowest == 0)
+        M.band.lowest = 1;
+    else
+        M.band.highest = -1;
+    return M;
+}
+
+/* y := M x. Returns the Frobenius norm of M. */
+static double multiply(Factor M, const Scalar *x, Scalar *y)
+{
+    const dim_t m = M.tile.m;
+
+    for (dim_t i = 0; i < m; i++)
+        y[i] = M.adds_identity ? x[i] : zero;
+
+    double squares = multiply_stored(M, x, y);
+
+    if (M.mirror)
+        squares += multiply_stored(other_triangle(M), x, y);
+    return sqrt(squares + (M.adds_identity ? (double)m : 0));
+}
+
+/* y := the product times the signs, with `spare` as long as y. Returns the product of the norms. */
+static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spare)
+{
+    double norms = 1;
+
+    for (dim_t i = 0; i < length; i++)
+        y[i] = uniform(0, UINT64_MAX / 2 + i) < 0 ? minus_one : one;
+    for (unsigned k = product->count; k-- > 0;) {
+        memcpy(spare, y, length * sizeof *y);
+        norms *= multiply(product->factors[k], spare, y);
+    }
+    return norms;
+}
+
+Status backward_error(const Workload *workload, Tile X, double *error)
+{
+    const dim_t length = max_dim(workload->is.n, workload->is.rhs);
+    Scalar *vectors = calloc(3 * length, sizeof *vectors);
+
+    if (!vectors)
+        return (Status){FLA_OUT_OF_MEMORY, "there is no memory to check the result"};
+
+    const char *equation = workload->operation->equation;
+    const Product left = read_product(equation, workload, X);
+    const Product right = read_product(strchr(equation, '=') + 1, workload, X);
+    Scalar *y = vectors;
+    Scalar *z = vectors + length;
+    const double norms = probe(&left, length, y, z + length);
+    double residual = 0;
+
+    probe(&right, length, z, z + length);
+    for (dim_t i = 0; i < workload->is.n; i++)
+        residual = hypot(residual, hypot(y[i].real - z[i].real, y[i].imag - z[i].imag));
+    free(vectors);
+
+    if (!isfinite(residual) || !isfinite(norms))
+        *error = NAN;
+    else
+        *error = residual == 0 ? 0 : residual / norms;
+    return status_ok;
+}
+
+double tolerated_error(const Workload *workload)
+{
+    const Case is = workload->is;
+    const double roundoff = (is_single(is.type) ? FLT_EPSILON : DBL_EPSILON) / 2;
+
+    /* The norms allow for sums of n terms, and a wide panel makes longer ones. */
+    return TOLERATED_ROUNDINGS * roundoff * sqrt(fmax((double)is.rhs / (double)is.n, 1));
+}

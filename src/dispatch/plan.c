@@ -1,0 +1,317 @@
+#include "dispatch/plan.h"
+
+#include "backends/cpu/condition.h"
+#include "backends/cpu/openblas.h"
+#include "dispatch/performance_model.h"
+#include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/device/devices.h"
+#include "supermatrix/exec/options.h"
+#include "supermatrix/sched/scheduler.h"
+
+/* Until a problem has been timed: below either of these, a GPU is not worth starting. */
+static const double fewest_flops_for_devices = 3e10;
+static const double fewest_flops_per_byte = 40;
+
+/* Below this the cores read the operands faster than a link carries them, so none is timed. */
+static const double fewest_flops_per_byte_to_time = 4;
+
+/* The cores read less than this in the time that a GPU takes to answer at all. */
+static const double fewest_resident_bytes = 16e6;
+
+enum {
+    SMALLEST_DEVICE_BLOCK = 512,   /* a GPU runs smaller ones far below its rate */
+    LARGEST_HYBRID_BLOCK = 1536,   /* where one core must factor each diagonal block */
+    BLOCKS_IN_FULL_CACHE = 128,    /* so that those on their way in and out take little of it */
+    FEWEST_BLOCKS_FOR_VARIANT = 4, /* a side; with fewer, some variants are one and the same */
+    BLOCKS_FOR_BUSY_THREAD = 20,   /* with fewer, threads idle between sweeps that cannot overlap */
+    SMALLEST_CPU_BLOCK = 64,
+    LARGEST_CPU_BLOCK = 512,
+    NARROWEST_PANEL = 8, /* in right-hand sides */
+    WIDEST_PANEL = 256,
+    TALLEST_PANEL = 2048, /* beyond it, square blocks are large enough to be as fast */
+    STREAMING_BLOCK = 512 /* for work that is bound by memory, which likes long columns */
+};
+
+_Static_assert((int)LARGEST_HYBRID_BLOCK <= (int)LARGEST_BOUNDED_ORDER,
+               "or a hybrid inverse would always wait for its diagonal blocks, one by one");
+
+/* The measures of a problem that the choices rest on. */
+typedef struct Size {
+    double flops, bytes;
+    double used_bytes; /* without the other half of a triangle */
+    FLA_Datatype type;
+    dim_t element_bytes;
+    dim_t order;           /* of a square with the area of the largest operand */
+    dim_t leaf;            /* the same for the largest leaf */
+    dim_t resident_order;  /* and for the largest resident object, of which an operand is a view */
+    double resident_bytes; /* of the operands that are resident and only read, so need not travel */
+} Size;
+
+static dim_t side_of_square(dim_t m, dim_t n)
+{
+    return (dim_t)sqrt((double)m * (double)n);
+}
+
+static dim_t leaf_extent(FLA_Obj A, Axis axis)
+{
+    const dim_t extent = scalar_extent(A, axis);
+
+    return is_leaf(A) ? extent : min_dim(extent, block_size_at(A, 1, axis));
+}
+
+static Size size_of(const Problem *problem)
+{
+    const FLA_Datatype type = problem->operands[0].base->datatype;
+    Size size = {.flops = flops_of(type, problem->multiplications),
+                 .type = type,
+                 .element_bytes = type_size(type)};
+
+    for (unsigned k = 0; k < problem->count; k++) {
+        const FLA_Obj A = problem->operands[k];
+        const double bytes = product_of(scalar_rows(A), scalar_columns(A), size.element_bytes);
+
+        size.bytes += bytes;
+        size.used_bytes += k == 0 && problem->families ? bytes / 2 : bytes;
+        size.order = max_dim(size.order, side_of_square(scalar_rows(A), scalar_columns(A)));
+        size.leaf =
+            max_dim(size.leaf, side_of_square(leaf_extent(A, ROWS), leaf_extent(A, COLUMNS)));
+        if (!usable_copies_of(A))
+            continue;
+        size.resident_order = max_dim(
+            size.resident_order, side_of_square(A.base->extent[ROWS], A.base->extent[COLUMNS]));
+        if (!problem->writes_all && k + 1 < problem->count)
+            size.resident_bytes += bytes;
+    }
+    return size;
+}
+
+static dim_t clamped(dim_t size, dim_t multiple, dim_t smallest, dim_t largest)
+{
+    return min_dim(max_dim((size + multiple / 2) / multiple * multiple, smallest), largest);
+}
+
+/* Larger blocks run faster, but there must be enough of them to keep every thread busy. */
+static dim_t cpu_block_size(Size size)
+{
+    const double blocks_a_side = 4 + 2 * sqrt(FLASH_Queue_get_num_threads());
+
+    if (size.flops < size.bytes)
+        return STREAMING_BLOCK;
+    return clamped((dim_t)((double)size.order / blocks_a_side), 32, SMALLEST_CPU_BLOCK,
+                   LARGEST_CPU_BLOCK);
+}
+
+/* Panels of right-hand sides wait for nothing, but each thread reads the whole triangle. */
+static Plan blocks_for_cores(const Problem *problem, Size size)
+{
+    const FLA_Obj output = problem->operands[problem->count - 1];
+    const dim_t threads = FLASH_Queue_get_num_threads();
+    const dim_t sides = scalar_columns(output);
+    const dim_t share = divide_up(sides, threads);
+    Plan plan = {ROUTE_CPU, cpu_block_size(size), .status = status_ok};
+
+    if (problem->takes_panels && scalar_rows(output) <= TALLEST_PANEL &&
+        sides >= threads * NARROWEST_PANEL) {
+        const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;
+
+        plan.block_size = scalar_rows(output);
+        plan.panel_width = divide_up(divide_up(share, rounds), NARROWEST_PANEL) * NARROWEST_PANEL;
+    }
+
+    const dim_t side = divide_up(scalar_rows(output), plan.block_size);
+
+    if (problem->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
+        plan.workspace_side = 3 * side / 4;
+    return plan;
+}
+
+static dim_t block_size_within(size_t bytes, Size size)
+{
+    return side_of_square(bytes / size.element_bytes, 1);
+}
+
+/* A resident object's copies serve only calls that cut it the same way, so it decides. */
+static dim_t device_block_size(Size size)
+{
+    const dim_t order = size.resident_order ? size.resident_order : size.order;
+    const dim_t fitting = block_size_within(copy_selection(size.type).block_bytes, size);
+    const dim_t best = clamped(order / 8, 256, SMALLEST_DEVICE_BLOCK,
+                               devices_can_run(&trinv_kernel, size.type) ? LARGEST_DEVICE_BLOCK
+                                                                         : LARGEST_HYBRID_BLOCK);
+
+    return fitting >= best ? best : max_dim(fitting / 32 * 32, 32);
+}
+
+/*
+ * Operands that outgrow the caches are bound by the link. Their blocks are gathered into groups of
+ * half the caches' size, so that one group stays while the blocks that update it stream past.
+ */
+static Plan blocks_for_devices(Size size)
+{
+    const Selection devices = copy_selection(size.type);
+    const size_t caches = devices.total_cache;
+    const dim_t streamed = block_size_within(devices.smallest_cache / BLOCKS_IN_FULL_CACHE, size);
+    Plan plan = {ROUTE_DEVICES, device_block_size(size), .status = status_ok};
+
+    if (caches == 0 || size.used_bytes <= (double)caches)
+        return plan;
+    if (!size.resident_order)
+        plan.block_size =
+            min_dim(plan.block_size, max_dim(streamed / 128 * 128, SMALLEST_DEVICE_BLOCK));
+    plan.group_side =
+        max_dim(side_of_square(caches / size.element_bytes / 2, 1) / plan.block_size, 1);
+    plan.choices = OUT_OF_CORE;
+    return plan;
+}
+
+static bool devices_pay(Size size, dim_t block_size)
+{
+    return (size.flops >= fewest_flops_for_devices ||
+            size.resident_bytes >= fewest_resident_bytes) &&
+           size.flops >= fewest_flops_per_byte * (size.bytes - size.resident_bytes) &&
+           block_size >= SMALLEST_DEVICE_BLOCK;
+}
+
+/* These two are for devices that have started. */
+static bool devices_are_faster(Size size)
+{
+    const Selection devices = copy_selection(size.type);
+
+    return devices_beat_cores(&devices, FLASH_Queue_get_num_threads(), precision_of(size.type),
+                              size.flops, size.used_bytes);
+}
+
+/* What does not fit in a cache travels, resident or not. */
+static bool devices_suffice(Size size)
+{
+    if (!devices_can_run(&gemm_kernel, size.type) || !devices_are_faster(size))
+        return false;
+    if (size.resident_bytes > (double)copy_selection(size.type).smallest_cache)
+        size.resident_bytes = 0;
+    return devices_pay(size, device_block_size(size));
+}
+
+static Work work_of(const Problem *problem, Size size)
+{
+    return (Work){(void (*)(void))problem->algorithm, problem->operands[0].base->datatype,
+                  FLASH_Queue_get_num_threads(), size.flops, size.bytes};
+}
+
+/* The devices' rates are known only once they have started, so the advice is then sought again. */
+static Prediction predict_with_devices(Work work, Size size)
+{
+    const bool pays = devices_pay(size, size.leaf);
+
+    if (predict(work, pays ? ON_DEVICES : ON_CORES).place == ON_CORES || !is_ok(start_devices()) ||
+        !devices_can_run(&gemm_kernel, size.type) ||
+        device_block_size(size) < SMALLEST_DEVICE_BLOCK)
+        return (Prediction){ON_CORES, 0};
+    return predict(work, pays && devices_are_faster(size) ? ON_DEVICES : ON_CORES);
+}
+
+static Plan plan_by_model(const Problem *problem, Size size)
+{
+    const Prediction prediction = predict_with_devices(work_of(problem, size), size);
+    Plan plan = blocks_for_cores(problem, size);
+
+    if (prediction.place != ON_CORES)
+        plan = prediction.place == ON_DEVICES ? blocks_for_devices(size)
+                                              : (Plan){ROUTE_DEVICES, LARGEST_CPU_BLOCK, status_ok,
+                                                       .cpu_share = prediction.cpu_share};
+    plan.is_timed = true;
+    return plan;
+}
+
+void note_time(const Problem *problem, const Plan *plan, double seconds)
+{
+    const Place off_cores = plan->cpu_share > 0 ? ON_BOTH : ON_DEVICES;
+
+    record_time(work_of(problem, size_of(problem)), plan->route == ROUTE_CPU ? ON_CORES : off_cores,
+                seconds);
+}
+
+/* A device that cannot factor a triangle leaves only the diagonal blocks to the host. */
+static Plan plan_in_place(const Problem *problem, Location where, dim_t chosen, bool needs_blocks)
+{
+    const bool is_factorization = problem->count == 1 && problem->families;
+    Plan plan = {ROUTE_STREAM, chosen, status_ok, where.backend, .device = where.device};
+
+    if (!chosen && is_factorization && !trinv_kernel.runs_on(where.backend->routines))
+        plan.block_size = SMALLEST_DEVICE_BLOCK;
+    else if (!chosen && needs_blocks)
+        plan.block_size = LARGEST_DEVICE_BLOCK;
+    return plan;
+}
+
+/* `chosen` is the block size that the program wants for flat operands, or 0. */
+static Plan route_for(Entry entry, const Problem *problem, dim_t chosen, bool needs_blocks)
+{
+    const FLA_Obj output = problem->operands[problem->count - 1];
+
+    if (entry == EXTERNAL)
+        return (Plan){ROUTE_PLAIN, .status = status_ok};
+    if (entry == EXTERNAL_GPU) {
+        Plan plan = {.route = ROUTE_STREAM, .device = CURRENT_DEVICE};
+
+        plan.status = backend_alone(KIND_CUDA, &plan.backend);
+        return plan;
+    }
+    if (is_on_device(output))
+        return plan_in_place(problem, output.base->location, chosen, needs_blocks);
+
+    /* LAPACK calls back through the drop-in, and workers may be kept out until it has left. */
+    if (inside_task() || openblas_is_entered())
+        return (Plan){ROUTE_INLINE, .status = status_ok};
+    if (!FLASH_Queue_get_enabled()) {
+        const dim_t block_size = chosen ? chosen : LARGEST_CPU_BLOCK;
+
+        return (Plan){ROUTE_INLINE, needs_blocks ? block_size : 0, .status = status_ok};
+    }
+
+    const DeviceChoice devices = backends_are_abandoned() ? DEVICES_NONE : preferred_devices();
+    const bool is_ours_to_block = entry == FLAT && !chosen;
+    const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
+
+    if (is_ours_to_block && !needs_blocks && devices != DEVICES_NAMED &&
+        (flops < fewest_flops_for_tasks || problem->is_one_chain))
+        return (Plan){ROUTE_INLINE, .status = status_ok};
+
+    const Size size = size_of(problem);
+
+    /* What the program has arranged itself, a variant or residency, is left as it is. */
+    if (devices == DEVICES_AUTO && is_ours_to_block && !needs_blocks && !size.resident_order &&
+        size.flops >= fewest_flops_per_byte_to_time * size.bytes)
+        return plan_by_model(problem, size);
+    if (devices == DEVICES_NAMED ||
+        (devices == DEVICES_AUTO && devices_pay(size, chosen ? chosen : size.leaf))) {
+        const Status status = start_devices();
+
+        if (is_ok(status) && (devices == DEVICES_NAMED || devices_suffice(size)))
+            return is_ours_to_block ? blocks_for_devices(size)
+                                    : (Plan){ROUTE_DEVICES, chosen, .status = status};
+        if (devices == DEVICES_NAMED)
+            return (Plan){ROUTE_INLINE, .status = status};
+    }
+    if (is_ours_to_block && !needs_blocks)
+        return blocks_for_cores(problem, size);
+    return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, .status = status_ok};
+}
+
+Plan plan_for(Entry entry, const Problem *problem)
+{
+    const Choices choices = current_choices();
+    const dim_t chosen = entry == FLAT ? FLASH_Queue_get_block_size() : 0;
+    const bool has_variant = entry == FLAT && (choices & problem->families) != 0;
+    Plan plan = route_for(entry, problem, chosen, has_variant);
+
+    if (has_variant && !chosen) {
+        const dim_t order = scalar_rows(problem->operands[0]);
+
+        plan.block_size = min_dim(plan.block_size, max_dim(order / FEWEST_BLOCKS_FOR_VARIANT, 1));
+    }
+    plan.choices |= choices;
+    if (plan.route == ROUTE_DEVICES &&
+        devices_can_run(&trinv_kernel, problem->operands[0].base->datatype))
+        plan.choices |= FOR_DEVICES;
+    return plan;
+}

@@ -1,0 +1,387 @@
+#include "eigen/basis.h"
+
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/memory.h"
+#include "base/rounding.h"
+#include "eigen/multivector.h"
+#include "supermatrix/exec/lifetime.h"
+
+enum {
+    DENSE_RATIO = 5, /* with fewer rows than this to a vector, the basis is most of the space */
+    MOST_ATTEMPTS = 4,
+    LARGEST_SERIAL_PROJECTION = 256
+};
+
+/* More than this between G and the identity, and the directions are not worth keeping. */
+static const double worst_skew = 0.01;
+
+/* From about so many numbers in a block of vectors on, a run earns back the start of a GPU. */
+static const double fewest_numbers_for_devices = 2e6;
+
+/* Callbacks take their blocks in the caller's memory, so they keep the run there. */
+static MemorySpace choose_space(MemorySpace home, FLA_Operator A, FLA_Operator B, bool calls_back,
+                                Tile shape, dim_t columns)
+{
+    if (is_device(home) || calls_back)
+        return home;
+
+    /* Equilibration takes two more blocks, and three diagonal matrices of up to 5 columns each. */
+    if (B.matrix && has_uneven_diagonal(B.matrix))
+        columns += 2 * shape.n + 15;
+
+    /* A tenth more covers the small operands and the workspace of the passes. */
+    const double vectors = 1.1 * (double)shape.m * (double)(columns * type_size(shape.type));
+    const size_t matrices = A.matrix->bytes + (B.matrix ? B.matrix->bytes : 0);
+    const size_t diagonal = shape.m * sizeof(double);
+
+    return space_by_settings(home.check, shape.type, vectors + (double)(matrices + diagonal),
+                             (double)shape.m * (double)shape.n >= fewest_numbers_for_devices);
+}
+
+Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape)
+{
+    Check *check = home.check;
+    const dim_t n = shape.m;
+    const dim_t m = shape.n;
+    const bool is_dense = n < DENSE_RATIO * m;
+    const bool calls_back = A.apply || options->B.apply || options->precondition;
+    const dim_t widest = is_dense ? max_dim(n, 2 * m) : 2 * m;
+    const dim_t width = (is_given(options->B) ? 3 : 2) * widest; /* the columns, and products */
+    const dim_t staged = max_dim(max_dim(m, 2), start_width(options->start));
+    const MemorySpace space = choose_space(home, A, options->B, calls_back, shape, width + staged);
+    Basis basis = {space,
+                   .m = m,
+                   .is_dense = is_dense,
+                   .staging.space = space,
+                   .visibility = 1,
+                   .least_residual = INFINITY,
+                   .seed = options->seed};
+
+    basis.array = tile_transposed(space_allocate(space, shape.type, width, n, "the basis"));
+    basis.staging.in = space_allocate(space, shape.type, n, staged, "a block of vectors");
+    if (calls_back)
+        basis.staging.out = space_allocate(space, shape.type, n, staged, "a block of vectors");
+    basis.ritz = rayleigh_ritz_create(check, shape.type, max_dim(widest, 3 * m));
+    basis.weights = allocate_tile(check, FLA_DOUBLE, m, 2, "the Ritz values");
+    basis.norms = allocate_zeros(check, 5 * (double)m, sizeof(double), "the residual norms");
+    basis.given_norms = basis.norms ? basis.norms + 3 * m : NULL;
+    basis.A = operator_for("A", A, basis.staging);
+    basis.B = operator_for("B", options->B, basis.staging);
+    basis.A.scale *= options->largest ? -1 : 1;
+    return basis;
+}
+
+void basis_free(Basis *basis)
+{
+    space_free(basis->space, basis->array);
+    space_free(basis->space, basis->staging.in);
+    space_free(basis->space, basis->staging.out);
+    space_free(basis->space, basis->given_products);
+    operator_free(basis->space, &basis->A);
+    operator_free(basis->space, &basis->B);
+    equilibration_free(basis->space, &basis->equilibration);
+    rayleigh_ritz_free(&basis->ritz);
+    free(basis->weights.memory);
+    free(basis->norms);
+}
+
+/*
+ * A vector of mass m makes up sqrt(m) of a random one, and shows in a residual by sqrt(m) again.
+ * The scaled random vectors make up for the first factor where m is a diagonal element.
+ */
+void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
+{
+    const Equilibration *found = &basis->equilibration;
+    const Tile array = basis->array;
+
+    basis->equilibration =
+        equilibrate_pencil(&basis->A, &basis->B, basis->staging, pairs, basis->m);
+    basis->visibility = fmin(conditioning, 1);
+    if (found->random.matrix)
+        basis->visibility *= sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
+    if (found->inverse.matrix)
+        basis->given_products = tile_transposed(
+            space_allocate(basis->space, array.type, 2 * basis->m, array.m, "the products"));
+}
+
+void basis_deliver(Basis *basis, FLA_Obj X)
+{
+    const Tile vectors = tile_columns(basis->staging.in, 0, scalar_columns(X));
+
+    copy_scaled(basis->space, basis->equilibration.forward,
+                tile_columns(ritz_vectors(basis), 0, vectors.n), vectors);
+    AT_SITE(basis->space, scale, everything, real_scalar(sqrt(basis->B.scale)), vectors);
+    space_get(basis->space, vectors, X);
+}
+
+/* Where the pair [B Y, A Y] starts, for so many columns Y from `first` on. */
+static dim_t pair_of(const Basis *basis, dim_t first, dim_t count)
+{
+    return is_given(basis->B.given) ? first + count : first;
+}
+
+static Tile form_products(const Basis *basis, dim_t first, dim_t count)
+{
+    const Tile Y = tile_columns(basis->array, first, count);
+    const Tile pair = tile_columns(basis->array, pair_of(basis, first, count), 2 * count);
+
+    if (is_given(basis->B.given))
+        apply_operator(&basis->B, basis->staging, Y, tile_columns(pair, 0, count));
+    apply_operator(&basis->A, basis->staging, Y, tile_columns(pair, count, count));
+    return pair;
+}
+
+/* Extends the projection of the `old` columns from `first` on by the next `count`. */
+static void measure(Basis *basis, dim_t first, dim_t old, dim_t count)
+{
+    inner_products(basis->space, tile_columns(basis->array, first, old + count),
+                   form_products(basis, first + old, count),
+                   rayleigh_ritz_new_columns(&basis->ritz, old, count));
+    rayleigh_ritz_extend(basis->space.check, &basis->ritz, old, count);
+}
+
+/* OpenBLAS's threads gain nothing on a small problem, and then spin on the cores of our workers. */
+static bool hold_blas_threads(const Basis *basis)
+{
+    const bool holds = basis->ritz.size <= LARGEST_SERIAL_PROJECTION;
+
+    if (holds)
+        runtime_enter();
+    return holds;
+}
+
+static void release_blas_threads(bool were_held)
+{
+    if (were_held)
+        runtime_leave();
+}
+
+/*
+ * The same, but the new columns are replaced by orthonormal ones if they are close to dependent.
+ * Mostly they are not, and one pass does. Returns how many are left.
+ */
+static dim_t admit(Basis *basis, dim_t first, dim_t old, dim_t count)
+{
+    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS && count > 0; attempt++) {
+        Tile C;
+
+        measure(basis, first, old, count);
+
+        const bool held = hold_blas_threads(basis);
+        const bool is_needed = !failed(basis->space.check) &&
+                               find_orthonormalizer(basis->space.check, &basis->ritz, old,
+                                                    basis->least_residual, attempt, &C);
+
+        release_blas_threads(held);
+        if (!is_needed)
+            return count;
+        count = C.n;
+        if (count > 0)
+            combine(basis->space, basis->array, first, C, first + old);
+    }
+    basis->ritz.size = old;
+    return 0;
+}
+
+static Step step_from(const Basis *basis, dim_t first, dim_t first_active)
+{
+    return (Step){basis->m - first, basis->m, first_active,
+                  .finest = basis->A.finest / basis->B.norm, .residual = basis->least_residual};
+}
+
+/* [P X] := the next ones, from the projected columns. False if those have become dependent. */
+static bool extract(Basis *basis, Step step)
+{
+    const dim_t first = basis->m - step.x_first;
+    const bool held = hold_blas_threads(basis);
+    Tile C;
+    const bool succeeded = rayleigh_ritz(basis->space.check, &basis->ritz, step, &C);
+
+    release_blas_threads(held);
+    if (succeeded) {
+        basis->p = C.n - basis->m;
+        memcpy(basis->weights.memory, basis->ritz.values, basis->m * sizeof(double));
+        combine(basis->space, basis->array, first, C, basis->m - basis->p);
+    }
+    return succeeded;
+}
+
+static void randomize(Basis *basis, dim_t first, dim_t count)
+{
+    if (count == 0)
+        return;
+
+    const RowScaling scaling = basis->equilibration.random;
+    const Tile columns = tile_columns(basis->array, first, count);
+    const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
+
+    AT_SITE(basis->space, multivector->noise, basis->seed, basis->random_columns, noise);
+    if (scaling.matrix)
+        copy_scaled(basis->space, scaling, noise, columns);
+    basis->random_columns += count;
+}
+
+/* The unit vectors are not made orthonormal, which would mix the large rows with the small. */
+static bool solve_densely(Basis *basis)
+{
+    const Tile whole = tile_columns(basis->array, 0, basis->array.m);
+
+    AT_SITE(basis->space, fill, everything, zero, whole);
+    AT_SITE(basis->space, fill, main_diagonal, one, whole);
+    measure(basis, 0, 0, whole.n);
+    basis->origin = FROM_DENSE_SOLVE;
+    return extract(basis, step_from(basis, 0, basis->m));
+}
+
+static bool solve_among_random(Basis *basis, dim_t kept)
+{
+    const dim_t m = basis->m;
+    const dim_t extra = min_dim(m, basis->array.m - m);
+
+    randomize(basis, m - extra, extra);
+    randomize(basis, m + kept, m - kept);
+    basis->origin = FROM_STEP;
+    return admit(basis, m - extra, 0, extra + m) >= m &&
+           extract(basis, step_from(basis, m - extra, m));
+}
+
+static void refuse_mass(const Basis *basis)
+{
+    refuse(basis->space.check, FLA_NOT_POSITIVE_DEFINITE,
+           "B is not positive definite to working precision");
+}
+
+void basis_start(Basis *basis, FLA_Obj start)
+{
+    const Tile guesses = tile_columns(basis->staging.in, 0, start_width(start));
+    const dim_t kept = basis->is_dense ? 0 : guesses.n;
+    const RowScaling inverse = basis->equilibration.inverse;
+
+    space_put(basis->space, start, guesses);
+    if (guesses.n > 0 && !equilibrate_columns(basis->space, guesses))
+        refuse(basis->space.check, FLA_NOT_FINITE, "the start has a NaN or an infinity");
+    if (kept > 0)
+        copy_scaled(basis->space, inverse, guesses, tile_columns(ritz_vectors(basis), 0, kept));
+    if (kept > 0 && inverse.matrix)
+        equilibrate_columns(basis->space, tile_columns(ritz_vectors(basis), 0, kept));
+    if (!basis->is_dense)
+        basis_restart(basis, kept);
+    else if (!failed(basis->space.check) && !solve_densely(basis))
+        refuse_mass(basis);
+}
+
+void basis_restart(Basis *basis, dim_t kept)
+{
+    if (failed(basis->space.check) || solve_among_random(basis, kept))
+        return;
+    if (!basis->is_dense || !solve_densely(basis))
+        refuse_mass(basis);
+}
+
+void basis_evaluate(Basis *basis)
+{
+    const dim_t m = basis->m;
+    const dim_t width = pair_of(basis, m, m) + m;
+    double *weights = (double *)basis->weights.memory + m;
+
+    form_products(basis, m, m);
+    residual_norms(basis->space, tile_columns(basis->array, m, width), basis->weights,
+                   basis->norms);
+    for (dim_t j = 0; j < m; j++) {
+        const double norm = basis->norms[width - m + j];
+
+        weights[j] = norm > 0 ? 1 / norm : 0;
+    }
+    if (basis->given_products.memory) {
+        copy_scaled(basis->space, basis->equilibration.inverse,
+                    tile_columns(basis->array, 2 * m, 2 * m), basis->given_products);
+        residual_norms(basis->space, basis->given_products, basis->weights, basis->given_norms);
+    }
+}
+
+Pair basis_pair(const Basis *basis, dim_t j)
+{
+    const double *of_bx = basis->norms + pair_of(basis, 0, basis->m);
+    const double *given = basis->given_products.memory ? basis->given_norms : of_bx;
+
+    return (Pair){tile_get(basis->weights, j, 0).real, of_bx[basis->m + j] / of_bx[j],
+                  given[basis->m + j] / given[j], basis->norms[j], of_bx[j]};
+}
+
+/* Measures [P X] again, and starts over without P if it is far from what it should be. */
+static void refresh(Basis *basis)
+{
+    measure(basis, basis->m - basis->p, 0, basis->p + basis->m);
+    if (!failed(basis->space.check) && rayleigh_ritz_skew(&basis->ritz) > worst_skew)
+        basis_restart(basis, basis->m);
+}
+
+/* W := T R. Returns how many of its columns add something to [P X]. */
+static dim_t add_directions(Basis *basis, Preconditioner *T, dim_t first_active)
+{
+    const dim_t m = basis->m;
+    const dim_t count = m - first_active;
+    const dim_t pair = pair_of(basis, m, m);
+
+    residual_directions(basis->space, T->row_scales,
+                        tile_part(basis->weights, first_active, 0, count, 2),
+                        tile_columns(basis->array, pair, 2 * m), 2 * m - pair);
+    precondition(T, basis->staging, tile_columns(basis->array, 2 * m, count));
+    return admit(basis, m - basis->p, basis->p + m, count);
+}
+
+void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
+{
+    Preconditioner none = {.kind = FLA_PRECONDITIONER_NONE};
+
+    basis->origin = FROM_STEP;
+
+    /* A singular preconditioner may leave nothing, where the residuals themselves never do. */
+    if (add_directions(basis, T, first_active) == 0 && T->kind != none.kind) {
+        basis_evaluate(basis);
+        add_directions(basis, &none, first_active);
+    }
+    if (!extract(basis, step_from(basis, basis->m - basis->p, first_active)))
+        basis_restart(basis, basis->m);
+
+    const double drift = rayleigh_ritz_drift(&basis->ritz, 0);
+
+    if (drift > pow(epsilon(basis->array.type), 2.0 / 3) ||
+        drift * basis->ritz.peak_norm > basis->least_residual / 10)
+        refresh(basis);
+}
+
+void basis_invert(Basis *basis, Preconditioner *T)
+{
+    const dim_t m = basis->m;
+
+    AT_SITE(basis->space, copy, everything, tile_columns(basis->array, pair_of(basis, m, m), m),
+            ritz_vectors(basis));
+    precondition(T, basis->staging, ritz_vectors(basis));
+
+    const dim_t kept = admit(basis, m, 0, m);
+
+    basis->origin = FROM_INVERSE_ITERATION;
+    if (kept < m || !extract(basis, step_from(basis, m, m)))
+        basis_restart(basis, kept);
+}
+
+bool basis_polish(Basis *basis, dim_t first_active)
+{
+    const RayleighRitz *ritz = &basis->ritz;
+    const double error = rayleigh_ritz_drift(ritz, basis->p) + rayleigh_ritz_skew(ritz);
+
+    if (ritz->is_rough)
+        basis->p = 0; /* the large values are P's */
+    else if (error <= 16 * epsilon(basis->array.type))
+        return false;
+    refresh(basis);
+
+    Step step = step_from(basis, basis->m - basis->p, first_active);
+
+    step.is_last = true;
+    if (!extract(basis, step))
+        basis_restart(basis, basis->m);
+    return true;
+}

@@ -1,0 +1,42 @@
+/*
+ * A change of unknowns, x = S y, for a B whose diagonal elements differ much in size.
+ *
+ * An unknown with a tiny mass hardly shows in a random vector, and its row hardly shows in the norm
+ * of a residual. A run could then miss an eigenvector that lies on such unknowns. So the run solves
+ * S A S y = lambda S B S y, whose rows are of one size. S holds powers of two, so it rounds
+ * nothing.
+ */
+#ifndef TRIFLAME_EIGEN_EQUILIBRATION_H
+#define TRIFLAME_EIGEN_EQUILIBRATION_H
+
+#include "eigen/operator.h"
+
+enum {
+    EVEN_SPREAD =
+        16 /* of a diagonal that needs no scaling: its largest element over its smallest */
+};
+
+/* All zeros changes nothing. */
+typedef struct Equilibration {
+    RowScaling forward;        /* S */
+    RowScaling inverse;        /* a multiple of inv(S) */
+    RowScaling random;         /* gives every unknown a like share of a random y's norm in S B S */
+    double lightest, heaviest; /* of the diagonal of S B S, with its scale; 0 if there is no B */
+} Equilibration;
+
+/* Whether a sparse B will need one. */
+bool has_uneven_diagonal(const Sparse *B);
+
+/*
+ * Equilibrates A and B in place, for the lowest pairs and a block of so many vectors. Free the
+ * result after the operators, even if the check has failed.
+ */
+Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_t pairs,
+                                 dim_t vectors);
+
+/* The same for M alone, whose diagonal comes near 1. Its eigenvalues keep only their signs. */
+Equilibration equilibrate_operator(Operator *M, Staging staging);
+
+void equilibration_free(MemorySpace space, const Equilibration *equilibration);
+
+#endif

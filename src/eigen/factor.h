@@ -1,0 +1,33 @@
+/* The Cholesky factor of A - shift B, for sparse A and B: reordered, and then banded or dense. */
+#ifndef TRIFLAME_EIGEN_FACTOR_H
+#define TRIFLAME_EIGEN_FACTOR_H
+
+#include "eigen/operator.h"
+#include "eigen/rcm.h"
+
+typedef struct Factor {
+    Ordering ordering;
+    Tile storage; /* it has no memory until the first factorization */
+    bool is_dense;
+    double margin; /* the share of A's diagonal that is left out */
+
+    /* Where it has been applied since it was computed, and the mirrors there. */
+    MemorySpace space;
+    Tile mirror, places;
+} Factor;
+
+/* Finds the ordering, and so the cost. Unless B is sparse, it is taken for the identity. */
+Factor factor_plan(Check *check, const Operator *A, const Operator *B);
+
+/* How many factorizations fit in the time and memory that may be spent unasked. */
+double affordable_attempts(const Factor *factor);
+
+/* False if the matrix is not positive definite, or the check has failed. */
+bool factorize(Check *check, Factor *factor, const Operator *A, double shift, const Operator *B);
+
+/* W := the solution for W, with its columns scaled to about 1. */
+void factor_solve(Factor *factor, Staging staging, Tile W);
+
+void factor_free(Factor *factor);
+
+#endif

@@ -1,0 +1,290 @@
+#include "eigen/iteration.h"
+
+#include "base/memory.h"
+#include "base/rounding.h"
+#include "eigen/convergence.h"
+
+enum {
+    DEFAULT_MAX_ITERATIONS = 10000,
+    SHORTEST_SEARCH = 3, /* iterations */
+    LONGEST_HASTY_RUN = 5,
+    SHORTEST_STALL = 4
+};
+
+/* A vector whose residual is this share of its lead holds no more than this share of lower ones. */
+static const double settled_share = 0.01;
+
+/*
+ * A given start may span eigenvectors that are not the lowest, and their residuals cannot show it.
+ * So once they have converged, the spare vectors are drawn afresh and run until they settle above.
+ * A random start can pass for such vectors too, and soon, if most eigenvalues are equal.
+ */
+typedef struct Search {
+    bool is_allowed, is_needed, has_begun;
+    dim_t began;
+    double least_sum; /* of the wanted values; less than this, and one had been missed */
+} Search;
+
+/* How the first pair that has not converged is doing. */
+typedef struct Pace {
+    dim_t pair, last_gain;
+    double residual; /* at its last gain */
+} Pace;
+
+typedef struct Run {
+    Basis *basis;
+    Preconditioner T;
+    FLA_Lobpcg_result *result;
+    dim_t k, history_rows;
+    double unit; /* an eigenvalue of the user's problem over that of the scaled one */
+    Tolerance tolerance;
+    Watch *watches; /* for the wanted pairs and the next */
+    Search search;
+
+    dim_t locked; /* the pairs before this one have converged */
+    Pace pace;
+    bool spare_has_settled;
+} Run;
+
+Basis basis_for(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile wanted)
+{
+    const dim_t k = wanted.n;
+    const dim_t spare = min_dim(k, max_dim(2, k / 4));
+
+    wanted.n = min_dim(wanted.m, max_dim(k + spare, start_width(options->start)));
+    return basis_create(home, A, options, wanted);
+}
+
+FLA_Lobpcg_result *result_create(Check *check, dim_t pairs)
+{
+    const size_t each = 2 * sizeof(double) + sizeof(FLA_Convergence);
+    FLA_Lobpcg_result *result =
+        allocate_zeros(check, (double)(sizeof *result + pairs * each), 1, "the result");
+
+    if (result) {
+        result->pairs = pairs;
+        result->values = (void *)(result + 1);
+        result->residuals = result->values + pairs;
+        result->convergence = (void *)(result->residuals + pairs);
+        result->preconditioner = FLA_PRECONDITIONER_NONE;
+        name_space(host_space(check), result->device, sizeof result->device);
+    }
+    return result;
+}
+
+void FLA_Lobpcg_result_free(FLA_Lobpcg_result *result)
+{
+    if (result)
+        free(result->history);
+    free(result);
+}
+
+static bool has_exact_inverse(const Run *run)
+{
+    return run->T.kind == FLA_PRECONDITIONER_CHOLESKY &&
+           (run->T.shift == 0 || !run->basis->B.given.apply);
+}
+
+/* An exact inverse brings out the lowest pairs whatever their mass, so B hides none from it. */
+static Tolerance tolerance_now(const Run *run)
+{
+    Tolerance tolerance = run->tolerance;
+
+    tolerance.visibility = has_exact_inverse(run) ? 1 : run->basis->visibility;
+    return tolerance;
+}
+
+static FLA_Convergence judge(Run *run, dim_t j)
+{
+    const FLA_Convergence verdict =
+        judge_pair(run->basis, j, tolerance_now(run), run->result->iterations, &run->watches[j]);
+
+    if (verdict == FLA_PAIR_UNCONVERGED)
+        run->basis->least_residual =
+            fmin(run->basis->least_residual, basis_pair(run->basis, j).residual);
+    return verdict;
+}
+
+/* A dense solve sees the whole space, but a rough one may have put its pairs out of order. */
+static bool may_have_missed_pairs(const Run *run)
+{
+    const dim_t iterations = run->result->iterations;
+
+    if (run->basis->is_dense)
+        return iterations > 0 || run->basis->ritz.is_rough;
+    return iterations <= LONGEST_HASTY_RUN;
+}
+
+static void evaluate(Run *run)
+{
+    FLA_Lobpcg_result *result = run->result;
+
+    basis_evaluate(run->basis);
+    if (failed(run->basis->space.check))
+        return;
+    result->converged = run->locked = 0;
+    run->basis->least_residual = INFINITY;
+    for (dim_t j = 0; j < run->k; j++) {
+        const Pair pair = basis_pair(run->basis, j);
+
+        result->values[j] = pair.value * run->unit + 0.0; /* a zero has no sign */
+        result->residuals[j] = pair.given_residual * fabs(run->unit);
+        result->convergence[j] = judge(run, j);
+        result->converged += result->convergence[j] != FLA_PAIR_UNCONVERGED;
+        run->locked += result->converged == j + 1;
+    }
+    if (run->locked == run->k && may_have_missed_pairs(run))
+        run->search.is_needed = run->search.is_allowed;
+    if (run->search.has_begun) {
+        const Pair spare = basis_pair(run->basis, run->k);
+        const double lead = spare.value - basis_pair(run->basis, run->k - 1).value;
+
+        run->spare_has_settled =
+            judge(run, run->k) != FLA_PAIR_UNCONVERGED || spare.residual <= settled_share * lead;
+    }
+}
+
+/* The sum of the wanted values, less so many times their uncertainty. */
+static double sum_of_values(const Run *run, double residuals)
+{
+    double sum = 0;
+
+    for (dim_t j = 0; j < run->k; j++) {
+        const Pair pair = basis_pair(run->basis, j);
+
+        sum += pair.value - residuals * pair.residual;
+    }
+    return sum;
+}
+
+static bool needs_new_search(const Run *run)
+{
+    return run->search.is_needed && run->locked == run->k &&
+           (!run->search.has_begun || sum_of_values(run, -2) < run->search.least_sum);
+}
+
+static bool has_converged(const Run *run)
+{
+    if (run->locked < run->k || !run->search.is_needed)
+        return run->locked == run->k;
+    return !needs_new_search(run) && run->spare_has_settled &&
+           run->result->iterations >= run->search.began + SHORTEST_SEARCH;
+}
+
+/*
+ * Rayleigh-Ritz cannot see an error whose square is below rounding, and a nearly singular factor
+ * buries such errors under null vectors. A step of inverse iteration removes them unseen.
+ */
+static bool needs_inverse_iteration(Run *run)
+{
+    const Basis *basis = run->basis;
+    const dim_t now = run->result->iterations;
+    const double residual = basis_pair(basis, run->locked).residual;
+    const bool is_gaining = run->pace.pair != run->locked || residual < run->pace.residual / 2 ||
+                            residual > 10 * sqrt(epsilon(basis->array.type)) * basis->A.norm;
+    const bool has_stalled =
+        !is_gaining && now - run->pace.last_gain >= max_dim(SHORTEST_STALL, now / 3);
+
+    if (is_gaining || has_stalled)
+        run->pace = (Pace){run->locked, now, residual};
+    return has_exact_inverse(run) && has_stalled;
+}
+
+static void review_preconditioner(Run *run)
+{
+    const Basis *basis = run->basis;
+    const Pair first = basis_pair(basis, 0);
+    const double spread = basis_pair(basis, basis->m - 1).value - first.value;
+
+    tighten_shift(basis->space, &run->T, &basis->A, &basis->B,
+                  (Estimate){first.value, first.residual, spread, basis->m});
+}
+
+static void advance(Run *run)
+{
+    run->result->iterations++;
+    review_preconditioner(run);
+    if (needs_new_search(run)) {
+        run->search = (Search){true, true, true, run->result->iterations, sum_of_values(run, 2)};
+        run->watches[run->k] = (Watch){0};
+        basis_restart(run->basis, run->k);
+    } else if (needs_inverse_iteration(run)) {
+        basis_invert(run->basis, &run->T);
+    } else {
+        basis_advance(run->basis, &run->T, run->locked);
+    }
+}
+
+static void record(Run *run)
+{
+    FLA_Lobpcg_result *result = run->result;
+    const size_t row_bytes = run->k * sizeof(double);
+
+    if (result->iterations == run->history_rows) {
+        const dim_t rows = 2 * run->history_rows + 16;
+        double *history = realloc(result->history, rows * max_dim(row_bytes, 1));
+
+        if (!history) {
+            refuse(run->basis->space.check, FLA_OUT_OF_MEMORY,
+                   "no memory for the residual history");
+            return;
+        }
+        result->history = history;
+        run->history_rows = rows;
+    }
+    result->preconditioner = run->T.kind;
+    result->shift = run->T.shift * run->unit + 0.0;
+    memcpy(result->history + result->iterations * run->k, result->residuals, row_bytes);
+}
+
+static Tolerance tolerance_for(const FLA_Lobpcg_options *options, FLA_Datatype type, double unit)
+{
+    if (options->tolerance == 0 && options->absolute_tolerance == 0)
+        return (Tolerance){.relative = is_single(type) ? 1e-4 : 1e-8};
+    return (Tolerance){.relative = options->tolerance,
+                       .absolute = options->absolute_tolerance / fabs(unit)};
+}
+
+bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
+             FLA_Lobpcg_result *result)
+{
+    Check *check = basis->space.check;
+    const dim_t limit = options->max_iterations ? options->max_iterations : DEFAULT_MAX_ITERATIONS;
+    const double unit = basis->B.scale / basis->A.scale;
+    const bool has_start = options->start.base && !basis->is_dense;
+    const bool may_search = result->pairs < basis->m && !(has_start && options->trusts_start);
+    Run run = {basis,
+               preconditioner_for(basis->space, options, &basis->A, &basis->B,
+                                  basis->equilibration.inverse),
+               result,
+               result->pairs,
+               .unit = unit,
+               .tolerance = tolerance_for(options, basis->array.type, unit),
+               .watches =
+                   allocate_zeros(check, (double)result->pairs + 1, sizeof(Watch), "the pairs"),
+               .search = {.is_allowed = may_search, .is_needed = may_search && has_start}};
+
+    result->is_dense = basis->is_dense;
+    name_space(basis->space, result->device, sizeof result->device);
+    for (basis_start(basis, options->start); !failed(check); advance(&run)) {
+        evaluate(&run);
+        if (!failed(check) && (has_converged(&run) || result->iterations == limit) &&
+            basis_polish(basis, run.locked))
+            evaluate(&run);
+        record(&run);
+        if (failed(check))
+            break;
+        result->seconds = FLA_Clock() - began;
+        result->was_stopped =
+            options->monitor && !options->monitor(result, options->monitor_context);
+        if (has_converged(&run) || result->iterations == limit || result->was_stopped)
+            break;
+    }
+    for (dim_t j = 0; j < run.k && !failed(check); j++) {
+        if (!(fabs(result->values[j]) <= largest_number(basis->array.type)))
+            refuse(check, FLA_NOT_FINITE, "the eigenvalues overflow: scale A down, or B up");
+    }
+    preconditioner_free(basis->space, &run.T);
+    free(run.watches);
+    return !failed(check) && has_converged(&run);
+}

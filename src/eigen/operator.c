@@ -1,0 +1,312 @@
+#include "eigen/operator.h"
+
+#include "base/columns.h"
+#include "base/elements.h"
+#include "base/leaves.h"
+#include "base/memory.h"
+#include "base/noise.h"
+#include "base/rounding.h"
+#include "eigen/multivector.h"
+
+enum {
+    POWER_STEPS = 6 /* from random vectors, these find a norm to within a small factor */
+};
+
+typedef struct Sizes {
+    double norm, finest;
+    double asymmetry; /* of a callback */
+} Sizes;
+
+typedef struct Shown {
+    char text[64];
+} Shown;
+
+static Shown shown(FLA_Datatype type, Scalar x)
+{
+    Shown number;
+
+    snprintf(number.text, sizeof number.text, is_complex(type) ? "%.15g%+.15gi" : "%.15g", x.real,
+             x.imag);
+    return number;
+}
+
+static void check_entry(Check *check, const char *name, const Sparse *M, dim_t i, dim_t k)
+{
+    const FLA_Datatype type = M->datatype;
+    const dim_t j = sparse_columns(M)[k];
+    const Scalar a = sparse_value(M, k);
+    const Scalar b = sparse_at(M, j, i);
+
+    if (!isfinite(a.real) || !isfinite(a.imag))
+        refuse(check, FLA_NOT_FINITE, "entry (%lu, %lu) of %s, counting from 1, is %s", i + 1,
+               j + 1, name, shown(type, a).text);
+    else if (are_conjugates(a, b) ||
+             are_mirrored(type, a, b, sparse_at(M, i, i), sparse_at(M, j, j)))
+        return;
+    else if (i == j)
+        refuse(check, FLA_NOT_HERMITIAN,
+               "%s is not Hermitian: counting from 1, entry (%lu, %lu) is %s, which is not real",
+               name, i + 1, i + 1, shown(type, a).text);
+    else
+        refuse(check, FLA_NOT_HERMITIAN,
+               "%s is not %s: counting from 1, entry (%lu, %lu) is %s, but (%lu, %lu) is %s", name,
+               is_complex(type) ? "Hermitian" : "symmetric", i + 1, j + 1, shown(type, a).text,
+               j + 1, i + 1, shown(type, b).text);
+}
+
+static double row_sum(const Sparse *M, dim_t i)
+{
+    double sum = 0;
+
+    FOR_EACH_ENTRY (k, M, i)
+        sum += modulus(sparse_value(M, k));
+    return sum;
+}
+
+static double least_positive(double a, double b)
+{
+    return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
+}
+
+static void check_entries(Check *check, const char *name, const Sparse *M)
+{
+    for (dim_t i = 0; i < M->m && !failed(check); i++) {
+        FOR_EACH_ENTRY (k, M, i)
+            check_entry(check, name, M, i, k);
+    }
+}
+
+static Sizes examine_matrix(Check *check, const char *name, const Sparse *M)
+{
+    Sizes sizes = {0};
+
+    for (dim_t i = 0; i < M->m; i++) {
+        const double sum = row_sum(M, i);
+
+        sizes.norm = fmax(sizes.norm, sum);
+        sizes.finest = least_positive(sizes.finest, sum);
+    }
+    if (sizes.norm > largest_number(M->datatype))
+        refuse(check, FLA_NOT_FINITE, "the norm of %s overflows", name);
+    return sizes;
+}
+
+/* From a matrix's products with two random unit vectors, which are seldom both small by chance. */
+static double finest_row(Tile Y)
+{
+    double finest = 0;
+
+    for (dim_t i = 0; i < Y.m; i++)
+        finest = least_positive(finest, modulus(tile_get(Y, i, 0)) + modulus(tile_get(Y, i, 1)));
+    return finest * sqrt((double)Y.m);
+}
+
+void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
+{
+    Check *check = staging.space.check;
+    Base bases[2];
+    const FLA_Obj X = space_object(staging.space, tile_columns(staging.in, 0, count), &bases[0]);
+    const FLA_Obj Y = space_object(staging.space, tile_columns(staging.out, 0, count), &bases[1]);
+
+    if (failed(check))
+        return;
+
+    const FLA_Error status = M.apply(X, Y, M.context);
+
+    /* In an open region, its tasks may still be pending. */
+    await_object(X, TO_WRITE);
+    await_object(Y, TO_WRITE);
+    if (status != FLA_SUCCESS)
+        refuse(check, FLA_CALLBACK_FAILED, "the callback for %s returned %d, not FLA_SUCCESS (-1)",
+               name, status);
+    else if (!is_finite_at(staging.space, tile_columns(staging.out, 0, count)))
+        refuse(check, FLA_NOT_FINITE, "the callback for %s gave a NaN or an infinity", name);
+}
+
+void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y)
+{
+    tile_copy(everything, X, Y);
+    scale_rows(M->scaling, Y);
+    space_put(staging.space, object_over(Y, &(Base){0}), tile_columns(staging.in, 0, X.n));
+    call_back(M->name, M->given, staging, X.n);
+    space_get(staging.space, tile_columns(staging.out, 0, Y.n), object_over(Y, &(Base){0}));
+    scale_rows(M->scaling, Y);
+}
+
+/* The same sizes by power iteration on two vectors x and y, for which x^H M y must be (M x)^H y. */
+static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
+{
+    Check *check = staging.space.check;
+    const Tile X = tile_columns(vectors, 0, 2);
+    const Tile Y = tile_columns(vectors, 2, 2);
+    const Tile x = tile_columns(X, 0, 1);
+    const Tile y = tile_columns(X, 1, 1);
+    double norm = 0;
+    double finest = 0;
+    double asymmetry = 0;
+
+    fill_with_noise(X, 0, 0);
+    for (int step = 0; step < POWER_STEPS; step++) {
+        normalize_columns(X);
+        call_from_host(M, staging, X, Y);
+        if (failed(check))
+            break;
+        if (step == 0)
+            finest = finest_row(Y);
+
+        const Scalar a = inner_product(x, tile_columns(Y, 1, 1));
+        const Scalar b = inner_product(tile_columns(Y, 0, 1), y);
+
+        asymmetry = fmax(asymmetry, modulus(scalar_sum(a, scalar_times(-1, b))));
+        norm = fmax(norm, column_norm(tile_columns(Y, 0, 1)));
+        tile_copy(everything, tile_columns(Y, 0, 1), x);
+        fill_with_noise(y, 0, (dim_t)step + 2);
+    }
+    return (Sizes){norm, fmin(finest, norm), asymmetry};
+}
+
+/* Sets the scale, the sizes and the mirror. */
+static Sizes prepare(Operator *M, Staging staging)
+{
+    Check *check = staging.space.check;
+    Sizes sizes = {.norm = 1, .finest = 1};
+
+    if (M->given.matrix) {
+        sizes = examine_matrix(check, M->name, M->given.matrix);
+        M->mirror = space_mirror(staging.space, sparse_as_tile(M->given.matrix), M->name);
+    } else if (M->given.apply) {
+        const Tile vectors =
+            allocate_tile(check, staging.in.type, staging.in.m, 4, "a few vectors");
+
+        if (!failed(check))
+            sizes = examine_callback(M, staging, vectors);
+        free(vectors.memory);
+    }
+
+    const double scale = failed(check) ? 1 : unit_scale(staging.in.type, sizes.norm);
+
+    M->scale = copysign(scale, M->scale);
+    M->norm = scale * sizes.norm;
+    M->finest = scale * sizes.finest;
+    return sizes;
+}
+
+Operator operator_for(const char *name, FLA_Operator given, Staging staging)
+{
+    Check *check = staging.space.check;
+    Operator M = {name, given, .scale = 1};
+
+    if (given.matrix)
+        check_entries(check, name, given.matrix);
+
+    const Sizes sizes = prepare(&M, staging);
+
+    if (sizes.asymmetry > sqrt(epsilon(staging.in.type)) * sizes.norm)
+        refuse(check, FLA_NOT_HERMITIAN,
+               "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
+               name, name, name, sizes.asymmetry);
+    return M;
+}
+
+void operator_free(MemorySpace space, const Operator *M)
+{
+    space_drop(space, M->mirror);
+    free(M->copy);
+}
+
+void operator_equilibrate(Operator *M, RowScaling S, Staging staging)
+{
+    if (S.matrix && M->given.matrix)
+        M->copy = scaled_on_both_sides(staging.space.check, S, M->given.matrix);
+    if (!S.matrix || failed(staging.space.check))
+        return;
+    space_drop(staging.space, M->mirror);
+    M->given.matrix = M->copy;
+    M->scaling = S;
+    prepare(M, staging);
+}
+
+void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y)
+{
+    if (M->given.matrix) {
+        sparse_product(staging.space, M->scale, M->mirror, X, Y);
+        return;
+    }
+    for (dim_t j = 0; j < X.n; j += staging.in.n) {
+        const dim_t count = min_dim(staging.in.n, X.n - j);
+        const Tile out = tile_columns(staging.out, 0, count);
+
+        copy_scaled(staging.space, M->scaling, tile_columns(X, j, count),
+                    tile_columns(staging.in, 0, count));
+        call_back(M->name, M->given, staging, count);
+        AT_SITE(staging.space, scale, everything, real_scalar(M->scale), out);
+        copy_scaled(staging.space, M->scaling, out, tile_columns(Y, j, count));
+    }
+}
+
+double gershgorin_bound(const Operator *M)
+{
+    double bound = INFINITY;
+
+    for (dim_t i = 0; i < M->given.matrix->m; i++) {
+        const double centre = diagonal_at(M, i);
+
+        bound = fmin(bound, centre + fabs(centre) - fabs(M->scale) * row_sum(M->given.matrix, i));
+    }
+    return bound;
+}
+
+double diagonal_dominance(const Sparse *M)
+{
+    double bound = INFINITY;
+
+    for (dim_t i = 0; i < M->m; i++)
+        bound = fmin(bound, 2 - row_sum(M, i) / sparse_at(M, i, i).real);
+    return bound;
+}
+
+static double absolute_sparse_product(const Operator *M, Tile x)
+{
+    const Sparse *matrix = M->given.matrix;
+    double squares = 0;
+
+    for (dim_t i = 0; i < matrix->m; i++) {
+        double sum = 0;
+
+        FOR_EACH_ENTRY (k, matrix, i)
+            sum += M->scale * modulus(sparse_value(matrix, k)) *
+                   modulus(tile_get(x, sparse_columns(matrix)[k], 0));
+        squares += sum * sum;
+    }
+    return sqrt(squares);
+}
+
+/* With random signs on the elements of x, the terms of a row no longer cancel. x is lost. */
+static double scrambled_product(const Operator *M, Staging staging, Tile x, Tile y)
+{
+    for (dim_t i = 0; i < x.m; i++)
+        tile_put(x, i, 0,
+                 scalar_times(copysign(1, noise_at(0, x.m, i, 0).real), tile_get(x, i, 0)));
+    call_from_host(M, staging, x, y);
+    return fabs(M->scale) * column_norm(y);
+}
+
+double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x)
+{
+    Check *check = staging.space.check;
+    const double least = M->finest * norm_of_x;
+    double size = 0;
+
+    if (!is_given(M->given))
+        return least;
+
+    const Tile both = allocate_tile(check, x.type, x.m, 2, "two vectors");
+    const Tile copy = tile_columns(both, 0, 1);
+
+    space_get(staging.space, x, object_over(copy, &(Base){0}));
+    if (!failed(check))
+        size = M->given.matrix ? absolute_sparse_product(M, copy)
+                               : scrambled_product(M, staging, copy, tile_columns(both, 1, 1));
+    free(both.memory);
+    return fmax(least, size);
+}

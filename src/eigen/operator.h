@@ -1,0 +1,68 @@
+/* A or B as the iteration sees it: sparse or a callback, checked, and scaled to a norm near 1. */
+#ifndef TRIFLAME_EIGEN_OPERATOR_H
+#define TRIFLAME_EIGEN_OPERATOR_H
+
+#include "eigen/row_scaling.h"
+
+typedef struct Operator {
+    const char *name;
+    FLA_Operator given; /* all zero for the identity */
+    double scale;       /* a power of four; negated for the A whose largest values are wanted */
+    double norm;        /* once scaled: the largest row sum, or for a callback an estimate */
+    double finest;      /* the same for the smallest row that is not zero */
+    Tile mirror;        /* of a sparse matrix, at the site */
+
+    /* Once it is equilibrated, it stands for S M S. */
+    RowScaling scaling; /* S, which it does not own */
+    Sparse *copy;       /* of a sparse matrix, with S applied; `given` points to it */
+} Operator;
+
+/* Column-major matrices of n rows at the site, for what a callback or a solve takes and gives. */
+typedef struct Staging {
+    MemorySpace space;
+    Tile in, out; /* the latter only with callbacks */
+} Staging;
+
+static inline bool is_given(FLA_Operator M)
+{
+    return M.matrix || M.apply;
+}
+
+/*
+ * Refuses one that is not finite or not Hermitian. A callback needs two columns of staging. Free
+ * it even if the check has failed.
+ */
+Operator operator_for(const char *name, FLA_Operator given, Staging staging);
+void operator_free(MemorySpace space, const Operator *M);
+
+/* M := S M S, with a new scale of the same sign. */
+void operator_equilibrate(Operator *M, RowScaling S, Staging staging);
+
+/* Y := scale M X, for row-major X and Y. */
+void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y);
+
+/* So many columns of `out` := M times those of `in`, for a callback M. They must be finite. */
+void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count);
+
+/* Y := S M S X without the scale, for a callback M and up to two columns in host memory. */
+void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y);
+
+/* Element (i, i) of a scaled sparse matrix. Any other is taken for the identity. */
+static inline double diagonal_at(const Operator *M, dim_t i)
+{
+    return M->given.matrix ? M->scale * sparse_at(M->given.matrix, i, i).real : 1;
+}
+
+/* The least point of Gershgorin's discs, for a scaled sparse matrix. No eigenvalue is smaller. */
+double gershgorin_bound(const Operator *M);
+
+/* The same for inv(D) M, where D is the diagonal of M, which must be positive. */
+double diagonal_dominance(const Sparse *M);
+
+/*
+ * The norm of |M| |x|, with which the rounding errors of M x scale; for a callback, an estimate.
+ * Rows of zeros have no scale of their own, so the finest row's is the least that this gives.
+ */
+double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x);
+
+#endif

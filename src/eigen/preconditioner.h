@@ -1,0 +1,44 @@
+/* What turns residuals into search directions: something near the inverse of A - shift B. */
+#ifndef TRIFLAME_EIGEN_PRECONDITIONER_H
+#define TRIFLAME_EIGEN_PRECONDITIONER_H
+
+#include "eigen/factor.h"
+
+typedef struct Preconditioner {
+    FLA_Preconditioner kind; /* never AUTO */
+    double shift;            /* below the eigenvalues of the scaled problem */
+    Tile row_scales;         /* for Jacobi, which is fused into the pass that forms the residuals */
+    Factor factor;           /* with Jacobi, only the plan of one that may yet be worth making */
+    double least_distance;   /* from the shift to an eigenvalue, for rounding not to matter */
+    dim_t age;               /* in iterations */
+    FLA_Operator callback;
+    RowScaling scaling; /* on both sides of the callback, which knows only the caller's unknowns */
+} Preconditioner;
+
+/*
+ * Chooses one as the options ask, and builds it. `inverse` undoes the equilibration of A and B.
+ * Free the preconditioner even if the check has failed.
+ */
+Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *options,
+                                  const Operator *A, const Operator *B, RowScaling inverse);
+
+/* What the Ritz pairs say of the lower end of the spectrum. */
+typedef struct Estimate {
+    double lowest, residual; /* of the first pair */
+    double spread;           /* up to the last */
+    dim_t vectors;
+} Estimate;
+
+/*
+ * Once an iteration. Seen from far below, close eigenvalues look alike and are slow to separate. So
+ * a run that takes long gets a new factor, with a shift just under them.
+ */
+void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B,
+                   Estimate estimate);
+
+/* Applies one that is not fused to W, in place. */
+void precondition(Preconditioner *T, Staging staging, Tile W);
+
+void preconditioner_free(MemorySpace space, Preconditioner *T);
+
+#endif

@@ -1,0 +1,118 @@
+#include "kernels/multivector.h"
+
+#include "base/columns.h"
+#include "base/sparse.h"
+#include "kernels/multivector_routines.h"
+
+static double area(Tile A)
+{
+    return (double)A.m * (double)A.n;
+}
+
+static double sparse_multiplications(const Tile tiles[])
+{
+    const Sparse *A = sparse_in(tiles[0]);
+
+    return (double)A->starts[A->m] / (double)A->m * area(tiles[2]);
+}
+
+static Status run_sparse_product(const KernelContext *context, const Arguments *arguments,
+                                 const Tile tiles[])
+{
+    return context->routines->multivector->sparse_product(
+        context->stream, arguments->alpha.real, tiles[0], arguments->first_row, tiles[1], tiles[2]);
+}
+
+const Kernel sparse_product_kernel = {
+    .name = "sparse product",
+    .operands = 3,
+    .scales_by_beta = true,
+    .multiplications = sparse_multiplications,
+    .run = run_sparse_product,
+};
+
+static double first_times_second(const Tile tiles[])
+{
+    return area(tiles[0]) * (double)tiles[1].n;
+}
+
+static Status run_inner_products(const KernelContext *context, const Arguments *arguments,
+                                 const Tile tiles[])
+{
+    (void)arguments;
+    return context->routines->multivector->inner_products(context->stream, tiles[0], tiles[1],
+                                                          tiles[2]);
+}
+
+const Kernel inner_products_kernel = {
+    .name = "inner products",
+    .operands = 3,
+    .scales_by_beta = true,
+    .multiplications = first_times_second,
+    .run = run_inner_products,
+};
+
+static double combine_multiplications(const Tile tiles[])
+{
+    return area(tiles[0]) * (double)tiles[1].m;
+}
+
+static Status run_combine(const KernelContext *context, const Arguments *arguments,
+                          const Tile tiles[])
+{
+    const Tile C = tiles[0];
+    const dim_t from = arguments->shift < 0 ? (dim_t)-arguments->shift : 0;
+    const dim_t to = arguments->shift > 0 ? (dim_t)arguments->shift : 0;
+
+    return context->routines->multivector->combine(
+        context->stream, tile_columns(tiles[1], from, C.m), C, tile_columns(tiles[1], to, C.n));
+}
+
+const Kernel combine_kernel = {
+    .name = "combine",
+    .operands = 2,
+    .multiplications = combine_multiplications,
+    .run = run_combine,
+};
+
+static double area_of_first(const Tile tiles[])
+{
+    return area(tiles[0]);
+}
+
+static Status run_residual_squares(const KernelContext *context, const Arguments *arguments,
+                                   const Tile tiles[])
+{
+    (void)arguments;
+    return context->routines->multivector->residual_squares(context->stream, tiles[0], tiles[1],
+                                                            tiles[2]);
+}
+
+const Kernel residual_squares_kernel = {
+    .name = "residual squares",
+    .operands = 3,
+    .scales_by_beta = true,
+    .multiplications = area_of_first,
+    .run = run_residual_squares,
+};
+
+static double area_of_last(const Tile tiles[])
+{
+    return area(tiles[2]);
+}
+
+static Status run_directions(const KernelContext *context, const Arguments *arguments,
+                             const Tile tiles[])
+{
+    const Tile d = arguments->diag == FLA_NONUNIT_DIAG ? tiles[0] : (Tile){0};
+
+    return context->routines->multivector->directions(context->stream, d, tiles[1], tiles[2],
+                                                      (dim_t)arguments->shift);
+}
+
+const Kernel directions_kernel = {
+    .name = "directions",
+    .operands = 3,
+    .multiplications = area_of_last,
+    .run = run_directions,
+};

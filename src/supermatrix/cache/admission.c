@@ -1,0 +1,149 @@
+/* Finding memory on a device for the operands of its tasks. */
+#include "supermatrix/device/device.h"
+#include "supermatrix/sched/schedule.h"
+
+/* Seconds. Asking the driver at every call would slow the small ones. */
+static const double room_stays_known = 0.05;
+
+/* Nothing is lost if this fails, so the first failure is kept for when the device stops. */
+static void release_copies(Device *device, List copies)
+{
+    while (copies.first) {
+        Copy *copy = OWNER(list_pop(&copies), Copy, link);
+
+        device->status = first_error(device->status,
+                                     device->backend->release(device->context, copy->tile.memory));
+        free(copy);
+    }
+}
+
+void release_discarded_copies(Device *device)
+{
+    while (device->cache.discarded.first) {
+        const List copies = device->cache.discarded;
+
+        device->cache.discarded = (List){0};
+        unlock_scheduler();
+        release_copies(device, copies);
+        lock_scheduler();
+    }
+}
+
+static bool allocate_copy(Device *device, Access *access)
+{
+    const size_t bytes = tile_bytes(access->block->host);
+    void *memory = NULL;
+
+    release_discarded_copies(device);
+    unlock_scheduler();
+    Copy *copy = malloc(sizeof *copy);
+    const bool allocated =
+        copy && is_ok(device->backend->allocate(device->context, bytes, &memory));
+    lock_scheduler();
+
+    if (allocated)
+        cache_insert(access, copy, memory);
+    else
+        free(copy);
+    return allocated;
+}
+
+static bool allocate_missing_copies(Task *task)
+{
+    FOR_EACH_ACCESS (access, task) {
+        if (!access->copy && !allocate_copy(task->device, access))
+            return false;
+    }
+    return true;
+}
+
+static void put_back(Task *task)
+{
+    cache_unpin_operands(task);
+    heap_push(&task->device->unadmitted, task);
+}
+
+/* A cap in blocks is taken at the size of the largest block so far, and always fits one task. */
+static void apply_block_cap(Cache *cache, Task *task)
+{
+    const dim_t cap = FLASH_Queue_get_gpu_num_blocks();
+    const dim_t blocks = cap > 0 ? max_dim(cap, task->access_count) : 0;
+
+    cache->allowed = cache->capacity;
+    if (blocks > 0 &&
+        max_dim(blocks, MAX_OPERANDS) <= cache->capacity / max_dim(cache->largest_block, 1))
+        cache->allowed = max_dim(blocks, MAX_OPERANDS) * cache->largest_block;
+}
+
+/* Other programs may have taken memory since the device started. */
+static void measure_room(Device *device)
+{
+    Cache *cache = &device->cache;
+    const double now = FLA_Clock();
+    size_t bytes = 0;
+
+    if (!device->backend->free_memory) {
+        cache->room = device->info.facts.memory;
+        return;
+    }
+    if (now - cache->room_seen_at < room_stays_known)
+        return;
+    release_discarded_copies(device);
+    unlock_scheduler();
+    if (!is_ok(device->backend->free_memory(device->context, &bytes)))
+        bytes = 0;
+    lock_scheduler();
+    cache->room = cache->used + bytes;
+    cache->room_seen_at = now;
+}
+
+/*
+ * Sets what the cache may hold, if the task fits. Room is left for workspace, since a kernel that
+ * finds none may have half written its output.
+ */
+static bool fits(Device *device, Task *task)
+{
+    Cache *cache = &device->cache;
+    size_t largest = cache->largest_block;
+
+    FOR_EACH_ACCESS (access, task)
+        largest = max_dim(largest, tile_bytes(access->block->host));
+
+    const size_t workspace = workspace_blocks(device) * largest;
+
+    if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
+        return false;
+    cache->largest_block = largest;
+    apply_block_cap(cache, task);
+    cache->allowed = min_dim(cache->allowed, cache->room - workspace);
+    return true;
+}
+
+/* Tasks are admitted only as fast as uploads can start, so that the most urgent ones go first. */
+bool admit_task(Device *device)
+{
+    if (!device->unadmitted.top || !transfer_queue_has_room(&device->uploads))
+        return false;
+
+    Task *task = heap_pop(&device->unadmitted);
+
+    if (device->cache.largest_block == 0)
+        measure_room(device);
+    if (!fits(device, task)) {
+        schedule_on_cpu(task);
+        return true;
+    }
+    cache_pin_operands(task);
+    if (!cache_make_room(task)) {
+        put_back(task);
+        return false;
+    }
+    if (allocate_missing_copies(task)) {
+        mark_admitted(task);
+    } else {
+        /* Someone else has the memory: make do with what the cache holds. */
+        device->cache.capacity = min_dim(device->cache.used, device->cache.capacity - 1);
+        put_back(task);
+    }
+    return true;
+}

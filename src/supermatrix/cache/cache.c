@@ -1,0 +1,319 @@
+#include "supermatrix/cache/cache.h"
+
+#include "supermatrix/cache/eviction.h"
+#include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/device/device.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/schedule.h"
+
+Copy *cache_find(const Block *block, const Device *device)
+{
+    Copy *copy = block->copies;
+
+    while (copy && copy->device != device)
+        copy = copy->next_of_block;
+    return copy;
+}
+
+static List *list_for(const Copy *copy)
+{
+    return copy->is_wanted ? &copy->device->cache.wanted : &copy->device->cache.unused;
+}
+
+static void pin(Copy *copy)
+{
+    if (copy->pins++ == 0)
+        list_remove(list_for(copy), &copy->link);
+}
+
+/* Parts a copy from its block. Kernels that are still reading it keep it until they end. */
+static void detach(Copy *copy)
+{
+    Copy **entry = &copy->block->copies;
+
+    while (*entry != copy)
+        entry = &(*entry)->next_of_block;
+    *entry = copy->next_of_block;
+    copy->block = NULL;
+}
+
+static void unpin(Copy *copy)
+{
+    Cache *cache = &copy->device->cache;
+
+    if (--copy->pins > 0)
+        return;
+    if (copy->block && copy->state == BROKEN)
+        detach(copy);
+    if (copy->block) {
+        copy->is_wanted = copy->block->accesses.first != NULL;
+        list_append(list_for(copy), &copy->link);
+    } else {
+        cache->used -= tile_bytes(copy->tile);
+        list_append(&cache->discarded, &copy->link);
+        device_wake(copy->device);
+    }
+}
+
+static void discard(Copy *copy)
+{
+    pin(copy);
+    detach(copy);
+    unpin(copy);
+}
+
+static void discard_all_but(const Block *block, const Copy *kept)
+{
+    for (Copy *copy = block->copies, *next = NULL; copy; copy = next) {
+        next = copy->next_of_block;
+        if (copy != kept)
+            discard(copy);
+    }
+}
+
+size_t cache_missing_bytes(Task *task)
+{
+    size_t bytes = 0;
+
+    FOR_EACH_ACCESS (access, task)
+        bytes += cache_find(access->block, task->device) ? 0 : tile_bytes(access->block->host);
+    return bytes;
+}
+
+void cache_pin_operands(Task *task)
+{
+    FOR_EACH_ACCESS (access, task) {
+        access->copy = cache_find(access->block, task->device);
+        if (access->copy)
+            pin(access->copy);
+    }
+}
+
+void cache_unpin_operands(Task *task)
+{
+    FOR_EACH_ACCESS (access, task) {
+        if (access->copy)
+            unpin(access->copy);
+        access->copy = NULL;
+    }
+}
+
+void cache_insert(Access *access, Copy *copy, void *memory)
+{
+    Block *block = access->block;
+
+    *copy = (Copy){.block = block,
+                   .next_of_block = block->copies,
+                   .device = access->task->device,
+                   .tile = tile_packed(block->host.type, block->host.m, block->host.n, memory),
+                   .state = INVALID,
+                   .pins = 1};
+    block->copies = access->copy = copy;
+    copy->device->cache.used += tile_bytes(copy->tile);
+}
+
+/* While a kernel is still writing the copy this does nothing; that task's retirement asks again. */
+static void write_back(Block *block)
+{
+    Copy *copy = block->modified;
+
+    if (block->is_returning || copy->writers > 0)
+        return;
+    block->is_returning = true;
+    block->graph->unfinished++;
+    pin(copy);
+    transfer_start(&copy->device->downloads, copy, NULL);
+}
+
+void cache_write_back_if_final(Block *block)
+{
+    if (block->pending_writers == 0)
+        write_back(block);
+}
+
+bool cache_make_room(Task *task)
+{
+    const size_t bytes = cache_missing_bytes(task);
+    Device *device = task->device;
+    Cache *cache = &device->cache;
+
+    while (cache->used - cache->leaving + bytes > cache->allowed) {
+        Copy *victim = choose_victim(task);
+
+        if (!victim)
+            break;
+
+        Block *block = victim->block;
+
+        device->info.evictions++;
+        if (task->graph->observer.is_on)
+            observe_eviction(task);
+        if (victim->state == MODIFIED) {
+            victim->is_evicted = true;
+            cache->leaving += tile_bytes(victim->tile);
+            write_back(block);
+        } else {
+            discard(victim);
+            if (!block->graph && !block->copies)
+                forget_resident_block(block);
+        }
+    }
+    return cache->used + bytes <= cache->allowed;
+}
+
+/* A finished copy on the least busy of the device's peers, if they have one. */
+static Copy *find_source(const Block *block, const Device *device)
+{
+    Copy *best = NULL;
+
+    for (Copy *copy = block->copies; copy; copy = copy->next_of_block) {
+        if ((copy->state == SHARED || copy->state == MODIFIED) && copy->writers == 0 &&
+            are_peers(copy->device, device) &&
+            (!best || copy->device->cache.lent < best->device->cache.lent))
+            best = copy;
+    }
+    return best;
+}
+
+static bool is_reaching_peer(const Block *block, const Device *device)
+{
+    for (const Copy *copy = block->copies; copy; copy = copy->next_of_block) {
+        if (copy->state == ARRIVING && copy->transfer.source && are_peers(copy->device, device))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the block can be read where the access is. If not, it is sent for. */
+static bool fetch(Access *access)
+{
+    Block *block = access->block;
+    Copy *copy = access->copy;
+
+    if (copy && copy->state != INVALID)
+        return copy->state != ARRIVING;
+
+    /* Peers pass a block on in turn, or its first holder's link would have to serve them all. */
+    if (copy && is_reaching_peer(block, copy->device))
+        return false;
+
+    Copy *source = copy ? find_source(block, copy->device) : NULL;
+
+    if (source) {
+        pin(source);
+        source->device->cache.lent++;
+    } else if (block->modified) {
+        write_back(block);
+        return false;
+    }
+    if (copy) {
+        access->has_missed = true;
+        copy->state = ARRIVING;
+        pin(copy);
+        transfer_start(&copy->device->uploads, copy, source);
+    }
+    return !copy;
+}
+
+bool cache_fetch_operands(Task *task)
+{
+    bool in_place = true;
+
+    FOR_EACH_ACCESS (access, task) {
+        if (access->reads && !fetch(access))
+            in_place = false;
+        if (access->writes && access->block->is_returning)
+            in_place = false;
+        if (access->copy && access->copy->state == BROKEN)
+            task->status = access->copy->transfer.status;
+    }
+    return in_place;
+}
+
+static Band band_around(Band a, Band b)
+{
+    return (Band){a.lowest < b.lowest ? a.lowest : b.lowest,
+                  a.highest > b.highest ? a.highest : b.highest};
+}
+
+static void claim_output(const Task *task, const Access *output)
+{
+    Block *block = output->block;
+
+    if (!output->reads) {
+        block->is_poisoned = false;
+        block->overwritten_by = task->sequence;
+    }
+    discard_all_but(block, output->copy);
+    if (output->copy) {
+        const Band band = task_written_band(task);
+
+        block->written = block->modified ? band_around(block->written, band) : band;
+        output->copy->state = MODIFIED;
+        output->copy->writers++;
+        output->copy->written_by = task->sequence;
+        output->copy->written_for = task->function;
+    }
+    block->modified = output->copy;
+}
+
+void cache_claim_output(Task *task)
+{
+    FOR_EACH_OUTPUT (output, task)
+        claim_output(task, output);
+}
+
+void cache_uploaded(Copy *copy)
+{
+    Copy *source = copy->transfer.source;
+
+    if (source) {
+        source->device->cache.lent--;
+        unpin(source);
+        if (source->device->unadmitted.top)
+            device_wake(source->device); /* it may be waiting to evict this */
+    }
+    copy->state = is_ok(copy->transfer.status) ? SHARED : BROKEN;
+    gather_users(copy->block);
+    unpin(copy);
+}
+
+void cache_downloaded(Copy *copy)
+{
+    Block *block = copy->block;
+
+    if (!is_ok(copy->transfer.status)) {
+        block->is_poisoned = true;
+        graph_note_failure(block->graph,
+                           (Failure){copy->transfer.status, copy->written_by, copy->written_for,
+                                     .step = "a copy from the device"});
+    }
+    if (copy->is_evicted)
+        copy->device->cache.leaving -= tile_bytes(copy->tile);
+    if (copy->is_evicted && copy->pins == 1)
+        detach(copy);
+    copy->is_evicted = false;
+    copy->state = SHARED;
+    block->modified = NULL;
+    block->is_returning = false;
+    block->graph->unfinished--;
+    unpin(copy);
+    gather_users(block);
+}
+
+void cache_drop_copies(Block *block)
+{
+    discard_all_but(block, NULL);
+}
+
+void cache_pass_copies(Block *from, Block *to)
+{
+    to->copies = from->copies;
+    from->copies = NULL;
+    for (Copy *copy = to->copies; copy; copy = copy->next_of_block) {
+        list_remove(list_for(copy), &copy->link);
+        copy->block = to;
+        copy->is_wanted = to->graph != NULL;
+        list_append(list_for(copy), &copy->link);
+    }
+}

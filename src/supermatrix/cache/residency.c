@@ -1,0 +1,79 @@
+/* The public calls that keep an object on the devices, and that give the program access to it. */
+#include "base/check.h"
+#include "base/leaves.h"
+#include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/sched/scheduler.h"
+
+static Check check_on_host_with_numbers(const char *function, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    check_stored(&check, "A", A);
+    return check;
+}
+
+FLA_Error FLA_Obj_set_resident(FLA_Bool on, FLA_Obj A)
+{
+    Check check = check_on_host_with_numbers(__func__, A);
+
+    if (inside_task())
+        refuse(&check, FLA_INVALID_VALUE, "residency cannot change inside a task");
+    if (failed(&check) || (on && A.base->resident))
+        return check.error;
+
+    const FLA_Obj whole = check_owner(&check, "A", &A);
+
+    if (failed(&check))
+        return check.error;
+    if (!on) {
+        end_residency(whole);
+        return FLA_SUCCESS;
+    }
+    whole.base->resident = resident_copies_create(whole);
+    if (!whole.base->resident)
+        refuse(&check, FLA_OUT_OF_MEMORY, "no memory to keep track of A's copies");
+    return check.error;
+}
+
+FLA_Bool FLA_Obj_is_resident(FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_object(&check, "A", A);
+    return !failed(&check) && resident_copies_of(A) != NULL;
+}
+
+FLA_Error FLA_Obj_wait(FLA_Obj A)
+{
+    const Check check = check_on_host_with_numbers(__func__, A);
+
+    if (failed(&check))
+        return check.error;
+    await_object(A, TO_READ);
+    return region_failure();
+}
+
+FLA_Error FLA_Obj_acquire(FLA_Obj A)
+{
+    const Check check = check_on_host_with_numbers(__func__, A);
+
+    if (failed(&check))
+        return check.error;
+    await_object(A, TO_WRITE);
+    root_of(A)->acquisitions++;
+    return region_failure();
+}
+
+FLA_Error FLA_Obj_release(FLA_Obj A)
+{
+    Check check = check_on_host_with_numbers(__func__, A);
+
+    if (failed(&check))
+        return check.error;
+    if (root_of(A)->acquisitions == 0)
+        refuse(&check, FLA_INVALID_VALUE, "A has no FLA_Obj_acquire to match");
+    else
+        root_of(A)->acquisitions--;
+    return check.error;
+}

@@ -1,0 +1,139 @@
+#include "supermatrix/cache/resident_copies.h"
+
+#include "base/leaves.h"
+#include "base/overlap.h"
+#include "supermatrix/cache/cache.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/scheduler.h"
+
+static List residents;
+
+void forget_resident_block(Block *block)
+{
+    remove_block(&entry_of(block)->resident->blocks, block);
+}
+
+static void drop(Block *block, void *unused)
+{
+    (void)unused;
+    cache_drop_copies(block);
+    forget_resident_block(block);
+}
+
+static void drop_if_overlapping(Block *block, void *memory)
+{
+    if (tiles_overlap(block->host, *(const Tile *)memory) != DISJOINT)
+        drop(block, NULL);
+}
+
+/* By address, since the same memory may be written through any other object. */
+static void drop_copies_of(Tile memory)
+{
+    FOR_EACH_LINK (link, residents) {
+        const ResidentCopies *resident = OWNER(link, ResidentCopies, link);
+
+        if (resident->blocks.block_count > 0 && tiles_overlap(resident->memory, memory) != DISJOINT)
+            for_each_block(&resident->blocks, drop_if_overlapping, &memory);
+    }
+}
+
+static void outdate(Tile memory)
+{
+    lock_scheduler();
+    drop_copies_of(memory);
+    unlock_scheduler();
+}
+
+static void dismiss(ResidentCopies *resident)
+{
+    lock_scheduler();
+    for_each_block(&resident->blocks, drop, NULL);
+    list_remove(&residents, &resident->link);
+    if (!residents.first)
+        set_cache_hooks(NULL);
+    unlock_scheduler();
+    free_block_table(&resident->blocks);
+    free(resident);
+}
+
+ResidentCopies *resident_copies_create(FLA_Obj whole)
+{
+    static const CacheHooks hooks = {outdate, dismiss};
+    ResidentCopies *resident = calloc(1, sizeof *resident);
+
+    if (!resident)
+        return NULL;
+    resident->memory = footprint(whole);
+    resident->owner = whole.base;
+    lock_scheduler();
+    list_append(&residents, &resident->link);
+    set_cache_hooks(&hooks);
+    unlock_scheduler();
+    return resident;
+}
+
+void take_resident_copies(ResidentCopies *resident, Block *block)
+{
+    BlockEntry *entry = entry_of(block);
+
+    if (entry->resident)
+        return;
+    entry->resident = resident;
+
+    Block *kept = look_up_block(&resident->blocks, block->host);
+
+    if (!kept)
+        return;
+    if (!entry->is_written && !block->copies)
+        cache_pass_copies(kept, block);
+    drop(kept, NULL);
+}
+
+static void drop_older_copies(Block *block, void *unused)
+{
+    (void)unused;
+    if (entry_of(block)->is_written)
+        drop_copies_of(block->host);
+}
+
+/* After a failure, a device may hold a result that never came home. */
+static void keep_or_drop(Block *block, void *unused)
+{
+    const BlockEntry *entry = entry_of(block);
+    const bool is_sound = !entry->is_written || is_ok(block->graph->failure.status);
+    Block *kept = entry->resident && block->copies && is_sound
+                      ? add_block(&entry->resident->blocks, NULL, block->host)
+                      : NULL;
+
+    (void)unused;
+    if (kept) {
+        entry_of(kept)->resident = entry->resident;
+        cache_pass_copies(block, kept);
+    } else {
+        cache_drop_copies(block);
+    }
+}
+
+/*
+ * What the graph has written can wait until now: to reach that memory under other blocks, or from
+ * outside, a thread must finish the graph first.
+ */
+void keep_resident_copies(Graph *graph)
+{
+    if (residents.first)
+        for_each_block(&graph->blocks, drop_older_copies, NULL);
+    if (graph->used_devices)
+        for_each_block(&graph->blocks, keep_or_drop, NULL);
+}
+
+void drop_resident_copies(void)
+{
+    FOR_EACH_LINK (link, residents)
+        for_each_block(&OWNER(link, ResidentCopies, link)->blocks, drop, NULL);
+}
+
+void abandon_resident_copies(void)
+{
+    FOR_EACH_LINK (link, residents)
+        free_block_table(&OWNER(link, ResidentCopies, link)->blocks);
+}

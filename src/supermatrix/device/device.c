@@ -1,0 +1,180 @@
+#include "supermatrix/device/device.h"
+
+#include <sched.h>
+
+#include "supermatrix/sched/topology.h"
+
+static Status open_device(Device *device)
+{
+    const Backend *backend = device->backend;
+    void *pivots = NULL;
+    Status status = backend->open(device->info.index, &device->context, &device->info.facts);
+
+    device->stopwatch = (Stopwatch){.backend = backend, .context = device->context};
+    if (is_ok(status)) {
+        /* First, so that the rings are allocated in the memory beside the card too. */
+        place_near_card(device->info.facts.bus_id);
+        status = transfer_queue_open(&device->uploads, device, true);
+    }
+    if (is_ok(status))
+        status = transfer_queue_open(&device->downloads, device, false);
+    for (size_t k = 0; k < kernel_streams(device) && is_ok(status); k++)
+        status =
+            stream_open(&device->streams[k], backend, device->context, &device->stopwatch, true);
+    if (is_ok(status))
+        status = backend->allocate_pinned(device->context, KERNEL_STREAMS * sizeof *device->pivots,
+                                          &pivots);
+    device->pivots = pivots;
+    return status;
+}
+
+static Status close_device(Device *device)
+{
+    Status status = status_ok;
+
+    if (device->pivots)
+        status = device->backend->release_pinned(device->context, device->pivots);
+    for (size_t k = 0; k < KERNEL_STREAMS; k++)
+        status = first_error(status, stream_close(&device->streams[k]));
+    status = first_error(status, transfer_queue_close(&device->uploads));
+    status = first_error(status, transfer_queue_close(&device->downloads));
+    status = first_error(status, stopwatch_close(&device->stopwatch));
+    return device->context ? first_error(status, device->backend->close(device->context)) : status;
+}
+
+typedef struct Progress {
+    bool is_busy, has_finished;
+} Progress;
+
+static void poll_stream(TrackedStream *tracked, Progress *progress)
+{
+    progress->has_finished |= stream_poll(tracked);
+    progress->is_busy |= stream_load(tracked) > 0;
+}
+
+static Progress poll_streams(Device *device)
+{
+    Progress progress = {false, false};
+
+    poll_stream(&device->uploads.tracked, &progress);
+    poll_stream(&device->downloads.tracked, &progress);
+    for (size_t k = 0; k < KERNEL_STREAMS; k++)
+        poll_stream(&device->streams[k], &progress);
+    return progress;
+}
+
+/* Polls while work is in flight, and otherwise sleeps. Tells whether it was the bell. */
+static bool await_change(Device *device)
+{
+    for (;;) {
+        const Progress progress = poll_streams(device);
+
+        if (semaphore_try(&device->wakeup))
+            return true;
+        if (progress.has_finished)
+            return false;
+        if (!progress.is_busy) {
+            semaphore_wait(&device->wakeup);
+            return true;
+        }
+        sched_yield();
+    }
+}
+
+static void serve_request(Device *device)
+{
+    unlock_scheduler();
+    device->request(device->request_argument);
+    lock_scheduler();
+    device->request = NULL;
+    semaphore_post(&device->answered);
+}
+
+/* One task a round, so that a run of slow launches does not leave the copy engines idle. */
+static void drive(Device *device)
+{
+    while (!device->must_stop) {
+        if (device->request)
+            serve_request(device);
+        retire_finished_tasks(device);
+        transfer_advance(&device->downloads);
+        do
+            transfer_advance(&device->uploads);
+        while (admit_task(device));
+        if (launch_task(device))
+            device_wake(device);
+
+        device->is_waiting = true;
+        unlock_scheduler();
+        const bool rang = await_change(device);
+        lock_scheduler();
+        device->is_waiting = false;
+        if (rang)
+            device->has_news = false;
+    }
+}
+
+static void *live(void *argument)
+{
+    Device *device = argument;
+    const Status opening = open_device(device);
+
+    device->status = opening;
+    semaphore_post(&device->answered);
+    if (is_ok(opening)) {
+        lock_scheduler();
+        drive(device);
+        release_discarded_copies(device);
+        unlock_scheduler();
+    }
+
+    const Status closing = close_device(device);
+
+    if (is_ok(opening))
+        device->status = first_error(device->status, closing);
+    return NULL;
+}
+
+static Status join(Device *device)
+{
+    pthread_join(device->thread, NULL);
+    semaphore_destroy(&device->wakeup);
+    semaphore_destroy(&device->answered);
+    return device->status;
+}
+
+Status device_start(Device *device)
+{
+    semaphore_create(&device->wakeup);
+    semaphore_create(&device->answered);
+    if (!start_thread(&device->thread, "triflame-device", live, device))
+        return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
+    semaphore_wait(&device->answered);
+    return is_ok(device->status) ? status_ok : join(device);
+}
+
+Status device_stop(Device *device)
+{
+    lock_scheduler();
+    device->must_stop = true;
+    device_wake(device);
+    unlock_scheduler();
+    return join(device);
+}
+
+void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument)
+{
+    lock_scheduler();
+    device->request = function;
+    device->request_argument = argument;
+    device_wake(device);
+    unlock_scheduler();
+    semaphore_wait(&device->answered);
+}
+
+void device_wake(Device *device)
+{
+    if (!device->has_news)
+        semaphore_post(&device->wakeup);
+    device->has_news = true;
+}

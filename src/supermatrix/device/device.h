@@ -1,0 +1,85 @@
+/*
+ * One device, and the thread that drives it. That thread never blocks on the device: it issues
+ * copies and kernels, and polls their events.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_DEVICE_DEVICE_H
+#define TRIFLAME_SUPERMATRIX_DEVICE_DEVICE_H
+
+#include "supermatrix/cache/cache.h"
+#include "supermatrix/device/transfer.h"
+#include "supermatrix/exec/runtime_info.h"
+#include "supermatrix/sched/heap.h"
+#include "supermatrix/sched/threads.h"
+
+struct Device {
+    const Backend *backend;
+    Context *context;
+    unsigned number;  /* in the fleet */
+    Device *previous; /* there */
+    DeviceInfo info;
+    Stopwatch stopwatch;
+
+    Heap unadmitted; /* tasks that need memory for an operand */
+    Heap launchable; /* tasks whose operands are here */
+    size_t admitted; /* tasks that have their memory, and so will finish */
+    double backlog;  /* the cost of all its tasks */
+    Cache cache;
+    TransferQueue uploads, downloads;
+    TrackedStream streams[KERNEL_STREAMS];
+    int (*pivots)[STREAM_SLOTS]; /* pinned, one for each slot of each lane */
+
+    pthread_t thread;
+    Semaphore wakeup, answered;
+    void (*request)(void *argument); /* see run_on_device_thread */
+    void *request_argument;
+    bool has_news, must_stop;
+    bool is_waiting; /* it has done all that it can, until news comes or work ends */
+    Status status;   /* of opening, and then of closing */
+};
+
+/*
+ * Under the start-up lock, without the scheduler's. The device comes with its back end, its place
+ * in the fleet and census.index set, and zeros elsewhere.
+ */
+Status device_start(Device *device);
+Status device_stop(Device *device);
+
+/* Waits for the function, which may block on the device. Only while the device has no tasks. */
+void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument);
+
+/* The lanes that are open. Where none waits for another, it takes more of them to fill a card. */
+static inline size_t kernel_streams(const Device *device)
+{
+    return device->info.facts.waits_are_slow ? KERNEL_STREAMS : KERNEL_STREAMS / 2;
+}
+
+/* The room that kernels need beside the cache. Each may pack its operands, and copy its output. */
+static inline size_t workspace_blocks(const Device *device)
+{
+    return 4 * kernel_streams(device);
+}
+
+/* Whether blocks can go straight from one to the other. */
+static inline bool are_peers(const Device *a, const Device *b)
+{
+    return a->info.links[b->number] == LINK_IN_USE || b->info.links[a->number] == LINK_IN_USE;
+}
+
+static inline bool device_can_run(const Device *device, const Kernel *kernel)
+{
+    if (kernel->access)
+        return device->info.kind == KIND_CUDA; /* a program's own, which has no other function */
+    return !kernel->runs_on || kernel->runs_on(device->backend->routines);
+}
+
+/* Tells the thread that there is something new to do. */
+void device_wake(Device *device);
+
+/* The thread's two steps with tasks. Each may drop the lock, and tells whether it got anywhere. */
+bool admit_task(Device *device);
+bool launch_task(Device *device);
+
+void retire_finished_tasks(Device *device);
+void release_discarded_copies(Device *device); /* may drop the lock */
+
+#endif

@@ -1,0 +1,292 @@
+#include "supermatrix/device/devices.h"
+
+#include "supermatrix/device/peers.h"
+
+/* The rest of a card's free memory is for workspace, and for the program itself. */
+static const double default_cache_share = 0.8;
+
+enum {
+    FEWEST_BLOCKS_IN_CACHE = 12
+};
+
+static struct {
+    Device *devices[MAX_DEVICES];
+    unsigned count; /* written under both locks, as are the next three */
+    Selection selections[PRECISIONS];
+    PassedOver passed_over[MAX_DEVICES];
+    unsigned passed_over_count;
+    bool was_tried;
+    Status status;
+    char failures[DEVICE_KINDS][FAILURE_BYTES];
+} device_set;
+
+static void pass_over(const char *label, const char *cause)
+{
+    lock_scheduler();
+    if (device_set.passed_over_count < MAX_DEVICES) {
+        PassedOver *card = &device_set.passed_over[device_set.passed_over_count++];
+
+        snprintf(card->label, sizeof card->label, "%s", label);
+        card->cause = cause;
+    }
+    unlock_scheduler();
+}
+
+/* A failure keeps the back end's code. */
+static Status start_one(DeviceKind kind, int index, unsigned number)
+{
+    const Loaded loaded = load_backend(kind);
+    Device *device = calloc(1, sizeof *device);
+    DeviceInfo info = {.kind = kind, .index = index};
+    Status status = {FLA_OUT_OF_MEMORY, "there is no memory for it"};
+
+    snprintf(info.label, sizeof info.label, "%s:%d", kind_name(kind), index);
+    if (index >= loaded.cards) {
+        status.cause = "there is no card with that number";
+    } else if (device) {
+        device->backend = loaded.backend;
+        device->number = number;
+        device->previous = number > 0 ? device_set.devices[number - 1] : NULL;
+        device->info = info;
+        status = device_start(device);
+    }
+    if (!is_ok(status)) {
+        free(device);
+        pass_over(info.label, status.cause);
+        status.cause = unavailable(info.label, status.cause, device_set.failures[kind]).cause;
+        return status;
+    }
+    for (Device *other = device->previous; other; other = other->previous)
+        device->info.links[other->number] = pair_devices(device, other);
+    device_set.devices[number] = device;
+    return status_ok;
+}
+
+/* Devices that are the same card share its memory. */
+static size_t cache_size(const Device *device, unsigned count)
+{
+    unsigned sharers = 0;
+
+    for (unsigned k = 0; k < count; k++)
+        sharers += device_set.devices[k]->info.index == device->info.index;
+
+    const double share = (double)device->info.facts.memory / (double)max_dim(sharers, 1);
+    const size_t cap = settings()->device_memory;
+
+    return cap ? min_dim(cap, (size_t)share) : (size_t)(default_cache_share * share);
+}
+
+static size_t largest_block(const Device *device)
+{
+    return min_dim(device->info.cache_bytes / FEWEST_BLOCKS_IN_CACHE,
+                   device->info.facts.memory / (MAX_OPERANDS + workspace_blocks(device)));
+}
+
+static void share_work(Precision precision, bool takes_all)
+{
+    const DeviceInfo *infos[MAX_DEVICES];
+    Selection *selection = &device_set.selections[precision];
+
+    for (unsigned k = 0; k < device_set.count; k++)
+        infos[k] = &device_set.devices[k]->info;
+    *selection = select_devices(infos, device_set.count, precision, takes_all);
+    for (unsigned k = 0; k < selection->count; k++) {
+        DeviceInfo *info = &device_set.devices[selection->numbers[k]]->info;
+
+        info->shares[precision] = info->facts.rates[precision] / selection->total_rate;
+    }
+}
+
+/* Devices that the user has listed by number all get work. */
+static void publish(unsigned count, bool are_listed)
+{
+    lock_scheduler();
+    device_set.count = count;
+    for (unsigned k = 0; k < count; k++) {
+        device_set.devices[k]->info.cache_bytes = cache_size(device_set.devices[k], count);
+        device_set.devices[k]->info.block_bytes = largest_block(device_set.devices[k]);
+    }
+    for (Precision precision = 0; precision < PRECISIONS; precision++)
+        share_work(precision, are_listed);
+    restore_device_capacities();
+    unlock_scheduler();
+}
+
+/* By now every result is home, so there is no call to which an error could be reported. */
+static void stop_devices(unsigned count)
+{
+    for (unsigned k = 0; k < count; k++) {
+        (void)device_stop(device_set.devices[k]);
+        free(device_set.devices[k]);
+    }
+}
+
+/* A device that cannot be described says why when it is opened. */
+static DeviceFacts facts_of(Loaded loaded, int index)
+{
+    DeviceFacts facts = {.build = BUILD_CARD};
+
+    if (loaded.backend->describe && index < loaded.cards)
+        (void)loaded.backend->describe(index, &facts);
+    return facts;
+}
+
+/*
+ * Only devices of the first one's build and driver are taken, since another driver's may be the
+ * same cards again. Unless their kind was named they must be cards, since any other shares the
+ * cores' memory or is the cores.
+ */
+static unsigned count_unlisted(Loaded loaded, bool is_named)
+{
+    const DeviceFacts first = facts_of(loaded, 0);
+    int count = 0;
+
+    if (first.build != BUILD_CARD && !is_named)
+        return 0;
+    for (; count < loaded.cards && count < MAX_DEVICES; count++) {
+        const DeviceFacts facts = facts_of(loaded, count);
+
+        if (facts.build != first.build || facts.driver != first.driver)
+            break;
+    }
+    return (unsigned)count;
+}
+
+/*
+ * Every listed device must start. So must those of a named kind, but for a model that the back end
+ * cannot use. Otherwise any that start are enough.
+ */
+static Status start_kind(DeviceKind kind)
+{
+    const Loaded loaded = load_backend(kind);
+
+    if (!is_ok(loaded.status))
+        return loaded.status;
+
+    const Settings *wanted = settings();
+    const bool is_named = wanted->devices == DEVICES_NAMED;
+    const unsigned listed =
+        wanted->device_count ? wanted->device_count : count_unlisted(loaded, is_named);
+    Status status = unavailable(kind_name(kind), "there is no card", device_set.failures[kind]);
+    unsigned count = 0;
+
+    for (unsigned k = 0; k < listed; k++) {
+        status = start_one(kind, wanted->device_count ? wanted->device_indices[k] : (int)k, count);
+        if (is_ok(status)) {
+            count++;
+        } else if (wanted->device_count || (is_named && status.code != FLA_DEVICE_UNAVAILABLE)) {
+            stop_devices(count);
+            count = 0;
+            break;
+        }
+    }
+    publish(count, wanted->device_count > 0);
+    return count > 0 ? status_ok : (Status){FLA_DEVICE_UNAVAILABLE, status.cause};
+}
+
+/* OpenCL only where CUDA drives nothing, so that no card is driven twice. */
+static Status start_any_kind(void)
+{
+    const Status status = start_kind(KIND_CUDA);
+
+    return is_ok(status) || is_ok(start_kind(KIND_OPENCL)) ? status_ok : status;
+}
+
+Status open_devices(void)
+{
+    if (!device_set.was_tried)
+        device_set.status =
+            settings()->devices == DEVICES_NAMED ? start_kind(settings()->kind) : start_any_kind();
+    device_set.was_tried = true;
+    return device_set.status;
+}
+
+void close_devices(void)
+{
+    const unsigned count = device_set.count;
+
+    publish(0, false);
+    lock_scheduler();
+    device_set.passed_over_count = 0;
+    unlock_scheduler();
+    stop_devices(count);
+    forget_backends();
+    device_set.was_tried = false;
+}
+
+void abandon_devices(void)
+{
+    abandon_backends();
+    device_set.count = device_set.passed_over_count = 0;
+    memset(device_set.selections, 0, sizeof device_set.selections);
+    device_set.was_tried = false;
+}
+
+void reorder_device_queues(void)
+{
+    for (unsigned k = 0; k < device_set.count; k++) {
+        heap_reorder(&device_set.devices[k]->unadmitted);
+        heap_reorder(&device_set.devices[k]->launchable);
+    }
+}
+
+void restore_device_capacities(void)
+{
+    for (unsigned k = 0; k < device_set.count; k++) {
+        device_set.devices[k]->cache.capacity = device_set.devices[k]->info.cache_bytes;
+        device_set.devices[k]->cache.largest_block = 0;
+    }
+}
+
+const char *device_label(unsigned number)
+{
+    return number < device_set.count ? device_set.devices[number]->info.label : NULL;
+}
+
+Device *last_device(void)
+{
+    return device_set.count > 0 ? device_set.devices[device_set.count - 1] : NULL;
+}
+
+unsigned describe_devices(DeviceInfo info[MAX_DEVICES])
+{
+    for (unsigned k = 0; k < device_set.count; k++)
+        info[k] = device_set.devices[k]->info;
+    return device_set.count;
+}
+
+unsigned list_passed_over(PassedOver cards[MAX_DEVICES])
+{
+    lock_scheduler();
+    const unsigned count = device_set.passed_over_count;
+
+    memcpy(cards, device_set.passed_over, count * sizeof cards[0]);
+    unlock_scheduler();
+    return count;
+}
+
+const Selection *selection_for(FLA_Datatype type)
+{
+    return &device_set.selections[precision_of(type)];
+}
+
+Device *selected_device(const Selection *selection, unsigned place)
+{
+    return device_set.devices[selection->numbers[place]];
+}
+
+Selection copy_selection(FLA_Datatype type)
+{
+    lock_scheduler();
+    const Selection selection = *selection_for(type);
+    unlock_scheduler();
+    return selection;
+}
+
+bool devices_can_run(const Kernel *kernel, FLA_Datatype type)
+{
+    lock_scheduler();
+    const bool can_run = selection_for(type)->count > 0 && device_can_run(last_device(), kernel);
+    unlock_scheduler();
+    return can_run;
+}

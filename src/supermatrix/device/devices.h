@@ -1,0 +1,38 @@
+/* All the devices of the process: finding them, starting them and stopping them. */
+#ifndef TRIFLAME_SUPERMATRIX_DEVICE_DEVICES_H
+#define TRIFLAME_SUPERMATRIX_DEVICE_DEVICES_H
+
+#include "supermatrix/device/backends.h"
+#include "supermatrix/graph/task.h"
+#include "supermatrix/sched/cost_model.h"
+
+/*
+ * Under the start-up lock, without the scheduler's. A failed start is not tried again until a stop.
+ * The devices are all of one kind.
+ */
+Status open_devices(void);
+void close_devices(void);
+void abandon_devices(void); /* in the child of a fork */
+
+void reorder_device_queues(void);
+
+/* Lets caches that shrank for lack of memory try their full size again. */
+void restore_device_capacities(void);
+
+/* Such as "cuda:0", or NULL beyond the last device that has been started. */
+const char *device_label(unsigned number);
+
+/* The others follow from its `previous`. NULL if none has been started. */
+Device *last_device(void);
+
+unsigned describe_devices(DeviceInfo info[MAX_DEVICES]);
+
+/* The devices that get the tasks of a datatype, and the one at a place among them. */
+const Selection *selection_for(FLA_Datatype type);
+Device *selected_device(const Selection *selection, unsigned place);
+
+/* Of a started fleet. These take the lock themselves. */
+Selection copy_selection(FLA_Datatype type);
+bool devices_can_run(const Kernel *kernel, FLA_Datatype type);
+
+#endif

@@ -1,0 +1,150 @@
+/* Putting tasks in a device's streams, ordered by events rather than by waiting on the host. */
+#include "supermatrix/device/device.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/schedule.h"
+
+enum {
+    /* Enough queued in a lane to hide the host's latency; more would only fix the order early. */
+    LAUNCH_DEPTH = 3,
+    MOST_PASSED_OVER = 64
+};
+
+/* The last kernel in a lane that must be over before this access starts. */
+static Ticket hazard(const Access *access, size_t tracked)
+{
+    return access->writes ? access->copy->last_use[tracked] : access->copy->last_write[tracked];
+}
+
+static Ticket last_hazard(Task *task, size_t tracked)
+{
+    Ticket last = 0;
+
+    FOR_EACH_ACCESS (access, task)
+        last = max_dim(last, hazard(access, tracked));
+    return last;
+}
+
+static bool would_wait_slowly(const Device *device, Task *task, size_t tracked)
+{
+    for (size_t k = 0; k < KERNEL_STREAMS && device->info.facts.waits_are_slow; k++) {
+        if (k != tracked && last_hazard(task, k) > device->streams[k].finished)
+            return true;
+    }
+    return false;
+}
+
+/* The lane with the least in it, not counting what the task has to wait for anyway. */
+static size_t choose_stream(const Device *device, Task *task)
+{
+    size_t best = KERNEL_STREAMS;
+    size_t least = SIZE_MAX;
+
+    for (size_t k = 0; k < kernel_streams(device); k++) {
+        const TrackedStream *tracked = &device->streams[k];
+        const size_t ahead = tracked->issued - max_dim(tracked->finished, last_hazard(task, k));
+
+        if (stream_load(tracked) < LAUNCH_DEPTH && ahead < least &&
+            !would_wait_slowly(device, task, k)) {
+            best = k;
+            least = ahead;
+        }
+    }
+    return best;
+}
+
+static bool has_room(const Device *device)
+{
+    for (size_t k = 0; k < kernel_streams(device); k++) {
+        if (stream_load(&device->streams[k]) < LAUNCH_DEPTH)
+            return true;
+    }
+    return false;
+}
+
+/* The most urgent task that has a lane, or NULL. The others wait for kernels that are running. */
+static Task *take_task(Device *device, size_t *tracked)
+{
+    Task *passed_over[MOST_PASSED_OVER];
+    size_t count = 0;
+    Task *task = NULL;
+
+    while (!task && device->launchable.top && count < MOST_PASSED_OVER) {
+        Task *next = heap_pop(&device->launchable);
+
+        *tracked = choose_stream(device, next);
+        if (*tracked < KERNEL_STREAMS)
+            task = next;
+        else
+            passed_over[count++] = next;
+    }
+    while (count > 0)
+        heap_push(&device->launchable, passed_over[--count]);
+    return task;
+}
+
+/* Without the lock. A dropped task still takes its turn, so that it retires like any other. */
+static void issue(Device *device, size_t index, Task *task, bool is_dropped)
+{
+    TrackedStream *tracked = &device->streams[index];
+    int *pivot = &device->pivots[index][(tracked->issued + 1) % STREAM_SLOTS];
+    Status status = status_ok;
+    Tile tiles[MAX_TASK_OPERANDS];
+
+    *pivot = FLA_SUCCESS;
+    task_tiles(task, tiles);
+    for (size_t k = 0; k < KERNEL_STREAMS; k++)
+        status =
+            first_error(status, stream_wait(tracked, &device->streams[k], last_hazard(task, k)));
+    if (task->graph->observer.times && !is_dropped)
+        stream_time_next(tracked);
+    if (is_ok(status) && !is_dropped)
+        status =
+            task->kernel->run(&(KernelContext){device->backend->routines, tracked->stream, pivot},
+                              &task->arguments, tiles);
+
+    const Ticket ticket = stream_issue(tracked, task, status);
+
+    FOR_EACH_ACCESS (access, task) {
+        access->copy->last_use[index] = ticket;
+        if (access->writes)
+            access->copy->last_write[index] = ticket;
+    }
+    task->status = status;
+}
+
+bool launch_task(Device *device)
+{
+    size_t tracked = 0;
+    Task *task = has_room(device) ? take_task(device, &tracked) : NULL;
+
+    if (!task)
+        return false;
+
+    const bool is_dropped = task_is_cancelled(task);
+
+    if (task->graph->observer.is_on)
+        observe_launch(task, is_dropped);
+    unlock_scheduler();
+    issue(device, tracked, task, is_dropped);
+    lock_scheduler();
+    mark_issued(task, is_dropped);
+    return true;
+}
+
+void retire_finished_tasks(Device *device)
+{
+    for (size_t k = 0; k < KERNEL_STREAMS; k++) {
+        TrackedStream *tracked = &device->streams[k];
+
+        for (const Slot *slot = NULL; (slot = stream_collect(tracked));) {
+            Task *task = slot->work;
+
+            task->status =
+                with_pivot(slot->status, device->pivots[k][tracked->collected % STREAM_SLOTS],
+                           &task->arguments);
+            if (task->graph->observer.is_on)
+                observe_device_task(task, tracked, slot);
+            retire(task);
+        }
+    }
+}

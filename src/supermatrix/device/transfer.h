@@ -1,0 +1,58 @@
+/*
+ * One direction of traffic between the host and a device. A block in pinned memory travels whole.
+ * Any other goes in parcels through a ring of pinned buffers, which idle cores pack or unpack.
+ * Blocks from peers come whole, in line with the uploads.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_DEVICE_TRANSFER_H
+#define TRIFLAME_SUPERMATRIX_DEVICE_TRANSFER_H
+
+#include "supermatrix/device/stream.h"
+#include "supermatrix/sched/scheduler.h"
+#include "supermatrix/trace/observer.h"
+
+enum {
+    /* Enough to keep a dozen cores packing, which is what it takes to fill a PCIe 5 link. */
+    CHUNKS = 24,
+    /* Enough whole blocks to keep the link busy; more would only fix their order early. */
+    WHOLE_CHUNKS = 3
+};
+
+typedef struct Chunk {
+    Job job; /* its link also serves the channel's lists */
+    struct TransferQueue *queue;
+    void *buffer;
+    Copy *copy;
+    Tile host, device;
+    Tile far_end; /* of the copy in the stream: pinned memory, or a peer's */
+    Band band;    /* what to unpack */
+    bool is_staged, is_from_peer;
+    const Observer *observer; /* of its block's graph */
+    Interval staging;         /* if that is on */
+} Chunk;
+
+typedef struct TransferQueue {
+    Device *device;
+    bool is_upward;
+    TrackedStream tracked;
+    void *ring;
+    List waiting; /* copies with parcels still to cut */
+    List free, sendable;
+    unsigned whole; /* parcels under way that are not staged */
+    Chunk chunks[CHUNKS];
+} TransferQueue;
+
+/* On the device's thread, without the lock. One that failed to open can be closed too. */
+Status transfer_queue_open(TransferQueue *queue, Device *device, bool is_upward);
+Status transfer_queue_close(TransferQueue *queue);
+
+/* Queues a pinned copy, with its source if a peer has that. The cache hears when it has travelled.
+ */
+void transfer_start(TransferQueue *queue, Copy *copy, Copy *source);
+
+/* Whether one more copy would start at once. */
+bool transfer_queue_has_room(const TransferQueue *queue);
+
+/* On the device's thread: moves every parcel as far as it can go. Drops the lock meanwhile. */
+void transfer_advance(TransferQueue *queue);
+
+#endif

@@ -1,0 +1,71 @@
+#include "supermatrix/exec/host_fallback.h"
+
+#include "backends/cpu/cpu.h"
+#include "base/columns.h"
+#include "base/services.h"
+#include "kernels/layout.h"
+
+enum {
+    PANEL_BYTES = 32 << 20 /* of a copy at a time, which may have to be packed on the device */
+};
+
+static Status copy_panel(const StreamCall *stream_call, bool is_upward, Tile host, Tile device)
+{
+    const Backend *backend = stream_call->backend;
+    const KernelContext context = {backend->routines, stream_call->handle->stream, NULL};
+    Packing packing = packing_begin(&context);
+
+    device = (is_upward ? matrix_output : plain_input)(&packing, everything, device);
+    if (is_ok(packing.status))
+        packing.status = is_upward ? backend->upload(context.stream, host, device)
+                                   : backend->download(context.stream, device, host);
+    return packing_end(&packing);
+}
+
+Status copy_and_wait(const StreamCall *stream_call, bool is_upward, Tile host, Tile device)
+{
+    if (!is_column_major(host))
+        return copy_and_wait(stream_call, is_upward, tile_transposed(host),
+                             tile_transposed(device));
+
+    const dim_t width = divide_up(PANEL_BYTES, host.m * type_size(host.type));
+    Status status = status_ok;
+
+    for (dim_t j = 0; j < host.n && is_ok(status); j += width) {
+        const dim_t count = min_dim(width, host.n - j);
+
+        status = copy_panel(stream_call, is_upward, tile_columns(host, j, count),
+                            tile_columns(device, j, count));
+    }
+    return first_error(status, stream_call->backend->finish(stream_call->handle->stream));
+}
+
+/* It runs the same way as the device's, so that neither side has to transpose it. */
+static Tile host_tile_like(Tile device)
+{
+    if (tile_runs_by_rows(device) && device.m > 1)
+        return tile_transposed(host_tile_like(tile_transposed(device)));
+    return tile_packed(device.type, device.m, device.n, allocate_aligned(tile_bytes(device)));
+}
+
+Status run_on_copies(const StreamCall *stream_call, const Kernel *kernel,
+                     const Arguments *arguments, const Tile tiles[])
+{
+    const unsigned output = kernel->operands - 1;
+    Tile copies[MAX_OPERANDS] = {{0}};
+    Status status = status_ok;
+
+    for (unsigned k = 0; k <= output && is_ok(status); k++) {
+        copies[k] = host_tile_like(tiles[k]);
+        status = copies[k].memory ? copy_and_wait(stream_call, false, copies[k], tiles[k])
+                                  : (Status){FLA_OUT_OF_MEMORY, "no memory for a copy on the host"};
+    }
+    if (is_ok(status))
+        status = run_on_cpu(tuned_routines(), kernel, arguments, copies);
+    if (status.code >= FLA_SUCCESS)
+        status =
+            first_error(copy_and_wait(stream_call, true, copies[output], tiles[output]), status);
+    for (unsigned k = 0; k <= output; k++)
+        free(copies[k].memory);
+    return status;
+}

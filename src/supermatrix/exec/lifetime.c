@@ -1,0 +1,251 @@
+#include "supermatrix/exec/lifetime.h"
+
+#include <stdatomic.h>
+
+#include "backends/cpu/openblas.h"
+#include "base/error.h"
+#include "dispatch/performance_model.h"
+#include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/device/devices.h"
+#include "supermatrix/exec/options.h"
+#include "supermatrix/exec/runtime_info.h"
+#include "supermatrix/exec/stream_handles.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/sched/scheduler.h"
+#include "supermatrix/sched/topology.h"
+#include "supermatrix/sched/workers.h"
+
+/* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
+static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
+static unsigned graphs;
+static unsigned openblas_limit; /* on the threads of the last graph, or 0 if it had all it wanted */
+static atomic_bool is_initialized;
+
+static void stop_if_unused(void)
+{
+    pthread_mutex_lock(&startup);
+    if (graphs == 0) {
+        resize_pool(0);
+        openblas_limit = 0;
+        lock_scheduler();
+        drop_resident_copies();
+        unlock_scheduler();
+        close_devices();
+        forget_topology();
+        forget_options();
+        forget_times();
+        lock_scheduler();
+        forget_cpu_tasks();
+        unlock_scheduler();
+    }
+    pthread_mutex_unlock(&startup);
+}
+
+/*
+ * At exit, our threads must be out of OpenBLAS and CUDA before those take themselves apart. Nothing
+ * is freed then, since the program may have reset the device already.
+ */
+static void finish_own_tasks(void)
+{
+    if (!inside_operation())
+        drain_region();
+}
+
+static void before_fork(void)
+{
+    /* A program's own task counts as inside OpenBLAS, and may need either lock in order to end. */
+    openblas_empty_for_fork();
+    pthread_mutex_lock(&startup);
+    lock_scheduler();
+}
+
+static void after_fork_in_parent(void)
+{
+    unlock_scheduler();
+    pthread_mutex_unlock(&startup);
+    openblas_reopen_after_fork();
+}
+
+static void after_fork_in_child(void)
+{
+    reset_scheduler();
+    forget_pool();
+    abandon_resident_copies();
+    abandon_devices();
+    forget_stream_handles();
+    openblas_forget_callers();
+    if (graphs > 0)
+        openblas_hold_threads(false);
+    graphs = 0;
+    pthread_mutex_unlock(&startup);
+}
+
+static void install_locking_handlers(void)
+{
+    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+        report(FLA_WARNING, "start-up", "no memory to prepare for fork");
+}
+
+/*
+ * Tasks must finish before the other handlers keep the workers out of OpenBLAS, or take it apart.
+ * The last to be installed runs first.
+ */
+static void install_finishing_handlers(void)
+{
+    if (pthread_atfork(finish_own_tasks, NULL, NULL) != 0 || atexit(finish_own_tasks) != 0)
+        report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
+}
+
+/* The settings and the handlers may warn, which must not happen under a lock. */
+static void prepare_startup(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    settings();
+    pthread_once(&once, install_locking_handlers);
+}
+
+static void lock_startup(void)
+{
+    prepare_startup();
+    pthread_mutex_lock(&startup);
+}
+
+static unsigned thread_count(void)
+{
+    const unsigned preferred = preferred_threads();
+
+    return preferred ? preferred : within_thread_limits(within_limit(MAX_THREADS, usable_cores()));
+}
+
+unsigned FLASH_Queue_get_num_threads(void)
+{
+    lock_startup();
+    const unsigned threads = thread_count();
+    pthread_mutex_unlock(&startup);
+    return threads;
+}
+
+static void warn_of_fewer_threads(unsigned used, unsigned wanted)
+{
+    static atomic_bool has_warned;
+
+    if (atomic_exchange(&has_warned, true))
+        return;
+    if (used < openblas_max_callers())
+        report(FLA_WARNING, "OpenBLAS",
+               "the limit on memory leaves no room for more buffers, so %u of %u threads are used",
+               used, wanted);
+    else if (!openblas_is_private())
+        report(FLA_WARNING, "OpenBLAS",
+               "no private copy of it can be loaded, so tasks run on one thread, not %u", wanted);
+    else
+        report(FLA_WARNING, "OpenBLAS",
+               "this build (%s) is safe for %u callers at once, so %u threads are used, not %u",
+               openblas_config(), used, used, wanted);
+}
+
+/* A failure to load OpenBLAS is reported elsewhere. */
+void runtime_enter(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const bool has_openblas = is_ok(openblas_load());
+
+    prepare_startup();
+    if (has_openblas)
+        pthread_once(&once, install_finishing_handlers);
+    pthread_mutex_lock(&startup);
+
+    const unsigned wanted = thread_count();
+    const unsigned threads =
+        has_openblas ? (unsigned)min_dim(wanted, openblas_make_room(wanted)) : 1;
+
+    openblas_limit = threads < wanted ? threads : 0;
+    if (graphs++ == 0) {
+        openblas_hold_threads(true);
+        resize_pool(threads - 1);
+    }
+    pthread_mutex_unlock(&startup);
+    if (has_openblas && threads < wanted)
+        warn_of_fewer_threads(threads, wanted);
+}
+
+void runtime_leave(void)
+{
+    pthread_mutex_lock(&startup);
+    if (--graphs == 0)
+        openblas_hold_threads(false);
+    pthread_mutex_unlock(&startup);
+}
+
+/* The fleet's own text changes if another thread restarts it. */
+static Status with_own_cause(Status status)
+{
+    static _Thread_local char cause[FAILURE_BYTES];
+
+    if (is_ok(status))
+        return status;
+    snprintf(cause, sizeof cause, "%s", status.cause);
+    return (Status){status.code, cause};
+}
+
+Status start_devices(void)
+{
+    static bool finishes_before_driver;
+
+    if (preferred_devices() == DEVICES_NONE)
+        return (Status){FLA_DEVICE_UNAVAILABLE, "the settings ask for the CPU only"};
+
+    lock_startup();
+    const Status status = with_own_cause(open_devices());
+
+    /* Exit handlers run last in, first out, and the driver has just added its own. */
+    if (is_ok(status) && !finishes_before_driver)
+        finishes_before_driver = atexit(finish_own_tasks) == 0;
+    pthread_mutex_unlock(&startup);
+    return status;
+}
+
+Status backend_alone(DeviceKind kind, const Backend **backend)
+{
+    lock_startup();
+    const Loaded loaded = load_backend(kind);
+    const Status status = with_own_cause(loaded.status);
+    pthread_mutex_unlock(&startup);
+    *backend = loaded.backend;
+    return status;
+}
+
+void get_runtime_info(RuntimeInfo *info)
+{
+    lock_startup();
+    describe_processor(info->processor, sizeof info->processor);
+    info->threads = within_limit(openblas_limit, thread_count());
+    lock_scheduler();
+    info->cpu_tasks = cpu_tasks_run();
+    info->device_count = describe_devices(info->devices);
+    unlock_scheduler();
+    pthread_mutex_unlock(&startup);
+}
+
+void FLA_Init(void)
+{
+    is_initialized = true;
+}
+
+void FLA_Finalize(void)
+{
+    abandon_region();
+
+    const Status status = destroy_stream_handles();
+
+    if (!is_ok(status))
+        report(FLA_WARNING, __func__, "cannot free what a stream was using: %s", status.cause);
+    stop_if_unused();
+    is_initialized = false;
+}
+
+FLA_Bool FLA_Initialized(void)
+{
+    return is_initialized;
+}

@@ -1,0 +1,301 @@
+#include "supermatrix/exec/memory_space.h"
+
+#include "backends/cpu/cpu.h"
+#include "base/leaves.h"
+#include "base/memory.h"
+#include "supermatrix/device/backends.h"
+#include "supermatrix/exec/host_fallback.h"
+#include "supermatrix/exec/options.h"
+#include "supermatrix/sched/cost_model.h"
+#include "supermatrix/sched/scheduler.h"
+
+enum {
+    SMALL_BYTES = 64 << 10 /* an array of less is not worth aligning */
+};
+
+static const double more_than_any_device = 0x1p50; /* bytes */
+static const double flops_per_byte = 4;            /* of a typical pass over tall matrices */
+
+/* The work comes behind what is in the other queue, and what goes there next, behind the work. */
+static Status begin_beside(Errand *errand, MemorySpace space, void *other_queue)
+{
+    const Location where = space.where;
+
+    errand->space = space;
+    if (!is_device(space)) {
+        errand->context = (KernelContext){.routines = tuned_routines()};
+        return status_ok;
+    }
+
+    const Status status = stream_call_begin(&errand->stream_call, where.backend, where.device,
+                                            (void *[]){other_queue, where.queue}, 2);
+
+    if (is_ok(status))
+        errand->context =
+            (KernelContext){where.backend->routines, errand->stream_call.handle->stream, NULL};
+    return status;
+}
+
+static Status end_with(Errand *errand, Status status)
+{
+    return is_device(errand->space) ? first_error(status, stream_call_end(&errand->stream_call))
+                                    : status;
+}
+
+bool errand_begin(Errand *errand, MemorySpace space)
+{
+    return !failed(space.check) &&
+           check_status(space.check, begin_beside(errand, space, space.where.queue)) == FLA_SUCCESS;
+}
+
+void errand_end(Errand *errand, Status status)
+{
+    check_status(errand->space.check, end_with(errand, status));
+}
+
+static Status reserve(MemorySpace space, double bytes, void **memory)
+{
+    Errand errand;
+
+    if (bytes > more_than_any_device)
+        return (Status){FLA_OUT_OF_MEMORY, "out of memory"};
+
+    Status status = begin_beside(&errand, space, space.where.queue);
+    void *reserved = NULL;
+
+    if (!is_ok(status))
+        return status;
+    status = errand.context.routines->reserve(errand.context.stream, max_dim((size_t)bytes, 1),
+                                              &reserved);
+    *memory = is_ok(status) ? reserved : NULL;
+    return end_with(&errand, status);
+}
+
+static Status release(MemorySpace space, void *memory)
+{
+    Errand errand;
+
+    if (!memory)
+        return status_ok;
+
+    const Status status = begin_beside(&errand, space, space.where.queue);
+
+    if (!is_ok(status))
+        return status;
+    return end_with(&errand, errand.context.routines->release(errand.context.stream, memory));
+}
+
+/* A device's pool keeps what this gives back, so the allocations that follow will find it. */
+bool space_has_room(MemorySpace space, double bytes)
+{
+    void *memory = NULL;
+    const Status status = reserve(space, bytes, &memory);
+
+    return is_ok(first_error(status, release(space, memory)));
+}
+
+/* The first of equals, or NULL if none has room. */
+static const DeviceInfo *fastest_with_room(const RuntimeInfo *info, Precision precision,
+                                           double bytes)
+{
+    const DeviceInfo *best = NULL;
+    double most = 0;
+
+    for (unsigned k = 0; k < info->device_count; k++) {
+        const DeviceInfo *device = &info->devices[k];
+        const double rate = device->facts.rates[precision];
+
+        if (rate > most && bytes <= (double)device->cache_bytes) {
+            best = device;
+            most = rate;
+        }
+    }
+    return best;
+}
+
+static bool beats_cores(const DeviceInfo *device, unsigned threads, Precision precision)
+{
+    const Selection alone = {.count = 1, .total_rate = device->facts.rates[precision]};
+
+    return devices_beat_cores(&alone, threads, precision, flops_per_byte, 1);
+}
+
+static Status find_private_queue(Location *where)
+{
+    const Interop *interop = where->backend->interop;
+    ThreadState saved;
+
+    if (!interop->private_queue)
+        return status_ok;
+
+    Status status = interop->enter_device(where->device, &saved);
+
+    if (!is_ok(status))
+        return status;
+    status = interop->private_queue(where->device, &where->queue);
+    return first_error(status, interop->leave_device(saved));
+}
+
+MemorySpace space_by_settings(Check *check, FLA_Datatype type, double bytes, bool pays)
+{
+    const DeviceChoice choice = backends_are_abandoned() ? DEVICES_NONE : preferred_devices();
+    MemorySpace space = host_space(check);
+    RuntimeInfo info;
+
+    if (failed(check) || choice == DEVICES_NONE || (choice == DEVICES_AUTO && !pays) ||
+        inside_task() || !FLASH_Queue_get_enabled())
+        return space;
+
+    const Status status = start_devices();
+
+    if (!is_ok(status)) {
+        check_status(check, choice == DEVICES_NAMED ? status : status_ok);
+        return host_space(check);
+    }
+    get_runtime_info(&info);
+
+    const DeviceInfo *device = fastest_with_room(&info, precision_of(type), bytes);
+
+    if (!device ||
+        (choice == DEVICES_AUTO && !beats_cores(device, info.threads, precision_of(type))) ||
+        !is_ok(backend_alone(device->kind, &space.where.backend)) ||
+        !space.where.backend->interop || !space.where.backend->routines->multivector)
+        return host_space(check);
+    space.where.device = device->index;
+    space.where.kind = device->kind;
+    return is_ok(find_private_queue(&space.where)) && space_has_room(space, bytes)
+               ? space
+               : host_space(check);
+}
+
+void name_space(MemorySpace space, char *name, size_t size)
+{
+    if (is_device(space))
+        snprintf(name, size, "%s:%d", kind_name(space.where.kind), space.where.device);
+    else
+        snprintf(name, size, "cpu");
+}
+
+Tile space_allocate(MemorySpace space, FLA_Datatype type, dim_t m, dim_t n, const char *use)
+{
+    const double bytes = (double)m * (double)n * (double)type_size(type);
+
+    if (!is_device(space))
+        return (bytes < SMALL_BYTES ? allocate_tile : allocate_streamed_tile)(space.check, type, m,
+                                                                              n, use);
+
+    Tile A = tile_packed(type, m, n, NULL);
+    const Status status = failed(space.check) ? status_ok : reserve(space, bytes, &A.memory);
+
+    if (!is_ok(status))
+        refuse(space.check, status.code, "cannot allocate %s on the device for %s: %s",
+               amount(bytes).text, use, status.cause);
+    return A;
+}
+
+void space_free(MemorySpace space, Tile A)
+{
+    if (is_device(space))
+        check_status(space.check, release(space, A.memory));
+    else
+        free(A.memory);
+}
+
+Tile space_mirror(MemorySpace space, Tile A, const char *use)
+{
+    if (!is_device(space))
+        return A;
+
+    const Tile mirror = tile_runs_by_rows(A)
+                            ? tile_transposed(space_allocate(space, A.type, A.n, A.m, use))
+                            : space_allocate(space, A.type, A.m, A.n, use);
+
+    space_put(space, object_over(A, &(Base){0}), mirror);
+    return mirror;
+}
+
+void space_drop(MemorySpace space, Tile mirror)
+{
+    if (is_device(space))
+        space_free(space, mirror);
+}
+
+static void carry(MemorySpace space, Intent on_host, Tile host, Tile device)
+{
+    Errand errand;
+
+    if (errand_begin(&errand, space))
+        errand_end(&errand, copy_and_wait(&errand.stream_call, on_host == TO_READ, host, device));
+}
+
+static bool travels_as_it_is(FLA_Obj A, FLA_Datatype type)
+{
+    return is_leaf(A) && A.base->datatype == type && !tile_of(A).conj &&
+           tile_span(tile_of(A)) == tile_bytes(tile_of(A));
+}
+
+static void cross_link(MemorySpace space, Intent on_host, FLA_Obj A, Tile device)
+{
+    if (travels_as_it_is(A, device.type)) {
+        await_object(A, on_host);
+        carry(space, on_host, tile_of(A), device);
+        return;
+    }
+
+    const bool by_rows = tile_runs_by_rows(device);
+    const Tile shape = by_rows ? tile_transposed(device) : device;
+    const Tile copy = allocate_tile(space.check, shape.type, shape.m, shape.n, "a copy in transit");
+    const Tile host = by_rows ? tile_transposed(copy) : copy;
+
+    if (!failed(space.check) && on_host == TO_READ)
+        copy_object_to_tile(0, 0, A, host);
+    carry(space, on_host, host, device);
+    if (!failed(space.check) && on_host == TO_WRITE)
+        copy_tile_to_object(host, 0, 0, A);
+    free(copy.memory);
+}
+
+static void copy_on_device(MemorySpace space, void *other_queue, Tile from, Tile to)
+{
+    Errand errand;
+
+    if (check_status(space.check, begin_beside(&errand, space, other_queue)) == FLA_SUCCESS)
+        errand_end(&errand,
+                   errand.context.routines->copy(errand.context.stream, everything, from, to));
+}
+
+void space_put(MemorySpace space, FLA_Obj from, Tile to)
+{
+    if (failed(space.check) || tile_is_empty(to))
+        return;
+    if (!is_device(space))
+        copy_object_to_tile(0, 0, from, to);
+    else if (is_on_device(from))
+        copy_on_device(space, from.base->location.queue, tile_of(from), to);
+    else
+        cross_link(space, TO_READ, from, to);
+}
+
+void space_get(MemorySpace space, Tile from, FLA_Obj to)
+{
+    if (failed(space.check) || tile_is_empty(from))
+        return;
+    if (!is_device(space))
+        copy_tile_to_object(from, 0, 0, to);
+    else if (is_on_device(to))
+        copy_on_device(space, to.base->location.queue, from, tile_of(to));
+    else
+        cross_link(space, TO_WRITE, to, from);
+}
+
+FLA_Obj space_object(MemorySpace space, Tile A, Base *base)
+{
+    const FLA_Obj object = object_over(A, base);
+
+    if (is_device(space)) {
+        base->buffer = A.memory;
+        base->offset = A.offset;
+        base->location = space.where;
+    }
+    return object;
+}

@@ -1,0 +1,45 @@
+/*
+ * A proxy is a Stream that stands for one of the program's queues. It is slow to make and holds
+ * the vendor's workspace, so it stays with its queue from call to call, and passes to another only
+ * behind its last work.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_EXEC_STREAM_HANDLES_H
+#define TRIFLAME_SUPERMATRIX_EXEC_STREAM_HANDLES_H
+
+#include "backends/backend.h"
+
+enum {
+    /*
+     * A queue may be destroyed unseen, so a proxy can move only if each call records an event. The
+     * first few on a device never move, which spares most programs that cost.
+     */
+    FIXED_HANDLES = 4,
+    MOST_HANDLES = 16, /* on a device, unless more threads than that are in calls at once */
+    HANDLE_PIVOTS = 16
+};
+
+typedef struct StreamHandle {
+    Stream *stream;
+    int *pivots;                     /* HANDLE_PIVOTS of them, pinned */
+    dim_t first_rows[HANDLE_PIVOTS]; /* that they count from */
+
+    const Backend *backend;
+    int device;
+    bool is_bound, is_fixed, is_borrowed;
+    uint64_t queue_id;
+    Event *last_work;
+    struct StreamHandle *next;
+} StreamHandle;
+
+/* The device must be current for both. In between, the caller has the proxy to itself. */
+Status borrow_stream_handle(const Backend *backend, int device, void *queue,
+                            StreamHandle **borrowed);
+Status return_stream_handle(StreamHandle *handle);
+
+/* Destroys those that are not borrowed, once their work is done. */
+Status destroy_stream_handles(void);
+
+/* In the child of a fork, which cannot use the parent's. */
+void forget_stream_handles(void);
+
+#endif

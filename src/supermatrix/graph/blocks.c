@@ -1,0 +1,110 @@
+#include "supermatrix/graph/blocks.h"
+
+enum {
+    FIRST_BUCKET_COUNT = 64
+};
+
+static Block **bucket_for(const BlockTable *table, Tile host)
+{
+    /* Addresses of blocks share their low bits; the multiplier spreads the rest. */
+    const uint64_t hash = (uintptr_t)tile_address(host) * UINT64_C(0x9e3779b97f4a7c15);
+
+    return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
+}
+
+static void insert(BlockTable *table, Block *block)
+{
+    Block **bucket = bucket_for(table, block->host);
+
+    block->next_in_bucket = *bucket;
+    *bucket = block;
+    table->block_count++;
+}
+
+static bool grow(BlockTable *table)
+{
+    BlockTable larger = {.bucket_count = max_dim(2 * table->bucket_count, FIRST_BUCKET_COUNT)};
+
+    larger.buckets = calloc(larger.bucket_count, sizeof(Block *));
+    if (!larger.buckets)
+        return false;
+    for (size_t k = 0; k < table->bucket_count; k++) {
+        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
+            next = block->next_in_bucket;
+            insert(&larger, block);
+        }
+    }
+    free(table->buckets);
+    *table = larger;
+    return true;
+}
+
+Block *look_up_block(const BlockTable *table, Tile host)
+{
+    Block *block = table->block_count > 0 ? *bucket_for(table, host) : NULL;
+
+    while (block && !tiles_are_same(block->host, host))
+        block = block->next_in_bucket;
+    return block;
+}
+
+Block *add_block(BlockTable *table, Graph *graph, Tile host)
+{
+    if (table->block_count == table->bucket_count && !grow(table))
+        return NULL;
+
+    BlockEntry *entry = malloc(sizeof *entry);
+
+    if (!entry)
+        return NULL;
+    *entry = (BlockEntry){.block = {.host = host, .graph = graph}};
+    insert(table, &entry->block);
+    return &entry->block;
+}
+
+void remove_block(BlockTable *table, Block *block)
+{
+    Block **place = bucket_for(table, block->host);
+
+    while (*place != block)
+        place = &(*place)->next_in_bucket;
+    *place = block->next_in_bucket;
+    table->block_count--;
+    free(entry_of(block));
+}
+
+void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *context),
+                    void *context)
+{
+    for (size_t k = 0; k < table->bucket_count; k++) {
+        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
+            next = block->next_in_bucket;
+            visit(block, context);
+        }
+    }
+}
+
+static void free_block(Block *block, void *unused)
+{
+    (void)unused;
+    free(entry_of(block));
+}
+
+void free_block_table(BlockTable *table)
+{
+    for_each_block(table, free_block, NULL);
+    free(table->buckets);
+    *table = (BlockTable){0};
+}
+
+/* A leaf of no hierarchy is taken for one of equal blocks of its base. */
+unsigned block_index(FLA_Obj leaf, Axis axis)
+{
+    const Hierarchy *hierarchy = leaf.base->hierarchy;
+    const dim_t extent = axis == ROWS ? leaf.m : leaf.n;
+    const dim_t size =
+        hierarchy && hierarchy->root->depth > 0 ? hierarchy->block_sizes[0][axis] : extent;
+
+    return (unsigned)((leaf.base->origin[axis] + (axis == ROWS ? leaf.offm : leaf.offn)) /
+                      max_dim(size, 1));
+}

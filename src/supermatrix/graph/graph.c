@@ -1,0 +1,242 @@
+#include "supermatrix/graph/graph.h"
+
+#include "base/object.h"
+#include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/device/devices.h"
+#include "supermatrix/exec/lifetime.h"
+#include "supermatrix/graph/dependencies.h"
+#include "supermatrix/graph/tiling.h"
+#include "supermatrix/sched/placement.h"
+#include "supermatrix/sched/scheduler.h"
+#include "supermatrix/sched/workers.h"
+
+enum {
+    FEWEST_TO_RANK = 128
+};
+
+Graph *graph_create(const FailedRanges *inherited)
+{
+    Graph *graph = malloc(sizeof *graph);
+
+    if (!graph)
+        return NULL;
+    *graph = (Graph){.inherited = inherited, .failure.status = status_ok};
+    runtime_enter();
+    if (!ready_create(&graph->ready, pool_size() + 1)) {
+        runtime_leave();
+        free(graph);
+        return NULL;
+    }
+    observer_start(&graph->observer);
+    lock_scheduler();
+    add_graph(graph);
+    unlock_scheduler();
+    return graph;
+}
+
+/* Longest paths roam the whole matrix. Out of core, the program's order reuses more blocks. */
+static bool is_ranked(const Graph *graph)
+{
+    return FLASH_Queue_get_sorting() && graph->device_bytes <= graph->cache_bytes;
+}
+
+static void reorder(Graph *graph)
+{
+    ready_reorder(&graph->ready);
+    if (graph->used_devices)
+        reorder_device_queues();
+}
+
+static void rank(Graph *graph)
+{
+    graph->unranked = 0;
+    if (!is_ranked(graph))
+        return;
+    rank_tasks(&graph->pending);
+    reorder(graph);
+}
+
+static void count_for_caches(Graph *graph, Block *block)
+{
+    const bool was_ranked = is_ranked(graph);
+
+    entry_of(block)->may_travel = true;
+    graph->device_bytes += tile_bytes(block->host);
+    if (was_ranked && !is_ranked(graph)) {
+        FOR_EACH_LINK (link, graph->pending)
+            OWNER(link, Task, link)->rank = 0;
+        reorder(graph);
+    }
+}
+
+static void help_until(Graph *graph, size_t unfinished)
+{
+    if (graph->unranked > 0)
+        rank(graph);
+    work_for_graph(graph, unfinished);
+}
+
+static void prepare_for_devices(Graph *graph, KernelCall call, Block *const blocks[])
+{
+    for (unsigned k = 0; k < call.kernel->operands; k++) {
+        ResidentCopies *resident = usable_copies_of(call.operands[k]);
+
+        if (resident)
+            take_resident_copies(resident, blocks[k]);
+        choose_home(blocks[k], call.operands[k]);
+        if (!entry_of(blocks[k])->may_travel)
+            count_for_caches(graph, blocks[k]);
+    }
+}
+
+/* A task that writes nothing is placed by a block that it reads, which then needs an owner too. */
+static void deal_turns(Graph *graph, Task *task)
+{
+    FOR_EACH_ACCESS (access, task) {
+        if ((access->writes || access == output_of(task)) && access->block->turn == 0)
+            access->block->turn = ++graph->turns;
+    }
+}
+
+static void enqueue(Graph *graph, Task *task, KernelCall call, Block *const blocks[],
+                    const unsigned flags[])
+{
+    *task = (Task){.graph = graph,
+                   .sequence = ++graph->submitted,
+                   .function = call.function,
+                   .call = graph->calls,
+                   .kernel = call.kernel,
+                   .arguments = *call.arguments,
+                   .may_use_devices = call.may_use_devices,
+                   .status = status_ok};
+    task_set_operands(task, blocks, flags);
+    if (graph->ready.policy)
+        deal_turns(graph, task);
+    if (call.may_use_devices)
+        prepare_for_devices(graph, call, blocks);
+    FOR_EACH_ACCESS (access, task)
+        entry_of(access->block)->is_written |= access->writes;
+    task->flops = (float)task_flops(task);
+    task->rank = is_ranked(graph) ? task->flops : 0;
+
+    graph->used_devices |= call.may_use_devices;
+    graph->unfinished++;
+    list_append(&graph->pending, &task->link);
+    if (graph->observer.is_on)
+        observe_submission(task);
+    enqueue_accesses(task);
+
+    /* Ranking visits every pending task, so it waits for a share of them to be new. */
+    if (++graph->unranked >= max_dim(FEWEST_TO_RANK, graph->unfinished / 2))
+        rank(graph);
+}
+
+/* Without the lock: a block is named once, before any task refers to it. */
+static bool name_blocks(Graph *graph, KernelCall call, Block *const blocks[])
+{
+    for (unsigned k = 0; k < call.kernel->operands; k++) {
+        const FLA_Obj leaf = call.operands[k];
+        Block *block = blocks[k];
+
+        if (block->is_named)
+            continue;
+        if (!locate_leaf(&graph->tilings, leaf, &block->name))
+            return false;
+        if (graph->observer.is_on)
+            block->name.matrix = matrix_number(&graph->observer, leaf);
+        block->is_named = true;
+    }
+    return true;
+}
+
+/* NULL if there is no memory. */
+static Block *find_block(Graph *graph, Tile host)
+{
+    Block *block = look_up_block(&graph->blocks, host);
+
+    if (block)
+        return block;
+    block = add_block(&graph->blocks, graph, host);
+    if (block && graph->inherited)
+        block->is_poisoned = overlaps_failed_range(graph->inherited, host);
+    return block;
+}
+
+bool graph_submit(Graph *graph, KernelCall call)
+{
+    Block *blocks[MAX_TASK_OPERANDS] = {NULL};
+    unsigned flags[MAX_TASK_OPERANDS] = {0};
+
+    for (unsigned k = 0; k < call.kernel->operands; k++) {
+        const Tile stored = stored_tile(call.operands[k]);
+        const bool flip = tile_runs_by_rows(stored);
+
+        flags[k] = call.operands[k].flags ^ (flip ? VIEW_TRANSPOSED : 0);
+        blocks[k] = find_block(graph, flip ? tile_transposed(stored) : stored);
+        if (!blocks[k])
+            return false;
+    }
+    if ((graph->ready.policy || graph->observer.is_on) && !name_blocks(graph, call, blocks))
+        return false;
+
+    if (call.may_use_devices && !graph->used_devices)
+        graph->cache_bytes = copy_selection(call.operands[0].base->datatype).total_cache;
+
+    lock_scheduler();
+    if (graph->observer.is_on)
+        observe_pause(&graph->observer);
+    if (graph->unfinished >= WINDOW)
+        help_until(graph, WINDOW * 3 / 4);
+
+    Task *task = task_allocate(&graph->spare, call.kernel, call.arguments);
+
+    if (task)
+        enqueue(graph, task, call, blocks, flags);
+    unlock_scheduler();
+    return task != NULL;
+}
+
+Failure graph_finish(Graph *graph, FailedRanges *failed)
+{
+    lock_scheduler();
+    help_until(graph, 0);
+    keep_resident_copies(graph);
+    if (graph->used_devices)
+        restore_device_capacities();
+    remove_graph(graph);
+    unlock_scheduler();
+    observer_finish(&graph->observer);
+    runtime_leave();
+
+    const Failure failure = graph->failure;
+
+    if (failed && (failed->tiles.count > 0 || !is_ok(failure.status)))
+        update_failed_ranges(failed, &graph->blocks);
+    while (graph->spare.first)
+        free(OWNER(list_pop(&graph->spare), Task, link));
+    ready_destroy(&graph->ready);
+    free_block_table(&graph->blocks);
+    free(graph->tilings.items);
+    free(graph);
+    return failure;
+}
+
+/* A call may sweep from its last block to its first, but it reports its first failed pivot. */
+static bool comes_before(Failure a, Failure b)
+{
+    if (a.call == b.call && a.status.code >= 0 && b.status.code >= 0)
+        return a.status.code < b.status.code;
+    return a.sequence < b.sequence;
+}
+
+void graph_note_failure(Graph *graph, Failure failure)
+{
+    if (is_ok(graph->failure.status) || comes_before(failure, graph->failure))
+        graph->failure = failure;
+}
+
+void graph_recycle(Task *task)
+{
+    task->graph->unfinished--;
+    task_release(&task->graph->spare, task);
+}

@@ -1,0 +1,147 @@
+/*
+ * Tasks, and the blocks that they use. One lock, the scheduler's, guards all of this and the caches
+ * of the devices. In this layer a function needs that lock held unless its comment says otherwise.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_GRAPH_TASK_H
+#define TRIFLAME_SUPERMATRIX_GRAPH_TASK_H
+
+#include <stdint.h>
+
+#include "base/list.h"
+#include "kernels/kernel.h"
+
+enum {
+    /* About what a device computes in the time that one byte takes to or from the host. */
+    DEVICE_FLOPS_PER_BYTE = 800
+};
+
+typedef struct Copy Copy;
+typedef struct Device Device;
+typedef struct Graph Graph;
+typedef struct Task Task;
+
+/* Where a block lies, counted in blocks. A graph numbers its matrices as it meets them. */
+typedef struct BlockName {
+    unsigned matrix, row, column;
+} BlockName;
+
+/* The most tasks on any of some paths through a graph, and the most flops on any. */
+typedef struct Path {
+    dim_t tasks;
+    double flops;
+} Path;
+
+/* What a History knows of the tasks that have used a block, finished or not. */
+typedef struct Past {
+    Path to_writer, to_any_user;
+    uint64_t writer;  /* the last, or 0 */
+    size_t last_read; /* since then: 1 + its index in the history, or 0 */
+} Past;
+
+/* A leaf, as one graph knows it. Threads that share a leaf have a Block each. */
+typedef struct Block {
+    Tile host; /* transposed if need be, so that it runs down its columns */
+    Graph *graph;
+    struct Block *next_in_bucket;
+
+    List accesses; /* of the tasks not yet issued, in the order of submission */
+    unsigned pending_writers;
+
+    bool is_poisoned;        /* by a failure, so that tasks that read it are dropped */
+    uint64_t overwritten_by; /* the last task that replaced all of it */
+
+    Copy *copies;
+    Copy *modified;    /* the one that is newer than the host's, if any */
+    Band written;      /* where it is newer */
+    bool is_returning; /* that copy is being written back */
+
+    /* Only a graph that has a policy, or is observed, keeps the rest. */
+    bool is_named, was_written_on_cpu;
+    BlockName name;
+    unsigned turn;           /* from 1, as blocks are first written or place a task */
+    unsigned writing_thread; /* the last, if it was written on the CPU */
+    Past past;
+} Block;
+
+/* One task's use of one block, however many operands that block stands for. */
+typedef struct Access {
+    Link link;
+    Task *task;
+    Block *block;
+    Copy *copy; /* pinned, while the task is on a device */
+    bool reads, writes;
+    bool is_granted;               /* no earlier access conflicts with it */
+    bool has_missed;               /* it has had the block uploaded */
+    float writer_rank, group_rank; /* scratch for rank_tasks */
+} Access;
+
+typedef struct Operand {
+    unsigned char access; /* its index */
+    unsigned char flags;  /* how the kernel sees the block: VIEW_TRANSPOSED, VIEW_CONJUGATED */
+} Operand;
+
+struct Task {
+    Link link; /* among its graph's pending or spare tasks */
+    Graph *graph;
+    uint64_t sequence;
+    const char *function; /* the public call that made it */
+    uint64_t call;        /* the number of that call in its graph */
+
+    const Kernel *kernel;
+    Arguments arguments;
+    Operand operands[MAX_TASK_OPERANDS];
+    unsigned char access_count;
+    unsigned char output; /* see output_of */
+    unsigned ungranted;
+
+    float flops;
+    float rank; /* the flops on the longest path from here */
+    Task *heap_child, *heap_sibling;
+
+    bool may_use_devices;
+    bool is_admitted;  /* its operands have memory on its device */
+    bool is_gathering; /* it waits for a transfer */
+    Device *device;    /* NULL for the CPU */
+    Status status;
+
+    Access accesses[]; /* and after them, the arguments of a program's own kernel */
+};
+
+#define FOR_EACH_ACCESS(access, task)                                                              \
+    for (Access *access = (task)->accesses; (access) < (task)->accesses + (task)->access_count;    \
+         (access)++)
+
+/* A program's own kernel may write any number of blocks. */
+#define FOR_EACH_OUTPUT(access, task)                                                              \
+    FOR_EACH_ACCESS (access, task)                                                                 \
+        if ((access)->writes)
+
+/* What places the task: the last block that it writes or, if it writes none, its first. */
+static inline Access *output_of(Task *task)
+{
+    return &task->accesses[task->output];
+}
+
+/* Room for a task, from the spares if it fits one. NULL if there is no memory. */
+Task *task_allocate(List *spares, const Kernel *kernel, const Arguments *arguments);
+void task_release(List *spares, Task *task);
+
+/* Completes a task that has its kernel and arguments, copying what those point to. */
+void task_set_operands(Task *task, Block *const blocks[], const unsigned flags[]);
+
+/* The kernel's operands, in the memory where the task runs. Needs no lock. */
+void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS]);
+
+/* Its cost, which task->flops only rounds. */
+double task_flops(const Task *task);
+
+/* The elements of an output block that the task writes. */
+Band task_written_band(const Task *task);
+
+/* The size of its blocks together. */
+size_t task_bytes(Task *task);
+
+/* Whether it must not run: it has failed already, or it reads what a failure spoiled. */
+bool task_is_cancelled(Task *task);
+
+#endif

@@ -1,0 +1,135 @@
+#include "supermatrix/graph/user_kernel.h"
+
+#include "base/task_guard.h"
+#include "supermatrix/device/device.h"
+#include "supermatrix/graph/aliasing.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/sched/scheduler.h"
+#include "supermatrix/trace/label.h"
+
+/* With the stream as its queue, so that the library's calls on it are ordered like the task. */
+static FLA_Obj object_on_device(Tile tile, const Device *device, Stream *stream, Base *base)
+{
+    const FLA_Obj A = object_over(tile, base);
+
+    base->buffer = tile.memory;
+    base->offset = tile.offset;
+    base->location = (Location){device->backend, device->info.index, device->info.kind,
+                                device->backend->interop->queue_of(stream)};
+    return A;
+}
+
+static bool is_claimed(const void *claims, Tile memory)
+{
+    return claims_cover(claims, memory);
+}
+
+static Status run_function(const KernelContext *context, const Arguments *arguments,
+                           const Tile tiles[])
+{
+    const UserCall *call = arguments->user;
+    const UserKernel *kernel = call->kernel;
+    const Device *device = call->task ? call->task->device : NULL;
+    Base bases[MAX_TASK_OPERANDS];
+    FLA_Obj blocks[MAX_TASK_OPERANDS];
+    void *queue = NULL;
+
+    for (unsigned k = 0; k < kernel->kernel.operands; k++) {
+        blocks[k] = device ? object_on_device(tiles[k], device, context->stream, &bases[k])
+                           : object_over(tiles[k], &bases[k]);
+        queue = bases[k].location.queue;
+    }
+
+    TaskGuard guard = {bases, kernel->kernel.operands, is_claimed, call->claims, NULL};
+
+    task_guard_begin(&guard);
+
+    /* A device's thread must not wait for a graph of its own, any more than a worker may. */
+    const bool was_inside_task = set_inside_task(true);
+    const FLA_Error code = device ? kernel->on_cuda(blocks, call->bytes, queue, context->pivot)
+                                  : kernel->on_cpu(blocks, call->bytes);
+
+    set_inside_task(was_inside_task);
+    task_guard_end(&guard);
+    return (Status){code, code < FLA_SUCCESS ? "the kernel's function returned an error" : NULL};
+}
+
+static void check_accesses(Check *check, unsigned count, const FLASH_Access access[])
+{
+    if (count < 1 || count > MAX_TASK_OPERANDS)
+        refuse(check, FLA_INVALID_VALUE, "count is %u, not from 1 to %d", count, MAX_TASK_OPERANDS);
+    check_pointer(check, "access", access);
+    for (unsigned k = 0; k < count && !failed(check); k++) {
+        if (access[k] < FLASH_ACCESS_READ || access[k] > FLASH_ACCESS_READ_WRITE)
+            refuse(check, FLA_INVALID_VALUE,
+                   "access[%u] is %d, not FLASH_ACCESS_READ, _WRITE or _READ_WRITE", k, access[k]);
+    }
+}
+
+static void copy_printably(const char *from, char *to)
+{
+    for (; *from; from++)
+        *to++ = printable(*from);
+    *to = '\0';
+}
+
+FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Access access[],
+                              FLASH_Cpu_function function, FLASH_Kernel *kernel)
+{
+    Check check = check_call(__func__);
+
+    check_pointer(&check, "name", name);
+    if (!failed(&check) && !name[0])
+        refuse(&check, FLA_INVALID_VALUE, "name is empty");
+    check_accesses(&check, count, access);
+    if (!function)
+        refuse(&check, FLA_NULL_POINTER, "function is NULL, but any task may have to use the CPU");
+    check_pointer(&check, "kernel", kernel);
+    if (failed(&check))
+        return check.error;
+
+    UserKernel *made = malloc(sizeof *made + strlen(name) + 1);
+
+    if (!made) {
+        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the kernel");
+        return check.error;
+    }
+    *made = (UserKernel){{made->name, count, .access = made->access, .run = run_function},
+                         .on_cpu = function};
+    memcpy(made->access, access, count * sizeof access[0]);
+    copy_printably(name, made->name);
+    *kernel = made;
+    return FLA_SUCCESS;
+}
+
+/* A graph uses a kernel's name until it ends. What a task submits has run already. */
+static void await_kernels(void)
+{
+    if (!inside_task())
+        drain_region();
+}
+
+FLA_Error FLASH_Kernel_set_cuda_function(FLASH_Kernel kernel, FLASH_Cuda_function function)
+{
+    Check check = check_call(__func__);
+
+    check_pointer(&check, "kernel", kernel);
+    if (failed(&check))
+        return check.error;
+    await_kernels();
+    kernel->on_cuda = function;
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLASH_Kernel_free(FLASH_Kernel *kernel)
+{
+    Check check = check_call(__func__);
+
+    check_pointer(&check, "kernel", kernel);
+    if (failed(&check) || !*kernel)
+        return check.error;
+    await_kernels();
+    free(*kernel);
+    *kernel = NULL;
+    return FLA_SUCCESS;
+}

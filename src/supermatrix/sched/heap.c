@@ -1,0 +1,58 @@
+/* A pairing heap. */
+#include "supermatrix/sched/heap.h"
+
+static bool is_before(const Task *a, const Task *b)
+{
+    return a->rank != b->rank ? a->rank > b->rank : a->sequence < b->sequence;
+}
+
+static Task *meld(Task *a, Task *b)
+{
+    if (!a || !b)
+        return a ? a : b;
+
+    Task *parent = is_before(a, b) ? a : b;
+    Task *child = parent == a ? b : a;
+
+    child->heap_sibling = parent->heap_child;
+    parent->heap_child = child;
+    return parent;
+}
+
+void heap_push(Heap *heap, Task *task)
+{
+    task->heap_child = NULL;
+    heap->top = meld(heap->top, task);
+}
+
+Task *heap_pop(Heap *heap)
+{
+    Task *top = heap->top;
+    Task *pairs = NULL;
+
+    for (Task *first = top->heap_child, *rest = NULL; first; first = rest) {
+        Task *second = first->heap_sibling;
+
+        rest = second ? second->heap_sibling : NULL;
+
+        Task *pair = meld(first, second);
+
+        pair->heap_sibling = pairs;
+        pairs = pair;
+    }
+    heap->top = NULL;
+    for (Task *rest = NULL; pairs; pairs = rest) {
+        rest = pairs->heap_sibling;
+        heap->top = meld(heap->top, pairs);
+    }
+    return top;
+}
+
+void heap_reorder(Heap *heap)
+{
+    Heap stale = *heap;
+
+    heap->top = NULL;
+    while (stale.top)
+        heap_push(heap, heap_pop(&stale));
+}

@@ -1,0 +1,179 @@
+#include "supermatrix/sched/placement.h"
+
+#include "supermatrix/device/device.h"
+#include "supermatrix/device/devices.h"
+#include "supermatrix/graph/graph.h"
+
+/* A block is usually updated many times, so moving it counts as so many transfers. */
+static const double transfers_to_move_output = 64;
+
+enum {
+    /* The weight of the fastest device. Cards that differ only a little in their clocks are alike.
+     */
+    FULL_WEIGHT = 16
+};
+
+/*
+ * Whether one player's next turn comes before that of another, who is seated earlier. A player's
+ * turns are evenly spaced, and each is in the middle of its interval. Ties go back and forth, since
+ * the work on a triangle's blocks grows steadily along each side.
+ */
+static bool goes_first(dim_t turns, dim_t weight, dim_t other_turns, dim_t other_weight)
+{
+    const dim_t time = (2 * turns + 1) * other_weight;
+    const dim_t other_time = (2 * other_turns + 1) * weight;
+
+    return time == other_time ? turns % 2 == 1 : time < other_time;
+}
+
+/* Who gets that index, when indices are dealt in proportion to the weights. Not all are zero. */
+static unsigned dealt_to(dim_t index, const dim_t weights[], unsigned players)
+{
+    dim_t turns[MAX_DEVICES] = {0};
+    dim_t total_weight = 0;
+    dim_t dealt = 0;
+    unsigned next = 0;
+
+    for (unsigned k = 0; k < players; k++)
+        total_weight += weights[k];
+
+    /* Each has had at least so many turns by then, so only the last few need to be dealt. */
+    for (unsigned k = 0; k < players && index > players; k++) {
+        turns[k] = (index - players) * weights[k] / max_dim(total_weight, 1);
+        dealt += turns[k];
+    }
+    for (; dealt <= index; dealt++) {
+        next = 0;
+        for (unsigned k = 1; k < players; k++)
+            next = goes_first(turns[k], weights[k], turns[next], weights[next]) ? k : next;
+        turns[next]++;
+    }
+    return next;
+}
+
+static dim_t blocks_along(const Hierarchy *hierarchy, Axis axis)
+{
+    return divide_up(hierarchy->root->extent[axis], hierarchy->block_sizes[0][axis]);
+}
+
+/* Of the grid of devices that gives each the shortest sides of the matrix, and so the least to
+ * fetch. */
+static unsigned grid_rows(const Hierarchy *hierarchy, unsigned devices)
+{
+    unsigned best = 1;
+    dim_t least = SIZE_MAX;
+
+    for (unsigned rows = 1; rows <= devices; rows++) {
+        const dim_t sides = blocks_along(hierarchy, ROWS) * (devices / rows) +
+                            blocks_along(hierarchy, COLUMNS) * rows;
+
+        if (devices % rows == 0 && sides < least) {
+            best = rows;
+            least = sides;
+        }
+    }
+    return best;
+}
+
+static double relative_rate(const Device *device, FLA_Datatype type)
+{
+    return device->info.facts.rates[precision_of(type)] / selection_for(type)->highest_rate;
+}
+
+/* Columns of blocks are dealt to the grid's columns by their weights, and then rows within each. */
+void choose_home(Block *block, FLA_Obj leaf)
+{
+    const Hierarchy *hierarchy = leaf.base->hierarchy;
+    const FLA_Datatype type = block->host.type;
+    const Selection *devices = selection_for(type);
+
+    if (!hierarchy || devices->count < 2 || entry_of(block)->home)
+        return;
+
+    /* Or many small matrices would all crowd onto the first devices. */
+    if (blocks_along(hierarchy, ROWS) * blocks_along(hierarchy, COLUMNS) <
+        2 * (dim_t)devices->count)
+        return;
+
+    const unsigned rows = grid_rows(hierarchy, devices->count);
+    dim_t weights[MAX_DEVICES] = {0};
+    dim_t column_weights[MAX_DEVICES] = {0};
+
+    for (unsigned k = 0; k < devices->count; k++) {
+        weights[k] = (dim_t)lround(FULL_WEIGHT * relative_rate(selected_device(devices, k), type));
+        column_weights[k / rows] += weights[k];
+    }
+
+    const unsigned top =
+        rows * dealt_to(block_index(leaf, COLUMNS), column_weights, devices->count / rows);
+
+    entry_of(block)->home =
+        selected_device(devices, top + dealt_to(block_index(leaf, ROWS), weights + top, rows));
+}
+
+/* Rounded to a float, so that a backlog returns to exactly zero. */
+double task_cost(const Device *device, Task *task)
+{
+    return (float)(task->flops / relative_rate(device, output_of(task)->block->host.type));
+}
+
+static double transfers_for(const Access *access, const Device *device)
+{
+    const Copy *newest = access->block->modified;
+    const Device *owner = newest ? newest->device : entry_of(access->block)->home;
+    double transfers = access->writes && owner && owner != device ? transfers_to_move_output : 0;
+
+    if (access->reads && !cache_find(access->block, device))
+        transfers += newest && !are_peers(newest->device, device) ? 2 : 1;
+    return transfers;
+}
+
+/* The work that is there already, what a slower device adds, and the time to move what is missing.
+ */
+static double delay_on(const Device *device, Task *task)
+{
+    double bytes = 0;
+
+    FOR_EACH_ACCESS (access, task)
+        bytes += (double)tile_bytes(access->block->host) * transfers_for(access, device);
+    return device->backlog + (task_cost(device, task) - task->flops) +
+           bytes * DEVICE_FLOPS_PER_BYTE;
+}
+
+/* By its memory when it started. A device sends a task that it has no room for to the cores. */
+static bool has_room_for(const Device *device, Task *task)
+{
+    const size_t bytes = task_bytes(task);
+    size_t largest = 0;
+
+    FOR_EACH_ACCESS (access, task)
+        largest = max_dim(largest, tile_bytes(access->block->host));
+    return bytes <= device->info.cache_bytes &&
+           bytes + workspace_blocks(device) * largest <= device->info.facts.memory;
+}
+
+Device *choose_device(Task *task)
+{
+    const Selection *devices = selection_for(output_of(task)->block->host.type);
+    const unsigned bound = bound_device(&task->graph->ready, task, devices->count);
+    Device *best = NULL;
+    double least = INFINITY;
+    bool best_has_room = false;
+
+    if (devices->count == 0 || !device_can_run(selected_device(devices, 0), task->kernel))
+        return NULL;
+    if (bound != ANYWHERE || devices->count == 1)
+        return selected_device(devices, bound == ANYWHERE ? 0 : bound);
+    for (unsigned k = 0; k < devices->count; k++) {
+        Device *device = selected_device(devices, k);
+        const double delay = delay_on(device, task);
+        const bool has_room = has_room_for(device, task);
+
+        if (!best || (has_room == best_has_room ? delay < least : has_room)) {
+            best_has_room = has_room;
+            best = device;
+            least = delay;
+        }
+    }
+    return best;
+}

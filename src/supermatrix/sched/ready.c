@@ -1,0 +1,80 @@
+#include "supermatrix/sched/ready.h"
+
+/* The first whose switch is on places the tasks. */
+static const Policy *const policies[] = {&affinity_policy, &caching_policy, &stealing_policy, NULL};
+
+bool ready_create(Ready *ready, unsigned threads)
+{
+    *ready = (Ready){.threads = threads};
+    for (const Policy *const *policy = policies; *policy && !ready->policy; policy++) {
+        ready->setting = (*policy)->setting();
+        ready->policy = ready->setting ? *policy : NULL;
+    }
+    if (!ready->policy)
+        return true;
+    ready->allows_stealing = !ready->policy->binds || FLASH_Queue_get_work_stealing();
+    ready->own = calloc(threads, sizeof *ready->own);
+    return ready->own != NULL;
+}
+
+void ready_destroy(Ready *ready)
+{
+    free(ready->own);
+}
+
+unsigned ready_add(Ready *ready, Task *task)
+{
+    const unsigned home =
+        ready->policy ? ready->policy->home(task, ready->setting, ready->threads) : ANYWHERE;
+
+    if (home == ANYWHERE) {
+        heap_push(&ready->shared, task);
+        ready->open++;
+    } else {
+        heap_push(&ready->own[home].heap, task);
+        ready->own[home].length++;
+        ready->open += ready->allows_stealing;
+    }
+    return home;
+}
+
+static OwnQueue *longest_queue(const Ready *ready)
+{
+    OwnQueue *longest = ready->own;
+
+    for (unsigned k = 1; k < ready->threads; k++) {
+        if (ready->own[k].length > longest->length)
+            longest = &ready->own[k];
+    }
+    return longest;
+}
+
+Task *ready_take(Ready *ready, unsigned thread)
+{
+    const bool has_own = ready_has_own(ready, thread);
+
+    if (!has_own && ready->shared.top) {
+        ready->open--;
+        return heap_pop(&ready->shared);
+    }
+
+    OwnQueue *queue = has_own ? &ready->own[thread] : longest_queue(ready);
+
+    queue->length--;
+    ready->open -= ready->allows_stealing;
+    return heap_pop(&queue->heap);
+}
+
+void ready_reorder(Ready *ready)
+{
+    heap_reorder(&ready->shared);
+    for (unsigned k = 0; ready->policy && k < ready->threads; k++)
+        heap_reorder(&ready->own[k].heap);
+}
+
+unsigned bound_device(const Ready *ready, Task *task, unsigned devices)
+{
+    if (!ready->policy || !ready->policy->binds || devices == 0)
+        return ANYWHERE;
+    return ready->policy->home(task, ready->setting, devices);
+}

@@ -1,0 +1,55 @@
+/*
+ * A graph's tasks that wait only for a core. There is one queue that all threads share and, under
+ * a policy, one for each thread. A thread takes from its own, then from the shared one, and then,
+ * if it may, from the longest of the others.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_SCHED_READY_H
+#define TRIFLAME_SUPERMATRIX_SCHED_READY_H
+
+#include "supermatrix/sched/heap.h"
+#include "supermatrix/sched/policy.h"
+
+typedef struct OwnQueue {
+    Heap heap;
+    size_t length;
+} OwnQueue;
+
+typedef struct Ready {
+    Heap shared;
+    size_t open; /* tasks that any thread may take */
+
+    const Policy *policy; /* NULL for the shared queue alone */
+    int setting;
+    bool allows_stealing;
+    unsigned threads;
+    OwnQueue *own;
+} Ready;
+
+/* Without the lock. It takes the policy that the switches ask for now, and can run out of memory.
+ */
+bool ready_create(Ready *ready, unsigned threads);
+void ready_destroy(Ready *ready);
+
+/* Returns the thread whose queue the task has joined, or ANYWHERE. */
+unsigned ready_add(Ready *ready, Task *task);
+
+static inline bool ready_has_own(const Ready *ready, unsigned thread)
+{
+    return ready->policy && ready->own[thread].length > 0;
+}
+
+static inline bool ready_has_any(const Ready *ready, unsigned thread)
+{
+    return ready->open > 0 || ready_has_own(ready, thread);
+}
+
+/* For a thread that there is a task for. */
+Task *ready_take(Ready *ready, unsigned thread);
+
+/* After the ranks of the tasks have changed. */
+void ready_reorder(Ready *ready);
+
+/* Which of so many devices the policy binds the task to, or ANYWHERE. */
+unsigned bound_device(const Ready *ready, Task *task, unsigned devices);
+
+#endif

@@ -1,0 +1,263 @@
+#include "supermatrix/sched/scheduler.h"
+
+#include <pthread.h>
+
+#include "backends/cpu/cpu.h"
+#include "base/settings.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/schedule.h"
+#include "supermatrix/sched/threads.h"
+#include "supermatrix/trace/counters.h"
+
+typedef struct Sleeper {
+    Link link;
+    Semaphore wakeup;
+    unsigned thread;
+} Sleeper;
+
+static struct Scheduler {
+    pthread_mutex_t lock;
+    List graphs, jobs;
+    size_t offered; /* ready tasks that any thread may take, and jobs */
+    List idle;      /* workers, the most recently busy last */
+    List called;    /* sleepers to wake when the lock is dropped */
+    size_t waking;  /* workers that have been called and have not looked yet */
+    bool wants_workers;
+    unsigned long tasks_run;
+    Sleeper *idle_by_number[MAX_THREADS];
+} scheduler = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+
+static _Thread_local bool is_inside_task;
+static _Thread_local unsigned worker_number;
+
+void lock_scheduler(void)
+{
+    pthread_mutex_lock(&scheduler.lock);
+}
+
+static bool owner_is_needed(const Graph *graph)
+{
+    const bool short_handed = scheduler.offered > scheduler.waking;
+
+    return graph->unfinished <= graph->wake_owner_at || ready_has_own(&graph->ready, 0) ||
+           (short_handed && (graph->ready.open > 0 || scheduler.jobs.first));
+}
+
+static void call_worker(Sleeper *worker)
+{
+    scheduler.idle_by_number[worker->thread] = NULL;
+    list_remove(&scheduler.idle, &worker->link);
+    list_append(&scheduler.called, &worker->link);
+    scheduler.waking++;
+}
+
+void unlock_scheduler(void)
+{
+    while (scheduler.idle.last &&
+           (scheduler.offered > scheduler.waking || !scheduler.wants_workers))
+        call_worker(OWNER(scheduler.idle.last, Sleeper, link));
+
+    List called = scheduler.called;
+
+    scheduler.called = (List){0};
+    FOR_EACH_LINK (link, scheduler.graphs) {
+        Graph *graph = OWNER(link, Graph, link);
+
+        if (graph->owner && owner_is_needed(graph)) {
+            list_append(&called, &graph->owner->link);
+            graph->owner = NULL;
+        }
+    }
+    pthread_mutex_unlock(&scheduler.lock);
+
+    /* Ringing can be a system call, which is too slow to make under the lock. */
+    while (called.first)
+        semaphore_post(&OWNER(list_pop(&called), Sleeper, link)->wakeup);
+}
+
+static void sleep_unlocked(Sleeper *sleeper)
+{
+    unlock_scheduler();
+    semaphore_wait(&sleeper->wakeup);
+    lock_scheduler();
+}
+
+void add_graph(Graph *graph)
+{
+    list_append(&scheduler.graphs, &graph->link);
+}
+
+void remove_graph(Graph *graph)
+{
+    list_remove(&scheduler.graphs, &graph->link);
+}
+
+void offer_task(Task *task)
+{
+    Ready *ready = &task->graph->ready;
+    const size_t open = ready->open;
+    const unsigned home = ready_add(ready, task);
+
+    scheduler.offered += ready->open - open;
+    if (home != ANYWHERE && scheduler.idle_by_number[home])
+        call_worker(scheduler.idle_by_number[home]);
+}
+
+void offer_job(Job *job)
+{
+    list_append(&scheduler.jobs, &job->link);
+    scheduler.offered++;
+}
+
+static bool run_job(void)
+{
+    if (!scheduler.jobs.first)
+        return false;
+
+    Job *job = OWNER(list_pop(&scheduler.jobs), Job, link);
+
+    scheduler.offered--;
+    unlock_scheduler();
+    job->work(job);
+    lock_scheduler();
+    job->done(job);
+    return true;
+}
+
+static Task *take_task(Ready *ready, unsigned thread)
+{
+    const size_t open = ready->open;
+    Task *task = ready_take(ready, thread);
+
+    scheduler.offered -= open - ready->open;
+    if (ready->policy) {
+        FOR_EACH_OUTPUT (output, task) {
+            output->block->was_written_on_cpu = true;
+            output->block->writing_thread = thread;
+        }
+    }
+    return task;
+}
+
+static void run_kernel(Task *task)
+{
+    const bool is_observed = task->graph->observer.is_on;
+    Tile tiles[MAX_TASK_OPERANDS];
+
+    scheduler.tasks_run++;
+    unlock_scheduler();
+    task_tiles(task, tiles);
+
+    const double start = is_observed ? FLA_Clock() : 0;
+
+    is_inside_task = true;
+    task->status = run_on_cpu(tuned_routines(), task->kernel, &task->arguments, tiles);
+    is_inside_task = false;
+
+    const double end = is_observed ? FLA_Clock() : 0;
+
+    lock_scheduler();
+    if (is_observed)
+        observe_cpu_task(task, (Interval){start, end});
+}
+
+static bool run_task(Graph *graph, unsigned thread)
+{
+    if (!ready_has_any(&graph->ready, thread))
+        return false;
+
+    Task *task = take_task(&graph->ready, thread);
+    const bool is_dropped = task_is_cancelled(task);
+
+    if (!is_dropped)
+        run_kernel(task);
+    mark_issued(task, is_dropped);
+    retire(task);
+    return true;
+}
+
+/* Graphs take turns, so that a large one does not starve another thread's small one. */
+static bool run_any_task(unsigned worker)
+{
+    FOR_EACH_LINK (link, scheduler.graphs) {
+        Graph *graph = OWNER(link, Graph, link);
+
+        if (ready_has_any(&graph->ready, worker)) {
+            remove_graph(graph);
+            add_graph(graph);
+            return run_task(graph, worker);
+        }
+    }
+    return false;
+}
+
+void work_for_graph(Graph *graph, size_t unfinished)
+{
+    Sleeper self = {.thread = 0};
+
+    semaphore_create(&self.wakeup);
+    while (graph->unfinished > unfinished) {
+        if (run_job() || run_task(graph, 0))
+            continue;
+        graph->owner = &self;
+        graph->wake_owner_at = unfinished;
+        sleep_unlocked(&self);
+    }
+    semaphore_destroy(&self.wakeup);
+}
+
+void work_for_all(unsigned worker)
+{
+    Sleeper self = {.thread = worker};
+
+    worker_number = worker;
+    semaphore_create(&self.wakeup);
+    while (scheduler.wants_workers) {
+        if (run_job() || run_any_task(worker))
+            continue;
+        list_append(&scheduler.idle, &self.link);
+        scheduler.idle_by_number[worker] = &self;
+        sleep_unlocked(&self);
+        scheduler.waking--;
+    }
+    semaphore_destroy(&self.wakeup);
+}
+
+void want_workers(bool wanted)
+{
+    scheduler.wants_workers = wanted;
+}
+
+unsigned this_thread(void)
+{
+    return worker_number;
+}
+
+bool inside_task(void)
+{
+    return is_inside_task;
+}
+
+bool set_inside_task(bool is_inside)
+{
+    const bool was_inside = is_inside_task;
+
+    is_inside_task = is_inside;
+    return was_inside;
+}
+
+unsigned long cpu_tasks_run(void)
+{
+    return scheduler.tasks_run;
+}
+
+void forget_cpu_tasks(void)
+{
+    scheduler.tasks_run = 0;
+}
+
+void reset_scheduler(void)
+{
+    forget_counted_graphs();
+    scheduler = (struct Scheduler){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+}

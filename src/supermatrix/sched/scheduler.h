@@ -1,0 +1,45 @@
+/* The lock, and the threads that wait for work on the CPU: the workers, and callers that help. */
+#ifndef TRIFLAME_SUPERMATRIX_SCHED_SCHEDULER_H
+#define TRIFLAME_SUPERMATRIX_SCHED_SCHEDULER_H
+
+#include "supermatrix/graph/task.h"
+
+/* Work for a core that is no task, such as packing a block for a device. It goes first. */
+typedef struct Job {
+    Link link;
+    void (*work)(struct Job *job); /* without the lock */
+    void (*done)(struct Job *job);
+} Job;
+
+void lock_scheduler(void);
+
+/* Also wakes as many threads as there is now work for. */
+void unlock_scheduler(void);
+
+void add_graph(Graph *graph);
+void remove_graph(Graph *graph);
+
+void offer_task(Task *task);
+void offer_job(Job *job);
+
+/* Runs jobs and the graph's own tasks, or sleeps, until at most so many are unfinished. */
+void work_for_graph(Graph *graph, size_t unfinished);
+
+/* The whole life of a worker: runs the tasks of any graph while workers are wanted. */
+void work_for_all(unsigned worker);
+void want_workers(bool wanted);
+
+/* A worker's number, from 1, or 0 on any other thread. Needs no lock. */
+unsigned this_thread(void);
+
+/* Whether this thread is running a task's kernel. Needs no lock. */
+bool inside_task(void);
+bool set_inside_task(bool is_inside); /* returns what it was */
+
+unsigned long cpu_tasks_run(void);
+void forget_cpu_tasks(void);
+
+/* In the child of a fork, where the other threads are gone: starts afresh, unlocked. */
+void reset_scheduler(void);
+
+#endif

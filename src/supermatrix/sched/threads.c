@@ -1,0 +1,56 @@
+#include "supermatrix/sched/threads.h"
+
+#include <sched.h>
+
+#include "FLAME.h"
+#include "base/affinity.h"
+#include "base/services.h"
+
+/* About what it costs to fall asleep and be woken, a few times over. */
+static const double spin_seconds = 200e-6;
+
+bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
+{
+    const sigset_t mask = block_signals();
+    const cpu_set_t affinity = widen_affinity();
+    const bool started = pthread_create(thread, NULL, body, argument) == 0;
+
+    restore_affinity(&affinity);
+    restore_signals(&mask);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
+void semaphore_create(Semaphore *wakeup)
+{
+    sem_init(wakeup, 0, 0);
+}
+
+void semaphore_destroy(Semaphore *wakeup)
+{
+    sem_destroy(wakeup);
+}
+
+void semaphore_post(Semaphore *wakeup)
+{
+    sem_post(wakeup);
+}
+
+bool semaphore_try(Semaphore *wakeup)
+{
+    return sem_trywait(wakeup) == 0;
+}
+
+void semaphore_wait(Semaphore *wakeup)
+{
+    const double until = FLA_Clock() + spin_seconds;
+
+    while (FLA_Clock() < until) {
+        if (semaphore_try(wakeup))
+            return;
+        sched_yield();
+    }
+    while (sem_wait(wakeup) != 0)
+        continue; /* a signal's handler ran */
+}

@@ -1,0 +1,25 @@
+/* Starting the runtime's threads, and waking them. None of this needs the lock. */
+#ifndef TRIFLAME_SUPERMATRIX_SCHED_THREADS_H
+#define TRIFLAME_SUPERMATRIX_SCHED_THREADS_H
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdbool.h>
+
+/* The new thread takes no signals, which are the program's, nor the caller's OpenMP place. */
+bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
+
+/* One thread waits on a bell. A ring is kept until it is heard. */
+typedef sem_t Semaphore;
+
+void semaphore_create(Semaphore *wakeup);
+void semaphore_destroy(Semaphore *wakeup);
+void semaphore_post(Semaphore *wakeup);
+
+/* Spins for a moment, since work often follows at once, and then sleeps. */
+void semaphore_wait(Semaphore *wakeup);
+
+/* Whether it has rung, without waiting. */
+bool semaphore_try(Semaphore *wakeup);
+
+#endif

@@ -1,0 +1,287 @@
+#include "supermatrix/trace/observer.h"
+
+#include <errno.h>
+
+#include "base/error.h"
+#include "base/object.h"
+#include "supermatrix/device/device.h"
+#include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/workers.h"
+#include "supermatrix/trace/counters.h"
+#include "supermatrix/trace/dag.h"
+#include "supermatrix/trace/timeline.h"
+#include "supermatrix/trace/trace_writer.h"
+
+enum {
+    /* Writing spans holds up the submitter, so only a long graph does it before its end. */
+    MOST_SPANS_KEPT = 1 << 17
+};
+
+static unsigned long graphs_described;
+static double first_start; /* of those graphs */
+
+/* An errno for each journal, and one for the verbose output. */
+static _Thread_local int unreported[TRACE_FILES + 1];
+
+static const char *path_of(TraceFile file_kind)
+{
+    return file_kind == DAG_FILE ? settings()->dag_file : settings()->trace_file;
+}
+
+static void note_error(size_t output, int error)
+{
+    if (error != 0)
+        unreported[output] = error;
+}
+
+void report_unwritten_records(void)
+{
+    static const char *const subjects[] = {[DAG_FILE] = "TRIFLAME_DAG",
+                                           [TIMELINE_FILE] = "TRIFLAME_TRACE",
+                                           [TRACE_FILES] = "FLASH_Queue_set_verbose_output"};
+
+    for (TraceFile k = 0; k <= TRACE_FILES; k++) {
+        const int error = unreported[k];
+
+        unreported[k] = 0;
+        if (error != 0)
+            report(FLA_WARNING, subjects[k], "%s could not be written: %s",
+                   k == TRACE_FILES ? "the graph" : path_of(k), strerror(error));
+    }
+}
+
+void observer_start(Observer *observer)
+{
+    *observer = (Observer){.counts = FLASH_Queue_get_counting(),
+                           .times = path_of(TIMELINE_FILE)[0] != '\0',
+                           .verbose = FLASH_Queue_get_verbose_output(),
+                           .writes_dag = path_of(DAG_FILE)[0] != '\0'};
+    observer->recorded.keeps_tasks = observer->verbose || observer->writes_dag;
+
+    const bool is_described = observer->times || observer->recorded.keeps_tasks;
+
+    observer->is_on = observer->counts || is_described;
+    if (!observer->is_on)
+        return;
+    lock_scheduler();
+    if (is_described)
+        observer->number = ++graphs_described;
+    if (observer->number == 1)
+        first_start = FLA_Clock();
+    if (observer->counts)
+        count_graph_start(pool_size());
+    unlock_scheduler();
+}
+
+/* Without memory, the matrices that are left share a name. */
+unsigned matrix_number(Observer *observer, FLA_Obj leaf)
+{
+    const Hierarchy *hierarchy = leaf.base->hierarchy;
+    const void *address = hierarchy ? tile_address(hierarchy->storage) : leaf.base->buffer;
+    const void *const *known = observer->matrices.items;
+    unsigned number = 0;
+
+    while (number < observer->matrices.count && known[number] != address)
+        number++;
+    if (number == observer->matrices.count) {
+        const void **added = array_add(&observer->matrices, sizeof address);
+
+        if (added)
+            *added = address;
+    }
+    return number;
+}
+
+static void print_cluster(FILE *file, const void *subject)
+{
+    const Observer *observer = subject;
+
+    print_dot_cluster(file, &observer->recorded, observer->number);
+}
+
+static void print_verbosely(const Observer *observer)
+{
+    flockfile(stdout);
+    if (observer->verbose == FLASH_QUEUE_VERBOSE_READABLE) {
+        print_task_list(stdout, &observer->recorded, observer->number);
+    } else {
+        fputs(dot_opening, stdout);
+        print_cluster(stdout, observer);
+        fputs(dot_closing, stdout);
+    }
+    if (fflush(stdout) != 0)
+        note_error(TRACE_FILES, errno);
+    funlockfile(stdout);
+}
+
+static void write_history(Observer *observer)
+{
+    const TraceEntry entry = {dot_opening, dot_closing, print_cluster, observer};
+    const bool is_whole = observer->recorded.keeps_tasks;
+
+    if (is_whole && observer->recorded.nodes.count == 0)
+        return;
+    mark_critical_path(&observer->recorded);
+    if (observer->writes_dag)
+        note_error(DAG_FILE, is_whole ? trace_append(DAG_FILE, path_of(DAG_FILE), entry) : ENOMEM);
+    if (observer->verbose && is_whole)
+        print_verbosely(observer);
+    else if (observer->verbose)
+        note_error(TRACE_FILES, ENOMEM);
+}
+
+typedef struct Batch {
+    Array spans;
+    unsigned long graph;
+} Batch;
+
+static void print_batch(FILE *file, const void *subject)
+{
+    const Batch *batch = subject;
+
+    print_spans(file, batch->spans.items, batch->spans.count, batch->graph, first_start);
+}
+
+/* Without the lock. Frees the spans. */
+static void write_batch(Batch batch)
+{
+    const TraceEntry entry = {timeline_opening, timeline_closing, print_batch, &batch};
+
+    if (batch.spans.count > 0)
+        note_error(TIMELINE_FILE, trace_append(TIMELINE_FILE, path_of(TIMELINE_FILE), entry));
+    free(batch.spans.items);
+}
+
+void observer_finish(Observer *observer)
+{
+    if (!observer->is_on)
+        return;
+    if (observer->counts) {
+        lock_scheduler();
+        count_graph_end(observer->recorded.longest);
+        unlock_scheduler();
+    }
+    write_history(observer);
+    write_batch((Batch){observer->spans, observer->number});
+    note_error(TIMELINE_FILE, observer->has_lost_spans ? ENOMEM : 0);
+    free_recorded_edges(&observer->recorded);
+    free(observer->matrices.items);
+}
+
+void observe_pause(Observer *observer)
+{
+    if (observer->spans.count < MOST_SPANS_KEPT)
+        return;
+
+    const Batch batch = {observer->spans, observer->number};
+
+    observer->spans = (Array){0};
+    unlock_scheduler();
+    write_batch(batch);
+    lock_scheduler();
+}
+
+void observe_submission(Task *task)
+{
+    record_edges(&task->graph->observer.recorded, task);
+}
+
+static void add_span(Observer *observer, Span span)
+{
+    Span *added = array_add(&observer->spans, sizeof span);
+
+    if (added)
+        *added = span;
+    observer->has_lost_spans |= !added;
+}
+
+static Span task_span(const Task *task)
+{
+    return (Span){label_of(task), .task = task->sequence, .amount = task_flops(task)};
+}
+
+static Span copy_span(const char *name, const Block *block, size_t bytes)
+{
+    return (Span){{name, {block->name}, 1, 0}, .amount = (double)bytes};
+}
+
+static void observe_thread(Observer *observer, Span span, Interval time)
+{
+    if (observer->counts)
+        add_to_counter(FLASH_COUNTER_IDLE_SECONDS, NULL, time.start - time.end);
+    if (observer->times) {
+        span.time = time;
+        span.track = track_of_this_thread();
+        add_span(observer, span);
+    }
+}
+
+static void observe_slot(Observer *observer, Span span, const TrackedStream *tracked,
+                         const Slot *slot)
+{
+    if (slot->lap.state == LAP_READ) {
+        span.time = slot->lap.time;
+        span.track = track_of_stream(span.device, tracked);
+        add_span(observer, span);
+    }
+}
+
+void observe_cpu_task(Task *task, Interval time)
+{
+    if (task->graph->observer.counts)
+        count_task(task);
+    observe_thread(&task->graph->observer, task_span(task), time);
+}
+
+void observe_staging(const Block *block, bool is_upward, size_t bytes, Interval time)
+{
+    observe_thread(&block->graph->observer, copy_span(is_upward ? "pack" : "unpack", block, bytes),
+                   time);
+}
+
+void observe_launch(Task *task, bool is_dropped)
+{
+    if (!task->graph->observer.counts)
+        return;
+    count_in_flight(task->device, 1);
+    if (!is_dropped)
+        count_task(task);
+}
+
+void observe_device_task(Task *task, const TrackedStream *tracked, const Slot *slot)
+{
+    Span span = task_span(task);
+
+    span.device = task->device;
+    if (task->graph->observer.counts)
+        count_in_flight(task->device, -1);
+    observe_slot(&task->graph->observer, span, tracked, slot);
+}
+
+void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *tracked,
+                      const Slot *slot)
+{
+    Observer *observer = &copy->block->graph->observer;
+    const bool is_upward = tracked == &copy->device->uploads.tracked;
+    const char *name = is_upward ? "upload" : "download";
+    FLASH_Counter counter =
+        is_upward ? FLASH_COUNTER_BYTES_UPLOADED : FLASH_COUNTER_BYTES_DOWNLOADED;
+
+    if (copy->transfer.source) {
+        name = "peer";
+        counter = FLASH_COUNTER_BYTES_FROM_PEERS;
+    }
+
+    Span span = copy_span(name, copy->block, bytes);
+
+    span.device = copy->device;
+    if (observer->counts)
+        add_to_counter(counter, copy->device, (double)bytes);
+    observe_slot(observer, span, tracked, slot);
+}
+
+void observe_eviction(const Task *task)
+{
+    if (task->graph->observer.counts)
+        add_to_counter(FLASH_COUNTER_EVICTIONS, task->device, 1);
+}

@@ -1,0 +1,48 @@
+/*
+ * What a graph tells of itself, when it is asked to: counters, its history and its timeline. The
+ * rest of the runtime reports to this alone, and when nothing is asked for that costs it one test.
+ */
+#ifndef TRIFLAME_SUPERMATRIX_TRACE_OBSERVER_H
+#define TRIFLAME_SUPERMATRIX_TRACE_OBSERVER_H
+
+#include "supermatrix/device/stream.h"
+#include "supermatrix/trace/recorded_edges.h"
+
+/* The first three do not change while the graph lives, so they can be read without the lock. */
+typedef struct Observer {
+    bool is_on, counts, times;
+    FLASH_Verbose verbose;
+    bool writes_dag;
+    unsigned long number; /* of the graph, among those that are described */
+    Array matrices;       /* their addresses */
+    RecordedEdges recorded;
+    Array spans;
+    bool has_lost_spans;
+} Observer;
+
+/* For the graph's own thread, without the lock, between runtime_enter and runtime_leave. */
+void observer_start(Observer *observer);
+unsigned matrix_number(Observer *observer, FLA_Obj leaf);
+void observer_finish(Observer *observer);
+
+/* Gives the warnings that this thread's graphs have left, once it is safe to call the handler. */
+void report_unwritten_records(void);
+
+/* The rest is for an observer that is on. The first may drop the lock, to write spans out. */
+void observe_pause(Observer *observer);
+void observe_submission(Task *task);
+
+/* Work that this thread has just done: a task, or packing a part of a block. */
+void observe_cpu_task(Task *task, Interval time);
+void observe_staging(const Block *block, bool is_upward, size_t bytes, Interval time);
+
+/* A task enters a stream. Then it, or a part of a block, is collected from its slot. */
+void observe_launch(Task *task, bool is_dropped);
+void observe_device_task(Task *task, const TrackedStream *tracked, const Slot *slot);
+void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *tracked,
+                      const Slot *slot);
+
+/* A copy has made way for the task. */
+void observe_eviction(const Task *task);
+
+#endif

@@ -1,0 +1,134 @@
+#include "supermatrix/trace/recorded_edges.h"
+
+/* A link in a block's list of the readers since its last writer. */
+typedef struct Read {
+    uint64_t task;
+    size_t earlier; /* 1 + its index, or 0 */
+} Read;
+
+static Path longer(Path a, Path b)
+{
+    return (Path){max_dim(a.tasks, b.tasks), fmax(a.flops, b.flops)};
+}
+
+static Path extend_paths(Task *task)
+{
+    Path path = {0, 0};
+
+    FOR_EACH_ACCESS (access, task) {
+        const Past *past = &access->block->past;
+
+        path = longer(path, access->writes ? past->to_any_user : past->to_writer);
+    }
+    path = (Path){path.tasks + 1, path.flops + task_flops(task)};
+    FOR_EACH_ACCESS (access, task) {
+        Past *past = &access->block->past;
+
+        past->to_any_user = longer(past->to_any_user, path);
+        if (access->writes)
+            past->to_writer = path;
+    }
+    return path;
+}
+
+static bool add_edge(RecordedEdges *recorded, uint64_t from, uint64_t to)
+{
+    if (from == 0 || node_of(recorded, from)->last_successor == to)
+        return true;
+
+    uint64_t *edge = array_add(&recorded->edges, sizeof *edge);
+
+    if (edge) {
+        *edge = from;
+        node_of(recorded, from)->last_successor = to;
+        node_of(recorded, to)->edge_count++;
+    }
+    return edge != NULL;
+}
+
+static bool add_read(RecordedEdges *recorded, Past *past, uint64_t task)
+{
+    Read *read = array_add(&recorded->reads, sizeof *read);
+
+    if (read) {
+        *read = (Read){task, past->last_read};
+        past->last_read = recorded->reads.count;
+    }
+    return read != NULL;
+}
+
+/* A task that only overwrites a block follows its last writer through the readers, if any. */
+static bool add_access(RecordedEdges *recorded, const Access *access)
+{
+    Past *past = &access->block->past;
+    const uint64_t task = access->task->sequence;
+
+    if ((access->reads || past->last_read == 0) && !add_edge(recorded, past->writer, task))
+        return false;
+    if (!access->writes)
+        return add_read(recorded, past, task);
+    while (past->last_read > 0) {
+        const Read *read = (const Read *)recorded->reads.items + (past->last_read - 1);
+
+        if (!add_edge(recorded, read->task, task))
+            return false;
+        past->last_read = read->earlier;
+    }
+    past->writer = task;
+    return true;
+}
+
+static bool add_node(RecordedEdges *recorded, Task *task, Path path)
+{
+    Node *node = array_add(&recorded->nodes, sizeof *node);
+
+    if (!node)
+        return false;
+    *node = (Node){label_of(task), path, .first_edge = recorded->edges.count};
+    FOR_EACH_ACCESS (access, task) {
+        if (!add_access(recorded, access))
+            return false;
+    }
+    return true;
+}
+
+void record_edges(RecordedEdges *recorded, Task *task)
+{
+    const Path path = extend_paths(task);
+
+    recorded->longest = longer(recorded->longest, path);
+    if (recorded->keeps_tasks && !add_node(recorded, task, path))
+        free_recorded_edges(recorded);
+}
+
+static Node *deeper(Node *best, Node *node)
+{
+    if (!best || node->path.tasks > best->path.tasks)
+        return node;
+    return node->path.tasks == best->path.tasks && node->path.flops > best->path.flops ? node
+                                                                                       : best;
+}
+
+void mark_critical_path(RecordedEdges *recorded)
+{
+    Node *last = NULL;
+
+    for (uint64_t task = 1; task <= recorded->nodes.count; task++)
+        last = deeper(last, node_of(recorded, task));
+    while (last) {
+        Node *before = NULL;
+
+        last->is_critical = true;
+        for (size_t k = 0; k < last->edge_count; k++)
+            before = deeper(before, node_of(recorded, predecessor(recorded, last, k)));
+        last = before;
+    }
+}
+
+void free_recorded_edges(RecordedEdges *recorded)
+{
+    free(recorded->nodes.items);
+    free(recorded->edges.items);
+    free(recorded->reads.items);
+    *recorded = (RecordedEdges){.longest = recorded->longest};
+}

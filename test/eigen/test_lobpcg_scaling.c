@@ -1,0 +1,358 @@
+/* The eigensolver must not report wrong values as converged: uneven masses, and slow runs. */
+#include <math.h>
+
+#include "support/eigenproblems.h"
+#include "support/machines.h"
+
+typedef FLA_Lobpcg_options Options;
+
+typedef enum Method {
+    CHOLESKY,
+    JACOBI,
+    NO_PRECONDITIONER,
+    B_CALLS_BACK,
+    BOTH_CALL_BACK,
+    METHODS
+} Method;
+
+static void start_on(void **state)
+{
+    use_machine_at_scale(state);
+    FLASH_Queue_set_num_threads(1);
+}
+
+static double tiny_mass(FLA_Datatype type)
+{
+    return epsilon_of(type) > 1e-10 ? 1e-10 : 1e-20;
+}
+
+static double extreme_value(Pencil pencil, bool largest, dim_t j)
+{
+    return creal(pencil.values.at[largest ? pencil.values.m - 1 - j : j]);
+}
+
+/* One more unknown, tied to another by a spring. The pencil's values are left as they were. */
+static Pencil with_unknown(Pencil pencil, double mass, double spring, dim_t other)
+{
+    const dim_t n = pencil.A.m;
+    const Dense A = zeros(n + 1, n + 1);
+    const Dense B = identity(n + 1);
+
+    for (dim_t k = 0; k < n * n; k++) {
+        AT(A, k % n, k / n) = pencil.A.at[k];
+        if (pencil.B.m)
+            AT(B, k % n, k / n) = pencil.B.at[k];
+    }
+    AT(A, n, n) = spring;
+    AT(A, other, other) += spring;
+    AT(A, n, other) = AT(A, other, n) = -spring;
+    AT(B, n, n) = mass;
+    return (Pencil){pencil.type, rounded(pencil.type, A), rounded(pencil.type, B), pencil.values};
+}
+
+/* Each value must be right for its own size. Frees the result. */
+static void assert_values(Solution solution, dim_t k, const double right[], double share)
+{
+    assert_success(solution.status);
+    for (dim_t j = 0; j < k; j++)
+        assert_under("the relative error", fabs(solution.result->values[j] / right[j] - 1), share);
+    FLA_Lobpcg_result_free(solution.result);
+}
+
+static void assert_finds(Pencil pencil, dim_t k, const double right[], bool largest, Method method)
+{
+    static const FLA_Preconditioner preconditioners[METHODS] = {
+        [JACOBI] = FLA_PRECONDITIONER_JACOBI, [NO_PRECONDITIONER] = FLA_PRECONDITIONER_NONE};
+    Options options = {.largest = largest, .preconditioner = preconditioners[method]};
+
+    if (method >= B_CALLS_BACK)
+        options.B = (FLA_Operator){NULL, apply_dense, &pencil.B};
+    assert_values(solve_pencil(pencil, k, options, method == BOTH_CALL_BACK), k, right,
+                  default_tolerance(pencil.type));
+}
+
+/* Both ends with every method. The types take turns, so that each method meets both precisions. */
+static void for_each_case(void **state, void (*body)(FLA_Datatype, bool largest, Method))
+{
+    static size_t turn;
+
+    start_on(state);
+    turn++;
+    for (size_t k = 0; k < 2 * (size_t)METHODS; k++) {
+        const FLA_Datatype type = all_types[(turn + k) % COUNT(all_types)];
+
+        describe_case("type %d, end %zu, method %zu", type, k / METHODS, k % METHODS);
+        body(type, k / METHODS, (Method)(k % METHODS));
+        forget_matrices();
+    }
+}
+
+#define TEST_EACH_CASE(name)                                                                       \
+    static void name##_in(FLA_Datatype type, bool largest, Method method);                         \
+    static void name(void **state)                                                                 \
+    {                                                                                              \
+        for_each_case(state, name##_in);                                                           \
+    }                                                                                              \
+    static void name##_in(FLA_Datatype type, bool largest, Method method)
+
+static void a_light_mass_hides_no_lowest_mode(void **state)
+{
+    start_on(state);
+    for (size_t t = 0; t < COUNT(all_types); t++) {
+        const Pencil grid = grid_laplacian(all_types[t], 14);
+        const double mass = tiny_mass(grid.type);
+        const Pencil pencil = with_unknown(grid, mass, 0.9 * mass * creal(grid.values.at[0]), 0);
+
+        assert_values(solve_pencil(pencil, 1, (Options){0}, false), 1, (double[]){0.07866863736},
+                      1e-6);
+        forget_matrices();
+    }
+}
+
+/* They are too light to move the grid, so each has the value of its spring over its mass. */
+TEST_EACH_CASE(several_light_masses_hide_no_pair)
+{
+    Pencil pencil = grid_laplacian(type, 7);
+    const double end = extreme_value(pencil, largest, 0);
+    const double right[] = {end * (largest ? 1.3 : 0.7), end * (largest ? 1.2 : 0.8),
+                            end * (largest ? 1.1 : 0.9), end};
+
+    for (dim_t j = 0; j < 3; j++) {
+        const double mass = tiny_mass(type) * pow(100, (double)j);
+
+        pencil = with_unknown(pencil, mass, right[j] * mass, 5 * j);
+    }
+    assert_finds(pencil, 1, right, largest, method);
+    assert_finds(pencil, 4, right, largest, method);
+}
+
+TEST_EACH_CASE(light_masses_on_stiff_and_soft_springs_may_mix)
+{
+    Pencil pencil = grid_laplacian(type, 7);
+    const double mass = tiny_mass(type);
+    const double lowest = extreme_value(pencil, false, 0);
+
+    pencil = with_unknown(pencil, mass, 0.9 * lowest * mass, 0);
+    pencil = with_unknown(with_unknown(pencil, mass, 1, 9), mass, 2, 20);
+    assert_finds(pencil, 2,
+                 largest ? (double[]){2 / mass, 1 / mass} : (double[]){0.9 * lowest, lowest},
+                 largest, method);
+}
+
+/* Two light unknowns on a stiff spring move as one body, which a soft spring ties to the grid. */
+static void a_light_body_hides_no_pair(void **state)
+{
+    start_on(state);
+
+    const Pencil grid = grid_laplacian(FLA_DOUBLE, 7);
+    const double mass = 0x1p-70;
+    const double stiff = 0x1p12;
+    const Pencil pencil =
+        with_unknown(with_unknown(grid, mass, mass / 2, 0), mass, stiff * mass, grid.A.m);
+    const double right[] = {stiff / 2 / (stiff + 0.25 + hypot(stiff, 0.25))};
+
+    for (Method method = CHOLESKY; method < METHODS; method++) {
+        describe_case("method %d", method);
+        assert_finds(pencil, 1, right, false, method);
+    }
+    forget_matrices();
+}
+
+/* A heavy unknown holds its neighbour still, and has a mode of its own between the grid's. */
+TEST_EACH_CASE(a_heavy_mass_hides_no_pair)
+{
+    const Pencil grid = grid_laplacian(type, 7);
+    const double mass = 1 / tiny_mass(type);
+    const Pencil pencil = with_unknown(grid, mass, 0, 0);
+    const double end = extreme_value(grid, largest, 0);
+    const double right[] = {end, end * (largest ? 0.98 : 1.5)};
+
+    AT(pencil.A, grid.A.m, grid.A.m) = right[1] * mass;
+    assert_finds((Pencil){type, rounded(type, pencil.A), pencil.B, {0}}, 2, right, largest, method);
+}
+
+TEST_EACH_CASE(the_units_of_each_unknown_do_not_matter)
+{
+    const Pencil pencil = in_other_units(string_of_elements(type, 40));
+    const double right[] = {extreme_value(pencil, largest, 0), extreme_value(pencil, largest, 1)};
+
+    assert_finds(pencil, 2, right, largest, method);
+}
+
+/* The inverse of the line's Laplacian, and its lowest mode, in the pencil's other units. */
+static void a_start_and_a_preconditioner_are_in_the_callers_units(void **state)
+{
+    const dim_t n = 40;
+
+    start_on(state);
+
+    const Pencil pencil = in_other_units(string_of_elements(FLA_DOUBLE, n));
+    const double right[] = {extreme_value(pencil, false, 0)};
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    Dense inverse = zeros(n, n);
+    const Dense mode = zeros(n, 1);
+
+    for (dim_t k = 0; k < n * n; k++) {
+        const double i = (double)(k % n) + 1;
+        const double j = floor((double)k / (double)n) + 1;
+        const double unit = sqrt(creal(AT(pencil.A, k % n, k % n)) / 2);
+
+        inverse.at[k] = fmin(i, j) * ((double)n + 1 - fmax(i, j)) / unit /
+                        sqrt(creal(AT(pencil.A, k / n, k / n)) / 2);
+        mode.at[k % n] = sin(i * M_PI / ((double)n + 1)) / unit;
+    }
+
+    const Options helped = {
+        .precondition = apply_dense, .precondition_context = &inverse, .max_iterations = 15};
+    const Options started = {.start = operand(&trial, mode),
+                             .trusts_start = TRUE,
+                             .preconditioner = FLA_PRECONDITIONER_NONE,
+                             .max_iterations = 1};
+
+    assert_values(solve_pencil(pencil, 1, helped, true), 1, right, 1e-8);
+    assert_values(solve_pencil(pencil, 1, started, false), 1, right, 1e-8);
+    trial_end(&trial);
+}
+
+/* With the light unknown measured from a heavy one, B's diagonal is even, but B is nearly singular.
+ */
+static void a_light_mass_off_the_diagonal_hides_no_pair(void **state)
+{
+    start_on(state);
+
+    const Pencil grid = grid_laplacian(FLA_DOUBLE, 7);
+    const double mass = 0x1p-30;
+    const Pencil plain = with_unknown(grid, mass, mass / 4, 0);
+    const Dense Q = identity(plain.A.m);
+
+    AT(Q, 1, grid.A.m) = 1;
+
+    const Dense Qt = op(FLA_TRANSPOSE, Q);
+    const Pencil pencil = {
+        FLA_DOUBLE, times(Qt, times(plain.A, Q)), times(Qt, times(plain.B, Q)), {0}};
+    FLA_Sparse A = sparse_of(FLA_DOUBLE, pencil.A);
+    Options options = {.B.matrix = sparse_of(FLA_DOUBLE, pencil.B)};
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const FLA_Obj lambda = operand(&trial, all_nan(1, 1));
+    const FLA_Obj X = operand(&trial, all_nan(pencil.A.m, 1));
+
+    for (int kind = FLA_PRECONDITIONER_NONE; kind <= FLA_PRECONDITIONER_JACOBI; kind++) {
+        options.preconditioner = kind;
+        assert_success(FLA_Lobpcg((FLA_Operator){.matrix = A}, &options, lambda, X, NULL));
+        assert_under("the error", fabs(creal(contents(lambda).at[0]) - 0.25), 1e-4);
+    }
+    FLA_Sparse_free(&A);
+    FLA_Sparse_free(&options.B.matrix);
+    trial_end(&trial);
+}
+
+/* The tridiagonal (-1, 2, -1) in float, times the sign that the context points to. */
+static FLA_Error apply_line(FLA_Obj X, FLA_Obj Y, void *sign)
+{
+    const dim_t n = FLA_Obj_length(X);
+
+    for (dim_t j = 0; j < FLA_Obj_width(X); j++) {
+        const float *x = FLA_FLOAT_PTR(X) + j * FLA_Obj_col_stride(X);
+        float *y = FLA_FLOAT_PTR(Y) + j * FLA_Obj_col_stride(Y);
+
+        for (dim_t i = 0; i < n; i++)
+            y[i] =
+                *(float *)sign * (2 * x[i] - (i > 0 ? x[i - 1] : 0) - (i + 1 < n ? x[i + 1] : 0));
+    }
+    return FLA_SUCCESS;
+}
+
+/* Returns the status. If it is success, value j must be `sign` times that of the line's mode j. */
+static FLA_Error solve_line(FLA_Operator A, dim_t n, dim_t k, double sign, dim_t max_iterations)
+{
+    const Options options = {.largest = sign < 0, .max_iterations = max_iterations, .seed = 1};
+    Trial trial = trial_begin(FLA_FLOAT, FORM_FLAT, 1);
+    const FLA_Obj lambda = operand(&trial, all_nan(k, 1));
+    const FLA_Error status = FLA_Lobpcg(A, &options, lambda, operand(&trial, all_nan(n, k)), NULL);
+
+    for (dim_t j = 0; j < k && status == FLA_SUCCESS; j++) {
+        const double right = sign * pow(2 * sin((double)(j + 1) * M_PI / (double)(2 * n + 2)), 2);
+
+        assert_under("the relative error", fabs(creal(contents(lambda).at[j]) / right - 1), 0.02);
+    }
+    trial_end(&trial);
+    return status;
+}
+
+/* The residuals are near rounding after 2000 iterations, while the values are far too large. */
+TEST(a_slow_run_is_not_at_the_floor)
+{
+    restart_with("1", NULL, "cpu", NULL);
+    assert_status(solve_line((FLA_Operator){NULL, apply_line, &(float){1}}, 10000, 2, 1, 3000),
+                  FLA_NOT_CONVERGED);
+    assert_success(solve_line((FLA_Operator){NULL, apply_line, &(float){-1}}, 2000, 1, -1, 0));
+}
+
+/* In float, the factor of so long a line is far from exact. */
+static void a_slow_run_with_a_factor_is_not_at_the_floor(void **state)
+{
+    const int n = 100000;
+
+    start_on(state);
+
+    int *starts = calloc(4 * (size_t)n + 1, sizeof *starts);
+    float *values = calloc(3 * (size_t)n, sizeof *values);
+    FLA_Operator A = {0};
+
+    assert_non_null(starts);
+    assert_non_null(values);
+    for (int i = 0, count = 0; i < n; starts[++i] = count) {
+        for (int j = i > 0 ? i - 1 : 0; j <= i + 1 && j < n; j++) {
+            starts[n + 1 + count] = j;
+            values[count++] = i == j ? 2 : -1;
+        }
+    }
+    assert_success(FLA_Sparse_create_from_csr(FLA_FLOAT, (dim_t)n, (dim_t)n, starts, starts + n + 1,
+                                              values, &A.matrix));
+    assert_success(solve_line(A, (dim_t)n, 1, 1, 0));
+    FLA_Sparse_free(&A.matrix);
+    free(starts);
+    free(values);
+}
+
+/* The penalties slow the run so much that its residual stands still far above rounding. */
+TEST(a_stagnant_run_is_not_at_the_floor)
+{
+    const Options options = {.preconditioner = FLA_PRECONDITIONER_NONE, .max_iterations = 1500};
+
+    restart_with("1", NULL, "cpu", NULL);
+    for (int digits = 3; digits <= 8; digits++) {
+        const Pencil pencil = line_laplacian(FLA_FLOAT, 400);
+        const double right[] = {pow(2 * sin(M_PI / 798), 2), pow(2 * sin(M_PI / 399), 2)};
+
+        AT(pencil.A, 0, 0) = AT(pencil.A, 399, 399) = pow(10, digits);
+
+        const Solution solution = solve_pencil(pencil, 2, options, false);
+
+        describe_case("a penalty of 1e%d", digits);
+        if (solution.status == FLA_NOT_CONVERGED)
+            FLA_Lobpcg_result_free(solution.result);
+        else
+            assert_values(solution, 2, right, 1e-3);
+        forget_matrices();
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_EVERY_SPACE(a_light_mass_hides_no_lowest_mode),
+        IN_EVERY_SPACE(several_light_masses_hide_no_pair),
+        IN_EVERY_SPACE(light_masses_on_stiff_and_soft_springs_may_mix),
+        IN_EVERY_SPACE(a_light_body_hides_no_pair),
+        IN_EVERY_SPACE(a_heavy_mass_hides_no_pair),
+        IN_EVERY_SPACE(the_units_of_each_unknown_do_not_matter),
+        IN_EVERY_SPACE(a_start_and_a_preconditioner_are_in_the_callers_units),
+        IN_EVERY_SPACE(a_light_mass_off_the_diagonal_hides_no_pair),
+        cmocka_unit_test(a_slow_run_is_not_at_the_floor),
+        IN_EVERY_SPACE(a_slow_run_with_a_factor_is_not_at_the_floor),
+        cmocka_unit_test(a_stagnant_run_is_not_at_the_floor),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
