@@ -66,6 +66,13 @@ typedef void (*FLA_Error_handler)(FLA_Error code, const char *message, void *con
 /* Sets the handler for the whole process. NULL restores the default, which prints to stderr. */
 void FLA_Error_handler_set(FLA_Error_handler handler, void *context);
 
+/*
+ * The message of the calling thread's most recent error, as the handler received it, or "" if there
+ * has been none. Warnings and successful calls do not change it. The string belongs to the thread,
+ * and the next error overwrites it.
+ */
+const char *FLA_Error_last_message(void);
+
 /* A few words on any status. The string is static: do not change or free it. */
 char *FLA_Error_string_for_code(int code);
 

@@ -26,6 +26,7 @@ typedef struct Handler {
 
 static Handler current = {print_line, NULL};
 static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local char last_message[2 * MESSAGE_BYTES];
 static atomic_uint checking_level = FLA_FULL_ERROR_CHECKING;
 static atomic_bool has_warned_of[1 - FLA_WARNING]; /* by minus the code, for the drop-in */
 
@@ -55,7 +56,7 @@ void FLA_Error_handler_set(FLA_Error_handler handler, void *context)
 FLA_Error report_with(FLA_Error code, const char *subject, const char *format, va_list arguments)
 {
     char cause[MESSAGE_BYTES];
-    char message[2 * MESSAGE_BYTES];
+    char message[sizeof last_message];
     const bool is_recovered = drop_in_call && code < FLA_SUCCESS && code > FLA_WARNING;
 
     if (is_recovered && atomic_exchange(&has_warned_of[-code], true))
@@ -63,6 +64,8 @@ FLA_Error report_with(FLA_Error code, const char *subject, const char *format, v
     vsnprintf(cause, sizeof cause, format, arguments);
     snprintf(message, sizeof message, "%.900s: %s%s", subject, cause,
              is_recovered ? "; the drop-in computes such calls in another way" : "");
+    if (code != FLA_WARNING && !is_recovered)
+        memcpy(last_message, message, strlen(message) + 1);
 
     pthread_mutex_lock(&handler_lock);
     const Handler handler = current;
@@ -74,6 +77,11 @@ FLA_Error report_with(FLA_Error code, const char *subject, const char *format, v
     handler.call(is_recovered ? FLA_WARNING : code, message, handler.context);
     drop_in_call = call;
     return code;
+}
+
+const char *FLA_Error_last_message(void)
+{
+    return last_message;
 }
 
 void forget_drop_in_warnings(void)

@@ -1,4 +1,4 @@
-/* The library's only way to speak: through the user's handler. */
+/* The library reports every error and warning through the program's handler. */
 #ifndef TRIFLAME_BASE_ERROR_H
 #define TRIFLAME_BASE_ERROR_H
 

@@ -1,140 +1,138 @@
-#include "bench/bench.h"
-
+/* triflame bench: times the operations beside their peers, and checks the results. */
 #include <errno.h>
 
-#include "backends/cpu/openblas.h"
 #include "base/module.h"
-#include "base/object.h"
-#include "base/settings.h"
 #include "bench/chart.h"
-#include "bench/counts.h"
-#include "bench/device_race.h"
-#include "bench/given.h"
+#include "bench/counters.h"
+#include "bench/input_cache.h"
 #include "bench/labels.h"
 #include "bench/report.h"
-#include "cli/cli.h"
+#include "cli/matrices.h"
 #include "cli/outputs.h"
 
 typedef struct Bench {
     Sweep sweep;
-    FLA_Obj given; /* no object, for random matrices */
-    FILE *csv;     /* or NULL */
-    Stock *stock;  /* NULL unless the data is on the device */
+    InputCache inputs;
+    int card;  /* of the CUDA peer */
+    FILE *csv; /* or NULL */
 } Bench;
 
-static int chosen_card(void)
+/* The note describes the peer or, if the result is NULL, says why there is none. */
+static const CudaPeer *open_cuda_peer(Bench *bench, Text *note)
 {
-    return settings()->kind == KIND_CUDA && settings()->device_count > 0
-               ? settings()->device_indices[0]
-               : 0;
-}
+    char named[DEVICE_LIST_BYTES] = "";
 
-/* The note describes the peer or, if it is NULL, says why. */
-static const CudaPeer *open_cuda_peer(char *note, size_t size)
-{
-    if (settings()->devices == DEVICES_NONE) {
-        snprintf(note, size, "TRIFLAME_DEVICES is cpu");
+    if (device_choice(named) == USE_CPU) {
+        *note = (Text){"TRIFLAME_DEVICES is cpu"};
         return NULL;
     }
+    if (strncmp(named, "cuda:", strlen("cuda:")) == 0)
+        bench->card = (int)strtol(named + strlen("cuda:"), NULL, 10);
 
-    const CudaPeer *peer = module_symbol("bench_cuda", CUDA_PEER_SYMBOL_NAME, note, size);
-
-    if (!peer)
-        return NULL;
-
-    const Status status = peer->open(chosen_card(), note, size);
+    const CudaPeer *peer =
+        module_symbol("bench_cuda", CUDA_PEER_SYMBOL_NAME, note->chars, sizeof note->chars);
+    const Status status =
+        peer ? peer->open(bench->card, note->chars, sizeof note->chars) : status_ok;
 
     if (is_ok(status))
         return peer;
-    snprintf(note, size, "%s", status.cause);
+    snprintf(note->chars, sizeof note->chars, "%s", status.cause);
     return NULL;
 }
 
-/* Chooses the memory and the contenders, and describes them. */
-static int line_up(Bench *bench)
+static int open_memory(Bench *bench, const CudaPeer *cuda, const char *note)
 {
-    static Stock stock;
-    Sweep *sweep = &bench->sweep;
+    const Options *options = bench->sweep.options;
+    InputCache *inputs = &bench->inputs;
+
+    *inputs = (InputCache){.memory = &pageable_memory, .file = options->file};
+    if (options->wants_pinned || options->wants_device) {
+        if (!cuda)
+            return command_error("--memory %s needs a CUDA device: %s",
+                                 options->wants_device ? "device" : "pinned", note);
+        inputs->gpu = options->wants_device ? &cuda->gpu : NULL;
+        inputs->memory = options->wants_device ? cuda->gpu.memory : cuda->pinned_memory;
+    }
+    bench->sweep.memory = inputs->memory;
+
+    const Status status = input_cache_open(inputs);
+
+    return is_ok(status) ? EXIT_DONE : command_error("%s", status.cause);
+}
+
+/* Chooses the implementations, and describes the peers. */
+static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const char *note)
+{
     const Options *options = sweep->options;
-    const bool needs_card = options->wants_pinned || options->wants_device;
-    const Status blas = openblas_load();
-    Lineup *lineup = &sweep->lineup;
-    char note[512] = "";
-    const CudaPeer *cuda =
-        options->wants_cuda || needs_card ? open_cuda_peer(note, sizeof note) : NULL;
+    Implementations *list = &sweep->implementations;
 
-    if (!is_ok(blas)) {
-        fprintf(stderr, "triflame: %s\n", blas.cause);
-        return EXIT_REFUSED;
-    }
-    if (needs_card && !cuda) {
-        fprintf(stderr, "triflame: --memory %s needs a CUDA device: %s\n",
-                options->wants_device ? "device" : "pinned", note);
-        return EXIT_REFUSED;
-    }
-    sweep->memory = options->wants_pinned ? &cuda->pinned_memory : &pageable_memory;
-    if (options->wants_device) {
-        const Status status = stock_open(&stock, cuda->card, bench->given);
-
-        bench->stock = &stock;
-        sweep->memory = &cuda->card->memory;
-        if (!is_ok(status)) {
-            fprintf(stderr, "triflame: %s\n", status.cause);
-            return EXIT_REFUSED;
-        }
-    }
-
-    print_machine();
-    lineup->contenders[lineup->count++] = &triflame_contender;
-    if (options->wants_cuda) {
+    list->at[list->count++] = &triflame_implementation;
+    if (options->wants_cuda)
         printf("peer       %s%s\n", cuda ? "" : "no cuBLAS/cuSOLVER: ", note);
-        if (cuda)
-            lineup->contenders[lineup->count++] =
-                options->wants_device ? cuda->on_card : &cuda->contender;
-    }
+    if (options->wants_cuda && cuda)
+        list->at[list->count++] = options->wants_device ? &cuda->on_device : &cuda->with_copies;
     if (options->wants_openblas && options->wants_device) {
         puts("peer       no OpenBLAS: it cannot work on device memory");
     } else if (options->wants_openblas) {
-        if (options->knob_lists[THREADS] && !getenv("OPENBLAS_NUM_THREADS"))
+        if (options->parameter_lists[THREADS] && !getenv("OPENBLAS_NUM_THREADS"))
             puts("peer       OpenBLAS, threads: as in each row");
         else
             printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads());
-        lineup->contenders[lineup->count++] = &openblas_contender;
+        list->at[list->count++] = &openblas_implementation;
     }
-    printf("matrix     %s\n",
-           options->matrix_path ? options->matrix_path : "random, well conditioned");
-    return EXIT_DONE;
 }
 
-static void start_complaint(const Sweep *sweep, const Run *run)
+/* Opens the memory and the peers, and prints the lines above the tables. */
+static int set_up(Bench *bench)
 {
-    const unsigned fields = fields_in_use(sweep->options) & ~(1U << FIELD_RHS);
+    const Options *options = bench->sweep.options;
+    const bool uses_cuda = options->wants_cuda || options->wants_pinned || options->wants_device;
+    Text note = {""};
+    const CudaPeer *cuda = uses_cuda ? open_cuda_peer(bench, &note) : NULL;
+    FLA_Machine *machine = NULL;
 
-    fprintf(stderr, "triflame: %s: ", describe_run(run, fields).letters);
+    if (open_memory(bench, cuda, note.chars) != EXIT_DONE ||
+        FLA_Machine_describe(FLA_START_DEVICES, &machine) != FLA_SUCCESS)
+        return EXIT_REFUSED;
+
+    const int status = machine->blas ? EXIT_DONE : command_error("%s", machine->blas_error);
+
+    if (status == EXIT_DONE) {
+        print_machine(machine);
+        choose_implementations(&bench->sweep, cuda, note.chars);
+        printf("matrix     %s\n",
+               options->matrix_path ? options->matrix_path : "random, well conditioned");
+    }
+    FLA_Machine_free(machine);
+    return status;
 }
 
-/* Says what is wrong with a score, if anything, and returns the exit status that it calls for. */
-static int judge(const Sweep *sweep, const Run *run, unsigned c)
+static Text name_for_errors(const Sweep *sweep, const Run *run)
 {
-    const Contender *contender = sweep->lineup.contenders[c];
-    const Score *score = &run->outcome.scores[c];
-    const FLA_Error code = score->status.code;
+    return describe_run(run, fields_in_use(sweep->options) & ~(1U << FIELD_RHS));
+}
 
-    if (score->is_right)
+/* Prints what is wrong with implementation k's result, if anything. Returns an exit status. */
+static int report_failure(const Sweep *sweep, const Run *run, unsigned k)
+{
+    const Timing *timing = &run->comparison.timings[k];
+    const FLA_Error code = timing->status.code;
+    const char *name = sweep->implementations.at[k]->name;
+    const Text row = name_for_errors(sweep, run);
+
+    if (timing->is_right)
         return EXIT_DONE;
-    start_complaint(sweep, run);
-    if (code == FLA_SUCCESS && sweep->options->matrix_path && !isfinite(score->error))
-        fprintf(stderr,
-                "the result of %s is wrong, or cannot be checked: %s may be singular, or hold a "
-                "NaN or extreme numbers\n",
-                contender->name, sweep->options->matrix_path);
+    if (code == FLA_SUCCESS && sweep->options->matrix_path && !isfinite(timing->error))
+        command_error("%s: the result of %s is wrong, or cannot be checked: %s may be singular, or "
+                      "hold a NaN or extreme numbers",
+                      row.chars, name, sweep->options->matrix_path);
     else if (code == FLA_SUCCESS)
-        fprintf(stderr, "the result of %s is wrong: its backward error is %.1e\n", contender->name,
-                score->error);
+        command_error("%s: the result of %s is wrong: its backward error is %.1e", row.chars, name,
+                      timing->error);
     else if (code >= 0)
-        fprintf(stderr, "%s failed at the pivot in row %d\n", contender->name, code + 1);
+        command_error("%s: %s failed at the pivot in row %d", row.chars, name, code + 1);
     else
-        fprintf(stderr, "%s failed: %s\n", contender->name, score->status.cause);
+        command_error("%s: %s failed: %s", row.chars, name, timing->status.cause);
     return code >= FLA_SUCCESS ? EXIT_NUMERICAL : EXIT_REFUSED;
 }
 
@@ -143,134 +141,89 @@ static int worse(int status, int other)
     return max(status, other);
 }
 
-/* One line of a terminal, which NULL clears. */
-static void show_progress(const Sweep *sweep, const Run *run)
+static void measure(const Bench *bench, const Workload *workload, Run *run)
 {
-    if (!isatty(STDERR_FILENO))
-        return;
-    if (run)
-        fprintf(stderr, "[%td/%zu] %s", run - sweep->runs + 1, sweep->count,
-                describe_run(run, 1U << FIELD_OPERATION | 1U << FIELD_ORDER).letters);
-    else
-        fputs("\r\033[K", stderr);
+    const Options *options = bench->sweep.options;
+    Timing *ours = &run->comparison.timings[0];
+
+    for (ParameterIndex k = PARAMETERS; k-- > 0;)
+        parameters[k].set(run->operation, run->values[k]);
+    if (options->parameter_lists[THREADS])
+        match_openblas_threads();
+    if (options->parameter_lists[DEVICES] && run->values[DEVICES] == USE_AUTO)
+        train_device_choice(workload);
+
+    run->flops = workload_flops(workload);
+    run->comparison =
+        time_implementations(&bench->sweep.implementations, workload, (unsigned)options->repeats);
+    if (workload->gpu)
+        snprintf(run->comparison.where, sizeof run->comparison.where, "cuda:%d", bench->card);
+    if (options->wants_counters && is_ok(ours->status)) {
+        ours->status = count_call(workload);
+        run->is_counted = is_ok(ours->status);
+        ours->is_right &= run->is_counted;
+    }
+
+    /* The variant must not affect a later operation that has this one as a step. */
+    parameters[VARIANT].set(run->operation, 0);
 }
 
-static int race_and_report(const Bench *bench, const Workload *workload, Run *run)
+static int run_row(const Bench *bench, const Workload *workload, Run *run)
 {
     const Sweep *sweep = &bench->sweep;
-    const unsigned repeats = (unsigned)sweep->options->repeats;
+    const bool shows_progress = isatty(STDERR_FILENO);
     int status = EXIT_DONE;
 
-    for (KnobIndex k = KNOBS; k-- > 0;)
-        knobs[k].turn(run->operation, run->positions[k]);
-    if (sweep->options->knob_lists[THREADS])
-        match_openblas_threads();
-
-    show_progress(sweep, run);
-    run->flops = workload_flops(workload);
-    if (bench->stock) {
-        run->outcome = race_on_device(&sweep->lineup, bench->stock, repeats);
-        snprintf(run->outcome.where, sizeof run->outcome.where, "cuda:%d", chosen_card());
-    } else {
-        if (sweep->options->knob_lists[DEVICES] && run->positions[DEVICES] == DEVICES_AUTO)
-            let_library_settle(&triflame_contender, workload);
-        run->outcome = race(&sweep->lineup, workload, repeats);
-    }
-    if (sweep->options->wants_counters && is_ok(run->outcome.scores[0].status)) {
-        run->outcome.scores[0].status = count_call(&triflame_contender, workload);
-        run->is_counted = is_ok(run->outcome.scores[0].status);
-        run->outcome.scores[0].is_right &= run->is_counted;
-    }
-    show_progress(sweep, NULL);
-
-    /* A variant would reach the next operation too, if this one is a step of it. */
-    knobs[VARIANT].turn(run->operation, knobs[VARIANT].usual());
-
+    if (shows_progress)
+        fprintf(stderr, "[%td/%zu] %s", run - sweep->runs + 1, sweep->count,
+                describe_run(run, 1U << FIELD_OPERATION | 1U << FIELD_ORDER).chars);
+    measure(bench, workload, run);
+    if (shows_progress)
+        clear_progress();
     print_row(sweep, run);
     if (bench->csv)
         write_csv_rows(bench->csv, sweep, run);
-    for (unsigned c = 0; c < sweep->lineup.count; c++)
-        status = worse(status, judge(sweep, run, c));
+    for (unsigned k = 0; k < sweep->implementations.count; k++)
+        status = worse(status, report_failure(sweep, run, k));
     return status;
 }
 
-static Status make_workload(const Bench *bench, const Run *run, Workload *workload)
-{
-    const Memory *memory = bench->sweep.memory;
-
-    if (bench->stock) {
-        *workload = workload_outline(run->operation, run->is, memory);
-        return stock_supply(bench->stock, workload);
-    }
-    if (is_object(bench->given))
-        return workload_from_file(run->operation, run->is, bench->given, memory, workload);
-    return workload_create(run->operation, run->is, NULL, memory, workload);
-}
-
-/* This run, and those after it that have the same data. */
-static int run_workload(const Bench *bench, Run *first)
+static int run_sweep(Bench *bench)
 {
     const Sweep *sweep = &bench->sweep;
-    Workload workload;
-    Status memory = make_workload(bench, first, &workload);
-    int status = EXIT_DONE;
-
-    for (Run *run = first; is_ok(memory) && run < sweep->runs + sweep->count; run++) {
-        if (run > first && run->starts_workload)
-            break;
-        status = worse(status, race_and_report(bench, &workload, run));
-    }
-    memory = first_error(memory, workload_free(&workload));
-    if (is_ok(memory))
-        return status;
-    start_complaint(sweep, first);
-    fprintf(stderr, "%s\n", memory.cause);
-    return EXIT_REFUSED;
-}
-
-static int run_sweep(const Bench *bench)
-{
-    const Sweep *sweep = &bench->sweep;
+    Workload workload = {0};
+    Status memory = status_ok;
     int status = EXIT_DONE;
 
     for (Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
         if (run->starts_table)
             print_heading(sweep, run);
         if (run->starts_workload)
-            status = worse(status, run_workload(bench, run));
+            memory = input_cache_workload(&bench->inputs, run->operation, run->args, &workload);
+        if (is_ok(memory))
+            status = worse(status, run_row(bench, &workload, run));
+        else if (run->starts_workload)
+            status = command_error("%s: %s", name_for_errors(sweep, run).chars, memory.cause);
     }
     print_worst(stdout, sweep);
     fflush(stdout);
     return status;
 }
 
-static int refuse_csv(const char *path)
-{
-    fprintf(stderr, "triflame: cannot write %s: %s\n", path, strerror(errno));
-    return EXIT_REFUSED;
-}
-
-/* Whether all of it was written. */
-static bool close_csv(FILE *file)
-{
-    const bool had_error = ferror(file) != 0;
-
-    return fclose(file) == 0 && !had_error;
-}
-
 /* `stream` is the open CSV file, or NULL with the cause in errno. */
 static int run_into(Bench *bench, FILE *stream)
 {
-    const char *path = bench->sweep.options->csv_path;
+    if (stream) {
+        bench->csv = stream;
+        write_csv_heading(stream, &bench->sweep);
 
-    bench->csv = stream;
-    if (!bench->csv)
-        return refuse_csv(path);
-    write_csv_heading(bench->csv, &bench->sweep);
+        const int status = run_sweep(bench);
+        const bool had_error = ferror(stream) != 0;
 
-    const int status = run_sweep(bench);
-
-    return close_csv(bench->csv) ? status : refuse_csv(path);
+        if (fclose(stream) == 0 && !had_error)
+            return status;
+    }
+    return command_error("cannot write %s: %s", bench->sweep.options->csv_path, strerror(errno));
 }
 
 static FILE *stream_over(const Output *output)
@@ -287,45 +240,26 @@ static FILE *stream_over(const Output *output)
  * A new CSV file grows row by row, so that a sweep that is cut short leaves its figures. An
  * existing one is replaced only at the end.
  */
-static int run_with_csv(Bench *bench)
+static int run_with_files(Bench *bench)
 {
-    static Output csv;
-    static Check check;
-    const char *path = bench->sweep.options->csv_path;
+    const char *csv_path = bench->sweep.options->csv_path;
+    const bool replaces_csv = csv_path && access(csv_path, F_OK) == 0;
+    Check check = check_call("bench");
+    Output *plot = open_output(&check, bench->sweep.options->plot_path, false);
+    Output *csv = open_output(&check, replaces_csv ? csv_path : NULL, false);
 
-    if (!path)
-        return run_sweep(bench);
-    if (access(path, F_OK) != 0)
-        return run_into(bench, fopen(path, "w"));
-    check = check_call(path);
-    register_output(&csv);
-    output_open(&csv, &check, path, false);
+    if (failed(&check))
+        return EXIT_REFUSED;
 
-    const int status = failed(&check) ? EXIT_REFUSED : run_into(bench, stream_over(&csv));
+    const int status = csv_path ? run_into(bench, csv ? stream_over(csv) : fopen(csv_path, "w"))
+                                : run_sweep(bench);
 
-    output_finish(&csv);
-    return failed(&check) ? EXIT_REFUSED : status;
-}
+    finish_output(&check, csv);
+    if (plot)
+        write_chart(plot, &bench->sweep);
+    finish_output(&check, plot);
 
-static int run_with_plot(Bench *bench)
-{
-    static Output plot;
-    static Check check;
-    const char *path = bench->sweep.options->plot_path;
-    int status = EXIT_REFUSED;
-
-    if (!path)
-        return run_with_csv(bench);
-    check = check_call(path);
-    register_output(&plot);
-    output_open(&plot, &check, path, false);
-    if (!failed(&check)) {
-        status = run_with_csv(bench);
-        write_chart(&plot, &bench->sweep);
-    }
-    output_finish(&plot);
-
-    /* FLA_FAILURE means that nothing was right, which has its status already. */
+    /* The plot gives FLA_FAILURE if no result was right, and the status says that already. */
     return check.error < FLA_FAILURE ? EXIT_REFUSED : status;
 }
 
@@ -335,27 +269,16 @@ int bench_command(int argc, char **argv)
     Bench bench = {.sweep.options = &options};
     int status = read_options(argc, argv, &options);
 
-    if (status == EXIT_DONE && options.wants_help) {
-        fputs(bench_help, stdout);
-        return EXIT_DONE;
-    }
-    if (status == EXIT_DONE && options.matrix_path)
-        status = read_given_matrix(&options, &bench.given);
     if (status == EXIT_DONE)
         status = plan_sweep(&bench.sweep);
     if (status == EXIT_DONE)
-        status = line_up(&bench);
+        status = set_up(&bench);
     if (status == EXIT_DONE)
-        status = run_with_plot(&bench);
+        status = run_with_files(&bench);
 
-    const Status closed = bench.stock ? stock_close(bench.stock) : status_ok;
+    const Status closed = input_cache_close(&bench.inputs);
 
-    if (!is_ok(closed)) {
-        fprintf(stderr, "triflame: %s\n", closed.cause);
-        status = EXIT_REFUSED;
-    }
     free(bench.sweep.runs);
-    if (is_object(bench.given))
-        FLA_Obj_free(&bench.given);
-    return status;
+    free_matrix(&options.file);
+    return is_ok(closed) ? status : command_error("%s", closed.cause);
 }

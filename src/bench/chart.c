@@ -14,12 +14,12 @@ typedef struct Names {
     char **at;
 } Names;
 
-/* Each array has room for every score. */
+/* Each array has room for every timing. */
 typedef struct Chart {
     Check *check;
     const Sweep *sweep;
     unsigned varying; /* the fields that tell runs apart */
-    Field across;     /* the one of them that is x */
+    Field across;     /* the field along x */
     Scale scale;
     Names lines, places;
     size_t count;
@@ -47,8 +47,8 @@ static void free_names(Names *names)
     free(names->at);
 }
 
-/* Returns the title: the fields that are the same wherever they apply. */
-static Text sort_fields(Chart *chart)
+/* Finds the fields that vary. Returns the others as the title. */
+static Text find_varying_fields(Chart *chart)
 {
     const Sweep *sweep = chart->sweep;
     /* Unless it is given, rhs only follows the order and the operation. */
@@ -66,31 +66,32 @@ static Text sort_fields(Chart *chart)
                 continue;
             if (is_first)
                 common = describe_run(run, only);
-            else if (strcmp(common.letters, describe_run(run, only).letters) != 0)
+            else if (strcmp(common.chars, describe_run(run, only).chars) != 0)
                 chart->varying |= only;
             is_first = false;
         }
         if (!(chart->varying & only))
-            append(&title, ", ", "%s", common.letters);
+            append(&title, ", ", "%s", common.chars);
     }
     return title;
 }
 
 static void choose_x(Chart *chart)
 {
-    static const Field preferred[] = {FIELD_ORDER, FIELD_KNOB + BLOCK_SIZE, FIELD_KNOB + THREADS};
+    static const Field preferred[] = {FIELD_ORDER, FIELD_PARAMETER + BLOCK_SIZE,
+                                      FIELD_PARAMETER + THREADS};
 
     chart->across = FIELD_ORDER;
-    for (Field field = FIELD_KNOB; field < FIELDS; field++)
+    for (Field field = FIELD_PARAMETER; field < FIELDS; field++)
         chart->across = chart->varying & 1U << field ? field : chart->across;
     for (size_t k = sizeof preferred / sizeof preferred[0]; k-- > 0;)
         chart->across = chart->varying & 1U << preferred[k] ? preferred[k] : chart->across;
-    chart->scale =
-        chart->across == FIELD_ORDER ? SCALE_LOG2 : knobs[chart->across - FIELD_KNOB].scale;
+    chart->scale = chart->across == FIELD_ORDER ? SCALE_LOG2
+                                                : parameters[chart->across - FIELD_PARAMETER].scale;
 
-    /* The default block size is no number. */
+    /* The default block size has no number, so it needs an axis of names. */
     for (size_t k = 0; k < chart->sweep->count && chart->across != FIELD_ORDER; k++) {
-        if (chart->sweep->runs[k].positions[chart->across - FIELD_KNOB] == 0)
+        if (chart->sweep->runs[k].values[chart->across - FIELD_PARAMETER] == 0)
             chart->scale = SCALE_NAMED;
     }
 }
@@ -98,28 +99,28 @@ static void choose_x(Chart *chart)
 static double x_of(Chart *chart, const Run *run)
 {
     if (chart->across == FIELD_ORDER)
-        return (double)run->is.n;
+        return (double)run->args.n;
 
-    const Field knob = chart->across - FIELD_KNOB;
-    const Text name = knobs[knob].name(run->operation, run->positions[knob]);
+    const ParameterIndex parameter = chart->across - FIELD_PARAMETER;
+    const Text name = parameter_of(run, parameter);
 
     if (chart->scale != SCALE_NAMED)
-        return (double)run->positions[knob];
-    return (double)index_of(chart->check, &chart->places,
-                            name.letters[0] ? name.letters : "default");
+        return (double)run->values[parameter];
+    return (double)index_of(chart->check, &chart->places, name.chars[0] ? name.chars : "default");
 }
 
 static void add_sample(Chart *chart, const Run *run, unsigned c)
 {
-    /* Of the knobs, only the threads reach a peer. */
-    const unsigned felt = c == 0 ? ~0U : fields_from(FIELD_OPERATION, FIELD_KNOB + THREADS);
-    const Text fields = describe_run(run, chart->varying & felt & ~(1U << chart->across));
+    /* Of the parameters, only the threads affect a peer. */
+    const unsigned relevant =
+        c == 0 ? ~0U : fields_from(FIELD_OPERATION, FIELD_PARAMETER + THREADS);
+    const Text fields = describe_run(run, chart->varying & relevant & ~(1U << chart->across));
     Text name = {""};
 
-    if (chart->sweep->lineup.count > 1 || !fields.letters[0])
-        append(&name, "", "%s", chart->sweep->lineup.contenders[c]->title);
-    append(&name, ": ", "%s", fields.letters);
-    chart->samples[chart->count++] = (Sample){index_of(chart->check, &chart->lines, name.letters),
+    if (chart->sweep->implementations.count > 1 || !fields.chars[0])
+        append(&name, "", "%s", chart->sweep->implementations.at[c]->title);
+    append(&name, ": ", "%s", fields.chars);
+    chart->samples[chart->count++] = (Sample){index_of(chart->check, &chart->lines, name.chars),
                                               x_of(chart, run), gigaflops(run, c)};
 }
 
@@ -133,7 +134,7 @@ static int compare_samples(const void *left, const void *right)
     return (a->x > b->x) - (a->x < b->x);
 }
 
-/* A peer runs again beside each variant. Where samples coincide like that, the best is drawn. */
+/* A peer runs again beside each variant. Of samples with the same line and x, the best is drawn. */
 static void join_samples(Chart *chart)
 {
     size_t used = 0;
@@ -155,12 +156,12 @@ static void join_samples(Chart *chart)
 static void draw(Output *output, Chart *chart)
 {
     const Sweep *sweep = chart->sweep;
-    const Text title = sort_fields(chart);
+    const Text title = find_varying_fields(chart);
 
     choose_x(chart);
-    for (unsigned c = 0; c < sweep->lineup.count; c++) {
+    for (unsigned c = 0; c < sweep->implementations.count; c++) {
         for (size_t k = 0; k < sweep->count && !failed(chart->check); k++) {
-            if (sweep->runs[k].outcome.scores[c].is_right)
+            if (sweep->runs[k].comparison.timings[c].is_right)
                 add_sample(chart, &sweep->runs[k], c);
         }
     }
@@ -170,9 +171,10 @@ static void draw(Output *output, Chart *chart)
         return;
     join_samples(chart);
 
-    const char *label = chart->across == FIELD_ORDER ? "n" : knobs[chart->across - FIELD_KNOB].noun;
+    const char *label =
+        chart->across == FIELD_ORDER ? "n" : parameters[chart->across - FIELD_PARAMETER].noun;
 
-    plot_write(output, &(Plot){title.letters,
+    plot_write(output, &(Plot){title.chars,
                                {label, chart->scale, (const char *const *)chart->places.at},
                                {"GFLOP/s", SCALE_FROM_ZERO, NULL},
                                chart->lines.count,
@@ -181,7 +183,7 @@ static void draw(Output *output, Chart *chart)
 
 void write_chart(Output *output, const Sweep *sweep)
 {
-    const size_t room = sweep->count * sweep->lineup.count;
+    const size_t room = sweep->count * sweep->implementations.count;
     Chart chart = {.check = output->check,
                    .sweep = sweep,
                    .lines.at = calloc(room, sizeof(char *)),

@@ -2,10 +2,10 @@
 #ifndef TRIFLAME_BENCH_CHART_H
 #define TRIFLAME_BENCH_CHART_H
 
+#include "base/output.h"
 #include "bench/sweep.h"
-#include "io/output.h"
 
-/* Only right results are drawn. With none, it fails the output's check. */
+/* Only right results are drawn. If there are none, this fails the output's check. */
 void write_chart(Output *output, const Sweep *sweep);
 
 #endif

@@ -14,8 +14,8 @@ typedef enum Field {
     FIELD_BANDWIDTH,
     FIELD_ORDER,
     FIELD_RHS,
-    FIELD_KNOB, /* the first of them */
-    FIELDS = FIELD_KNOB + KNOBS
+    FIELD_PARAMETER, /* the first parameter */
+    FIELDS = FIELD_PARAMETER + PARAMETERS
 } Field;
 
 /* A set of fields has a bit for each. This is those from `first` to `last`. */
@@ -24,12 +24,12 @@ static inline unsigned fields_from(Field first, Field last)
     return (2U << last) - (1U << first);
 }
 
-/* All but the knobs that the options leave alone. */
+/* All the fields, except for parameters whose option was not given. */
 unsigned fields_in_use(const Options *options);
 
 bool field_applies(const Run *run, Field field);
 
-/* Those of the fields that apply, such as "trinv, double, lower, n = 512, variant 2". */
+/* Describes those of the fields that apply, as in "trinv, double, lower, n = 512, variant 2". */
 Text describe_run(const Run *run, unsigned fields);
 
 #endif

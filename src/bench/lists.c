@@ -1,6 +1,6 @@
 #include "bench/lists.h"
 
-#include <ctype.h>
+#include "cli/options.h"
 
 void append(Text *text, const char *separator, const char *format, ...)
 {
@@ -8,14 +8,14 @@ void append(Text *text, const char *separator, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(more.letters, sizeof more.letters, format, arguments);
+    vsnprintf(more.chars, sizeof more.chars, format, arguments);
     va_end(arguments);
 
-    const size_t used = strlen(text->letters);
+    const size_t used = strlen(text->chars);
 
-    if (more.letters[0])
-        snprintf(text->letters + used, sizeof text->letters - used, "%s%.*s", used ? separator : "",
-                 (int)(sizeof text->letters - 1 - used), more.letters);
+    if (more.chars[0])
+        snprintf(text->chars + used, sizeof text->chars - used, "%s%.*s", used ? separator : "",
+                 (int)(sizeof text->chars - 1 - used), more.chars);
 }
 
 bool take_item(const char **list, char separator, Text *item)
@@ -25,7 +25,7 @@ bool take_item(const char **list, char separator, Text *item)
 
     const char *end = strchrnul(*list, separator);
 
-    snprintf(item->letters, sizeof item->letters, "%.*s", (int)(end - *list), *list);
+    snprintf(item->chars, sizeof item->chars, "%.*s", (int)(end - *list), *list);
     *list = *end ? end + 1 : NULL;
     return true;
 }
@@ -47,14 +47,6 @@ bool add_value(Values *values, dim_t value)
     return true;
 }
 
-bool parse_number(const char *text, dim_t least, dim_t largest, dim_t *number)
-{
-    char *end = NULL;
-
-    *number = strtoul(text, &end, 10);
-    return isdigit((unsigned char)*text) && *end == '\0' && *number >= least && *number <= largest;
-}
-
 static bool add_doublings(Values *values, dim_t first, dim_t last, bool with_odd_ones)
 {
     for (dim_t n = first; n < last; n *= 2) {
@@ -73,7 +65,7 @@ bool add_range(Values *values, const char *text, dim_t largest, bool with_odd_on
     unsigned count = 0;
 
     for (Text item; take_item(&text, ':', &item); count++) {
-        if (count == 3 || !parse_number(item.letters, 1, largest, &numbers[count]))
+        if (count == 3 || !parse_number(item.chars, 1, largest, &numbers[count]))
             return false;
     }
 

@@ -1,196 +1,184 @@
-/* Threaded OpenBLAS as a contender: loaded as a program would, and called as Fortran would. */
-#include "backends/cpu/openblas.h"
-
+/* Threaded OpenBLAS as a peer. It is loaded as a program loads it, and called as Fortran calls it.
+ */
 #include <dlfcn.h>
+#include <signal.h>
 
-#include "bench/contender.h"
+#include "base/address_space.h"
+#include "base/affinity.h"
+#include "bench/implementation.h"
 
-/* The length of uplo comes last: some of these are in Fortran proper, and the others ignore it. */
-typedef void LapackInPlace(const char *uplo, const int *n, void *a, const int *lda, int *info,
-                           size_t);
-typedef void LapackPotrs(const char *uplo, const int *n, const int *nrhs, const void *a,
-                         const int *lda, void *b, const int *ldb, int *info, size_t);
-
-/* Fortran takes everything by address. */
-typedef struct Arguments {
-    void *routine, *second_routine;
-    Letters is;
-    int m, n; /* of X */
-    int rhs, bandwidth, lda, ldb;
-    size_t column_bytes;
-    Number alpha, beta;
-    const void *a, *b;
-    void *x;
-    int info;
-} Arguments;
-
-static const int unit_stride = 1;
-
-static void trtri(Arguments *p)
-{
-    ((FortranTrtri *)p->routine)(&p->is.uplo, &p->is.diag, &p->n, p->x, &p->m, &p->info);
-}
-
-static void trxm(Arguments *p)
-{
-    ((FortranTrxm *)p->routine)(&p->is.side, &p->is.uplo, &p->is.trans, &p->is.diag, &p->m, &p->n,
-                                &p->alpha, p->a, &p->lda, p->x, &p->m);
-}
-
-static void trxv(Arguments *p)
-{
-    ((FortranTrxv *)p->routine)(&p->is.uplo, &p->is.trans, &p->is.diag, &p->m, p->a, &p->lda, p->x,
-                                &unit_stride);
-}
-
-static void gemm(Arguments *p)
-{
-    ((FortranGemm *)p->routine)(&p->is.trans, "N", &p->m, &p->n, &p->m, &p->alpha, p->a, &p->lda,
-                                p->b, &p->ldb, &p->beta, p->x, &p->m);
-}
-
-static void gemv(Arguments *p)
-{
-    ((FortranGemv *)p->routine)(&p->is.trans, &p->m, &p->m, &p->alpha, p->a, &p->lda, p->b,
-                                &unit_stride, &p->beta, p->x, &unit_stride);
-}
-
-/* BLAS takes one column at a time. */
-static void tbsv(Arguments *p)
-{
-    for (int j = 0; j < p->n; j++)
-        ((FortranTbsv *)p->routine)(&p->is.uplo, &p->is.trans, &p->is.diag, &p->m, &p->bandwidth,
-                                    p->a, &p->lda, (char *)p->x + (size_t)j * p->column_bytes,
-                                    &unit_stride);
-}
-
-static void in_place(Arguments *p)
-{
-    ((LapackInPlace *)p->routine)(&p->is.uplo, &p->n, p->x, &p->m, &p->info, 1);
-}
-
-static void twice_in_place(Arguments *p)
-{
-    in_place(p);
-    if (p->info == 0)
-        ((LapackInPlace *)p->second_routine)(&p->is.uplo, &p->n, p->x, &p->m, &p->info, 1);
-}
-
-static void potrs(Arguments *p)
-{
-    ((LapackPotrs *)p->routine)(&p->is.uplo, &p->m, &p->n, p->a, &p->lda, p->x, &p->m, &p->info, 1);
-}
-
-static void rank_k(Arguments *p)
-{
-    ((FortranHerk *)p->routine)(&p->is.uplo, &p->is.trans, &p->n, &p->rhs, &p->alpha, p->b, &p->ldb,
-                                &p->beta, p->x, &p->m);
-}
-
-static void hemm(Arguments *p)
-{
-    ((FortranHemm *)p->routine)(&p->is.side, &p->is.uplo, &p->m, &p->n, &p->alpha, p->a, &p->lda,
-                                p->b, &p->ldb, &p->beta, p->x, &p->m);
-}
-
-typedef struct Call {
-    const char *routine;
-    void (*call)(Arguments *p);
-    const char *real_routine; /* if it has another name for real numbers */
-    const char *second_routine;
-} Call;
-
-static const Call calls[OPERATIONS] = {
-    [TRINV] = {.routine = "trtri", .call = trtri},
-    [TRSM] = {.routine = "trsm", .call = trxm},
-    [TRSV] = {.routine = "trsv", .call = trxv},
-    [TRMM] = {.routine = "trmm", .call = trxm},
-    [TRMV] = {.routine = "trmv", .call = trxv},
-    [GEMM] = {.routine = "gemm", .call = gemm},
-    [GEMV] = {.routine = "gemv", .call = gemv},
-    [TBSV] = {.routine = "tbsv", .call = tbsv},
-    [CHOL] = {.routine = "potrf", .call = in_place},
-    [CHOL_SOLVE] = {.routine = "potrs", .call = potrs},
-    [TTMM] = {.routine = "lauum", .call = in_place},
-    [SPDINV] = {.routine = "potrf", .call = twice_in_place, .second_routine = "potri"},
-    [HERK] = {.routine = "herk", .call = rank_k, .real_routine = "syrk"},
-    [SYRK] = {.routine = "syrk", .call = rank_k},
-    [HEMM] = {.routine = "hemm", .call = hemm, .real_routine = "symm"},
-    [QR_PANEL_SPLIT] = {.routine = "trtri", .call = trtri},
+enum {
+    CODE_BYTES = 96 << 20, /* for OpenBLAS and the libraries that it needs */
+    STACK_BYTES = 8 << 20,
+    MAX_ARGUMENTS = 13
 };
 
-static Arguments arguments;
+/* X is M by N, with no gaps. K is the rank of an update. */
+typedef enum Argument {
+    LENGTH, /* of a letter; Fortran proper expects these after the visible arguments */
+    SIDE,
+    UPLO,
+    TRANS,
+    NO_TRANS,
+    DIAG,
+    M,
+    N,
+    K,
+    BAND,
+    ALPHA,
+    BETA,
+    A,
+    LDA,
+    B,
+    LDB,
+    X,
+    STRIDE,
+    INFO,
+    ARGUMENTS
+} Argument;
+
+typedef struct Routine {
+    const char *name;
+    Argument arguments[MAX_ARGUMENTS];
+    const char *real_name; /* if it has another name for real numbers */
+    bool takes_one_column; /* so it is called once for each column of X */
+} Routine;
+
+static const Routine routines[] = {
+    {"trtri", .arguments = {UPLO, DIAG, N, X, M, INFO}},
+    {"trsm", .arguments = {SIDE, UPLO, TRANS, DIAG, M, N, ALPHA, A, LDA, X, M}},
+    {"trmm", .arguments = {SIDE, UPLO, TRANS, DIAG, M, N, ALPHA, A, LDA, X, M}},
+    {"trsv", .arguments = {UPLO, TRANS, DIAG, M, A, LDA, X, STRIDE}},
+    {"trmv", .arguments = {UPLO, TRANS, DIAG, M, A, LDA, X, STRIDE}},
+    {"gemm", .arguments = {TRANS, NO_TRANS, M, N, M, ALPHA, A, LDA, B, LDB, BETA, X, M}},
+    {"gemv", .arguments = {TRANS, M, M, ALPHA, A, LDA, B, STRIDE, BETA, X, STRIDE}},
+    {"tbsv", {UPLO, TRANS, DIAG, M, BAND, A, LDA, X, STRIDE}, .takes_one_column = true},
+    {"potrf", .arguments = {UPLO, N, X, M, INFO}},
+    {"potri", .arguments = {UPLO, N, X, M, INFO}},
+    {"lauum", .arguments = {UPLO, N, X, M, INFO}},
+    {"potrs", .arguments = {UPLO, M, N, A, LDA, X, M, INFO}},
+    {"syrk", .arguments = {UPLO, TRANS, N, K, ALPHA, B, LDB, BETA, X, M}},
+    {"herk", {UPLO, TRANS, N, K, ALPHA, B, LDB, BETA, X, M}, .real_name = "syrk"},
+    {"hemm", {SIDE, UPLO, M, N, ALPHA, A, LDA, B, LDB, BETA, X, M}, .real_name = "symm"},
+};
+
+/*
+ * Every argument is an address or a length, and a routine ignores those beyond its own. So one type
+ * serves for all routines.
+ */
+typedef uintptr_t Word;
+typedef void Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+
 static void *library;
 
-/* OpenBLAS would hang if the matrices left no room for its buffers, so it maps them first. */
+/* The current workload's calls. */
+static struct {
+    const Routine *routines[MAX_ROUTINES];
+    Function *functions[MAX_ROUTINES];
+    Word words[ARGUMENTS];
+    int integers[ARGUMENTS];
+    Letters letters;
+    Number alpha, beta;
+} call;
+
+/* OpenBLAS hangs if there is no room for its buffers, so they are mapped before the matrices are.
+ */
 static Status open_library(unsigned threads)
 {
     static unsigned most_threads;
-    void *handle = NULL;
+    const size_t most = max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
+    sigset_t all;
+    sigset_t signals;
 
     if (threads <= most_threads)
         return status_ok;
+    if (free_address_space() < CODE_BYTES + (most + 1) * (OPENBLAS_BUFFER_BYTES + STACK_BYTES))
+        return (Status){FLA_OUT_OF_MEMORY,
+                        "out of memory: there is no room for OpenBLAS and its buffers"};
 
-    const Status status = openblas_open_shared(threads, &handle);
+    /* Its threads inherit both masks. */
+    const cpu_set_t affinity = widen_affinity();
 
-    if (!is_ok(status))
-        return status;
-    library = handle;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &signals);
+    library = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    restore_affinity(&affinity);
+    if (!library)
+        return (Status){FLA_BLAS_UNAVAILABLE, dlerror()};
     most_threads = threads;
 
-    FortranFactor *potrf = dlsym(library, "dpotrf_");
+    void (*potrf)(const char *, int *, double *, int *, int *) = dlsym(library, "dpotrf_");
 
     if (potrf)
-        potrf("L", &unit_stride, &(double){1}, &unit_stride, &(int){0});
+        potrf("L", &(int){1}, &(double){1}, &(int){1}, &(int){0});
     return status_ok;
 }
 
-static void *typed_routine(char type, const char *routine)
+static bool find_routine(const char *name, FLA_Datatype type, unsigned place)
 {
-    char name[16];
+    for (const Routine *row = routines; row < routines + sizeof routines / sizeof *row; row++) {
+        char symbol[16];
 
-    snprintf(name, sizeof name, "%c%s_", type, routine);
-    return dlsym(library, name);
+        if (strcmp(row->name, name) != 0)
+            continue;
+        snprintf(symbol, sizeof symbol, "%c%s_", call.letters.type,
+                 row->real_name && !is_complex(type) ? row->real_name : name);
+        call.routines[place] = row;
+        call.functions[place] = dlsym(library, symbol);
+    }
+    return call.functions[place] != NULL;
 }
 
 static Status prepare(const Workload *workload)
 {
-    const Letters is = letters_of(workload->is);
-    const Call *call = &calls[workload->index];
-    const char *routine =
-        call->real_routine && !is_complex(workload->is.type) ? call->real_routine : call->routine;
-    const char *second = call->second_routine ? call->second_routine : routine;
-    const Status status = open_library(1);
+    const Case args = workload->args;
+    const char *const *names = workload->operation->routines;
+    const dim_t integers[ARGUMENTS] = {
+        [M] = workload->X.m,    [N] = workload->X.n,    [K] = args.rhs, [BAND] = args.bandwidth,
+        [LDA] = workload->A.cs, [LDB] = workload->B.cs, [STRIDE] = 1};
+    const void *const addresses[ARGUMENTS] = {
+        [SIDE] = &call.letters.side,   [UPLO] = &call.letters.uplo,
+        [TRANS] = &call.letters.trans, [NO_TRANS] = "N",
+        [DIAG] = &call.letters.diag,   [ALPHA] = &call.alpha,
+        [BETA] = &call.beta,           [A] = workload->A.memory,
+        [B] = workload->B.memory};
+    Status status = open_library(1);
 
-    if (!is_ok(status))
-        return status;
-    arguments = (Arguments){.routine = typed_routine(is.type, routine),
-                            .second_routine = typed_routine(is.type, second),
-                            .is = is,
-                            .m = (int)workload->X.m,
-                            .n = (int)workload->X.n,
-                            .rhs = (int)workload->is.rhs,
-                            .bandwidth = (int)workload->is.bandwidth,
-                            .lda = (int)workload->A.cs,
-                            .ldb = (int)workload->B.cs,
-                            .column_bytes = workload->X.m * type_size(workload->is.type),
-                            .alpha = number_as(workload->is.type, one),
-                            .beta = number_as(workload->is.type, zero),
-                            .a = workload->A.memory,
-                            .b = workload->B.memory};
-    if (arguments.routine && arguments.second_routine)
-        return status_ok;
-    return (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
+    memset(&call, 0, sizeof call);
+    call.letters = letters_of(args);
+    call.alpha = number_as(args.type, one);
+    call.beta = number_as(args.type, zero);
+    for (Argument k = 0; k < ARGUMENTS; k++) {
+        call.integers[k] = (int)integers[k];
+        call.words[k] = (Word)(addresses[k] ? addresses[k] : &call.integers[k]);
+    }
+    call.words[LENGTH] = 1;
+    for (unsigned k = 0; names[k] && is_ok(status); k++) {
+        if (!find_routine(names[k], args.type, k))
+            status = (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
+    }
+    return status;
 }
 
-static Status solve(const Workload *workload, void *x)
+static Status run(const Workload *workload, void *x)
 {
-    arguments.x = x;
-    calls[workload->index].call(&arguments);
-    return status_of_info(arguments.info);
+    const Word *w = call.words;
+
+    call.integers[INFO] = 0;
+    for (unsigned k = 0; k < MAX_ROUTINES && call.routines[k] && call.integers[INFO] == 0; k++) {
+        const Argument *a = call.routines[k]->arguments;
+
+        for (dim_t j = 0; j < (call.routines[k]->takes_one_column ? workload->X.n : 1); j++) {
+            call.words[X] = (Word)x + j * workload->X.m * type_size(workload->X.type);
+            call.functions[k](w[a[0]], w[a[1]], w[a[2]], w[a[3]], w[a[4]], w[a[5]], w[a[6]],
+                              w[a[7]], w[a[8]], w[a[9]], w[a[10]], w[a[11]], w[a[12]]);
+        }
+    }
+    return status_of_info(call.integers[INFO]);
 }
 
-const Contender openblas_contender = {"openblas", "OpenBLAS", prepare, solve, NULL};
+const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, run, NULL};
 
 int match_openblas_threads(void)
 {

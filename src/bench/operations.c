@@ -1,6 +1,97 @@
 #include "bench/operations.h"
 
-#include <string.h>
+#include "base/object.h"
+
+static FLA_Error trinv(const Case *args, const Operands *on)
+{
+    return FLA_Trinv(args->uplo, args->diag, on->X);
+}
+
+static FLA_Error trsm(const Case *args, const Operands *on)
+{
+    return FLA_Trsm(args->side, args->uplo, args->trans, args->diag, FLA_ONE, on->A, on->X);
+}
+
+static FLA_Error trsv(const Case *args, const Operands *on)
+{
+    return FLA_Trsv(args->uplo, args->trans, args->diag, on->A, on->X);
+}
+
+static FLA_Error trmm(const Case *args, const Operands *on)
+{
+    return FLA_Trmm(args->side, args->uplo, args->trans, args->diag, FLA_ONE, on->A, on->X);
+}
+
+static FLA_Error trmv(const Case *args, const Operands *on)
+{
+    return FLA_Trmv(args->uplo, args->trans, args->diag, on->A, on->X);
+}
+
+static FLA_Error gemm(const Case *args, const Operands *on)
+{
+    return FLA_Gemm(args->trans, FLA_NO_TRANSPOSE, FLA_ONE, on->A, on->B, FLA_ZERO, on->X);
+}
+
+static FLA_Error gemv(const Case *args, const Operands *on)
+{
+    return FLA_Gemv(args->trans, FLA_ONE, on->A, on->B, FLA_ZERO, on->X);
+}
+
+static FLA_Error tbsv(const Case *args, const Operands *on)
+{
+    return FLA_Tbsv(args->uplo, args->trans, args->diag, on->A, on->X);
+}
+
+static FLA_Error chol(const Case *args, const Operands *on)
+{
+    return FLA_Chol(args->uplo, on->X);
+}
+
+static FLA_Error chol_solve(const Case *args, const Operands *on)
+{
+    return FLA_Chol_solve(args->uplo, on->A, on->X, on->X);
+}
+
+static FLA_Error ttmm(const Case *args, const Operands *on)
+{
+    return FLA_Ttmm(args->uplo, on->X);
+}
+
+static FLA_Error spdinv(const Case *args, const Operands *on)
+{
+    return FLA_SPDinv(args->uplo, on->X);
+}
+
+static FLA_Error herk(const Case *args, const Operands *on)
+{
+    return FLA_Herk(args->uplo, args->trans, FLA_ONE, on->B, FLA_ZERO, on->X);
+}
+
+static FLA_Error syrk(const Case *args, const Operands *on)
+{
+    return FLA_Syrk(args->uplo, args->trans, FLA_ONE, on->B, FLA_ZERO, on->X);
+}
+
+static FLA_Error hemm(const Case *args, const Operands *on)
+{
+    return FLA_Hemm(args->side, args->uplo, FLA_ONE, on->A, on->B, FLA_ZERO, on->X);
+}
+
+/* The call destroys its panel, so it gets a copy of X. A lower triangle is passed transposed. */
+static FLA_Error qr_panel_split(const Case *args, const Operands *on)
+{
+    const Tile result =
+        args->uplo == FLA_UPPER_TRIANGULAR ? tile_of(on->X) : tile_transposed(tile_of(on->X));
+    Tile block = result;
+
+    block.memory = on->scratch.base->buffer;
+
+    const FLA_Error status = FLA_Copy(on->X, on->scratch);
+
+    return status == FLA_SUCCESS
+               ? FLA_QR_panel_split(object_over(block, &(Base){0}), object_over(result, &(Base){0}))
+               : status;
+}
 
 enum {
     LIKE_TRSV = TAKES_UPLO | TAKES_TRANS | TAKES_DIAG,
@@ -8,42 +99,67 @@ enum {
     LIKE_HERK = TAKES_UPLO | TAKES_TRANS | TAKES_RHS
 };
 
-const Operation operations[OPERATIONS] = {
-    [TRINV] = {"trinv", "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3,
-               TAKES_UPLO | TAKES_DIAG},
-    [TRSM] = {"trsm", "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM},
-    [TRSV] = {"trsv", "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV},
-    [TRMM] = {"trmm", "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM},
-    [TRMV] = {"trmv", "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV},
-    [GEMM] = {"gemm", "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS | TAKES_RHS},
-    [GEMV] = {"gemv", "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS},
-    [TBSV] = {"tbsv", "A X = B", BANDED, PANEL, PANEL, X_STARTS_AS_B, 1,
-              LIKE_TRSV | TAKES_RHS | TAKES_BANDWIDTH},
-    [CHOL] = {"chol", "X X^H = A", HERMITIAN_HALF, ABSENT, CHOLESKY_FACTOR, X_STARTS_AS_A, 1.0 / 3,
-              TAKES_UPLO},
-    [CHOL_SOLVE] = {"chol_solve", "A A^H X = B", CHOLESKY_FACTOR, PANEL, PANEL, X_STARTS_AS_B, 2,
-                    TAKES_UPLO | TAKES_RHS},
-    [TTMM] = {"ttmm", "A^H A = X", CHOLESKY_FACTOR, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1.0 / 3,
-              TAKES_UPLO},
-    [SPDINV] = {"spdinv", "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1,
-                TAKES_UPLO},
-    [HERK] = {"herk", "B B^H = X", ABSENT, PANEL, HERMITIAN_HALF, X_IS_OUTPUT, 1, LIKE_HERK},
-    [SYRK] = {"syrk", "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK},
-    [HEMM] = {"hemm", "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2,
-              TAKES_SIDE | TAKES_UPLO | TAKES_RHS},
-    [QR_PANEL_SPLIT] = {"qr_panel_split", "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
-                        1.0 / 3, TAKES_UPLO},
+const Operation operations[MAX_OPERATIONS + 1] = {
+    {"trinv", trinv, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3,
+     TAKES_UPLO | TAKES_DIAG, .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true},
+    {"trsm", trsm, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
+     .routines = {"trsm"}, .steps = {"trsm"}},
+    {"trsv", trsv, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
+     .routines = {"trsv"}, .steps = {"trsv"}},
+    {"trmm", trmm, "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
+     .routines = {"trmm"}},
+    {"trmv", trmv, "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
+     .routines = {"trmv"}},
+    {"gemm", gemm, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS | TAKES_RHS,
+     .routines = {"gemm"}},
+    {"gemv", gemv, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS,
+     .routines = {"gemv"}},
+    {"tbsv", tbsv, "A X = B", BANDED, PANEL, PANEL, X_STARTS_AS_B, 1,
+     LIKE_TRSV | TAKES_RHS | TAKES_BANDWIDTH, .routines = {"tbsv"}},
+    {"chol", chol, "X X^H = A", HERMITIAN_HALF, ABSENT, CHOLESKY_FACTOR, X_STARTS_AS_A, 1.0 / 3,
+     TAKES_UPLO, .routines = {"potrf"}, .steps = {"chol"}, .returns_pivot = true},
+    {"chol_solve", chol_solve, "A A^H X = B", CHOLESKY_FACTOR, PANEL, PANEL, X_STARTS_AS_B, 2,
+     TAKES_UPLO | TAKES_RHS, .routines = {"potrs"}, .steps = {"trsm"}},
+    {"ttmm", ttmm, "A^H A = X", CHOLESKY_FACTOR, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1.0 / 3,
+     TAKES_UPLO, .routines = {"lauum"}, .steps = {"ttmm"}},
+    {"spdinv", spdinv, "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1,
+     TAKES_UPLO, .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"},
+     .returns_pivot = true},
+    {"herk", herk, "B B^H = X", ABSENT, PANEL, HERMITIAN_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
+     .routines = {"herk"}},
+    {"syrk", syrk, "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
+     .routines = {"syrk"}},
+    {"hemm", hemm, "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2,
+     TAKES_SIDE | TAKES_UPLO | TAKES_RHS, .routines = {"hemm"}},
+    {"qr_panel_split", qr_panel_split, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
+     1.0 / 3, TAKES_UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true},
 };
 
-static const char *const lapack_names[OPERATIONS] = {
-    [TRINV] = "trtri", [CHOL] = "potrf", [CHOL_SOLVE] = "potrs", [TTMM] = "lauum"};
-
-OperationIndex operation_named(const char *name)
+const Operation *operation_named(const char *name)
 {
-    for (OperationIndex k = 0; k < OPERATIONS; k++) {
-        if (strcmp(name, operations[k].name) == 0 ||
-            (lapack_names[k] && strcmp(name, lapack_names[k]) == 0))
-            return k;
+    const Operation *by_routine = NULL;
+
+    for (const Operation *operation = operations; operation->name; operation++) {
+        if (strcmp(name, operation->name) == 0)
+            return operation;
+        if (!by_routine && strcmp(name, operation->routines[0]) == 0)
+            by_routine = operation;
     }
-    return OPERATIONS;
+    return by_routine;
+}
+
+Case complete_case(const Operation *operation, Case args)
+{
+    if (!(operation->takes & TAKES_BANDWIDTH))
+        args.bandwidth = args.n - 1;
+    if (!(operation->takes & TAKES_RHS))
+        args.rhs = operation->b == ABSENT ? 0 : 1;
+    else if (args.rhs == 0)
+        args.rhs = operation->a == BANDED ? 1 : args.n;
+
+    /* A rank-k update has only one way to transpose. */
+    if (operation->a == ABSENT && args.trans != FLA_NO_TRANSPOSE)
+        args.trans = operation->x == HERMITIAN_HALF && is_complex(args.type) ? FLA_CONJ_TRANSPOSE
+                                                                             : FLA_TRANSPOSE;
+    return args;
 }

@@ -1,27 +1,10 @@
-/* What the benchmark knows of each operation, whoever computes it. */
+/* All that the benchmark knows of each operation. */
 #ifndef TRIFLAME_BENCH_OPERATIONS_H
 #define TRIFLAME_BENCH_OPERATIONS_H
 
-/* Each contender has a table of calls in this order. */
-typedef enum OperationIndex {
-    TRINV,
-    TRSM,
-    TRSV,
-    TRMM,
-    TRMV,
-    GEMM,
-    GEMV,
-    TBSV,
-    CHOL,
-    CHOL_SOLVE,
-    TTMM,
-    SPDINV,
-    HERK,
-    SYRK,
-    HEMM,
-    QR_PANEL_SPLIT,
-    OPERATIONS
-} OperationIndex;
+#include <stdbool.h>
+
+#include "FLAME.h"
 
 /* An operation reads a square A, a panel B, or both, and leaves its result in X. */
 typedef enum Structure {
@@ -41,7 +24,7 @@ typedef enum Start {
     X_STARTS_AS_B
 } Start;
 
-/* The options that mean something to an operation. */
+/* The options that apply to an operation. */
 enum {
     TAKES_SIDE = 1,
     TAKES_UPLO = 2,
@@ -51,18 +34,53 @@ enum {
     TAKES_BANDWIDTH = 32
 };
 
+/* The arguments of one call, without its matrices. */
+typedef struct Case {
+    FLA_Datatype type;
+    FLA_Side side;
+    FLA_Uplo uplo;
+    FLA_Trans trans;
+    FLA_Diag diag;
+    dim_t n;
+    dim_t bandwidth; /* the diagonals beside the main one */
+    dim_t rhs;       /* 0 for the operation's default */
+} Case;
+
+typedef struct Operands {
+    FLA_Obj A, B, X;
+    FLA_Obj scratch; /* shaped like X, if the operation needs it */
+} Operands;
+
+enum {
+    MAX_OPERATIONS = 64,
+    MAX_ROUTINES = 2,
+    MAX_STEPS = 3
+};
+
 typedef struct Operation {
     const char *name;
+    FLA_Error (*call)(const Case *args, const Operands *on); /* Triflame's */
     const char *equation; /* that a right result satisfies, on the left and with no transpose */
     Structure a, b, x;
     Start start;
     double flops; /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
     unsigned takes;
+
+    /* These two lists end with NULL. */
+    const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, which the peers call in turn */
+    const char *steps[MAX_STEPS + 1];       /* the library's operations whose variants it uses */
+
+    bool returns_pivot; /* Triflame waits for a device in order to return a failed pivot's row */
+    bool needs_scratch; /* such an operation runs only on host memory */
 } Operation;
 
-extern const Operation operations[OPERATIONS];
+/* The table ends with an empty row. */
+extern const Operation operations[];
 
-/* By its name here or in LAPACK. OPERATIONS if there is none. */
-OperationIndex operation_named(const char *name);
+/* Finds an operation by its name, or else by its first routine. NULL if there is none. */
+const Operation *operation_named(const char *name);
+
+/* Sets the bandwidth, rhs and transpose to those that the operation really uses. */
+Case complete_case(const Operation *operation, Case args);
 
 #endif

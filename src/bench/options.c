@@ -2,18 +2,21 @@
 
 #include <ctype.h>
 
-#include "bench/race.h"
-#include "cli/cli.h"
+#include "bench/timing.h"
+#include "cli/matrices.h"
+#include "cli/options.h"
 #include "cli/plot.h"
 
-const char bench_help[] =
+/* The operations are listed between these two. */
+static const char help_start[] =
     "Usage: triflame bench OP... [OPTION...]\n"
     "\n"
     "Times each OP beside cuBLAS/cuSOLVER and threaded OpenBLAS, on data in host\n"
     "or device memory, and checks the results. The exit status is 1 if one is wrong.\n"
     "\n"
-    "OP is trinv (or trtri), trsm, trsv, trmm, trmv, gemm, gemv, tbsv, chol,\n"
-    "chol_solve, ttmm, spdinv, herk, syrk, hemm or qr_panel_split.\n"
+    "OP is one of these, or its name in LAPACK, such as trtri:";
+
+static const char help_end[] =
     "It ignores the options that mean nothing to it.\n"
     "\n"
     "  --sizes N,...      orders of the matrix (256,1024,4096)\n"
@@ -51,7 +54,21 @@ const char bench_help[] =
     "  triflame bench chol --variants all --block-sizes 64:512 --plot chol.svg\n"
     "  triflame bench trsm --type all --cases all --sizes 32:512\n";
 
-/* Each parser says whether it understood all of its text. */
+enum {
+    HELP_BYTES = sizeof help_start + sizeof help_end + MAX_OPERATIONS * 32UL,
+    NAMES_PER_LINE = 8
+};
+
+static void make_help(char help[HELP_BYTES])
+{
+    char *end = stpcpy(help, help_start);
+
+    for (int k = 0; operations[k].name; k++)
+        end += snprintf(end, 32, "%s %.28s", k % NAMES_PER_LINE ? "" : "\n ", operations[k].name);
+    snprintf(end, sizeof help_end + 1, "\n%s", help_end);
+}
+
+/* The values are `first` plus the places of the list's items among the letters. */
 static bool parse_letters(const char *list, const char *letters, dim_t first, Values *values)
 {
     const bool is_all = strcmp(list, "all") == 0;
@@ -60,34 +77,66 @@ static bool parse_letters(const char *list, const char *letters, dim_t first, Va
     for (size_t k = 0; is_all && letters[k]; k++)
         add_value(values, first + k);
     for (Text item; !is_all && take_item(&list, ',', &item);) {
-        const char *found = strchr(letters, tolower((unsigned char)item.letters[0]));
+        const char *found = strchr(letters, tolower((unsigned char)item.chars[0]));
 
-        if (strlen(item.letters) != 1 || !found ||
+        if (strlen(item.chars) != 1 || !found ||
             !add_value(values, first + (dim_t)(found - letters)))
             return false;
     }
     return true;
 }
 
-static bool parse_sizes(const char *list, Values *sizes)
+static bool parse_types(const char *list, void *types)
 {
-    sizes->count = 0;
+    return parse_letters(list, "sdcz", FLA_FLOAT, types);
+}
+
+static bool parse_transposes(const char *list, void *transposes)
+{
+    return parse_letters(list, "ntc", FLA_NO_TRANSPOSE, transposes);
+}
+
+static bool parse_sizes(const char *list, void *sizes)
+{
+    ((Values *)sizes)->count = 0;
     for (Text item; take_item(&list, ',', &item);) {
-        if (!add_range(sizes, item.letters, INT_MAX, true))
+        if (!add_range(sizes, item.chars, INT_MAX, true))
             return false;
     }
     return true;
 }
 
-static bool parse_peers(const char *list, Options *into)
+static bool parse_rhs(const char *text, void *rhs)
 {
+    return parse_number(text, 1, INT_MAX, rhs);
+}
+
+static bool parse_bandwidth(const char *text, void *bandwidth)
+{
+    return parse_number(text, 0, INT_MAX - 1, bandwidth);
+}
+
+static bool parse_repeats(const char *text, void *repeats)
+{
+    return parse_number(text, 1, MAX_REPEATS, repeats);
+}
+
+static bool parse_cases(const char *text, void *wants_all)
+{
+    return *(bool *)wants_all = strcmp(text, "all") == 0;
+}
+
+static bool parse_peers(const char *list, void *options)
+{
+    Options *into = options;
+
     into->wants_cuda = into->wants_openblas = false;
     if (strcmp(list, "none") == 0)
         return true;
     for (Text item; take_item(&list, ',', &item);) {
-        if (strcmp(item.letters, "cuda") == 0)
+        if (strcmp(item.chars, "cuda") == 0)
             into->wants_cuda = true;
-        else if (strcmp(item.letters, "openblas") == 0)
+        else if (strcmp(item.chars, "openblas") == 0)
             into->wants_openblas = true;
         else
             return false;
@@ -95,180 +144,122 @@ static bool parse_peers(const char *list, Options *into)
     return true;
 }
 
-static bool parse_memory(const char *text, Options *into)
+static bool parse_memory(const char *text, void *options)
 {
+    Options *into = options;
+
     into->wants_pinned = strcmp(text, "pinned") == 0;
     into->wants_device = strcmp(text, "device") == 0;
     return into->wants_pinned || into->wants_device || strcmp(text, "pageable") == 0;
 }
 
-static int expect(bool understood, const char *option, const char *expected)
+static int parse_command_line(int argc, char **argv, Options *into)
 {
-    if (understood)
-        return EXIT_DONE;
-    return usage_error("bench", "--%s takes %s, not \"%s\"", option, expected, optarg);
+    FLA_Bool flags[CASE_AXES] = {FALSE}; /* --right, --upper and --unit */
+    FLA_Bool is_lower = FALSE;
+    char help[HELP_BYTES];
+    Option options[32] = {
+        {"sizes", &into->values[ORDERS], parse_sizes,
+         .expected = "up to 256 orders, such as 1024,4096 or 32:512"},
+        {"matrix", &into->matrix_path, .parse = parse_text},
+        {"rhs", &into->rhs, parse_rhs, .expected = "a positive whole number"},
+        {"bandwidth", &into->bandwidth, parse_bandwidth, .expected = "a whole number"},
+        {"type", &into->values[TYPES], parse_types, .expected = "a list of s, d, c and z, or all"},
+        {"lower", .target = &is_lower},
+        {"upper", .target = &flags[UPLOS]},
+        {"unit", .target = &flags[DIAGS]},
+        {"right", .target = &flags[SIDES]},
+        {"trans", &into->values[TRANSES], parse_transposes,
+         .expected = "a list of n, t and c, or all"},
+        {"memory", into, parse_memory, .expected = "pageable, pinned or device"},
+        {"peers", into, parse_peers, .expected = "a list of cuda and openblas, or none"},
+        {"repeats", &into->repeats, parse_repeats, .expected = "a number from 1 to 1000"},
+        {"csv", &into->csv_path, .parse = parse_text},
+        {"plot", &into->plot_path, parse_plot_path, .expected = "a name that ends in .svg"},
+        {"cases", &into->wants_all_cases, parse_cases, .expected = "all"},
+        {"counters", .target = &into->wants_counters},
+    };
+    Option *next = options;
+
+    while (next->name)
+        next++;
+    for (ParameterIndex k = 0; k < PARAMETERS; k++)
+        next[k] = (Option){parameters[k].option, &into->parameter_lists[k], .parse = parse_text};
+    make_help(help);
+
+    const int status = parse_options((Syntax){help, options, .says_takes = true}, argc, argv);
+
+    if (status == EXIT_DONE && is_lower && flags[UPLOS])
+        return usage_error("bench", "--lower and --upper exclude each other");
+    if (is_lower || flags[UPLOS])
+        add_value(&into->values[UPLOS], is_lower ? FLA_LOWER_TRIANGULAR : FLA_UPPER_TRIANGULAR);
+    if (flags[DIAGS])
+        add_value(&into->values[DIAGS], FLA_UNIT_DIAG);
+    if (flags[SIDES])
+        add_value(&into->values[SIDES], FLA_RIGHT);
+    return status;
 }
 
 static int add_operation(const char *name, Options *into)
 {
-    const OperationIndex index = operation_named(name);
+    const Operation *operation = operation_named(name);
 
-    if (index == OPERATIONS)
+    if (!operation)
         return usage_error("bench", "unknown operation %s", name);
     for (unsigned k = 0; k < into->operation_count; k++) {
-        if (into->operations[k] == index)
-            return usage_error("bench", "%s is named twice", operations[index].name);
+        if (into->operations[k] == operation)
+            return usage_error("bench", "%s is named twice", operation->name);
     }
-    into->operations[into->operation_count++] = index;
+    if (into->wants_device && operation->needs_scratch)
+        return usage_error("bench", "%s does not run on device memory", operation->name);
+    into->operations[into->operation_count++] = operation;
     return EXIT_DONE;
 }
 
-static int choose_triangle(FLA_Uplo uplo, Options *into)
+/* The file gives the order, and the type and the triangle if the options leave those open. */
+static int read_matrix(Options *options)
 {
-    if (has_value(&into->values[UPLOS], (dim_t)other_uplo(uplo)))
-        return usage_error("bench", "--lower and --upper exclude each other");
-    into->values[UPLOS] = (Values){1, {(dim_t)uplo}};
-    return EXIT_DONE;
-}
+    Values *types = &options->values[TYPES];
 
-enum {
-    SIZES = FIRST_LONG_OPTION,
-    MATRIX,
-    RHS,
-    BANDWIDTH,
-    TYPE,
-    LOWER,
-    UPPER,
-    UNIT,
-    RIGHT,
-    TRANS,
-    MEMORY,
-    PEERS,
-    REPEATS,
-    CSV,
-    PLOT,
-    CASES,
-    COUNTERS,
-    FIRST_KNOB
-};
-
-static const struct option own_options[] = {
-    {"sizes", required_argument, NULL, SIZES},
-    {"matrix", required_argument, NULL, MATRIX},
-    {"rhs", required_argument, NULL, RHS},
-    {"bandwidth", required_argument, NULL, BANDWIDTH},
-    {"type", required_argument, NULL, TYPE},
-    {"lower", no_argument, NULL, LOWER},
-    {"upper", no_argument, NULL, UPPER},
-    {"unit", no_argument, NULL, UNIT},
-    {"right", no_argument, NULL, RIGHT},
-    {"trans", required_argument, NULL, TRANS},
-    {"memory", required_argument, NULL, MEMORY},
-    {"peers", required_argument, NULL, PEERS},
-    {"repeats", required_argument, NULL, REPEATS},
-    {"csv", required_argument, NULL, CSV},
-    {"plot", required_argument, NULL, PLOT},
-    {"cases", required_argument, NULL, CASES},
-    {"counters", no_argument, NULL, COUNTERS},
-    {"help", no_argument, NULL, 'h'},
-};
-
-enum {
-    OWN_OPTIONS = sizeof own_options / sizeof own_options[0]
-};
-
-static int take_argument(int which, Options *into)
-{
-    if (which >= FIRST_KNOB) {
-        into->knob_lists[which - FIRST_KNOB] = optarg;
-        return EXIT_DONE;
-    }
-    switch (which) {
-    case OPERAND:
-        return add_operation(optarg, into);
-    case SIZES:
-        return expect(parse_sizes(optarg, &into->values[ORDERS]), "sizes",
-                      "up to 256 orders, such as 1024,4096 or 32:512");
-    case RHS:
-        return expect(parse_number(optarg, 1, INT_MAX, &into->rhs), "rhs",
-                      "a positive whole number");
-    case BANDWIDTH:
-        return expect(parse_number(optarg, 0, INT_MAX - 1, &into->bandwidth), "bandwidth",
-                      "a whole number");
-    case TYPE:
-        return expect(parse_letters(optarg, "sdcz", FLA_FLOAT, &into->values[TYPES]), "type",
-                      "a list of s, d, c and z, or all");
-    case TRANS:
-        return expect(parse_letters(optarg, "ntc", FLA_NO_TRANSPOSE, &into->values[TRANSES]),
-                      "trans", "a list of n, t and c, or all");
-    case MEMORY:
-        return expect(parse_memory(optarg, into), "memory", "pageable, pinned or device");
-    case PEERS:
-        return expect(parse_peers(optarg, into), "peers", "a list of cuda and openblas, or none");
-    case REPEATS:
-        return expect(parse_number(optarg, 1, MAX_REPEATS, &into->repeats), "repeats",
-                      "a number from 1 to 1000");
-    case LOWER:
-        return choose_triangle(FLA_LOWER_TRIANGULAR, into);
-    case UPPER:
-        return choose_triangle(FLA_UPPER_TRIANGULAR, into);
-    case UNIT:
-        into->values[DIAGS] = (Values){1, {FLA_UNIT_DIAG}};
-        return EXIT_DONE;
-    case RIGHT:
-        into->values[SIDES] = (Values){1, {FLA_RIGHT}};
-        return EXIT_DONE;
-    case MATRIX:
-        into->matrix_path = optarg;
-        return EXIT_DONE;
-    case CSV:
-        into->csv_path = optarg;
-        return EXIT_DONE;
-    case PLOT:
-        into->plot_path = optarg;
-        return expect(is_name_for_plot(optarg), "plot", "a name that ends in .svg");
-    case CASES:
-        into->wants_all_cases = true;
-        return expect(strcmp(optarg, "all") == 0, "cases", "all");
-    case COUNTERS:
-        into->wants_counters = true;
-        return EXIT_DONE;
-    case 'h':
-        into->wants_help = true;
-        return EXIT_DONE;
-    default:
+    if (options->values[ORDERS].count > 0)
+        return usage_error("bench", "--matrix and --sizes exclude each other");
+    if (FLA_Obj_read_file(options->matrix_path, &options->file) != FLA_SUCCESS)
         return EXIT_REFUSED;
-    }
+
+    const Tile A = tile_of(options->file);
+
+    if (types->count == 0)
+        add_value(types, (dim_t)A.type);
+    if (A.m != A.n || A.n == 0)
+        return usage_error("bench", "%s is %lu by %lu; --matrix needs a square that is not empty",
+                           options->matrix_path, A.m, A.n);
+    if (is_complex(A.type) && (has_value(types, FLA_FLOAT) || has_value(types, FLA_DOUBLE)))
+        return usage_error("bench", "%s is complex, and --type is real", options->matrix_path);
+    if (options->values[UPLOS].count == 0 && !options->wants_all_cases &&
+        !find_nonzero(A, FLA_LOWER_TRIANGULAR).found)
+        add_value(&options->values[UPLOS], FLA_UPPER_TRIANGULAR);
+    add_value(&options->values[ORDERS], A.n);
+    return EXIT_DONE;
 }
 
 int read_options(int argc, char **argv, Options *options)
 {
-    struct option known_options[OWN_OPTIONS + KNOBS + 1] = {0};
-    Values *sizes = &options->values[ORDERS];
-
-    memcpy(known_options, own_options, sizeof own_options);
-    for (int k = 0; k < KNOBS; k++)
-        known_options[OWN_OPTIONS + k] =
-            (struct option){knobs[k].option, required_argument, NULL, FIRST_KNOB + k};
     *options = (Options){.bandwidth = 8, .repeats = 5, .wants_cuda = true, .wants_openblas = true};
-    for (int which; (which = next_argument(argc, argv, known_options)) != NO_MORE_ARGUMENTS;) {
-        const int status = take_argument(which, options);
 
-        if (status != EXIT_DONE || options->wants_help)
-            return status;
-    }
+    int status = parse_command_line(argc, argv, options);
+
+    for (char **name = argv + 1; status == EXIT_DONE && *name; name++)
+        status = add_operation(*name, options);
+    if (status != EXIT_DONE)
+        return status;
     if (options->operation_count == 0)
         return usage_error("bench", "name an operation, such as trinv");
-    for (unsigned k = 0; k < options->operation_count && options->wants_device; k++) {
-        if (options->operations[k] == QR_PANEL_SPLIT)
-            return usage_error("bench", "qr_panel_split does not run on device memory");
-    }
-    if (options->wants_device && (options->wants_counters || options->knob_lists[DEVICES]))
+    if (options->wants_device && (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",
                            options->wants_counters ? "counters" : "devices");
-    if (options->matrix_path && sizes->count > 0)
-        return usage_error("bench", "--matrix and --sizes exclude each other");
-    if (sizes->count == 0)
-        parse_sizes("256,1024,4096", sizes);
+    if (options->matrix_path)
+        return read_matrix(options);
+    if (options->values[ORDERS].count == 0)
+        parse_sizes("256,1024,4096", &options->values[ORDERS]);
     return EXIT_DONE;
 }

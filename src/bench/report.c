@@ -2,8 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/settings.h"
-#include "bench/counts.h"
+#include "bench/counters.h"
 #include "bench/labels.h"
 
 enum {
@@ -14,34 +13,32 @@ enum {
     GROUP_WIDTH = TIME_WIDTH + 2 * NUMBER_WIDTH + LAST_WIDTH
 };
 
-/* Smaller differences of time are lost in any program that makes the call. */
+/* A smaller difference in time does not matter to any program. */
 static const double least_difference = 5e-6;
 
 /* How many times as fast as a peer Triflame is. NaN unless both are right. */
-static double speedup(const Outcome *outcome, unsigned peer)
+static double speedup(const Comparison *comparison, unsigned peer)
 {
-    const Score *ours = &outcome->scores[0];
-    const Score *theirs = &outcome->scores[peer];
+    const Timing *ours = &comparison->timings[0];
+    const Timing *theirs = &comparison->timings[peer];
 
     return ours->is_right && theirs->is_right ? theirs->seconds / ours->seconds : NAN;
 }
 
-/* As wide as its heading and its longest entry. 0 for a knob that has no column. */
-static int knob_width(const Sweep *sweep, KnobIndex k, const Run *run)
+/* As wide as its heading and its longest entry. 0 for a parameter that has no column. */
+static int parameter_width(const Sweep *sweep, ParameterIndex k, const Run *run)
 {
-    size_t width = strlen(knobs[k].noun);
+    size_t width = strlen(parameters[k].noun);
 
-    if (!sweep->options->knob_lists[k] || !field_applies(run, FIELD_KNOB + k))
+    if (!sweep->options->parameter_lists[k] || !field_applies(run, FIELD_PARAMETER + k))
         return 0;
-    while (!run->starts_workload)
-        run--;
-    do {
-        width = max_dim(width, strlen(knobs[k].name(run->operation, run->positions[k]).letters));
-    } while (++run < sweep->runs + sweep->count && !run->starts_workload);
+    for (const Run *row = first_of_workload(run), *end = end_of_workload(sweep, run); row < end;
+         row++)
+        width = max_dim(width, strlen(parameter_of(row, k).chars));
     return (int)width + 2;
 }
 
-/* A rule as wide as a contender's columns, with its title in it. */
+/* A rule as wide as an implementation's columns, with its title in it. */
 static void print_group_title(const char *title)
 {
     for (int width = printf("   -- %s ", title); width < GROUP_WIDTH; width++)
@@ -50,26 +47,26 @@ static void print_group_title(const char *title)
 
 void print_heading(const Sweep *sweep, const Run *run)
 {
-    const Lineup *lineup = &sweep->lineup;
+    const Implementations *implementations = &sweep->implementations;
     Text headings = {""};
 
     append(&headings, "", "%*s", ORDER_WIDTH, "n");
     if (field_applies(run, FIELD_RHS))
         append(&headings, "", "%*s", ORDER_WIDTH, "rhs");
-    for (KnobIndex k = 0; k < KNOBS; k++) {
-        const int width = knob_width(sweep, k, run);
+    for (ParameterIndex k = 0; k < PARAMETERS; k++) {
+        const int width = parameter_width(sweep, k, run);
 
-        append(&headings, "", "%*.*s", width, width, knobs[k].noun);
+        append(&headings, "", "%*.*s", width, width, parameters[k].noun);
     }
 
-    printf("\n%s: %s, %s memory\n%*s", operations[run->operation].name,
-           describe_run(run, fields_from(FIELD_TYPE, FIELD_BANDWIDTH)).letters, sweep->memory->name,
-           (int)strlen(headings.letters), "");
-    for (unsigned c = 0; c < lineup->count; c++)
-        print_group_title(lineup->contenders[c]->title);
+    printf("\n%s: %s, %s memory\n%*s", run->operation->name,
+           describe_run(run, fields_from(FIELD_TYPE, FIELD_BANDWIDTH)).chars, sweep->memory->name,
+           (int)strlen(headings.chars), "");
+    for (unsigned c = 0; c < implementations->count; c++)
+        print_group_title(implementations->at[c]->title);
 
-    printf("\n%s", headings.letters);
-    for (unsigned c = 0; c < lineup->count; c++)
+    printf("\n%s", headings.chars);
+    for (unsigned c = 0; c < implementations->count; c++)
         printf("%*s%*s%*s%*s", TIME_WIDTH, "ms", NUMBER_WIDTH, "GFLOP/s", NUMBER_WIDTH, "error",
                LAST_WIDTH, c == 0 ? "ran on" : "speed-up");
     putchar('\n');
@@ -84,71 +81,79 @@ static void print_number(int width, double value)
     printf(" %*.*f", width - 1, (int)decimals, value);
 }
 
-static void print_score(const Run *run, unsigned c)
+static void print_timing(const Run *run, unsigned c)
 {
-    const Outcome *outcome = &run->outcome;
-    const Score *score = &outcome->scores[c];
+    const Comparison *comparison = &run->comparison;
+    const Timing *timing = &comparison->timings[c];
 
-    if (!is_ok(score->status)) {
+    if (!is_ok(timing->status)) {
         printf("%*s", GROUP_WIDTH, "FAILED");
         return;
     }
-    print_number(TIME_WIDTH, 1e3 * score->seconds);
+    print_number(TIME_WIDTH, 1e3 * timing->seconds);
     print_number(NUMBER_WIDTH, gigaflops(run, c));
-    printf(" %*.1e", NUMBER_WIDTH - 1, score->error);
-    if (!score->is_right)
+    printf(" %*.1e", NUMBER_WIDTH - 1, timing->error);
+    if (!timing->is_right)
         printf("%*s", LAST_WIDTH, "WRONG");
     else if (c == 0)
-        printf(" %*s", LAST_WIDTH - 1, outcome->where);
-    else if (isnan(speedup(outcome, c)))
+        printf(" %*s", LAST_WIDTH - 1, comparison->where);
+    else if (isnan(speedup(comparison, c)))
         printf("%*s", LAST_WIDTH, "-");
     else
-        printf(" %*.2fx", LAST_WIDTH - 2, speedup(outcome, c));
+        printf(" %*.2fx", LAST_WIDTH - 2, speedup(comparison, c));
 }
 
 void print_row(const Sweep *sweep, const Run *run)
 {
-    printf("%*lu", ORDER_WIDTH, run->is.n);
+    printf("%*lu", ORDER_WIDTH, run->args.n);
     if (field_applies(run, FIELD_RHS))
-        printf(" %*lu", ORDER_WIDTH - 1, run->is.rhs);
-    for (KnobIndex k = 0; k < KNOBS; k++) {
-        const int width = knob_width(sweep, k, run);
+        printf(" %*lu", ORDER_WIDTH - 1, run->args.rhs);
+    for (ParameterIndex k = 0; k < PARAMETERS; k++) {
+        const int width = parameter_width(sweep, k, run);
 
-        printf("%*.*s", width, width, knobs[k].name(run->operation, run->positions[k]).letters);
+        printf("%*.*s", width, width, parameter_of(run, k).chars);
     }
-    for (unsigned c = 0; c < sweep->lineup.count; c++)
-        print_score(run, c);
+    for (unsigned c = 0; c < sweep->implementations.count; c++)
+        print_timing(run, c);
     putchar('\n');
     if (run->is_counted)
         print_counts(stdout);
     fflush(stdout);
 }
 
+/* The run in which Triflame's time is longest, relative to a reference time. */
 typedef struct Worst {
     const Run *run; /* NULL if none counts */
-    double ratio;
-    size_t close, unusable;
+    double ratio;   /* of the reference to Triflame's time */
+    size_t rows, close, unusable;
 } Worst;
 
-/* Among the runs of one operation, or of all if that is OPERATIONS. */
-static Worst find_worst(const Sweep *sweep, unsigned peer, OperationIndex operation)
+/* The reference is NaN if it is missing or wrong. */
+static void consider(Worst *worst, const Run *run, double reference)
+{
+    const Timing *ours = &run->comparison.timings[0];
+
+    worst->rows++;
+    if (!ours->is_right || isnan(reference)) {
+        worst->unusable++;
+    } else if (fabs(ours->seconds - reference) < least_difference) {
+        worst->close++;
+    } else if (!worst->run || reference / ours->seconds < worst->ratio) {
+        worst->run = run;
+        worst->ratio = reference / ours->seconds;
+    }
+}
+
+/* Among the runs of one operation, or of all if that is NULL. */
+static Worst find_worst(const Sweep *sweep, unsigned peer, const Operation *operation)
 {
     Worst worst = {0};
 
     for (const Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
-        const Score *scores = run->outcome.scores;
-        const double ratio = speedup(&run->outcome, peer);
+        const Timing *theirs = &run->comparison.timings[peer];
 
-        if (operation != OPERATIONS && run->operation != operation)
-            continue;
-        if (isnan(ratio)) {
-            worst.unusable++;
-        } else if (fabs(scores[0].seconds - scores[peer].seconds) < least_difference) {
-            worst.close++;
-        } else if (!worst.run || ratio < worst.ratio) {
-            worst.run = run;
-            worst.ratio = ratio;
-        }
+        if (!operation || run->operation == operation)
+            consider(&worst, run, theirs->is_right ? theirs->seconds : NAN);
     }
     return worst;
 }
@@ -157,99 +162,76 @@ static void print_worst_run(FILE *out, const Sweep *sweep, Worst worst)
 {
     if (worst.run)
         fprintf(out, "%.2fx, in %s\n", worst.ratio,
-                describe_run(worst.run, fields_in_use(sweep->options)).letters);
+                describe_run(worst.run, fields_in_use(sweep->options)).chars);
     else
         fputs("no row counts\n", out);
 }
 
-static void print_left_out(FILE *out, Worst worst, size_t rows)
+static void print_worst_overall(FILE *out, const Sweep *sweep, Worst worst)
 {
+    print_worst_run(out, sweep, worst);
     fprintf(out, "  a difference under 5 microseconds does not count: %zu of %zu rows\n",
-            worst.close, rows);
+            worst.close, worst.rows);
     if (worst.unusable > 0)
         fprintf(out, "  nor does a wrong or missing result: %zu of %zu rows\n", worst.unusable,
-                rows);
-}
-
-static void print_worst_of_each(FILE *out, const Sweep *sweep, unsigned peer)
-{
-    const Options *options = sweep->options;
-
-    fprintf(out, "\neach operation at its worst beside %s\n",
-            sweep->lineup.contenders[peer]->title);
-    for (unsigned k = 0; k < options->operation_count; k++) {
-        fprintf(out, "  %s: ", operations[options->operations[k]].name);
-        print_worst_run(out, sweep, find_worst(sweep, peer, options->operations[k]));
-    }
+                worst.rows);
 }
 
 static void print_worst_beside(FILE *out, const Sweep *sweep, unsigned peer)
 {
-    const Worst worst = find_worst(sweep, peer, OPERATIONS);
+    const Options *options = sweep->options;
+    const char *title = sweep->implementations.at[peer]->title;
 
-    if (sweep->options->operation_count > 1)
-        print_worst_of_each(out, sweep, peer);
-    fprintf(out, "\nworst speed-up over %s: ", sweep->lineup.contenders[peer]->title);
-    print_worst_run(out, sweep, worst);
-    print_left_out(out, worst, sweep->count);
+    if (options->operation_count > 1) {
+        fprintf(out, "\neach operation at its worst beside %s\n", title);
+        for (unsigned k = 0; k < options->operation_count; k++) {
+            fprintf(out, "  %s: ", options->operations[k]->name);
+            print_worst_run(out, sweep, find_worst(sweep, peer, options->operations[k]));
+        }
+    }
+    fprintf(out, "\nworst speed-up over %s: ", title);
+    print_worst_overall(out, sweep, find_worst(sweep, peer, NULL));
 }
 
 /* The least time among the runs that differ from this only in forcing the devices. NaN if none. */
 static double best_forced_time(const Sweep *sweep, const Run *run)
 {
-    const Run *other = run;
+    const Run *end = end_of_workload(sweep, run);
     double best = NAN;
 
-    while (!other->starts_workload)
-        other--;
-    do {
-        const Score *score = &other->outcome.scores[0];
+    for (const Run *other = first_of_workload(run); other < end; other++) {
+        const Timing *timing = &other->comparison.timings[0];
 
-        if (other->positions[DEVICES] == DEVICES_AUTO ||
-            memcmp(other->positions, run->positions, DEVICES * sizeof run->positions[0]) != 0)
+        if (other->values[DEVICES] == USE_AUTO ||
+            memcmp(other->values, run->values, DEVICES * sizeof run->values[0]) != 0)
             continue;
-        if (!score->is_right)
+        if (!timing->is_right)
             return NAN;
-        best = fmin(best, score->seconds);
-    } while (++other < sweep->runs + sweep->count && !other->starts_workload);
+        best = fmin(best, timing->seconds);
+    }
     return best;
 }
 
 static void print_worst_choice(FILE *out, const Sweep *sweep)
 {
     Worst worst = {0};
-    size_t count = 0;
 
     for (const Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
-        const Score *score = &run->outcome.scores[0];
-
-        if (run->positions[DEVICES] != DEVICES_AUTO)
-            continue;
-
-        const double best = best_forced_time(sweep, run);
-
-        count++;
-        if (!score->is_right || isnan(best)) {
-            worst.unusable++;
-        } else if (fabs(score->seconds - best) < least_difference) {
-            worst.close++;
-        } else if (score->seconds / best > worst.ratio) {
-            worst.run = run;
-            worst.ratio = score->seconds / best;
-        }
+        if (run->values[DEVICES] == USE_AUTO)
+            consider(&worst, run, best_forced_time(sweep, run));
     }
-    if (count == 0 || count == sweep->count)
+    if (worst.rows == 0 || worst.rows == sweep->count)
         return;
+    worst.ratio = 1 / worst.ratio;
     fputs("\nworst time of auto over the best of the other devices: ", out);
-    print_worst_run(out, sweep, worst);
-    print_left_out(out, worst, count);
+    print_worst_overall(out, sweep, worst);
 }
 
 void print_worst(FILE *out, const Sweep *sweep)
 {
-    for (unsigned peer = 1; peer < sweep->lineup.count; peer++)
+    for (unsigned peer = 1; peer < sweep->implementations.count; peer++)
         print_worst_beside(out, sweep, peer);
-    if (sweep->options->knob_lists[DEVICES])
+    if (sweep->options->parameter_lists[DEVICES])
         print_worst_choice(out, sweep);
 }
 
@@ -258,8 +240,8 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
     fputs("operation,type,side,uplo,trans,diag,n,rhs,bandwidth,memory,"
           "contender,ran_on,seconds,gflops,error,verdict,speedup",
           file);
-    for (KnobIndex k = 0; k < KNOBS; k++)
-        fprintf(file, ",%s", knobs[k].column);
+    for (ParameterIndex k = 0; k < PARAMETERS; k++)
+        fprintf(file, ",%s", parameters[k].column);
     if (sweep->options->wants_counters)
         write_count_headings(file);
     fputc('\n', file);
@@ -275,38 +257,38 @@ static void write_letter(FILE *file, const Run *run, Field field, char letter)
 
 static void write_case(FILE *file, const Sweep *sweep, const Run *run)
 {
-    const Letters letters = letters_of(run->is);
+    const Letters letters = letters_of(run->args);
 
-    fprintf(file, "%s,%c", operations[run->operation].name, letters.type);
+    fprintf(file, "%s,%c", run->operation->name, letters.type);
     write_letter(file, run, FIELD_SIDE, letters.side);
     write_letter(file, run, FIELD_UPLO, letters.uplo);
     write_letter(file, run, FIELD_TRANS, letters.trans);
     write_letter(file, run, FIELD_DIAG, letters.diag);
-    fprintf(file, ",%lu,%lu,", run->is.n, run->is.rhs);
+    fprintf(file, ",%lu,%lu,", run->args.n, run->args.rhs);
     if (field_applies(run, FIELD_BANDWIDTH))
-        fprintf(file, "%lu", run->is.bandwidth);
+        fprintf(file, "%lu", run->args.bandwidth);
     fprintf(file, ",%s", sweep->memory->name);
 }
 
 void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
 {
-    const Lineup *lineup = &sweep->lineup;
-    const Outcome *outcome = &run->outcome;
+    const Implementations *implementations = &sweep->implementations;
+    const Comparison *comparison = &run->comparison;
 
-    for (unsigned c = 0; c < lineup->count; c++) {
-        const Score *score = &outcome->scores[c];
+    for (unsigned c = 0; c < implementations->count; c++) {
+        const Timing *timing = &comparison->timings[c];
 
         write_case(file, sweep, run);
-        fprintf(file, ",%s,%s,", lineup->contenders[c]->name, c == 0 ? outcome->where : "");
-        if (is_ok(score->status))
-            fprintf(file, "%.6g,%.6g,%.3g,%s,", score->seconds, gigaflops(run, c), score->error,
-                    score->is_right ? "ok" : "wrong");
+        fprintf(file, ",%s,%s,", implementations->at[c]->name, c == 0 ? comparison->where : "");
+        if (is_ok(timing->status))
+            fprintf(file, "%.6g,%.6g,%.3g,%s,", timing->seconds, gigaflops(run, c), timing->error,
+                    timing->is_right ? "ok" : "wrong");
         else
             fputs(",,,failed,", file);
-        if (c > 0 && !isnan(speedup(outcome, c)))
-            fprintf(file, "%.4g", speedup(outcome, c));
-        for (KnobIndex k = 0; k < KNOBS; k++)
-            fprintf(file, ",%s", knobs[k].name(run->operation, run->positions[k]).letters);
+        if (c > 0 && !isnan(speedup(comparison, c)))
+            fprintf(file, "%.4g", speedup(comparison, c));
+        for (ParameterIndex k = 0; k < PARAMETERS; k++)
+            fprintf(file, ",%s", parameter_of(run, k).chars);
         if (sweep->options->wants_counters)
             write_count_fields(file, c == 0 && run->is_counted);
         fputc('\n', file);

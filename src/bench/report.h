@@ -9,9 +9,9 @@ void print_heading(const Sweep *sweep, const Run *run);
 void print_row(const Sweep *sweep, const Run *run);
 
 /*
- * For each peer, the run in which Triflame does worst beside it: in each operation, and in all.
+ * Prints the run in which Triflame does worst beside each peer, for each operation and overall.
  * With
- * --devices, also the run in which its own choice of devices does worst.
+ * --devices, it also prints the run in which the library's own choice of devices does worst.
  */
 void print_worst(FILE *out, const Sweep *sweep);
 

@@ -1,15 +1,16 @@
 #include "bench/residual.h"
 
 #include "base/noise.h"
-#include "base/object.h"
-#include "bench/stripes.h"
+#include "base/rounding.h"
+#include "base/sparse.h"
+#include "bench/parallel.h"
 
 enum {
     MAX_FACTORS = 3,
     TOLERATED_ROUNDINGS = 30 /* as in LAPACK's tests */
 };
 
-/* A matrix of an equation: a band of a tile, and what that implies. */
+/* A matrix of an equation: a band of a tile, with the entries that are not stored. */
 typedef struct Factor {
     Tile tile;
     Band band;
@@ -34,18 +35,18 @@ static Factor with_trans(FLA_Trans trans, Factor M)
     return M;
 }
 
-static Factor factor_of(Structure structure, Tile tile, Case is)
+static Factor factor_of(Structure structure, Tile tile, Case args)
 {
     if (structure == GENERAL || structure == PANEL)
         return (Factor){tile, everything, false, 0};
 
-    Factor M = {tile, band_of(is), is.diag == FLA_UNIT_DIAG, 0};
+    Factor M = {tile, band_of(args), args.diag == FLA_UNIT_DIAG, 0};
 
     if (structure == HERMITIAN_HALF)
         M.mirror = FLA_CONJ_TRANSPOSE;
     else if (structure == SYMMETRIC_HALF)
         M.mirror = FLA_TRANSPOSE;
-    else if (structure == CHOLESKY_FACTOR && is.uplo == FLA_UPPER_TRIANGULAR)
+    else if (structure == CHOLESKY_FACTOR && args.uplo == FLA_UPPER_TRIANGULAR)
         M = with_trans(FLA_CONJ_TRANSPOSE, M);
     return M;
 }
@@ -53,27 +54,28 @@ static Factor factor_of(Structure structure, Tile tile, Case is)
 static Factor factor_named(char name, const Workload *workload, Tile X)
 {
     const Operation *operation = workload->operation;
-    const Case is = workload->is;
+    const Case args = workload->args;
 
     if (name == 'A')
-        return with_trans(is.trans, factor_of(operation->a, square_a(workload), is));
+        return with_trans(args.trans, factor_of(operation->a, a_as_square(workload), args));
     if (name == 'B')
-        return with_trans(operation->a == ABSENT ? is.trans : FLA_NO_TRANSPOSE,
-                          factor_of(operation->b, workload->B, is));
-    return factor_of(operation->x, X, is);
+        return with_trans(operation->a == ABSENT ? args.trans : FLA_NO_TRANSPOSE,
+                          factor_of(operation->b, workload->B, args));
+    return factor_of(operation->x, X, args);
 }
 
 /* Reads one side. An equation on the right is that on the left, with every matrix transposed. */
 static Product read_product(const char *text, const Workload *workload, Tile X)
 {
-    const FLA_Trans fold = workload->is.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
+    const FLA_Trans side_trans =
+        workload->args.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
     Product product = {.count = 0};
 
     for (; *text != '\0' && *text != '='; text++) {
         if (!strchr("ABX", *text))
             continue;
 
-        Factor M = with_trans(fold, factor_named(*text, workload, X));
+        Factor M = with_trans(side_trans, factor_named(*text, workload, X));
 
         if (text[1] == '^')
             M = with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M);
@@ -82,44 +84,27 @@ static Product read_product(const char *text, const Workload *workload, Tile X)
     return product;
 }
 
-static inline Scalar element_of(FLA_Datatype type, const void *array, dim_t k)
-{
-    const float *narrow = array;
-    const double *wide = array;
-
-    switch (type) {
-    case FLA_FLOAT:
-        return (Scalar){narrow[k], 0};
-    case FLA_DOUBLE:
-        return (Scalar){wide[k], 0};
-    case FLA_COMPLEX:
-        return (Scalar){narrow[2 * k], narrow[2 * k + 1]};
-    default:
-        return (Scalar){wide[2 * k], wide[2 * k + 1]};
-    }
-}
-
 static inline Scalar multiply_add(Scalar a, Scalar x, Scalar y)
 {
     return (Scalar){y.real + (a.real * x.real - a.imag * x.imag),
                     y.imag + (a.real * x.imag + a.imag * x.real)};
 }
 
-typedef struct Multiplying {
+typedef struct MatrixVector {
     Factor M;
     const Scalar *x;
     Scalar *y;
-} Multiplying;
+} MatrixVector;
 
-/* y += M x in these rows, in the order of M's storage. Returns the sum of the squares it met. */
-static double multiply_rows(const void *job, dim_t first, dim_t end)
+/* y += M x in these rows, in the order of M's storage. Returns the sum of their squares. */
+static double multiply_rows(const void *context, dim_t first, dim_t end)
 {
-    const Multiplying in = *(const Multiplying *)job;
-    const Tile stripe = tile_part(in.M.tile, first, 0, end - first, in.M.tile.n);
-    const Band stripe_band = band_from(in.M.band, first, 0);
-    const bool by_rows = tile_runs_by_rows(stripe);
-    const Tile M = by_rows ? tile_transposed(stripe) : stripe;
-    const Band band = by_rows ? band_transposed(stripe_band) : stripe_band;
+    const MatrixVector in = *(const MatrixVector *)context;
+    const Tile chunk = tile_part(in.M.tile, first, 0, end - first, in.M.tile.n);
+    const Band chunk_band = band_from(in.M.band, first, 0);
+    const bool by_rows = tile_runs_by_rows(chunk);
+    const Tile M = by_rows ? tile_transposed(chunk) : chunk;
+    const Band band = by_rows ? band_transposed(chunk_band) : chunk_band;
     const void *array = tile_address(M);
     Scalar *y = in.y + first;
     double squares = 0;
@@ -129,7 +114,7 @@ static double multiply_rows(const void *job, dim_t first, dim_t end)
         Scalar dot = zero;
 
         for (long i = max(j + band.lowest, 0); i < bottom; i++) {
-            Scalar a = element_of(M.type, array, (dim_t)i * M.rs + (dim_t)j * M.cs);
+            Scalar a = value_in(M.type, array, (dim_t)i * M.rs + (dim_t)j * M.cs);
 
             a.imag = M.conj ? -a.imag : a.imag;
             squares += a.real * a.real + a.imag * a.imag;
@@ -149,7 +134,7 @@ static double multiply_stored(Factor M, const Scalar *x, Scalar *y)
 {
     const dim_t per_row = min_dim(M.tile.n, (dim_t)(M.band.highest - M.band.lowest + 1));
 
-    return sum_over_stripes(multiply_rows, &(Multiplying){M, x, y}, M.tile.m, per_row);
+    return parallel_sum(multiply_rows, &(MatrixVector){M, x, y}, M.tile.m, per_row);
 }
 
 static Factor other_triangle(Factor M)
@@ -193,7 +178,7 @@ static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spa
 
 Status backward_error(const Workload *workload, Tile X, double *error)
 {
-    const dim_t length = max_dim(workload->is.n, workload->is.rhs);
+    const dim_t length = max_dim(workload->args.n, workload->args.rhs);
     Scalar *vectors = calloc(3 * length, sizeof *vectors);
 
     if (!vectors)
@@ -208,7 +193,7 @@ Status backward_error(const Workload *workload, Tile X, double *error)
     double residual = 0;
 
     probe(&right, length, z, z + length);
-    for (dim_t i = 0; i < workload->is.n; i++)
+    for (dim_t i = 0; i < workload->args.n; i++)
         residual = hypot(residual, hypot(y[i].real - z[i].real, y[i].imag - z[i].imag));
     free(vectors);
 
@@ -221,9 +206,9 @@ Status backward_error(const Workload *workload, Tile X, double *error)
 
 double tolerated_error(const Workload *workload)
 {
-    const Case is = workload->is;
-    const double roundoff = (is_single(is.type) ? FLT_EPSILON : DBL_EPSILON) / 2;
+    const Case args = workload->args;
+    const double roundoff = epsilon(args.type) / 2;
 
     /* The norms allow for sums of n terms, and a wide panel makes longer ones. */
-    return TOLERATED_ROUNDINGS * roundoff * sqrt(fmax((double)is.rhs / (double)is.n, 1));
+    return TOLERATED_ROUNDINGS * roundoff * sqrt(fmax((double)args.rhs / (double)args.n, 1));
 }

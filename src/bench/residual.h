@@ -1,4 +1,4 @@
-/* Checks a result in O(n^2) operations, with code that shares nothing with any contender. */
+/* Checks a result in O(n^2) operations, with code that shares nothing with any implementation. */
 #ifndef TRIFLAME_BENCH_RESIDUAL_H
 #define TRIFLAME_BENCH_RESIDUAL_H
 

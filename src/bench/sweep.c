@@ -6,53 +6,49 @@ enum {
     MAX_RUNS = 100000 /* each takes 10 ms or more */
 };
 
-static int refuse_item(const Options *options, const Knob *knob, const char *item)
+static int refuse_item(const Options *options, ParameterIndex index, const char *item)
 {
     Text choices = {""};
 
     for (unsigned k = 0; k < options->operation_count; k++) {
-        const Text more = knob->choices(options->operations[k]);
+        const Text more = parameter_choices(index, options->operations[k]);
 
-        if (!strstr(choices.letters, more.letters))
-            append(&choices, "; ", "%s", more.letters);
+        if (!strstr(choices.chars, more.chars))
+            append(&choices, "; ", "%s", more.chars);
     }
-    return usage_error("bench", "--%s takes %s, not \"%s\"", knob->option,
-                       choices.letters[0] ? choices.letters : "no name for these operations", item);
+    return usage_error("bench", "--%s takes %s, not \"%s\"", parameters[index].option,
+                       choices.chars[0] ? choices.chars : "no name for these operations", item);
 }
 
-/* An item need not mean something to every operation, but must to one. */
-static int read_positions(const Options *options, KnobIndex index, Values positions[])
+/* Each item must apply to at least one of the operations. */
+static int read_values(const Options *options, ParameterIndex index, Values values[])
 {
-    const Knob *knob = &knobs[index];
-    const char *list = options->knob_lists[index];
+    const char *list = options->parameter_lists[index];
 
     for (unsigned k = 0; k < options->operation_count; k++)
-        positions[k].count = 0;
+        values[k].count = 0;
     for (Text item; take_item(&list, ',', &item);) {
-        const bool is_usual = strcmp(item.letters, "default") == 0;
         bool is_understood = false;
 
         for (unsigned k = 0; k < options->operation_count; k++)
-            is_understood |= is_usual
-                                 ? add_value(&positions[k], knob->usual())
-                                 : knob->add(item.letters, options->operations[k], &positions[k]);
+            is_understood |= parameter_add(index, item.chars, options->operations[k], &values[k]);
         if (!is_understood)
-            return refuse_item(options, knob, item.letters);
+            return refuse_item(options, index, item.chars);
     }
     for (unsigned k = 0; k < options->operation_count; k++) {
-        if (positions[k].count == 0)
-            add_value(&positions[k], knob->usual());
+        if (values[k].count == 0)
+            parameter_add(index, "default", options->operations[k], &values[k]);
     }
     return EXIT_DONE;
 }
 
-/* What the options leave open takes its usual value or, with --cases all, every one. */
-static Values case_values(const Options *options, OperationIndex operation, CaseAxis axis)
+/* An axis that the options leave open takes its default or, with --cases all, every value. */
+static Values case_values(const Options *options, const Operation *operation, CaseAxis axis)
 {
     static const struct {
         unsigned option;
         unsigned count;
-        dim_t usual;
+        dim_t initial;
     } cases[CASE_AXES] = {
         [TYPES] = {0, 1, FLA_DOUBLE},
         [SIDES] = {TAKES_SIDE, 2, FLA_LEFT},
@@ -60,22 +56,22 @@ static Values case_values(const Options *options, OperationIndex operation, Case
         [TRANSES] = {TAKES_TRANS, 3, FLA_NO_TRANSPOSE},
         [DIAGS] = {TAKES_DIAG, 2, FLA_NONUNIT_DIAG},
     };
-    const bool is_taken = (operations[operation].takes & cases[axis].option) == cases[axis].option;
+    const bool is_taken = (operation->takes & cases[axis].option) == cases[axis].option;
     const unsigned count = is_taken && options->wants_all_cases ? cases[axis].count : 1;
     Values values = {0};
 
     if (is_taken && options->values[axis].count > 0)
         return options->values[axis];
     for (dim_t k = 0; k < count; k++)
-        add_value(&values, axis == DIAGS ? cases[axis].usual - k : cases[axis].usual + k);
+        add_value(&values, axis == DIAGS ? cases[axis].initial - k : cases[axis].initial + k);
     return values;
 }
 
 enum {
-    AXES = CASE_AXES + KNOBS
+    AXES = CASE_AXES + PARAMETERS
 };
 
-/* Moves on like an odometer. Returns the slowest axis that changed, or -1 after the last. */
+/* Steps to the next combination. Returns the slowest axis that changed, or -1 after the last. */
 static int advance(const Values axes[AXES], unsigned at[AXES])
 {
     int axis = AXES - 1;
@@ -85,7 +81,7 @@ static int advance(const Values axes[AXES], unsigned at[AXES])
     return axis;
 }
 
-static Run run_at(const Options *options, OperationIndex operation, const dim_t values[AXES])
+static Run run_at(const Options *options, const Operation *operation, const dim_t values[AXES])
 {
     const Case asked = {.type = (FLA_Datatype)values[TYPES],
                         .side = (FLA_Side)values[SIDES],
@@ -95,17 +91,17 @@ static Run run_at(const Options *options, OperationIndex operation, const dim_t 
                         .n = values[ORDERS],
                         .bandwidth = options->bandwidth,
                         .rhs = options->rhs};
-    Run run = {.operation = operation, .is = case_taken(&operations[operation], asked)};
+    Run run = {.operation = operation, .args = complete_case(operation, asked)};
 
-    memcpy(run.positions, values + CASE_AXES, sizeof run.positions);
+    memcpy(run.values, values + CASE_AXES, sizeof run.values);
     return run;
 }
 
 /* On real numbers, and in a rank-k update, the two ways to transpose are one. */
-static bool is_repeat(OperationIndex operation, const Values *transes, const dim_t values[AXES])
+static bool is_repeat(const Operation *operation, const Values *transes, const dim_t values[AXES])
 {
     return values[TRANSES] == FLA_CONJ_TRANSPOSE && has_value(transes, FLA_TRANSPOSE) &&
-           (!is_complex((FLA_Datatype)values[TYPES]) || operations[operation].a == ABSENT);
+           (!is_complex((FLA_Datatype)values[TYPES]) || operation->a == ABSENT);
 }
 
 static int add_run(Sweep *sweep, Run run)
@@ -117,17 +113,15 @@ static int add_run(Sweep *sweep, Run run)
     if ((sweep->count & (sweep->count - 1)) == 0) {
         Run *runs = reallocarray(sweep->runs, 2 * sweep->count + 1, sizeof *runs);
 
-        if (!runs) {
-            fputs("triflame: no memory for the sweep\n", stderr);
-            return EXIT_REFUSED;
-        }
+        if (!runs)
+            return command_error("no memory for the sweep");
         sweep->runs = runs;
     }
     sweep->runs[sweep->count++] = run;
     return EXIT_DONE;
 }
 
-static int add_runs(Sweep *sweep, OperationIndex operation, const Values axes[AXES])
+static int add_runs(Sweep *sweep, const Operation *operation, const Values axes[AXES])
 {
     unsigned at[AXES] = {0};
     int status = EXIT_DONE;
@@ -148,21 +142,35 @@ static int add_runs(Sweep *sweep, OperationIndex operation, const Values axes[AX
     return status;
 }
 
+const Run *first_of_workload(const Run *run)
+{
+    while (!run->starts_workload)
+        run--;
+    return run;
+}
+
+const Run *end_of_workload(const Sweep *sweep, const Run *run)
+{
+    for (run++; run < sweep->runs + sweep->count && !run->starts_workload;)
+        run++;
+    return run;
+}
+
 int plan_sweep(Sweep *sweep)
 {
-    static Values positions[KNOBS][OPERATIONS];
+    static Values values[PARAMETERS][MAX_OPERATIONS];
     const Options *options = sweep->options;
     int status = EXIT_DONE;
 
-    for (KnobIndex knob = 0; knob < KNOBS && status == EXIT_DONE; knob++)
-        status = read_positions(options, knob, positions[knob]);
+    for (ParameterIndex parameter = 0; parameter < PARAMETERS && status == EXIT_DONE; parameter++)
+        status = read_values(options, parameter, values[parameter]);
     for (unsigned k = 0; k < options->operation_count && status == EXIT_DONE; k++) {
         Values axes[AXES];
 
         for (CaseAxis axis = 0; axis < CASE_AXES; axis++)
             axes[axis] = case_values(options, options->operations[k], axis);
-        for (KnobIndex knob = 0; knob < KNOBS; knob++)
-            axes[CASE_AXES + knob] = positions[knob][k];
+        for (ParameterIndex parameter = 0; parameter < PARAMETERS; parameter++)
+            axes[CASE_AXES + parameter] = values[parameter][k];
         status = add_runs(sweep, options->operations[k], axes);
     }
     return status;

@@ -1,37 +1,46 @@
-/* Every combination that the options ask for, and what came of each. */
+/* Every combination that the options ask for, and the result of each. */
 #ifndef TRIFLAME_BENCH_SWEEP_H
 #define TRIFLAME_BENCH_SWEEP_H
 
 #include "bench/options.h"
-#include "bench/race.h"
+#include "bench/timing.h"
 
 /* A row of a table. */
 typedef struct Run {
-    Case is;
-    dim_t positions[KNOBS];
-    OperationIndex operation;
+    Case args;
+    dim_t values[PARAMETERS];
+    const Operation *operation;
     bool starts_table;    /* it has another operation or case than the run before */
-    bool starts_workload; /* or another size */
+    bool starts_workload; /* it has another operation, case or size */
 
     bool is_counted; /* the library's counters hold its counts, until the next run */
     double flops;
-    Outcome outcome; /* with no score right, until it has run */
+    Comparison comparison; /* no timing is right until it has run */
 } Run;
 
 typedef struct Sweep {
     const Options *options;
-    Lineup lineup;
+    Implementations implementations;
     const Memory *memory;
     Run *runs;
     size_t count;
 } Sweep;
 
-/* Makes the runs from the options, for the caller to free. Returns an exit status, like them. */
+/* Makes the runs from the options, for the caller to free. Returns an exit status. */
 int plan_sweep(Sweep *sweep);
 
-static inline double gigaflops(const Run *run, unsigned contender)
+/* The runs of one workload are adjacent. These give the first of them, and the end. */
+const Run *first_of_workload(const Run *run);
+const Run *end_of_workload(const Sweep *sweep, const Run *run);
+
+static inline Text parameter_of(const Run *run, ParameterIndex k)
 {
-    return 1e-9 * run->flops / run->outcome.scores[contender].seconds;
+    return parameter_name(k, run->operation, run->values[k]);
+}
+
+static inline double gigaflops(const Run *run, unsigned implementation)
+{
+    return 1e-9 * run->flops / run->comparison.timings[implementation].seconds;
 }
 
 #endif

@@ -2,135 +2,66 @@
 
 #include "base/elements.h"
 #include "base/noise.h"
-#include "base/services.h"
-#include "bench/stripes.h"
+#include "bench/parallel.h"
+#include "cli/matrices.h"
 
 enum {
-    FLOPS_PER_BATCH = 100000,
-    LARGEST_BATCH = 64,
     RESULT_ALIGNMENT = 256 /* as cudaMalloc gives */
 };
 
-static Status allocate_pageable(size_t bytes, void **memory)
-{
-    *memory = allocate_aligned(bytes);
-    return *memory ? status_ok : out_of_memory;
-}
-
-static Status release_pageable(void *memory)
-{
-    free(memory);
-    return status_ok;
-}
-
-const Memory pageable_memory = {"pageable", allocate_pageable, release_pageable};
-
-Case case_taken(const Operation *operation, Case asked)
-{
-    const unsigned takes = operation->takes;
-    Case is = asked;
-
-    is.side = takes & TAKES_SIDE ? asked.side : FLA_LEFT;
-    is.uplo = takes & TAKES_UPLO ? asked.uplo : FLA_LOWER_TRIANGULAR;
-    is.trans = takes & TAKES_TRANS ? asked.trans : FLA_NO_TRANSPOSE;
-    is.diag = takes & TAKES_DIAG ? asked.diag : FLA_NONUNIT_DIAG;
-    is.bandwidth = takes & TAKES_BANDWIDTH ? asked.bandwidth : asked.n - 1;
-    if (!(takes & TAKES_RHS))
-        is.rhs = operation->b == ABSENT ? 0 : 1;
-    else if (asked.rhs == 0)
-        is.rhs = operation->a == BANDED ? 1 : asked.n;
-
-    /* A rank-k update has only one way to transpose. */
-    if (operation->a == ABSENT && is.trans != FLA_NO_TRANSPOSE)
-        is.trans = operation->x == HERMITIAN_HALF && is_complex(is.type) ? FLA_CONJ_TRANSPOSE
-                                                                         : FLA_TRANSPOSE;
-    return is;
-}
-
 /* With no memory yet. */
-static Tile shape_of(Structure structure, Case is, bool lies_flat)
+static Tile shape_of(Structure structure, Case args, bool is_wide)
 {
     if (structure == ABSENT)
-        return tile_packed(is.type, 0, 0, NULL);
+        return tile_packed(args.type, 0, 0, NULL);
     if (structure == BANDED)
-        return tile_packed(is.type, is.bandwidth + 1, is.n, NULL);
+        return tile_packed(args.type, args.bandwidth + 1, args.n, NULL);
     if (structure != PANEL)
-        return tile_packed(is.type, is.n, is.n, NULL);
-    if (lies_flat)
-        return tile_packed(is.type, is.rhs, is.n, NULL);
-    return tile_packed(is.type, is.n, is.rhs, NULL);
+        return tile_packed(args.type, args.n, args.n, NULL);
+    if (is_wide)
+        return tile_packed(args.type, args.rhs, args.n, NULL);
+    return tile_packed(args.type, args.n, args.rhs, NULL);
 }
 
-Tile square_a(const Workload *workload)
+Tile a_as_square(const Workload *workload)
 {
-    const Case is = workload->is;
+    const Case args = workload->args;
     Tile A = workload->A;
 
     if (workload->operation->a == BANDED) {
-        A = tile_part(A, is.uplo == FLA_UPPER_TRIANGULAR ? is.bandwidth : 0, 0, is.n, is.n);
-        A.cs = is.bandwidth;
+        A = tile_part(A, args.uplo == FLA_UPPER_TRIANGULAR ? args.bandwidth : 0, 0, args.n, args.n);
+        A.cs = args.bandwidth;
     }
     return A;
 }
 
-Band band_of(Case is)
+Band band_of(Case args)
 {
-    const Band lower = {is.diag == FLA_UNIT_DIAG, (long)is.bandwidth};
+    const Band lower = {args.diag == FLA_UNIT_DIAG, (long)args.bandwidth};
 
-    return is.uplo == FLA_LOWER_TRIANGULAR ? lower : band_transposed(lower);
+    return args.uplo == FLA_LOWER_TRIANGULAR ? lower : band_transposed(lower);
 }
 
 double workload_flops(const Workload *workload)
 {
-    const Case is = workload->is;
-    const double n = (double)is.n;
-    const double k = (double)min_dim(is.bandwidth, is.n - 1);
+    const Case args = workload->args;
+    const double n = (double)args.n;
+    const double k = (double)min_dim(args.bandwidth, args.n - 1);
     const double per_column = n * (2 * k + 1) - k * (k + 1); /* n^2 for a whole triangle */
-    const double depth = workload->operation->b == ABSENT ? n : (double)is.rhs;
+    const double depth = workload->operation->b == ABSENT ? n : (double)args.rhs;
 
-    return workload->operation->flops * per_column * depth * (is_complex(is.type) ? 4 : 1);
+    return workload->operation->flops * per_column * depth * (is_complex(args.type) ? 4 : 1);
 }
 
-/* An allocation that is too large may succeed, and get the process killed later. */
-bool workload_fits_in_memory(const Workload *workload)
-{
-    const Tile tiles[] = {workload->A, workload->B, workload->X};
-    double bytes = 0;
-
-    for (size_t k = 0; k < sizeof tiles / sizeof tiles[0]; k++)
-        bytes += (double)tiles[k].m * (double)tiles[k].n * (double)type_size(tiles[k].type);
-    return bytes < (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-}
-
-/* Pinning is slow, and contenders never see the input that X is a copy of. */
-static const Memory *memory_of_input(const Workload *workload, Start if_copied)
-{
-    return workload->operation->start == if_copied ? &pageable_memory : workload->memory;
-}
-
-static Status allocate_operands(Workload *workload)
-{
-    Status status =
-        workload->memory->allocate(workload->batch * workload->result_stride, &workload->X.memory);
-
-    if (is_ok(status) && !tile_is_empty(workload->A))
-        status = memory_of_input(workload, X_STARTS_AS_A)
-                     ->allocate(tile_bytes(workload->A), &workload->A.memory);
-    if (is_ok(status) && !tile_is_empty(workload->B))
-        status = memory_of_input(workload, X_STARTS_AS_B)
-                     ->allocate(tile_bytes(workload->B), &workload->B.memory);
-    return status;
-}
-
-typedef struct Randomizing {
+typedef struct RandomFill {
     Tile tile;
     double size;
-    uint64_t origin; /* in the noise */
-} Randomizing;
+    uint64_t origin; /* its place in the sequence of random numbers */
+} RandomFill;
 
-static double randomize_columns(const void *job, dim_t first, dim_t end)
+static double randomize_columns(const void *context, dim_t first, dim_t end)
 {
-    const Randomizing to = *(const Randomizing *)job;
+    const RandomFill to = *(const RandomFill *)context;
     const dim_t reals = to.tile.m * (is_complex(to.tile.type) ? 2 : 1);
 
     for (dim_t k = first * reals; k < end * reals; k++) {
@@ -146,7 +77,7 @@ static double randomize_columns(const void *job, dim_t first, dim_t end)
 
 static void randomize(Tile tile, double size, uint64_t origin)
 {
-    sum_over_stripes(randomize_columns, &(Randomizing){tile, size, origin}, tile.n, tile.m);
+    parallel_sum(randomize_columns, &(RandomFill){tile, size, origin}, tile.n, tile.m);
 }
 
 /*
@@ -155,33 +86,29 @@ static void randomize(Tile tile, double size, uint64_t origin)
  */
 static void generate_a(const Workload *workload)
 {
-    const Tile A = square_a(workload);
+    const Tile A = a_as_square(workload);
 
     randomize(workload->A, 1 / sqrt((double)workload->A.m * (is_complex(A.type) ? 2 : 1)), 0);
     for (dim_t i = 0; i < A.n; i++)
         tile_put(A, i, i, (Scalar){2.5 + uniform(0, ~i) / 2, 0});
 }
 
-static void copy_a(const Workload *workload, Tile given)
+void workload_make_a(const Workload *workload, FLA_Obj file)
 {
     const Structure structure = workload->operation->a;
-    const Tile A = square_a(workload);
+    const Tile A = a_as_square(workload);
 
+    if (!is_object(file)) {
+        generate_a(workload);
+        return;
+    }
     if (structure == BANDED)
         tile_fill(everything, zero, workload->A);
-    tile_copy(structure == BANDED ? band_of(workload->is) : everything, given, A);
+    convert_tile(structure == BANDED ? band_of(workload->args) : everything, tile_of(file), A);
 
     /* The routines take these diagonals to be real. */
     for (dim_t i = 0; i < A.n && (structure == HERMITIAN_HALF || structure == CHOLESKY_FACTOR); i++)
         tile_put(A, i, i, (Scalar){tile_get(A, i, i).real, 0});
-}
-
-void workload_make_a(const Workload *workload, const Tile *given)
-{
-    if (given && workload->operation->a != ABSENT)
-        copy_a(workload, *given);
-    else
-        generate_a(workload);
 }
 
 void workload_make_b(const Workload *workload)
@@ -189,79 +116,63 @@ void workload_make_b(const Workload *workload)
     randomize(workload->B, 1, tile_bytes(workload->A));
 }
 
-Workload workload_outline(OperationIndex index, Case asked, const Memory *memory)
+Workload workload_shapes(const Operation *operation, Case args)
 {
-    const Operation *operation = &operations[index];
-    const Case is = case_taken(operation, asked);
-    const bool lies_flat =
-        is.side == FLA_RIGHT || (operation->a == ABSENT && is.trans != FLA_NO_TRANSPOSE);
-    const Tile X = shape_of(operation->x, is, lies_flat);
+    const bool is_wide =
+        args.side == FLA_RIGHT || (operation->a == ABSENT && args.trans != FLA_NO_TRANSPOSE);
+    const Tile X = shape_of(operation->x, args, is_wide);
 
-    return (Workload){.index = index,
-                      .operation = operation,
-                      .is = is,
-                      .memory = memory,
-                      .A = shape_of(operation->a, is, lies_flat),
-                      .B = shape_of(operation->b, is, lies_flat),
+    return (Workload){.operation = operation,
+                      .args = args,
+                      .A = shape_of(operation->a, args, is_wide),
+                      .B = shape_of(operation->b, args, is_wide),
                       .X = X,
                       .batch = 1,
                       .result_stride =
                           divide_up(tile_bytes(X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT};
 }
 
-Status workload_create(OperationIndex index, Case asked, const Tile *given, const Memory *memory,
-                       Workload *workload)
+static Tile start_of(const Workload *workload)
 {
-    *workload = workload_outline(index, asked, memory);
-    if (!workload_fits_in_memory(workload))
-        return out_of_memory;
-    workload->batch = (dim_t)fmin(ceil(FLOPS_PER_BATCH / workload_flops(workload)), LARGEST_BATCH);
-
-    const Status status = allocate_operands(workload);
-
-    if (!is_ok(status))
-        return status;
-    workload_make_a(workload, given);
-    workload_make_b(workload);
-    return status_ok;
+    return workload->operation->start == X_STARTS_AS_A ? workload->A : workload->B;
 }
 
-static Status release(const Memory *memory, Tile *tile)
+static double reset_columns(const void *context, dim_t first, dim_t end)
 {
-    const Status status = tile->memory ? memory->release(tile->memory) : status_ok;
-
-    tile->memory = NULL;
-    return status;
-}
-
-Status workload_free(Workload *workload)
-{
-    Status status = release(workload->memory, &workload->X);
-
-    status = first_error(status, release(memory_of_input(workload, X_STARTS_AS_A), &workload->A));
-    return first_error(status, release(memory_of_input(workload, X_STARTS_AS_B), &workload->B));
-}
-
-static double reset_columns(const void *job, dim_t first, dim_t end)
-{
-    const Workload *workload = job;
-    const Start start = workload->operation->start;
-    const Tile input = start == X_STARTS_AS_A ? workload->A : workload->B;
+    const Workload *workload = context;
+    const Tile input = tile_part(start_of(workload), 0, first, workload->X.m, end - first);
 
     for (dim_t k = 0; k < workload->batch; k++) {
-        const Tile X =
-            tile_part(workload_result(workload, k), 0, first, workload->X.m, end - first);
+        const Tile X = tile_part(workload_result(workload, k), 0, first, input.m, input.n);
 
-        if (start == X_IS_OUTPUT)
+        if (workload->operation->start == X_IS_OUTPUT)
             tile_fill(everything, (Scalar){NAN, NAN}, X);
         else
-            memcpy(tile_address(X), tile_address(tile_part(input, 0, first, X.m, X.n)),
-                   tile_bytes(X));
+            memcpy(tile_address(X), tile_address(input), tile_bytes(X));
     }
     return 0;
 }
 
-void workload_reset(const Workload *workload)
+/* Each copy doubles the number of results that are ready. */
+static Status reset_on_device(const Workload *workload, dim_t count)
 {
-    sum_over_stripes(reset_columns, workload, workload->X.n, workload->X.m);
+    const Gpu *gpu = workload->gpu;
+    const Tile input = start_of(workload);
+    const size_t stride = workload->result_stride;
+    char *x = workload->X.memory;
+    Status status = workload->operation->start == X_IS_OUTPUT
+                        ? gpu->fill_with_nan(x, stride)
+                        : gpu->copy(x, input.memory, tile_bytes(input));
+
+    for (dim_t done = 1; done < count && is_ok(status); done *= 2)
+        status = gpu->copy(x + done * stride, x, min_dim(done, count - done) * stride);
+    return first_error(status, gpu->wait());
+}
+
+Status workload_reset(const Workload *workload, dim_t count)
+{
+    if (workload->gpu)
+        return reset_on_device(workload, count);
+    parallel_sum(reset_columns, workload, workload->X.n, workload->X.m);
+    return status_ok;
 }

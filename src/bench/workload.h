@@ -1,41 +1,15 @@
-/* One operation at one size, with the data that every contender is given. */
+/* One operation at one size, with the data that every implementation gets. */
 #ifndef TRIFLAME_BENCH_WORKLOAD_H
 #define TRIFLAME_BENCH_WORKLOAD_H
 
+#include "base/tile.h"
+#include "bench/memory.h"
 #include "bench/operations.h"
-#include "kernels/routines.h"
 
-typedef struct Case {
-    FLA_Datatype type;
-    FLA_Side side;
-    FLA_Uplo uplo;
-    FLA_Trans trans;
-    FLA_Diag diag;
-    dim_t n;
-    dim_t bandwidth; /* the diagonals beside the main one */
-    dim_t rhs;       /* 0 for the operation's default */
-} Case;
-
-/* With the defaults in place of what the operation does not take. */
-Case case_taken(const Operation *operation, Case asked);
-
-/* A kind of memory. */
-typedef struct Memory {
-    const char *name;
-    Status (*allocate)(size_t bytes, void **memory);
-    Status (*release)(void *memory);
-} Memory;
-
-extern const Memory pageable_memory;
-
-static const Status out_of_memory = {FLA_OUT_OF_MEMORY, "the matrices do not fit in memory"};
-
-/* The tiles are column-major with no gaps; an absent one is empty. */
+/* The tiles are column-major with no gaps. An absent one is empty. */
 typedef struct Workload {
-    OperationIndex index;
     const Operation *operation;
-    Case is; /* as it is taken */
-    const Memory *memory;
+    Case args;
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */
 
@@ -43,27 +17,23 @@ typedef struct Workload {
     dim_t batch;
     size_t result_stride; /* in bytes */
 
-    bool is_on_device;
-    void *stream; /* a cudaStream_t, if it is */
+    /* These are NULL for a workload in host memory. */
+    const Gpu *gpu;
+    void *stream;                   /* a cudaStream_t */
+    const struct Workload *on_host; /* a copy of the inputs, with room for one result */
 } Workload;
 
-/* With its shapes, and no memory yet. */
-Workload workload_outline(OperationIndex index, Case asked, const Memory *memory);
-bool workload_fits_in_memory(const Workload *workload);
+/* A workload with its shapes, and no memory yet. */
+Workload workload_shapes(const Operation *operation, Case args);
 
-/* Write the inputs. A is random unless `given` has a matrix, of the case's order and type. */
-void workload_make_a(const Workload *workload, const Tile *given);
+/* Write the inputs. A is random unless `file` is a matrix, of the case's order and any datatype. */
+void workload_make_a(const Workload *workload, FLA_Obj file);
 void workload_make_b(const Workload *workload);
-
-/* All of the above, in host memory. Free it on failure too. */
-Status workload_create(OperationIndex index, Case asked, const Tile *given, const Memory *memory,
-                       Workload *workload);
-Status workload_free(Workload *workload);
 
 double workload_flops(const Workload *workload);
 
-/* Makes every result what the operation starts from, or NaN if it is only written. */
-void workload_reset(const Workload *workload);
+/* Sets at least `count` results to what the operation starts from, or to NaN if it only writes. */
+Status workload_reset(const Workload *workload, dim_t count);
 
 static inline Tile workload_result(const Workload *workload, dim_t k)
 {
@@ -74,19 +44,19 @@ static inline Tile workload_result(const Workload *workload, dim_t k)
 }
 
 /* A as an n by n tile. In band storage, only the elements of the band exist. */
-Tile square_a(const Workload *workload);
-Band band_of(Case is);
+Tile a_as_square(const Workload *workload);
+Band band_of(Case args);
 
 /* The case, as the Fortran BLAS spells it. */
 typedef struct Letters {
     char type, side, uplo, trans, diag;
 } Letters;
 
-static inline Letters letters_of(Case is)
+static inline Letters letters_of(Case args)
 {
-    return (Letters){"sdcz"[type_index(is.type)], is.side == FLA_LEFT ? 'L' : 'R',
-                     is.uplo == FLA_LOWER_TRIANGULAR ? 'L' : 'U',
-                     "NTC"[is.trans - FLA_NO_TRANSPOSE], is.diag == FLA_UNIT_DIAG ? 'U' : 'N'};
+    return (Letters){"sdcz"[type_index(args.type)], args.side == FLA_LEFT ? 'L' : 'R',
+                     args.uplo == FLA_LOWER_TRIANGULAR ? 'L' : 'U',
+                     "NTC"[args.trans - FLA_NO_TRANSPOSE], args.diag == FLA_UNIT_DIAG ? 'U' : 'N'};
 }
 
 #endif

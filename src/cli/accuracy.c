@@ -3,7 +3,6 @@
 #include "base/columns.h"
 #include "base/elements.h"
 #include "cli/matrices.h"
-#include "io/dense.h"
 
 enum {
     SKETCH_ROWS = 8,
@@ -14,9 +13,9 @@ enum {
 static const double largest_condition = 1e308;
 
 /* Real numbers, uniform in an interval of this width around zero, and the same in every run. */
-static FLA_Obj create_noise(Check *check, FLA_Datatype type, dim_t m, dim_t n, double width)
+static FLA_Obj create_random(Check *check, FLA_Datatype type, dim_t m, dim_t n, double width)
 {
-    const FLA_Obj W = create_zeros(check, type, m, n);
+    const FLA_Obj W = create_matrix(check, type, m, n);
     unsigned short seed[3] = {0x5eed, 0x7f1a, 0x3e0b};
 
     for (dim_t k = 0; k < m * n && !failed(check); k++)
@@ -24,7 +23,7 @@ static FLA_Obj create_noise(Check *check, FLA_Datatype type, dim_t m, dim_t n, d
     return W;
 }
 
-/* Half of the datatype's range of exponents above 0. */
+/* Half of the datatype's largest exponent. */
 static int half_range(FLA_Datatype type)
 {
     return (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) / 2;
@@ -47,21 +46,21 @@ static Sketch normalized(Check *check, FLA_Obj rows, double exponent)
     return (Sketch){rows, exponent + logb(largest)};
 }
 
-/* Elements of variance 1 / SKETCH_ROWS keep the square of a norm, on average. */
+/* Elements of variance 1 / SKETCH_ROWS preserve the square of a norm, on average. */
 Sketch sketch_of_identity(Check *check, FLA_Datatype type, dim_t n)
 {
-    return normalized(check, create_noise(check, type, SKETCH_ROWS, n, sqrt(12.0 / SKETCH_ROWS)),
+    return normalized(check, create_random(check, type, SKETCH_ROWS, n, sqrt(12.0 / SKETCH_ROWS)),
                       0);
 }
 
 /*
- * Frees the sketch, and gives its product with A. Its rows are first scaled far up, so that a tiny
- * A loses no digits, and then down for as long as the product overflows.
+ * Frees the sketch, and returns its product with A. The sketch is first scaled up, so that a tiny A
+ * loses no digits. If the product overflows, the sketch is scaled down and multiplied again.
  */
 static Sketch multiply(Check *check, Sketch left, FLA_Obj A)
 {
     const FLA_Datatype type = A.base->datatype;
-    const FLA_Obj product = create_zeros(check, type, SKETCH_ROWS, columns(A));
+    const FLA_Obj product = create_matrix(check, type, SKETCH_ROWS, columns(A));
     int exponent = 0;
 
     for (int attempt = 0; attempt < 3 && !failed(check) && !is_empty(A); attempt++) {
@@ -74,7 +73,7 @@ static Sketch multiply(Check *check, Sketch left, FLA_Obj A)
         if (isfinite(largest_part(tile_of(product))))
             break;
     }
-    discard(&left.rows);
+    free_matrix(&left.rows);
     return normalized(check, product, left.exponent - exponent);
 }
 
@@ -86,9 +85,9 @@ Sketch sketch(Check *check, FLA_Obj A)
 /* The logarithm of the Frobenius norm. This frees the sketch. */
 static double log_of_sketch(Check *check, Sketch taken)
 {
-    const double norm = measure(check, FLA_Norm_frob, taken.rows);
+    const double norm = norm_of(check, FLA_Norm_frob, taken.rows);
 
-    discard(&taken.rows);
+    free_matrix(&taken.rows);
     return log2(norm) + taken.exponent;
 }
 
@@ -102,14 +101,14 @@ static Sketch subtract(Check *check, Sketch left, Sketch right)
         scale_by_power(right.rows, right.exponent - exponent);
         keep(check, FLA_Axpy_external(FLA_MINUS_ONE, right.rows, left.rows));
     }
-    discard(&right.rows);
+    free_matrix(&right.rows);
     return (Sketch){left.rows, exponent};
 }
 
 double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
 {
-    const double log_a = log2(measure(check, FLA_Norm_frob, of_a.rows)) + of_a.exponent;
-    const double norm_of_x = measure(check, FLA_Norm_frob, X);
+    const double log_a = log2(norm_of(check, FLA_Norm_frob, of_a.rows)) + of_a.exponent;
+    const double norm_of_x = norm_of(check, FLA_Norm_frob, X);
     const double log_x =
         isfinite(norm_of_x) ? log2(norm_of_x) : log_of_sketch(check, sketch(check, X));
     const double log_gap = log_of_sketch(check, subtract(check, multiply(check, of_a, X), of_b));
@@ -119,7 +118,7 @@ double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
 
 double log_of_norm(Check *check, FLA_Obj A)
 {
-    const double norm = measure(check, FLA_Norm1, A);
+    const double norm = norm_of(check, FLA_Norm1, A);
     const int exponent = half_range(FLA_FLOAT); /* more than that of any number of rows */
     double largest = 0;
 
@@ -153,7 +152,7 @@ static void apply_inverse(Check *check, Structure structure, FLA_Trans trans, FL
 }
 
 /* Gives each element the modulus `size`, and returns the 1-norm that x had. */
-static double keep_directions(Tile x, double size)
+static double replace_by_signs(Tile x, double size)
 {
     double sum = 0;
 
@@ -170,7 +169,7 @@ static double keep_directions(Tile x, double size)
 }
 
 /* Makes the largest element `size` and the rest zero, and returns the modulus that it had. */
-static double keep_largest(Tile x, double size)
+static double replace_by_unit_vector(Tile x, double size)
 {
     dim_t place = 0;
     double largest = 0;
@@ -189,11 +188,11 @@ static double keep_largest(Tile x, double size)
 }
 
 /*
- * Hager's method, which climbs towards the column of the inverse with the largest sum. Its usual
- * start, all ones, is blind to two rows that are nearly equal, so this one starts from noise.
+ * Hager's method, which searches for the column of the inverse with the largest sum. The usual
+ * start of all ones misses two rows that are nearly equal, so this starts from a random vector.
  *
- * x has the square root of A's norm, so that it and the solution are equally far from the ends of
- * the range. If a solve overflows even so, the overflow itself bounds the condition.
+ * The norm of x is the square root of A's norm, which keeps both x and the solution far from
+ * overflow and underflow. If a solve still overflows, that gives a lower bound on the condition.
  */
 double estimate_condition(Check *check, Structure structure, FLA_Obj A, double log_norm)
 {
@@ -203,16 +202,16 @@ double estimate_condition(Check *check, Structure structure, FLA_Obj A, double l
         return 0;
 
     const double size = exp2(log_norm / 2);
-    FLA_Obj x = create_noise(check, type, A.m, 1, 2 * size / (double)A.m);
+    FLA_Obj x = create_random(check, type, A.m, 1, 2 * size / (double)A.m);
     double growth = 0;
 
     for (int round = 0; round < ESTIMATE_ROUNDS && !failed(check) && isfinite(growth); round++) {
         apply_inverse(check, structure, FLA_NO_TRANSPOSE, A, x);
-        growth = fmax(growth, keep_directions(tile_of(x), size));
+        growth = fmax(growth, replace_by_signs(tile_of(x), size));
         apply_inverse(check, structure, FLA_CONJ_TRANSPOSE, A, x);
-        growth = fmax(growth, keep_largest(tile_of(x), size));
+        growth = fmax(growth, replace_by_unit_vector(tile_of(x), size));
     }
-    discard(&x);
+    free_matrix(&x);
     if (!isfinite(growth))
         return condition_from_log(log2(largest_number(type)) - fabs(log_norm) / 2);
     return condition_from_log(log2(growth) + log_norm / 2);

@@ -1,6 +1,7 @@
 /*
- * How far to trust a result, for a few passes over the matrices and no copy of them. The products
- * go straight to the BLAS, so they share no fault with the queue or a device.
+ * Estimates of a result's residual and condition. They take a few passes over the matrices, and
+ * copy none. The products call the BLAS directly, so a fault in the queue or a device cannot affect
+ * them.
  */
 #ifndef TRIFLAME_CLI_ACCURACY_H
 #define TRIFLAME_CLI_ACCURACY_H
@@ -12,11 +13,11 @@
  * and can be taken before A is overwritten. Its exponent is kept apart, so it never overflows.
  */
 typedef struct Sketch {
-    FLA_Obj rows;    /* whose largest element is near 1, unless all are zero */
+    FLA_Obj rows;    /* the largest element is near 1, unless all are zero */
     double exponent; /* W A is 2 to this power times those; -infinity if they are zero */
 } Sketch;
 
-/* Views may carry flags. */
+/* A may be a transposed or conjugated view. */
 Sketch sketch(Check *check, FLA_Obj A);
 Sketch sketch_of_identity(Check *check, FLA_Datatype type, dim_t n);
 

@@ -1,6 +1,6 @@
 /* triflame chol */
 #include "cli/accuracy.h"
-#include "cli/job.h"
+#include "cli/dense.h"
 #include "cli/matrices.h"
 
 static const char help[] =
@@ -14,30 +14,24 @@ static const char help[] =
     "Example:\n"
     "  triflame chol stiffness.mtx -o L.npy\n";
 
-static void factor(Job *job)
+static void factor(Problem *problem)
 {
-    Check *check = &job->check;
-    const FLA_Obj L = job->A;
-    const Sketch A_sketch = sketch(check, job->A);
+    Check *check = &problem->check;
+    const FLA_Obj L = problem->A;
+    const Sketch A_sketch = sketch(check, problem->A);
     const double start = FLA_Clock();
 
     if (!failed(check))
-        keep_outcome(job, FLA_Chol(FLA_LOWER_TRIANGULAR, L));
-    job->seconds = FLA_Clock() - start;
-    job->flops = pow((double)L.m, 3) / 3;
+        keep_pivot_status(problem, FLA_Chol(FLA_LOWER_TRIANGULAR, L));
+    problem->seconds = FLA_Clock() - start;
+    problem->flops = pow((double)L.m, 3) / 3;
     if (!failed(check))
         keep(check, FLA_Triangularize(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, L));
-    job->residual = residual(check, sketch(check, L), adjoint(L), A_sketch);
-    job->condition = estimate_condition(check, SPD, L, job->log_norm);
+    problem->residual = residual(check, sketch(check, L), adjoint(L), A_sketch);
+    problem->condition = estimate_condition(check, SPD, L, problem->log_norm);
 }
 
 int chol_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-
-    return run_job(&(Recipe){help, options, 1, SPD, factor}, argc, argv);
+    return run_dense_command(&(DenseCommand){help, 1, SPD, factor}, argc, argv);
 }

@@ -2,50 +2,55 @@
 #ifndef TRIFLAME_CLI_CLI_H
 #define TRIFLAME_CLI_CLI_H
 
-#include <getopt.h>
 #include <stdbool.h>
 
 #include "FLAME.h"
 
 enum {
+    HELP_SHOWN = -1, /* the subcommand has nothing more to do, and the process exits with 0 */
     EXIT_DONE = 0,
     EXIT_NUMERICAL = 1, /* singular, not positive definite, not converged */
     EXIT_REFUSED = 2    /* bad usage or input, or trouble with the machine */
 };
 
-/* Subcommands get their own name as argv[0], and return an exit status. */
+/* A subcommand gets its own name as argv[0], and returns one of those statuses. */
 int inv_command(int argc, char **argv);
 int solve_command(int argc, char **argv);
 int chol_command(int argc, char **argv);
 int eigs_command(int argc, char **argv);
+int bench_command(int argc, char **argv);
 int info_command(int argc, char **argv);
 
-/* Prints one line that points to the help of `command`, which may be NULL. Gives EXIT_REFUSED. */
+/* Prints "triflame: " and the message as one line of stderr. Returns EXIT_REFUSED. */
+int command_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The same, with a pointer to the help of `command`. NULL stands for the main help. */
 int usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Erases the line of progress from the terminal. */
+void clear_progress(void);
+
+/* Prints the version, the processor, OpenBLAS, and each started device or why there is none. */
+void print_machine(const FLA_Machine *machine);
+
+typedef enum DeviceUse {
+    USE_AUTO,
+    USE_CPU,
+    USE_NAMED /* TRIFLAME_DEVICES names CUDA or OpenCL */
+} DeviceUse;
+
 enum {
-    NO_MORE_ARGUMENTS = -1,
-    OPERAND = 1,     /* not an option; its text is in optarg */
-    BAD_OPTION = '?' /* and the usage error has been printed */
+    DEVICE_LIST_BYTES = 512 /* holds any value of TRIFLAME_DEVICES */
 };
 
-/*
- * getopt_long, with options and operands in any order, and our own messages. An option whose `val`
- * is a letter has that short form too; number the others from FIRST_LONG_OPTION.
+/* What TRIFLAME_DEVICES asks for. If it names devices, its value is copied to `named`, unless NULL.
  */
-int next_argument(int argc, char **argv, const struct option *options);
+DeviceUse device_choice(char named[DEVICE_LIST_BYTES]);
 
-enum {
-    FIRST_LONG_OPTION = 256
-};
-
-/* Whether `typed` is within a slip or two of `name`. */
-bool is_misspelling(const char *typed, const char *name);
-
-/*
- * Prints the version, the processor, OpenBLAS, and each device or why there is none. It starts the
- * devices that the settings allow.
- */
-void print_machine(void);
+/* The ending of a noun that follows this number. */
+static inline const char *plural(unsigned long count)
+{
+    return count == 1 ? "" : "s";
+}
 
 #endif

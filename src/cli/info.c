@@ -1,7 +1,7 @@
 /* triflame info */
-#include "base/settings.h"
-#include "cli/cli.h"
-#include "supermatrix/sched/cost_model.h"
+#include <limits.h>
+
+#include "cli/options.h"
 
 static const char help[] =
     "Usage: triflame info\n"
@@ -13,137 +13,100 @@ static const char help[] =
     "Example:\n"
     "  TRIFLAME_DEVICES=cuda:1 triflame info\n";
 
-static void print_number(const char *variable, size_t value, const char *unset)
+static void print_variable(const char *variable, const char *if_unset)
 {
-    if (value > 0)
-        printf("%-23s %zu\n", variable, value);
-    else
-        printf("%-23s unset: %s\n", variable, unset);
+    char value[PATH_MAX];
+
+    if (FLA_Environment_value(variable, value, sizeof value) == FLA_SUCCESS)
+        printf("%-23s %s%s\n", variable, value[0] ? "" : "unset: ", value[0] ? value : if_unset);
 }
 
-static void print_path(const char *variable, const char *path, const char *unset)
+static void print_rates(const FLA_Machine *machine, const char *name, int precision)
 {
-    printf("%-23s %s%s\n", variable, path[0] ? "" : "unset: ", path[0] ? path : unset);
-}
+    printf("%-10s TFLOP/s at peak: cores %.2f", name, 1e-12 * machine->rates[precision]);
+    for (const FLA_Device *const *device = machine->devices; *device; device++) {
+        const double share = (*device)->shares[precision];
 
-static void print_device_choice(const Settings *chosen)
-{
-    const char *unnamed = chosen->devices == DEVICES_AUTO ? "auto" : "cpu";
-
-    printf("%-23s %s", "TRIFLAME_DEVICES",
-           chosen->devices == DEVICES_NAMED ? kind_name(chosen->kind) : unnamed);
-    for (unsigned k = 0; k < chosen->device_count; k++)
-        printf("%c%d", k == 0 ? ':' : ',', chosen->device_indices[k]);
-    putchar('\n');
-}
-
-static void print_rates(const RuntimeInfo *info, Precision precision)
-{
-    printf("%-10s TFLOP/s at peak: cores %.2f", precision == SINGLE_PRECISION ? "single" : "double",
-           1e-12 * rate_of_cores(info->threads, precision));
-    for (unsigned k = 0; k < info->device_count; k++) {
-        const DeviceInfo *device = &info->devices[k];
-
-        printf(", %s %.2f", device->label, 1e-12 * device->facts.rates[precision]);
-        if (device->shares[precision] == 0)
+        printf(", %s %.2f", (*device)->label, 1e-12 * (*device)->rates[precision]);
+        if (share == 0)
             printf(" (left out)");
-        else if (device->shares[precision] < 1)
-            printf(" (%.0f%% of the GPUs' work)", 100 * device->shares[precision]);
+        else if (share < 1)
+            printf(" (%.0f%% of the GPUs' work)", 100 * share);
     }
     putchar('\n');
 }
 
-static void print_links(const RuntimeInfo *info)
+static void print_links(const FLA_Device *const *devices)
 {
     static const char *const states[] = {
-        [LINK_MISSING] = "through the host, since they have no direct link",
-        [LINK_IN_USE] = "direct",
-        [LINK_CORRUPT] = "through the host, since their direct link corrupts data",
-        [LINK_SLOW] = "through the host, since their direct link is slower",
-        [LINK_FAILED] = "through the host, since their direct link could not be tested"};
+        [FLA_LINK_MISSING] = "through the host, since they have no direct link",
+        [FLA_LINK_IN_USE] = "direct",
+        [FLA_LINK_CORRUPT] = "through the host, since their direct link corrupts data",
+        [FLA_LINK_SLOW] = "through the host, since their direct link is slower",
+        [FLA_LINK_UNTESTED] = "through the host, since their direct link could not be tested"};
 
-    for (unsigned k = 0; k < info->device_count; k++) {
+    for (unsigned k = 0; devices[k]; k++) {
         for (unsigned earlier = 0; earlier < k; earlier++)
-            printf("link       %s and %s: %s\n", info->devices[earlier].label,
-                   info->devices[k].label, states[info->devices[k].links[earlier]]);
+            printf("link       %s and %s: %s\n", devices[earlier]->label, devices[k]->label,
+                   states[devices[k]->links[earlier]]);
     }
 }
 
-/* After the devices have been started. */
-static void print_device_use(void)
+/* Lists all that TRIFLAME_DEVICES could name, whether they are in use or not. */
+static void print_opencl_devices(const FLA_Machine *machine)
 {
-    PassedOver cards[MAX_DEVICES];
-    const unsigned count = list_passed_over(cards);
-    RuntimeInfo info;
+    static const char *const types[] = {[FLA_DEVICE_CARD] = "a card",
+                                        [FLA_DEVICE_INTEGRATED] = "an integrated GPU",
+                                        [FLA_DEVICE_PROCESSOR] = "a processor"};
 
-    get_runtime_info(&info);
-    for (unsigned k = 0; k < count; k++)
-        printf("unusable   %s: %s\n", cards[k].label, cards[k].cause);
-    for (Precision precision = 0; precision < PRECISIONS && info.device_count > 0; precision++)
-        print_rates(&info, precision);
-    print_links(&info);
-}
+    for (unsigned k = 0; machine->opencl[k]; k++) {
+        const FLA_Device *device = machine->opencl[k];
 
-static void print_opencl_device(const Backend *backend, int index)
-{
-    static const char *const builds[] = {[BUILD_CARD] = "a card",
-                                         [BUILD_INTEGRATED] = "an integrated GPU",
-                                         [BUILD_PROCESSOR] = "a processor"};
-    DeviceFacts facts;
-    const Status status = backend->describe(index, &facts);
-
-    printf("opencl:%-3d ", index);
-    if (is_ok(status))
-        printf("%s, %s with %.1f GiB%s\n", facts.name, builds[facts.build],
-               (double)facts.memory / 0x1p30,
-               facts.rates[DOUBLE_PRECISION] > 0 ? "" : ", single precision only");
-    else
-        printf("cannot be described: %s\n", status.cause);
-}
-
-/* All that could be named, whether they are in use or not. */
-static void print_opencl_devices(void)
-{
-    const Backend *backend = NULL;
-    int count = 0;
-    Status status = backend_alone(KIND_OPENCL, &backend);
-
-    if (is_ok(status))
-        status = backend->count(&count);
-    for (int index = 0; index < count; index++)
-        print_opencl_device(backend, index);
-    if (count == 0)
-        printf("opencl     none: %s\n", is_ok(status) ? "no driver has a device" : status.cause);
+        if (device->error)
+            printf("%-10s cannot be described: %s\n", device->label, device->error);
+        else
+            printf("%-10s %s, %s with %.1f GiB%s\n", device->label, device->name,
+                   types[device->type], (double)device->memory / 0x1p30,
+                   device->rates[FLA_IN_DOUBLE] > 0 ? "" : ", single precision only");
+    }
+    if (!machine->opencl[0])
+        printf("opencl     none: %s\n",
+               machine->opencl_error ? machine->opencl_error : "no driver has a device");
 }
 
 int info_command(int argc, char **argv)
 {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    const int status = parse_options((Syntax){help, &(Option){0}, false}, argc, argv);
+    FLA_Machine *machine = NULL;
 
-    switch (next_argument(argc, argv, options)) {
-    case NO_MORE_ARGUMENTS:
-        break;
-    case 'h':
-        fputs(help, stdout);
-        return EXIT_DONE;
-    case OPERAND:
-        return usage_error("info", "unexpected argument %s", optarg);
-    default:
+    if (status != EXIT_DONE)
+        return status;
+    if (argv[1])
+        return usage_error("info", "unexpected argument %s", argv[1]);
+
+    const unsigned opencl = device_choice(NULL) == USE_CPU ? 0 : FLA_LIST_OPENCL;
+
+    if (FLA_Machine_describe(FLA_START_DEVICES | opencl, &machine) != FLA_SUCCESS)
         return EXIT_REFUSED;
+    print_machine(machine);
+    for (const FLA_Device *const *device = machine->unusable; *device; device++)
+        printf("unusable   %s: %s\n", (*device)->label, (*device)->error);
+    if (machine->devices[0]) {
+        print_rates(machine, "single", FLA_IN_SINGLE);
+        print_rates(machine, "double", FLA_IN_DOUBLE);
     }
+    print_links(machine->devices);
+    if (opencl)
+        print_opencl_devices(machine);
+    FLA_Machine_free(machine);
 
-    const Settings *chosen = settings();
-
-    print_machine();
-    print_device_use();
-    if (chosen->devices != DEVICES_NONE)
-        print_opencl_devices();
     putchar('\n');
-    print_number("TRIFLAME_NUM_THREADS", chosen->threads, "every core that the process may use");
-    print_number("TRIFLAME_BLOCK_SIZE", chosen->block_size, "chosen for each operation");
-    print_device_choice(chosen);
-    print_number("TRIFLAME_DEVICE_MEMORY", chosen->device_memory, "follows the free memory");
-    print_path("TRIFLAME_TRACE", chosen->trace_file, "no timeline is written");
-    print_path("TRIFLAME_DAG", chosen->dag_file, "no graph is written");
+    print_variable("TRIFLAME_NUM_THREADS",
+                   "every core that the process may use, up to OMP_NUM_THREADS");
+    print_variable("TRIFLAME_BLOCK_SIZE", "chosen for each operation");
+    print_variable("TRIFLAME_DEVICES", "auto");
+    print_variable("TRIFLAME_DEVICE_MEMORY", "follows the free memory");
+    print_variable("TRIFLAME_TRACE", "no timeline is written");
+    print_variable("TRIFLAME_DAG", "no graph is written");
     return EXIT_DONE;
 }

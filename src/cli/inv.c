@@ -1,6 +1,6 @@
 /* triflame inv */
 #include "cli/accuracy.h"
-#include "cli/job.h"
+#include "cli/dense.h"
 #include "cli/matrices.h"
 
 static const char help[] =
@@ -18,45 +18,35 @@ static const char help[] =
     "  triflame inv L.mtx\n"
     "  triflame inv --upper --unit LU.npy -o inverse.npy\n";
 
-static FLA_Error invert_in_place(const Job *job)
+static FLA_Error invert_in_place(const Problem *problem)
 {
-    if (job->structure == SPD)
-        return FLA_SPDinv(FLA_LOWER_TRIANGULAR, job->A);
-    return FLA_Trinv(uplo_of(job->structure), job->diag, job->A);
+    if (problem->structure == SPD)
+        return FLA_SPDinv(FLA_LOWER_TRIANGULAR, problem->A);
+    return FLA_Trinv(uplo_of(problem->structure), problem->diag, problem->A);
 }
 
-static void invert(Job *job)
+static void invert(Problem *problem)
 {
-    Check *check = &job->check;
-    const FLA_Obj A = job->A;
+    Check *check = &problem->check;
+    const FLA_Obj A = problem->A;
     const FLA_Datatype type = A.base->datatype;
 
     /* SPDinv keeps A X - I small. Trinv does so for X A - I, whose transpose is A^T X^T - I. */
-    const FLA_Obj view = job->structure == SPD ? A : transposed(A);
+    const FLA_Obj view = problem->structure == SPD ? A : transposed(A);
     const Sketch before = sketch(check, view);
     const double start = FLA_Clock();
 
     if (!failed(check))
-        keep_outcome(job, invert_in_place(job));
-    job->seconds = FLA_Clock() - start;
-    job->flops = pow((double)A.m, 3) / (job->structure == SPD ? 1 : 3);
-    if (!failed(check) && job->structure == SPD)
+        keep_pivot_status(problem, invert_in_place(problem));
+    problem->seconds = FLA_Clock() - start;
+    problem->flops = pow((double)A.m, 3) / (problem->structure == SPD ? 1 : 3);
+    if (!failed(check) && problem->structure == SPD)
         keep(check, FLA_Hermitianize(FLA_LOWER_TRIANGULAR, A));
-    job->residual = residual(check, before, view, sketch_of_identity(check, type, A.m));
-    job->condition = condition_from_log(job->log_norm + log_of_norm(check, A));
+    problem->residual = residual(check, before, view, sketch_of_identity(check, type, A.m));
+    problem->condition = condition_from_log(problem->log_norm + log_of_norm(check, A));
 }
 
 int inv_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"lower", no_argument, NULL, OPTION_LOWER},
-        {"upper", no_argument, NULL, OPTION_UPPER},
-        {"spd", no_argument, NULL, OPTION_SPD},
-        {"unit", no_argument, NULL, OPTION_UNIT},
-        {"output", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
-    };
-
-    return run_job(&(Recipe){help, options, 1, UNDECIDED, invert}, argc, argv);
+    return run_dense_command(&(DenseCommand){help, 1, UNDECIDED, invert}, argc, argv);
 }

@@ -2,8 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "bench/bench.h"
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "cli/outputs.h"
 
 static const struct {
@@ -56,7 +55,7 @@ static int refuse_command(const char *typed)
     return usage_error(NULL, "unknown %s %s", kind, typed);
 }
 
-static int dispatch(int argc, char **argv)
+static int run_command(int argc, char **argv)
 {
     if (argc < 1) {
         print_help(stderr);
@@ -76,8 +75,9 @@ static int dispatch(int argc, char **argv)
 }
 
 /*
- * A file that is opened later would take a closed stream's descriptor, and get what is printed. So
- * /dev/null takes it, open the wrong way round, so that using the stream still fails.
+ * If a standard stream is closed, the next file to be opened would take its descriptor. This gives
+ * the descriptor to /dev/null instead. It is opened in the wrong direction, so using it still
+ * fails.
  */
 static bool occupy_closed_streams(void)
 {
@@ -91,18 +91,15 @@ static bool occupy_closed_streams(void)
 
 int main(int argc, char **argv)
 {
-    if (!occupy_closed_streams()) {
-        perror("triflame: a standard stream is closed, and /dev/null cannot be opened");
-        return EXIT_REFUSED;
-    }
+    if (!occupy_closed_streams())
+        return command_error("a standard stream is closed, and /dev/null cannot be opened: %s",
+                             strerror(errno));
     FLA_Init();
 
-    int status = dispatch(argc - 1, argv + 1);
+    int status = run_command(argc - 1, argv + 1);
 
     FLA_Finalize();
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        fprintf(stderr, "triflame: cannot write to standard output: %s\n", strerror(errno));
-        status = EXIT_REFUSED;
-    }
-    return settle_outputs(status);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        status = command_error("cannot write to standard output: %s", strerror(errno));
+    return commit_outputs(status == HELP_SHOWN ? EXIT_DONE : status);
 }

@@ -1,13 +1,37 @@
 #include "cli/matrices.h"
 
 #include "base/elements.h"
-#include "base/leaves.h"
-#include "io/dense.h"
+#include "base/memory.h"
 
-void discard(FLA_Obj *A)
+void free_matrix(FLA_Obj *A)
 {
     if (is_object(*A))
         FLA_Obj_free(A);
+}
+
+FLA_Obj create_matrix(Check *check, FLA_Datatype type, dim_t m, dim_t n)
+{
+    FLA_Obj A = {0};
+
+    check_memory(check, (double)m * (double)n * (double)type_size(type),
+                 "a dense %lu by %lu matrix", m, n);
+    if (!failed(check))
+        keep(check, FLA_Obj_create(type, m, n, 0, 0, &A));
+    return A;
+}
+
+void convert_tile(Band band, Tile from, Tile to)
+{
+    Scalar values[RUN_LENGTH];
+
+    for (dim_t j = 0; j < from.n; j++) {
+        const RowRange range = rows_in_band(band, j, 0, from.m);
+
+        for (dim_t i = range.first; i < range.end; i += RUN_LENGTH) {
+            tile_get_run(tile_part(from, 0, 0, range.end, from.n), i, j, values);
+            tile_put_run(tile_part(to, 0, 0, range.end, to.n), i, j, values);
+        }
+    }
 }
 
 void promote(Check *check, FLA_Datatype type, FLA_Obj *A)
@@ -15,17 +39,17 @@ void promote(Check *check, FLA_Datatype type, FLA_Obj *A)
     if (failed(check) || A->base->datatype == type)
         return;
 
-    const FLA_Obj copy = create_zeros(check, type, A->m, A->n);
+    const FLA_Obj copy = create_matrix(check, type, A->m, A->n);
 
     if (failed(check))
         return;
 
-    copy_object(*A, copy);
-    discard(A);
+    convert_tile(everything, tile_of(*A), tile_of(copy));
+    free_matrix(A);
     *A = copy;
 }
 
-double measure(Check *check, FLA_Error (*norm)(FLA_Obj A, FLA_Obj norm), FLA_Obj A)
+double norm_of(Check *check, FLA_Error (*norm)(FLA_Obj A, FLA_Obj norm), FLA_Obj A)
 {
     if (failed(check))
         return 0;
@@ -38,7 +62,7 @@ double measure(Check *check, FLA_Error (*norm)(FLA_Obj A, FLA_Obj norm), FLA_Obj
     return tile_get(result, 0, 0).real;
 }
 
-/* The fewest digits that tell x from its neighbours. */
+/* The fewest digits that read back as x. */
 static int digits_for(FLA_Datatype type, double x)
 {
     int digits = FLT_DIG;
@@ -53,12 +77,12 @@ static int digits_for(FLA_Datatype type, double x)
     return digits;
 }
 
-Mention mention(FLA_Obj A, dim_t i, dim_t j)
+EntryText describe_entry(FLA_Obj A, dim_t i, dim_t j)
 {
     const FLA_Datatype type = A.base->datatype;
     const Scalar x = tile_get(tile_of(A), i, j);
     char imag[32] = "";
-    Mention shown;
+    EntryText shown;
 
     if (is_complex(type))
         snprintf(imag, sizeof imag, "%+.*gi", digits_for(type, x.imag), x.imag);
@@ -67,15 +91,30 @@ Mention mention(FLA_Obj A, dim_t i, dim_t j)
     return shown;
 }
 
-bool find_nonfinite(FLA_Obj A, double norm, Mention *found)
+Position find_nonzero(Tile A, FLA_Uplo uplo)
 {
+    const bool below = uplo == FLA_LOWER_TRIANGULAR;
+
+    for (dim_t j = 0; j < A.n; j++) {
+        for (dim_t i = below ? j + 1 : 0; i < (below ? A.m : j); i++) {
+            if (!is_zero(element(&A, i, j)))
+                return (Position){i, j, true};
+        }
+    }
+    return (Position){0};
+}
+
+void check_finite(Check *check, FLA_Obj A, FLA_Error code, const char *before, const char *after)
+{
+    /* The norm is much faster than the search, and a finite norm rules out such an entry. */
+    const double norm = norm_of(check, FLA_Norm1, A);
+
     for (dim_t k = 0; !isfinite(norm) && k < A.m * A.n; k++) {
         const Scalar x = tile_get(tile_of(A), k % A.m, k / A.m);
 
         if (!isfinite(x.real) || !isfinite(x.imag)) {
-            *found = mention(A, k % A.m, k / A.m);
-            return true;
+            refuse(check, code, "%s %s%s", before, describe_entry(A, k % A.m, k / A.m).text, after);
+            return;
         }
     }
-    return false;
 }

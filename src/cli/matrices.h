@@ -1,11 +1,12 @@
-/* Small steps on flat matrices. Those that take a check do nothing once it has failed. */
+/* Helpers for flat matrices. Those that take a check do nothing once it has failed. */
 #ifndef TRIFLAME_CLI_MATRICES_H
 #define TRIFLAME_CLI_MATRICES_H
 
 #include "base/check.h"
 #include "base/rounding.h"
+#include "base/sparse.h"
 
-/* A view with flags, as the two arguments that a public call takes for it. */
+/* A public call takes a transposed or conjugated view A as trans_of(A) and unflagged(A). */
 static inline FLA_Obj unflagged(FLA_Obj A)
 {
     A.flags = 0;
@@ -19,10 +20,19 @@ static inline FLA_Trans trans_of(FLA_Obj A)
     return is_transposed(A) ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
 }
 
-/* Frees a matrix, if it was ever created. */
-void discard(FLA_Obj *A);
+/* An element of a whole, column-major matrix. tile_get is too slow for a loop over all of them. */
+static inline Scalar element(const Tile *A, dim_t i, dim_t j)
+{
+    return value_in(A->type, A->memory, i + j * A->cs);
+}
 
-/* The narrowest that holds the numbers of both. */
+/* A column-major matrix with uninitialised elements. */
+FLA_Obj create_matrix(Check *check, FLA_Datatype type, dim_t m, dim_t n);
+
+/* Frees a matrix, if it was ever created. */
+void free_matrix(FLA_Obj *A);
+
+/* The narrowest datatype that holds the numbers of both. */
 static inline FLA_Datatype common_datatype(FLA_Datatype a, FLA_Datatype b)
 {
     const FLA_Datatype real = is_single(a) && is_single(b) ? FLA_FLOAT : FLA_DOUBLE;
@@ -30,20 +40,32 @@ static inline FLA_Datatype common_datatype(FLA_Datatype a, FLA_Datatype b)
     return is_complex(a) || is_complex(b) ? complex_type(real) : real;
 }
 
+/* to := from, within the band. The datatypes may differ. */
+void convert_tile(Band band, Tile from, Tile to);
+
 /* Replaces a matrix by its copy in a datatype that holds its numbers exactly. */
 void promote(Check *check, FLA_Datatype type, FLA_Obj *A);
 
-/* The value of FLA_Norm1, or one of its kin. */
-double measure(Check *check, FLA_Error (*norm)(FLA_Obj A, FLA_Obj norm), FLA_Obj A);
+/* The value of FLA_Norm1, or of another norm with that signature. */
+double norm_of(Check *check, FLA_Error (*norm)(FLA_Obj A, FLA_Obj norm), FLA_Obj A);
 
 /* An element for a message, such as "(2, 1) is 0.5-3i", counted from 1. */
-typedef struct Mention {
+typedef struct EntryText {
     char text[128];
-} Mention;
+} EntryText;
 
-Mention mention(FLA_Obj A, dim_t i, dim_t j);
+EntryText describe_entry(FLA_Obj A, dim_t i, dim_t j);
 
-/* Finds a NaN or an infinity, given any norm of A: only one that is not finite starts a search. */
-bool find_nonfinite(FLA_Obj A, double norm, Mention *found);
+typedef struct Position {
+    dim_t i, j;
+    bool found;
+} Position;
+
+/* Finds a nonzero that lies strictly within the uplo triangle. */
+Position find_nonzero(Tile A, FLA_Uplo uplo);
+
+/* Fails the check if A has a NaN or an infinity. The message has the entry between the two texts.
+ */
+void check_finite(Check *check, FLA_Obj A, FLA_Error code, const char *before, const char *after);
 
 #endif

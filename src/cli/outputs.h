@@ -1,19 +1,29 @@
 /*
- * The files that a command writes. They take the place of existing ones together, as its last step,
- * so a failure or a signal before then changes none and leaves no unfinished file behind.
+ * The files that a command writes. They replace existing files together, as the command's last
+ * step. A failure or a signal before that step changes no file and leaves no partial file.
  */
 #ifndef TRIFLAME_CLI_OUTPUTS_H
 #define TRIFLAME_CLI_OUTPUTS_H
 
-#include "io/output.h"
+#include "base/output.h"
 
-/* Call it once for each of up to eight outputs, before opening it. It and its check are static. */
-void register_output(Output *output);
+/*
+ * Opens one of at most eight outputs. Its own check names the path in messages, and `check` gets
+ * its status. Returns NULL if the path is NULL or `check` has failed, before or now.
+ */
+Output *open_output(Check *check, const char *path, bool compress);
+
+/* The same for write_matrix. The path's extension must name a format. */
+Output *open_matrix_output(Check *check, const char *path);
+
+/* These two complete an output. They do nothing if it is NULL or `check` has failed. */
+void finish_output(Check *check, Output *output);
+void write_matrix(Check *check, Output *output, FLA_Obj A, bool is_1d);
 
 /*
  * Puts the finished outputs in place, unless the exit status is EXIT_REFUSED, and discards the
- * rest. Returns the status to exit with. Signals stay blocked, as they would now come too late.
+ * rest. Returns the status to exit with. It blocks all signals for the rest of the process.
  */
-int settle_outputs(int status);
+int commit_outputs(int status);
 
 #endif

@@ -9,9 +9,9 @@ enum {
     FRAME_WIDTH = 640,
     FRAME_HEIGHT = 400,
     FRAME_TOP = 44,
-    FOOT = 56,
+    BOTTOM_MARGIN = 56,
     GAP = 8,
-    LETTER = 7, /* the width of an average one */
+    LETTER = 7, /* the width of an average letter */
     TITLE_LETTER = 9,
     LINE = 16,
     SWATCH = 28
@@ -19,14 +19,14 @@ enum {
 
 enum {
     LEGEND_ROWS = FRAME_HEIGHT / LINE,
-    MOST_MARKERS = 32,   /* on one line */
-    POINT_BUDGET = 30000 /* for all the lines: a quarter of a megabyte */
+    MAX_MARKERS = 32,    /* a line with more points gets none */
+    POINT_BUDGET = 30000 /* for all the lines, which makes a file of about 250 kB */
 };
 
 typedef struct Canvas {
     Output *output;
     const Plot *plot;
-    Ruler x, y;
+    AxisLayout x, y;
     int left; /* of the frame */
 } Canvas;
 
@@ -56,7 +56,7 @@ static void put_text(const Canvas *canvas, double x, double y, const char *attri
     output_printf(canvas->output, "</text>\n");
 }
 
-static int letters_in(const char *text)
+static int length_of(const char *text)
 {
     return text ? (int)strlen(text) : 0;
 }
@@ -68,19 +68,19 @@ static const char *tick_text(const PlotAxis *axis, const Tick *tick)
 
 static double pixel_x(const Canvas *canvas, double x)
 {
-    return canvas->left + FRAME_WIDTH * ruler_fraction(&canvas->x, x);
+    return canvas->left + FRAME_WIDTH * axis_fraction(&canvas->x, x);
 }
 
 static double pixel_y(const Canvas *canvas, double y)
 {
-    return FRAME_TOP + FRAME_HEIGHT * (1 - ruler_fraction(&canvas->y, y));
+    return FRAME_TOP + FRAME_HEIGHT * (1 - axis_fraction(&canvas->y, y));
 }
 
 /* The first point from k on that can be drawn, or the count. */
 static size_t next_point(const Canvas *canvas, const Series *series, size_t k)
 {
-    while (k < series->count && !(ruler_can_place(&canvas->x, series->x[k]) &&
-                                  ruler_can_place(&canvas->y, series->y[k])))
+    while (k < series->count &&
+           !(axis_can_place(&canvas->x, series->x[k]) && axis_can_place(&canvas->y, series->y[k])))
         k++;
     return k;
 }
@@ -100,24 +100,24 @@ static void measure_axes(Canvas *canvas)
         const Series *series = &plot->series[s];
 
         for (size_t k = 0; (k = next_point(canvas, series, k)) < series->count; k++) {
-            ruler_include(&canvas->x, series->x[k]);
-            ruler_include(&canvas->y, series->y[k]);
+            axis_include(&canvas->x, series->x[k]);
+            axis_include(&canvas->y, series->y[k]);
         }
     }
-    ruler_finish(&canvas->x);
-    ruler_finish(&canvas->y);
+    axis_finish(&canvas->x);
+    axis_finish(&canvas->y);
     for (size_t k = 0; k < canvas->y.tick_count; k++)
-        widest = max(widest, letters_in(tick_text(&plot->y, &canvas->y.ticks[k])));
+        widest = max(widest, length_of(tick_text(&plot->y, &canvas->y.ticks[k])));
     canvas->left = 2 * LINE + GAP + widest * (LETTER + 1);
 }
 
-/* How far below the frame the names along x reach if they must slant to fit, or else 0. */
+/* The height of the labels along x if they must be rotated to fit, and otherwise 0. */
 static int slant_depth(const Canvas *canvas)
 {
     int widest = 0;
 
     for (size_t k = 0; k < canvas->x.tick_count; k++)
-        widest = max(widest, letters_in(tick_text(&canvas->plot->x, &canvas->x.ticks[k])));
+        widest = max(widest, length_of(tick_text(&canvas->plot->x, &canvas->x.ticks[k])));
     return (widest + 1) * LETTER * (int)canvas->x.tick_count > FRAME_WIDTH ? widest * LETTER : 0;
 }
 
@@ -151,13 +151,13 @@ static void draw_axes(const Canvas *canvas)
                   "<rect x='%d' y='%d' width='%d' height='%d' fill='none' stroke='#444'/>\n",
                   canvas->left, FRAME_TOP, FRAME_WIDTH, FRAME_HEIGHT);
     put_text(canvas, canvas->left, FRAME_TOP - LINE, "font-size='16'", plot->title);
-    put_text(canvas, canvas->left + FRAME_WIDTH / 2.0, bottom + depth + FOOT - LINE,
+    put_text(canvas, canvas->left + FRAME_WIDTH / 2.0, bottom + depth + BOTTOM_MARGIN - LINE,
              "font-size='14' text-anchor='middle'", plot->x.label);
     put_text(canvas, -(FRAME_TOP + FRAME_HEIGHT / 2.0), LINE + 4,
              "font-size='14' text-anchor='middle' transform='rotate(-90)'", plot->y.label);
 }
 
-/* A few lines get colours that all eyes tell apart, more get dashes too, and many a gradient. */
+/* Up to 8 lines get colour-blind-safe colours, and up to 24 add dashes. More get a gradient. */
 static void begin_series(const Canvas *canvas, size_t s)
 {
     static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
@@ -182,7 +182,7 @@ static void line_to(const Canvas *canvas, Point *pen, Point to)
     *pen = to;
 }
 
-/* Of the points in each narrow column it joins only the highest and lowest, so no spike is lost. */
+/* Joins only the highest and lowest point of each narrow column, which keeps every spike. */
 static void draw_line(const Canvas *canvas, const Series *series)
 {
     const long column = max(10, (long)canvas->plot->count * 2 * 10 * FRAME_WIDTH / POINT_BUDGET);
@@ -215,11 +215,11 @@ static void draw_line(const Canvas *canvas, const Series *series)
 
 static void draw_markers(const Canvas *canvas, const Series *series)
 {
-    Point points[MOST_MARKERS];
+    Point points[MAX_MARKERS];
     size_t count = 0;
 
     for (size_t k = 0; (k = next_point(canvas, series, k)) < series->count; k++) {
-        if (count == MOST_MARKERS)
+        if (count == MAX_MARKERS)
             return;
         points[count++] = point_of(canvas, series, k);
     }
@@ -229,13 +229,13 @@ static void draw_markers(const Canvas *canvas, const Series *series)
                       points[k].x, points[k].y);
 }
 
-/* The left of a column of the legend. That of the one after the last is the picture's width. */
+/* The left edge of a column of the legend. One past the last column gives the picture's width. */
 static int legend_x(const Canvas *canvas, size_t column)
 {
     int widest = 0;
 
     for (size_t s = 0; s < canvas->plot->count; s++)
-        widest = max(widest, letters_in(canvas->plot->series[s].name));
+        widest = max(widest, length_of(canvas->plot->series[s].name));
     return canvas->left + FRAME_WIDTH + LINE + (int)column * (SWATCH + LINE + widest * LETTER);
 }
 
@@ -260,8 +260,8 @@ static void draw_plot(const Canvas *canvas)
 {
     const Plot *plot = canvas->plot;
     const int width = max(legend_x(canvas, (plot->count + LEGEND_ROWS - 1) / LEGEND_ROWS),
-                          canvas->left + letters_in(plot->title) * TITLE_LETTER);
-    const int height = FRAME_TOP + FRAME_HEIGHT + slant_depth(canvas) + FOOT;
+                          canvas->left + length_of(plot->title) * TITLE_LETTER);
+    const int height = FRAME_TOP + FRAME_HEIGHT + slant_depth(canvas) + BOTTOM_MARGIN;
 
     output_printf(
         canvas->output,
@@ -275,10 +275,11 @@ static void draw_plot(const Canvas *canvas)
     output_printf(canvas->output, "</svg>\n");
 }
 
-bool is_name_for_plot(const char *path)
+bool parse_plot_path(const char *path, void *target)
 {
     const char *extension = strrchr(basename(path), '.');
 
+    *(const char **)target = path;
     return !extension || strcasecmp(extension, ".svg") == 0;
 }
 

@@ -2,10 +2,10 @@
 #ifndef TRIFLAME_CLI_PLOT_H
 #define TRIFLAME_CLI_PLOT_H
 
-#include "cli/ruler.h"
-#include "io/output.h"
+#include "base/output.h"
+#include "cli/axis.h"
 
-/* Points in order of x. Those that an axis has no place for, such as NaN, are left out. */
+/* Points in order of x. Those that an axis cannot show, such as NaN, are left out. */
 typedef struct Series {
     const char *name;
     size_t count;
@@ -26,10 +26,10 @@ typedef struct Plot {
     const Series *series;
 } Plot;
 
-/* Whether a plot may go there. A name with no extension may be a pipe or a device. */
-bool is_name_for_plot(const char *path);
+/* An option's parser. The name must end in .svg, or have no extension, like a pipe or a device. */
+bool parse_plot_path(const char *path, void *target);
 
-/* Goes between output_open and output_close, and like them fails the output's check. */
+/* Writes the plot to an open output. An error fails the output's check. */
 void plot_write(Output *output, const Plot *plot);
 
 #endif

@@ -18,10 +18,10 @@ static inline FLA_Uplo uplo_of(Structure structure)
 }
 
 /*
- * The structure of a square, column-major A: the one claimed, or else the one it has. If A has
- * none, or is not Hermitian as claimed, this fails the check with entries that show it. It passes
- * over NaNs and infinities where it can, as they deserve their own message.
+ * Returns the structure of a square, column-major A. It is detected if `claimed` is UNDECIDED. If A
+ * has no structure, or is not Hermitian as claimed, the check fails and names entries that show it.
+ * NaNs and infinities are ignored where possible, because another check reports them.
  */
-Structure settle_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag);
+Structure determine_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag);
 
 #endif

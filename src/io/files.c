@@ -2,20 +2,19 @@
 
 #include <fenv.h>
 #include <locale.h>
-#include <strings.h>
 
 #include "io/input.h"
 
-/* What the calling thread had that would change how numbers are read and written. */
-typedef struct Habits {
+/* The settings of the calling thread that affect how numbers are read and written. */
+typedef struct NumberSettings {
     locale_t locale;
     fenv_t arithmetic;
-} Habits;
+} NumberSettings;
 
-static Habits set_habits_aside(Check *check)
+static NumberSettings use_default_settings(Check *check)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    Habits before = {.locale = plain ? uselocale(plain) : (locale_t)0};
+    NumberSettings before = {.locale = plain ? uselocale(plain) : (locale_t)0};
 
     if (!plain)
         refuse(check, FLA_OUT_OF_MEMORY, "no memory for the C locale");
@@ -24,7 +23,7 @@ static Habits set_habits_aside(Check *check)
     return before;
 }
 
-static void resume_habits(const Habits *before)
+static void restore_settings(const NumberSettings *before)
 {
     fesetenv(&before->arithmetic);
     if (before->locale)
@@ -34,13 +33,13 @@ static void resume_habits(const Habits *before)
 FLA_Error read_file(const char *path, Reader *reader, void *context)
 {
     Check check = check_call(path);
-    const Habits before = set_habits_aside(&check);
+    const NumberSettings before = use_default_settings(&check);
     FILE *input = input_open(&check, path);
 
     if (!failed(&check))
         reader(&check, input, context);
     input_close(input);
-    resume_habits(&before);
+    restore_settings(&before);
     return check.error;
 }
 
@@ -61,83 +60,83 @@ FLA_Error read_array(const char *path, Array *array)
     return status;
 }
 
-/* Drops `suffix` from the first *length characters of a name, if they end in it. */
-static bool strip(const char *name, size_t *length, const char *suffix)
+static FLA_Error read_dense(Check *check, const char *path, FLA_Obj *A, FLA_File_format *format)
 {
-    const size_t letters = strlen(suffix);
-    const bool found =
-        *length >= letters && strncasecmp(name + *length - letters, suffix, letters) == 0;
+    Array array = {0};
 
-    *length -= found ? letters : 0;
-    return found;
-}
-
-bool names_gzip(const char *path)
-{
-    return strip(path, &(size_t){strlen(path)}, ".gz");
-}
-
-FLA_Error destination_open(Destination *destination, const char *path)
-{
-    Check *check = &destination->check;
-    const char *name = basename(path);
-    size_t length = strlen(name);
-    const bool compress = strip(name, &length, ".gz");
-
-    *check = check_call(path);
-    destination->write = write_market;
-    if (strip(name, &length, ".npy"))
-        destination->write = write_npy;
-    else if (!strip(name, &length, ".mtx") && !strip(name, &length, ".mm") &&
-             memchr(name, '.', length))
-        refuse(check, FLA_INVALID_VALUE,
-               "the extension names no format: use .mtx or .npy, and add .gz to compress");
-    output_open(&destination->output, check, path, compress);
+    check_pointer(check, "path", path);
+    check_pointer(check, "A", A);
+    check_pointer(check, "format", format);
+    if (!failed(check))
+        keep(check, read_array(path, &array));
+    if (!failed(check)) {
+        *A = array.matrix;
+        *format = array.format;
+    }
     return check->error;
-}
-
-FLA_Error destination_write(Destination *destination, Array array)
-{
-    const Habits before = set_habits_aside(&destination->check);
-
-    destination->write(&destination->output, array);
-    resume_habits(&before);
-    output_finish(&destination->output);
-    return destination->check.error;
 }
 
 FLA_Error FLA_Obj_read_file(const char *path, FLA_Obj *A)
 {
     Check check = check_call(__func__);
-    Array array = {0};
 
-    check_pointer(&check, "path", path);
-    check_pointer(&check, "A", A);
-    if (failed(&check))
-        return check.error;
+    return read_dense(&check, path, A, &(FLA_File_format){0});
+}
 
-    const FLA_Error status = read_array(path, &array);
+FLA_Error FLA_Obj_read_file_and_format(const char *path, FLA_Obj *A, FLA_File_format *format)
+{
+    Check check = check_call(__func__);
 
-    if (status == FLA_SUCCESS)
-        *A = array.matrix;
-    return status;
+    return read_dense(&check, path, A, format);
+}
+
+/* The check's subject is the path. */
+static FLA_Error write_array(Check *check, bool compress, Array array)
+{
+    Output output;
+
+    output_open(&output, check, check->function, compress);
+    if (!failed(check)) {
+        /* The path may be /dev/stdout, where what the program has printed should come first. */
+        if (!output.temporary[0])
+            fflush(stdout);
+
+        const NumberSettings before = use_default_settings(check);
+
+        (array.format == FLA_FILE_MARKET ? write_market : write_npy)(&output, array);
+        restore_settings(&before);
+    }
+    output_close(&output);
+    return check->error;
 }
 
 FLA_Error FLA_Obj_write_file(const char *path, FLA_Obj A)
 {
     Check check = check_call(__func__);
-    Destination destination;
 
     check_pointer(&check, "path", path);
     check_stored(&check, "A", A);
     if (failed(&check))
         return check.error;
-    if (destination_open(&destination, path) == FLA_SUCCESS) {
-        /* The path may be /dev/stdout, where what the program has printed should come first. */
-        if (!destination.output.temporary[0])
-            fflush(stdout);
-        destination_write(&destination, (Array){A, false});
-    }
-    output_close(&destination.output);
-    return destination.check.error;
+    check = check_call(path);
+    return write_array(&check, names_gzip(path), (Array){A, format_for_name(&check, path)});
+}
+
+FLA_Error FLA_Obj_write_file_as(const char *path, FLA_File_format format, FLA_Bool compress,
+                                FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_pointer(&check, "path", path);
+    check_stored(&check, "A", A);
+    if (format < FLA_FILE_MARKET || format > FLA_FILE_NPY_1D)
+        refuse(&check, FLA_INVALID_VALUE,
+               "format is %d, not FLA_FILE_MARKET, FLA_FILE_NPY or FLA_FILE_NPY_1D", format);
+    if (!failed(&check) && format == FLA_FILE_NPY_1D && scalar_columns(A) != 1)
+        refuse(&check, FLA_OBJECT_NOT_VECTOR, "A has %lu columns, but FLA_FILE_NPY_1D holds one",
+               scalar_columns(A));
+    if (failed(&check))
+        return check.error;
+    check = check_call(path);
+    return write_array(&check, compress, (Array){A, format});
 }

@@ -1,4 +1,4 @@
-/* The steps of the public calls on files, for a caller that needs them apart. */
+/* Reading a file, for the dense and the sparse readers. */
 #ifndef TRIFLAME_IO_FILES_H
 #define TRIFLAME_IO_FILES_H
 
@@ -15,21 +15,5 @@ FLA_Error read_file(const char *path, Reader *reader, void *context);
 
 /* Leaves *array alone on an error. */
 FLA_Error read_array(const char *path, Array *array);
-
-/* A file that is open for one matrix, so that a bad name shows before the matrix is computed. */
-typedef struct Destination {
-    Check check;
-    Output output;
-    void (*write)(Output *output, Array array);
-} Destination;
-
-/* The output must be closed or discarded, even after an error, and must not move meanwhile. */
-FLA_Error destination_open(Destination *destination, const char *path);
-
-/* Writes the matrix, and finishes the output. */
-FLA_Error destination_write(Destination *destination, Array array);
-
-/* Whether a file of that name is written compressed. */
-bool names_gzip(const char *path);
 
 #endif

@@ -2,14 +2,14 @@
 #ifndef TRIFLAME_IO_FORMATS_H
 #define TRIFLAME_IO_FORMATS_H
 
-#include "io/output.h"
+#include "base/output.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 
 /* A matrix as files know it. */
 typedef struct Array {
     FLA_Obj matrix;
-    bool is_1d; /* a column that NumPy gives the shape (n,) */
+    FLA_File_format format;
 } Array;
 
 /* Tells the formats apart by the first byte, which it leaves to be read. */

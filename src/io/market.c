@@ -59,7 +59,7 @@ Array read_market(Check *check, FILE *input)
     if (!failed(check))
         read_entries(&parser, tile_of(A));
     market_end(&parser);
-    return (Array){A, false};
+    return (Array){A, FLA_FILE_MARKET};
 }
 
 static void write_number(Output *output, FLA_Datatype type, double x, char separator)

@@ -121,18 +121,19 @@ Array read_npy(Check *check, FILE *input)
     if (!failed(check) && getc(input) != EOF)
         refuse(check, FLA_MALFORMED_FILE,
                "the file goes on after the %lu entries that its header promises", promised);
-    return (Array){A, header.rank == 1};
+    return (Array){A, header.rank == 1 ? FLA_FILE_NPY_1D : FLA_FILE_NPY};
 }
 
 void write_npy(Output *output, Array array)
 {
     const FLA_Obj A = array.matrix;
     const FLA_Datatype type = A.base->datatype;
+    const bool is_1d = array.format == FLA_FILE_NPY_1D;
 
     write_npy_header(output, (NpyHeader){.kind = "ffcci"[type_index(type)],
                                          .size = type_size(type),
-                                         .fortran_order = !array.is_1d,
-                                         .rank = array.is_1d ? 1 : 2,
+                                         .fortran_order = !is_1d,
+                                         .rank = is_1d ? 1 : 2,
                                          .shape = {scalar_rows(A), scalar_columns(A)}});
     for (Piece piece = pieces_of(output->check, A); next_piece(output->check, &piece);) {
         copy_object_to_tile(piece.i, piece.j, A, piece.tile);

@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_IO_NPY_HEADER_H
 #define TRIFLAME_IO_NPY_HEADER_H
 
-#include "io/output.h"
+#include "base/output.h"
 
 typedef struct NpyHeader {
     char kind;    /* b, i, u, f or c: Boolean, signed, unsigned, real or complex */

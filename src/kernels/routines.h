@@ -2,24 +2,8 @@
 #ifndef TRIFLAME_KERNELS_ROUTINES_H
 #define TRIFLAME_KERNELS_ROUTINES_H
 
+#include "base/status.h"
 #include "base/tile.h"
-
-typedef struct Status {
-    FLA_Error code;    /* FLA_SUCCESS, an error, or a failed pivot's row */
-    const char *cause; /* static text */
-} Status;
-
-static const Status status_ok = {FLA_SUCCESS, NULL};
-
-static inline bool is_ok(Status status)
-{
-    return status.code == FLA_SUCCESS;
-}
-
-static inline Status first_error(Status earlier, Status later)
-{
-    return is_ok(earlier) ? later : earlier;
-}
 
 /* An ordered queue of work on a device, as its back end defines it. The CPU has none. */
 typedef struct Stream Stream;

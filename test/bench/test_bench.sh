@@ -39,8 +39,8 @@ expect_column() {
 # every_operation RUNNER PEER ARGUMENT...: Triflame and the peer are right in each.
 every_operation() {
     "$1" "${operations[@]}" --peers "$2" --csv figures.csv "${@:3}" >out
-    for contender in triflame "$2"; do
-        (($(grep -c ",$contender,.*,ok," figures.csv) == ${#operations[@]})) || fail "$(<figures.csv)"
+    for implementation in triflame "$2"; do
+        (($(grep -c ",$implementation,.*,ok," figures.csv) == ${#operations[@]})) || fail "$(<figures.csv)"
     done
 }
 
@@ -63,7 +63,7 @@ agrees_with_openblas() {
     every_type_and_case on_cpu openblas
 }
 
-checks_large_matrices_in_stripes() {
+checks_large_matrices_in_parallel() {
     TRIFLAME_NUM_THREADS=3 on_cpu trsv hemm --sizes 2101 --rhs 1 --upper --csv figures.csv
     expect_column verdict "ok ok ok ok"
 }
@@ -131,11 +131,11 @@ alone() {
     on_cpu "$@" --peers none --csv figures.csv >out
 }
 
-crosses_the_knobs() {
+crosses_the_parameters() {
     on_cpu trinv --sizes 20 --variants 1,4 --block-sizes 4:8 --policies critical-path,fifo \
         --threads 1,3 --csv figures.csv >out 2>err
-    for contender in triflame openblas; do
-        diff <(grep ",$contender,.*,ok," figures.csv | cut -d, -f18-21) \
+    for implementation in triflame openblas; do
+        diff <(grep ",$implementation,.*,ok," figures.csv | cut -d, -f18-21) \
             <(printf '%s\n' {1,3},{4,8},{critical-path,fifo},{1,4})
     done
     grep -qE '^ +n +threads +block size +policy +variant +ms' out
@@ -294,9 +294,9 @@ agrees_with_them_on_device_memory() {
     grep -q '</svg>' rates.svg
 }
 
-run_tests agrees_with_openblas checks_large_matrices_in_stripes prints_a_row_for_each_size \
+run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_for_each_size \
     writes_consistent_csv runs_without_peers takes_a_matrix_from_a_file \
-    gives_no_ratio_for_a_bad_result crosses_the_knobs gives_each_operation_its_own_variants \
+    gives_no_ratio_for_a_bad_result crosses_the_parameters gives_each_operation_its_own_variants \
     counts_under_every_policy compares_the_devices \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
     refuses_bad_usage refuses_what_the_machine_cannot_do \

@@ -1,33 +1,31 @@
-/* That a sweep's knobs reach the library, and what it makes of times that the test supplies. */
+/* That a sweep's parameters reach the library, and what it makes of times that the test supplies.
+ */
 #include "support/machines.h"
 
-/* Tests link the library, not the command. NOLINTBEGIN(bugprone-suspicious-include) */
-#include "bench/chart.c"
-#include "bench/counts.c"
-#include "bench/knobs.c"
-#include "bench/labels.c"
-#include "bench/lists.c"
-#include "bench/operations.c"
-#include "bench/report.c"
-/* NOLINTEND(bugprone-suspicious-include) */
+#include "bench/chart.h"
+#include "bench/counters.h"
+#include "bench/input_cache.h"
+#include "bench/report.h"
+#include "cli/plot.h"
 
-static void turn_to(KnobIndex knob, OperationIndex operation, const char *item)
+static void set_to(ParameterIndex parameter, const char *name, const char *item)
 {
-    Values positions = {0};
+    const Operation *operation = operation_named(name);
+    Values values = {0};
 
-    assert_true(knobs[knob].add(item, operation, &positions));
-    assert_int_equal(positions.count, 1);
-    knobs[knob].turn(operation, positions.at[0]);
-    assert_string_equal(knobs[knob].name(operation, positions.at[0]).letters, item);
+    assert_true(parameter_add(parameter, item, operation, &values));
+    assert_int_equal(values.count, 1);
+    parameters[parameter].set(operation, values.at[0]);
+    assert_string_equal(parameter_name(parameter, operation, values.at[0]).chars, item);
 }
 
-TEST(the_knobs_set_the_library)
+TEST(the_parameters_set_the_library)
 {
-    turn_to(THREADS, GEMM, "5");
-    turn_to(BLOCK_SIZE, GEMM, "48");
-    turn_to(POLICY, GEMM, "fifo");
-    turn_to(VARIANT, SPDINV, "left-looking+4+2");
-    turn_to(VARIANT, TRSV, "lazy");
+    set_to(THREADS, "gemm", "5");
+    set_to(BLOCK_SIZE, "gemm", "48");
+    set_to(POLICY, "gemm", "fifo");
+    set_to(VARIANT, "spdinv", "left-looking+4+2");
+    set_to(VARIANT, "trsv", "lazy");
     assert_int_equal(FLASH_Queue_get_num_threads(), 5);
     assert_int_equal(FLASH_Queue_get_block_size(), 48);
     assert_false(FLASH_Queue_get_sorting());
@@ -36,7 +34,7 @@ TEST(the_knobs_set_the_library)
     assert_string_equal(FLASH_Queue_get_variant("ttmm"), "2");
     assert_string_equal(FLASH_Queue_get_variant("trsv"), "lazy");
     assert_string_equal(FLASH_Queue_get_variant("trsm"), "eager");
-    turn_to(POLICY, GEMM, "critical-path");
+    set_to(POLICY, "gemm", "critical-path");
     assert_true(FLASH_Queue_get_sorting());
     FLA_Finalize();
 }
@@ -45,69 +43,53 @@ TEST(every_policy_has_a_name_and_they_mix)
 {
     static const char *const maps[] = {"critical-path", "affinity-2d", "affinity-rows",
                                        "affinity-columns", "round-robin"};
-    Values positions = {0};
+    Values values = {0};
 
-    turn_to(POLICY, GEMM, "fifo+caching");
+    set_to(POLICY, "gemm", "fifo+caching");
     assert_true(!FLASH_Queue_get_sorting() && FLASH_Queue_get_caching());
-    turn_to(POLICY, GEMM, "work-stealing+affinity-rows");
+    set_to(POLICY, "gemm", "work-stealing+affinity-rows");
     assert_true(FLASH_Queue_get_work_stealing() && !FLASH_Queue_get_caching());
     for (size_t k = 0; k < COUNT(maps); k++) {
-        turn_to(POLICY, GEMM, maps[k]);
+        set_to(POLICY, "gemm", maps[k]);
         assert_int_equal(FLASH_Queue_get_data_affinity(), k);
         assert_true(FLASH_Queue_get_sorting() && !FLASH_Queue_get_work_stealing());
     }
-    assert_false(knobs[POLICY].add("affinity-2d+round-robin", GEMM, &positions));
-    assert_false(knobs[POLICY].add("fifo+", GEMM, &positions));
-    assert_true(knobs[POLICY].add("all", GEMM, &positions));
-    assert_int_equal(positions.count, 8);
+    assert_false(parameter_add(POLICY, "affinity-2d+round-robin", operations, &values));
+    assert_false(parameter_add(POLICY, "fifo+", operations, &values));
+    assert_true(parameter_add(POLICY, "all", operations, &values));
+    assert_int_equal(values.count, 8);
     FLA_Finalize();
 }
 
 TEST(the_devices_that_were_named_come_back)
 {
     restart_with(NULL, NULL, "cuda:1,3", NULL);
-    turn_to(DEVICES, GEMM, "cpu");
+    set_to(DEVICES, "gemm", "cpu");
     assert_int_equal(settings()->devices, DEVICES_NONE);
-    turn_to(DEVICES, GEMM, "auto");
+    set_to(DEVICES, "gemm", "auto");
     assert_int_equal(settings()->devices, DEVICES_AUTO);
-    turn_to(DEVICES, GEMM, "cuda");
+    set_to(DEVICES, "gemm", "cuda");
     assert_int_equal(settings()->devices, DEVICES_NAMED);
     assert_int_equal(settings()->device_indices[1], 3);
     restart_with(NULL, NULL, NULL, NULL);
 }
 
-/* Stands in for the benchmark's data. */
-void workload_reset(const Workload *workload)
-{
-    FLA_Set_to_identity(object_over(workload->X, &(Base){0}));
-}
-
-static Status prepare_nothing(const Workload *workload)
-{
-    (void)workload;
-    return status_ok;
-}
-
-static Status factor(const Workload *workload, void *x)
-{
-    const Tile X = tile_packed(FLA_DOUBLE, workload->X.m, workload->X.n, x);
-
-    return (Status){FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(X, &(Base){0})), NULL};
-}
-
 /* Two blocks a side: three go up and come down, and the four tasks read six. */
 TEST(the_counts_of_a_device_are_shown)
 {
-    double numbers[4 * TEST_BLOCK * TEST_BLOCK];
-    const Workload workload = {
-        .X = tile_packed(FLA_DOUBLE, 2UL * TEST_BLOCK, 2UL * TEST_BLOCK, numbers)};
+    const Case args = {FLA_DOUBLE,       FLA_LEFT,         FLA_LOWER_TRIANGULAR,
+                       FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, .n = 2UL * TEST_BLOCK};
+    const Operation *chol = operation_named("chol");
+    InputCache cache = {.memory = &pageable_memory};
+    Workload workload;
     char text[2048] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
 
     assert_non_null(out);
     use_test_devices(1, "2", NULL);
-    assert_success(
-        count_call(&(Contender){.prepare = prepare_nothing, .solve = factor}, &workload).code);
+    assert_success(input_cache_workload(&cache, chol, complete_case(chol, args), &workload).code);
+    assert_success(count_call(&workload).code);
+    assert_success(input_cache_close(&cache).code);
     assert_false(FLASH_Queue_get_counting());
     print_counts(out);
     write_count_fields(out, true);
@@ -119,19 +101,19 @@ TEST(the_counts_of_a_device_are_shown)
     restart_with(NULL, NULL, NULL, NULL);
 }
 
-static const Contender ours = {.title = "Ours"}, theirs = {.title = "Theirs"};
-static const Options options = {.knob_lists[VARIANT] = "all"};
+static const Implementation ours = {.title = "Ours"}, theirs = {.title = "Theirs"};
+static const Options options = {.parameter_lists[VARIANT] = "all"};
 
 /* A Trinv of a million flops, with its times in microseconds. Ours is wrong if it took none. */
 static Run timed(dim_t n, dim_t variant, double our_time, double their_time)
 {
-    return (Run){.operation = TRINV,
-                 .is = {FLA_DOUBLE, FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE,
-                        FLA_NONUNIT_DIAG, .n = n},
-                 .positions[VARIANT] = variant,
+    return (Run){.operation = operation_named("trinv"),
+                 .args = {FLA_DOUBLE, FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE,
+                          FLA_NONUNIT_DIAG, .n = n},
+                 .values[VARIANT] = variant,
                  .flops = 1e6,
-                 .outcome.scores = {{.seconds = 1e-6 * our_time, .is_right = our_time > 0},
-                                    {.seconds = 1e-6 * their_time, .is_right = true}}};
+                 .comparison.timings = {{.seconds = 1e-6 * our_time, .is_right = our_time > 0},
+                                        {.seconds = 1e-6 * their_time, .is_right = true}}};
 }
 
 static Sweep sweep_of(Run *runs, size_t count)
@@ -152,11 +134,12 @@ static void assert_worst(Sweep sweep, const char *expected)
 
 TEST(each_operation_has_its_own_worst)
 {
-    static const Options two = {.operations = {TRINV, CHOL}, .operation_count = 2};
+    const Options two = {.operations = {operation_named("trinv"), operation_named("chol")},
+                         .operation_count = 2};
     Run runs[] = {timed(16, 0, 10, 30), timed(32, 0, 10, 20), timed(64, 0, 40, 20)};
     Sweep sweep = sweep_of(runs, COUNT(runs));
 
-    runs[2].operation = CHOL;
+    runs[2].operation = two.operations[1];
     sweep.options = &two;
     assert_worst(sweep, "\neach operation at its worst beside Theirs\n"
                         "  trinv: 2.00x, in trinv, double, lower, n = 32\n"
@@ -181,7 +164,7 @@ TEST(the_worst_ratio_leaves_out_small_differences_and_wrong_results)
 
 TEST(the_choice_of_devices_is_held_against_the_better_of_the_others)
 {
-    static const Options devices = {.knob_lists = {[VARIANT] = "all", [DEVICES] = "all"}};
+    static const Options devices = {.parameter_lists = {[VARIANT] = "all", [DEVICES] = "all"}};
     /* Of auto, cpu and cuda, for two variants at each of two sizes. */
     static const double times[] = {4, 1, 90, 300, 200, 900, 700, 900, 400, 900, 100, 0};
     Run runs[COUNT(times)];
@@ -189,7 +172,7 @@ TEST(the_choice_of_devices_is_held_against_the_better_of_the_others)
 
     for (size_t k = 0; k < COUNT(runs); k++) {
         runs[k] = timed(16U << k / 6, 1 + k / 3 % 2, times[k], 0);
-        runs[k].positions[DEVICES] = k % 3;
+        runs[k].values[DEVICES] = k % 3;
         runs[k].starts_workload = k % 6 == 0;
     }
     assert_worst(sweep, "\nworst time of auto over the best of the other devices: 1.75x, in trinv, "
@@ -223,7 +206,7 @@ static void assert_drawn(Sweep sweep, const char *expected)
 
     write_chart(&(Output){.check = &check}, &sweep);
     assert_success(check.error);
-    assert_string_equal(drawn.letters, expected);
+    assert_string_equal(drawn.chars, expected);
 }
 
 TEST(the_plot_has_a_line_for_each_variant_and_one_for_the_peer)
@@ -241,7 +224,7 @@ TEST(the_plot_has_a_line_for_each_variant_and_one_for_the_peer)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_knobs_set_the_library),
+        cmocka_unit_test(the_parameters_set_the_library),
         cmocka_unit_test(every_policy_has_a_name_and_they_mix),
         cmocka_unit_test(the_devices_that_were_named_come_back),
         cmocka_unit_test(the_counts_of_a_device_are_shown),

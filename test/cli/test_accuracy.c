@@ -1,9 +1,9 @@
 /* The command's estimates, on results whose errors and conditions are known. */
 #include "support/testing.h"
 
-/* Tests are linked with the library alone. */
-#include "cli/accuracy.c" /* NOLINT(bugprone-suspicious-include) */
-#include "cli/matrices.c" /* NOLINT(bugprone-suspicious-include) */
+#include "base/elements.h"
+#include "cli/accuracy.h"
+#include "cli/matrices.h"
 
 enum {
     ORDER = 40
@@ -36,9 +36,9 @@ TEST(one_wrong_entry_shows_wherever_it_is)
 
             assert_success(check.error);
             assert_true(found > error / ORDER / 2 && found < error / ORDER * 2);
-            discard(&X);
+            free_matrix(&X);
         }
-        discard(&A);
+        free_matrix(&A);
     }
 }
 
@@ -57,8 +57,8 @@ TEST(the_condition_is_found_where_no_pivot_is_small)
         assert_true(fabs(estimate_condition(&check, LOWER, L, log2(3)) / condition - 1) < 1e-6);
         assert_true(fabs(estimate_condition(&check, UPPER, U, log2(3)) / condition - 1) < 1e-6);
         assert_success(check.error);
-        discard(&L);
-        discard(&U);
+        free_matrix(&L);
+        free_matrix(&U);
     }
 }
 

@@ -1,9 +1,7 @@
 /* Plots: their ticks, where their points fall, and what becomes of awkward data. */
 #include "io/scratch.h"
 
-/* Tests are linked with the library alone. */
-#include "cli/plot.c"  /* NOLINT(bugprone-suspicious-include) */
-#include "cli/ruler.c" /* NOLINT(bugprone-suspicious-include) */
+#include "cli/plot.h"
 
 static char svg[1 << 20];
 
@@ -37,16 +35,16 @@ static size_t occurrences(const char *words)
 
 static void assert_ticks(Scale scale, double least, double greatest, const char *expected)
 {
-    Ruler ruler = {.scale = scale};
+    AxisLayout axis = {.scale = scale};
     char texts[256] = "";
 
-    ruler_include(&ruler, least);
-    ruler_include(&ruler, greatest);
-    ruler_finish(&ruler);
-    for (size_t k = 0; k < ruler.tick_count; k++)
-        snprintf(strchr(texts, '\0'), sizeof texts - strlen(texts), " %s", ruler.ticks[k].text);
+    axis_include(&axis, least);
+    axis_include(&axis, greatest);
+    axis_finish(&axis);
+    for (size_t k = 0; k < axis.tick_count; k++)
+        snprintf(strchr(texts, '\0'), sizeof texts - strlen(texts), " %s", axis.ticks[k].text);
     assert_string_equal(texts + 1, expected);
-    assert_true(ruler_fraction(&ruler, least) >= 0 && ruler_fraction(&ruler, greatest) <= 1);
+    assert_true(axis_fraction(&axis, least) >= 0 && axis_fraction(&axis, greatest) <= 1);
 }
 
 TEST(ticks_are_round_numbers)

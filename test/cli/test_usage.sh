@@ -57,6 +57,9 @@ info_shows_the_machine_and_settings() {
     printed '^TRIFLAME_BLOCK_SIZE +unset'
     printed '^TRIFLAME_DAG +g.dot$'
     printed '^TRIFLAME_TRACE +unset'
+    OMP_NUM_THREADS=1 TRIFLAME_DEVICES=cpu exits 0 info
+    printed '^threads +1$'
+    printed '^TRIFLAME_NUM_THREADS +unset: .*up to OMP_NUM_THREADS$'
 }
 
 a_missing_device_is_an_error() {

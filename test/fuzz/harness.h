@@ -66,7 +66,7 @@ static void check_round_trip(Writer *writer, Array array)
     writer(&output, array);
     output_close(&output);
     assert(!failed(&check) && read_array(path, &back) == FLA_SUCCESS);
-    assert(back.is_1d == array.is_1d && back.matrix.m == A.m && back.matrix.n == A.n);
+    assert(back.format == array.format && back.matrix.m == A.m && back.matrix.n == A.n);
     for (dim_t k = 0; k < A.m * A.n; k++) {
         const Scalar a = tile_get(tile_of(A), k % A.m, k / A.m);
         const Scalar b = tile_get(tile_of(back.matrix), k % A.m, k / A.m);

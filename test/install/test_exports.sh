@@ -38,4 +38,24 @@ the_headers_declare_the_same_names() {
         fail "test/install/libtriflame.symbols (<) and the headers (>) differ"
 }
 
-run_tests the_shared_library the_static_library the_drop_in the_headers_declare_the_same_names
+# A second copy of a public function, or of the state behind one, would part from the library's.
+the_command_has_no_copy_of_the_library() {
+    local command=$TRIFLAME_BUILD/bin/triflame object helpers=0
+    readelf --dynamic "$command" >needed
+    grep -q 'NEEDED.*libtriflame\.so' needed || fail "the command does not link libtriflame.so"
+    nm --defined-only "$command" | awk '$2 ~ /[Tt]/ { print $3 }' | sort -u >functions
+    comm -12 functions "$TRIFLAME_SOURCE/test/install/libtriflame.symbols" | diff /dev/null -
+    for object in "$TRIFLAME_BUILD"/obj/src/base/*.o; do
+        nm --defined-only --extern-only "$object" | awk '{ print $3 }' | sort >defined
+        [[ -s defined && -z $(comm -23 defined functions) ]] || continue
+        helpers=$((helpers + 1))
+        objdump --syms "$object" >symbols
+        if grep -P '\s\.t?(data|bss)(\.rel(\.local)?)?\s+0*[1-9a-f]\w*\s+(?!\.|__)' symbols; then
+            fail "the command links ${object##*/obj/}, which has variables"
+        fi
+    done
+    ((helpers > 0)) || fail "no file of base was found in the command"
+}
+
+run_tests the_shared_library the_static_library the_drop_in the_headers_declare_the_same_names \
+    the_command_has_no_copy_of_the_library

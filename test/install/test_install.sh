@@ -136,7 +136,12 @@ END
     grep -q 'dpotrf_.*: Triflame$' calls || fail "$(cat calls)"
 }
 
-uses=(links_shared links_static builds_with_cmake preloads_the_drop_in)
+runs_the_command() {
+    "$prefix/bin/triflame" --version
+    loads "$prefix/lib/libtriflame.so" "$prefix/bin/triflame" --version
+}
+
+uses=(links_shared links_static builds_with_cmake preloads_the_drop_in runs_the_command)
 trials=()
 for tree in checkout tarball; do
     for use in "${uses[@]}"; do

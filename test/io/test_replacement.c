@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "io/replacement.h"
+#include "base/replacement.h"
 #include "scratch.h"
 
 enum {

@@ -217,12 +217,45 @@ TEST(the_callers_arithmetic_changes_nothing)
     FLA_Obj_free(&B);
 }
 
+TEST(a_format_can_be_given_and_found)
+{
+    FLA_File_format found = 0;
+    FLA_Obj A;
+    FLA_Obj B;
+    char start[8];
+
+    assert_success(FLA_Obj_create(FLA_DOUBLE, 2, 2, 0, 0, &A));
+    assert_success(FLA_Set_to_identity(A));
+    for (FLA_File_format format = FLA_FILE_MARKET; format <= FLA_FILE_NPY_1D; format++) {
+        for (FLA_Bool compress = FALSE; compress <= TRUE; compress++) {
+            FILE *file = NULL;
+
+            assert_success(FLA_Obj_write_file_as("x.dat", format, compress, part(A, 0, 1, 2, 1)));
+            assert_reads_as("x.dat", FLA_DOUBLE, 2, 1, "0 1");
+            assert_success(FLA_Obj_read_file_and_format("x.dat", &B, &found));
+            assert_int_equal(found, format);
+            assert_non_null(file = fopen("x.dat", "r"));
+            assert_int_equal(fread(start, 1, 1, file), 1);
+            assert_int_equal(start[0] == '\x1f', compress);
+            fclose(file);
+            FLA_Obj_free(&B);
+        }
+    }
+    assert_refused(FLA_Obj_write_file_as("x", 0, FALSE, A), FLA_INVALID_VALUE, "format is 0");
+    assert_refused(FLA_Obj_write_file_as("x", FLA_FILE_NPY_1D, FALSE, A), FLA_OBJECT_NOT_VECTOR,
+                   "A has 2 columns");
+    assert_refused(FLA_Obj_read_file_and_format("x.dat", &B, NULL), FLA_NULL_POINTER,
+                   "format is NULL");
+    FLA_Obj_free(&A);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_bit_survives_a_round_trip),
         cmocka_unit_test(the_callers_arithmetic_changes_nothing),
         cmocka_unit_test(the_extension_picks_the_format),
+        cmocka_unit_test(a_format_can_be_given_and_found),
         cmocka_unit_test(a_failed_write_leaves_the_old_file_whole),
         cmocka_unit_test(a_new_file_obeys_the_umask_and_an_old_one_keeps_its_mode),
         cmocka_unit_test(a_link_is_written_through),

@@ -28,20 +28,20 @@ Status solver_status(cusolverStatus_t status)
 Arguments arguments_for(const Workload *workload)
 {
     static const cublasOperation_t transes[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
-    const Case is = workload->is;
+    const Case args = workload->args;
 
     return (Arguments){
-        .alpha = number_as(is.type, one),
-        .beta = number_as(is.type, zero),
-        .type = is.type,
-        .side = is.side == FLA_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
-        .uplo = is.uplo == FLA_LOWER_TRIANGULAR ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-        .trans = transes[is.trans - FLA_NO_TRANSPOSE],
-        .diag = is.diag == FLA_UNIT_DIAG ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
+        .alpha = number_as(args.type, one),
+        .beta = number_as(args.type, zero),
+        .type = args.type,
+        .side = args.side == FLA_LEFT ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT,
+        .uplo = args.uplo == FLA_LOWER_TRIANGULAR ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
+        .trans = transes[args.trans - FLA_NO_TRANSPOSE],
+        .diag = args.diag == FLA_UNIT_DIAG ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT,
         .m = (int)workload->X.m,
         .n = (int)workload->X.n,
-        .rhs = (int)is.rhs,
-        .bandwidth = (int)is.bandwidth,
+        .rhs = (int)args.rhs,
+        .bandwidth = (int)args.bandwidth,
         .lda = (int)workload->A.cs,
         .ldb = (int)workload->B.cs,
     };
@@ -211,12 +211,11 @@ static Status grow_workspace(WorkspaceQuery *query, Arguments *p)
     return status;
 }
 
-static Status in_place(InPlace *routine, const Arguments *p, int which_info)
+static Status in_place(InPlace *routine, const Arguments *p)
 {
     const int elements = (int)(p->work_bytes / type_size(p->type));
 
-    return solver_status(routine(p->solver, p->uplo, p->n, p->x, p->m, p->work, elements,
-                                 (int *)p->info + which_info));
+    return solver_status(routine(p->solver, p->uplo, p->n, p->x, p->m, p->work, elements, p->info));
 }
 
 static Status size_potrf(Arguments *p)
@@ -226,7 +225,7 @@ static Status size_potrf(Arguments *p)
 
 static Status potrf(const Arguments *p)
 {
-    return in_place((InPlace *)TYPED(p->type, cusolverDn, potrf), p, 0);
+    return in_place((InPlace *)TYPED(p->type, cusolverDn, potrf), p);
 }
 
 static Status size_lauum(Arguments *p)
@@ -236,22 +235,17 @@ static Status size_lauum(Arguments *p)
 
 static Status lauum(const Arguments *p)
 {
-    return in_place((InPlace *)TYPED(p->type, cusolverDn, lauum), p, 0);
+    return in_place((InPlace *)TYPED(p->type, cusolverDn, lauum), p);
 }
 
-static Status size_potrf_potri(Arguments *p)
+static Status size_potri(Arguments *p)
 {
-    WorkspaceQuery *query = (WorkspaceQuery *)TYPED(p->type, cusolverDn, potri_bufferSize);
-    const Status status = size_potrf(p);
-
-    return is_ok(status) ? grow_workspace(query, p) : status;
+    return grow_workspace((WorkspaceQuery *)TYPED(p->type, cusolverDn, potri_bufferSize), p);
 }
 
-static Status potrf_potri(const Arguments *p)
+static Status potri(const Arguments *p)
 {
-    const Status status = potrf(p);
-
-    return is_ok(status) ? in_place((InPlace *)TYPED(p->type, cusolverDn, potri), p, 1) : status;
+    return in_place((InPlace *)TYPED(p->type, cusolverDn, potri), p);
 }
 
 static Status potrs(const Arguments *p)
@@ -262,21 +256,29 @@ static Status potrs(const Arguments *p)
         routine(p->solver, p->uplo, p->m, p->n, p->a, p->lda, p->x, p->m, p->info));
 }
 
-const VendorRoutine vendor_routines[OPERATIONS] = {
-    [TRINV] = {.call = trtri, .size_workspace = size_trtri, .sets_info = true},
-    [TRSM] = {.call = trsm},
-    [TRSV] = {.call = trsv},
-    [TRMM] = {.call = trmm, .is_out_of_place = true}, /* cuBLAS's faster form */
-    [TRMV] = {.call = trmv},
-    [GEMM] = {.call = gemm},
-    [GEMV] = {.call = gemv},
-    [TBSV] = {.call = tbsv},
-    [CHOL] = {.call = potrf, .size_workspace = size_potrf, .sets_info = true},
-    [CHOL_SOLVE] = {.call = potrs, .sets_info = true},
-    [TTMM] = {.call = lauum, .size_workspace = size_lauum, .sets_info = true},
-    [SPDINV] = {.call = potrf_potri, .size_workspace = size_potrf_potri, .sets_info = true},
-    [HERK] = {.call = herk},
-    [SYRK] = {.call = syrk},
-    [HEMM] = {.call = hemm},
-    [QR_PANEL_SPLIT] = {.call = trtri, .size_workspace = size_trtri, .sets_info = true},
-};
+const VendorRoutine *vendor_routine(const char *name)
+{
+    static const VendorRoutine routines[] = {
+        {"trsm", .call = trsm},
+        {"trsv", .call = trsv},
+        {"trmm", trmm, .is_out_of_place = true}, /* cuBLAS's faster form */
+        {"trmv", .call = trmv},
+        {"gemm", .call = gemm},
+        {"gemv", .call = gemv},
+        {"tbsv", .call = tbsv},
+        {"herk", .call = herk},
+        {"syrk", .call = syrk},
+        {"hemm", .call = hemm},
+        {"trtri", trtri, size_trtri, .uses_solver = true},
+        {"potrf", potrf, size_potrf, .uses_solver = true},
+        {"potri", potri, size_potri, .uses_solver = true},
+        {"lauum", lauum, size_lauum, .uses_solver = true},
+        {"potrs", potrs, .uses_solver = true},
+    };
+
+    for (size_t k = 0; k < sizeof routines / sizeof routines[0]; k++) {
+        if (strcmp(routines[k].name, name) == 0)
+            return &routines[k];
+    }
+    return NULL;
+}

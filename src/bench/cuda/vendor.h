@@ -1,4 +1,4 @@
-/* The cuBLAS or cuSOLVER routine for each operation, on operands in device memory. */
+/* The cuBLAS or cuSOLVER routine for each name in BLAS and LAPACK, on operands in device memory. */
 #ifndef TRIFLAME_BENCH_CUDA_VENDOR_H
 #define TRIFLAME_BENCH_CUDA_VENDOR_H
 
@@ -8,10 +8,6 @@
 #include <cusolverDn.h>
 
 #include "bench/workload.h"
-
-enum {
-    MAX_INFOS = 2 /* cuSOLVER calls in one operation */
-};
 
 typedef struct Arguments {
     _Alignas(cuDoubleComplex) Number alpha, beta;
@@ -27,19 +23,21 @@ typedef struct Arguments {
     void *a, *b, *x;
     void *work, *host_work;
     size_t work_bytes, host_work_bytes;
-    void *info; /* MAX_INFOS ints, on the device */
+    int *info; /* an int on the device */
 } Arguments;
 
 typedef struct VendorRoutine {
+    const char *name; /* in BLAS or LAPACK */
     Status (*call)(const Arguments *p);
     Status (*size_workspace)(Arguments *p); /* NULL if it needs none */
-    bool sets_info;
+    bool uses_solver;                       /* such a routine sets info */
     bool is_out_of_place; /* it reads b and writes x, though the operation overwrites B */
 } VendorRoutine;
 
-extern const VendorRoutine vendor_routines[OPERATIONS];
+/* NULL if there is none of that name. */
+const VendorRoutine *vendor_routine(const char *name);
 
-/* With no handles and no memory. */
+/* The arguments for a workload, with no handles and no memory yet. */
 Arguments arguments_for(const Workload *workload);
 
 Status cuda_status(cudaError_t error);

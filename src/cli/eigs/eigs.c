@@ -2,23 +2,14 @@
 #include "cli/eigs/report.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
-#include "io/files.h"
 
 typedef struct Eigenproblem {
     Request request;
     Check check; /* its subject is A's file */
     FLA_Sparse A;
     FLA_Obj lambda, X;
+    Output *vectors, *history, *plot; /* opened before the run, so that a bad name shows at once */
 } Eigenproblem;
-
-/* Opened before the run, so that a bad name shows at once. */
-typedef struct TextFile {
-    Check check;
-    Output output;
-} TextFile;
-
-static Destination vectors;
-static TextFile history, plot;
 
 static void convert(Check *check, FLA_Datatype type, FLA_Sparse *A)
 {
@@ -55,11 +46,9 @@ static void check_shapes(Eigenproblem *problem)
 static void load_start(Check *check, const char *path, FLA_Obj *start)
 {
     Check of_start = check_call(path);
-    Mention entry;
 
     keep(&of_start, FLA_Obj_read_file(path, start));
-    if (!failed(&of_start) && find_nonfinite(*start, measure(&of_start, FLA_Norm1, *start), &entry))
-        refuse(&of_start, FLA_NOT_FINITE, "entry %s, but the start must be finite", entry.text);
+    check_finite(&of_start, *start, FLA_NOT_FINITE, "entry", ", but the start must be finite");
     keep(check, of_start.error);
 }
 
@@ -96,26 +85,8 @@ static void load(Eigenproblem *problem)
         keep(check, FLA_Obj_create(type, n, k, 0, 0, &problem->X));
 }
 
-static void open_text(Check *check, const char *path, TextFile *file)
-{
-    if (!path || failed(check))
-        return;
-    file->check = check_call(path);
-    register_output(&file->output);
-    output_open(&file->output, &file->check, path, names_gzip(path));
-    keep(check, file->check.error);
-}
-
-static void finish_text(Check *check, TextFile *file)
-{
-    if (!file->check.function || failed(check))
-        return;
-    output_finish(&file->output);
-    keep(check, file->check.error);
-}
-
-/* The library's messages speak of A and B, so they get the files' names in place of its own. */
-static void name_the_files(FLA_Error code, const char *message, void *context)
+/* An error handler that replaces the function's name with the names of the files of A and B. */
+static void print_with_file_names(FLA_Error code, const char *message, void *context)
 {
     static const char subject[] = "FLA_Lobpcg: ";
     const Request *request = context;
@@ -141,7 +112,7 @@ static bool solve_and_report(Eigenproblem *problem)
 
     request->options.monitor = isatty(STDERR_FILENO) ? show_progress : NULL;
     request->options.monitor_context = &last_shown;
-    FLA_Error_handler_set(name_the_files, request);
+    FLA_Error_handler_set(print_with_file_names, request);
 
     const FLA_Error status = FLA_Lobpcg((FLA_Operator){.matrix = problem->A}, &request->options,
                                         problem->lambda, problem->X, &result);
@@ -155,9 +126,9 @@ static bool solve_and_report(Eigenproblem *problem)
     }
     print_pairs(request, problem->A, result, status);
     if (request->history)
-        write_history(&history.output, result);
+        write_history(problem->history, result);
     if (request->plot)
-        plot_history(&plot.output, request, result);
+        plot_history(problem->plot, request, result);
     FLA_Lobpcg_result_free(result);
     return status == FLA_SUCCESS;
 }
@@ -167,29 +138,27 @@ int eigs_command(int argc, char **argv)
     Eigenproblem problem = {.A = NULL};
     Request *request = &problem.request;
     Check *check = &problem.check;
-    int status = EXIT_DONE;
+    const int status = parse_request(argc, argv, request);
 
-    if (!parse_request(argc, argv, request, &status))
+    if (status != EXIT_DONE)
         return status;
     *check = check_call(request->matrix);
     load(&problem);
-    open_text(check, request->history, &history);
-    open_text(check, request->plot, &plot);
-    register_output(&vectors.output);
-    if (request->vectors && !failed(check))
-        keep(check, destination_open(&vectors, request->vectors));
+    problem.history =
+        open_output(check, request->history, request->history && names_gzip(request->history));
+    problem.plot = open_output(check, request->plot, false);
+    problem.vectors = open_matrix_output(check, request->vectors);
 
     const bool has_converged = !failed(check) && solve_and_report(&problem);
 
-    finish_text(check, &history);
-    finish_text(check, &plot);
-    if (request->vectors && !failed(check))
-        keep(check, destination_write(&vectors, (Array){problem.X, false}));
+    finish_output(check, problem.history);
+    finish_output(check, problem.plot);
+    write_matrix(check, problem.vectors, problem.X, false);
     FLA_Sparse_free(&problem.A);
     FLA_Sparse_free(&request->options.B.matrix);
-    discard(&request->options.start);
-    discard(&problem.lambda);
-    discard(&problem.X);
+    free_matrix(&request->options.start);
+    free_matrix(&problem.lambda);
+    free_matrix(&problem.X);
     if (failed(check) && check->error != FLA_NOT_POSITIVE_DEFINITE && check->error != FLA_FAILURE)
         return EXIT_REFUSED;
     return has_converged && !failed(check) ? EXIT_DONE : EXIT_NUMERICAL;

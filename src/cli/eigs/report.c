@@ -5,11 +5,6 @@
 
 static const double seconds_between_updates = 0.1;
 
-static const char *plural(dim_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown)
 {
     double worst = 0;
@@ -25,12 +20,7 @@ FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown)
     return TRUE;
 }
 
-void clear_progress(void)
-{
-    fputs("\r\033[K", stderr);
-}
-
-/* A comment that lists the pairs in one state, if there are any. */
+/* Prints a comment line that lists the pairs in one state, if there are any. */
 static void list_pairs(const FLA_Lobpcg_result *result, FLA_Convergence state, const char *words)
 {
     bool has_begun = false;

@@ -1,15 +1,14 @@
-/* What triflame eigs says of a run. */
+/* The output of triflame eigs. */
 #ifndef TRIFLAME_CLI_EIGS_REPORT_H
 #define TRIFLAME_CLI_EIGS_REPORT_H
 
+#include "base/output.h"
 #include "cli/eigs/request.h"
-#include "io/output.h"
 
-/* A monitor that keeps one line of stderr up to date, and the call that wipes that line. */
+/* The eigensolver's monitor. It keeps one line of stderr up to date. */
 FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown);
-void clear_progress(void);
 
-/* The pairs to stdout, and to stderr what differs from run to run or went wrong. */
+/* Prints the pairs to stdout. The time and any failure go to stderr. */
 void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *result,
                  FLA_Error status);
 

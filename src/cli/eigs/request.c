@@ -1,11 +1,10 @@
 #include "cli/eigs/request.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "cli/options.h"
 #include "cli/plot.h"
 
 static const char help[] =
@@ -35,36 +34,6 @@ static const char help[] =
     "  triflame eigs stiffness.mtx --mass mass.mtx -k 4 -o modes.npy\n"
     "  triflame eigs A.mtx --largest --precond none --plot residuals.svg\n";
 
-enum {
-    OPTION_LARGEST = FIRST_LONG_OPTION,
-    OPTION_MASS,
-    OPTION_PRECOND,
-    OPTION_TOL,
-    OPTION_ATOL,
-    OPTION_MAXITER,
-    OPTION_START,
-    OPTION_SEED,
-    OPTION_HISTORY,
-    OPTION_PLOT
-};
-
-static const struct option options[] = {
-    {"pairs", required_argument, NULL, 'k'},
-    {"largest", no_argument, NULL, OPTION_LARGEST},
-    {"mass", required_argument, NULL, OPTION_MASS},
-    {"precond", required_argument, NULL, OPTION_PRECOND},
-    {"tol", required_argument, NULL, OPTION_TOL},
-    {"atol", required_argument, NULL, OPTION_ATOL},
-    {"maxiter", required_argument, NULL, OPTION_MAXITER},
-    {"start", required_argument, NULL, OPTION_START},
-    {"seed", required_argument, NULL, OPTION_SEED},
-    {"output", required_argument, NULL, 'o'},
-    {"history", required_argument, NULL, OPTION_HISTORY},
-    {"plot", required_argument, NULL, OPTION_PLOT},
-    {"help", no_argument, NULL, 'h'},
-    {0},
-};
-
 static const struct {
     const char *name;
     FLA_Preconditioner value;
@@ -83,90 +52,39 @@ const char *preconditioner_name(FLA_Preconditioner preconditioner)
     return preconditioners[k].name;
 }
 
-static int take_preconditioner(FLA_Preconditioner *value)
+static bool parse_preconditioner(const char *text, void *value)
 {
     for (size_t k = 0; preconditioners[k].name; k++) {
-        if (strcasecmp(optarg, preconditioners[k].name) == 0) {
-            *value = preconditioners[k].value;
-            return EXIT_DONE;
+        if (strcasecmp(text, preconditioners[k].name) == 0) {
+            *(FLA_Preconditioner *)value = preconditioners[k].value;
+            return true;
         }
     }
-    return usage_error("eigs", "--precond is \"%s\", not auto, none, jacobi or cholesky", optarg);
+    return false;
 }
 
-static int take_count(const char *option, dim_t least, dim_t *count)
+static bool parse_count(const char *text, void *count)
+{
+    return parse_number(text, 1, ULONG_MAX, count);
+}
+
+static bool parse_seed(const char *text, void *seed)
+{
+    return parse_number(text, 0, ULONG_MAX, seed);
+}
+
+static bool parse_tolerance(const char *text, void *tolerance)
 {
     char *end = NULL;
+    const double value = strtod(text, &end);
 
-    errno = 0;
-    *count = strtoul(optarg, &end, 10);
-    if (isdigit((unsigned char)optarg[0]) && !*end && errno == 0 && *count >= least)
-        return EXIT_DONE;
-    return usage_error("eigs", "%s is \"%s\", not a whole number of %lu or more", option, optarg,
-                       least);
+    *(double *)tolerance = fmax(value, DBL_MIN); /* the library takes 0 for its default */
+    return end != text && !*end && isfinite(value) && value >= 0;
 }
 
-static int take_tolerance(const char *option, double *tolerance)
+static bool parse_plot(const char *text, void *path)
 {
-    char *end = NULL;
-    const double value = strtod(optarg, &end);
-
-    if (end == optarg || *end || !isfinite(value) || value < 0)
-        return usage_error("eigs", "%s is \"%s\", not a number such as 1e-6", option, optarg);
-    *tolerance = fmax(value, DBL_MIN); /* the library takes 0 for its default */
-    return EXIT_DONE;
-}
-
-static int take_input(const char **path)
-{
-    *path = strcmp(optarg, "-") == 0 ? "/dev/stdin" : optarg;
-    return EXIT_DONE;
-}
-
-static int take_output(const char **path)
-{
-    *path = strcmp(optarg, "-") == 0 ? "/dev/fd/1" : optarg;
-    return EXIT_DONE;
-}
-
-static int take_argument(int argument, Request *request)
-{
-    switch (argument) {
-    case OPERAND:
-        if (request->matrix)
-            return usage_error("eigs", "unexpected argument %s; a second matrix needs --mass",
-                               optarg);
-        return take_input(&request->matrix);
-    case 'k':
-        return take_count("-k", 1, &request->pairs);
-    case OPTION_LARGEST:
-        request->options.largest = TRUE;
-        return EXIT_DONE;
-    case OPTION_MASS:
-        return take_input(&request->mass);
-    case OPTION_PRECOND:
-        return take_preconditioner(&request->options.preconditioner);
-    case OPTION_TOL:
-        return take_tolerance("--tol", &request->options.tolerance);
-    case OPTION_ATOL:
-        return take_tolerance("--atol", &request->options.absolute_tolerance);
-    case OPTION_MAXITER:
-        return take_count("--maxiter", 1, &request->options.max_iterations);
-    case OPTION_START:
-        return take_input(&request->start);
-    case OPTION_SEED:
-        return take_count("--seed", 0, &request->options.seed);
-    case 'o':
-        return take_output(&request->vectors);
-    case OPTION_HISTORY:
-        return take_output(&request->history);
-    case OPTION_PLOT:
-        if (!is_name_for_plot(optarg))
-            return usage_error("eigs", "--plot is \"%s\", not a name that ends in .svg", optarg);
-        return take_output(&request->plot);
-    default:
-        return EXIT_REFUSED;
-    }
+    return parse_plot_path(text, path) && parse_output_path(text, path);
 }
 
 static bool find_folder(const char *path, struct stat *folder)
@@ -177,7 +95,7 @@ static bool find_folder(const char *path, struct stat *folder)
     return stat(name, folder) == 0;
 }
 
-/* The files need not exist yet. */
+/* Whether two paths name one file, which need not exist yet. */
 static bool are_same(const char *a, const char *b)
 {
     struct stat of_a;
@@ -187,23 +105,38 @@ static bool are_same(const char *a, const char *b)
            find_folder(b, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
 }
 
-bool parse_request(int argc, char **argv, Request *request, int *status)
+int parse_request(int argc, char **argv, Request *request)
 {
-    *request = (Request){0};
-    *status = EXIT_DONE;
-    for (int next; (next = next_argument(argc, argv, options)) != NO_MORE_ARGUMENTS;) {
-        if (next == 'h') {
-            fputs(help, stdout);
-            return false;
-        }
-        *status = take_argument(next, request);
-        if (*status != EXIT_DONE)
-            return false;
-    }
-    if (!request->matrix)
-        *status = usage_error("eigs", "the file for A is missing");
-    else if (are_same(request->vectors, request->history) ||
-             are_same(request->vectors, request->plot) || are_same(request->history, request->plot))
-        *status = usage_error("eigs", "-o, --history and --plot each need a file of their own");
-    return *status == EXIT_DONE;
+    static const char count[] = "a whole number of 1 or more";
+    static const char tolerance[] = "a number such as 1e-6";
+    FLA_Lobpcg_options *solver = &request->options;
+    const Option options[] = {
+        {"pairs", &request->pairs, parse_count, count, .letter = 'k'},
+        {"largest", .target = &solver->largest},
+        {"mass", &request->mass, .parse = parse_input_path},
+        {"precond", &solver->preconditioner, parse_preconditioner,
+         .expected = "auto, none, jacobi or cholesky"},
+        {"tol", &solver->tolerance, parse_tolerance, .expected = tolerance},
+        {"atol", &solver->absolute_tolerance, parse_tolerance, .expected = tolerance},
+        {"maxiter", &solver->max_iterations, parse_count, .expected = count},
+        {"start", &request->start, .parse = parse_input_path},
+        {"seed", &solver->seed, parse_seed, .expected = "a whole number of 0 or more"},
+        {"output", &request->vectors, parse_output_path, .letter = 'o'},
+        {"history", &request->history, .parse = parse_output_path},
+        {"plot", &request->plot, parse_plot, .expected = "a name that ends in .svg"},
+        {0},
+    };
+    const int status = parse_options((Syntax){help, options, false}, argc, argv);
+
+    if (status != EXIT_DONE)
+        return status;
+    if (!argv[1])
+        return usage_error("eigs", "the file for A is missing");
+    if (argv[2])
+        return usage_error("eigs", "unexpected argument %s; a second matrix needs --mass", argv[2]);
+    if (are_same(request->vectors, request->history) || are_same(request->vectors, request->plot) ||
+        are_same(request->history, request->plot))
+        return usage_error("eigs", "-o, --history and --plot each need a file of their own");
+    parse_input_path(argv[1], &request->matrix);
+    return EXIT_DONE;
 }

@@ -1,0 +1,57 @@
+#include "bench/idle.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <time.h>
+
+#include "FLAME.h"
+
+static const double longest_wait = 0.5;
+
+enum {
+    IDLE_POLLS = 2 /* in a row, since a thread may sleep only briefly */
+};
+
+static bool is_running(const char *thread)
+{
+    char path[PATH_MAX];
+    char line[128];
+
+    snprintf(path, sizeof path, "/proc/self/task/%s/stat", thread);
+
+    FILE *file = fopen(path, "r");
+
+    if (!file)
+        return false;
+
+    /* The line starts "id (name) state". */
+    const char *name_end = fgets(line, sizeof line, file) ? strrchr(line, ')') : NULL;
+
+    fclose(file);
+    return name_end && strncmp(name_end, ") R", 3) == 0;
+}
+
+/* False if the system does not list the threads. */
+static bool only_caller_runs(void)
+{
+    DIR *threads = opendir("/proc/self/task");
+    unsigned running = 0;
+
+    if (!threads)
+        return false;
+    for (const struct dirent *entry = readdir(threads); entry; entry = readdir(threads))
+        running += entry->d_name[0] != '.' && is_running(entry->d_name);
+    closedir(threads);
+    return running == 1;
+}
+
+void wait_for_idle_threads(void)
+{
+    const double deadline = FLA_Clock() + longest_wait;
+
+    for (unsigned polls = 0; polls < IDLE_POLLS && FLA_Clock() < deadline;) {
+        nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
+        polls = only_caller_runs() ? polls + 1 : 0;
+    }
+}

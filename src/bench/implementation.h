@@ -1,0 +1,58 @@
+/* The implementations that are timed: Triflame and its peers. */
+#ifndef TRIFLAME_BENCH_IMPLEMENTATION_H
+#define TRIFLAME_BENCH_IMPLEMENTATION_H
+
+#include "bench/workload.h"
+
+/* An implementation has one workload at a time. Only `run` is timed. */
+typedef struct Implementation {
+    const char *name;  /* as --peers and the CSV file spell it */
+    const char *title; /* in the table */
+    Status (*prepare)(const Workload *workload);
+    Status (*run)(const Workload *workload, void *x); /* on a device it may only queue the work */
+    Status (*finish)(void); /* follows every prepare, even a failed one; may be NULL */
+} Implementation;
+
+enum {
+    MAX_IMPLEMENTATIONS = 3
+};
+
+/* Triflame is first. */
+typedef struct Implementations {
+    const Implementation *at[MAX_IMPLEMENTATIONS];
+    unsigned count;
+} Implementations;
+
+extern const Implementation triflame_implementation, openblas_implementation;
+
+/* Gives OpenBLAS as many threads as Triflame has, unless the user chose, and returns its count. */
+int match_openblas_threads(void);
+
+/* The status of a call of the library. */
+static inline Status status_of(FLA_Error code)
+{
+    return code == FLA_SUCCESS ? status_ok : (Status){code, FLA_Error_string_for_code(code)};
+}
+
+/* LAPACK's info counts rows from 1. */
+static inline Status status_of_info(int info)
+{
+    if (info < 0)
+        return (Status){FLA_FAILURE, "the routine refused an argument"};
+    return info == 0 ? status_ok : (Status){info - 1, "a pivot failed"};
+}
+
+/* The module bench_cuda exports one of these. */
+#define CUDA_PEER_SYMBOL      triflame_bench_cuda_3
+#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_3"
+
+typedef struct CudaPeer {
+    /* Call this first. It describes the card and the libraries. */
+    Status (*open)(int card, char *description, size_t size);
+    Implementation with_copies; /* for workloads in host memory */
+    Implementation on_device;   /* for those in the GPU's memory, while that is started */
+    const Memory *pinned_memory;
+    Gpu gpu;
+} CudaPeer;
+
+#endif

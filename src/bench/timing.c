@@ -1,0 +1,208 @@
+#include "bench/timing.h"
+
+#include "bench/idle.h"
+#include "bench/lists.h"
+#include "bench/residual.h"
+
+/* Shorter calls are repeated for this long. On a device, it hides the one wait for the stream. */
+static const double host_turn_seconds = 0.005, device_turn_seconds = 0.001;
+
+/* On a device, a call of so many flops takes seconds, and needs no warm-up. */
+static const double long_call_flops = 1e14;
+
+static const double training_seconds = 0.4;
+
+/* One implementation's work on one workload. */
+typedef struct Timer {
+    const Implementation *implementation;
+    const Workload *workload;
+    dim_t count; /* the calls in a batch */
+    Timing timing;
+    double seconds[1 + MAX_REPEATS]; /* of each turn; turn 0 is the warm-up */
+} Timer;
+
+static bool has_failed(const Timer *timer)
+{
+    return !is_ok(timer->timing.status);
+}
+
+/* Restores the inputs, and returns the mean time of the calls in a batch. */
+static double time_batch(Timer *timer, bool waits_for_idle)
+{
+    const Workload *workload = timer->workload;
+    char *x = workload->X.memory;
+    Status status = workload_reset(workload, timer->count);
+
+    if (waits_for_idle)
+        wait_for_idle_threads();
+
+    const double start = FLA_Clock();
+
+    for (dim_t k = 0; k < timer->count && is_ok(status); k++)
+        status = timer->implementation->run(workload, x + k * workload->result_stride);
+    if (workload->gpu)
+        status = first_error(status, workload->gpu->wait());
+
+    const double seconds = FLA_Clock() - start;
+
+    timer->timing.status = status;
+    return seconds / (double)timer->count;
+}
+
+/* Repeats the batch for so long, and returns the mean time of a call. */
+static double repeat_batch(Timer *timer, double duration)
+{
+    const double deadline = FLA_Clock() + duration;
+    double total = 0;
+    unsigned batches = 0;
+
+    do {
+        total += time_batch(timer, false);
+        batches++;
+    } while (!has_failed(timer) && FLA_Clock() < deadline);
+    return total / batches;
+}
+
+/* Raises the timing's error to that of result k. A NaN stays. */
+static void check_result(Timer *timer, dim_t k)
+{
+    const Workload *workload = timer->workload;
+    Status *status = &timer->timing.status;
+    Tile X = workload_result(workload, k);
+    double error = 0;
+
+    if (workload->gpu && is_ok(*status)) {
+        *status = workload->gpu->copy(workload->on_host->X.memory, tile_address(X), tile_bytes(X));
+        *status = first_error(*status, workload->gpu->wait());
+        workload = workload->on_host;
+        X = workload->X;
+    }
+    if (is_ok(*status))
+        *status = backward_error(workload, X, &error);
+    timer->timing.error = larger_or_nan(timer->timing.error, error);
+}
+
+/* A short first batch mostly measures waking the threads, so it does not count. */
+static double host_turn(Timer *timer)
+{
+    double seconds = time_batch(timer, true);
+
+    if (!has_failed(timer) && seconds * (double)timer->count < host_turn_seconds)
+        seconds = repeat_batch(timer, host_turn_seconds);
+    for (dim_t k = 0; k < timer->count; k++)
+        check_result(timer, k);
+    return seconds;
+}
+
+/* A batch that is far too short does not count, and is timed again with more calls. */
+static double device_turn(Timer *timer, bool is_warm_up, bool is_last)
+{
+    const dim_t room = timer->workload->batch;
+
+    if (is_warm_up)
+        return workload_flops(timer->workload) < long_call_flops ? time_batch(timer, false) : 0;
+
+    double seconds = time_batch(timer, false);
+
+    while (!has_failed(timer) && timer->count < room &&
+           seconds * (double)timer->count < device_turn_seconds / 3) {
+        timer->count = (dim_t)fmin(device_turn_seconds / seconds, (double)room);
+        seconds = time_batch(timer, false);
+    }
+    if (is_last)
+        check_result(timer, timer->count - 1);
+    return seconds;
+}
+
+static void start_timer(Timer *timer, const Implementation *implementation,
+                        const Workload *workload)
+{
+    *timer = (Timer){implementation, workload, .count = workload->gpu ? 1 : workload->batch};
+    timer->timing.status = implementation->prepare(workload);
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+static double median(double *values, unsigned count)
+{
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static Timing finish_timer(Timer *timer, unsigned repeats)
+{
+    Timing timing = timer->timing;
+
+    if (timer->implementation->finish)
+        timing.status = first_error(timing.status, timer->implementation->finish());
+    timing.seconds = median(timer->seconds + 1, repeats);
+    timing.is_right = is_ok(timing.status) && timing.error <= tolerated_error(timer->workload);
+    return timing;
+}
+
+/* Names what has run tasks between the two descriptions. A call that made none ran on the CPU. */
+static Text name_places(const FLA_Machine *before, const FLA_Machine *after)
+{
+    const FLA_Device *const *old = before->devices;
+    Text places = {""};
+
+    for (const FLA_Device *const *device = after->devices; *device; device++) {
+        if ((*device)->tasks > (*old ? (*old++)->tasks : 0))
+            append(&places, "+", "%s", (*device)->label);
+    }
+    if (!places.chars[0] || after->tasks > before->tasks)
+        append(&places, "+", "cpu");
+    return places;
+}
+
+Comparison time_implementations(const Implementations *implementations, const Workload *workload,
+                                unsigned repeats)
+{
+    Timer timers[MAX_IMPLEMENTATIONS];
+    Comparison comparison = {.where = ""};
+    FLA_Machine *machines[2] = {NULL, NULL}; /* after the warm-up, and after the last turn */
+
+    for (unsigned turn = 0; turn <= repeats; turn++) {
+        for (unsigned k = 0; k < implementations->count; k++) {
+            Timer *timer = &timers[k];
+
+            if (turn == 0)
+                start_timer(timer, implementations->at[k], workload);
+            if (!has_failed(timer))
+                timer->seconds[turn] = workload->gpu
+                                           ? device_turn(timer, turn == 0, turn == repeats)
+                                           : host_turn(timer);
+        }
+        if (!workload->gpu && (turn == 0 || turn == repeats))
+            FLA_Machine_describe(0,
+                                 &machines[turn > 0]); /* a failure is printed, and leaves NULL */
+    }
+    for (unsigned k = 0; k < implementations->count; k++)
+        comparison.timings[k] = finish_timer(&timers[k], repeats);
+    snprintf(comparison.where, sizeof comparison.where, "%.63s",
+             machines[0] && machines[1] ? name_places(machines[0], machines[1]).chars : "unknown");
+    FLA_Machine_free(machines[0]);
+    FLA_Machine_free(machines[1]);
+    return comparison;
+}
+
+/* A call that fails here fails again when it is timed, and is reported then. */
+void train_device_choice(const Workload *workload)
+{
+    FLA_Machine *machine = NULL;
+    Timer timer;
+
+    if (FLA_Machine_describe(FLA_START_DEVICES, &machine) == FLA_SUCCESS && machine->devices[0]) {
+        start_timer(&timer, &triflame_implementation, workload);
+        if (!has_failed(&timer))
+            repeat_batch(&timer, training_seconds);
+        (void)triflame_implementation.finish();
+    }
+    FLA_Machine_free(machine);
+}

@@ -1,0 +1,29 @@
+/* Times the implementations on one workload, in turns, and checks their results. */
+#ifndef TRIFLAME_BENCH_TIMING_H
+#define TRIFLAME_BENCH_TIMING_H
+
+#include "bench/implementation.h"
+
+enum {
+    MAX_REPEATS = 1000
+};
+
+typedef struct Timing {
+    Status status;  /* of the calls; the numbers mean nothing unless this is ok */
+    double seconds; /* for one call: the median of the repeats */
+    double error;   /* the worst of the results that were checked */
+    bool is_right;
+} Timing;
+
+typedef struct Comparison {
+    Timing timings[MAX_IMPLEMENTATIONS]; /* in the order of the implementations */
+    char where[64];                      /* Triflame's tasks ran, such as "cuda:0+cpu" */
+} Comparison;
+
+Comparison time_implementations(const Implementations *implementations, const Workload *workload,
+                                unsigned repeats);
+
+/* Starts the devices, and makes untimed calls until `auto` has compared the CPU with them. */
+void train_device_choice(const Workload *workload);
+
+#endif

@@ -1,0 +1,65 @@
+/* The command line of inv, solve and chol. */
+#include <ctype.h>
+
+#include "cli/dense.h"
+#include "cli/options.h"
+
+static bool parse_trans(const char *text, void *trans)
+{
+    static const char letters[] = "ntc";
+    const char *found = strlen(text) == 1 ? strchr(letters, tolower((unsigned char)*text)) : NULL;
+
+    if (found)
+        *(FLA_Trans *)trans = FLA_NO_TRANSPOSE + (int)(found - letters);
+    return found != NULL;
+}
+
+static int take_operands(const DenseCommand *command, char **argv, Problem *problem)
+{
+    for (int k = 0; k < command->operands; k++) {
+        if (!argv[1 + k])
+            return usage_error(argv[0], "the file for %c is missing", "AB"[k]);
+        parse_input_path(argv[1 + k], &problem->paths[k]);
+    }
+    if (argv[1 + command->operands])
+        return usage_error(argv[0], "unexpected argument %s; a result's file needs -o",
+                           argv[1 + command->operands]);
+    return EXIT_DONE;
+}
+
+int parse_dense_options(const DenseCommand *command, int argc, char **argv, Problem *problem)
+{
+    const bool is_fixed = command->structure != UNDECIDED;
+    const bool lacks_b = command->operands < 2;
+    struct {
+        FLA_Bool lower, upper, spd, unit, right;
+    } flags = {0};
+    const Option options[] = {
+        {"lower", &flags.lower, .is_omitted = is_fixed},
+        {"upper", &flags.upper, .is_omitted = is_fixed},
+        {"spd", &flags.spd, .is_omitted = is_fixed},
+        {"unit", &flags.unit, .is_omitted = is_fixed},
+        {"right", &flags.right, .is_omitted = lacks_b},
+        {"trans", &problem->trans, parse_trans, "n, t or c", .is_omitted = lacks_b},
+        {"output", &problem->output, parse_text, .letter = 'o'},
+        {0},
+    };
+
+    *problem = (Problem){.output = "-", .structure = command->structure, .trans = FLA_NO_TRANSPOSE};
+
+    const int status = parse_options((Syntax){command->help, options, false}, argc, argv);
+
+    if (status != EXIT_DONE)
+        return status;
+    if (flags.lower + flags.upper + flags.spd > 1)
+        return usage_error(argv[0], "give only one of --lower, --upper and --spd");
+    if (flags.spd && flags.unit)
+        return usage_error(argv[0], "--unit is for a triangle, so it cannot go with --spd");
+    if (flags.lower || flags.upper)
+        problem->structure = flags.lower ? LOWER : UPPER;
+    if (flags.spd)
+        problem->structure = SPD;
+    problem->diag = flags.unit ? FLA_UNIT_DIAG : FLA_NONUNIT_DIAG;
+    problem->side = flags.right ? FLA_RIGHT : FLA_LEFT;
+    return take_operands(command, argv, problem);
+}

@@ -1,0 +1,242 @@
+/* The benchmark must catch an implementation that is wrong, in every operation and type. */
+#include "support/testing.h"
+
+#include "base/elements.h"
+#include "bench/input_cache.h"
+
+static bool uses_model_time;
+static double model_time;
+
+#define FLA_Clock() (uses_model_time ? model_time : FLA_Clock())
+#include "bench/timing.c" /* NOLINT(bugprone-suspicious-include): to replace its clock */
+#undef FLA_Clock
+
+enum {
+    ORDER = 12
+};
+
+/* The last row's first element is used in every structure, if the triangle is the lower. */
+static void perturb(Tile X, double change)
+{
+    const Scalar right = tile_get(X, X.m - 1, 0);
+
+    tile_put(X, X.m - 1, 0, (Scalar){right.real + change, right.imag});
+}
+
+static InputCache cache;
+
+static void open_cache(const Gpu *gpu)
+{
+    cache = (InputCache){.memory = &pageable_memory, .gpu = gpu};
+    assert_success(input_cache_open(&cache).code);
+}
+
+static Workload workload_of(const Operation *operation, FLA_Datatype type, dim_t n)
+{
+    const Case asked = {.type = type,
+                        .side = FLA_LEFT,
+                        .uplo = FLA_LOWER_TRIANGULAR,
+                        .trans = FLA_NO_TRANSPOSE,
+                        .diag = FLA_NONUNIT_DIAG,
+                        .n = n,
+                        .bandwidth = 3};
+    Workload workload;
+
+    assert_success(
+        input_cache_workload(&cache, operation, complete_case(operation, asked), &workload).code);
+    return workload;
+}
+
+static bool is_accepted(const Workload *workload)
+{
+    double error = 0;
+
+    assert_success(backward_error(workload, workload->X, &error).code);
+    return error <= tolerated_error(workload);
+}
+
+static void check_acceptance(const Workload *workload)
+{
+    const double changes[] = {is_single(workload->args.type) ? 1e-2 : 1e-10, 1e30, INFINITY, NAN};
+
+    assert_success(workload_reset(workload, 1).code);
+    assert_false(is_accepted(workload));
+    assert_success(openblas_implementation.prepare(workload).code);
+    for (size_t k = 0; k < COUNT(changes); k++) {
+        assert_success(workload_reset(workload, 1).code);
+        assert_success(openblas_implementation.run(workload, workload->X.memory).code);
+        assert_true(is_accepted(workload));
+        perturb(workload->X, changes[k]);
+        assert_false(is_accepted(workload));
+    }
+}
+
+TEST(rejects_no_work_and_one_wrong_element)
+{
+    for (const Operation *operation = operations; operation->name; operation++) {
+        for (size_t t = 0; t < COUNT(all_types); t++) {
+            open_cache(NULL);
+
+            const Workload workload = workload_of(operation, all_types[t], ORDER);
+
+            check_acceptance(&workload);
+            assert_success(input_cache_close(&cache).code);
+        }
+    }
+}
+
+static bool other_ran;
+
+static Status run_reliably(const Workload *workload, void *x)
+{
+    other_ran = true;
+    return openblas_implementation.run(workload, x);
+}
+
+/* Right but for its third turn, and then only in the second result of a batch. */
+static Status run_unreliably(const Workload *workload, void *x)
+{
+    static unsigned turn;
+    const Status status = openblas_implementation.run(workload, x);
+    const Tile second = workload_result(workload, 1);
+
+    turn += other_ran;
+    other_ran = false;
+    if (turn == 3 && x == tile_address(second))
+        perturb(second, NAN);
+    return status;
+}
+
+TEST(one_bad_turn_makes_the_result_wrong)
+{
+    const Implementation reliable = {.prepare = openblas_implementation.prepare,
+                                     .run = run_reliably};
+    const Implementation unreliable = {.prepare = openblas_implementation.prepare,
+                                       .run = run_unreliably};
+
+    open_cache(NULL);
+
+    const Workload workload = workload_of(operation_named("trsm"), FLA_DOUBLE, ORDER);
+    const Comparison comparison =
+        time_implementations(&(Implementations){{&reliable, &unreliable}, 2}, &workload, 3);
+
+    assert_true(comparison.timings[0].is_right);
+    assert_false(comparison.timings[1].is_right);
+    assert_success(input_cache_close(&cache).code);
+}
+
+static Status copy_on_host(void *to, const void *from, size_t bytes)
+{
+    memmove(to, from, bytes);
+    return status_ok;
+}
+
+static Status do_nothing(void)
+{
+    return status_ok;
+}
+
+static Status start_on_host(void **stream, size_t *free_bytes)
+{
+    *stream = NULL;
+    *free_bytes = 15 * sizeof(double[ORDER][ORDER]); /* the inputs may take a third */
+    return status_ok;
+}
+
+static Status fill_on_host(void *memory, size_t bytes)
+{
+    memset(memory, 0xff, bytes);
+    return status_ok;
+}
+
+static Status refuse_to_pin(void *memory, size_t bytes)
+{
+    (void)memory, (void)bytes;
+    return out_of_memory;
+}
+
+static const Gpu host_gpu = {start_on_host, do_nothing, &pageable_memory, copy_on_host,
+                             fill_on_host,  do_nothing, refuse_to_pin,    NULL};
+
+static unsigned slow_calls;
+
+/* Call k takes k seconds. */
+static Status run_slowly_and_wrongly(const Workload *workload, void *x)
+{
+    const Status status = openblas_implementation.run(workload, x);
+
+    model_time += ++slow_calls;
+    perturb(workload->X, 1);
+    return status;
+}
+
+static void assert_turns(double flops, unsigned repeats, unsigned untimed)
+{
+    const Implementation slow = {.prepare = openblas_implementation.prepare,
+                                 .run = run_slowly_and_wrongly};
+
+    open_cache(&host_gpu);
+
+    Workload workload = workload_of(operation_named("trsm"), FLA_DOUBLE, ORDER);
+    Operation operation = *workload.operation;
+
+    operation.flops *= flops / workload_flops(&workload);
+    workload.operation = &operation;
+    slow_calls = 0;
+    workload.batch = 1;
+    uses_model_time = true;
+
+    const Comparison comparison = time_implementations(
+        &(Implementations){{&slow, &openblas_implementation}, 2}, &workload, repeats);
+
+    uses_model_time = false;
+    assert_int_equal(slow_calls, untimed + repeats);
+    assert_true(comparison.timings[0].seconds == untimed + (1 + repeats) / 2.0);
+    assert_false(comparison.timings[0].is_right);
+    assert_true(comparison.timings[1].is_right);
+    assert_success(input_cache_close(&cache).code);
+}
+
+TEST(on_a_device_only_huge_calls_have_no_warm_up)
+{
+    for (unsigned repeats = 1; repeats <= 3; repeats++) {
+        assert_turns(0.9e14, repeats, 1);
+        assert_turns(1.1e14, repeats, 0);
+    }
+}
+
+TEST(on_a_device_inputs_are_kept_within_a_budget)
+{
+    const Implementations openblas = {{&openblas_implementation}, 1};
+
+    open_cache(&host_gpu);
+    for (dim_t n = ORDER; n < ORDER + 4; n++) {
+        for (const Operation *operation = operations; operation->name; operation++) {
+            const Workload workload = workload_of(operation, FLA_DOUBLE, n);
+
+            assert_true(time_implementations(&openblas, &workload, 2).timings[0].is_right);
+        }
+    }
+
+    /* A mark in the cached A shows whether it has been made again. */
+    const Operation *trinv = operation_named("trinv");
+
+    tile_put(workload_of(trinv, FLA_DOUBLE, ORDER).A, 0, 0, minus_one);
+    workload_of(trinv, FLA_DOUBLE, ORDER + 1);
+    assert_true(tile_get(workload_of(trinv, FLA_DOUBLE, ORDER).A, 0, 0).real == -1);
+    workload_of(trinv, FLA_DOUBLE, 3UL * ORDER);
+    assert_true(tile_get(workload_of(trinv, FLA_DOUBLE, ORDER).A, 0, 0).real >= 2);
+    assert_success(input_cache_close(&cache).code);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rejects_no_work_and_one_wrong_element),
+        cmocka_unit_test(one_bad_turn_makes_the_result_wrong),
+        cmocka_unit_test(on_a_device_inputs_are_kept_within_a_budget),
+        cmocka_unit_test(on_a_device_only_huge_calls_have_no_warm_up),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
