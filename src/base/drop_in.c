@@ -9,3 +9,8 @@ const DropInCall *triflame_swap_drop_in_call(const DropInCall *call)
     drop_in_call = call;
     return before;
 }
+
+const ForkHandlers *triflame_fork_handlers(void)
+{
+    return &all_fork_handlers;
+}

@@ -5,6 +5,7 @@
 #ifndef TRIFLAME_BASE_DROP_IN_H
 #define TRIFLAME_BASE_DROP_IN_H
 
+#include "base/fork.h"
 #include "base/tile.h"
 
 /* What a call may use. The drop-in tries these in turn. */
@@ -31,5 +32,8 @@ extern _Thread_local const DropInCall *drop_in_call;
 /* Sets it, and returns what it was. */
 __attribute__((visibility("default"))) const DropInCall *
 triflame_swap_drop_in_call(const DropInCall *call);
+
+/* The drop-in runs these too, because a fork that began before the library was loaded does not. */
+__attribute__((visibility("default"))) const ForkHandlers *triflame_fork_handlers(void);
 
 #endif

@@ -86,8 +86,8 @@ void elf_unmap(const ElfFile *file)
 
 typedef bool Test(const Relocation *relocation, const ElfSymbol *symbol, const void *argument);
 
-/* The symbol of the first relocation that passes. Those that only add the base are left out. */
-static ElfSymbol *find_relocation(const ElfFile *file, Test *passes, const void *argument)
+/* The first relocation that passes. Those that only add the base are left out. */
+static const Relocation *find_relocation(const ElfFile *file, Test *passes, const void *argument)
 {
     const struct {
         const Relocation *relocations;
@@ -95,16 +95,16 @@ static ElfSymbol *find_relocation(const ElfFile *file, Test *passes, const void 
     } tables[] = {
         {table(file, DT_JMPREL), 0, elf_value(file, DT_PLTRELSZ)},
         {table(file, DT_RELA), elf_value(file, DT_RELACOUNT), elf_value(file, DT_RELASZ)}};
-    ElfSymbol *symbols = table(file, DT_SYMTAB);
+    const ElfSymbol *symbols = table(file, DT_SYMTAB);
 
     for (int t = 0; t < 2 && elf_entry(file, DT_RELA); t++) {
         const size_t count = tables[t].relocations ? tables[t].bytes / sizeof(Relocation) : 0;
 
         for (size_t k = tables[t].first; k < count; k++) {
-            ElfSymbol *symbol = &symbols[SYMBOL_OF(tables[t].relocations[k].r_info)];
+            const Relocation *relocation = &tables[t].relocations[k];
 
-            if (passes(&tables[t].relocations[k], symbol, argument))
-                return symbol;
+            if (passes(relocation, &symbols[SYMBOL_OF(relocation->r_info)], argument))
+                return relocation;
         }
     }
     return NULL;
@@ -114,18 +114,28 @@ typedef struct Import {
     const char *strings, *name;
 } Import;
 
-static bool is_import(const Relocation *relocation, const ElfSymbol *symbol, const void *argument)
+static bool has_name(const Relocation *relocation, const ElfSymbol *symbol, const void *argument)
 {
     const Import *import = argument;
 
     (void)relocation;
-    return symbol->st_shndx == SHN_UNDEF &&
-           strcmp(import->strings + symbol->st_name, import->name) == 0;
+    return strcmp(import->strings + symbol->st_name, import->name) == 0;
 }
 
 ElfSymbol *elf_import(const ElfFile *file, const char *name)
 {
-    return find_relocation(file, is_import, &(Import){file->strings, name});
+    const Relocation *found = find_relocation(file, has_name, &(Import){file->strings, name});
+    ElfSymbol *symbols = table(file, DT_SYMTAB);
+    ElfSymbol *symbol = found ? &symbols[SYMBOL_OF(found->r_info)] : NULL;
+
+    return symbol && symbol->st_shndx == SHN_UNDEF ? symbol : NULL;
+}
+
+size_t elf_call_slot(const ElfFile *file, const char *name)
+{
+    const Relocation *found = find_relocation(file, has_name, &(Import){file->strings, name});
+
+    return found ? found->r_offset : 0;
 }
 
 /* The loader changes the code, or runs some of it to resolve an indirect function. */

@@ -29,6 +29,9 @@ size_t elf_value(const ElfFile *file, long tag);
 /* The symbol that is imported under this name, or NULL. */
 ElfSymbol *elf_import(const ElfFile *file, const char *name);
 
+/* The address of the slot through which calls of this function go, or 0 if there is none. */
+size_t elf_call_slot(const ElfFile *file, const char *name);
+
 typedef struct ElfPages {
     size_t offset, address, length;
 } ElfPages;

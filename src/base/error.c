@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/drop_in.h"
+#include "base/fork.h"
 #include "base/services.h"
 
 enum {
@@ -37,7 +38,7 @@ static void free_lock_in_child(void)
 
 void call_in_children(void (*repair)(void))
 {
-    if (pthread_atfork(NULL, NULL, repair) != 0)
+    if (!at_fork(NULL, NULL, repair))
         report(FLA_WARNING, "start-up", "no memory to prepare for fork");
 }
 

@@ -1,9 +1,12 @@
 #include "base/loaded.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
+
+#include "base/fork.h"
 
 typedef struct Search {
     unsigned to_skip;
@@ -28,6 +31,7 @@ static int describe(struct dl_phdr_info *info, size_t size, void *argument)
             search->found.start = start;
         search->found.end = start + info->dlpi_phdr[k].p_memsz;
     }
+    search->found.is_private_copy = fnmatch("/proc/[0-9]*/fd/*", info->dlpi_name, 0) == 0;
     snprintf(search->name, sizeof search->name, "%s", info->dlpi_name);
     return 1;
 }
@@ -36,19 +40,42 @@ bool open_loaded_object(unsigned number, LoadedObject *object)
 {
     Search search = {.to_skip = number};
 
-    if (!dl_iterate_phdr(describe, &search))
-        return false;
+    hold_off_forks();
+
+    const bool exists = dl_iterate_phdr(describe, &search);
+
     *object = search.found;
-    object->handle = dlopen(search.name[0] ? search.name : NULL, RTLD_LAZY | RTLD_NOLOAD);
-    if (!object->handle)
+    if (exists)
+        object->handle = dlopen(search.name[0] ? search.name : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    if (exists && !object->handle)
         (void)dlerror();
-    return true;
+    allow_forks();
+    return exists;
 }
 
 void close_loaded_object(LoadedObject object)
 {
+    hold_off_forks();
     if (object.handle)
         dlclose(object.handle);
+    allow_forks();
+}
+
+static int read_load_count(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = info->dlpi_adds;
+    return 1;
+}
+
+uint64_t objects_ever_loaded(void)
+{
+    uint64_t count = 0;
+
+    hold_off_forks();
+    dl_iterate_phdr(read_load_count, &count);
+    allow_forks();
+    return count;
 }
 
 void *find_symbol(void *handle, const char *name)

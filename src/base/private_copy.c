@@ -192,6 +192,10 @@ void *load_private_copy(const char *name, const Replacement replacements[])
     if (elf_map(original, &file)) {
         /* With no SONAME, the copy is never taken for the library that the program asks for. */
         make_symbolic(&file, DT_SONAME);
+
+        /* Its destructors never run, since other threads may still be inside it during exit. */
+        make_symbolic(&file, DT_FINI);
+        make_symbolic(&file, DT_FINI_ARRAY);
         for (const Replacement *by = replacements; by->name; by++)
             replace_import(&file, *by);
         load_dependencies(&file, path);

@@ -77,29 +77,64 @@ static FLA_Error run_in_library(const FortranCall *call, const Step *step)
     return status;
 }
 
+typedef void Potri(const char *uplo, const void *n, void *a, const void *lda, void *info,
+                   size_t uplo_length);
+
+/*
+ * LAPACK's potri leaves a large residual from an upper factor. So the next LAPACK gets a transposed
+ * copy, which is a lower factor. Returns false if there is no memory for the copy.
+ */
+static bool run_lower_potri(FortranCall *call, Potri *potri)
+{
+    const Band lower = triangle(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG);
+    const Tile L = tile_transposed(call->given);
+    const Tile copy = tile_packed(L.type, L.m, L.n, malloc(tile_bytes(L)));
+    Integer order;
+    Integer info;
+
+    if (!copy.memory)
+        return false;
+    write_integer(call->host, &order, (int)L.m);
+    write_integer(call->host, &info, 0);
+    tile_copy(lower, L, copy);
+    potri("L", &order, copy.memory, &order, &info, 1);
+    tile_copy(lower, copy, L);
+    free(copy.memory);
+    call->status = (FLA_Error)read_integer(call->host, &info) - 1;
+    return true;
+}
+
 /* The next BLAS may be OpenBLAS, which hangs where it has no room for a buffer. */
 SELDOM static void fall_back(FortranCall *call, const Step *step)
 {
-    const bool has_room = free_address_space() / 2 > OPENBLAS_BUFFER_BYTES;
+    const size_t copy_bytes = step->transposes_output ? tile_bytes(call->given) : 0;
+    const bool has_room = free_address_space() > 2 * OPENBLAS_BUFFER_BYTES + copy_bytes;
+    void *next = !call->computed_by && has_room ? next_routine(call->host, call->symbol) : NULL;
 
-    if (!call->computed_by && has_room)
-        call->next = next_routine(call->host, call->symbol);
-    call->computed_by = call->next ? "the next BLAS" : "plain loops";
-    call->status = call->next ? FLA_SUCCESS : run_by_loops(step, call->given, call->is_reversed);
+    call->next = step->transposes_output ? NULL : next;
+    call->is_complete = call->next || (next && run_lower_potri(call, (Potri *)next));
+    call->computed_by = call->is_complete ? "the next BLAS" : "plain loops";
+    if (!call->is_complete)
+        call->status = run_by_loops(step, call->given, call->is_reversed);
 }
 
 void call_run(FortranCall *call, const Step *step)
 {
-    if (call->illegal || call->status != FLA_SUCCESS || call->next || tile_is_empty(call->given))
+    if (call->illegal || call->status != FLA_SUCCESS || call->is_complete ||
+        tile_is_empty(call->given))
         return;
     require(call, call->position, call->given.memory && (!step->A || step->A->memory));
     if (call->illegal)
         return;
-    call->status = run_in_library(call, step);
-    if (call->status < FLA_SUCCESS)
+
+    const FLA_Error status = run_in_library(call, step);
+
+    if (status < FLA_SUCCESS) {
         fall_back(call, step);
-    else
-        call->computed_by = "Triflame";
+        return;
+    }
+    call->status = status;
+    call->computed_by = "Triflame";
 }
 
 static bool logs_calls(void)

@@ -14,6 +14,7 @@ typedef struct FortranCall {
     const char *symbol;
     Host host;
     const char *computed_by; /* NULL until a step has run */
+    bool is_complete;        /* no further step is needed */
     void *next;              /* the next BLAS's routine, if the call is left to that */
 
     /* The argument that the call overwrites. */
@@ -22,13 +23,6 @@ typedef struct FortranCall {
     bool is_reversed; /* a vector with a negative increment */
     Tile given;
 } FortranCall;
-
-static inline FortranCall call_begin(FLA_Datatype type, const char *name, const char *symbol,
-                                     const void *caller)
-{
-    return (FortranCall){type, name, .status = FLA_SUCCESS, .symbol = symbol,
-                         .host = host_of(caller)};
-}
 
 /* Notes a bad argument. The checks of a call may come in any order. */
 static inline void require(FortranCall *call, int position, bool holds)

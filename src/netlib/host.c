@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/fork.h"
 #include "base/hints.h"
 #include "base/loaded.h"
+#include "netlib/tail_calls.h"
 
 enum {
     MOST_CALLERS = 256,
@@ -37,33 +39,12 @@ static bool reads_64_bits(Idamax *idamax)
 /* A library that has a BLAS among its dependencies is kept open, as the scope. */
 static Host host_in(LoadedObject object)
 {
-    Idamax *idamax = find_symbol(object.handle, "idamax_");
+    Idamax *idamax = object.is_private_copy ? NULL : find_symbol(object.handle, "idamax_");
 
     if (idamax)
         return (Host){object.handle, reads_64_bits(idamax)};
     close_loaded_object(object);
     return (Host){NULL, false};
-}
-
-/*
- * For a call that seems to come from code with no BLAS, as after a tail call. It has 64-bit
- * integers only if every BLAS in the process has.
- */
-static Host any_host(void)
-{
-    Host chosen = {NULL, false};
-    LoadedObject object;
-
-    for (unsigned k = 0; (!chosen.scope || chosen.is_ilp64) && open_loaded_object(k, &object);
-         k++) {
-        const Host host = host_in(object);
-
-        if (host.scope) {
-            close_loaded_object((LoadedObject){.handle = chosen.scope});
-            chosen = host;
-        }
-    }
-    return chosen;
 }
 
 /* Code that was compiled at run time lies in no library, so its page stands for one. */
@@ -76,12 +57,14 @@ static LoadedObject open_caller(uintptr_t caller)
             return object;
         close_loaded_object(object);
     }
-    return (LoadedObject){NULL, caller / PAGE * PAGE, caller / PAGE * PAGE + PAGE};
+    return (LoadedObject){.start = caller / PAGE * PAGE, .end = caller / PAGE * PAGE + PAGE};
 }
 
 /* Like the loader, this looks in the global scope before the caller's own. */
 SELDOM static Host look_up(uintptr_t caller)
 {
+    hold_off_forks();
+
     const LoadedObject object = open_caller(caller);
     Host host = host_in((LoadedObject){.handle = dlopen(NULL, RTLD_LAZY)});
 
@@ -89,8 +72,7 @@ SELDOM static Host look_up(uintptr_t caller)
         close_loaded_object(object);
     else
         host = host_in(object);
-    if (!host.scope)
-        host = any_host();
+    allow_forks();
 
     const unsigned k = known_count < MOST_CALLERS ? known_count++ : MOST_CALLERS;
 
@@ -102,15 +84,86 @@ SELDOM static Host look_up(uintptr_t caller)
     return host;
 }
 
-Host host_of(const void *caller)
+/* The BLAS of the object at this address. The scope is NULL if the object has none. */
+static Host host_at(const void *pointer)
 {
-    const uintptr_t address = (uintptr_t)caller;
+    const uintptr_t address = (uintptr_t)pointer;
 
     for (unsigned k = 0; k < known_count && k < MOST_CALLERS; k++) {
         if (address < known[k].end && address >= known[k].start)
             return known[k].host;
     }
     return look_up(address);
+}
+
+/* Sets of integer widths. */
+enum {
+    NARROW = 1,
+    WIDE = 2,
+    BOTH = NARROW | WIDE,
+    WIDTH_SETS
+};
+
+/* For 32-bit and for 64-bit integers, the first scope that was seen to have such a BLAS. */
+static void *_Atomic scopes[2];
+
+/* The widths of the objects that have a BLAS. With a name, only of those that may tail-call it. */
+static unsigned widths_of_objects(const char *name)
+{
+    unsigned widths = 0;
+    LoadedObject object;
+
+    for (unsigned k = 0; widths != BOTH && open_loaded_object(k, &object); k++) {
+        const Host host = host_in(object);
+        const unsigned width = host.is_ilp64 ? WIDE : NARROW;
+
+        if (!host.scope)
+            continue;
+        if (!(widths & width) && (!name || may_tail_call(host.scope, name)))
+            widths |= width;
+        if (!atomic_compare_exchange_strong(&scopes[host.is_ilp64], &(void *){NULL}, host.scope))
+            close_loaded_object(object);
+    }
+    return widths;
+}
+
+/* The widths that a hidden caller of the symbol may have. They hold until an object is loaded. */
+static unsigned possible_widths(Symbol *symbol)
+{
+    const uint64_t loads = objects_ever_loaded();
+    const uint64_t cached = symbol->widths;
+
+    if (cached / WIDTH_SETS == loads)
+        return cached % WIDTH_SETS;
+
+    const unsigned present = widths_of_objects(NULL);
+    const unsigned calling = present == BOTH ? widths_of_objects(symbol->name) : 0;
+    const unsigned widths = calling ? calling : present;
+
+    symbol->widths = loads * WIDTH_SETS + widths;
+    return widths;
+}
+
+/*
+ * After a tail call, the return address lies in the caller's caller, which may have no BLAS. The
+ * caller is then an object that jumps to the symbol. If such objects differ in their integers, a
+ * letter that is a constant of one of them tells which. Failing that, integers have 32 bits, since
+ * the wider guess could write past `info`.
+ */
+SELDOM static Host hidden_host(Symbol *symbol, const char *letter)
+{
+    const unsigned widths = possible_widths(symbol);
+    const Host owner =
+        widths == BOTH && dladdr(letter, &(Dl_info){0}) ? host_at(letter) : (Host){0};
+
+    return owner.scope ? owner : (Host){scopes[widths == WIDE], widths == WIDE};
+}
+
+Host host_of(Symbol *symbol, const void *return_address, const char *letter)
+{
+    const Host host = host_at(return_address);
+
+    return host.scope ? host : hidden_host(symbol, letter);
 }
 
 static bool is_our_own(const void *address)
@@ -139,10 +192,7 @@ extern Xerbla xerbla_ __attribute__((weak, visibility("default")));
 void tell_xerbla(Host host, const char *name, int position)
 {
     Xerbla *xerbla = xerbla_ ? xerbla_ : (Xerbla *)dlsym(RTLD_DEFAULT, "xerbla_");
-    union {
-        int32_t narrow;
-        int64_t wide;
-    } integer;
+    Integer integer;
 
     write_integer(host, &integer, position);
     if (xerbla)

@@ -13,14 +13,26 @@ typedef struct Host {
     bool is_ilp64; /* its integers have 64 bits */
 } Host;
 
-/* That of the code at this address. */
-Host host_of(const void *caller);
+/* One of the functions that the drop-in exports. */
+typedef struct Symbol {
+    const char *name;
+    _Atomic uint64_t widths; /* a cache for host_of, which starts as 0 */
+} Symbol;
+
+/* Finds the BLAS of the code that called the symbol. The letter is the call's first argument. */
+Host host_of(Symbol *symbol, const void *return_address, const char *letter);
 
 /* The routine of this name that the drop-in stands in front of, or NULL. */
 void *next_routine(Host host, const char *symbol);
 
 /* Passes a bad argument to xerbla_. The name has six capitals or blanks. */
 void tell_xerbla(Host host, const char *name, int position);
+
+/* Room for an integer of either width. */
+typedef union Integer {
+    int32_t narrow;
+    int64_t wide;
+} Integer;
 
 static inline int64_t read_integer(Host host, const void *address)
 {

@@ -58,6 +58,21 @@ static void *required(void *handle, const char *name)
     return address;
 }
 
+static void forward_forks(void *handle)
+{
+    __typeof__(triflame_fork_handlers) *get_handlers = required(handle, "triflame_fork_handlers");
+
+    if (is_unusable)
+        return;
+
+    const ForkHandlers *handlers = get_handlers();
+
+    /* A test links both into one program, where they share their handlers already. */
+    if (handlers != &all_fork_handlers &&
+        !at_fork(handlers->prepare, handlers->parent, handlers->child))
+        fail_loading("no memory to prepare for fork");
+}
+
 static void load(void)
 {
     void *handle = open_library();
@@ -85,13 +100,21 @@ static void load(void)
         .ttmm = required(handle, "FLA_Ttmm"),
         .chol_solve = required(handle, "FLA_Chol_solve"),
     };
+    forward_forks(handle);
+}
+
+static void load_between_forks(void)
+{
+    hold_off_forks();
+    load();
+    allow_forks();
 }
 
 bool library_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, load);
+    pthread_once(&once, load_between_forks);
     return !is_unusable;
 }
 

@@ -27,9 +27,9 @@ typedef struct Step {
     StepKind kind;
     Case is;
     const Tile *A;
-    FLA_Side side;     /* for TRSM and TRMM, as is alpha */
-    const void *alpha; /* of B's datatype */
-    bool transposes_output;
+    FLA_Side side;          /* for TRSM and TRMM, as is alpha */
+    const void *alpha;      /* of B's datatype */
+    bool transposes_output; /* only in potri, for an upper factor */
 } Step;
 
 static inline Tile step_alpha(const Step *step, FLA_Datatype type)

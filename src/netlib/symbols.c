@@ -2,7 +2,12 @@
 #include "netlib/netlib.h"
 #include "netlib/routines.h"
 
-#define CALL(routine)    call_begin(DATATYPE, LETTER routine, __func__, __builtin_return_address(0))
+/* Declares `call`. The letter is the routine's first argument. */
+#define BEGIN(routine, letter)                                                                     \
+    static Symbol symbol = {.name = __func__};                                                     \
+    FortranCall call = {DATATYPE, LETTER routine, .status = FLA_SUCCESS, .symbol = __func__,       \
+                        .host = host_of(&symbol, __builtin_return_address(0), letter)}
+
 #define INTEGER(address) read_integer(call.host, address)
 
 /* Ends the call, and hands its arguments to the next BLAS if that is to compute it. */

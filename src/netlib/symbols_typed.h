@@ -5,7 +5,7 @@ void TYPED(trsm)(const char *side, const char *uplo, const char *trans, const ch
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    FortranCall call = CALL("TRSM ");
+    BEGIN("TRSM ", side);
 
     netlib_trxm(&call, TRSM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
                 INTEGER(lda), b, INTEGER(ldb));
@@ -16,7 +16,7 @@ void TYPED(trmm)(const char *side, const char *uplo, const char *trans, const ch
                  const int *m, const int *n, const void *alpha, const void *a, const int *lda,
                  void *b, const int *ldb)
 {
-    FortranCall call = CALL("TRMM ");
+    BEGIN("TRMM ", side);
 
     netlib_trxm(&call, TRMM, *side, *uplo, *trans, *diag, INTEGER(m), INTEGER(n), alpha, a,
                 INTEGER(lda), b, INTEGER(ldb));
@@ -26,7 +26,7 @@ void TYPED(trmm)(const char *side, const char *uplo, const char *trans, const ch
 void TYPED(trsv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    FortranCall call = CALL("TRSV ");
+    BEGIN("TRSV ", uplo);
 
     netlib_trxv(&call, TRSV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
     END(NULL, uplo, trans, diag, n, a, lda, x, incx);
@@ -35,7 +35,7 @@ void TYPED(trsv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(trmv)(const char *uplo, const char *trans, const char *diag, const int *n, const void *a,
                  const int *lda, void *x, const int *incx)
 {
-    FortranCall call = CALL("TRMV ");
+    BEGIN("TRMV ", uplo);
 
     netlib_trxv(&call, TRMV, *uplo, *trans, *diag, INTEGER(n), a, INTEGER(lda), x, INTEGER(incx));
     END(NULL, uplo, trans, diag, n, a, lda, x, incx);
@@ -44,7 +44,7 @@ void TYPED(trmv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(tbsv)(const char *uplo, const char *trans, const char *diag, const int *n, const int *k,
                  const void *a, const int *lda, void *x, const int *incx)
 {
-    FortranCall call = CALL("TBSV ");
+    BEGIN("TBSV ", uplo);
 
     netlib_tbsv(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(k), a, INTEGER(lda), x,
                 INTEGER(incx));
@@ -54,7 +54,7 @@ void TYPED(tbsv)(const char *uplo, const char *trans, const char *diag, const in
 void TYPED(trtri)(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
                   int *info)
 {
-    FortranCall call = CALL("TRTRI");
+    BEGIN("TRTRI", uplo);
 
     netlib_trtri(&call, *uplo, *diag, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, diag, n, a, lda, info);
@@ -64,7 +64,7 @@ void TYPED(trtrs)(const char *uplo, const char *trans, const char *diag, const i
                   const int *nrhs, const void *a, const int *lda, void *b, const int *ldb,
                   int *info)
 {
-    FortranCall call = CALL("TRTRS");
+    BEGIN("TRTRS", uplo);
 
     netlib_trtrs(&call, *uplo, *trans, *diag, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b,
                  INTEGER(ldb));
@@ -73,7 +73,7 @@ void TYPED(trtrs)(const char *uplo, const char *trans, const char *diag, const i
 
 void TYPED(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    FortranCall call = CALL("POTRF");
+    BEGIN("POTRF", uplo);
 
     netlib_potrf(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);
@@ -82,7 +82,7 @@ void TYPED(potrf)(const char *uplo, const int *n, void *a, const int *lda, int *
 void TYPED(potrs)(const char *uplo, const int *n, const int *nrhs, const void *a, const int *lda,
                   void *b, const int *ldb, int *info)
 {
-    FortranCall call = CALL("POTRS");
+    BEGIN("POTRS", uplo);
 
     netlib_potrs(&call, *uplo, INTEGER(n), INTEGER(nrhs), a, INTEGER(lda), b, INTEGER(ldb));
     END(info, uplo, n, nrhs, a, lda, b, ldb, info);
@@ -90,7 +90,7 @@ void TYPED(potrs)(const char *uplo, const int *n, const int *nrhs, const void *a
 
 void TYPED(potri)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    FortranCall call = CALL("POTRI");
+    BEGIN("POTRI", uplo);
 
     netlib_potri(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);
@@ -98,7 +98,7 @@ void TYPED(potri)(const char *uplo, const int *n, void *a, const int *lda, int *
 
 void TYPED(lauum)(const char *uplo, const int *n, void *a, const int *lda, int *info)
 {
-    FortranCall call = CALL("LAUUM");
+    BEGIN("LAUUM", uplo);
 
     netlib_lauum(&call, *uplo, INTEGER(n), a, INTEGER(lda));
     END(info, uplo, n, a, lda, info);

@@ -144,6 +144,18 @@ the_shared_openblas_serves_where_no_copy_can_be_made() {
     grep -q 'warning: OpenBLAS: no private copy' err
 }
 
+# Each thread that the shared OpenBLAS starts as it is loaded has a stack of this size.
+large_stacks_give_an_error_where_no_copy_can_be_made() {
+    local status=0
+    use_openblas pthread
+    printf '%s\n' '%%MatrixMarket matrix array real general' '1 1' 4 >A.mtx
+    build_host
+    ulimit -f 20000 -s 1000000 || skip "the stack cannot be so large"
+    limited -v 900000 "$triflame" inv A.mtx -o X.npy || status=$?
+    ((status == 0)) || grep -q 'out of memory' err || fail "$status, $(cat err)"
+    limited -v 900000 ./host 300 || fail "$(cat err)"
+}
+
 # Writes calls.c, whose function `check` gives 0 if every answer is right. INT is the integer type.
 write_calls() {
     cat >calls.c <<'END'
@@ -215,8 +227,61 @@ END
     LD_PRELOAD=$drop_in ./loader ./narrow.so ./wide.so ./narrow.so
 }
 
+# build_tail_caller NAME INTEGER BLAS BODY [OPTION...]: `factor` is optimized into a jump.
+build_tail_caller() {
+    echo "void dpotrf_(); void factor(char *uplo, $2 *n, double *a, $2 *info) { $4 }" |
+        cc -std=gnu11 -O2 -shared -fPIC -x c - "-l:$3" "${@:5}" -o "$1.so"
+}
+
+# Calls `factor` in each module in turn, from a program with no BLAS. The wide ones are named w*.
+calls_from_outside() {
+    cat >main.c <<'END'
+#include <dlfcn.h>
+#include <stdio.h>
+int main(int argc, char **argv)
+{
+    while (*++argv) {
+        long n = 1;
+        int info[2] __attribute__((aligned(8))) = {-7, -7};
+        double a = 4;
+        char uplo = 'L';
+
+        ((void (*)())dlsym(dlopen(*argv, RTLD_NOW), "factor"))(&uplo, &n, &a, info);
+        if (a != 2 || info[0] != 0 || info[1] != (argv[0][2] == 'w' ? 0 : -7))
+            return printf("%s: info is %d %d\n", *argv, info[0], info[1]);
+    }
+}
+END
+    cc -std=gnu11 main.c -ldl -o loader
+    LD_PRELOAD=$drop_in ./loader "$@"
+}
+
+a_tail_call_keeps_the_integers_of_its_module() {
+    write_calls
+    build_tail_caller wide long libopenblas64.so.0 'dpotrf_("L", n, a, n, info);'
+    build_tail_caller narrow int libopenblas.so.0 'dpotrf_("L", n, a, n, info);'
+    calls_from_outside ./narrow.so ./wide.so ./narrow.so
+    calls_from_outside ./wide.so ./narrow.so ./wide.so
+}
+
+a_tail_call_may_pass_on_every_argument() {
+    local option call='dpotrf_(uplo, n, a, n, info);'
+    [[ $(uname -m) == x86_64 ]] || skip "the drop-in decodes only x86-64"
+    write_calls
+    build_tail_caller wide_caller long libopenblas64.so.0 "$call" -O0
+    build_tail_caller narrow_caller int libopenblas.so.0 "$call" -O0
+    for option in -fplt -fno-plt -Wl,-z,ibtplt; do
+        build_tail_caller wide long libopenblas64.so.0 "$call" $option
+        build_tail_caller narrow int libopenblas.so.0 "$call" $option
+        calls_from_outside ./narrow_caller.so ./wide.so
+        calls_from_outside ./wide_caller.so ./narrow.so
+    done
+}
+
 run_tests the_drop_in_obeys_thread_limits the_library_obeys_only_openmp \
     binding_in_an_openmp_program_leaves_every_core binding_by_openblas_leaves_every_core \
     "${builds[@]}" the_programs_own_openblas_is_left_room_for_its_buffer \
     the_shared_openblas_serves_where_no_copy_can_be_made \
-    a_program_may_have_64_bit_integers modules_may_differ_in_their_integers
+    large_stacks_give_an_error_where_no_copy_can_be_made \
+    a_program_may_have_64_bit_integers modules_may_differ_in_their_integers \
+    a_tail_call_keeps_the_integers_of_its_module a_tail_call_may_pass_on_every_argument

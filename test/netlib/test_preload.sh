@@ -58,6 +58,28 @@ scipy_gets_its_answers_without_the_library() {
     scipy_agrees "$PWD/libtriflame_netlib.so" 1 'the next BLAS'
 }
 
+potri_has_a_small_residual_without_the_library() {
+    needs_python scipy.linalg
+    cp "$drop_in" .
+    cc -shared -x c /dev/null -o libtriflame.so.0
+    LD_PRELOAD=$PWD/libtriflame_netlib.so TRIFLAME_LOG_CALLS=1 "$python" - 2>err <<'END' || fail "$(cat err)"
+import numpy as np
+from scipy.linalg import get_lapack_funcs, norm
+x = np.linspace(0, 1, 100)
+for kind, jitter in ("f", 1e-4), ("d", 1e-10), ("F", 1e-4), ("D", 1e-10):
+    phase = np.exp(3j * (x[:, None] - x)) if kind.isupper() else 1
+    A = (phase * np.exp(-(x[:, None] - x) ** 2 / 0.09) + jitter * np.eye(100)).astype(kind)
+    potrf, potri = get_lapack_funcs(("potrf", "potri"), (A,))
+    for lower in 0, 1:
+        X, info = potri(potrf(A, lower=lower)[0], lower=lower)
+        X = X.astype("D") + X.conj().T - np.diag(X.diagonal().real)
+        bound = 100 * np.finfo(kind).eps / 2 * norm(A, 1) * norm(X, 1)
+        assert info == 0 and norm(A @ X - np.eye(100), 1) < bound, (kind, lower)
+    assert potri(np.diag([1, 0]).astype(kind))[1] == 2
+END
+    [[ $(grep -c 'potri_, 100 x 100.*the next BLAS' err) == 8 ]]
+}
+
 with_no_xerbla_it_says_one_line_and_returns() {
     needs_python ctypes
     LD_PRELOAD=$drop_in with_ctypes 'potrf(0); potrf(1)'
@@ -105,6 +127,7 @@ a_library_of_another_version_is_refused() {
 
 run_tests a_program_that_never_calls_it_loads_nothing_more \
     every_call_of_scipy_arrives_and_gives_the_same_answer scipy_gets_its_answers_without_the_device \
-    scipy_gets_its_answers_without_the_library with_no_xerbla_it_says_one_line_and_returns \
+    scipy_gets_its_answers_without_the_library potri_has_a_small_residual_without_the_library \
+    with_no_xerbla_it_says_one_line_and_returns \
     an_xerbla_that_is_loaded_later_is_found a_relative_path_outlasts_a_change_of_folder \
     another_library_may_own_the_flame_names a_library_of_another_version_is_refused

@@ -2,15 +2,17 @@
 #include "backends/cpu/openblas.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "backends/cpu/openblas_buffers.h"
 #include "backends/cpu/openblas_threads.h"
 #include "base/address_space.h"
-#include "base/error.h"
+#include "base/fork.h"
 #include "base/hints.h"
 #include "base/private_copy.h"
+#include "base/settings.h"
 
 enum {
     FEWEST_BUFFERS = 50,
@@ -128,12 +130,21 @@ static char *variable_for_openblas(const char *name)
                                                                                    : getenv(name);
 }
 
+/* OpenBLAS's pthread_atfork. Its handler must run after ours has emptied it of callers. */
+static int add_fork_handlers(ForkHandler *prepare, ForkHandler *parent, ForkHandler *child)
+{
+    return at_fork(prepare, parent, child) ? 0 : ENOMEM;
+}
+
 static void *open_private_copy(void)
 {
-    static const Replacement replacements[] = {{"getenv", (void (*)(void))variable_for_openblas},
-                                               {"mmap", (void (*)(void))map_buffer},
-                                               {"mmap64", (void (*)(void))map_buffer},
-                                               {0}};
+    static const Replacement replacements[] = {
+        {"getenv", (void (*)(void))variable_for_openblas},
+        {"mmap", (void (*)(void))map_buffer},
+        {"mmap64", (void (*)(void))map_buffer},
+        {"pthread_atfork", (void (*)(void))add_fork_handlers},
+        {"__register_atfork", (void (*)(void))add_fork_handlers},
+        {0}};
     const ThreadState before = prepare_for_threads();
     void *handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
 
@@ -141,12 +152,32 @@ static void *open_private_copy(void)
     return handle;
 }
 
+/* The program's copy starts its threads as it is loaded, each with a stack of `ulimit -s`. */
+static size_t bytes_for_stacks(unsigned processors)
+{
+    const Settings *given = settings();
+    const unsigned limit = given->openblas_limit ? given->openblas_limit : given->openmp_limit;
+    void *loaded = dlopen(OPENBLAS_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+    pthread_attr_t defaults;
+    size_t bytes = 0;
+
+    if (loaded) {
+        dlclose(loaded);
+    } else if (pthread_getattr_default_np(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &bytes);
+        pthread_attr_destroy(&defaults);
+    }
+    return max_dim((processors + 1) * (size_t)STACK_BYTES,
+                   (within_limit(limit, processors) - 1) * bytes);
+}
+
 Status openblas_open_shared(unsigned threads, void **handle)
 {
-    const size_t most = max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
+    const unsigned most = (unsigned)max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
 
     *handle = NULL;
-    if (free_address_space() < CODE_BYTES + (most + 1) * (OPENBLAS_BUFFER_BYTES + STACK_BYTES))
+    if (free_address_space() <
+        CODE_BYTES + (most + 1) * OPENBLAS_BUFFER_BYTES + bytes_for_stacks(most))
         return no_room;
 
     const ThreadState before = prepare_for_threads();
@@ -193,6 +224,8 @@ static void load(void)
 
 SELDOM static Status load_in_turn(void)
 {
+    settings(); /* It may warn, which must not happen under a lock. */
+    hold_off_forks();
     pthread_mutex_lock(&loading);
     if (!is_settled)
         load();
@@ -201,17 +234,8 @@ SELDOM static Status load_in_turn(void)
 
     is_settled = status.code != FLA_OUT_OF_MEMORY;
     pthread_mutex_unlock(&loading);
+    allow_forks();
     return status;
-}
-
-static void forget_loader(void)
-{
-    loading = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-}
-
-__attribute__((constructor)) static void prepare_for_fork(void)
-{
-    call_in_children(forget_loader);
 }
 
 Status openblas_load(void)

@@ -8,6 +8,7 @@
 #include "backends/cpu/openblas_buffers.h"
 #include "base/affinity.h"
 #include "base/drop_in.h"
+#include "base/fork.h"
 #include "base/services.h"
 #include "base/settings.h"
 
@@ -91,8 +92,7 @@ bool openblas_threads_start(Threading build)
     processors = (unsigned)max_dim((dim_t)CPU_COUNT(&all), 1);
     threading = build;
     places = 1;
-    return pthread_atfork(openblas_empty_for_fork, openblas_reopen_after_fork,
-                          openblas_forget_callers) == 0;
+    return at_fork(openblas_empty_for_fork, openblas_reopen_after_fork, openblas_forget_callers);
 }
 
 unsigned openblas_max_callers(void)

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/openblas.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "dispatch/performance_model.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
@@ -82,7 +83,7 @@ static void after_fork_in_child(void)
 
 static void install_locking_handlers(void)
 {
-    if (pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
+    if (!at_fork(before_fork, after_fork_in_parent, after_fork_in_child))
         report(FLA_WARNING, "start-up", "no memory to prepare for fork");
 }
 
@@ -92,7 +93,7 @@ static void install_locking_handlers(void)
  */
 static void install_finishing_handlers(void)
 {
-    if (pthread_atfork(finish_own_tasks, NULL, NULL) != 0 || atexit(finish_own_tasks) != 0)
+    if (!at_fork(finish_own_tasks, NULL, NULL) || atexit(finish_own_tasks) != 0)
         report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
 }
 
