@@ -1,82 +1,16 @@
 #include "utilities/host_blas.h"
 
-#include <pthread.h>
-
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
 #include "backends/cpu/openblas.h"
 #include "base/elements.h"
 #include "kernels/layout.h"
 
-/* Complex symv and syr come from LAPACK, whose Fortran takes the length of a string too. */
-typedef void FortranSymv(const char *uplo, const int *n, const void *alpha, const void *a,
-                         const int *lda, const void *x, const int *incx, const void *beta, void *y,
-                         const int *incy, size_t uplo_length);
-typedef void FortranSyr(const char *uplo, const int *n, const void *alpha, const void *x,
-                        const int *incx, void *a, const int *lda, size_t uplo_length);
-typedef void FortranGer(const int *m, const int *n, const void *alpha, const void *x,
-                        const int *incx, const void *y, const int *incy, void *a, const int *lda);
-
-/* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
-typedef float SingleNrm2(int n, const void *x, int incx);
-typedef double DoubleNrm2(int n, const void *x, int incx);
-typedef float SingleDot(int n, const void *x, int incx, const void *y, int incy);
-typedef double DoubleDot(int n, const void *x, int incx, const void *y, int incy);
-typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy, void *rho);
-
-typedef enum Routine {
-    NRM2,
-    DOTU,
-    DOTC,
-    GER,
-    SYMV,
-    HEMV,
-    SYR,
-    HER,
-    ROUTINES
-} Routine;
-
-static const char *const names[ROUTINES][FLOATING_TYPES] = {
-    [NRM2] = {"cblas_snrm2", "cblas_dnrm2", "cblas_scnrm2", "cblas_dznrm2"},
-    [DOTU] = {"cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub"},
-    [DOTC] = {"cblas_sdot", "cblas_ddot", "cblas_cdotc_sub", "cblas_zdotc_sub"},
-    [GER] = {"sger_", "dger_", "cgeru_", "zgeru_"},
-    [SYMV] = {"ssymv_", "dsymv_", "csymv_", "zsymv_"},
-    [HEMV] = {"ssymv_", "dsymv_", "chemv_", "zhemv_"},
-    [SYR] = {"ssyr_", "dsyr_", "csyr_", "zsyr_"},
-    [HER] = {"ssyr_", "dsyr_", "cher_", "zher_"},
-};
-
-static void *entries[ROUTINES][FLOATING_TYPES];
-static Status loading;
-
-static void load(void)
-{
-    loading = status_ok;
-    for (int r = 0; r < ROUTINES && is_ok(loading); r++) {
-        for (int t = 0; t < FLOATING_TYPES; t++) {
-            entries[r][t] = openblas_symbol(names[r][t]);
-            if (!entries[r][t])
-                loading =
-                    (Status){FLA_BLAS_UNAVAILABLE, "OpenBLAS was built without CBLAS or LAPACK"};
-        }
-    }
-}
-
 Status host_blas_load(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const Status status = openblas_load();
 
-    if (!is_ok(status))
-        return status;
-    pthread_once(&once, load);
-    return loading;
-}
-
-static void *entry(Routine routine, Tile operand)
-{
-    return entries[routine][type_index(operand.type)];
+    return is_ok(status) ? openblas_require(VECTOR_ROUTINES) : status;
 }
 
 /* For a call whose largest operand is A. */
@@ -97,8 +31,8 @@ static Status leave(Packing *packing)
 static double piece_nrm2(Tile x)
 {
     if (is_single(x.type))
-        return ((SingleNrm2 *)entry(NRM2, x))((int)x.m, tile_address(x), blas_increment(x));
-    return ((DoubleNrm2 *)entry(NRM2, x))((int)x.m, tile_address(x), blas_increment(x));
+        return ((SingleNrm2 *)openblas(x.type)->nrm2)((int)x.m, tile_address(x), blas_increment(x));
+    return ((DoubleNrm2 *)openblas(x.type)->nrm2)((int)x.m, tile_address(x), blas_increment(x));
 }
 
 double host_nrm2(double norm, Tile x)
@@ -116,24 +50,23 @@ double host_nrm2(double norm, Tile x)
     return norm;
 }
 
-static Scalar dot(Routine routine, Tile x, Tile y)
+static Scalar dot(void *routine, Tile x, Tile y)
 {
-    void *const call = entry(routine, x);
     const int n = (int)x.m;
     const int incx = blas_increment(x);
     const int incy = blas_increment(y);
     Number rho;
 
     if (x.type == FLA_FLOAT)
-        return (Scalar){((SingleDot *)call)(n, tile_address(x), incx, tile_address(y), incy), 0};
+        return (Scalar){((SingleDot *)routine)(n, tile_address(x), incx, tile_address(y), incy), 0};
     if (x.type == FLA_DOUBLE)
-        return (Scalar){((DoubleDot *)call)(n, tile_address(x), incx, tile_address(y), incy), 0};
-    ((ComplexDot *)call)(n, tile_address(x), incx, tile_address(y), incy, &rho);
+        return (Scalar){((DoubleDot *)routine)(n, tile_address(x), incx, tile_address(y), incy), 0};
+    ((ComplexDot *)routine)(n, tile_address(x), incx, tile_address(y), incy, &rho);
     return tile_get(tile_packed(x.type, 1, 1, &rho), 0, 0);
 }
 
 /* The complex dot reads one stride past a strided vector, so the last term comes from copies. */
-static Scalar dot_within_bounds(Routine routine, Tile x, Tile y)
+static Scalar dot_within_bounds(void *routine, Tile x, Tile y)
 {
     if (!is_complex(x.type) || (x.rs == 1 && y.rs == 1))
         return dot(routine, x, y);
@@ -150,7 +83,7 @@ static Scalar dot_within_bounds(Routine routine, Tile x, Tile y)
 Status host_dot(Tile x, Tile y, Scalar *rho)
 {
     Packing packing = enter(x);
-    const Routine routine = x.conj ? DOTC : DOTU;
+    void *routine = x.conj ? openblas(x.type)->dotc : openblas(x.type)->dotu;
 
     x.conj = false;
     x = vector_input(&packing, x);
@@ -219,7 +152,7 @@ Status host_symv(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile A, Tile x,
                          tile_transposed(A), mirrored(symmetry, x),
                          conjugate_if(symmetry == HERMITIAN, beta), mirrored(symmetry, y));
 
-    FortranSymv *symv = entry(symmetry == HERMITIAN ? HEMV : SYMV, A);
+    FortranSymv *symv = symmetry == HERMITIAN ? openblas(A.type)->hemv : openblas(A.type)->symv;
     Packing packing = enter(A);
 
     /* hemv reads one element past each vector, so it gets copies with room to spare. */
@@ -270,7 +203,7 @@ Status host_ger(Scalar alpha, Tile x, Tile y, Tile A)
     if (is_only_row_major(A))
         return host_ger(alpha, y, x, tile_transposed(A));
 
-    FortranGer *ger = entry(GER, A);
+    FortranGer *ger = openblas(A.type)->geru;
     Packing packing = enter(A);
 
     x = vector_input(&packing, x);
@@ -291,7 +224,7 @@ Status host_syr(Symmetry symmetry, FLA_Uplo uplo, Scalar alpha, Tile x, Tile A)
         return host_syr(symmetry, other_uplo(uplo), alpha, mirrored(symmetry, x),
                         tile_transposed(A));
 
-    FortranSyr *syr = entry(symmetry == HERMITIAN ? HER : SYR, A);
+    FortranSyr *syr = symmetry == HERMITIAN ? openblas(A.type)->her : openblas(A.type)->syr;
     const Band band = triangle(uplo, FLA_NONUNIT_DIAG);
     Packing packing = enter(A);
 

@@ -30,7 +30,6 @@ static struct {
     Status status;
     char failure[512];
     char config[256];
-    TypedBlas typed[FLOATING_TYPES];
 } library;
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
@@ -58,14 +57,6 @@ static void *required(const char *name)
     return address;
 }
 
-static void *typed(int index, const char *routine)
-{
-    char name[16];
-
-    snprintf(name, sizeof name, "%c%s_", "sdcz"[index], routine);
-    return required(name);
-}
-
 /* It has two buffers for each thread it was built for. Its threads and callers take one each. */
 static unsigned callers_allowed(bool thread_safe)
 {
@@ -76,29 +67,7 @@ static unsigned callers_allowed(bool thread_safe)
     return thread_safe ? (unsigned)(max_dim(2 * built_for, FEWEST_BUFFERS) - built_for) : 1;
 }
 
-static void bind_routines(void)
-{
-    for (int t = 0; t < FLOATING_TYPES; t++) {
-        library.typed[t] = (TypedBlas){
-            .gemm = typed(t, "gemm"),
-            .gemv = typed(t, "gemv"),
-            .trsm = typed(t, "trsm"),
-            .trmm = typed(t, "trmm"),
-            .trsv = typed(t, "trsv"),
-            .trmv = typed(t, "trmv"),
-            .trtri = typed(t, "trtri"),
-            .potrf = typed(t, "potrf"),
-            .lauum = typed(t, "lauum"),
-            .axpy = typed(t, "axpy"),
-            .herk = typed(t, is_complex(FLA_FLOAT + t) ? "herk" : "syrk"),
-            .syrk = typed(t, "syrk"),
-            .hemm = typed(t, is_complex(FLA_FLOAT + t) ? "hemm" : "symm"),
-            .tbsv = typed(t, "tbsv"),
-        };
-    }
-}
-
-static void take_charge_of_threads(void)
+static void configure_threads(void)
 {
     const char *(*get_config)(void) = required("openblas_get_config");
     int (*get_parallel)(void) = required("openblas_get_parallel");
@@ -216,10 +185,14 @@ static void load(void)
 
     /* Some builds take a buffer for themselves as they are loaded. */
     library.status = !library.is_private || reserve_first_buffer(STACK_BYTES) ? status_ok : no_room;
-    if (is_ok(library.status)) {
-        bind_routines();
-        take_charge_of_threads();
-    }
+    if (!is_ok(library.status))
+        return;
+
+    const char *missing = openblas_bind(library.handle);
+
+    if (missing)
+        required(missing); /* This records the loader's own message. */
+    configure_threads();
 }
 
 SELDOM static Status load_in_turn(void)
@@ -241,11 +214,6 @@ SELDOM static Status load_in_turn(void)
 Status openblas_load(void)
 {
     return is_settled ? library.status : load_in_turn();
-}
-
-const TypedBlas *openblas(FLA_Datatype type)
-{
-    return &library.typed[type_index(type)];
 }
 
 const char *openblas_config(void)

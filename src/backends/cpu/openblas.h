@@ -5,53 +5,12 @@
 #ifndef TRIFLAME_BACKENDS_CPU_OPENBLAS_H
 #define TRIFLAME_BACKENDS_CPU_OPENBLAS_H
 
-#include "kernels/routines.h"
+#include "backends/cpu/openblas_table.h"
 
 enum {
     /* tbsv, ger and gemv may gather a vector into a buffer of some megabytes, unchecked. */
     OPENBLAS_LONGEST_GATHER = 1 << 18
 };
-
-/* The Fortran interface. OpenBLAS has these in C, so no string lengths follow. */
-typedef void FortranGemm(const char *transa, const char *transb, const int *m, const int *n,
-                         const int *k, const void *alpha, const void *a, const int *lda,
-                         const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
-typedef void FortranGemv(const char *trans, const int *m, const int *n, const void *alpha,
-                         const void *a, const int *lda, const void *x, const int *incx,
-                         const void *beta, void *y, const int *incy);
-typedef void FortranTrxm(const char *side, const char *uplo, const char *trans, const char *diag,
-                         const int *m, const int *n, const void *alpha, const void *a,
-                         const int *lda, void *b, const int *ldb);
-typedef void FortranTrxv(const char *uplo, const char *trans, const char *diag, const int *n,
-                         const void *a, const int *lda, void *x, const int *incx);
-typedef void FortranTrtri(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
-                          int *info);
-
-typedef void FortranFactor(const char *uplo, const int *n, void *a, const int *lda, int *info);
-typedef void FortranAxpy(const int *n, const void *alpha, const void *x, const int *incx, void *y,
-                         const int *incy);
-typedef void FortranHerk(const char *uplo, const char *trans, const int *n, const int *k,
-                         const void *alpha, const void *a, const int *lda, const void *beta,
-                         void *c, const int *ldc);
-typedef void FortranHemm(const char *side, const char *uplo, const int *m, const int *n,
-                         const void *alpha, const void *a, const int *lda, const void *b,
-                         const int *ldb, const void *beta, void *c, const int *ldc);
-typedef void FortranTbsv(const char *uplo, const char *trans, const char *diag, const int *n,
-                         const int *k, const void *a, const int *lda, void *x, const int *incx);
-
-/* For real types, herk and hemm are syrk and symm. */
-typedef struct TypedBlas {
-    FortranGemm *gemm;
-    FortranGemv *gemv;
-    FortranTrxm *trsm, *trmm;
-    FortranTrxv *trsv, *trmv;
-    FortranTrtri *trtri;
-    FortranFactor *potrf, *lauum;
-    FortranAxpy *axpy;
-    FortranHerk *herk, *syrk;
-    FortranHemm *hemm;
-    FortranTbsv *tbsv;
-} TypedBlas;
 
 /* The program's copy, for up to so many threads. A failure's cause lasts until the next dlopen. */
 Status openblas_open_shared(unsigned threads, void **handle);
@@ -65,9 +24,7 @@ Status openblas_load(void);
 /* False where the system allows no copy. The program's is used then, by one thread at a time. */
 bool openblas_is_private(void);
 
-const TypedBlas *openblas(FLA_Datatype type);
-
-/* Any other entry point, or NULL. */
+/* The entry point of this name, or NULL. */
 void *openblas_symbol(const char *name);
 
 /* Its version, options and chosen kernels. */

@@ -1,0 +1,99 @@
+/* Every routine that the library takes from OpenBLAS. */
+#ifndef TRIFLAME_BACKENDS_CPU_OPENBLAS_TABLE_H
+#define TRIFLAME_BACKENDS_CPU_OPENBLAS_TABLE_H
+
+#include "kernels/routines.h"
+
+/* The Fortran interface. OpenBLAS has these in C, so no string lengths follow. */
+typedef void FortranGemm(const char *transa, const char *transb, const int *m, const int *n,
+                         const int *k, const void *alpha, const void *a, const int *lda,
+                         const void *b, const int *ldb, const void *beta, void *c, const int *ldc);
+typedef void FortranGemv(const char *trans, const int *m, const int *n, const void *alpha,
+                         const void *a, const int *lda, const void *x, const int *incx,
+                         const void *beta, void *y, const int *incy);
+typedef void FortranTrxm(const char *side, const char *uplo, const char *trans, const char *diag,
+                         const int *m, const int *n, const void *alpha, const void *a,
+                         const int *lda, void *b, const int *ldb);
+typedef void FortranTrxv(const char *uplo, const char *trans, const char *diag, const int *n,
+                         const void *a, const int *lda, void *x, const int *incx);
+typedef void FortranTrtri(const char *uplo, const char *diag, const int *n, void *a, const int *lda,
+                          int *info);
+typedef void FortranFactor(const char *uplo, const int *n, void *a, const int *lda, int *info);
+typedef void FortranAxpy(const int *n, const void *alpha, const void *x, const int *incx, void *y,
+                         const int *incy);
+typedef void FortranHerk(const char *uplo, const char *trans, const int *n, const int *k,
+                         const void *alpha, const void *a, const int *lda, const void *beta,
+                         void *c, const int *ldc);
+typedef void FortranHemm(const char *side, const char *uplo, const int *m, const int *n,
+                         const void *alpha, const void *a, const int *lda, const void *b,
+                         const int *ldb, const void *beta, void *c, const int *ldc);
+typedef void FortranTbsv(const char *uplo, const char *trans, const char *diag, const int *n,
+                         const int *k, const void *a, const int *lda, void *x, const int *incx);
+typedef void FortranGer(const int *m, const int *n, const void *alpha, const void *x,
+                        const int *incx, const void *y, const int *incy, void *a, const int *lda);
+
+/* These are compiled Fortran, so each string's length follows the other arguments. */
+typedef void FortranSymv(const char *uplo, const int *n, const void *alpha, const void *a,
+                         const int *lda, const void *x, const int *incx, const void *beta, void *y,
+                         const int *incy, size_t uplo_length);
+typedef void FortranSyr(const char *uplo, const int *n, const void *alpha, const void *x,
+                        const int *incx, void *a, const int *lda, size_t uplo_length);
+typedef void FortranSyevd(const char *job, const char *uplo, const int *n, void *a, const int *lda,
+                          double *values, void *work, const int *lwork, int *iwork,
+                          const int *liwork, int *info, size_t job_length, size_t uplo_length);
+typedef void FortranHeevd(const char *job, const char *uplo, const int *n, void *a, const int *lda,
+                          double *values, void *work, const int *lwork, double *rwork,
+                          const int *lrwork, int *iwork, const int *liwork, int *info,
+                          size_t job_length, size_t uplo_length);
+typedef void FortranGeqrf(const int *m, const int *n, void *a, const int *lda, void *tau,
+                          void *work, const int *lwork, int *info);
+typedef void FortranOrgqr(const int *m, const int *n, const int *k, void *a, const int *lda,
+                          const void *tau, void *work, const int *lwork, int *info);
+typedef void FortranPbtrf(const char *uplo, const int *n, const int *k, void *ab, const int *ldab,
+                          int *info, size_t uplo_length);
+
+/* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
+typedef float SingleNrm2(int n, const void *x, int incx);
+typedef double DoubleNrm2(int n, const void *x, int incx);
+typedef float SingleDot(int n, const void *x, int incx, const void *y, int incy);
+typedef double DoubleDot(int n, const void *x, int incx, const void *y, int incy);
+typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy, void *rho);
+
+/* For real types, a Hermitian or unitary routine is the symmetric or orthogonal one. */
+typedef struct TypedBlas {
+    FortranGemm *gemm;
+    FortranGemv *gemv;
+    FortranTrxm *trsm, *trmm;
+    FortranTrxv *trsv, *trmv;
+    FortranTrtri *trtri;
+    FortranFactor *potrf, *lauum;
+    FortranAxpy *axpy;
+    FortranHerk *herk, *syrk;
+    FortranHemm *hemm;
+    FortranTbsv *tbsv;
+    FortranGer *geru;
+    FortranSymv *hemv, *symv;
+    FortranSyr *her, *syr;
+    FortranGeqrf *geqrf;
+    FortranOrgqr *ungqr;
+    FortranPbtrf *pbtrf;
+    void *heevd, *nrm2, *dotc, *dotu; /* Their signatures depend on the datatype. */
+} TypedBlas;
+
+/* A build may lack any group but the first. Only the calls that need that group fail then. */
+typedef enum RoutineGroup {
+    BLOCK_ROUTINES,
+    VECTOR_ROUTINES,
+    EIGENSOLVER_ROUTINES,
+    ROUTINE_GROUPS
+} RoutineGroup;
+
+/* Fills the table from a loaded library. Returns the first block routine that it lacks, or NULL. */
+const char *openblas_bind(void *handle);
+
+/* The error to report if the library lacks a routine of an optional group. */
+Status openblas_require(RoutineGroup group);
+
+const TypedBlas *openblas(FLA_Datatype type);
+
+#endif
