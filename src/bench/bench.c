@@ -46,12 +46,12 @@ static int open_memory(Bench *bench, const CudaPeer *cuda, const char *note)
     InputCache *inputs = &bench->inputs;
 
     *inputs = (InputCache){.memory = &pageable_memory, .file = options->file};
-    if (options->wants_pinned || options->wants_device) {
+    if (options->memory != PAGEABLE) {
         if (!cuda)
             return command_error("--memory %s needs a CUDA device: %s",
-                                 options->wants_device ? "device" : "pinned", note);
-        inputs->gpu = options->wants_device ? &cuda->gpu : NULL;
-        inputs->memory = options->wants_device ? cuda->gpu.memory : cuda->pinned_memory;
+                                 options->memory == ON_DEVICE ? "device" : "pinned", note);
+        inputs->gpu = options->memory == ON_DEVICE ? &cuda->gpu : NULL;
+        inputs->memory = options->memory == ON_DEVICE ? cuda->gpu.memory : cuda->pinned_memory;
     }
     bench->sweep.memory = inputs->memory;
 
@@ -70,8 +70,9 @@ static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const cha
     if (options->wants_cuda)
         printf("peer       %s%s\n", cuda ? "" : "no cuBLAS/cuSOLVER: ", note);
     if (options->wants_cuda && cuda)
-        list->at[list->count++] = options->wants_device ? &cuda->on_device : &cuda->with_copies;
-    if (options->wants_openblas && options->wants_device) {
+        list->at[list->count++] =
+            options->memory == ON_DEVICE ? &cuda->on_device : &cuda->with_copies;
+    if (options->wants_openblas && options->memory == ON_DEVICE) {
         puts("peer       no OpenBLAS: it cannot work on device memory");
     } else if (options->wants_openblas) {
         if (options->parameter_lists[THREADS] && !getenv("OPENBLAS_NUM_THREADS"))
@@ -86,7 +87,7 @@ static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const cha
 static int set_up(Bench *bench)
 {
     const Options *options = bench->sweep.options;
-    const bool uses_cuda = options->wants_cuda || options->wants_pinned || options->wants_device;
+    const bool uses_cuda = options->wants_cuda || options->memory != PAGEABLE;
     Text note = {""};
     const CudaPeer *cuda = uses_cuda ? open_cuda_peer(bench, &note) : NULL;
     FLA_Machine *machine = NULL;

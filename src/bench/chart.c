@@ -11,12 +11,12 @@ typedef struct Sample {
 /* Texts with no repeats, in the order in which they came. */
 typedef struct Names {
     size_t count;
-    char **at;
+    Text *texts;
+    const char **at; /* points to each of them */
 } Names;
 
 /* Each array has room for every timing. */
 typedef struct Chart {
-    Check *check;
     const Sweep *sweep;
     unsigned varying; /* the fields that tell runs apart */
     Field across;     /* the field along x */
@@ -28,23 +28,15 @@ typedef struct Chart {
     Series *series;
 } Chart;
 
-static size_t index_of(Check *check, Names *names, const char *name)
+static size_t index_of(Names *names, const char *name)
 {
     for (size_t k = 0; k < names->count; k++) {
         if (strcmp(names->at[k], name) == 0)
             return k;
     }
-    names->at[names->count] = strdup(name);
-    if (!names->at[names->count])
-        refuse(check, FLA_OUT_OF_MEMORY, "no memory for the plot");
-    return failed(check) ? 0 : names->count++;
-}
-
-static void free_names(Names *names)
-{
-    for (size_t k = 0; k < names->count; k++)
-        free(names->at[k]);
-    free(names->at);
+    append(&names->texts[names->count], "", "%s", name);
+    names->at[names->count] = names->texts[names->count].chars;
+    return names->count++;
 }
 
 /* Finds the fields that vary. Returns the others as the title. */
@@ -106,7 +98,7 @@ static double x_of(Chart *chart, const Run *run)
 
     if (chart->scale != SCALE_NAMED)
         return (double)run->values[parameter];
-    return (double)index_of(chart->check, &chart->places, name.chars[0] ? name.chars : "default");
+    return (double)index_of(&chart->places, name.chars[0] ? name.chars : "default");
 }
 
 static void add_sample(Chart *chart, const Run *run, unsigned c)
@@ -120,8 +112,8 @@ static void add_sample(Chart *chart, const Run *run, unsigned c)
     if (chart->sweep->implementations.count > 1 || !fields.chars[0])
         append(&name, "", "%s", chart->sweep->implementations.at[c]->title);
     append(&name, ": ", "%s", fields.chars);
-    chart->samples[chart->count++] = (Sample){index_of(chart->check, &chart->lines, name.chars),
-                                              x_of(chart, run), gigaflops(run, c)};
+    chart->samples[chart->count++] =
+        (Sample){index_of(&chart->lines, name.chars), x_of(chart, run), gigaflops(run, c)};
 }
 
 static int compare_samples(const void *left, const void *right)
@@ -160,22 +152,22 @@ static void draw(Output *output, Chart *chart)
 
     choose_x(chart);
     for (unsigned c = 0; c < sweep->implementations.count; c++) {
-        for (size_t k = 0; k < sweep->count && !failed(chart->check); k++) {
+        for (size_t k = 0; k < sweep->count; k++) {
             if (sweep->runs[k].comparison.timings[c].is_right)
                 add_sample(chart, &sweep->runs[k], c);
         }
     }
-    if (chart->count == 0)
-        refuse(chart->check, FLA_FAILURE, "not written, as no result is right");
-    if (failed(chart->check))
+    if (chart->count == 0) {
+        refuse(output->check, FLA_FAILURE, "not written, as no result is right");
         return;
+    }
     join_samples(chart);
 
     const char *label =
         chart->across == FIELD_ORDER ? "n" : parameters[chart->across - FIELD_PARAMETER].noun;
 
     plot_write(output, &(Plot){title.chars,
-                               {label, chart->scale, (const char *const *)chart->places.at},
+                               {label, chart->scale, chart->places.at},
                                {"GFLOP/s", SCALE_FROM_ZERO, NULL},
                                chart->lines.count,
                                chart->series});
@@ -184,23 +176,21 @@ static void draw(Output *output, Chart *chart)
 void write_chart(Output *output, const Sweep *sweep)
 {
     const size_t room = sweep->count * sweep->implementations.count;
-    Chart chart = {.check = output->check,
-                   .sweep = sweep,
-                   .lines.at = calloc(room, sizeof(char *)),
-                   .places.at = calloc(room, sizeof(char *)),
-                   .samples = calloc(room, sizeof(Sample)),
-                   .x = calloc(room, sizeof(double)),
-                   .y = calloc(room, sizeof(double)),
-                   .series = calloc(room, sizeof(Series))};
+    Text *texts = calloc(2 * room, sizeof *texts);
+    const char **names = calloc(2 * room, sizeof *names);
+    Sample *samples = calloc(room, sizeof *samples);
+    double *points = calloc(2 * room, sizeof *points);
+    Series *series = calloc(room, sizeof *series);
 
-    if (chart.lines.at && chart.places.at && chart.samples && chart.x && chart.y && chart.series)
-        draw(output, &chart);
+    if (texts && names && samples && points && series)
+        draw(output,
+             &(Chart){sweep, .lines = {0, texts, names}, .places = {0, texts + room, names + room},
+                      .samples = samples, .x = points, .y = points + room, .series = series});
     else
-        refuse(chart.check, FLA_OUT_OF_MEMORY, "no memory for the plot");
-    free_names(&chart.lines);
-    free_names(&chart.places);
-    free(chart.samples);
-    free(chart.x);
-    free(chart.y);
-    free(chart.series);
+        refuse(output->check, FLA_OUT_OF_MEMORY, "no memory for the plot");
+    free(texts);
+    free(names);
+    free(samples);
+    free(points);
+    free(series);
 }

@@ -11,14 +11,9 @@ unsigned fields_in_use(const Options *options)
 
 bool field_applies(const Run *run, Field field)
 {
-    static const unsigned options[FIELD_PARAMETER] = {
-        [FIELD_SIDE] = TAKES_SIDE, [FIELD_UPLO] = TAKES_UPLO, [FIELD_TRANS] = TAKES_TRANS,
-        [FIELD_DIAG] = TAKES_DIAG, [FIELD_RHS] = TAKES_RHS,   [FIELD_BANDWIDTH] = TAKES_BANDWIDTH,
-    };
-
     if (field >= FIELD_PARAMETER)
         return parameter_of(run, field - FIELD_PARAMETER).chars[0] != '\0';
-    return (run->operation->takes & options[field]) == options[field];
+    return operation_takes(run->operation, field);
 }
 
 static void append_field(Text *text, const Run *run, Field field)

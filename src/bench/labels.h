@@ -4,20 +4,6 @@
 
 #include "bench/sweep.h"
 
-typedef enum Field {
-    FIELD_OPERATION,
-    FIELD_TYPE,
-    FIELD_SIDE,
-    FIELD_UPLO,
-    FIELD_TRANS,
-    FIELD_DIAG,
-    FIELD_BANDWIDTH,
-    FIELD_ORDER,
-    FIELD_RHS,
-    FIELD_PARAMETER, /* the first parameter */
-    FIELDS = FIELD_PARAMETER + PARAMETERS
-} Field;
-
 /* A set of fields has a bit for each. This is those from `first` to `last`. */
 static inline unsigned fields_from(Field first, Field last)
 {

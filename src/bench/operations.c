@@ -94,14 +94,20 @@ static FLA_Error qr_panel_split(const Case *args, const Operands *on)
 }
 
 enum {
-    LIKE_TRSV = TAKES_UPLO | TAKES_TRANS | TAKES_DIAG,
-    LIKE_TRSM = LIKE_TRSV | TAKES_SIDE | TAKES_RHS,
-    LIKE_HERK = TAKES_UPLO | TAKES_TRANS | TAKES_RHS
+    SIDE = 1 << FIELD_SIDE,
+    UPLO = 1 << FIELD_UPLO,
+    TRANS = 1 << FIELD_TRANS,
+    DIAG = 1 << FIELD_DIAG,
+    BANDWIDTH = 1 << FIELD_BANDWIDTH,
+    RHS = 1 << FIELD_RHS,
+    LIKE_TRSV = UPLO | TRANS | DIAG,
+    LIKE_TRSM = LIKE_TRSV | SIDE | RHS,
+    LIKE_HERK = UPLO | TRANS | RHS
 };
 
 const Operation operations[MAX_OPERATIONS + 1] = {
-    {"trinv", trinv, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3,
-     TAKES_UPLO | TAKES_DIAG, .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true},
+    {"trinv", trinv, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3, UPLO | DIAG,
+     .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true},
     {"trsm", trsm, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
      .routines = {"trsm"}, .steps = {"trsm"}},
     {"trsv", trsv, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
@@ -110,29 +116,27 @@ const Operation operations[MAX_OPERATIONS + 1] = {
      .routines = {"trmm"}},
     {"trmv", trmv, "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
      .routines = {"trmv"}},
-    {"gemm", gemm, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS | TAKES_RHS,
+    {"gemm", gemm, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TRANS | RHS,
      .routines = {"gemm"}},
-    {"gemv", gemv, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TAKES_TRANS,
-     .routines = {"gemv"}},
-    {"tbsv", tbsv, "A X = B", BANDED, PANEL, PANEL, X_STARTS_AS_B, 1,
-     LIKE_TRSV | TAKES_RHS | TAKES_BANDWIDTH, .routines = {"tbsv"}},
+    {"gemv", gemv, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TRANS, .routines = {"gemv"}},
+    {"tbsv", tbsv, "A X = B", BANDED, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV | RHS | BANDWIDTH,
+     .routines = {"tbsv"}},
     {"chol", chol, "X X^H = A", HERMITIAN_HALF, ABSENT, CHOLESKY_FACTOR, X_STARTS_AS_A, 1.0 / 3,
-     TAKES_UPLO, .routines = {"potrf"}, .steps = {"chol"}, .returns_pivot = true},
+     UPLO, .routines = {"potrf"}, .steps = {"chol"}, .returns_pivot = true},
     {"chol_solve", chol_solve, "A A^H X = B", CHOLESKY_FACTOR, PANEL, PANEL, X_STARTS_AS_B, 2,
-     TAKES_UPLO | TAKES_RHS, .routines = {"potrs"}, .steps = {"trsm"}},
+     UPLO | RHS, .routines = {"potrs"}, .steps = {"trsm"}},
     {"ttmm", ttmm, "A^H A = X", CHOLESKY_FACTOR, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1.0 / 3,
-     TAKES_UPLO, .routines = {"lauum"}, .steps = {"ttmm"}},
-    {"spdinv", spdinv, "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1,
-     TAKES_UPLO, .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"},
-     .returns_pivot = true},
+     UPLO, .routines = {"lauum"}, .steps = {"ttmm"}},
+    {"spdinv", spdinv, "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1, UPLO,
+     .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"}, .returns_pivot = true},
     {"herk", herk, "B B^H = X", ABSENT, PANEL, HERMITIAN_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
      .routines = {"herk"}},
     {"syrk", syrk, "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
      .routines = {"syrk"}},
-    {"hemm", hemm, "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2,
-     TAKES_SIDE | TAKES_UPLO | TAKES_RHS, .routines = {"hemm"}},
+    {"hemm", hemm, "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2, SIDE | UPLO | RHS,
+     .routines = {"hemm"}},
     {"qr_panel_split", qr_panel_split, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
-     1.0 / 3, TAKES_UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true},
+     1.0 / 3, UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true},
 };
 
 const Operation *operation_named(const char *name)
@@ -148,11 +152,16 @@ const Operation *operation_named(const char *name)
     return by_routine;
 }
 
+bool operation_takes(const Operation *operation, Field field)
+{
+    return field <= FIELD_TYPE || field == FIELD_ORDER || (operation->takes & 1U << field);
+}
+
 Case complete_case(const Operation *operation, Case args)
 {
-    if (!(operation->takes & TAKES_BANDWIDTH))
+    if (!operation_takes(operation, FIELD_BANDWIDTH))
         args.bandwidth = args.n - 1;
-    if (!(operation->takes & TAKES_RHS))
+    if (!operation_takes(operation, FIELD_RHS))
         args.rhs = operation->b == ABSENT ? 0 : 1;
     else if (args.rhs == 0)
         args.rhs = operation->a == BANDED ? 1 : args.n;

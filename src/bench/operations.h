@@ -24,15 +24,19 @@ typedef enum Start {
     X_STARTS_AS_B
 } Start;
 
-/* The options that apply to an operation. */
-enum {
-    TAKES_SIDE = 1,
-    TAKES_UPLO = 2,
-    TAKES_TRANS = 4,
-    TAKES_DIAG = 8,
-    TAKES_RHS = 16,
-    TAKES_BANDWIDTH = 32
-};
+/* What tells the rows of a sweep apart. The first changes slowest. */
+typedef enum Field {
+    FIELD_OPERATION,
+    FIELD_TYPE,
+    FIELD_SIDE,
+    FIELD_UPLO,
+    FIELD_TRANS,
+    FIELD_DIAG,
+    FIELD_BANDWIDTH,
+    FIELD_ORDER,
+    FIELD_RHS,
+    FIELD_PARAMETER /* the first of the library's parameters */
+} Field;
 
 /* The arguments of one call, without its matrices. */
 typedef struct Case {
@@ -63,8 +67,8 @@ typedef struct Operation {
     const char *equation; /* that a right result satisfies, on the left and with no transpose */
     Structure a, b, x;
     Start start;
-    double flops; /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
-    unsigned takes;
+    double flops;   /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
+    unsigned takes; /* a bit for each optional field that applies to it */
 
     /* These two lists end with NULL. */
     const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, which the peers call in turn */
@@ -79,6 +83,8 @@ extern const Operation operations[];
 
 /* Finds an operation by its name, or else by its first routine. NULL if there is none. */
 const Operation *operation_named(const char *name);
+
+bool operation_takes(const Operation *operation, Field field);
 
 /* Sets the bandwidth, rhs and transpose to those that the operation really uses. */
 Case complete_case(const Operation *operation, Case args);

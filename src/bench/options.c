@@ -1,7 +1,5 @@
 #include "bench/options.h"
 
-#include <ctype.h>
-
 #include "bench/timing.h"
 #include "cli/matrices.h"
 #include "cli/options.h"
@@ -68,32 +66,32 @@ static void make_help(char help[HELP_BYTES])
     snprintf(end, sizeof help_end + 1, "\n%s", help_end);
 }
 
-/* The values are `first` plus the places of the list's items among the letters. */
-static bool parse_letters(const char *list, const char *letters, dim_t first, Values *values)
+static bool parse_keywords(const char *list, const Keyword *keywords, Values *values)
 {
     const bool is_all = strcmp(list, "all") == 0;
+    int value = 0;
 
     values->count = 0;
-    for (size_t k = 0; is_all && letters[k]; k++)
-        add_value(values, first + k);
+    for (; is_all && keywords->name; keywords++)
+        add_value(values, (dim_t)keywords->value);
     for (Text item; !is_all && take_item(&list, ',', &item);) {
-        const char *found = strchr(letters, tolower((unsigned char)item.chars[0]));
-
-        if (strlen(item.chars) != 1 || !found ||
-            !add_value(values, first + (dim_t)(found - letters)))
+        if (!parse_keyword(item.chars, keywords, &value) || !add_value(values, (dim_t)value))
             return false;
     }
     return true;
 }
 
-static bool parse_types(const char *list, void *types)
+static bool parse_types(const char *list, void *values)
 {
-    return parse_letters(list, "sdcz", FLA_FLOAT, types);
+    static const Keyword types[] = {
+        {"s", FLA_FLOAT}, {"d", FLA_DOUBLE}, {"c", FLA_COMPLEX}, {"z", FLA_DOUBLE_COMPLEX}, {0}};
+
+    return parse_keywords(list, types, values);
 }
 
-static bool parse_transposes(const char *list, void *transposes)
+static bool parse_transposes(const char *list, void *values)
 {
-    return parse_letters(list, "ntc", FLA_NO_TRANSPOSE, transposes);
+    return parse_keywords(list, transpose_keywords, values);
 }
 
 static bool parse_sizes(const char *list, void *sizes)
@@ -104,26 +102,6 @@ static bool parse_sizes(const char *list, void *sizes)
             return false;
     }
     return true;
-}
-
-static bool parse_rhs(const char *text, void *rhs)
-{
-    return parse_number(text, 1, INT_MAX, rhs);
-}
-
-static bool parse_bandwidth(const char *text, void *bandwidth)
-{
-    return parse_number(text, 0, INT_MAX - 1, bandwidth);
-}
-
-static bool parse_repeats(const char *text, void *repeats)
-{
-    return parse_number(text, 1, MAX_REPEATS, repeats);
-}
-
-static bool parse_cases(const char *text, void *wants_all)
-{
-    return *(bool *)wants_all = strcmp(text, "all") == 0;
 }
 
 static bool parse_peers(const char *list, void *options)
@@ -144,39 +122,33 @@ static bool parse_peers(const char *list, void *options)
     return true;
 }
 
-static bool parse_memory(const char *text, void *options)
-{
-    Options *into = options;
-
-    into->wants_pinned = strcmp(text, "pinned") == 0;
-    into->wants_device = strcmp(text, "device") == 0;
-    return into->wants_pinned || into->wants_device || strcmp(text, "pageable") == 0;
-}
-
 static int parse_command_line(int argc, char **argv, Options *into)
 {
-    FLA_Bool flags[CASE_AXES] = {FALSE}; /* --right, --upper and --unit */
+    static const Keyword memories[] = {
+        {"pageable", PAGEABLE}, {"pinned", PINNED}, {"device", ON_DEVICE}, {0}};
+    FLA_Bool flags[FIELD_PARAMETER] = {FALSE}; /* --right, --upper and --unit */
     FLA_Bool is_lower = FALSE;
     char help[HELP_BYTES];
     Option options[32] = {
-        {"sizes", &into->values[ORDERS], parse_sizes,
-         .expected = "up to 256 orders, such as 1024,4096 or 32:512"},
+        {"sizes", &into->values[FIELD_ORDER], "up to 256 orders, such as 1024,4096 or 32:512",
+         .parse = parse_sizes},
         {"matrix", &into->matrix_path, .parse = parse_text},
-        {"rhs", &into->rhs, parse_rhs, .expected = "a positive whole number"},
-        {"bandwidth", &into->bandwidth, parse_bandwidth, .expected = "a whole number"},
-        {"type", &into->values[TYPES], parse_types, .expected = "a list of s, d, c and z, or all"},
+        {"rhs", &into->rhs, "a positive whole number", .least = 1, .largest = INT_MAX},
+        {"bandwidth", &into->bandwidth, "a whole number", .largest = INT_MAX - 1},
+        {"type", &into->values[FIELD_TYPE], "a list of s, d, c and z, or all",
+         .parse = parse_types},
         {"lower", .target = &is_lower},
-        {"upper", .target = &flags[UPLOS]},
-        {"unit", .target = &flags[DIAGS]},
-        {"right", .target = &flags[SIDES]},
-        {"trans", &into->values[TRANSES], parse_transposes,
-         .expected = "a list of n, t and c, or all"},
-        {"memory", into, parse_memory, .expected = "pageable, pinned or device"},
-        {"peers", into, parse_peers, .expected = "a list of cuda and openblas, or none"},
-        {"repeats", &into->repeats, parse_repeats, .expected = "a number from 1 to 1000"},
+        {"upper", .target = &flags[FIELD_UPLO]},
+        {"unit", .target = &flags[FIELD_DIAG]},
+        {"right", .target = &flags[FIELD_SIDE]},
+        {"trans", &into->values[FIELD_TRANS], "a list of n, t and c, or all",
+         .parse = parse_transposes},
+        {"memory", &into->memory, "pageable, pinned or device", .keywords = memories},
+        {"peers", into, "a list of cuda and openblas, or none", .parse = parse_peers},
+        {"repeats", &into->repeats, "a number from 1 to 1000", .least = 1, .largest = MAX_REPEATS},
         {"csv", &into->csv_path, .parse = parse_text},
-        {"plot", &into->plot_path, parse_plot_path, .expected = "a name that ends in .svg"},
-        {"cases", &into->wants_all_cases, parse_cases, .expected = "all"},
+        {"plot", &into->plot_path, "a name that ends in .svg", .parse = parse_plot_path},
+        {"cases", &into->wants_all_cases, "all", .keywords = (Keyword[]){{"all", TRUE}, {0}}},
         {"counters", .target = &into->wants_counters},
     };
     Option *next = options;
@@ -189,14 +161,15 @@ static int parse_command_line(int argc, char **argv, Options *into)
 
     const int status = parse_options((Syntax){help, options, .says_takes = true}, argc, argv);
 
-    if (status == EXIT_DONE && is_lower && flags[UPLOS])
+    if (status == EXIT_DONE && is_lower && flags[FIELD_UPLO])
         return usage_error("bench", "--lower and --upper exclude each other");
-    if (is_lower || flags[UPLOS])
-        add_value(&into->values[UPLOS], is_lower ? FLA_LOWER_TRIANGULAR : FLA_UPPER_TRIANGULAR);
-    if (flags[DIAGS])
-        add_value(&into->values[DIAGS], FLA_UNIT_DIAG);
-    if (flags[SIDES])
-        add_value(&into->values[SIDES], FLA_RIGHT);
+    if (is_lower || flags[FIELD_UPLO])
+        add_value(&into->values[FIELD_UPLO],
+                  is_lower ? FLA_LOWER_TRIANGULAR : FLA_UPPER_TRIANGULAR);
+    if (flags[FIELD_DIAG])
+        add_value(&into->values[FIELD_DIAG], FLA_UNIT_DIAG);
+    if (flags[FIELD_SIDE])
+        add_value(&into->values[FIELD_SIDE], FLA_RIGHT);
     return status;
 }
 
@@ -210,7 +183,7 @@ static int add_operation(const char *name, Options *into)
         if (into->operations[k] == operation)
             return usage_error("bench", "%s is named twice", operation->name);
     }
-    if (into->wants_device && operation->needs_scratch)
+    if (into->memory == ON_DEVICE && operation->needs_scratch)
         return usage_error("bench", "%s does not run on device memory", operation->name);
     into->operations[into->operation_count++] = operation;
     return EXIT_DONE;
@@ -219,9 +192,9 @@ static int add_operation(const char *name, Options *into)
 /* The file gives the order, and the type and the triangle if the options leave those open. */
 static int read_matrix(Options *options)
 {
-    Values *types = &options->values[TYPES];
+    Values *types = &options->values[FIELD_TYPE];
 
-    if (options->values[ORDERS].count > 0)
+    if (options->values[FIELD_ORDER].count > 0)
         return usage_error("bench", "--matrix and --sizes exclude each other");
     if (FLA_Obj_read_file(options->matrix_path, &options->file) != FLA_SUCCESS)
         return EXIT_REFUSED;
@@ -235,10 +208,10 @@ static int read_matrix(Options *options)
                            options->matrix_path, A.m, A.n);
     if (is_complex(A.type) && (has_value(types, FLA_FLOAT) || has_value(types, FLA_DOUBLE)))
         return usage_error("bench", "%s is complex, and --type is real", options->matrix_path);
-    if (options->values[UPLOS].count == 0 && !options->wants_all_cases &&
+    if (options->values[FIELD_UPLO].count == 0 && !options->wants_all_cases &&
         !find_nonzero(A, FLA_LOWER_TRIANGULAR).found)
-        add_value(&options->values[UPLOS], FLA_UPPER_TRIANGULAR);
-    add_value(&options->values[ORDERS], A.n);
+        add_value(&options->values[FIELD_UPLO], FLA_UPPER_TRIANGULAR);
+    add_value(&options->values[FIELD_ORDER], A.n);
     return EXIT_DONE;
 }
 
@@ -254,12 +227,13 @@ int read_options(int argc, char **argv, Options *options)
         return status;
     if (options->operation_count == 0)
         return usage_error("bench", "name an operation, such as trinv");
-    if (options->wants_device && (options->wants_counters || options->parameter_lists[DEVICES]))
+    if (options->memory == ON_DEVICE &&
+        (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",
                            options->wants_counters ? "counters" : "devices");
     if (options->matrix_path)
         return read_matrix(options);
-    if (options->values[ORDERS].count == 0)
-        parse_sizes("256,1024,4096", &options->values[ORDERS]);
+    if (options->values[FIELD_ORDER].count == 0)
+        parse_sizes("256,1024,4096", &options->values[FIELD_ORDER]);
     return EXIT_DONE;
 }

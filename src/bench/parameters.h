@@ -17,6 +17,8 @@ typedef enum ParameterIndex {
     PARAMETERS
 } ParameterIndex;
 
+#define FIELDS (FIELD_PARAMETER + PARAMETERS)
+
 /* A parameter's values are numbers, whose meaning may depend on the operation. */
 typedef struct Parameter {
     const char *option, *column, *noun;

@@ -1,6 +1,6 @@
 #include "bench/sweep.h"
 
-#include "cli/cli.h"
+#include "base/array.h"
 
 enum {
     MAX_RUNS = 100000 /* each takes 10 ms or more */
@@ -43,103 +43,84 @@ static int read_values(const Options *options, ParameterIndex index, Values valu
 }
 
 /* An axis that the options leave open takes its default or, with --cases all, every value. */
-static Values case_values(const Options *options, const Operation *operation, CaseAxis axis)
+static Values case_values(const Options *options, const Operation *operation, Field axis)
 {
     static const struct {
-        unsigned option;
         unsigned count;
         dim_t initial;
-    } cases[CASE_AXES] = {
-        [TYPES] = {0, 1, FLA_DOUBLE},
-        [SIDES] = {TAKES_SIDE, 2, FLA_LEFT},
-        [UPLOS] = {TAKES_UPLO, 2, FLA_LOWER_TRIANGULAR},
-        [TRANSES] = {TAKES_TRANS, 3, FLA_NO_TRANSPOSE},
-        [DIAGS] = {TAKES_DIAG, 2, FLA_NONUNIT_DIAG},
-    };
-    const bool is_taken = (operation->takes & cases[axis].option) == cases[axis].option;
-    const unsigned count = is_taken && options->wants_all_cases ? cases[axis].count : 1;
+    } cases[FIELD_PARAMETER] = {[FIELD_TYPE] = {1, FLA_DOUBLE},
+                                [FIELD_SIDE] = {2, FLA_LEFT},
+                                [FIELD_UPLO] = {2, FLA_LOWER_TRIANGULAR},
+                                [FIELD_TRANS] = {3, FLA_NO_TRANSPOSE},
+                                [FIELD_DIAG] = {2, FLA_NONUNIT_DIAG}};
+    const bool is_taken = operation_takes(operation, axis);
+    const unsigned count = is_taken && options->wants_all_cases ? max(cases[axis].count, 1) : 1;
     Values values = {0};
 
     if (is_taken && options->values[axis].count > 0)
         return options->values[axis];
     for (dim_t k = 0; k < count; k++)
-        add_value(&values, axis == DIAGS ? cases[axis].initial - k : cases[axis].initial + k);
+        add_value(&values, axis == FIELD_DIAG ? cases[axis].initial - k : cases[axis].initial + k);
     return values;
 }
 
-enum {
-    AXES = CASE_AXES + PARAMETERS
-};
-
 /* Steps to the next combination. Returns the slowest axis that changed, or -1 after the last. */
-static int advance(const Values axes[AXES], unsigned at[AXES])
+static int advance(const Values axes[FIELDS], unsigned at[FIELDS])
 {
-    int axis = AXES - 1;
+    int axis = FIELDS - 1;
 
     for (; axis >= 0 && ++at[axis] == axes[axis].count; axis--)
         at[axis] = 0;
     return axis;
 }
 
-static Run run_at(const Options *options, const Operation *operation, const dim_t values[AXES])
+static Run run_at(const Options *options, const Operation *operation, const dim_t values[FIELDS])
 {
-    const Case asked = {.type = (FLA_Datatype)values[TYPES],
-                        .side = (FLA_Side)values[SIDES],
-                        .uplo = (FLA_Uplo)values[UPLOS],
-                        .trans = (FLA_Trans)values[TRANSES],
-                        .diag = (FLA_Diag)values[DIAGS],
-                        .n = values[ORDERS],
+    const Case asked = {.type = (FLA_Datatype)values[FIELD_TYPE],
+                        .side = (FLA_Side)values[FIELD_SIDE],
+                        .uplo = (FLA_Uplo)values[FIELD_UPLO],
+                        .trans = (FLA_Trans)values[FIELD_TRANS],
+                        .diag = (FLA_Diag)values[FIELD_DIAG],
+                        .n = values[FIELD_ORDER],
                         .bandwidth = options->bandwidth,
                         .rhs = options->rhs};
     Run run = {.operation = operation, .args = complete_case(operation, asked)};
 
-    memcpy(run.values, values + CASE_AXES, sizeof run.values);
+    memcpy(run.values, values + FIELD_PARAMETER, sizeof run.values);
     return run;
 }
 
 /* On real numbers, and in a rank-k update, the two ways to transpose are one. */
-static bool is_repeat(const Operation *operation, const Values *transes, const dim_t values[AXES])
+static bool is_repeat(const Operation *operation, const Values *transes, const dim_t values[FIELDS])
 {
-    return values[TRANSES] == FLA_CONJ_TRANSPOSE && has_value(transes, FLA_TRANSPOSE) &&
-           (!is_complex((FLA_Datatype)values[TYPES]) || operation->a == ABSENT);
+    return values[FIELD_TRANS] == FLA_CONJ_TRANSPOSE && has_value(transes, FLA_TRANSPOSE) &&
+           (!is_complex((FLA_Datatype)values[FIELD_TYPE]) || operation->a == ABSENT);
 }
 
-static int add_run(Sweep *sweep, Run run)
+static int add_runs(Array *runs, const Options *options, const Operation *operation,
+                    const Values axes[FIELDS])
 {
-    if (sweep->count == MAX_RUNS)
-        return usage_error("bench", "the options make more than %d combinations", MAX_RUNS);
+    unsigned at[FIELDS] = {0};
 
-    /* The room doubles at each power of two. */
-    if ((sweep->count & (sweep->count - 1)) == 0) {
-        Run *runs = reallocarray(sweep->runs, 2 * sweep->count + 1, sizeof *runs);
+    for (int changed = 0; changed >= 0; changed = advance(axes, at)) {
+        dim_t values[FIELDS];
 
-        if (!runs)
-            return command_error("no memory for the sweep");
-        sweep->runs = runs;
-    }
-    sweep->runs[sweep->count++] = run;
-    return EXIT_DONE;
-}
-
-static int add_runs(Sweep *sweep, const Operation *operation, const Values axes[AXES])
-{
-    unsigned at[AXES] = {0};
-    int status = EXIT_DONE;
-
-    for (int changed = 0; changed >= 0 && status == EXIT_DONE; changed = advance(axes, at)) {
-        dim_t values[AXES];
-
-        for (unsigned axis = 0; axis < AXES; axis++)
+        for (unsigned axis = 0; axis < FIELDS; axis++)
             values[axis] = axes[axis].at[at[axis]];
+        if (is_repeat(operation, &axes[FIELD_TRANS], values))
+            continue;
+        if (runs->count == MAX_RUNS)
+            return usage_error("bench", "the options make more than %d combinations", MAX_RUNS);
 
-        Run run = run_at(sweep->options, operation, values);
+        Run *run = array_add(runs, sizeof *run);
 
-        run.starts_table = changed < ORDERS;
-        run.starts_workload = changed <= ORDERS;
-        if (!is_repeat(operation, &axes[TRANSES], values))
-            status = add_run(sweep, run);
+        if (!run)
+            return command_error("no memory for the sweep");
+        *run = run_at(options, operation, values);
+        run->starts_table = changed < FIELD_ORDER;
+        run->starts_workload = changed <= FIELD_ORDER;
     }
-    return status;
+    return EXIT_DONE;
 }
 
 const Run *first_of_workload(const Run *run)
@@ -160,18 +141,21 @@ int plan_sweep(Sweep *sweep)
 {
     static Values values[PARAMETERS][MAX_OPERATIONS];
     const Options *options = sweep->options;
+    Array runs = {0};
     int status = EXIT_DONE;
 
     for (ParameterIndex parameter = 0; parameter < PARAMETERS && status == EXIT_DONE; parameter++)
         status = read_values(options, parameter, values[parameter]);
     for (unsigned k = 0; k < options->operation_count && status == EXIT_DONE; k++) {
-        Values axes[AXES];
+        Values axes[FIELDS];
 
-        for (CaseAxis axis = 0; axis < CASE_AXES; axis++)
+        for (Field axis = 0; axis < FIELD_PARAMETER; axis++)
             axes[axis] = case_values(options, options->operations[k], axis);
         for (ParameterIndex parameter = 0; parameter < PARAMETERS; parameter++)
-            axes[CASE_AXES + parameter] = values[parameter][k];
-        status = add_runs(sweep, options->operations[k], axes);
+            axes[FIELD_PARAMETER + parameter] = values[parameter][k];
+        status = add_runs(&runs, options, options->operations[k], axes);
     }
+    sweep->runs = runs.items;
+    sweep->count = runs.count;
     return status;
 }

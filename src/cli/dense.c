@@ -4,10 +4,7 @@
 #include "cli/matrices.h"
 #include "cli/outputs.h"
 
-static void check_input(Check *check, FLA_Obj A)
-{
-    check_finite(check, A, FLA_INVALID_VALUE, "entry", ", but every entry in use must be finite");
-}
+static const char must_be_finite[] = ", but every entry in use must be finite";
 
 static void load_matrix(Problem *problem)
 {
@@ -20,27 +17,24 @@ static void load_matrix(Problem *problem)
     problem->structure = determine_structure(check, problem->A, problem->structure, problem->diag);
     if (!failed(check) && problem->structure != SPD)
         keep(check, FLA_Triangularize(uplo_of(problem->structure), problem->diag, problem->A));
-    check_input(check, problem->A);
+    check_finite(check, problem->A, FLA_NOT_FINITE, "entry", must_be_finite);
     problem->log_norm = log_of_norm(check, problem->A);
 }
 
 static void load_right_hand_side(Problem *problem)
 {
-    Check check = check_call(problem->paths[1]);
-    FLA_File_format format = FLA_FILE_MARKET;
+    Check *check = &problem->check;
 
-    keep(&check, FLA_Obj_read_file_and_format(problem->paths[1], &problem->B, &format));
-    problem->is_1d = format == FLA_FILE_NPY_1D;
-    check_input(&check, problem->B);
-    keep(&problem->check, check.error);
-    if (failed(&check))
+    problem->is_1d =
+        read_finite(check, problem->paths[1], must_be_finite, &problem->B) == FLA_FILE_NPY_1D;
+    if (failed(check))
         return;
 
     const FLA_Datatype common =
         common_datatype(problem->A.base->datatype, problem->B.base->datatype);
 
-    promote(&problem->check, common, &problem->A);
-    promote(&problem->check, common, &problem->B);
+    promote(check, common, &problem->A);
+    promote(check, common, &problem->B);
 }
 
 /* Loads OpenBLAS and any named devices before the clock starts. The operation reports their errors.

@@ -1,18 +1,6 @@
 /* The command line of inv, solve and chol. */
-#include <ctype.h>
-
 #include "cli/dense.h"
 #include "cli/options.h"
-
-static bool parse_trans(const char *text, void *trans)
-{
-    static const char letters[] = "ntc";
-    const char *found = strlen(text) == 1 ? strchr(letters, tolower((unsigned char)*text)) : NULL;
-
-    if (found)
-        *(FLA_Trans *)trans = FLA_NO_TRANSPOSE + (int)(found - letters);
-    return found != NULL;
-}
 
 static int take_operands(const DenseCommand *command, char **argv, Problem *problem)
 {
@@ -40,8 +28,8 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
         {"spd", &flags.spd, .is_omitted = is_fixed},
         {"unit", &flags.unit, .is_omitted = is_fixed},
         {"right", &flags.right, .is_omitted = lacks_b},
-        {"trans", &problem->trans, parse_trans, "n, t or c", .is_omitted = lacks_b},
-        {"output", &problem->output, parse_text, .letter = 'o'},
+        {"trans", &problem->trans, "n, t or c", transpose_keywords, .is_omitted = lacks_b},
+        {"output", &problem->output, .parse = parse_text, .letter = 'o'},
         {0},
     };
 

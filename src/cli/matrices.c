@@ -118,3 +118,14 @@ void check_finite(Check *check, FLA_Obj A, FLA_Error code, const char *before, c
         }
     }
 }
+
+FLA_File_format read_finite(Check *check, const char *path, const char *after, FLA_Obj *A)
+{
+    Check of_file = check_call(path);
+    FLA_File_format format = FLA_FILE_MARKET;
+
+    keep(&of_file, FLA_Obj_read_file_and_format(path, A, &format));
+    check_finite(&of_file, *A, FLA_NOT_FINITE, "entry", after);
+    keep(check, of_file.error);
+    return format;
+}

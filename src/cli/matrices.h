@@ -68,4 +68,7 @@ Position find_nonzero(Tile A, FLA_Uplo uplo);
  */
 void check_finite(Check *check, FLA_Obj A, FLA_Error code, const char *before, const char *after);
 
+/* Reads a matrix that must be finite, and returns the file's format. Messages name the file. */
+FLA_File_format read_finite(Check *check, const char *path, const char *after, FLA_Obj *A);
+
 #endif

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <strings.h>
 
 enum {
     MAX_OPTIONS = 40,
@@ -24,6 +25,17 @@ bool parse_input_path(const char *text, void *target)
 bool parse_output_path(const char *text, void *target)
 {
     return parse_text(strcmp(text, "-") == 0 ? "/dev/fd/1" : text, target);
+}
+
+const Keyword transpose_keywords[] = {
+    {"n", FLA_NO_TRANSPOSE}, {"t", FLA_TRANSPOSE}, {"c", FLA_CONJ_TRANSPOSE}, {0}};
+
+bool parse_keyword(const char *text, const Keyword *keywords, int *value)
+{
+    while (keywords->name && strcasecmp(text, keywords->name) != 0)
+        keywords++;
+    *value = keywords->value;
+    return keywords->name != NULL;
 }
 
 bool parse_number(const char *text, dim_t least, dim_t largest, dim_t *number)
@@ -120,17 +132,29 @@ static GetoptTables getopt_tables(const Option *options)
     struct option *next = tables.names;
 
     for (int k = 0; options[k].name && k < MAX_OPTIONS - 2; k++) {
-        if (options[k].is_omitted)
-            continue;
-        *next++ =
-            (struct option){options[k].name, options[k].parse ? required_argument : no_argument,
-                            NULL, code_of(options, k)};
-        if (options[k].letter)
-            snprintf(strchr(tables.letters, '\0'), 3, "%c%s", options[k].letter,
-                     options[k].parse ? ":" : "");
+        const Option *option = &options[k];
+        const bool has_value = option->keywords || option->largest || option->parse;
+
+        if (!option->is_omitted)
+            *next++ = (struct option){option->name, has_value ? required_argument : no_argument,
+                                      NULL, code_of(options, k)};
+        if (!option->is_omitted && option->letter)
+            snprintf(strchr(tables.letters, '\0'), 3, has_value ? "%c:" : "%c", option->letter);
     }
     *next = (struct option){"help", no_argument, NULL, 'h'};
     return tables;
+}
+
+static bool store_value(const Option *option, const char *text)
+{
+    if (option->keywords)
+        return parse_keyword(text, option->keywords, option->target);
+    if (option->largest)
+        return parse_number(text, option->least, option->largest, option->target);
+    if (option->parse)
+        return option->parse(text, option->target);
+    *(FLA_Bool *)option->target = TRUE;
+    return true;
 }
 
 static int store_option(Syntax syntax, const char *command, int code)
@@ -142,9 +166,7 @@ static int store_option(Syntax syntax, const char *command, int code)
 
     const Option *option = &syntax.options[k];
 
-    if (!option->parse)
-        *(FLA_Bool *)option->target = TRUE;
-    if (!option->parse || option->parse(optarg, option->target))
+    if (store_value(option, optarg))
         return EXIT_DONE;
     if (syntax.says_takes)
         return usage_error(command, "--%s takes %s, not \"%s\"", option->name, option->expected,

@@ -7,13 +7,22 @@
 /* Stores the value that the text stands for. Returns false if the text is not valid. */
 typedef bool Parser(const char *text, void *target);
 
+/* A list of these ends with an empty one. Letter case is ignored. */
+typedef struct Keyword {
+    const char *name;
+    int value;
+} Keyword;
+
+/* An option with no keywords, range or parser is a flag, which sets an FLA_Bool. */
 typedef struct Option {
     const char *name;
     void *target;
-    Parser *parse;        /* NULL for a flag, whose target is an FLA_Bool */
-    const char *expected; /* describes a valid value, for the error message */
-    char letter;          /* of the short form, or 0 */
-    bool is_omitted;      /* this subcommand does not take it */
+    const char *expected;    /* describes a valid value, for the error message */
+    const Keyword *keywords; /* the target is an int */
+    dim_t least, largest;    /* the target is a dim_t in this range */
+    Parser *parse;
+    char letter;     /* of the short form, or 0 */
+    bool is_omitted; /* this subcommand does not take it */
 } Option;
 
 typedef struct Syntax {
@@ -30,6 +39,11 @@ int parse_options(Syntax syntax, int argc, char **argv);
 
 /* These store a const char *. In the last two, "-" stands for the standard stream. */
 Parser parse_text, parse_input_path, parse_output_path;
+
+/* Finds the keyword's value. False if there is no such keyword. */
+bool parse_keyword(const char *text, const Keyword *keywords, int *value);
+
+extern const Keyword transpose_keywords[]; /* n, t and c */
 
 /* Reads a decimal number with no sign, which must be in the range. */
 bool parse_number(const char *text, dim_t least, dim_t largest, dim_t *number);

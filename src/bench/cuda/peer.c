@@ -183,7 +183,7 @@ static Status prepare_routines(const char *const *names, Arguments *p)
     for (unsigned k = 0; names[k] && is_ok(status); k++) {
         status = routines[k]->uses_solver ? prepare_solver(p) : prepare_blas(p);
         if (is_ok(status) && routines[k]->size_workspace)
-            status = routines[k]->size_workspace(p);
+            status = routines[k]->size_workspace(routines[k]->queries[type_index(p->type)], p);
     }
 
     /* cuSOLVER wants a pointer even for no bytes. */
@@ -230,7 +230,7 @@ static Status call_routines(void)
 
     for (unsigned k = 0; k < MAX_ROUTINES && routines[k] && is_ok(status); k++) {
         arguments.info = (int *)held.infos.address + k;
-        status = routines[k]->call(&arguments);
+        status = routines[k]->call(routines[k]->functions[type_index(arguments.type)], &arguments);
     }
     return status;
 }

@@ -26,11 +26,18 @@ typedef struct Arguments {
     int *info; /* an int on the device */
 } Arguments;
 
+typedef void (*Untyped)(void);
+
 typedef struct VendorRoutine {
     const char *name; /* in BLAS or LAPACK */
-    Status (*call)(const Arguments *p);
-    Status (*size_workspace)(Arguments *p); /* NULL if it needs none */
-    bool uses_solver;                       /* such a routine sets info */
+    Status (*call)(Untyped function, const Arguments *p);
+    Untyped functions[FLOATING_TYPES]; /* of these, `call` gets the one for the datatype */
+
+    /* NULL if it needs no workspace. Otherwise it gets one of the queries in the same way. */
+    Status (*size_workspace)(Untyped query, Arguments *p);
+    Untyped queries[FLOATING_TYPES];
+
+    bool uses_solver;     /* such a routine sets info */
     bool is_out_of_place; /* it reads b and writes x, though the operation overwrites B */
 } VendorRoutine;
 

@@ -43,15 +43,6 @@ static void check_shapes(Eigenproblem *problem)
                request->start, FLA_Obj_length(request->options.start));
 }
 
-static void load_start(Check *check, const char *path, FLA_Obj *start)
-{
-    Check of_start = check_call(path);
-
-    keep(&of_start, FLA_Obj_read_file(path, start));
-    check_finite(&of_start, *start, FLA_NOT_FINITE, "entry", ", but the start must be finite");
-    keep(check, of_start.error);
-}
-
 static void load(Eigenproblem *problem)
 {
     Check *check = &problem->check;
@@ -63,7 +54,7 @@ static void load(Eigenproblem *problem)
     if (!failed(check) && request->mass)
         keep(check, FLA_Sparse_read_file(request->mass, B));
     if (!failed(check) && request->start)
-        load_start(check, request->start, start);
+        read_finite(check, request->start, ", but the start must be finite", start);
     if (!failed(check))
         check_shapes(problem);
     if (failed(check))

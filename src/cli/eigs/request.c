@@ -1,7 +1,6 @@
 #include "cli/eigs/request.h"
 
 #include <limits.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "cli/options.h"
@@ -34,14 +33,11 @@ static const char help[] =
     "  triflame eigs stiffness.mtx --mass mass.mtx -k 4 -o modes.npy\n"
     "  triflame eigs A.mtx --largest --precond none --plot residuals.svg\n";
 
-static const struct {
-    const char *name;
-    FLA_Preconditioner value;
-} preconditioners[] = {{"auto", FLA_PRECONDITIONER_AUTO},
-                       {"none", FLA_PRECONDITIONER_NONE},
-                       {"jacobi", FLA_PRECONDITIONER_JACOBI},
-                       {"cholesky", FLA_PRECONDITIONER_CHOLESKY},
-                       {NULL, 0}};
+static const Keyword preconditioners[] = {{"auto", FLA_PRECONDITIONER_AUTO},
+                                          {"none", FLA_PRECONDITIONER_NONE},
+                                          {"jacobi", FLA_PRECONDITIONER_JACOBI},
+                                          {"cholesky", FLA_PRECONDITIONER_CHOLESKY},
+                                          {NULL, 0}};
 
 const char *preconditioner_name(FLA_Preconditioner preconditioner)
 {
@@ -50,27 +46,6 @@ const char *preconditioner_name(FLA_Preconditioner preconditioner)
     while (preconditioners[k].name && preconditioners[k].value != preconditioner)
         k++;
     return preconditioners[k].name;
-}
-
-static bool parse_preconditioner(const char *text, void *value)
-{
-    for (size_t k = 0; preconditioners[k].name; k++) {
-        if (strcasecmp(text, preconditioners[k].name) == 0) {
-            *(FLA_Preconditioner *)value = preconditioners[k].value;
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool parse_count(const char *text, void *count)
-{
-    return parse_number(text, 1, ULONG_MAX, count);
-}
-
-static bool parse_seed(const char *text, void *seed)
-{
-    return parse_number(text, 0, ULONG_MAX, seed);
 }
 
 static bool parse_tolerance(const char *text, void *tolerance)
@@ -111,19 +86,19 @@ int parse_request(int argc, char **argv, Request *request)
     static const char tolerance[] = "a number such as 1e-6";
     FLA_Lobpcg_options *solver = &request->options;
     const Option options[] = {
-        {"pairs", &request->pairs, parse_count, count, .letter = 'k'},
+        {"pairs", &request->pairs, count, .least = 1, .largest = ULONG_MAX, .letter = 'k'},
         {"largest", .target = &solver->largest},
         {"mass", &request->mass, .parse = parse_input_path},
-        {"precond", &solver->preconditioner, parse_preconditioner,
-         .expected = "auto, none, jacobi or cholesky"},
-        {"tol", &solver->tolerance, parse_tolerance, .expected = tolerance},
-        {"atol", &solver->absolute_tolerance, parse_tolerance, .expected = tolerance},
-        {"maxiter", &solver->max_iterations, parse_count, .expected = count},
+        {"precond", &solver->preconditioner, "auto, none, jacobi or cholesky",
+         .keywords = preconditioners},
+        {"tol", &solver->tolerance, tolerance, .parse = parse_tolerance},
+        {"atol", &solver->absolute_tolerance, tolerance, .parse = parse_tolerance},
+        {"maxiter", &solver->max_iterations, count, .least = 1, .largest = ULONG_MAX},
         {"start", &request->start, .parse = parse_input_path},
-        {"seed", &solver->seed, parse_seed, .expected = "a whole number of 0 or more"},
-        {"output", &request->vectors, parse_output_path, .letter = 'o'},
+        {"seed", &solver->seed, "a whole number of 0 or more", .largest = ULONG_MAX},
+        {"output", &request->vectors, .parse = parse_output_path, .letter = 'o'},
         {"history", &request->history, .parse = parse_output_path},
-        {"plot", &request->plot, parse_plot, .expected = "a name that ends in .svg"},
+        {"plot", &request->plot, "a name that ends in .svg", .parse = parse_plot},
         {0},
     };
     const int status = parse_options((Syntax){help, options, false}, argc, argv);
