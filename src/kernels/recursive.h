@@ -56,8 +56,8 @@ static inline Tile slice(FLA_Side side, Tile B, dim_t first, dim_t count)
                             : tile_part(B, 0, first, B.m, count);
 }
 
-/* Still substitution, and as accurate, but with nearly all the work in gemm. */
-static inline Status trsm_recursive(const Routines *routines, TrsmLeaf leaf, Stream *stream,
+/* This is as accurate as substitution, with nearly all the work in `product`: gemm or gemv. */
+static inline Status trsm_recursive(GeneralUpdate *product, TrsmLeaf leaf, Stream *stream,
                                     FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     if (A.tile.m <= leaf.order)
@@ -70,14 +70,14 @@ static inline Status trsm_recursive(const Routines *routines, TrsmLeaf leaf, Str
     const Tile solved = forward ? B1 : B2;
     const Tile rest = forward ? B2 : B1;
     Status status =
-        trsm_recursive(routines, leaf, stream, side, alpha, forward ? a.first : a.second, solved);
+        trsm_recursive(product, leaf, stream, side, alpha, forward ? a.first : a.second, solved);
 
     if (is_ok(status))
-        status = routines->gemm(stream, minus_one, side == FLA_LEFT ? a.between : solved,
-                                side == FLA_LEFT ? solved : a.between, alpha, rest);
+        status = product(stream, minus_one, side == FLA_LEFT ? a.between : solved,
+                         side == FLA_LEFT ? solved : a.between, alpha, rest);
     if (is_ok(status))
         status =
-            trsm_recursive(routines, leaf, stream, side, one, forward ? a.second : a.first, rest);
+            trsm_recursive(product, leaf, stream, side, one, forward ? a.second : a.first, rest);
     return status;
 }
 

@@ -77,30 +77,38 @@ static FLA_Error run_in_library(const FortranCall *call, const Step *step)
     return status;
 }
 
-typedef void Potri(const char *uplo, const void *n, void *a, const void *lda, void *info,
-                   size_t uplo_length);
+/* Each argument fills one word, and a routine ignores those after its last. Every length is 1. */
+static void call_fortran(void *routine, const void *const arguments[], size_t count)
+{
+    typedef uintptr_t Word;
+    typedef void Routine(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
+                         Word, Word, Word);
+    Word w[15]; /* trsm has the most arguments, with the lengths of its four letters. */
+
+    for (size_t k = 0; k < sizeof w / sizeof *w; k++)
+        w[k] = k < count ? (Word)arguments[k] : 1;
+    ((Routine *)routine)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+                         w[12], w[13], w[14]);
+}
 
 /*
  * LAPACK's potri leaves a large residual from an upper factor. So the next LAPACK gets a transposed
  * copy, which is a lower factor. Returns false if there is no memory for the copy.
  */
-static bool run_lower_potri(FortranCall *call, Potri *potri)
+static bool run_lower_potri(FortranCall *call, void *potri)
 {
     const Band lower = triangle(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG);
     const Tile L = tile_transposed(call->given);
     const Tile copy = tile_packed(L.type, L.m, L.n, malloc(tile_bytes(L)));
-    Integer order;
-    Integer info;
+    const void *order = address_at(call, 2);
 
     if (!copy.memory)
         return false;
-    write_integer(call->host, &order, (int)L.m);
-    write_integer(call->host, &info, 0);
     tile_copy(lower, L, copy);
-    potri("L", &order, copy.memory, &order, &info, 1);
+    call_fortran(potri, (const void *[]){"L", order, copy.memory, order, call->info}, 5);
     tile_copy(lower, copy, L);
     free(copy.memory);
-    call->status = (FLA_Error)read_integer(call->host, &info) - 1;
+    call->status = (FLA_Error)read_integer(call->host, call->info) - 1;
     return true;
 }
 
@@ -112,7 +120,7 @@ SELDOM static void fall_back(FortranCall *call, const Step *step)
     void *next = !call->computed_by && has_room ? next_routine(call->host, call->symbol) : NULL;
 
     call->next = step->transposes_output ? NULL : next;
-    call->is_complete = call->next || (next && run_lower_potri(call, (Potri *)next));
+    call->is_complete = call->next || (next && run_lower_potri(call, next));
     call->computed_by = call->is_complete ? "the next BLAS" : "plain loops";
     if (!call->is_complete)
         call->status = run_by_loops(step, call->given, call->is_reversed);
@@ -153,14 +161,17 @@ static bool logs_calls(void)
     return answer == YES;
 }
 
-void call_end(const FortranCall *call, void *info)
+void call_routine(FortranRoutine *routine, FortranCall *call)
 {
+    routine(call);
     if (logs_calls())
         fprintf(stderr, "triflame: %s, %lu x %lu, %d-bit integers: %s\n", call->symbol,
                 call->given.m, call->given.n, call->host.is_ilp64 ? 64 : 32,
                 call->computed_by ? call->computed_by : "nothing to compute");
     if (call->illegal)
-        tell_xerbla(call->host, call->name, call->illegal);
-    if (info && !call->next)
-        write_integer(call->host, info, call->illegal ? -call->illegal : call->status + 1);
+        tell_xerbla(call->host, call->symbol, call->illegal);
+    if (call->next)
+        call_fortran(call->next, call->arguments, call->argument_count);
+    else if (call->info)
+        write_integer(call->host, call->info, call->illegal ? -call->illegal : call->status + 1);
 }

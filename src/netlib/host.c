@@ -189,11 +189,17 @@ typedef void Xerbla(const char *name, const void *position, size_t name_length);
 extern Xerbla xerbla_ __attribute__((weak, visibility("default")));
 
 /* Where none is globally visible, this lets the program go on, as OpenBLAS's does. */
-void tell_xerbla(Host host, const char *name, int position)
+void tell_xerbla(Host host, const char *symbol, int position)
 {
     Xerbla *xerbla = xerbla_ ? xerbla_ : (Xerbla *)dlsym(RTLD_DEFAULT, "xerbla_");
-    Integer integer;
+    char name[] = "      "; /* xerbla_ takes six capitals or blanks. */
+    union {
+        int32_t narrow;
+        int64_t wide;
+    } integer;
 
+    for (size_t k = 0; symbol[k] != '_'; k++)
+        name[k] = (char)(symbol[k] - 'a' + 'A');
     write_integer(host, &integer, position);
     if (xerbla)
         xerbla(name, &integer, strlen(name));

@@ -25,14 +25,8 @@ Host host_of(Symbol *symbol, const void *return_address, const char *letter);
 /* The routine of this name that the drop-in stands in front of, or NULL. */
 void *next_routine(Host host, const char *symbol);
 
-/* Passes a bad argument to xerbla_. The name has six capitals or blanks. */
-void tell_xerbla(Host host, const char *name, int position);
-
-/* Room for an integer of either width. */
-typedef union Integer {
-    int32_t narrow;
-    int64_t wide;
-} Integer;
+/* Passes the position of a bad argument to xerbla_. */
+void tell_xerbla(Host host, const char *symbol, int position);
 
 static inline int64_t read_integer(Host host, const void *address)
 {

@@ -1,25 +1,26 @@
 /* The LAPACK routines. */
 #include "base/elements.h"
-#include "netlib/routines.h"
+#include "netlib/call.h"
 
-void netlib_trtri(FortranCall *call, char uplo, char diag, int64_t n, void *a, int64_t lda)
+/* uplo, diag, n, a, lda, info */
+void netlib_trtri(FortranCall *call)
 {
-    const Case is = {read_uplo(call, 1, uplo), FLA_NO_TRANSPOSE, read_diag(call, 2, diag)};
-    const dim_t order = read_size(call, 3, n);
+    const Case is = {read_uplo(call, 1), FLA_NO_TRANSPOSE, read_diag(call, 2)};
+    const dim_t order = read_size(call, 3);
 
-    read_output(call, 4, triangle(is.uplo, is.diag), order, order, a, lda);
+    read_output(call, 4, triangle(is.uplo, is.diag), order, order);
     call_run(call, &(Step){TRINV, .is = is});
 }
 
-void netlib_trtrs(FortranCall *call, char uplo, char trans, char diag, int64_t n, int64_t nrhs,
-                  const void *a, int64_t lda, void *b, int64_t ldb)
+/* uplo, trans, diag, n, nrhs, a, lda, b, ldb, info */
+void netlib_trtrs(FortranCall *call)
 {
-    const Case is = read_case(call, 1, uplo, trans, diag);
-    const dim_t order = read_size(call, 4, n);
-    const Tile A = read_matrix(call, 6, order, order, a, lda);
+    const Case is = read_case(call, 1);
+    const dim_t order = read_size(call, 4);
+    const Tile A = read_matrix(call, 6, order, order);
     const Number alpha = number_as(call->type, one);
 
-    read_output(call, 8, everything, order, read_size(call, 5, nrhs), b, ldb);
+    read_output(call, 8, everything, order, read_size(call, 5));
 
     /* A singular A is reported even when there is nothing to solve. */
     if (!call->illegal && is.diag == FLA_NONUNIT_DIAG)
@@ -32,46 +33,41 @@ static Case whole_triangle(FLA_Uplo uplo)
     return (Case){uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG};
 }
 
-void netlib_potrs(FortranCall *call, char uplo, int64_t n, int64_t nrhs, const void *a, int64_t lda,
-                  void *b, int64_t ldb)
+/* uplo, n, nrhs, a, lda, b, ldb, info */
+void netlib_potrs(FortranCall *call)
 {
-    const Case is = whole_triangle(read_uplo(call, 1, uplo));
-    const dim_t order = read_size(call, 2, n);
-    const Tile A = read_matrix(call, 4, order, order, a, lda);
+    const Case is = whole_triangle(read_uplo(call, 1));
+    const dim_t order = read_size(call, 2);
+    const Tile A = read_matrix(call, 4, order, order);
 
-    read_output(call, 6, everything, order, read_size(call, 3, nrhs), b, ldb);
+    read_output(call, 6, everything, order, read_size(call, 3));
     call_run(call, &(Step){CHOL_SOLVE, is, .A = &A});
 }
 
-/* The arguments that potrf, potri and lauum share. */
-static Case read_triangle(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
+/* potrf, potri and lauum all take uplo, n, a, lda, info. */
+static Case read_triangle(FortranCall *call)
 {
-    const Case is = whole_triangle(read_uplo(call, 1, uplo));
-    const dim_t order = read_size(call, 2, n);
+    const Case is = whole_triangle(read_uplo(call, 1));
+    const dim_t order = read_size(call, 2);
 
-    read_output(call, 3, triangle(is.uplo, is.diag), order, order, a, lda);
+    read_output(call, 3, triangle(is.uplo, is.diag), order, order);
     return is;
 }
 
-void netlib_potrf(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
+void netlib_potrf_or_lauum(FortranCall *call)
 {
-    call_run(call, &(Step){CHOL, .is = read_triangle(call, uplo, n, a, lda)});
+    call_run(call, &(Step){call->kind, .is = read_triangle(call)});
 }
 
 /*
  * With X = inv(U), the product X X^H needs U X - I to be small, but trinv bounds X U - I. The lower
  * triangle U^T is the factor of the transposed matrix, and its inverse has the right residual.
  */
-void netlib_potri(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
+void netlib_potri(FortranCall *call)
 {
-    const bool is_upper = read_triangle(call, uplo, n, a, lda).uplo == FLA_UPPER_TRIANGULAR;
+    const bool is_upper = read_triangle(call).uplo == FLA_UPPER_TRIANGULAR;
     const Case lower = whole_triangle(FLA_LOWER_TRIANGULAR);
 
     call_run(call, &(Step){TRINV, lower, .transposes_output = is_upper});
     call_run(call, &(Step){TTMM, lower, .transposes_output = is_upper});
-}
-
-void netlib_lauum(FortranCall *call, char uplo, int64_t n, void *a, int64_t lda)
-{
-    call_run(call, &(Step){TTMM, .is = read_triangle(call, uplo, n, a, lda)});
 }

@@ -105,21 +105,14 @@ static int add_fork_handlers(ForkHandler *prepare, ForkHandler *parent, ForkHand
     return at_fork(prepare, parent, child) ? 0 : ENOMEM;
 }
 
-static void *open_private_copy(void)
-{
-    static const Replacement replacements[] = {
-        {"getenv", (void (*)(void))variable_for_openblas},
-        {"mmap", (void (*)(void))map_buffer},
-        {"mmap64", (void (*)(void))map_buffer},
-        {"pthread_atfork", (void (*)(void))add_fork_handlers},
-        {"__register_atfork", (void (*)(void))add_fork_handlers},
-        {0}};
-    const ThreadState before = prepare_for_threads();
-    void *handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
-
-    restore_thread_state(&before);
-    return handle;
-}
+static const Replacement replacements[] = {
+    {"getenv", (void (*)(void))variable_for_openblas},
+    {"mmap", (void (*)(void))map_buffer},
+    {"mmap64", (void (*)(void))map_buffer},
+    {"pthread_atfork", (void (*)(void))add_fork_handlers},
+    {"__register_atfork", (void (*)(void))add_fork_handlers},
+    {0},
+};
 
 /* The program's copy starts its threads as it is loaded, each with a stack of `ulimit -s`. */
 static size_t bytes_for_stacks(unsigned processors)
@@ -140,20 +133,19 @@ static size_t bytes_for_stacks(unsigned processors)
                    (within_limit(limit, processors) - 1) * bytes);
 }
 
-Status openblas_open_shared(unsigned threads, void **handle)
+/* Loads the program's copy, which is the fallback where no private one can be made. */
+static void open_shared(void)
 {
-    const unsigned most = (unsigned)max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
+    const unsigned most = (unsigned)max_dim(1, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
 
-    *handle = NULL;
     if (free_address_space() <
-        CODE_BYTES + (most + 1) * OPENBLAS_BUFFER_BYTES + bytes_for_stacks(most))
-        return no_room;
-
-    const ThreadState before = prepare_for_threads();
-
-    *handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    restore_thread_state(&before);
-    return *handle ? status_ok : (Status){FLA_BLAS_UNAVAILABLE, dlerror()};
+        CODE_BYTES + (most + 1) * OPENBLAS_BUFFER_BYTES + bytes_for_stacks(most)) {
+        library.status = no_room;
+        return;
+    }
+    library.handle = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library.handle)
+        fail_loading(dlerror());
 }
 
 static void open_library(void)
@@ -162,18 +154,16 @@ static void open_library(void)
     if (!reserve_first_buffer(CODE_BYTES))
         return;
     library.status = status_ok;
-    library.handle = open_private_copy();
+
+    const ThreadState before = prepare_for_threads();
+
+    library.handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
     library.is_private = library.handle != NULL;
-    if (library.is_private)
-        return;
-    release_buffers();
-
-    const Status status = openblas_open_shared(1, &library.handle);
-
-    if (status.code == FLA_BLAS_UNAVAILABLE)
-        fail_loading(status.cause);
-    else
-        library.status = status;
+    if (!library.is_private) {
+        release_buffers();
+        open_shared();
+    }
+    restore_thread_state(&before);
 }
 
 static void load(void)

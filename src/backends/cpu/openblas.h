@@ -12,9 +12,6 @@ enum {
     OPENBLAS_LONGEST_GATHER = 1 << 18
 };
 
-/* The program's copy, for up to so many threads. A failure's cause lasts until the next dlopen. */
-Status openblas_open_shared(unsigned threads, void **handle);
-
 /*
  * Loads the library at the first call that finds memory for it. Nothing below works until this has
  * succeeded.

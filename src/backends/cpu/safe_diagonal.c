@@ -88,23 +88,23 @@ static dim_t half_of(Triangle A)
 Status safe_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     if (A.tile.m > 1)
-        return trsm_recursive(&plain_routines, (TrsmLeaf){half_of(A), plain_routines.trsm}, NULL,
-                              side, alpha, A, B);
+        return trsm_recursive(plain_routines.gemm, (TrsmLeaf){half_of(A), plain_routines.trsm},
+                              NULL, side, alpha, A, B);
     tile_scale(everything, alpha, B);
     safe_divide(B, tile_get(A.tile, 0, 0));
     return status_ok;
 }
 
+static Status trsv_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile x)
+{
+    (void)side;
+    (void)alpha;
+    return plain_routines.trsv(stream, A, x);
+}
+
 void trsv_in_two(Triangle A, dim_t n1, Tile x)
 {
-    const Split a = split_in_half(A, n1);
-    const Tile x1 = tile_part(x, 0, 0, a.first.tile.m, 1);
-    const Tile x2 = tile_part(x, x1.m, 0, x.m - x1.m, 1);
-    const bool forward = A.uplo == FLA_LOWER_TRIANGULAR;
-
-    plain_routines.trsv(NULL, forward ? a.first : a.second, forward ? x1 : x2);
-    plain_routines.gemv(NULL, minus_one, a.between, forward ? x1 : x2, one, forward ? x2 : x1);
-    plain_routines.trsv(NULL, forward ? a.second : a.first, forward ? x2 : x1);
+    trsm_recursive(plain_routines.gemv, (TrsmLeaf){n1, trsv_leaf}, NULL, FLA_LEFT, one, A, x);
 }
 
 void safe_trsv(Triangle A, Tile x)

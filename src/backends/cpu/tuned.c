@@ -29,8 +29,8 @@ static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
 {
     if (B.type == FLA_FLOAT && has_fast_float_trsm)
         return plain_routines.trsm(stream, side, alpha, A, B);
-    return trsm_recursive(&plain_routines, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side, alpha,
-                          A, B);
+    return trsm_recursive(plain_routines.gemm, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side,
+                          alpha, A, B);
 }
 
 static Status trinv(Stream *stream, Triangle A, int *pivot)

@@ -5,7 +5,6 @@
 
 #include "backends/cuda/driver.h"
 #include "backends/cuda/handles.h"
-#include "backends/cuda/interop.h"
 
 enum {
     /* Long enough to hide the cost of issuing a copy, short enough to stay in a core's caches. */

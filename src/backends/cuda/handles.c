@@ -11,6 +11,8 @@ typedef struct DeviceState {
     void *marker; /* a pinned byte, whose range has another number after a reset */
     unsigned long long marker_range;
     cudaStream_t private_stream;
+    cudaMemPool_t shared_pool;
+    unsigned pool_users;
     struct DeviceState *next;
 } DeviceState;
 
@@ -163,6 +165,38 @@ Status find_private_stream(int device, cudaStream_t *stream)
         status =
             from_cuda(cudaStreamCreateWithFlags(&state->private_stream, cudaStreamNonBlocking));
     *stream = state ? state->private_stream : NULL;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+Status acquire_shared_pool(int device, cudaMemPool_t *pool)
+{
+    DeviceState *state = NULL;
+
+    pthread_mutex_lock(&lock);
+
+    Status status = find_state(device, &state);
+
+    if (state && !state->shared_pool)
+        status = cuda_create_pool(device, &state->shared_pool);
+    *pool = state ? state->shared_pool : NULL;
+    if (*pool)
+        state->pool_users++;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+Status release_shared_pool(cudaMemPool_t pool)
+{
+    Status status = status_ok;
+
+    pthread_mutex_lock(&lock);
+    for (DeviceState *state = states; state; state = state->next) {
+        if (state->shared_pool == pool && --state->pool_users == 0) {
+            status = from_cuda(cudaMemPoolDestroy(pool));
+            state->shared_pool = NULL;
+        }
+    }
     pthread_mutex_unlock(&lock);
     return status;
 }

@@ -20,6 +20,13 @@ Status release_blas_handle(cublasHandle_t blas);
 Status set_math_mode(cublasHandle_t blas, FLA_Datatype type);
 cublasComputeType_t compute_type_for(FLA_Datatype type); /* for the calls that take one too */
 
+/*
+ * The stream handles of a device share one pool of workspace, so that an idle stream holds none.
+ * Release a pool that was set even if acquiring it failed. The last release destroys it.
+ */
+Status acquire_shared_pool(int device, cudaMemPool_t *pool);
+Status release_shared_pool(cudaMemPool_t pool);
+
 /* A non-blocking stream of the current device, which is the same at every call. */
 Status find_private_stream(int device, cudaStream_t *stream);
 

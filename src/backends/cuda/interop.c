@@ -1,27 +1,13 @@
-#include "backends/cuda/interop.h"
-
-#include <pthread.h>
-
+/* Work on the program's own CUDA memory and streams. */
+#include "backends/backend.h"
 #include "backends/cuda/driver.h"
 #include "backends/cuda/handles.h"
 
-/* The workspace of all the proxies on a device, so that an idle stream holds none. */
-typedef struct SharedPool {
-    int device;
-    unsigned users;
-    cudaMemPool_t pool;
-    struct SharedPool *next;
-} SharedPool;
-
 typedef struct CudaHandle {
     Stream stream; /* first, so that the stream leads back here */
-    SharedPool *shared;
     void *pivots;
     cudaEvent_t last_work, fence;
 } CudaHandle;
-
-static SharedPool *pools;
-static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Without a context, the runtime would name the device that this module last entered. */
 static Status current_device(int *device)
@@ -139,48 +125,6 @@ static Status identify(void *queue, uint64_t *id)
 #endif
 }
 
-static Status join_pool(int device, CudaHandle *handle)
-{
-    pthread_mutex_lock(&pools_lock);
-
-    SharedPool *shared = pools;
-
-    while (shared && shared->device != device)
-        shared = shared->next;
-    if (!shared) {
-        shared = malloc(sizeof *shared);
-        if (shared) {
-            *shared = (SharedPool){.device = device, .next = pools};
-            pools = shared;
-        }
-    }
-
-    Status status = shared ? status_ok : no_host_memory;
-
-    if (shared) {
-        if (!shared->pool)
-            status = cuda_create_pool(device, &shared->pool);
-        shared->users++;
-        handle->shared = shared;
-        handle->stream.pool = shared->pool;
-    }
-    pthread_mutex_unlock(&pools_lock);
-    return status;
-}
-
-static Status leave_pool(SharedPool *shared)
-{
-    Status status = status_ok;
-
-    pthread_mutex_lock(&pools_lock);
-    if (--shared->users == 0 && shared->pool) {
-        status = from_cuda(cudaMemPoolDestroy(shared->pool));
-        shared->pool = NULL;
-    }
-    pthread_mutex_unlock(&pools_lock);
-    return status;
-}
-
 static Status bind_to(Stream *stream, void *queue)
 {
     stream->queue = queue;
@@ -202,8 +146,8 @@ static Status destroy_handle(Stream *stream)
         status = first_error(status, from_cuda(cudaEventDestroy(handle->last_work)));
     if (handle->fence)
         status = first_error(status, from_cuda(cudaEventDestroy(handle->fence)));
-    if (handle->shared)
-        status = first_error(status, leave_pool(handle->shared));
+    if (stream->pool)
+        status = first_error(status, release_shared_pool(stream->pool));
     free(handle);
     return status;
 }
@@ -219,7 +163,7 @@ static Status create_handle(int device, void *queue, size_t pivot_count, Stream 
     Status status = cuda_check_code();
 
     if (is_ok(status))
-        status = join_pool(device, handle);
+        status = acquire_shared_pool(device, &handle->stream.pool);
     if (is_ok(status))
         status = acquire_blas_handle(device, &handle->stream.blas);
     if (is_ok(status))

@@ -29,18 +29,12 @@ Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B
 {
     const TrsmLeaf leaf = {leaf_order(B.type, side == FLA_LEFT ? B.n : B.m), solve_leaf};
 
-    return trsm_recursive(&cuda_routines, leaf, stream, side, alpha, A, B);
-}
-
-static Status multiply_vector(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Tile y)
-{
-    return cuda_routines.gemv(stream, alpha, A, x, beta, y);
+    return trsm_recursive(cuda_gemm, leaf, stream, side, alpha, A, B);
 }
 
 Status cuda_trsv(Stream *stream, Triangle A, Tile x)
 {
-    static const Routines on_vectors = {.gemm = multiply_vector};
     const TrsmLeaf leaf = {cuda_even_leaf(A, TRSV_LEAF), solve_leaf};
 
-    return trsm_recursive(&on_vectors, leaf, stream, FLA_LEFT, one, A, x);
+    return trsm_recursive(cuda_routines.gemv, leaf, stream, FLA_LEFT, one, A, x);
 }

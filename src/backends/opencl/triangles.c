@@ -12,18 +12,15 @@ enum {
     VECTOR_LEAF = 128
 };
 
-/* The same recursions serve a vector, if their products are gemv. */
-static const Routines on_vectors = {.gemm = opencl_gemv};
-
 Status opencl_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    return trsm_recursive(&opencl_routines, (TrsmLeaf){MATRIX_LEAF, opencl_substitute}, stream,
-                          side, alpha, A, B);
+    return trsm_recursive(opencl_gemm, (TrsmLeaf){MATRIX_LEAF, opencl_substitute}, stream, side,
+                          alpha, A, B);
 }
 
 Status opencl_trsv(Stream *stream, Triangle A, Tile x)
 {
-    return trsm_recursive(&on_vectors, (TrsmLeaf){VECTOR_LEAF, opencl_substitute}, stream, FLA_LEFT,
+    return trsm_recursive(opencl_gemv, (TrsmLeaf){VECTOR_LEAF, opencl_substitute}, stream, FLA_LEFT,
                           one, A, x);
 }
 
