@@ -158,8 +158,9 @@ static Status fetch(InputCache *cache, Input *input, Workload *workload, bool is
 
 static Status free_download(InputCache *cache)
 {
-    const Status status =
-        cache->download_is_pinned ? cache->gpu->unpin(cache->download.address) : status_ok;
+    const Status status = cache->gpu && cache->download_is_pinned
+                              ? cache->gpu->unpin(cache->download.address)
+                              : status_ok;
 
     cache->download_is_pinned = false;
     return first_error(status, buffer_free(&cache->download));

@@ -40,8 +40,8 @@ typedef enum Argument {
 typedef struct Routine {
     const char *name;
     Argument arguments[MAX_ARGUMENTS];
-    const char *real_name; /* if it has another name for real numbers */
     bool takes_one_column; /* so it is called once for each column of X */
+    const char *real_name; /* if it has another name for real numbers */
 } Routine;
 
 static const Routine routines[] = {

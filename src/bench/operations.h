@@ -67,15 +67,14 @@ typedef struct Operation {
     const char *equation; /* that a right result satisfies, on the left and with no transpose */
     Structure a, b, x;
     Start start;
-    double flops;   /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
-    unsigned takes; /* a bit for each optional field that applies to it */
+    double flops;       /* on real, dense matrices, as a multiple of n^2 rhs, or of n^3 with no B */
+    unsigned takes;     /* a bit for each optional field that applies to it */
+    bool returns_pivot; /* Triflame waits for a device in order to return a failed pivot's row */
+    bool needs_scratch; /* such an operation runs only on host memory */
 
     /* These two lists end with NULL. */
     const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, which the peers call in turn */
     const char *steps[MAX_STEPS + 1];       /* the library's operations whose variants it uses */
-
-    bool returns_pivot; /* Triflame waits for a device in order to return a failed pivot's row */
-    bool needs_scratch; /* such an operation runs only on host memory */
 } Operation;
 
 /* The table ends with an empty row. */
