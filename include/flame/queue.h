@@ -106,6 +106,34 @@ FLA_Error FLASH_Queue_set_variant(const char *operation, const char *variant);
 const char *FLASH_Queue_get_variant(const char *operation);
 const char *FLASH_Queue_get_variant_name(const char *operation, unsigned index);
 
+/*
+ * What a variant computes: FLASH_Trinv(uplo, diag, A), FLASH_Chol(uplo, A), FLASH_Ttmm(uplo, A), or
+ * for both solves FLASH_Trsm(side, uplo, trans, diag, alpha, A, B). A has at least two blocks a
+ * side.
+ */
+typedef struct FLASH_Variant_arguments {
+    FLA_Side side;
+    FLA_Uplo uplo;
+    FLA_Trans trans;
+    FLA_Diag diag;
+    FLA_Obj alpha, A, B;
+} FLASH_Variant_arguments;
+
+/*
+ * Submits FLASH_* operations and tasks on views of the operands, on the thread that made the call.
+ * They are steps of that call: they run where it runs, and a pivot's row counts in its matrix. The
+ * same operation runs this variant again on a part of A, and the default one on all of A. Any
+ * status but FLA_SUCCESS fails the call.
+ */
+typedef FLA_Error (*FLASH_Variant_function)(const FLASH_Variant_arguments *arguments);
+
+/*
+ * Adds a variant for as long as the process lasts. The name is copied, and must be new to the
+ * operation: 1 to 32 letters, digits, hyphens or underscores, but not "all" or "default".
+ */
+FLA_Error FLASH_Queue_register_variant(const char *operation, const char *name,
+                                       FLASH_Variant_function function);
+
 /* Whether ready tasks run critical path first, which is the default, or in the order of submission.
  */
 void FLASH_Queue_set_sorting(FLA_Bool on);

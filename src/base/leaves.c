@@ -146,12 +146,6 @@ void fill_object(Band band, Scalar value, FLA_Obj A)
     for_each_leaf(A, fill_leaf, &(Filling){band, value});
 }
 
-/* Where a view starts in the root of its hierarchy, in numbers. */
-static dim_t root_offset(FLA_Obj A, Axis axis)
-{
-    return A.base->origin[axis] + scalar_offset(A, axis);
-}
-
 Tile footprint(FLA_Obj A)
 {
     const Hierarchy *hierarchy = A.base->hierarchy;

@@ -224,6 +224,13 @@ static inline dim_t scalar_offset(FLA_Obj A, Axis axis)
     return min_dim(offset * block_size_at(A, A.base->depth, axis), A.base->extent[stored]);
 }
 
+/* Where the view starts in the root of its hierarchy, in numbers, along an axis of the storage. */
+static inline dim_t root_offset(FLA_Obj A, Axis axis)
+{
+    A.flags = 0;
+    return A.base->origin[axis] + scalar_offset(A, axis);
+}
+
 static inline dim_t scalar_extent(FLA_Obj A, Axis axis)
 {
     const dim_t count = axis == ROWS ? rows(A) : columns(A);

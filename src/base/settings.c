@@ -1,233 +1,194 @@
 #include "base/settings.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <limits.h>
-#include <pthread.h>
 #include <stdatomic.h>
-#include <stdint.h>
-#include <strings.h>
 
-#include "base/choices.h"
+#include "base/drop_in.h"
 #include "base/error.h"
-#include "base/hints.h"
 
-static Settings current;
-static atomic_bool is_read;
-static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+/* Zero is the default of each. */
+static atomic_uint thread_count;
+static atomic_bool is_queue_off, is_sorting_off, caching, work_stealing;
+static atomic_int data_affinity, verbosity;
+static _Atomic dim_t block_size, gpu_blocks;
+static _Atomic enum {
+    GPU_UNSET,
+    GPU_ON,
+    GPU_OFF
+} gpu;
 
-/* Each of these moves the text past what it takes, and past any spaces before that. */
-static void take_spaces(const char **text)
+static ResetHook *reset_hooks;
+
+void set_queue_enabled(bool is_enabled)
 {
-    while (isspace((unsigned char)**text))
-        ++*text;
+    is_queue_off = !is_enabled;
 }
 
-static bool take_word(const char **text, const char *word)
+FLA_Bool FLASH_Queue_get_enabled(void)
 {
-    take_spaces(text);
-    if (strncasecmp(*text, word, strlen(word)) != 0)
-        return false;
-    *text += strlen(word);
-    return true;
+    return !is_queue_off;
 }
 
-static bool take_number(const char **text, unsigned long largest, unsigned long *number)
+FLA_Error FLASH_Queue_enable_gpu(void)
 {
-    char *end = NULL;
-
-    take_spaces(text);
-    if (!isdigit((unsigned char)**text))
-        return false;
-    errno = 0;
-    *number = strtoul(*text, &end, 10);
-    *text = end;
-    return errno == 0 && *number <= largest;
+    gpu = GPU_ON;
+    return FLA_SUCCESS;
 }
 
-/* 0 if there is none. strtod would follow the program's locale. */
-static double take_decimal(const char **text)
+FLA_Error FLASH_Queue_disable_gpu(void)
 {
-    double digits = 0;
-    double divisor = 1;
-
-    take_spaces(text);
-    for (bool past_point = false; isdigit((unsigned char)**text) || (**text == '.' && !past_point);
-         ++*text) {
-        if (**text == '.') {
-            past_point = true;
-        } else {
-            digits = 10 * digits + (**text - '0');
-            divisor *= past_point ? 10 : 1;
-        }
-    }
-    return digits / divisor;
+    gpu = GPU_OFF;
+    return FLA_SUCCESS;
 }
 
-static bool is_blank(const char *text)
+FLA_Bool FLASH_Queue_get_enabled_gpu(void)
 {
-    take_spaces(&text);
-    return *text == '\0';
+    return preferred_devices() != DEVICES_NONE;
 }
 
-static bool parse_threads(const char *text, Settings *into)
+DeviceChoice preferred_devices(void)
 {
-    unsigned long threads = 0;
-    const bool valid = take_number(&text, MAX_THREADS, &threads) && is_blank(text) && threads > 0;
+    const DeviceChoice from_environment = settings()->devices;
 
-    into->threads = (unsigned)threads;
-    return valid;
+    if (gpu == GPU_OFF || (drop_in_call && drop_in_call->resources != ANY_RESOURCES))
+        return DEVICES_NONE;
+    return gpu == GPU_ON && from_environment == DEVICES_NONE ? DEVICES_AUTO : from_environment;
 }
 
-static bool parse_block_size(const char *text, Settings *into)
+void FLASH_Queue_set_block_size(dim_t size)
 {
-    return take_number(&text, INT_MAX, &into->block_size) && is_blank(text) && into->block_size > 0;
+    if (size > INT_MAX)
+        report(FLA_INVALID_BLOCKSIZE, __func__, "size is %lu, but at most %d", size, INT_MAX);
+    else
+        block_size = size;
 }
 
-static bool parse_memory(const char *text, Settings *into)
+dim_t FLASH_Queue_get_block_size(void)
 {
-    static const char *const units[] = {"k", "m", "g", "t"};
-    double bytes = take_decimal(&text);
-    bool has_unit = false;
+    const dim_t chosen = block_size;
 
-    for (int k = 0; k < 4 && !has_unit; k++) {
-        has_unit = take_word(&text, units[k]);
-        bytes = has_unit ? ldexp(bytes, 10 * (k + 1)) : bytes;
-    }
-    if (has_unit)
-        take_word(&text, "i");
-    take_word(&text, "b");
-    if (!(is_blank(text) && bytes >= 1 && bytes < (double)SIZE_MAX))
-        return false;
-    into->device_memory = (size_t)bytes;
-    return has_unit || bytes == floor(bytes);
+    return chosen ? chosen : settings()->block_size;
 }
 
-static bool parse_devices(const char *text, Settings *into)
+bool small_problems_stay_whole(void)
 {
-    if (take_word(&text, "auto"))
-        return is_blank(text);
-    into->devices = DEVICES_NONE;
-    if (take_word(&text, "cpu"))
-        return is_blank(text);
-    while (into->kind < DEVICE_KINDS && !take_word(&text, kind_name(into->kind)))
-        into->kind++;
-    if (into->kind == DEVICE_KINDS)
-        return false;
-    into->devices = DEVICES_NAMED;
-    for (const char *separator = ":"; take_word(&text, separator); separator = ",") {
-        unsigned long index = 0;
+    const Settings *given = settings();
 
-        if (into->device_count == MAX_DEVICES || !take_number(&text, INT_MAX, &index))
-            return false;
-        into->device_indices[into->device_count++] = (int)index;
-    }
-    return is_blank(text);
+    return !block_size && !given->block_size &&
+           (given->devices != DEVICES_NAMED || preferred_devices() != DEVICES_NAMED);
 }
 
-static bool parse_trace_file(const char *text, Settings *into)
+void FLASH_Queue_set_num_threads(unsigned threads)
 {
-    return snprintf(into->trace_file, PATH_MAX, "%s", text) < PATH_MAX;
+    if (threads > MAX_THREADS)
+        report(FLA_INVALID_VALUE, __func__, "threads is %u, but at most %d", threads, MAX_THREADS);
+    else
+        thread_count = threads;
 }
 
-static bool parse_dag_file(const char *text, Settings *into)
+unsigned preferred_threads(void)
 {
-    return snprintf(into->dag_file, PATH_MAX, "%s", text) < PATH_MAX;
+    const unsigned chosen = thread_count;
+
+    return chosen ? chosen : settings()->threads;
 }
 
-static const struct {
-    const char *name, *expected;
-    bool (*parse)(const char *text, Settings *into);
-} variables[] = {
-    {"TRIFLAME_NUM_THREADS", "a number from 1 to 1024", parse_threads},
-    {"TRIFLAME_BLOCK_SIZE", "a positive whole number", parse_block_size},
-    {"TRIFLAME_DEVICE_MEMORY", "a size such as 512M or 1.5G", parse_memory},
-    {"TRIFLAME_DEVICES", "auto, cpu, cuda, opencl, or a list such as cuda:0,1", parse_devices},
-    {"TRIFLAME_TRACE", "the path of a file", parse_trace_file},
-    {"TRIFLAME_DAG", "the path of a file", parse_dag_file},
-};
-
-enum {
-    VARIABLES = sizeof variables / sizeof variables[0]
-};
-
-/* These belong to other libraries, which do the warning. OpenMP's may be a list, outermost first.
- */
-static unsigned thread_limit(const char *name)
+/* Users of task runtimes set OPENBLAS_NUM_THREADS to 1 on purpose, but the drop-in is a BLAS. */
+unsigned within_thread_limits(unsigned threads)
 {
-    const char *text = getenv(name);
-    unsigned long limit = 0;
+    const Settings *given = settings();
 
-    if (!text)
-        return 0;
-    take_word(&text, "+");
-    return take_number(&text, UINT_MAX, &limit) ? (unsigned)limit : 0;
+    threads = within_limit(given->openmp_limit, threads);
+    return drop_in_call ? within_limit(given->openblas_limit, threads) : threads;
 }
 
-static void parse_variables(Settings *into, const char *rejected[VARIABLES])
+void FLASH_Queue_set_sorting(FLA_Bool on)
 {
-    static const Settings defaults = {.devices = DEVICES_AUTO};
-
-    *into = defaults;
-    into->openmp_limit = thread_limit("OMP_NUM_THREADS");
-    into->openblas_limit = thread_limit("OPENBLAS_NUM_THREADS");
-    for (size_t k = 0; k < VARIABLES; k++) {
-        const char *text = getenv(variables[k].name);
-        Settings changed = *into;
-
-        if (!text || is_blank(text))
-            continue;
-        if (variables[k].parse(text, &changed))
-            *into = changed;
-        else
-            rejected[k] = text;
-    }
+    is_sorting_off = !on;
 }
 
-SELDOM static void read_environment(void)
+FLA_Bool FLASH_Queue_get_sorting(void)
 {
-    static Settings fresh;
-    const char *rejected[VARIABLES] = {NULL};
-
-    pthread_mutex_lock(&reading);
-    if (!is_read) {
-        parse_variables(&fresh, rejected);
-
-        /* A call that began before another thread's FLA_Finalize may still be using the old. */
-        // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference is harmless
-        if (memcmp(&fresh, &current, sizeof fresh) != 0)
-            current = fresh;
-        is_read = true;
-    }
-    pthread_mutex_unlock(&reading);
-
-    for (size_t k = 0; k < VARIABLES; k++) {
-        if (rejected[k])
-            report(FLA_WARNING, variables[k].name, "\"%s\" is not %s; using the default",
-                   rejected[k], variables[k].expected);
-    }
+    return !is_sorting_off;
 }
 
-static void forget_reader(void)
+void FLASH_Queue_set_caching(FLA_Bool on)
 {
-    reading = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    caching = on;
 }
 
-__attribute__((constructor)) static void prepare_for_fork(void)
+FLA_Bool FLASH_Queue_get_caching(void)
 {
-    call_in_children(forget_reader);
+    return caching;
 }
 
-const Settings *settings(void)
+void FLASH_Queue_set_work_stealing(FLA_Bool on)
 {
-    if (!is_read)
-        read_environment();
-    return &current;
+    work_stealing = on;
 }
 
-void settings_forget(void)
+FLA_Bool FLASH_Queue_get_work_stealing(void)
 {
-    is_read = false;
-    forget_choices();
+    return work_stealing;
+}
+
+static void choose(const char *function, const char *name, int value, int last, const char *choices,
+                   atomic_int *setting)
+{
+    if (value < 0 || value > last)
+        report(FLA_INVALID_VALUE, function, "%s is %d, not %s", name, value, choices);
+    else
+        *setting = value;
+}
+
+void FLASH_Queue_set_data_affinity(FLASH_Data_aff affinity)
+{
+    choose(__func__, "affinity", affinity, FLASH_QUEUE_AFFINITY_ROUND_ROBIN,
+           "FLASH_QUEUE_AFFINITY_NONE, _2D_BLOCK_CYCLIC, _1D_ROW_BLOCK_CYCLIC, "
+           "_1D_COLUMN_BLOCK_CYCLIC or _ROUND_ROBIN",
+           &data_affinity);
+}
+
+FLASH_Data_aff FLASH_Queue_get_data_affinity(void)
+{
+    return data_affinity;
+}
+
+void FLASH_Queue_set_verbose_output(FLASH_Verbose verbose)
+{
+    choose(__func__, "verbose", verbose, FLASH_QUEUE_VERBOSE_GRAPHVIZ,
+           "FLASH_QUEUE_VERBOSE_NONE, _READABLE or _GRAPHVIZ", &verbosity);
+}
+
+FLASH_Verbose FLASH_Queue_get_verbose_output(void)
+{
+    return verbosity;
+}
+
+void FLASH_Queue_set_gpu_num_blocks(dim_t blocks)
+{
+    gpu_blocks = blocks;
+}
+
+dim_t FLASH_Queue_get_gpu_num_blocks(void)
+{
+    return gpu_blocks;
+}
+
+void add_reset_hook(ResetHook *hook)
+{
+    hook->next = reset_hooks;
+    reset_hooks = hook;
+}
+
+void reset_settings(void)
+{
+    thread_count = 0;
+    is_queue_off = is_sorting_off = caching = work_stealing = false;
+    data_affinity = verbosity = 0;
+    block_size = gpu_blocks = 0;
+    gpu = GPU_UNSET;
+    forget_environment();
     forget_drop_in_warnings();
+    for (const ResetHook *hook = reset_hooks; hook; hook = hook->next)
+        hook->reset();
 }

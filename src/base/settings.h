@@ -1,4 +1,4 @@
-/* What the environment variables say. */
+/* The settings of the process: what FLASH_Queue_* calls have chosen, or else the environment. */
 #ifndef TRIFLAME_BASE_SETTINGS_H
 #define TRIFLAME_BASE_SETTINGS_H
 
@@ -18,7 +18,7 @@ typedef enum DeviceChoice {
     DEVICES_NAMED /* for every task that they can run */
 } DeviceChoice;
 
-/* A number is 0 where its variable is not set. */
+/* What the environment variables say. A number is 0 where its variable is not set. */
 typedef struct Settings {
     unsigned threads;
     unsigned openmp_limit, openblas_limit; /* OMP_NUM_THREADS and OPENBLAS_NUM_THREADS */
@@ -39,7 +39,24 @@ static inline unsigned within_limit(unsigned limit, unsigned threads)
 /* Reads the environment at the first call, with a warning for each value it cannot use. */
 const Settings *settings(void);
 
-/* Makes the next call read it again, and forgets the choices that were laid over it. */
-void settings_forget(void);
+void forget_environment(void); /* so that the next call reads it again */
+
+unsigned preferred_threads(void);                /* 0 for the machine's default */
+unsigned within_thread_limits(unsigned threads); /* that the environment sets on that default */
+DeviceChoice preferred_devices(void);
+void set_queue_enabled(bool is_enabled);
+
+/* Whether no block size is set and no devices are named, so that a small problem needs no tasks. */
+bool small_problems_stay_whole(void);
+
+/* Restores the defaults, and calls the functions that higher layers have added for their own. */
+void reset_settings(void);
+
+typedef struct ResetHook {
+    void (*reset)(void);
+    struct ResetHook *next;
+} ResetHook;
+
+void add_reset_hook(ResetHook *hook); /* from a constructor */
 
 #endif

@@ -5,33 +5,36 @@
 #ifndef TRIFLAME_BLAS_BLAS_H
 #define TRIFLAME_BLAS_BLAS_H
 
-#include "base/object.h"
-#include "kernels/kernel.h"
+#include "dispatch/dispatch.h"
+
+extern Family trsm_family, trsv_family;
 
 /* C := beta C, and B := A. */
-void scale(Scalar beta, FLA_Obj C);
-void copy(FLA_Obj A, FLA_Obj B);
+void scale(Call *call, Scalar beta, FLA_Obj C);
+void copy(Call *call, FLA_Obj A, FLA_Obj B);
 
 /* The lower triangle of C := alpha A A' + beta C, where ' is ^H or ^T. */
-void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C);
+void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C);
 
 /* C := alpha A B + beta C. */
-void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C);
+void gemm(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C);
 
 /* B := alpha inv(A) B and B := alpha A B, with uplo as the view A shows it. */
-void trsm(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
-void trmm(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
+void trsm(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
+void trmm(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
 
 /* B := alpha B inv(A). */
-static inline void trsm_right(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static inline void trsm_right(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
+                              FLA_Obj B)
 {
-    trsm(other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
+    trsm(call, other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
 }
 
 /* B := alpha B A. */
-static inline void trmm_right(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static inline void trmm_right(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
+                              FLA_Obj B)
 {
-    trmm(other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
+    trmm(call, other_uplo(uplo), diag, alpha, transposed(A), transposed(B));
 }
 
 /* A square matrix cut around its diagonal block k. */

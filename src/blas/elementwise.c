@@ -2,57 +2,64 @@
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "blas/blas.h"
-#include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 
 /* The kernel on each leaf of B, after the matching leaf of A if it takes two operands. */
-static void on_each_leaf(const Kernel *kernel, const Arguments *arguments, FLA_Obj A, FLA_Obj B)
+static void on_each_leaf(Call *call, const Kernel *kernel, const Arguments *arguments, FLA_Obj A,
+                         FLA_Obj B)
 {
     if (is_leaf(B)) {
         if (!is_empty(B))
-            submit(kernel, *arguments, kernel->operands == 1 ? &B : (FLA_Obj[]){A, B});
+            submit(call, kernel, *arguments, kernel->operands == 1 ? &B : (FLA_Obj[]){A, B});
         return;
     }
     for (dim_t j = 0; j < columns(B); j++) {
         for (dim_t i = 0; i < rows(B); i++)
-            on_each_leaf(kernel, arguments, block_at(A, i, j), block_at(B, i, j));
+            on_each_leaf(call, kernel, arguments, block_at(A, i, j), block_at(B, i, j));
     }
 }
 
-void scale(Scalar beta, FLA_Obj C)
+void scale(Call *call, Scalar beta, FLA_Obj C)
 {
     if (!is_one(beta))
-        on_each_leaf(&scale_kernel, &(Arguments){.beta = beta}, C, C);
+        on_each_leaf(call, &scale_kernel, &(Arguments){.beta = beta}, C, C);
 }
 
-void copy(FLA_Obj A, FLA_Obj B)
+void copy(Call *call, FLA_Obj A, FLA_Obj B)
 {
     if (!is_same_view(A, B))
-        on_each_leaf(&copy_kernel, &(Arguments){.beta = zero}, A, B);
+        on_each_leaf(call, &copy_kernel, &(Arguments){.beta = zero}, A, B);
 }
 
-static void copy_operand(const Problem *problem)
+static void copy_operand(Call *call, const Problem *problem)
 {
-    copy(problem->operands[0], problem->operands[1]);
+    copy(call, problem->operands[0], problem->operands[1]);
 }
 
-static void add_operand(const Problem *problem)
+static void add_operand(Call *call, const Problem *problem)
 {
     if (!is_zero(problem->arguments.alpha))
-        on_each_leaf(&axpy_kernel, &problem->arguments, problem->operands[0], problem->operands[1]);
+        on_each_leaf(call, &axpy_kernel, &problem->arguments, problem->operands[0],
+                     problem->operands[1]);
 }
 
 /* By alpha and then by beta, for a factor that is too large to be one number. */
-static void scale_operand(const Problem *problem)
+static void scale_operand(Call *call, const Problem *problem)
 {
-    scale(problem->arguments.alpha, problem->operands[0]);
-    scale(problem->arguments.beta, problem->operands[0]);
+    scale(call, problem->arguments.alpha, problem->operands[0]);
+    scale(call, problem->arguments.beta, problem->operands[0]);
 }
 
-static double element_count(FLA_Obj A)
+static double element_count(const FLA_Obj operands[])
 {
-    return product_of(scalar_rows(A), scalar_columns(A), 1);
+    return product_of(scalar_rows(operands[0]), scalar_columns(operands[0]), 1);
 }
+
+static const Operation copy_operation = {OPERANDS(READ, READ_WRITE), element_count,
+                                         .algorithm = copy_operand};
+static const Operation axpy_operation = {OPERANDS(READ, READ_WRITE), element_count,
+                                         .algorithm = add_operand};
+static const Operation scal_operation = {OPERANDS(READ_WRITE), element_count,
+                                         .algorithm = scale_operand};
 
 /* A, turned to lie as B does if both are vectors. */
 static FLA_Obj aligned_with(FLA_Obj A, FLA_Obj B)
@@ -64,8 +71,8 @@ static FLA_Obj aligned_with(FLA_Obj A, FLA_Obj B)
     return is_turned && (scalar_rows(A) == 1 || scalar_columns(A) == 1) ? transposed(A) : A;
 }
 
-static FLA_Error solve_pair(Check *check, Entry entry, void (*algorithm)(const Problem *),
-                            FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+static FLA_Error dispatch_pair(Check *check, Entry entry, const Operation *operation, FLA_Obj alpha,
+                               FLA_Obj A, FLA_Obj B)
 {
     check_operand(check, entry, "B", B);
     check_input_or_output(check, entry, "A", A, "B", B);
@@ -77,12 +84,8 @@ static FLA_Error solve_pair(Check *check, Entry entry, void (*algorithm)(const P
     check_conformal(check, "A", A, COLUMNS, "B", B, COLUMNS);
     if (failed(check))
         return check->error;
-    return solve(check, entry,
-                 (Problem){algorithm,
-                           {.alpha = scalar_value(alpha)},
-                           2,
-                           {A, B},
-                           .multiplications = element_count(B)});
+    return dispatch(check, entry, operation, (Arguments){.alpha = scalar_value(alpha)},
+                    (FLA_Obj[]){A, B});
 }
 
 /* What no task can do: between datatypes, from a constant, or over its own input. */
@@ -138,14 +141,14 @@ static FLA_Error call_copy(const char *function, Entry entry, FLA_Trans trans, F
     /* On a device, the ordinary checks say what stands in the way. */
     if (needs_host && !is_on_device(A) && !is_on_device(B))
         return copy_on_host(&check, entry, A, B);
-    return solve_pair(&check, entry, copy_operand, FLA_ONE, A, B);
+    return dispatch_pair(&check, entry, &copy_operation, FLA_ONE, A, B);
 }
 
 static FLA_Error call_axpy(const char *function, Entry entry, FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
     Check check = check_call(function);
 
-    return solve_pair(&check, entry, add_operand, alpha, A, B);
+    return dispatch_pair(&check, entry, &axpy_operation, alpha, A, B);
 }
 
 /* 1 / alpha as two factors. The second is a power of two, and is 1 unless the first would overflow.
@@ -175,13 +178,10 @@ static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_
         refuse(&check, FLA_INVALID_VALUE, "alpha is 0, which has no inverse");
         return check.error;
     }
-    return solve(&check, entry,
-                 (Problem){scale_operand,
-                           inverse ? reciprocal_factors(value, A.base->datatype)
-                                   : (Arguments){.alpha = value, .beta = one},
-                           1,
-                           {A},
-                           .multiplications = element_count(A)});
+    return dispatch(&check, entry, &scal_operation,
+                    inverse ? reciprocal_factors(value, A.base->datatype)
+                            : (Arguments){.alpha = value, .beta = one},
+                    &A);
 }
 
 FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B)

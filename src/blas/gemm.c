@@ -1,24 +1,22 @@
 /* Gemm and Gemv. A vector is a matrix of one column; the kernel notices. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 
-void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
+void gemm(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_empty(B) || is_zero(alpha)) {
-        scale(beta, C);
+        scale(call, beta, C);
         return;
     }
     if (is_leaf(C)) {
-        submit(&gemm_kernel, (Arguments){.alpha = alpha, .beta = beta}, (FLA_Obj[]){A, B, C});
+        submit(call, &gemm_kernel, (Arguments){.alpha = alpha, .beta = beta}, (FLA_Obj[]){A, B, C});
         return;
     }
     if (C.base->depth > 1 && rows(C) * columns(C) > 1) {
         /* One group of blocks after another, so that each is finished while it is in a cache. */
         for (dim_t j = 0; j < columns(C); j++) {
             for (dim_t i = 0; i < rows(C); i++)
-                gemm(alpha, part(A, i, 0, 1, columns(A)), part(B, 0, j, rows(B), 1), beta,
+                gemm(call, alpha, part(A, i, 0, 1, columns(A)), part(B, 0, j, rows(B), 1), beta,
                      part(C, i, j, 1, 1));
         }
         return;
@@ -26,23 +24,33 @@ void gemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
     for (dim_t k = 0; k < columns(A); k++) {
         for (dim_t j = 0; j < columns(C); j++) {
             for (dim_t i = 0; i < rows(C); i++)
-                gemm(alpha, block_at(A, i, k), block_at(B, k, j), k == 0 ? beta : one,
+                gemm(call, alpha, block_at(A, i, k), block_at(B, k, j), k == 0 ? beta : one,
                      block_at(C, i, j));
         }
     }
 }
 
-static void multiply(const Problem *problem)
+static void multiply(Call *call, const Problem *problem)
 {
     const FLA_Obj *operands = problem->operands;
 
-    gemm(problem->arguments.alpha, operands[0], operands[1], problem->arguments.beta, operands[2]);
+    gemm(call, problem->arguments.alpha, operands[0], operands[1], problem->arguments.beta,
+         operands[2]);
 }
 
+static double multiplications(const FLA_Obj operands[])
+{
+    return product_of(scalar_rows(operands[2]), scalar_columns(operands[2]),
+                      scalar_columns(operands[0]));
+}
+
+static const Operation gemm_operation = {OPERANDS(READ, READ, READ_WRITE), multiplications,
+                                         multiply, .kernel = &gemm_kernel};
+
 /* The rest of the checks, on views that have been folded to C := alpha A B + beta C. */
-static FLA_Error solve_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj A,
-                               const char *b_name, FLA_Obj B, FLA_Obj beta, const char *c_name,
-                               FLA_Obj C)
+static FLA_Error dispatch_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj A,
+                                  const char *b_name, FLA_Obj B, FLA_Obj beta, const char *c_name,
+                                  FLA_Obj C)
 {
     check_scalar(check, "alpha", alpha, C);
     check_scalar(check, "beta", beta, C);
@@ -53,13 +61,8 @@ static FLA_Error solve_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj
         return check->error;
 
     const Arguments arguments = {.alpha = scalar_value(alpha), .beta = scalar_value(beta)};
-    const double multiplications = product_of(scalar_rows(C), scalar_columns(C), scalar_columns(A));
 
-    if (is_short(entry, C, multiplications, 0) && !is_zero(arguments.alpha))
-        return run_at_once(check, &gemm_kernel, &arguments,
-                           (Tile[]){tile_of(A), tile_of(B), tile_of(C)});
-    return solve(check, entry,
-                 (Problem){multiply, arguments, 3, {A, B, C}, .multiplications = multiplications});
+    return dispatch(check, entry, &gemm_operation, arguments, (FLA_Obj[]){A, B, C});
 }
 
 static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, FLA_Trans transb,
@@ -72,8 +75,8 @@ static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, 
     check_operand(&check, entry, "C", C);
     check_input(&check, entry, "A", A, "C", C);
     check_input(&check, entry, "B", B, "C", C);
-    return solve_product(&check, entry, alpha, applied(transa, A), "B", applied(transb, B), beta,
-                         "C", C);
+    return dispatch_product(&check, entry, alpha, applied(transa, A), "B", applied(transb, B), beta,
+                            "C", C);
 }
 
 static FLA_Error call_gemv(const char *function, Entry entry, FLA_Trans trans, FLA_Obj alpha,
@@ -89,8 +92,8 @@ static FLA_Error call_gemv(const char *function, Entry entry, FLA_Trans trans, F
     check_vector(&check, "y", y);
     if (failed(&check))
         return check.error;
-    return solve_product(&check, entry, alpha, applied(trans, A), "x", as_column(x), beta, "y",
-                         as_column(y));
+    return dispatch_product(&check, entry, alpha, applied(trans, A), "x", as_column(x), beta, "y",
+                            as_column(y));
 }
 
 FLATTENED FLA_Error FLA_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A,

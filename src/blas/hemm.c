@@ -1,8 +1,6 @@
 /* The product with a Hermitian matrix. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 
 static Arguments from_lower(Scalar alpha, Scalar beta)
 {
@@ -10,10 +8,10 @@ static Arguments from_lower(Scalar alpha, Scalar beta)
 }
 
 /* C := alpha A B + beta C, from A's lower triangle. The first step touches all of C. */
-static void hemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
+static void hemm(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
 {
     if (is_leaf(C)) {
-        submit(&hemm_kernel, from_lower(alpha, beta), (FLA_Obj[]){A, B, C});
+        submit(call, &hemm_kernel, from_lower(alpha, beta), (FLA_Obj[]){A, B, C});
         return;
     }
     for (dim_t k = 0; k < rows(A); k++, beta = one) {
@@ -21,23 +19,32 @@ static void hemm(Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C)
         const RowPartition b = row_partition_at(B, k);
         const RowPartition c = row_partition_at(C, k);
 
-        gemm(alpha, adjoint(a.A10), b.B1, beta, c.B0); /* C0 += A10' B1 */
-        gemm(alpha, a.A21, b.B1, beta, c.B2);          /* C2 += A21 B1  */
-        for (dim_t j = 0; j < columns(C); j++)         /* C1 += A11 B1  */
-            hemm(alpha, block_at(A, k, k), block_at(B, k, j), beta, block_at(C, k, j));
+        gemm(call, alpha, adjoint(a.A10), b.B1, beta, c.B0); /* C0 += A10' B1 */
+        gemm(call, alpha, a.A21, b.B1, beta, c.B2);          /* C2 += A21 B1  */
+        for (dim_t j = 0; j < columns(C); j++)               /* C1 += A11 B1  */
+            hemm(call, alpha, block_at(A, k, k), block_at(B, k, j), beta, block_at(C, k, j));
     }
 }
 
-static void multiply(const Problem *problem)
+static void multiply(Call *call, const Problem *problem)
 {
     const Arguments *given = &problem->arguments;
     const FLA_Obj *operands = problem->operands;
 
     if (is_zero(given->alpha))
-        scale(given->beta, operands[2]);
+        scale(call, given->beta, operands[2]);
     else
-        hemm(given->alpha, operands[0], operands[1], given->beta, operands[2]);
+        hemm(call, given->alpha, operands[0], operands[1], given->beta, operands[2]);
 }
+
+static double multiplications(const FLA_Obj operands[])
+{
+    return product_of(scalar_rows(operands[2]), scalar_rows(operands[2]),
+                      scalar_columns(operands[2]));
+}
+
+static const Operation hemm_operation = {OPERANDS(READ, READ, READ_WRITE), multiplications,
+                                         multiply, .kernel = &hemm_kernel};
 
 static FLA_Error call_hemm(const char *function, Entry entry, FLA_Side side, FLA_Uplo uplo,
                            FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C)
@@ -64,15 +71,8 @@ static FLA_Error call_hemm(const char *function, Entry entry, FLA_Side side, FLA
     check_conformal(&check, "B", B, COLUMNS, "C", C, COLUMNS);
     if (failed(&check))
         return check.error;
-
-    const Arguments arguments = from_lower(scalar_value(alpha), scalar_value(beta));
-    const double multiplications = product_of(scalar_rows(C), scalar_rows(C), scalar_columns(C));
-
-    if (is_short(entry, C, multiplications, 0) && !is_zero(arguments.alpha))
-        return run_at_once(&check, &hemm_kernel, &arguments,
-                           (Tile[]){tile_of(A), tile_of(B), tile_of(C)});
-    return solve(&check, entry,
-                 (Problem){multiply, arguments, 3, {A, B, C}, .multiplications = multiplications});
+    return dispatch(&check, entry, &hemm_operation,
+                    from_lower(scalar_value(alpha), scalar_value(beta)), (FLA_Obj[]){A, B, C});
 }
 
 FLATTENED FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,

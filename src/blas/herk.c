@@ -1,8 +1,6 @@
 /* Herk and Syrk. */
 #include "base/leaves.h"
 #include "blas/blas.h"
-#include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 
 static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
 {
@@ -13,28 +11,28 @@ static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
                        .symmetry = symmetry};
 }
 
-static void scale_lower(Symmetry symmetry, Scalar beta, FLA_Obj C)
+static void scale_lower(Call *call, Symmetry symmetry, Scalar beta, FLA_Obj C)
 {
     if (is_empty(C) || is_one(beta))
         return;
     if (is_leaf(C)) {
-        submit(&scale_triangle_kernel, on_lower(symmetry, zero, beta), &C);
+        submit(call, &scale_triangle_kernel, on_lower(symmetry, zero, beta), &C);
         return;
     }
     for (dim_t k = 0; k < rows(C); k++) {
-        scale_lower(symmetry, beta, block_at(C, k, k));
-        scale(beta, partition_at(C, k).A21);
+        scale_lower(call, symmetry, beta, block_at(C, k, k));
+        scale(call, beta, partition_at(C, k).A21);
     }
 }
 
-void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
+void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_zero(alpha)) {
-        scale_lower(symmetry, beta, C);
+        scale_lower(call, symmetry, beta, C);
         return;
     }
     if (is_leaf(C)) {
-        submit(&herk_kernel, on_lower(symmetry, alpha, beta), (FLA_Obj[]){A, C});
+        submit(call, &herk_kernel, on_lower(symmetry, alpha, beta), (FLA_Obj[]){A, C});
         return;
     }
     for (dim_t j = 0; j < columns(A); j++, beta = one) {
@@ -42,18 +40,30 @@ void herk(Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
             const RowPartition a = row_partition_at(part(A, 0, j, rows(A), 1), k);
             const FLA_Obj A1t = symmetry == HERMITIAN ? adjoint(a.B1) : transposed(a.B1);
 
-            herk(symmetry, alpha, block_at(A, k, j), beta, block_at(C, k, k)); /* C11 += A1 A1' */
-            gemm(alpha, a.B2, A1t, beta, partition_at(C, k).A21);              /* C21 += A2 A1' */
+            herk(call, symmetry, alpha, block_at(A, k, j), beta,
+                 block_at(C, k, k));                                    /* C11 += A1 A1' */
+            gemm(call, alpha, a.B2, A1t, beta, partition_at(C, k).A21); /* C21 += A2 A1' */
         }
     }
 }
 
-static void update_rank(const Problem *problem)
+static void update_rank(Call *call, const Problem *problem)
 {
     const Arguments *given = &problem->arguments;
 
-    herk(given->symmetry, given->alpha, problem->operands[0], given->beta, problem->operands[1]);
+    herk(call, given->symmetry, given->alpha, problem->operands[0], given->beta,
+         problem->operands[1]);
 }
+
+static double multiplications(const FLA_Obj operands[])
+{
+    return product_of(scalar_rows(operands[0]), scalar_rows(operands[0]),
+                      scalar_columns(operands[0])) /
+           2;
+}
+
+static const Operation herk_operation = {OPERANDS(READ, READ_WRITE), multiplications, update_rank,
+                                         .kernel = &herk_kernel};
 
 static Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
                                 FLA_Obj C)
@@ -84,22 +94,12 @@ static FLA_Error call_herk(const char *function, Entry entry, Symmetry symmetry,
     const Scalar a = check_coefficient(&check, symmetry, "alpha", alpha, C);
     const Scalar b = check_coefficient(&check, symmetry, "beta", beta, C);
 
-    if (failed(&check))
-        return check.error;
     if (uplo == FLA_UPPER_TRIANGULAR) {
         /* The transpose of A A^H is the same product of A's conjugate. */
         C = transposed(C);
         A = symmetry == HERMITIAN ? conjugated(A) : A;
     }
-
-    const Arguments arguments = on_lower(symmetry, a, b);
-    const double multiplications =
-        product_of(scalar_rows(A), scalar_rows(A), scalar_columns(A)) / 2;
-
-    if (is_short(entry, C, multiplications, 0) && !is_zero(a))
-        return run_at_once(&check, &herk_kernel, &arguments, (Tile[]){tile_of(A), tile_of(C)});
-    return solve(&check, entry,
-                 (Problem){update_rank, arguments, 2, {A, C}, .multiplications = multiplications});
+    return dispatch(&check, entry, &herk_operation, on_lower(symmetry, a, b), (FLA_Obj[]){A, C});
 }
 
 FLATTENED FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,

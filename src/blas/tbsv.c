@@ -3,7 +3,6 @@
  * partition fits, so this algorithm walks the leaves by their positions in numbers.
  */
 #include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 
 enum {
     /* With fewer right-hand sides, making strips dense costs more than the cores win back. */
@@ -11,6 +10,7 @@ enum {
 };
 
 typedef struct Banded {
+    Call *call;
     FLA_Obj AB, X;
     Arguments arguments;
     dim_t n, k;   /* the order, and the diagonals beside the main one that are inside the matrix */
@@ -52,7 +52,7 @@ static void solve_diagonal(const Banded *a, dim_t j, dim_t column)
     const dim_t first = first_diagonal(a, arguments.bandwidth);
 
     arguments.shift = (long)(first % a->height);
-    submit(&band_solve_kernel, arguments,
+    submit(a->call, &band_solve_kernel, arguments,
            (FLA_Obj[]){leaf_at(a->AB, first, j), leaf_at(a->AB, first + arguments.bandwidth, j),
                        leaf_at(a->X, j, column)});
 }
@@ -76,21 +76,22 @@ static void update_beside(const Banded *a, dim_t j, dim_t column)
 
             arguments.shift = (long)i - top;
             if (i != j && top < (long)a->n)
-                submit(&band_update_kernel, arguments,
+                submit(a->call, &band_update_kernel, arguments,
                        (FLA_Obj[]){strip, flip ? Xi : Xj, flip ? Xj : Xi});
         }
     }
 }
 
 /* AB holds columns, so op(A) is swept eagerly if it is A, and lazily if it is the transpose. */
-static void tbsv(const Problem *problem)
+static void tbsv(Call *call, const Problem *problem)
 {
     const FLA_Obj AB = problem->operands[0];
     const FLA_Obj X = problem->operands[1];
     const bool lower = problem->arguments.uplo == FLA_LOWER_TRIANGULAR;
     const bool lazy = transposes(problem->arguments.trans);
     const dim_t n = scalar_columns(AB);
-    const Banded a = {AB,
+    const Banded a = {call,
+                      AB,
                       X,
                       problem->arguments,
                       n,
@@ -98,6 +99,12 @@ static void tbsv(const Problem *problem)
                       lower ? 0 : scalar_rows(AB) - 1,
                       leaf_size(AB, COLUMNS),
                       leaf_size(AB, ROWS)};
+
+    if (is_leaf(X)) {
+        solve_diagonal(&a, 0, 0);
+        return;
+    }
+
     const dim_t steps = divide_up(n, a.step);
 
     for (dim_t k = 0; k < steps; k++) {
@@ -112,6 +119,23 @@ static void tbsv(const Problem *problem)
         }
     }
 }
+
+static double multiplications(const FLA_Obj operands[])
+{
+    const dim_t n = scalar_rows(operands[1]);
+
+    return product_of(min_dim(scalar_rows(operands[0]), n), n, scalar_columns(operands[1]));
+}
+
+/* A band that is too long for BLAS needs blocks all the same. */
+static bool is_one_chain(const FLA_Obj operands[])
+{
+    return scalar_columns(operands[1]) < FEWEST_SIDES_TO_SHARE &&
+           scalar_rows(operands[1]) <= INT_MAX;
+}
+
+static const Operation tbsv_operation = {OPERANDS(READ, READ_WRITE), multiplications, tbsv,
+                                         .is_one_chain = is_one_chain};
 
 static void check_band(Check *check, FLA_Obj AB)
 {
@@ -143,28 +167,12 @@ static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA
         X = transposed(X);
     check_conformal(&check, "AB", AB, COLUMNS, "X", X, ROWS);
     check_band(&check, AB);
-    if (failed(&check))
-        return check.error;
 
-    const dim_t n = scalar_rows(X);
-    const dim_t diagonals = min_dim(scalar_rows(AB), n);
-    const double multiplications = product_of(diagonals, n, scalar_columns(X));
-    const bool fits_blas = max_dim(n, scalar_rows(AB)) <= INT_MAX;
-    Arguments arguments = {.uplo = uplo, .diag = diag, .trans = trans};
-
-    if (is_short(entry, X, multiplications, 0) && fits_blas) {
-        arguments.bandwidth = diagonals - 1;
-        arguments.shift = uplo == FLA_LOWER_TRIANGULAR ? 0 : (long)(rows(AB) - diagonals);
-        return run_at_once(&check, &band_solve_kernel, &arguments,
-                           (Tile[]){tile_of(AB), tile_of(AB), tile_of(X)});
-    }
-    return solve(&check, entry,
-                 (Problem){tbsv,
-                           arguments,
-                           2,
-                           {AB, X},
-                           .multiplications = multiplications,
-                           .is_one_chain = scalar_columns(X) < FEWEST_SIDES_TO_SHARE && fits_blas});
+    /* Diagonals that lie outside the matrix must not make a flat AB too tall for BLAS. */
+    if (is_leaf(AB) && AB.m > INT_MAX && AB.m > AB.n)
+        AB = part(AB, uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - AB.n, 0, AB.n, AB.n);
+    return dispatch(&check, entry, &tbsv_operation,
+                    (Arguments){.uplo = uplo, .diag = diag, .trans = trans}, (FLA_Obj[]){AB, X});
 }
 
 FLATTENED FLA_Error FLA_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X)

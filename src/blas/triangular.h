@@ -6,8 +6,6 @@
 #include "base/leaves.h"
 #include "dispatch/dispatch.h"
 
-typedef void Sweep(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
-
 /* B := alpha f(A) B: the kernel for a leaf, and a sweep for a lower and for an upper A of blocks.
  */
 typedef struct Sweeps {
@@ -15,14 +13,23 @@ typedef struct Sweeps {
     Sweep *lower, *upper;
 } Sweeps;
 
-void sweep(const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
+void sweep(Call *call, const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
+           FLA_Obj B);
 
-/* Takes alpha, uplo and diag, and the operands A and B, of B := alpha f(A) B. */
-typedef struct LeftAlgorithm {
-    void (*run)(const Problem *problem);
-    const Kernel *kernel; /* that does the same to leaves */
-    Choices families;
-} LeftAlgorithm;
+/* For the description of B := alpha f(A) B, which takes alpha, uplo and diag. */
+static inline double update_multiplications(const FLA_Obj operands[])
+{
+    return product_of(scalar_rows(operands[1]), scalar_rows(operands[1]),
+                      scalar_columns(operands[1])) /
+           2;
+}
+
+/* Panels of B each use the whole triangle A, so each would also copy the whole of it. */
+static inline bool suits_panels(const FLA_Obj operands[])
+{
+    return is_leaf(operands[0]) &&
+           !update_packs_triangle(tile_of(operands[0]), tile_of(operands[1]));
+}
 
 static inline Check check_triangle(const char *function, Entry entry, FLA_Uplo uplo,
                                    FLA_Trans trans, FLA_Diag diag, FLA_Obj A, const char *b_name,
@@ -40,9 +47,9 @@ static inline Check check_triangle(const char *function, Entry entry, FLA_Uplo u
 }
 
 /* uplo is still that of A as it is stored. */
-static inline FLA_Error solve_on_left(Check *check, Entry entry, const LeftAlgorithm *algorithm,
-                                      FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
-                                      const char *b_name, FLA_Obj B)
+static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operation *operation,
+                                         FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
+                                         const char *b_name, FLA_Obj B)
 {
     check_scalar(check, "alpha", alpha, B);
     check_conformal(check, "A", A, COLUMNS, b_name, B, ROWS);
@@ -52,25 +59,13 @@ static inline FLA_Error solve_on_left(Check *check, Entry entry, const LeftAlgor
     const Arguments arguments = {.alpha = scalar_value(alpha),
                                  .uplo = is_transposed(A) ? other_uplo(uplo) : uplo,
                                  .diag = diag};
-    const double multiplications =
-        product_of(scalar_rows(B), scalar_rows(B), scalar_columns(B)) / 2;
 
-    if (is_short(entry, B, multiplications, algorithm->families) && !is_zero(arguments.alpha))
-        return run_at_once(check, algorithm->kernel, &arguments, (Tile[]){tile_of(A), tile_of(B)});
-    return solve(check, entry,
-                 (Problem){algorithm->run,
-                           arguments,
-                           2,
-                           {A, B},
-                           .multiplications = multiplications,
-                           .takes_panels = suits_panels(A, B),
-                           .families = algorithm->families});
+    return dispatch(check, entry, operation, arguments, (FLA_Obj[]){A, B});
 }
 
-static inline FLA_Error update_matrix(const char *function, Entry entry,
-                                      const LeftAlgorithm *algorithm, FLA_Side side, FLA_Uplo uplo,
-                                      FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
-                                      FLA_Obj B)
+static inline FLA_Error update_matrix(const char *function, Entry entry, const Operation *operation,
+                                      FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                                      FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
     Check check = check_triangle(function, entry, uplo, trans, diag, A, "B", B);
 
@@ -78,22 +73,22 @@ static inline FLA_Error update_matrix(const char *function, Entry entry,
     A = applied(trans, A);
 
     /* B f(A) is the transpose of f(A') B'. */
-    return solve_on_left(&check, entry, algorithm, uplo, diag, alpha,
-                         side == FLA_LEFT ? A : transposed(A), "B",
-                         side == FLA_LEFT ? B : transposed(B));
+    return dispatch_on_left(&check, entry, operation, uplo, diag, alpha,
+                            side == FLA_LEFT ? A : transposed(A), "B",
+                            side == FLA_LEFT ? B : transposed(B));
 }
 
-static inline FLA_Error update_vector(const char *function, Entry entry,
-                                      const LeftAlgorithm *algorithm, FLA_Uplo uplo,
-                                      FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
+static inline FLA_Error update_vector(const char *function, Entry entry, const Operation *operation,
+                                      FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
+                                      FLA_Obj x)
 {
     Check check = check_triangle(function, entry, uplo, trans, diag, A, "x", x);
 
     check_vector(&check, "x", x);
     if (failed(&check))
         return check.error;
-    return solve_on_left(&check, entry, algorithm, uplo, diag, FLA_ONE, applied(trans, A), "x",
-                         as_column(x));
+    return dispatch_on_left(&check, entry, operation, uplo, diag, FLA_ONE, applied(trans, A), "x",
+                            as_column(x));
 }
 
 #endif

@@ -3,41 +3,42 @@
 #include "blas/triangular.h"
 
 /* Each sweep starts at the far end, so that B1 is used before it is overwritten. */
-static void upward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static void upward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = rows(A); k-- > 0;) {
         const Partition a = partition_at(A, k);
         const RowPartition b = row_partition_at(B, k);
 
-        gemm(alpha, a.A21, b.B1, one, b.B2);                  /* B2 += A21 B1 */
-        trmm(FLA_LOWER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
+        gemm(call, alpha, a.A21, b.B1, one, b.B2);                  /* B2 += A21 B1 */
+        trmm(call, FLA_LOWER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
     }
 }
 
-static void downward(FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static void downward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
         const RowPartition b = row_partition_at(B, k);
 
-        gemm(alpha, a.A01, b.B1, one, b.B0);                  /* B0 += A01 B1 */
-        trmm(FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
+        gemm(call, alpha, a.A01, b.B1, one, b.B0);                  /* B0 += A01 B1 */
+        trmm(call, FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
     }
 }
 
-void trmm(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+void trmm(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
-    sweep(&(Sweeps){&trmm_kernel, upward, downward}, uplo, diag, alpha, A, B);
+    sweep(call, &(Sweeps){&trmm_kernel, upward, downward}, uplo, diag, alpha, A, B);
 }
 
-static void multiply_by_triangle(const Problem *problem)
+static void multiply_by_triangle(Call *call, const Problem *problem)
 {
     const Arguments *given = &problem->arguments;
 
-    trmm(given->uplo, given->diag, given->alpha, problem->operands[0], problem->operands[1]);
+    trmm(call, given->uplo, given->diag, given->alpha, problem->operands[0], problem->operands[1]);
 }
 
-static const LeftAlgorithm product = {.run = multiply_by_triangle, .kernel = &trmm_kernel};
+static const Operation product = {OPERANDS(READ, READ_WRITE), update_multiplications,
+                                  multiply_by_triangle, &trmm_kernel, .takes_panels = suits_panels};
 
 FLATTENED FLA_Error FLA_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                              FLA_Obj alpha, FLA_Obj A, FLA_Obj B)

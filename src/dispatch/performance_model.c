@@ -1,5 +1,6 @@
 #include "dispatch/performance_model.h"
 
+#include "base/settings.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -36,7 +37,7 @@ static struct {
 
 static bool are_alike(Work a, Work b)
 {
-    return a.algorithm == b.algorithm && a.type == b.type && a.threads == b.threads &&
+    return a.operation == b.operation && a.type == b.type && a.threads == b.threads &&
            ilogb(a.flops) == ilogb(b.flops) && ilogb(a.bytes) == ilogb(b.bytes);
 }
 
@@ -132,10 +133,17 @@ void record_time(Work work, Place place, double seconds)
     unlock_scheduler();
 }
 
-void forget_times(void)
+static void forget_times(void)
 {
     lock_scheduler();
     known.met = 0;
     known.cpu_seconds = 0;
     unlock_scheduler();
+}
+
+__attribute__((constructor)) static void prepare_for_reset(void)
+{
+    static ResetHook hook = {forget_times, NULL};
+
+    add_reset_hook(&hook);
 }

@@ -13,7 +13,7 @@ typedef enum Place {
 
 /* Problems are of one kind if their flops and bytes round to the same powers of two. */
 typedef struct Work {
-    void (*algorithm)(void); /* only compared */
+    const void *operation; /* only compared */
     FLA_Datatype type;
     unsigned threads;
     double flops, bytes;
@@ -27,6 +27,5 @@ typedef struct Prediction {
 /* These take the lock themselves. `guess` is for a kind that has not been met. */
 Prediction predict(Work work, Place guess);
 void record_time(Work work, Place place, double seconds);
-void forget_times(void);
 
 #endif

@@ -5,7 +5,6 @@
 #include "dispatch/performance_model.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
-#include "supermatrix/exec/options.h"
 #include "supermatrix/sched/scheduler.h"
 
 /* Until a problem has been timed: below either of these, a GPU is not worth starting. */
@@ -66,12 +65,12 @@ static Size size_of(const Problem *problem)
                  .type = type,
                  .element_bytes = type_size(type)};
 
-    for (unsigned k = 0; k < problem->count; k++) {
+    for (unsigned k = 0; k < problem->operation->operands; k++) {
         const FLA_Obj A = problem->operands[k];
         const double bytes = product_of(scalar_rows(A), scalar_columns(A), size.element_bytes);
 
         size.bytes += bytes;
-        size.used_bytes += k == 0 && problem->families ? bytes / 2 : bytes;
+        size.used_bytes += k == 0 && problem->operation->steps[0] ? bytes / 2 : bytes;
         size.order = max_dim(size.order, side_of_square(scalar_rows(A), scalar_columns(A)));
         size.leaf =
             max_dim(size.leaf, side_of_square(leaf_extent(A, ROWS), leaf_extent(A, COLUMNS)));
@@ -79,7 +78,7 @@ static Size size_of(const Problem *problem)
             continue;
         size.resident_order = max_dim(
             size.resident_order, side_of_square(A.base->extent[ROWS], A.base->extent[COLUMNS]));
-        if (!problem->writes_all && k + 1 < problem->count)
+        if (problem->operation->access[k] == READ)
             size.resident_bytes += bytes;
     }
     return size;
@@ -88,6 +87,12 @@ static Size size_of(const Problem *problem)
 static dim_t clamped(dim_t size, dim_t multiple, dim_t smallest, dim_t largest)
 {
     return min_dim(max_dim((size + multiple / 2) / multiple * multiple, smallest), largest);
+}
+
+static Plan graph_plan(bool uses_devices, dim_t block_size)
+{
+    return (Plan){{.executor = &graph_executor, .status = status_ok, .uses_devices = uses_devices},
+                  .block_size = block_size};
 }
 
 /* Larger blocks run faster, but there must be enough of them to keep every thread busy. */
@@ -104,14 +109,15 @@ static dim_t cpu_block_size(Size size)
 /* Panels of right-hand sides wait for nothing, but each thread reads the whole triangle. */
 static Plan blocks_for_cores(const Problem *problem, Size size)
 {
-    const FLA_Obj output = problem->operands[problem->count - 1];
+    const Operation *operation = problem->operation;
+    const FLA_Obj output = problem->operands[operation->operands - 1];
     const dim_t threads = FLASH_Queue_get_num_threads();
     const dim_t sides = scalar_columns(output);
     const dim_t share = divide_up(sides, threads);
-    Plan plan = {ROUTE_CPU, cpu_block_size(size), .status = status_ok};
+    Plan plan = graph_plan(false, cpu_block_size(size));
 
-    if (problem->takes_panels && scalar_rows(output) <= TALLEST_PANEL &&
-        sides >= threads * NARROWEST_PANEL) {
+    if (operation->takes_panels && operation->takes_panels(problem->operands) &&
+        scalar_rows(output) <= TALLEST_PANEL && sides >= threads * NARROWEST_PANEL) {
         const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;
 
         plan.block_size = scalar_rows(output);
@@ -120,7 +126,7 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
 
     const dim_t side = divide_up(scalar_rows(output), plan.block_size);
 
-    if (problem->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
+    if (operation->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
         plan.workspace_side = 3 * side / 4;
     return plan;
 }
@@ -151,7 +157,7 @@ static Plan blocks_for_devices(Size size)
     const Selection devices = copy_selection(size.type);
     const size_t caches = devices.total_cache;
     const dim_t streamed = block_size_within(devices.smallest_cache / BLOCKS_IN_FULL_CACHE, size);
-    Plan plan = {ROUTE_DEVICES, device_block_size(size), .status = status_ok};
+    Plan plan = graph_plan(true, device_block_size(size));
 
     if (caches == 0 || size.used_bytes <= (double)caches)
         return plan;
@@ -160,7 +166,7 @@ static Plan blocks_for_devices(Size size)
             min_dim(plan.block_size, max_dim(streamed / 128 * 128, SMALLEST_DEVICE_BLOCK));
     plan.group_side =
         max_dim(side_of_square(caches / size.element_bytes / 2, 1) / plan.block_size, 1);
-    plan.choices = OUT_OF_CORE;
+    plan.variants.is_out_of_core = true;
     return plan;
 }
 
@@ -193,7 +199,7 @@ static bool devices_suffice(Size size)
 
 static Work work_of(const Problem *problem, Size size)
 {
-    return (Work){(void (*)(void))problem->algorithm, problem->operands[0].base->datatype,
+    return (Work){problem->operation, problem->operands[0].base->datatype,
                   FLASH_Queue_get_num_threads(), size.flops, size.bytes};
 }
 
@@ -216,67 +222,62 @@ static Plan plan_by_model(const Problem *problem, Size size)
 
     if (prediction.place != ON_CORES)
         plan = prediction.place == ON_DEVICES ? blocks_for_devices(size)
-                                              : (Plan){ROUTE_DEVICES, LARGEST_CPU_BLOCK, status_ok,
-                                                       .cpu_share = prediction.cpu_share};
+                                              : graph_plan(true, LARGEST_CPU_BLOCK);
+    plan.call.cpu_share = prediction.place == ON_BOTH ? prediction.cpu_share : 0;
     plan.is_timed = true;
     return plan;
 }
 
 void note_time(const Problem *problem, const Plan *plan, double seconds)
 {
-    const Place off_cores = plan->cpu_share > 0 ? ON_BOTH : ON_DEVICES;
+    const Place off_cores = plan->call.cpu_share > 0 ? ON_BOTH : ON_DEVICES;
 
-    record_time(work_of(problem, size_of(problem)), plan->route == ROUTE_CPU ? ON_CORES : off_cores,
+    record_time(work_of(problem, size_of(problem)), plan->call.uses_devices ? off_cores : ON_CORES,
                 seconds);
 }
 
-/* A device that cannot factor a triangle leaves only the diagonal blocks to the host. */
-static Plan plan_in_place(const Problem *problem, Location where, dim_t chosen, bool needs_blocks)
+static Plan stream_plan(const Backend *backend, int device, dim_t block_size)
 {
-    const bool is_factorization = problem->count == 1 && problem->families;
-    Plan plan = {ROUTE_STREAM, chosen, status_ok, where.backend, .device = where.device};
+    return (Plan){
+        {.executor = &stream_executor, .status = status_ok, .stream = {backend, .device = device}},
+        .block_size = block_size};
+}
+
+/* A device that cannot factor a triangle leaves only the diagonal blocks to the host. */
+static Plan plan_in_place(const Operation *operation, Location where, dim_t chosen,
+                          bool needs_blocks)
+{
+    const bool is_factorization = operation->operands == 1 && operation->steps[0];
 
     if (!chosen && is_factorization && !trinv_kernel.runs_on(where.backend->routines))
-        plan.block_size = SMALLEST_DEVICE_BLOCK;
-    else if (!chosen && needs_blocks)
-        plan.block_size = LARGEST_DEVICE_BLOCK;
-    return plan;
+        return stream_plan(where.backend, where.device, SMALLEST_DEVICE_BLOCK);
+    return stream_plan(where.backend, where.device,
+                       !chosen && needs_blocks ? LARGEST_DEVICE_BLOCK : chosen);
 }
 
 /* `chosen` is the block size that the program wants for flat operands, or 0. */
-static Plan route_for(Entry entry, const Problem *problem, dim_t chosen, bool needs_blocks)
+static Plan plan_on_host(Entry entry, const Problem *problem, dim_t chosen, bool needs_blocks)
 {
-    const FLA_Obj output = problem->operands[problem->count - 1];
-
-    if (entry == EXTERNAL)
-        return (Plan){ROUTE_PLAIN, .status = status_ok};
-    if (entry == EXTERNAL_GPU) {
-        Plan plan = {.route = ROUTE_STREAM, .device = CURRENT_DEVICE};
-
-        plan.status = backend_alone(KIND_CUDA, &plan.backend);
-        return plan;
-    }
-    if (is_on_device(output))
-        return plan_in_place(problem, output.base->location, chosen, needs_blocks);
+    const Operation *operation = problem->operation;
+    Plan plan = inline_plan();
 
     /* LAPACK calls back through the drop-in, and workers may be kept out until it has left. */
     if (inside_task() || openblas_is_entered())
-        return (Plan){ROUTE_INLINE, .status = status_ok};
+        return plan;
     if (!FLASH_Queue_get_enabled()) {
-        const dim_t block_size = chosen ? chosen : LARGEST_CPU_BLOCK;
-
-        return (Plan){ROUTE_INLINE, needs_blocks ? block_size : 0, .status = status_ok};
+        if (needs_blocks)
+            plan.block_size = chosen ? chosen : LARGEST_CPU_BLOCK;
+        return plan;
     }
 
     const DeviceChoice devices = backends_are_abandoned() ? DEVICES_NONE : preferred_devices();
     const bool is_ours_to_block = entry == FLAT && !chosen;
-    const double flops = flops_of(problem->operands[0].base->datatype, problem->multiplications);
+    const Size size = size_of(problem);
 
     if (is_ours_to_block && !needs_blocks && devices != DEVICES_NAMED &&
-        (flops < fewest_flops_for_tasks || problem->is_one_chain))
-        return (Plan){ROUTE_INLINE, .status = status_ok};
-
-    const Size size = size_of(problem);
+        (size.flops < fewest_flops_for_tasks ||
+         (operation->is_one_chain && operation->is_one_chain(problem->operands))))
+        return plan;
 
     /* What the program has arranged itself, a variant or residency, is left as it is. */
     if (devices == DEVICES_AUTO && is_ours_to_block && !needs_blocks && !size.resident_order &&
@@ -284,34 +285,41 @@ static Plan route_for(Entry entry, const Problem *problem, dim_t chosen, bool ne
         return plan_by_model(problem, size);
     if (devices == DEVICES_NAMED ||
         (devices == DEVICES_AUTO && devices_pay(size, chosen ? chosen : size.leaf))) {
-        const Status status = start_devices();
-
-        if (is_ok(status) && (devices == DEVICES_NAMED || devices_suffice(size)))
-            return is_ours_to_block ? blocks_for_devices(size)
-                                    : (Plan){ROUTE_DEVICES, chosen, .status = status};
+        plan.call.status = start_devices();
+        if (is_ok(plan.call.status) && (devices == DEVICES_NAMED || devices_suffice(size)))
+            return is_ours_to_block ? blocks_for_devices(size) : graph_plan(true, chosen);
         if (devices == DEVICES_NAMED)
-            return (Plan){ROUTE_INLINE, .status = status};
+            return plan;
     }
     if (is_ours_to_block && !needs_blocks)
         return blocks_for_cores(problem, size);
-    return (Plan){ROUTE_CPU, is_ours_to_block ? cpu_block_size(size) : chosen, .status = status_ok};
+    return graph_plan(false, is_ours_to_block ? cpu_block_size(size) : chosen);
 }
 
 Plan plan_for(Entry entry, const Problem *problem)
 {
-    const Choices choices = current_choices();
+    const FLA_Obj output = problem->operands[problem->operation->operands - 1];
     const dim_t chosen = entry == FLAT ? FLASH_Queue_get_block_size() : 0;
-    const bool has_variant = entry == FLAT && (choices & problem->families) != 0;
-    Plan plan = route_for(entry, problem, chosen, has_variant);
+    const bool has_variant = entry == FLAT && has_chosen_variant(problem->operation);
+    Plan plan = inline_plan();
 
+    if (entry == EXTERNAL) {
+        plan.call.is_external = true;
+    } else if (entry == EXTERNAL_GPU) {
+        plan = stream_plan(NULL, CURRENT_DEVICE, 0);
+        plan.call.status = backend_alone(KIND_CUDA, &plan.call.stream.backend);
+    } else if (is_on_device(output)) {
+        plan = plan_in_place(problem->operation, output.base->location, chosen, has_variant);
+    } else {
+        plan = plan_on_host(entry, problem, chosen, has_variant);
+    }
     if (has_variant && !chosen) {
         const dim_t order = scalar_rows(problem->operands[0]);
 
         plan.block_size = min_dim(plan.block_size, max_dim(order / FEWEST_BLOCKS_FOR_VARIANT, 1));
     }
-    plan.choices |= choices;
-    if (plan.route == ROUTE_DEVICES &&
-        devices_can_run(&trinv_kernel, problem->operands[0].base->datatype))
-        plan.choices |= FOR_DEVICES;
+    copy_choices(&plan.variants);
+    plan.variants.is_for_devices =
+        plan.call.uses_devices && devices_can_run(&trinv_kernel, output.base->datatype);
     return plan;
 }

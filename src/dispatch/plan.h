@@ -3,22 +3,23 @@
 #define TRIFLAME_DISPATCH_PLAN_H
 
 #include "dispatch/dispatch.h"
-#include "supermatrix/graph/region.h"
 #include "supermatrix/sched/cost_model.h"
 
 typedef struct Plan {
-    Route route;
-    dim_t block_size;       /* to lay over flat operands; 0 leaves the operands as they are */
-    Status status;          /* an error if devices that the user named are missing */
-    const Backend *backend; /* for ROUTE_STREAM, as is the device */
-    int device;
-    Choices choices;
+    Call call; /* its executor and that one's settings; an error if named devices are missing */
+    Variants variants;
+    dim_t block_size;  /* to lay over flat operands; 0 leaves the operands as they are */
     dim_t group_side;  /* in blocks, if those are gathered into a second level */
     dim_t panel_width; /* if not 0, blocks have all the rows, and the first operand is one block */
     dim_t workspace_side; /* in blocks */
-    double cpu_share;     /* see Operation */
     bool is_timed;
 } Plan;
+
+/* The calling thread does all the work, on the operands as they are. */
+static inline Plan inline_plan(void)
+{
+    return (Plan){.call = {.executor = &inline_executor, .status = status_ok}};
+}
 
 Plan plan_for(Entry entry, const Problem *problem);
 

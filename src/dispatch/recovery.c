@@ -2,52 +2,80 @@
 
 #include "base/elements.h"
 #include "base/memory.h"
-#include "supermatrix/graph/region.h"
+#include "dispatch/operation.h"
 
 enum {
     PANEL_BYTES = 4 << 20
 };
 
-/* Each panel has only the rows that the band reaches, so the rest of the copy takes no memory. */
-static FLA_Error copy_by_panels(const char *function, Band band, Tile from, Tile to)
-{
-    const FLA_Obj whole[] = {object_over(from, &(Base){0}), object_over(to, &(Base){0})};
-    const dim_t width = divide_up(PANEL_BYTES, from.m * type_size(from.type));
-    Operation operation = {.function = function,
-                           .route = width < from.n ? ROUTE_CPU : ROUTE_INLINE,
-                           .status = status_ok};
+/* Some columns of the output, with only the rows that the band reaches, and their copy. */
+typedef struct Panel {
+    dim_t top, left;
+    Tile copy; /* it follows that of the panel before */
+} Panel;
 
-    operation_begin(&operation, whole, 2);
-    for (dim_t j = 0; j < from.n; j += width) {
-        const dim_t n = min_dim(width, from.n - j);
-        const dim_t first = rows_in_band(band, j, 0, from.m).first;
-        const dim_t end = rows_in_band(band, j + n - 1, 0, from.m).end;
-
-        if (first < end)
-            submit(&copy_kernel, (Arguments){.beta = zero},
-                   (FLA_Obj[]){part(whole[0], first, j, end - first, n),
-                               part(whole[1], first, j, end - first, n)});
-    }
-    return operation_end(&operation);
-}
-
-Tile save_output(Check *check, const DropInCall *call)
+/* Moves on from a panel, or from one of zeros to the first. False when none is left. */
+static bool next_panel(const DropInCall *call, void *memory, Panel *panel)
 {
     const Tile output = call->output;
-    const Tile saved =
-        allocate_streamed_tile(check, output.type, output.m, output.n, "a copy of the output");
+    const size_t offset = panel->copy.n > 0 ? panel->copy.offset + tile_bytes(panel->copy) : 0;
+    const dim_t left = panel->left + panel->copy.n;
+    const dim_t n =
+        min_dim(divide_up(PANEL_BYTES, output.m * type_size(output.type)), output.n - left);
+    const dim_t end = rows_in_band(call->band, left + n - 1, 0, output.m).end;
+    const dim_t top = min_dim(rows_in_band(call->band, left, 0, output.m).first, end);
 
-    if (!failed(check))
-        keep(check, copy_by_panels(check->function, call->band, output, saved));
-    if (!failed(check))
-        return saved;
-    free(saved.memory);
-    return (Tile){0};
+    *panel = (Panel){top, left, tile_packed(output.type, end - top, n, memory)};
+    panel->copy.offset = offset;
+    return n > 0;
 }
 
-void restore_on_error(FLA_Error status, Tile saved, const DropInCall *call)
+static Tile original_of(const DropInCall *call, Panel panel)
 {
-    if (saved.memory && status < FLA_SUCCESS)
-        tile_copy(call->band, saved, call->output);
+    return tile_part(call->output, panel.top, panel.left, panel.copy.m, panel.copy.n);
+}
+
+static FLA_Error copy_panels(const char *function, const DropInCall *drop_in, Tile memory)
+{
+    const FLA_Obj whole[] = {object_over(drop_in->output, &(Base){0}),
+                             object_over(memory, &(Base){0})};
+    Call call = {function, tile_bytes(memory) > PANEL_BYTES ? &graph_executor : &inline_executor,
+                 .status = status_ok};
+
+    begin_call(&call, (Operands){2, whole, copy_kernel.access});
+    for (Panel panel = {0}; next_panel(drop_in, memory.memory, &panel);) {
+        if (panel.copy.m > 0)
+            submit(&call, &copy_kernel, (Arguments){.beta = zero},
+                   (FLA_Obj[]){part(whole[0], panel.top, panel.left, panel.copy.m, panel.copy.n),
+                               object_over(panel.copy, &(Base){0})});
+    }
+    return end_call(&call);
+}
+
+void *save_output(Check *check, const DropInCall *call)
+{
+    const FLA_Datatype type = call->output.type;
+    dim_t count = 0;
+
+    for (Panel panel = {0}; next_panel(call, NULL, &panel);)
+        count += panel.copy.m * panel.copy.n;
+
+    const Tile saved = allocate_tile(check, type, count, 1, "a copy of the output");
+
+    if (!failed(check)) {
+        prefer_huge_pages(saved.memory, tile_bytes(saved));
+        keep(check, copy_panels(check->function, call, saved));
+    }
+    if (!failed(check))
+        return saved.memory;
     free(saved.memory);
+    return NULL;
+}
+
+void restore_on_error(FLA_Error status, void *saved, const DropInCall *call)
+{
+    for (Panel panel = {0}; saved && status < FLA_SUCCESS && next_panel(call, saved, &panel);)
+        tile_copy(band_from(call->band, panel.top, panel.left), panel.copy,
+                  original_of(call, panel));
+    free(saved);
 }

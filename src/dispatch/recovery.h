@@ -5,10 +5,10 @@
 #include "base/check.h"
 #include "base/drop_in.h"
 
-/* Copies it on all the cores, or fails the check. */
-Tile save_output(Check *check, const DropInCall *call);
+/* Copies it on all the cores, or fails the check and returns NULL. */
+void *save_output(Check *check, const DropInCall *call);
 
 /* Puts the copy back if the status is an error, and frees it. */
-void restore_on_error(FLA_Error status, Tile saved, const DropInCall *call);
+void restore_on_error(FLA_Error status, void *saved, const DropInCall *call);
 
 #endif

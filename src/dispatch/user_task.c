@@ -1,6 +1,7 @@
 /* The front door for a task of a program's own kernel. */
+#include "base/settings.h"
 #include "dispatch/plan.h"
-#include "supermatrix/exec/options.h"
+#include "supermatrix/graph/region.h"
 #include "supermatrix/graph/user_kernel.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -42,25 +43,31 @@ static void check_blocks(Check *check, const Kernel *kernel, const FLA_Obj block
     }
 }
 
-static Plan plan_task(const UserCall *call, const FLA_Obj leaves[])
+/* The executor and its settings. */
+static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], double flops)
 {
-    const unsigned count = call->kernel->kernel.operands;
+    const Call *outer = call_of_running_variant();
 
     if (inside_task() || !FLASH_Queue_get_enabled())
-        return (Plan){ROUTE_INLINE, .status = status_ok};
-    if (!call->kernel->on_cuda)
-        return (Plan){ROUTE_CPU, .status = status_ok};
+        return inline_plan().call;
 
     /* One task seldom pays for a GPU, but among others there it saves its blocks the trip home. */
-    if (region_uses_devices() && preferred_devices() != DEVICES_NONE)
-        return (Plan){ROUTE_DEVICES, .status = status_ok};
+    const bool is_among_others = (region_uses_devices() || (outer && outer->uses_devices)) &&
+                                 preferred_devices() != DEVICES_NONE;
+
+    if (!kernel->on_cuda || is_among_others)
+        return (Call){.executor = &graph_executor,
+                      .status = status_ok,
+                      .uses_devices = kernel->on_cuda != NULL};
 
     /* As many blocks as a problem holds give the size well enough. */
-    Problem problem = {.count = (unsigned)min_dim(count, MAX_OPERANDS)};
+    const Operation operation = {(unsigned)min_dim(kernel->kernel.operands, MAX_OPERANDS),
+                                 .access = kernel->access};
+    Problem problem = {&operation,
+                       .multiplications = flops / flops_of(FLA_Obj_datatype(leaves[0]), 1)};
 
-    memcpy(problem.operands, leaves, problem.count * sizeof leaves[0]);
-    problem.multiplications = call->flops / flops_of(FLA_Obj_datatype(problem.operands[0]), 1);
-    return plan_for(HIERARCHICAL, &problem);
+    memcpy(problem.operands, leaves, operation.operands * sizeof leaves[0]);
+    return plan_for(HIERARCHICAL, &problem).call;
 }
 
 FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const void *arguments,
@@ -82,16 +89,12 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
     if (failed(&check))
         return check.error;
 
-    UserCall call = {kernel, bytes > 0 ? arguments : NULL, bytes, .flops = flops};
-    const Plan plan = plan_task(&call, leaves);
-    Operation operation = {.function = __func__,
-                           .route = plan.route,
-                           .joins_region = true,
-                           .access = kernel->access,
-                           .status = plan.status};
+    Call call = plan_task(kernel, leaves, flops);
 
-    operation_begin(&operation, leaves, kernel->kernel.operands);
-    call.claims = region_claims();
-    submit(&kernel->kernel, (Arguments){.user = &call}, leaves);
-    return operation_end(&operation);
+    call.function = __func__;
+    call.joins_region = true;
+    begin_call(&call, (Operands){kernel->kernel.operands, leaves, kernel->access});
+    submit_kernel(&call, &(KernelCall){&kernel->kernel, leaves, bytes > 0 ? arguments : NULL, bytes,
+                                       everything, .flops = flops});
+    return end_call(&call);
 }

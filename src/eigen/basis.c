@@ -111,7 +111,7 @@ void basis_deliver(Basis *basis, FLA_Obj X)
 
     copy_scaled(basis->space, basis->equilibration.forward,
                 tile_columns(ritz_vectors(basis), 0, vectors.n), vectors);
-    AT_SITE(basis->space, scale, everything, real_scalar(sqrt(basis->B.scale)), vectors);
+    space_scale(basis->space, sqrt(basis->B.scale), vectors);
     space_get(basis->space, vectors, X);
 }
 
@@ -216,7 +216,7 @@ static void randomize(Basis *basis, dim_t first, dim_t count)
     const Tile columns = tile_columns(basis->array, first, count);
     const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
 
-    AT_SITE(basis->space, multivector->noise, basis->seed, basis->random_columns, noise);
+    space_run(basis->space, &noise_kernel, &(Noise){basis->seed, basis->random_columns}, &noise);
     if (scaling.matrix)
         copy_scaled(basis->space, scaling, noise, columns);
     basis->random_columns += count;
@@ -227,8 +227,9 @@ static bool solve_densely(Basis *basis)
 {
     const Tile whole = tile_columns(basis->array, 0, basis->array.m);
 
-    AT_SITE(basis->space, fill, everything, zero, whole);
-    AT_SITE(basis->space, fill, main_diagonal, one, whole);
+    space_scale(basis->space, 0, whole);
+    space_run(basis->space, &triangularize_kernel,
+              &(Arguments){.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_UNIT_DIAG}, &whole);
     measure(basis, 0, 0, whole.n);
     basis->origin = FROM_DENSE_SOLVE;
     return extract(basis, step_from(basis, 0, basis->m));
@@ -356,8 +357,8 @@ void basis_invert(Basis *basis, Preconditioner *T)
 {
     const dim_t m = basis->m;
 
-    AT_SITE(basis->space, copy, everything, tile_columns(basis->array, pair_of(basis, m, m), m),
-            ritz_vectors(basis));
+    space_copy(basis->space, tile_columns(basis->array, pair_of(basis, m, m), m),
+               ritz_vectors(basis));
     precondition(T, basis->staging, ritz_vectors(basis));
 
     const dim_t kept = admit(basis, m, 0, m);

@@ -128,7 +128,7 @@ static void solve_beside_factor(const Factor *factor, Tile W, Tile work)
     const FLA_Obj L = space_object(space, factor->mirror, &bases[0]);
     const FLA_Obj X = space_object(space, work, &bases[1]);
 
-    AT_SITE(space, multivector->scatter, factor->places, W, work);
+    space_run(space, &permute_kernel, &(bool){false}, (Tile[]){factor->places, W, work});
     if (failed(space.check))
         return;
     if (factor->is_dense) {
@@ -139,7 +139,7 @@ static void solve_beside_factor(const Factor *factor, Tile W, Tile work)
             keep(space.check, FLA_Tbsv(lower, FLA_CONJ_TRANSPOSE, FLA_NONUNIT_DIAG, L, X));
     }
     equilibrate_columns(space, work); /* an overflow is refused with the inner products */
-    AT_SITE(space, multivector->gather, factor->places, work, W);
+    space_run(space, &permute_kernel, &(bool){true}, (Tile[]){factor->places, work, W});
 }
 
 void factor_solve(Factor *factor, Staging staging, Tile W)
@@ -160,11 +160,11 @@ void factor_solve(Factor *factor, Staging staging, Tile W)
     const Tile both = allocate_tile(check, W.type, W.m, 2 * W.n, "a block of vectors");
     const Tile copy = tile_columns(both, 0, W.n);
 
-    AT_SITE(staging.space, copy, everything, W, staged);
+    space_copy(staging.space, W, staged);
     space_get(staging.space, staged, object_over(copy, &(Base){0}));
     solve_beside_factor(factor, copy, tile_columns(both, W.n, W.n));
     space_put(staging.space, object_over(copy, &(Base){0}), staged);
-    AT_SITE(staging.space, copy, everything, staged, W);
+    space_copy(staging.space, staged, W);
     free(both.memory);
 }
 

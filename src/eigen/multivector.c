@@ -4,8 +4,7 @@
 #include "base/memory.h"
 #include "base/rounding.h"
 #include "base/storage.h"
-#include "kernels/multivector.h"
-#include "supermatrix/graph/region.h"
+#include "dispatch/operation.h"
 #include "supermatrix/sched/scheduler.h"
 
 enum {
@@ -31,18 +30,18 @@ static void submit_blocks(Check *check, const Kernel *kernel, Arguments argument
     const unsigned count = kernel->operands;
     const FLA_Obj output = operands[count - 1];
     const bool is_shared = rows(output) > 1 && !inside_task() && FLASH_Queue_get_enabled();
-    Operation operation = {check->function, is_shared ? ROUTE_CPU : ROUTE_INLINE,
-                           .status = status_ok};
+    Call call = {check->function, is_shared ? &graph_executor : &inline_executor,
+                 .status = status_ok};
     FLA_Obj leaves[MAX_OPERANDS];
 
-    operation_begin(&operation, operands, count);
+    begin_call(&call, (Operands){count, operands, kernel->access});
     for (dim_t i = 0; i < rows(output); i++) {
         for (unsigned k = 0; k < count; k++)
             leaves[k] = is_leaf(operands[k]) ? operands[k] : block_at(operands[k], i, 0);
         arguments.first_row = i * block_size_at(output, 1, ROWS);
-        submit(kernel, arguments, leaves);
+        submit(&call, kernel, arguments, leaves);
     }
-    check->error = operation_end(&operation);
+    check->error = end_call(&call);
 }
 
 static void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments,
@@ -66,7 +65,6 @@ static void run_pass(MemorySpace space, const Kernel *kernel, Arguments argument
                      const Share shares[])
 {
     Tile tiles[MAX_OPERANDS];
-    Errand errand;
 
     if (!is_device(space)) {
         run_as_tasks(space.check, kernel, arguments, shares);
@@ -74,8 +72,7 @@ static void run_pass(MemorySpace space, const Kernel *kernel, Arguments argument
     }
     for (unsigned k = 0; k < kernel->operands; k++)
         tiles[k] = shares[k].tile;
-    if (errand_begin(&errand, space))
-        errand_end(&errand, kernel->run(&errand.context, &arguments, tiles));
+    space_run(space, kernel, &arguments, tiles);
 }
 
 void sparse_product(MemorySpace space, double alpha, Tile A, Tile X, Tile Y)
@@ -164,14 +161,13 @@ static bool measure_columns(MemorySpace space, Tile X, bool equilibrates)
     const Tile found = space_allocate(space, FLA_DOUBLE, 1, X.n, "the sizes of vectors");
     const Tile sizes = allocate_tile(space.check, FLA_DOUBLE, 1, X.n, "the sizes of vectors");
 
-    AT_SITE(space, multivector->largest_parts, X, found);
+    space_run(space, &largest_parts_kernel, NULL, (Tile[]){X, found});
     space_get(space, found, object_over(sizes, &(Base){0}));
 
     const bool is_finite = !failed(space.check) && isfinite(largest_part(sizes));
 
     for (dim_t j = 0; j < X.n && is_finite && equilibrates; j++)
-        AT_SITE(space, scale, everything,
-                real_scalar(unit_scale(X.type, tile_get(sizes, 0, j).real)), tile_columns(X, j, 1));
+        space_scale(space, unit_scale(X.type, tile_get(sizes, 0, j).real), tile_columns(X, j, 1));
     space_free(space, found);
     free(sizes.memory);
     return is_finite;

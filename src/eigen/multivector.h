@@ -9,7 +9,7 @@
 #define TRIFLAME_EIGEN_MULTIVECTOR_H
 
 #include "base/columns.h"
-#include "kernels/multivector_routines.h"
+#include "kernels/multivector.h"
 #include "supermatrix/exec/memory_space.h"
 
 /* Y := alpha A X, where A is the site's mirror of a sparse matrix. */

@@ -239,7 +239,7 @@ void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y)
         copy_scaled(staging.space, M->scaling, tile_columns(X, j, count),
                     tile_columns(staging.in, 0, count));
         call_back(M->name, M->given, staging, count);
-        AT_SITE(staging.space, scale, everything, real_scalar(M->scale), out);
+        space_scale(staging.space, M->scale, out);
         copy_scaled(staging.space, M->scaling, out, tile_columns(Y, j, count));
     }
 }

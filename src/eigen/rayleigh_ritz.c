@@ -2,6 +2,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/lapack.h"
+#include "backends/cpu/openblas.h"
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/leaves.h"
@@ -57,24 +58,33 @@ static Tile used(const RayleighRitz *ritz, Tile A)
     return leading(A, ritz->size, ritz->size);
 }
 
+/* Inside openblas_enter a kernel gets one thread, so that results do not depend on the threads. */
+static FLA_Error run_serially(Check *check, const Kernel *kernel, Arguments arguments,
+                              const Tile tiles[])
+{
+    openblas_enter();
+
+    const FLA_Error status = space_run(host_space(check), kernel, &arguments, tiles);
+
+    openblas_leave();
+    return status;
+}
+
 /* C := alpha A B + beta C. */
 static void multiply(Check *check, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
     if (tile_is_empty(A) || tile_is_empty(C))
         tile_scale(everything, beta, C);
-    else if (!failed(check))
-        check_status(check,
-                     run_on_cpu(tuned_routines(), &gemm_kernel,
-                                &(Arguments){.alpha = alpha, .beta = beta}, (Tile[]){A, B, C}));
+    else
+        run_serially(check, &gemm_kernel, (Arguments){.alpha = alpha, .beta = beta},
+                     (Tile[]){A, B, C});
 }
 
 /* B := inv(A) B. */
 static void divide(Check *check, FLA_Uplo uplo, Tile A, Tile B)
 {
-    const Arguments arguments = {.alpha = one, .uplo = uplo, .diag = FLA_NONUNIT_DIAG};
-
-    if (!failed(check))
-        check_status(check, run_on_cpu(tuned_routines(), &trsm_kernel, &arguments, (Tile[]){A, B}));
+    run_serially(check, &trsm_kernel,
+                 (Arguments){.alpha = one, .uplo = uplo, .diag = FLA_NONUNIT_DIAG}, (Tile[]){A, B});
 }
 
 static Tile as_coefficients(const RayleighRitz *ritz, Tile C)
@@ -156,12 +166,7 @@ static bool factor(Check *check, Tile A)
 {
     const Arguments lower = {.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_NONUNIT_DIAG};
 
-    if (failed(check))
-        return false;
-
-    const Status status = run_on_cpu(tuned_routines(), &chol_kernel, &lower, &A);
-
-    return status.code < 0 && check_status(check, status) == FLA_SUCCESS;
+    return run_serially(check, &chol_kernel, lower, &A) == FLA_SUCCESS;
 }
 
 /* By a factor, which takes a tenth of the time of the eigenvalues. */

@@ -28,7 +28,7 @@ void row_scaling_free(MemorySpace space, RowScaling D)
 void copy_scaled(MemorySpace space, RowScaling D, Tile X, Tile Y)
 {
     if (!D.matrix) {
-        AT_SITE(space, copy, everything, X, Y);
+        space_copy(space, X, Y);
         return;
     }
 

@@ -54,9 +54,9 @@ static bool has_band_update(const Routines *routines)
  * Y -= op(S) X, for the operands AB, X and Y. S is the strip of AB from row `shift` on, with as
  * many rows as Y, or as X if op transposes. It must hold some of the band.
  */
-static Status run_band_update(const KernelContext *context, const Arguments *arguments,
-                              const Tile tiles[])
+static Status run_band_update(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const bool flip = transposes(arguments->trans);
     const Tile beside_rows = tiles[flip ? 1 : 2];
     const Tile beside_columns = tiles[flip ? 2 : 1];
@@ -84,7 +84,7 @@ static Status run_band_update(const KernelContext *context, const Arguments *arg
 
 const Kernel band_update_kernel = {
     .name = "band update",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
     .runs_on = has_band_update,
     .run = run_band_update,
@@ -149,9 +149,10 @@ static bool has_band_solve(const Routines *routines)
 }
 
 /* X := inv(op(A)) X, for one diagonal block A. The operands are two blocks of AB, and X. */
-FLATTENED static Status run_band_solve(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_band_solve(const KernelContext *context, const void *given,
                                        const Tile tiles[])
 {
+    const Arguments *arguments = given;
     Packing packing = packing_begin(context);
     const Tile AB = diagonals_of(&packing, arguments, tiles[0], tiles[1]);
     const Tile X = tiles[2];
@@ -165,7 +166,7 @@ FLATTENED static Status run_band_solve(const KernelContext *context, const Argum
 
 const Kernel band_solve_kernel = {
     .name = "band solve",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
     .runs_on = has_band_solve,
     .run = run_band_solve,

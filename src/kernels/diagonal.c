@@ -13,8 +13,9 @@ static bool has_trinv(const Routines *routines)
 }
 
 /* It inverts a copy, which costs little beside the inverse of many such blocks. */
-static Status run(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     Packing packing = packing_begin(context);
     const Tile copy = scratch_tile(&packing, tiles[0].type, tiles[0].m, tiles[0].n);
 
@@ -28,7 +29,7 @@ static Status run(const KernelContext *context, const Arguments *arguments, cons
 
 const Kernel singularity_kernel = {
     .name = "singularity",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .has_pivots = true,
     .multiplications = multiplications,
     .runs_on = has_trinv,

@@ -6,15 +6,16 @@ static double element_count(const Tile tiles[])
     return (double)tiles[0].m * (double)tiles[0].n;
 }
 
-static Status run_scale(const KernelContext *context, const Arguments *arguments,
-                        const Tile tiles[])
+static Status run_scale(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return context->routines->scale(context->stream, everything, arguments->beta, tiles[0]);
 }
 
 const Kernel scale_kernel = {
     .name = "scale",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .scales_by_beta = true,
     .multiplications = element_count,
     .run = run_scale,
@@ -27,9 +28,10 @@ static Tile imaginary_parts(Tile A)
     return (Tile){A.memory, A.offset + type_size(real), A.m, A.n, 2 * A.rs, 2 * A.cs, real, false};
 }
 
-static Status run_scale_triangle(const KernelContext *context, const Arguments *arguments,
+static Status run_scale_triangle(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const Routines *routines = context->routines;
     const Status status = routines->scale(
         context->stream, triangle(arguments->uplo, arguments->diag), arguments->beta, tiles[0]);
@@ -41,16 +43,16 @@ static Status run_scale_triangle(const KernelContext *context, const Arguments *
 
 const Kernel scale_triangle_kernel = {
     .name = "scale",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .scales_by_beta = true,
     .writes_triangle = true,
     .multiplications = element_count,
     .run = run_scale_triangle,
 };
 
-static Status run_triangularize(const KernelContext *context, const Arguments *arguments,
-                                const Tile tiles[])
+static Status run_triangularize(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     BandUpdate *fill = context->routines->fill;
     const Status status =
         fill(context->stream, triangle(other_uplo(arguments->uplo), FLA_UNIT_DIAG), zero, tiles[0]);
@@ -62,12 +64,12 @@ static Status run_triangularize(const KernelContext *context, const Arguments *a
 
 const Kernel triangularize_kernel = {
     .name = "triangularize",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .multiplications = element_count,
     .run = run_triangularize,
 };
 
-static Status run_copy(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run_copy(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     (void)arguments;
     return context->routines->copy(context->stream, everything, tiles[0], tiles[1]);
@@ -75,7 +77,7 @@ static Status run_copy(const KernelContext *context, const Arguments *arguments,
 
 const Kernel copy_kernel = {
     .name = "copy",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = element_count,
     .run = run_copy,
@@ -86,8 +88,9 @@ static bool has_axpy(const Routines *routines)
     return routines->axpy != NULL;
 }
 
-static Status run_axpy(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run_axpy(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const bool flip = !is_column_major(tiles[1]) && is_column_major(tile_transposed(tiles[1]));
     Packing packing = packing_begin(context);
     const Tile A = matrix_input(&packing, everything, flip ? tile_transposed(tiles[0]) : tiles[0]);
@@ -100,7 +103,7 @@ static Status run_axpy(const KernelContext *context, const Arguments *arguments,
 
 const Kernel axpy_kernel = {
     .name = "axpy",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .multiplications = element_count,
     .runs_on = has_axpy,
     .run = run_axpy,

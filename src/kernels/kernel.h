@@ -9,9 +9,7 @@ enum {
     MAX_TASK_OPERANDS = FLASH_KERNEL_MAX_BLOCKS /* of any, a program's own included */
 };
 
-typedef struct UserCall UserCall;
-
-/* Everything but the tiles. A kernel ignores the fields that it has no use for. */
+/* The arguments of the BLAS and LAPACK kernels. Each ignores the fields that it has no use for. */
 typedef struct Arguments {
     Scalar alpha, beta;
     FLA_Uplo uplo;
@@ -20,8 +18,7 @@ typedef struct Arguments {
     FLA_Trans trans; /* for band storage, where a view cannot transpose */
     long shift;      /* the same: where the block lies, as each kernel defines it */
     dim_t bandwidth;
-    dim_t first_row;      /* of the output within the whole matrix, for reporting a pivot */
-    const UserCall *user; /* for a program's own kernel, and else NULL */
+    dim_t first_row; /* of the output within the whole matrix, for reporting a pivot */
 } Arguments;
 
 /* Where a call runs. */
@@ -29,6 +26,8 @@ typedef struct KernelContext {
     const Routines *routines;
     Stream *stream;
     int *pivot; /* host memory that holds FLA_SUCCESS until a pivot fails */
+    const struct Kernel *kernel;
+    const struct Task *task; /* NULL if the kernel is not called as one */
 } KernelContext;
 
 /* The loops of cpu/tiny.c. */
@@ -46,18 +45,27 @@ typedef enum TinyLoop {
     TINY_LOOPS
 } TinyLoop;
 
-/* A built-in kernel writes its last operand, and only reads the others. */
+#define READ       FLASH_ACCESS_READ
+#define WRITE      FLASH_ACCESS_WRITE
+#define READ_WRITE FLASH_ACCESS_READ_WRITE
+
+/* In the description of a kernel or an operation: its operands, by the access to each. */
+#define OPERANDS(...)                                                                              \
+    .operands = sizeof((FLASH_Access[]){__VA_ARGS__}) / sizeof(FLASH_Access),                      \
+    .access = ((const FLASH_Access[]){__VA_ARGS__})
+
 typedef struct Kernel {
     const char *name;
     unsigned operands;
-    bool scales_by_beta;  /* so that with beta = 0 it does not read its output */
-    bool writes_triangle; /* the one that uplo and diag name, and nothing else */
-    bool has_pivots;      /* so that it can fail on its numbers */
+    const FLASH_Access *access; /* to each operand */
+    bool scales_by_beta;        /* so that with beta = 0 it does not read its output */
+    bool writes_triangle;       /* the one that uplo and diag name, and nothing else */
+    bool has_pivots;            /* so that it can fail on its numbers */
+    bool needs_cuda;            /* to run on a device */
     TinyLoop tiny;
-    double (*multiplications)(const Tile tiles[]);
+    double (*multiplications)(const Tile tiles[]); /* NULL if each call gives its flops */
     bool (*runs_on)(const Routines *routines); /* NULL if it needs only what every back end has */
-    Status (*run)(const KernelContext *context, const Arguments *arguments, const Tile tiles[]);
-    const FLASH_Access *access; /* to each operand; NULL for a built-in kernel */
+    Status (*run)(const KernelContext *context, const void *arguments, const Tile tiles[]);
 } Kernel;
 
 extern const Kernel scale_kernel;          /* C := beta C */
@@ -79,30 +87,18 @@ extern const Kernel band_update_kernel;
 /* Whether the kernels of trsm and trmm would first have to copy A. */
 bool update_packs_triangle(Tile A, Tile B);
 
-static inline FLASH_Access operand_access(const Kernel *kernel, const Arguments *arguments,
-                                          unsigned k)
-{
-    if (kernel->access)
-        return kernel->access[k];
-    if (k + 1 < kernel->operands)
-        return FLASH_ACCESS_READ;
-    return kernel->scales_by_beta && !kernel->writes_triangle && is_zero(arguments->beta)
-               ? FLASH_ACCESS_WRITE
-               : FLASH_ACCESS_READ_WRITE;
-}
-
 static inline Triangle triangle_of(const Arguments *arguments, Tile A)
 {
     return (Triangle){A, arguments->uplo, arguments->diag};
 }
 
 /* The outcome of a finished call: its error, or else its failed pivot's row in the whole matrix. */
-static inline Status with_pivot(Status status, int pivot, const Arguments *arguments)
+static inline Status with_pivot(Status status, int pivot, dim_t first_row)
 {
     if (is_ok(status) && pivot < FLA_SUCCESS)
         return (Status){pivot, "its work on the device set an error"};
     if (is_ok(status) && pivot != FLA_SUCCESS)
-        status.code = (FLA_Error)arguments->first_row + pivot;
+        status.code = (FLA_Error)first_row + pivot;
     return status;
 }
 

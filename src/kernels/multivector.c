@@ -16,16 +16,18 @@ static double sparse_multiplications(const Tile tiles[])
     return (double)A->starts[A->m] / (double)A->m * area(tiles[2]);
 }
 
-static Status run_sparse_product(const KernelContext *context, const Arguments *arguments,
+static Status run_sparse_product(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return context->routines->multivector->sparse_product(
         context->stream, arguments->alpha.real, tiles[0], arguments->first_row, tiles[1], tiles[2]);
 }
 
 const Kernel sparse_product_kernel = {
     .name = "sparse product",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = sparse_multiplications,
     .run = run_sparse_product,
@@ -36,7 +38,7 @@ static double first_times_second(const Tile tiles[])
     return area(tiles[0]) * (double)tiles[1].n;
 }
 
-static Status run_inner_products(const KernelContext *context, const Arguments *arguments,
+static Status run_inner_products(const KernelContext *context, const void *arguments,
                                  const Tile tiles[])
 {
     (void)arguments;
@@ -46,7 +48,7 @@ static Status run_inner_products(const KernelContext *context, const Arguments *
 
 const Kernel inner_products_kernel = {
     .name = "inner products",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = first_times_second,
     .run = run_inner_products,
@@ -57,9 +59,9 @@ static double combine_multiplications(const Tile tiles[])
     return area(tiles[0]) * (double)tiles[1].m;
 }
 
-static Status run_combine(const KernelContext *context, const Arguments *arguments,
-                          const Tile tiles[])
+static Status run_combine(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const Tile C = tiles[0];
     const dim_t from = arguments->shift < 0 ? (dim_t)-arguments->shift : 0;
     const dim_t to = arguments->shift > 0 ? (dim_t)arguments->shift : 0;
@@ -70,7 +72,7 @@ static Status run_combine(const KernelContext *context, const Arguments *argumen
 
 const Kernel combine_kernel = {
     .name = "combine",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .multiplications = combine_multiplications,
     .run = run_combine,
 };
@@ -80,7 +82,7 @@ static double area_of_first(const Tile tiles[])
     return area(tiles[0]);
 }
 
-static Status run_residual_squares(const KernelContext *context, const Arguments *arguments,
+static Status run_residual_squares(const KernelContext *context, const void *arguments,
                                    const Tile tiles[])
 {
     (void)arguments;
@@ -90,7 +92,7 @@ static Status run_residual_squares(const KernelContext *context, const Arguments
 
 const Kernel residual_squares_kernel = {
     .name = "residual squares",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = area_of_first,
     .run = run_residual_squares,
@@ -101,9 +103,9 @@ static double area_of_last(const Tile tiles[])
     return area(tiles[2]);
 }
 
-static Status run_directions(const KernelContext *context, const Arguments *arguments,
-                             const Tile tiles[])
+static Status run_directions(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const Tile d = arguments->diag == FLA_NONUNIT_DIAG ? tiles[0] : (Tile){0};
 
     return context->routines->multivector->directions(context->stream, d, tiles[1], tiles[2],
@@ -112,7 +114,39 @@ static Status run_directions(const KernelContext *context, const Arguments *argu
 
 const Kernel directions_kernel = {
     .name = "directions",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .multiplications = area_of_last,
     .run = run_directions,
 };
+
+static Status run_largest_parts(const KernelContext *context, const void *arguments,
+                                const Tile tiles[])
+{
+    (void)arguments;
+    return context->routines->multivector->largest_parts(context->stream, tiles[0], tiles[1]);
+}
+
+const Kernel largest_parts_kernel = {"largest parts", OPERANDS(READ, WRITE),
+                                     .multiplications = area_of_first, .run = run_largest_parts};
+
+static Status run_noise(const KernelContext *context, const void *arguments, const Tile tiles[])
+{
+    const Noise *noise = arguments;
+
+    return context->routines->multivector->noise(context->stream, noise->seed, noise->first_column,
+                                                 tiles[0]);
+}
+
+const Kernel noise_kernel = {"noise", OPERANDS(WRITE), .multiplications = area_of_first,
+                             .run = run_noise};
+
+static Status run_permute(const KernelContext *context, const void *is_inverse, const Tile tiles[])
+{
+    const MultivectorRoutines *routines = context->routines->multivector;
+
+    return (*(const bool *)is_inverse ? routines->gather : routines->scatter)(
+        context->stream, tiles[0], tiles[1], tiles[2]);
+}
+
+const Kernel permute_kernel = {"permute", OPERANDS(READ, READ, WRITE),
+                               .multiplications = area_of_last, .run = run_permute};

@@ -21,4 +21,15 @@ extern const Kernel combine_kernel;
 /* (d, weights, pair), to the columns from `shift` on. With FLA_UNIT_DIAG, d is not used. */
 extern const Kernel directions_kernel;
 
+extern const Kernel largest_parts_kernel; /* (X, sizes) */
+extern const Kernel
+    permute_kernel; /* (places, from, to). Its argument is a bool: true to gather. */
+
+typedef struct Noise {
+    unsigned long seed;
+    dim_t first_column;
+} Noise;
+
+extern const Kernel noise_kernel; /* (X), with a Noise as its argument */
+
 #endif

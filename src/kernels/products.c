@@ -11,9 +11,10 @@ static bool has_gemm(const Routines *routines)
     return routines->gemm && routines->gemv;
 }
 
-FLATTENED static Status run_gemm(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_gemm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const Routines *routines = context->routines;
     const bool flip = prefers_transpose(tiles[2]); /* C' := alpha B' A' + beta C' */
     Packing packing = packing_begin(context);
@@ -33,7 +34,7 @@ FLATTENED static Status run_gemm(const KernelContext *context, const Arguments *
 
 const Kernel gemm_kernel = {
     .name = "gemm",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = gemm_multiplications,
     .runs_on = has_gemm,
@@ -51,9 +52,10 @@ static bool has_herk(const Routines *routines)
     return routines->herk != NULL;
 }
 
-FLATTENED static Status run_herk(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_herk(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const bool hermitian = arguments->symmetry == HERMITIAN && is_complex(tiles[0].type);
     Packing packing = packing_begin(context);
     Triangle C = triangle_of(arguments, tiles[1]);
@@ -75,7 +77,7 @@ FLATTENED static Status run_herk(const KernelContext *context, const Arguments *
 
 const Kernel herk_kernel = {
     .name = "herk",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .scales_by_beta = true,
     .writes_triangle = true,
     .multiplications = herk_multiplications,
@@ -89,9 +91,10 @@ static bool has_hemm(const Routines *routines)
     return routines->hemm != NULL;
 }
 
-FLATTENED static Status run_hemm(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_hemm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
     const bool flip = !is_column_major(tiles[2]) && prefers_transpose(tiles[2]);
     Packing packing = packing_begin(context);
     Triangle A = triangle_of(arguments, tiles[0]);
@@ -112,7 +115,7 @@ FLATTENED static Status run_hemm(const KernelContext *context, const Arguments *
 
 const Kernel hemm_kernel = {
     .name = "hemm",
-    .operands = 3,
+    OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = gemm_multiplications,
     .runs_on = has_hemm,

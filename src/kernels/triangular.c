@@ -51,15 +51,17 @@ static bool has_trsm(const Routines *routines)
     return routines->trsm && routines->trsv;
 }
 
-FLATTENED static Status run_trsm(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_trsm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return run_update(context, arguments, tiles, context->routines->trsm, context->routines->trsv);
 }
 
 const Kernel trsm_kernel = {
     .name = "trsm",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
     .runs_on = has_trsm,
     .run = run_trsm,
@@ -71,15 +73,17 @@ static bool has_trmm(const Routines *routines)
     return routines->trmm && routines->trmv;
 }
 
-FLATTENED static Status run_trmm(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_trmm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return run_update(context, arguments, tiles, context->routines->trmm, context->routines->trmv);
 }
 
 const Kernel trmm_kernel = {
     .name = "trmm",
-    .operands = 2,
+    OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
     .runs_on = has_trmm,
     .run = run_trmm,
@@ -116,15 +120,17 @@ static bool has_trinv(const Routines *routines)
     return routines->trinv != NULL;
 }
 
-FLATTENED static Status run_trinv(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_trinv(const KernelContext *context, const void *given,
                                   const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return run_factorization(context, arguments, tiles[0], context->routines->trinv, false);
 }
 
 const Kernel trinv_kernel = {
     .name = "trinv",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = factorization_multiplications,
@@ -138,15 +144,17 @@ static bool has_chol(const Routines *routines)
     return routines->chol != NULL;
 }
 
-FLATTENED static Status run_chol(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_chol(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return run_factorization(context, arguments, tiles[0], context->routines->chol, true);
 }
 
 const Kernel chol_kernel = {
     .name = "chol",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = factorization_multiplications,
@@ -160,15 +168,17 @@ static bool has_ttmm(const Routines *routines)
     return routines->ttmm != NULL;
 }
 
-FLATTENED static Status run_ttmm(const KernelContext *context, const Arguments *arguments,
+FLATTENED static Status run_ttmm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     return run_factorization(context, arguments, tiles[0], context->routines->ttmm, true);
 }
 
 const Kernel ttmm_kernel = {
     .name = "ttmm",
-    .operands = 1,
+    OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .multiplications = factorization_multiplications,
     .runs_on = has_ttmm,

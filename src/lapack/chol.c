@@ -1,100 +1,100 @@
 /* The Cholesky factorization, and solves with its factor. */
+#include "blas/triangular.h"
 #include "lapack/lapack.h"
-#include "supermatrix/graph/region.h"
 
 /* Each step finishes one more row, from the factor above it. */
-static void bordered(FLA_Obj A, dim_t first_row)
+static void bordered(Call *call, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm_right(upper, nonunit, one, adjoint(a.A00), a.A10); /* A10 := A10 inv(A00') */
-        herk(HERMITIAN, minus_one, a.A10, one, a.A11);          /* A11 -= A10 A10'      */
-        chol(a.A11, row_of_block(A, k, first_row));             /* A11 := chol(A11)     */
+        trsm_right(call, upper, nonunit, one, adjoint(a.A00), a.A10); /* A10 := A10 inv(A00') */
+        herk(call, HERMITIAN, minus_one, a.A10, one, a.A11);          /* A11 -= A10 A10'      */
+        chol(call, a.A11);                                            /* A11 := chol(A11)     */
     }
 }
 
 /* Each step finishes one more column, from those to its left. */
-static void left_looking(FLA_Obj A, dim_t first_row)
+static void left_looking(Call *call, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        herk(HERMITIAN, minus_one, a.A10, one, a.A11);          /* A11 -= A10 A10'      */
-        chol(a.A11, row_of_block(A, k, first_row));             /* A11 := chol(A11)     */
-        gemm(minus_one, a.A20, adjoint(a.A10), one, a.A21);     /* A21 -= A20 A10'      */
-        trsm_right(upper, nonunit, one, adjoint(a.A11), a.A21); /* A21 := A21 inv(A11') */
+        herk(call, HERMITIAN, minus_one, a.A10, one, a.A11);          /* A11 -= A10 A10'      */
+        chol(call, a.A11);                                            /* A11 := chol(A11)     */
+        gemm(call, minus_one, a.A20, adjoint(a.A10), one, a.A21);     /* A21 -= A20 A10'      */
+        trsm_right(call, upper, nonunit, one, adjoint(a.A11), a.A21); /* A21 := A21 inv(A11') */
     }
 }
 
 /* Each step updates all that is left, which gives the most tasks at once. */
-static void right_looking(FLA_Obj A, dim_t first_row)
+static void right_looking(Call *call, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        chol(a.A11, row_of_block(A, k, first_row));             /* A11 := chol(A11)     */
-        trsm_right(upper, nonunit, one, adjoint(a.A11), a.A21); /* A21 := A21 inv(A11') */
-        herk(HERMITIAN, minus_one, a.A21, one, a.A22);          /* A22 -= A21 A21'      */
+        chol(call, a.A11);                                            /* A11 := chol(A11)     */
+        trsm_right(call, upper, nonunit, one, adjoint(a.A11), a.A21); /* A21 := A21 inv(A11') */
+        herk(call, HERMITIAN, minus_one, a.A21, one, a.A22);          /* A22 -= A21 A21'      */
     }
 }
 
-const Variant chol_variants[] = {
-    {"bordered", .chol = bordered},
-    {"left-looking", .chol = left_looking, .is_lazy = true},
-    {"right-looking", .chol = right_looking, .is_default = true},
+static const Variant variants[] = {
+    {"bordered", .run = bordered},
+    {"left-looking", .run = left_looking, .is_lazy = true},
+    {"right-looking", .run = right_looking, .is_default = true},
     {0},
 };
 
-void chol(FLA_Obj A, dim_t first_row)
+Family chol_family = {"chol", .built_in = variants};
+
+void chol(Call *call, FLA_Obj A)
 {
+    const Variant *variant = NULL;
+
     if (is_leaf(A))
-        submit(&chol_kernel, (Arguments){.uplo = lower, .diag = nonunit, .first_row = first_row},
-               &A);
+        submit(call, &chol_kernel,
+               (Arguments){.uplo = lower, .diag = nonunit, .first_row = first_row_of(call, A)}, &A);
     else if (rows(A) == 1)
-        chol(block_at(A, 0, 0), first_row);
+        chol(call, block_at(A, 0, 0));
     else if (rows(A) > 1)
-        variant_of_call(CHOL_FAMILY, chol_variants)->chol(A, first_row);
+        variant = variant_on(call, &chol_family, nonunit, A);
+    if (variant)
+        variant->run(call, A);
 }
 
-static void factor(const Problem *problem)
+static void factor(Call *call, const Problem *problem)
 {
-    chol(problem->operands[0], 0);
+    chol(call, problem->operands[0]);
 }
 
-static FLA_Error call_chol(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
-{
-    static const TriangleAlgorithm algorithm = {factor, FAMILY_MASK(CHOL_FAMILY), 1,
-                                                .kernels = {&chol_kernel}};
+static const Operation chol_operation = {OPERANDS(READ_WRITE), sweep_multiplications, factor,
+                                         &chol_kernel, .steps = {&chol_family}};
 
-    return call_on_triangle(function, entry, &algorithm, uplo, A);
-}
-
-static void solve_with_factor(const Problem *problem)
+static void solve_with_factor(Call *call, const Problem *problem)
 {
     const FLA_Obj L = problem->operands[0];
     const FLA_Obj X = problem->operands[2];
 
-    copy(problem->operands[1], X);            /* X := B */
-    trsm(lower, nonunit, one, L, X);          /* X := inv(L) X */
-    trsm(upper, nonunit, one, adjoint(L), X); /* X := inv(L') X */
+    copy(call, problem->operands[1], X);            /* X := B */
+    trsm(call, lower, nonunit, one, L, X);          /* X := inv(L) X */
+    trsm(call, upper, nonunit, one, adjoint(L), X); /* X := inv(L') X */
 }
 
-/* The same steps, by the short route. */
-static FLA_Error solve_with_leaf(Check *check, FLA_Obj L, FLA_Obj B, FLA_Obj X)
+static double solve_multiplications(const FLA_Obj operands[])
 {
-    const Arguments forward = {one, .uplo = lower, .diag = nonunit};
-    const Arguments backward = {one, .uplo = upper, .diag = nonunit};
-
-    if (!is_same_view(B, X))
-        run_at_once(check, &copy_kernel, &(Arguments){.beta = zero},
-                    (Tile[]){tile_of(B), tile_of(X)});
-    if (!failed(check))
-        run_at_once(check, &trsm_kernel, &forward, (Tile[]){tile_of(L), tile_of(X)});
-    if (!failed(check))
-        run_at_once(check, &trsm_kernel, &backward, (Tile[]){tile_of(adjoint(L)), tile_of(X)});
-    return check->error;
+    return 2 * update_multiplications(operands);
 }
+
+static bool solves_suit_panels(const FLA_Obj operands[])
+{
+    return suits_panels((FLA_Obj[]){operands[0], operands[2]}) &&
+           suits_panels((FLA_Obj[]){adjoint(operands[0]), operands[2]});
+}
+
+static const Operation solve_operation = {OPERANDS(READ, READ, READ_WRITE), solve_multiplications,
+                                          solve_with_factor, .steps = {&trsm_family},
+                                          .takes_panels = solves_suit_panels};
 
 static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A,
                                  FLA_Obj B, FLA_Obj X)
@@ -107,36 +107,23 @@ static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo upl
     check_conformal(&check, "A", A, COLUMNS, "B", B, ROWS);
     check_conformal(&check, "B", B, ROWS, "X", X, ROWS);
     check_conformal(&check, "B", B, COLUMNS, "X", X, COLUMNS);
-    if (failed(&check))
-        return check.error;
-
-    const FLA_Obj L = uplo == lower ? A : adjoint(A);
-    const double multiplications = product_of(scalar_rows(X), scalar_rows(X), scalar_columns(X));
-
-    if (is_short(entry, X, multiplications, FAMILY_MASK(TRSM_FAMILY)))
-        return solve_with_leaf(&check, L, B, X);
-    return solve(&check, entry,
-                 (Problem){solve_with_factor,
-                           .count = 3,
-                           {L, B, X},
-                           .multiplications = multiplications,
-                           .takes_panels = suits_panels(L, X) && suits_panels(adjoint(L), X),
-                           .families = FAMILY_MASK(TRSM_FAMILY)});
+    return dispatch(&check, entry, &solve_operation, (Arguments){0},
+                    (FLA_Obj[]){uplo == lower ? A : adjoint(A), B, X});
 }
 
 FLATTENED FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_chol(__func__, FLAT, uplo, A);
+    return call_on_triangle(__func__, FLAT, &chol_operation, uplo, A);
 }
 
 FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_chol(__func__, HIERARCHICAL, uplo, A);
+    return call_on_triangle(__func__, HIERARCHICAL, &chol_operation, uplo, A);
 }
 
 FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_chol(__func__, EXTERNAL, uplo, A);
+    return call_on_triangle(__func__, EXTERNAL, &chol_operation, uplo, A);
 }
 
 FLATTENED FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)

@@ -16,7 +16,7 @@ static FLA_Error first_zero_pivot(FLA_Obj A)
         const FLA_Error row = first_zero_pivot(block_at(A, k, k));
 
         if (row != FLA_SUCCESS)
-            return (FLA_Error)row_of_block(A, k, (dim_t)row);
+            return row + (FLA_Error)(k * block_size_at(A, A.base->depth, ROWS));
     }
     return FLA_SUCCESS;
 }
@@ -29,23 +29,23 @@ FLA_Error find_singularity(Entry entry, FLA_Obj A)
     return first_zero_pivot(A);
 }
 
-static void search_leaves(FLA_Uplo uplo, FLA_Obj A, dim_t first_row)
+static void search_leaves(Call *call, FLA_Uplo uplo, FLA_Obj A)
 {
     if (is_leaf(A))
-        submit(&singularity_kernel,
-               (Arguments){.uplo = uplo, .diag = nonunit, .first_row = first_row}, &A);
+        submit(call, &singularity_kernel,
+               (Arguments){.uplo = uplo, .diag = nonunit, .first_row = first_row_of(call, A)}, &A);
     for (dim_t k = 0; !is_leaf(A) && k < rows(A); k++)
-        search_leaves(uplo, block_at(A, k, k), row_of_block(A, k, first_row));
+        search_leaves(call, uplo, block_at(A, k, k));
 }
 
 /* The inverse of one leaf makes its own search. */
-void submit_search_for_zero(FLA_Uplo uplo, FLA_Obj A)
+void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A)
 {
     if (is_leaf(A) || scalar_rows(A) <= block_size_at(A, 1, ROWS) ||
-        (!is_on_device(A) && FLASH_Queue_get_enabled()))
+        call->executor == &graph_executor)
         return;
-    search_leaves(uplo, A, 0);
-    await_pivots();
+    search_leaves(call, uplo, A);
+    sync_call(call);
 }
 
 bool has_tiny_pivot(FLA_Obj A)

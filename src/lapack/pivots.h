@@ -21,7 +21,7 @@ FLA_Error find_singularity(Entry entry, FLA_Obj A);
  * The same as the first step of an algorithm that could not look. It is needed only where kernels
  * run in order and stop at a failure, since a sweep may meet the last zero first.
  */
-void submit_search_for_zero(FLA_Uplo uplo, FLA_Obj A);
+void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A);
 
 /* Whether a pivot is zero or subnormal. The caller has waited for A. */
 bool has_tiny_pivot(FLA_Obj A);

@@ -1,31 +1,33 @@
 /* The diagonal block of a QR panel, taken apart for the block update that follows it. */
 #include "lapack/lapack.h"
 #include "lapack/pivots.h"
-#include "supermatrix/graph/region.h"
 
 /* Keeps the lower triangle. */
-static void triangularize(FLA_Diag diag, FLA_Obj A)
+static void triangularize(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     if (is_leaf(A)) {
-        submit(&triangularize_kernel, (Arguments){.uplo = lower, .diag = diag}, &A);
+        submit(call, &triangularize_kernel, (Arguments){.uplo = lower, .diag = diag}, &A);
         return;
     }
     for (dim_t k = 0; k < rows(A); k++) {
-        triangularize(diag, block_at(A, k, k));
-        scale(zero, partition_at(A, k).A12);
+        triangularize(call, diag, block_at(A, k, k));
+        scale(call, zero, partition_at(A, k).A12);
     }
 }
 
-static void split(const Problem *problem)
+static void split(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
     const FLA_Obj Rinv = problem->operands[1];
 
-    copy(A, Rinv);
-    triangularize(FLA_UNIT_DIAG, A);          /* A := V */
-    triangularize(nonunit, transposed(Rinv)); /* Rinv := R */
-    left_inverse(upper, nonunit, Rinv);       /* Rinv := inv(R) */
+    copy(call, A, Rinv);
+    triangularize(call, FLA_UNIT_DIAG, A);          /* A := V */
+    triangularize(call, nonunit, transposed(Rinv)); /* Rinv := R */
+    left_inverse(call, upper, nonunit, Rinv);       /* Rinv := inv(R) */
 }
+
+static const Operation split_operation = {OPERANDS(READ_WRITE, READ_WRITE), sweep_multiplications,
+                                          split, .steps = {&trinv_family}};
 
 static FLA_Error call_split(const char *function, Entry entry, FLA_Obj A, FLA_Obj Rinv)
 {
@@ -40,15 +42,9 @@ static FLA_Error call_split(const char *function, Entry entry, FLA_Obj A, FLA_Ob
 
     const FLA_Error row = find_singularity(entry, A);
 
-    if (row != FLA_SUCCESS)
-        return row;
-    return solve(&check, entry,
-                 (Problem){split,
-                           .count = 2,
-                           {A, Rinv},
-                           sweep_multiplications(A),
-                           .writes_all = true,
-                           .families = FAMILY_MASK(TRINV_FAMILY)});
+    return row != FLA_SUCCESS
+               ? row
+               : dispatch(&check, entry, &split_operation, (Arguments){0}, (FLA_Obj[]){A, Rinv});
 }
 
 FLA_Error FLA_QR_panel_split(FLA_Obj A, FLA_Obj Rinv)

@@ -2,10 +2,10 @@
 #include "lapack/lapack.h"
 
 /* Rows of inv(L), given the inverse of their own triangle, and the factor that lies before them. */
-static void finish_rows(FLA_Obj L00, FLA_Obj L10, FLA_Obj X11)
+static void finish_rows(Call *call, FLA_Obj L00, FLA_Obj L10, FLA_Obj X11)
 {
-    trmm(lower, nonunit, minus_one, X11, L10); /* L10 := -X11 L10     */
-    trsm_right(lower, nonunit, one, L00, L10); /* L10 := L10 inv(L00) */
+    trmm(call, lower, nonunit, minus_one, X11, L10); /* L10 := -X11 L10     */
+    trsm_right(call, lower, nonunit, one, L00, L10); /* L10 := L10 inv(L00) */
 }
 
 /*
@@ -13,7 +13,7 @@ static void finish_rows(FLA_Obj L00, FLA_Obj L10, FLA_Obj X11)
  * can be inverted before those below it, which Cholesky finishes last. This way the leading rows
  * keep the threads busy meanwhile.
  */
-static void left_inverse_with_copy(FLA_Obj L, FLA_Obj W)
+static void left_inverse_with_copy(Call *call, FLA_Obj L, FLA_Obj W)
 {
     const dim_t lead = rows(W);
     const dim_t rest = rows(L) - lead;
@@ -21,58 +21,55 @@ static void left_inverse_with_copy(FLA_Obj L, FLA_Obj W)
     for (dim_t k = 0; k < lead; k++) {
         const Partition l = partition_at(L, k);
 
-        copy(part(L, k, 0, 1, k + 1), part(W, k, 0, 1, k + 1));
-        left_inverse(lower, nonunit, l.A11);
-        finish_rows(partition_at(W, k).A00, l.A10, l.A11);
+        copy(call, part(L, k, 0, 1, k + 1), part(W, k, 0, 1, k + 1));
+        left_inverse(call, lower, nonunit, l.A11);
+        finish_rows(call, partition_at(W, k).A00, l.A10, l.A11);
     }
-    left_inverse(lower, nonunit, part(L, lead, lead, rest, rest));
-    finish_rows(W, part(L, lead, 0, rest, lead), part(L, lead, lead, rest, rest));
+    left_inverse(call, lower, nonunit, part(L, lead, lead, rest, rest));
+    finish_rows(call, W, part(L, lead, 0, rest, lead), part(L, lead, lead, rest, rest));
 }
 
 /*
  * With X = inv(L), the residual of X' X is small only if X L - I is. Nothing waits between the
  * sweeps: each starts on the blocks that the one before has finished.
  */
-static void invert(const Problem *problem)
+static void invert(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
 
-    chol(A, 0);                  /* A := L, where A = L L' */
+    chol(call, A);               /* A := L, where A = L L' */
     if (problem->workspace.base) /* A := inv(L) */
-        left_inverse_with_copy(A, problem->workspace);
+        left_inverse_with_copy(call, A, problem->workspace);
     else
-        left_inverse(lower, nonunit, A);
-    ttmm(A); /* A := inv(L)' inv(L) */
+        left_inverse(call, lower, nonunit, A);
+    ttmm(call, A); /* A := inv(L)' inv(L) */
 }
 
-static FLA_Error call_spdinv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A)
+static double multiplications(const FLA_Obj operands[])
 {
-    static const TriangleAlgorithm algorithm = {
-        invert,
-        FAMILY_MASK(CHOL_FAMILY) | FAMILY_MASK(TRINV_FAMILY) | FAMILY_MASK(TTMM_FAMILY),
-        3,
-        {&chol_kernel, &trinv_kernel, &ttmm_kernel},
-        .takes_workspace = true};
-
-    return call_on_triangle(function, entry, &algorithm, uplo, A);
+    return 3 * sweep_multiplications(operands);
 }
+
+static const Operation spdinv_operation = {OPERANDS(READ_WRITE), multiplications, invert,
+                                           .steps = {&chol_family, &trinv_family, &ttmm_family},
+                                           .takes_workspace = true};
 
 FLATTENED FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_spdinv(__func__, FLAT, uplo, A);
+    return call_on_triangle(__func__, FLAT, &spdinv_operation, uplo, A);
 }
 
 FLA_Error FLASH_SPDinv(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_spdinv(__func__, HIERARCHICAL, uplo, A);
+    return call_on_triangle(__func__, HIERARCHICAL, &spdinv_operation, uplo, A);
 }
 
 FLA_Error FLA_SPDinv_blk_external(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_spdinv(__func__, EXTERNAL, uplo, A);
+    return call_on_triangle(__func__, EXTERNAL, &spdinv_operation, uplo, A);
 }
 
 FLA_Error FLA_SPDinv_external_gpu(FLA_Uplo uplo, FLA_Obj A, void *A_gpu)
 {
-    return call_spdinv(__func__, EXTERNAL_GPU, uplo, ON_GPU(A, A_gpu));
+    return call_on_triangle(__func__, EXTERNAL_GPU, &spdinv_operation, uplo, ON_GPU(A, A_gpu));
 }

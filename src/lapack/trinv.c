@@ -5,109 +5,106 @@
 #include "base/leaves.h"
 #include "lapack/lapack.h"
 #include "lapack/pivots.h"
-#include "supermatrix/graph/region.h"
 
 /* A X = I by substitution, with X over A. So are `lazy` and variant 1, and A X - I stays small. */
-static void eager(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void eager(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm(lower, diag, one, a.A11, a.A10);              /* A10 := inv(A11) A10 */
-        gemm(minus_one, a.A21, a.A10, one, a.A20);         /* A20 -= A21 A10      */
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)     */
-        trmm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 A11     */
+        trsm(call, lower, diag, one, a.A11, a.A10);             /* A10 := inv(A11) A10 */
+        gemm(call, minus_one, a.A21, a.A10, one, a.A20);        /* A20 -= A21 A10      */
+        trinv(call, diag, a.A11);                               /* A11 := inv(A11)     */
+        trmm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 A11     */
     }
 }
 
-static void lazy(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void lazy(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)     */
-        trmm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 A11     */
-        trsm(lower, diag, one, a.A22, a.A21);              /* A21 := inv(A22) A21 */
+        trinv(call, diag, a.A11);                               /* A11 := inv(A11)     */
+        trmm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 A11     */
+        trsm(call, lower, diag, one, a.A22, a.A21);             /* A21 := inv(A22) A21 */
     }
 }
 
-static void variant_1(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void variant_1(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trmm_right(lower, diag, one, a.A00, a.A10);        /* A10 := A10 A00       */
-        trsm(lower, diag, minus_one, a.A11, a.A10);        /* A10 := -inv(A11) A10 */
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+        trmm_right(call, lower, diag, one, a.A00, a.A10); /* A10 := A10 A00       */
+        trsm(call, lower, diag, minus_one, a.A11, a.A10); /* A10 := -inv(A11) A10 */
+        trinv(call, diag, a.A11);                         /* A11 := inv(A11)      */
     }
 }
 
-static void variant_2(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void variant_2(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm(lower, diag, one, a.A22, a.A21);              /* A21 := inv(A22) A21  */
-        trsm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 inv(A11) */
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+        trsm(call, lower, diag, one, a.A22, a.A21);             /* A21 := inv(A22) A21  */
+        trsm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 inv(A11) */
+        trinv(call, diag, a.A11);                               /* A11 := inv(A11)      */
     }
 }
 
 /* The shortest critical path, but its residual grows with the condition of the blocks A11. */
-static void variant_3(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void variant_3(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm_right(lower, diag, minus_one, a.A11, a.A21);  /* A21 := -A21 inv(A11) */
-        gemm(one, a.A21, a.A10, one, a.A20);               /* A20 += A21 A10       */
-        trsm(lower, diag, one, a.A11, a.A10);              /* A10 := inv(A11) A10  */
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+        trsm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 inv(A11) */
+        gemm(call, one, a.A21, a.A10, one, a.A20);              /* A20 += A21 A10       */
+        trsm(call, lower, diag, one, a.A11, a.A10);             /* A10 := inv(A11) A10  */
+        trinv(call, diag, a.A11);                               /* A11 := inv(A11)      */
     }
 }
 
-static void variant_4(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+static void variant_4(Call *call, FLA_Diag diag, FLA_Obj A)
 {
     for (dim_t k = 0; k < rows(A); k++) {
         const Partition a = partition_at(A, k);
 
-        trsm(lower, diag, minus_one, a.A22, a.A21);        /* A21 := -inv(A22) A21 */
-        gemm(minus_one, a.A21, a.A10, one, a.A20);         /* A20 -= A21 A10       */
-        trmm_right(lower, diag, one, a.A00, a.A10);        /* A10 := A10 A00       */
-        trinv(diag, a.A11, row_of_block(A, k, first_row)); /* A11 := inv(A11)      */
+        trsm(call, lower, diag, minus_one, a.A22, a.A21); /* A21 := -inv(A22) A21 */
+        gemm(call, minus_one, a.A21, a.A10, one, a.A20);  /* A20 -= A21 A10       */
+        trmm_right(call, lower, diag, one, a.A00, a.A10); /* A10 := A10 A00       */
+        trinv(call, diag, a.A11);                         /* A11 := inv(A11)      */
     }
 }
 
-const Variant trinv_variants[] = {
-    {"1", .trinv = variant_1},
-    {"2", .trinv = variant_2},
-    {"3", .trinv = variant_3},
-    {"4", .trinv = variant_4},
-    {"eager", .trinv = eager, .is_default = true},
-    {"lazy", .trinv = lazy, .is_lazy = true},
+static const Variant variants[] = {
+    {"1", .run_with_diag = variant_1},
+    {"2", .run_with_diag = variant_2},
+    {"3", .run_with_diag = variant_3},
+    {"4", .run_with_diag = variant_4},
+    {"eager", .run_with_diag = eager, .is_default = true},
+    {"lazy", .run_with_diag = lazy, .is_lazy = true},
     {0},
 };
 
-/* Where the first block of A starts, if the earliest of its rows in storage is `top`. */
-static dim_t row_of_first_block(FLA_Obj A, dim_t top)
-{
-    return is_leaf(A) || !is_reversed(A) ? top : row_of_block(reversed(A), rows(A) - 1, top);
-}
+Family trinv_family = {"trinv", .built_in = variants};
 
-void trinv(FLA_Diag diag, FLA_Obj A, dim_t first_row)
+/* The kernel solves X A = I, so it gets the transpose. */
+void trinv(Call *call, FLA_Diag diag, FLA_Obj A)
 {
-    if (is_leaf(A)) {
-        /* The kernel solves X A = I, so it gets the transpose. */
-        submit(&trinv_kernel,
-               (Arguments){.uplo = tile_uplo(upper, A), .diag = diag, .first_row = first_row},
+    const Variant *variant = NULL;
+
+    if (is_leaf(A))
+        submit(call, &trinv_kernel,
+               (Arguments){
+                   .uplo = tile_uplo(upper, A), .diag = diag, .first_row = first_row_of(call, A)},
                (FLA_Obj[]){transposed(A)});
-    } else if (rows(A) == 1) {
-        const FLA_Obj block = block_at(A, 0, 0);
-
-        trinv(diag, block, row_of_first_block(block, first_row));
-    } else if (rows(A) > 1) {
-        variant_of_call(TRINV_FAMILY, trinv_variants)->trinv(diag, A, first_row);
-    }
+    else if (rows(A) == 1)
+        trinv(call, diag, block_at(A, 0, 0));
+    else if (rows(A) > 1)
+        variant = variant_on(call, &trinv_family, diag, A);
+    if (variant)
+        variant->run_with_diag(call, diag, A);
 }
 
 /* The lower triangle L for which L Y = I is the same system as X A = I. */
@@ -116,26 +113,24 @@ static FLA_Obj as_lower_system(FLA_Uplo uplo, FLA_Obj A)
     return uplo == upper ? transposed(A) : reversed(transposed(A));
 }
 
-void left_inverse(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+void left_inverse(Call *call, FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 {
-    const FLA_Obj L = as_lower_system(uplo, A);
-
-    trinv(diag, L, row_of_first_block(L, 0));
+    trinv(call, diag, as_lower_system(uplo, A));
 }
 
-static void invert(const Problem *problem)
+static void invert(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
 
     if (problem->arguments.diag == nonunit)
-        submit_search_for_zero(problem->arguments.uplo, A);
-    left_inverse(problem->arguments.uplo, problem->arguments.diag, A);
+        submit_search_for_zero(call, problem->arguments.uplo, A);
+    left_inverse(call, problem->arguments.uplo, problem->arguments.diag, A);
 }
 
 /* Variant 3 keeps more cores busy, and with well-conditioned blocks it is as accurate. */
 static bool suits_variant_3(FLA_Diag diag, FLA_Obj L)
 {
-    bool suits = !(choices_of_call & FOR_DEVICES) && L.base->depth == 1;
+    bool suits = L.base->depth == 1;
     fenv_t callers;
 
     feholdexcept(&callers); /* the caller may trap what these numbers raise */
@@ -146,31 +141,26 @@ static bool suits_variant_3(FLA_Diag diag, FLA_Obj L)
     return suits;
 }
 
-static void choose_variant_3(void)
-{
-    unsigned row = 0;
-
-    while (trinv_variants[row].trinv != variant_3)
-        row++;
-    choices_of_call = with_choice(choices_of_call, TRINV_FAMILY, 1 + row);
-}
-
-static void look_and_invert(const Problem *problem)
+static void look_and_invert(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
     const FLA_Uplo uplo = problem->arguments.uplo;
     const FLA_Diag diag = problem->arguments.diag;
+    const Variant *third = variants;
 
-    if (!is_leaf(A) && !choice_for(choices_of_call, TRINV_FAMILY) &&
-        suits_variant_3(diag, as_lower_system(uplo, A)))
-        choose_variant_3();
-    left_inverse(uplo, diag, A);
+    while (third->run_with_diag != variant_3)
+        third++;
+    if (!is_leaf(A) && !choice_in(call->variants, &trinv_family) &&
+        !call->variants->is_for_devices && suits_variant_3(diag, as_lower_system(uplo, A)))
+        set_choice_in(call->variants, &trinv_family, third);
+    left_inverse(call, uplo, diag, A);
 }
 
-static const TriangleAlgorithm unseen = {invert, FAMILY_MASK(TRINV_FAMILY), 1,
-                                         .kernels = {&trinv_kernel}};
-static const TriangleAlgorithm seen = {look_and_invert, FAMILY_MASK(TRINV_FAMILY), 1,
-                                       .kernels = {&trinv_kernel}};
+/* For a matrix that the call has looked at, and for one that it cannot look at. */
+static const Operation seen = {OPERANDS(READ_WRITE), sweep_multiplications, look_and_invert,
+                               &trinv_kernel, .steps = {&trinv_family}};
+static const Operation unseen = {OPERANDS(READ_WRITE), sweep_multiplications, invert, &trinv_kernel,
+                                 .steps = {&trinv_family}};
 
 /*
  * The reciprocal of a subnormal pivot may be infinite, and would turn the zeros beside it into NaN.
@@ -190,7 +180,7 @@ SELDOM static FLA_Error invert_with_tiny_pivot(Check *check, Entry entry, FLA_Up
         return check->error;
     }
     scale_up_columns(is_tiny, uplo, A);
-    status = run_on_triangle(check, entry, &seen, uplo, nonunit, A);
+    status = dispatch(check, entry, &seen, (Arguments){one, .uplo = uplo, .diag = nonunit}, &A);
     scale_up_columns(is_tiny, other_uplo(uplo), transposed(A));
     free(is_tiny);
     return status;
@@ -205,13 +195,14 @@ static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FL
     if (failed(&check))
         return check.error;
 
-    const bool is_seen = can_look_at(entry, A);
+    const Arguments arguments = {one, .uplo = uplo, .diag = diag};
 
-    if (is_seen)
-        await_object(A, TO_READ);
-    if (is_seen && diag == nonunit && has_tiny_pivot(A))
+    if (!can_look_at(entry, A))
+        return dispatch(&check, entry, &unseen, arguments, &A);
+    await_object(A, TO_READ);
+    if (diag == nonunit && has_tiny_pivot(A))
         return invert_with_tiny_pivot(&check, entry, uplo, A);
-    return run_on_triangle(&check, entry, is_seen ? &seen : &unseen, uplo, diag, A);
+    return dispatch(&check, entry, &seen, arguments, &A);
 }
 
 FLATTENED FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)

@@ -8,7 +8,7 @@
 static Settings read_with(const char *name, const char *value)
 {
     assert_int_equal(setenv(name, value, 1), 0);
-    settings_forget();
+    reset_settings();
     capture_messages();
 
     const Settings read = *settings();
@@ -99,7 +99,7 @@ TEST(the_environment_is_read_once)
 {
     assert_int_equal(accepted("TRIFLAME_BLOCK_SIZE", "8").block_size, 8);
     assert_int_equal(settings()->block_size, 8);
-    settings_forget();
+    reset_settings();
     assert_defaults(*settings());
 }
 

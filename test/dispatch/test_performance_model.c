@@ -1,7 +1,7 @@
 /* The choice between cores and devices. Times are told to the library, and none is measured. */
+#include "dispatch/dispatch.h"
 #include "dispatch/performance_model.h"
 #include "lapack/lapack.h"
-#include "supermatrix/graph/region.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -122,13 +122,18 @@ static void the_cores_get_their_share_of_the_tasks(void **state)
 
     const dim_t side = 16;
     Inversion a = inversion_create(side * TEST_BLOCK, TEST_BLOCK);
-    Operation operation = {"test", ROUTE_DEVICES, .status = status_ok, .cpu_share = 0.25};
+    Call call = {"test",
+                 &graph_executor,
+                 .uses_devices = true,
+                 .status = status_ok,
+                 .variants = &(Variants){0},
+                 .cpu_share = 0.25};
     RuntimeInfo info;
 
     assert_true(is_ok(start_devices()));
-    operation_begin(&operation, &a.blocks, 1);
-    trinv(FLA_NONUNIT_DIAG, a.blocks, 0);
-    assert_success(operation_end(&operation));
+    begin_call(&call, (Operands){1, &a.blocks, (FLASH_Access[]){READ_WRITE}});
+    trinv(&call, FLA_NONUNIT_DIAG, a.blocks);
+    assert_success(end_call(&call));
     assert_true(is_inverted(&a));
     get_runtime_info(&info);
     assert_in_range(info.cpu_tasks, inversion_tasks(side) / 5, inversion_tasks(side) * 3 / 10);

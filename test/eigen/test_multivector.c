@@ -278,9 +278,9 @@ TEST_EACH_SHAPE(noise_is_the_same_everywhere_and_rows_find_their_places)
     const Tile tiles[] = {placed(trial, zeros(n, m)), placed(trial, zeros(n, m)),
                           placed(trial, zeros(n, m))};
 
-    AT_SITE(space, multivector->noise, 5, 3, tiles[0]);
-    AT_SITE(space, multivector->scatter, places, tiles[0], tiles[1]);
-    AT_SITE(space, multivector->gather, places, tiles[1], tiles[2]);
+    space_run(space, &noise_kernel, &(Noise){5, 3}, &tiles[0]);
+    space_run(space, &permute_kernel, &(bool){false}, (Tile[]){places, tiles[0], tiles[1]});
+    space_run(space, &permute_kernel, &(bool){true}, (Tile[]){places, tiles[1], tiles[2]});
     for (size_t k = 0; k < COUNT(tiles); k++)
         assert_same(taken_back(tiles[k]), rounded(trial->type, k == 1 ? shuffled : noise));
     space_drop(space, places);

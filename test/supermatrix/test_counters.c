@@ -1,5 +1,5 @@
 /* The counters. Those of each variant's graph are in lapack/test_variants.c. */
-#include "supermatrix/graph/region.h"
+#include "dispatch/dispatch.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -132,8 +132,7 @@ TEST(idle_time_passes_while_a_graph_is_open)
     }
 }
 
-static Status run_pause(const KernelContext *context, const Arguments *arguments,
-                        const Tile tiles[])
+static Status run_pause(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     (void)context, (void)arguments, (void)tiles;
     sit_still();
@@ -148,16 +147,17 @@ static double no_cost(const Tile tiles[])
 
 TEST(time_in_a_kernel_is_not_idle)
 {
-    static const Kernel kernel = {"pause", 1, .multiplications = no_cost, .run = run_pause};
-    Operation operation = {.function = "pause", .route = ROUTE_CPU, .status = status_ok};
+    const Kernel kernel = {"pause", OPERANDS(READ_WRITE), .multiplications = no_cost,
+                           .run = run_pause};
+    Call call = {.function = "pause", .executor = &graph_executor, .status = status_ok};
 
     start_counting(0, "1", NULL);
 
     const double start = FLA_Clock();
 
-    operation_begin(&operation, &a.flat, 1);
-    submit(&kernel, (Arguments){0}, &a.flat);
-    assert_success(operation_end(&operation));
+    begin_call(&call, (Operands){1, &a.flat, (FLASH_Access[]){READ_WRITE}});
+    submit(&call, &kernel, (Arguments){0}, &a.flat);
+    assert_success(end_call(&call));
     assert_true(total(FLASH_COUNTER_IDLE_SECONDS) < FLA_Clock() - start - pause_seconds);
 }
 

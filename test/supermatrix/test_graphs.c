@@ -1,7 +1,7 @@
 /* Seeded random task graphs must give the result of sequential order, wherever they run. */
 #include "base/object.h"
+#include "dispatch/dispatch.h"
 #include "supermatrix/graph/graph.h"
-#include "supermatrix/graph/region.h"
 #include "support/device.h"
 #include "support/machines.h"
 #include "support/operands.h"
@@ -34,8 +34,10 @@ static void mix(const Arguments *arguments, const Tile tiles[], int *pivot)
         *pivot = 0;
 }
 
-static Status run_mix(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run_mix(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     if (context->stream)
         return test_device_run(context, mix, arguments, tiles, 3);
     mix(arguments, tiles, context->pivot);
@@ -53,11 +55,14 @@ static bool never(const Routines *routines)
     return false;
 }
 
-static const Kernel anywhere = {"mix", 3, .scales_by_beta = true, .multiplications = any_cost,
+static const Kernel anywhere = {"mix", OPERANDS(READ, READ, READ_WRITE), .scales_by_beta = true,
+                                .multiplications = any_cost, .run = run_mix};
+static const Kernel cpu_only = {"mix",
+                                OPERANDS(READ, READ, READ_WRITE),
+                                .scales_by_beta = true,
+                                .multiplications = any_cost,
+                                .runs_on = never,
                                 .run = run_mix};
-static const Kernel cpu_only = {
-    "mix",         3, .scales_by_beta = true, .multiplications = any_cost, .runs_on = never,
-    .run = run_mix};
 
 typedef struct Scenario {
     uint64_t seed;
@@ -71,17 +76,16 @@ typedef struct Outcome {
     FLA_Error status;
 } Outcome;
 
-/* With ROUTE_INLINE this is the sequential model, which goes on past failures and tracks them. */
-static void submit_random_task(Route route, const Scenario *scenario, uint64_t *seed, dim_t number,
-                               FLA_Obj H, Outcome *outcome)
+/* With no call to copy, this is the sequential model, which goes on past failures and tracks them.
+ */
+static void submit_random_task(const Call *plan, const Scenario *scenario, uint64_t *seed,
+                               dim_t number, FLA_Obj H, Outcome *outcome)
 {
     const bool fails = scenario->failure_odds && random_below(seed, scenario->failure_odds) == 0;
     const bool overwrites = random_below(seed, 4) == 0;
     const Kernel *kernel = random_below(seed, 5) == 0 ? &cpu_only : &anywhere;
     const Arguments arguments = {
         .alpha = fails ? minus_one : one, .beta = overwrites ? zero : one, .first_row = number};
-    Operation operation = {
-        .function = "mix", .route = route, .joins_region = true, .status = status_ok};
     dim_t chosen[3];
     FLA_Obj blocks[3];
 
@@ -92,10 +96,12 @@ static void submit_random_task(Route route, const Scenario *scenario, uint64_t *
     if (chosen[0] != chosen[2] && random_below(seed, 2))
         blocks[0] = transposed(blocks[0]);
 
-    if (route != ROUTE_INLINE) {
-        operation_begin(&operation, blocks, 3);
-        submit(kernel, arguments, blocks);
-        assert_success(operation_end(&operation));
+    if (plan) {
+        Call call = *plan;
+
+        begin_call(&call, (Operands){3, blocks, (FLASH_Access[]){READ, READ, READ_WRITE}});
+        submit(&call, kernel, arguments, blocks);
+        assert_success(end_call(&call));
         return;
     }
     mix(&arguments, (Tile[]){tile_of(blocks[0]), tile_of(blocks[1]), tile_of(blocks[2])},
@@ -107,7 +113,7 @@ static void submit_random_task(Route route, const Scenario *scenario, uint64_t *
         outcome->status = (FLA_Error)number;
 }
 
-static void play(Route route, Scenario scenario, Outcome *outcome)
+static void play(const Call *plan, Scenario scenario, Outcome *outcome)
 {
     const dim_t order = (dim_t)GRID * SIDE;
     uint64_t seed = scenario.seed;
@@ -122,11 +128,11 @@ static void play(Route route, Scenario scenario, Outcome *outcome)
 
     FLASH_Queue_begin();
     for (dim_t k = 0; k < scenario.tasks; k++)
-        submit_random_task(route, &scenario, &seed, k, H, outcome);
+        submit_random_task(plan, &scenario, &seed, k, H, outcome);
 
     const FLA_Error status = FLASH_Queue_end();
 
-    outcome->status = route == ROUTE_INLINE ? outcome->status : status;
+    outcome->status = plan ? status : outcome->status;
     FLASH_Obj_free_without_buffer(&H);
 }
 
@@ -137,8 +143,10 @@ static void assert_sequential(unsigned devices, Scenario scenario)
 
     if (devices > 0)
         assert_success(start_devices().code);
-    play(ROUTE_INLINE, scenario, &expected);
-    play(devices > 0 ? ROUTE_DEVICES : ROUTE_CPU, scenario, &outcome);
+    play(NULL, scenario, &expected);
+    play(&(Call){"mix", &graph_executor, status_ok, .joins_region = true,
+                 .uses_devices = devices > 0},
+         scenario, &outcome);
     assert_status(outcome.status, expected.status);
     for (size_t k = 0; k < COUNT(outcome.numbers); k++) {
         const size_t block = k / SIDE % GRID + k / ((size_t)GRID * SIDE * SIDE) * GRID;

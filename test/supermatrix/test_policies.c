@@ -1,7 +1,7 @@
 /* Which thread, or device, each policy gives a task to. */
 #include <stdatomic.h>
 
-#include "supermatrix/graph/region.h"
+#include "dispatch/dispatch.h"
 #include "supermatrix/sched/scheduler.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -23,8 +23,10 @@ static void await_count(atomic_uint *count, unsigned least)
 }
 
 /* Notes where and when it ran. It may then wait for the gate, or for so many tasks to start. */
-static Status run_note(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run_note(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     (void)context, (void)tiles;
     thread_of[arguments->first_row] = this_thread();
     order[started++] = (unsigned)arguments->first_row;
@@ -39,18 +41,19 @@ static double unit_cost(const Tile tiles[])
     return 1;
 }
 
-static const Kernel note = {"note", 2, .multiplications = unit_cost, .run = run_note};
+static const Kernel note = {"note", OPERANDS(READ, READ_WRITE), .multiplications = unit_cost,
+                            .run = run_note};
 
 static void submit_note(Arguments arguments, dim_t input, dim_t output)
 {
     const FLA_Obj blocks[] = {FLASH_OBJ_PTR_AT(grid.blocks)[input],
                               FLASH_OBJ_PTR_AT(grid.blocks)[output]};
-    Operation operation = {
-        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
+    Call call = {
+        .function = "note", .executor = &graph_executor, .joins_region = true, .status = status_ok};
 
-    operation_begin(&operation, blocks, 2);
-    submit(&note, arguments, blocks);
-    assert_success(operation_end(&operation));
+    begin_call(&call, (Operands){2, blocks, (FLASH_Access[]){READ, READ_WRITE}});
+    submit(&call, &note, arguments, blocks);
+    assert_success(end_call(&call));
 }
 
 static void begin_with(const char *threads)

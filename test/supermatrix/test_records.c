@@ -1,8 +1,8 @@
 /* The graph, as text and for Graphviz, and the timeline. */
 #include <fcntl.h>
 
+#include "dispatch/dispatch.h"
 #include "records.h"
-#include "supermatrix/graph/region.h"
 #include "supermatrix/trace/label.h"
 #include "support/device.h"
 
@@ -64,8 +64,7 @@ TEST(the_graph_is_printed_when_asked_for)
     }
 }
 
-static Status do_nothing(const KernelContext *context, const Arguments *arguments,
-                         const Tile tiles[])
+static Status do_nothing(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     (void)context, (void)arguments, (void)tiles;
     return status_ok;
@@ -79,18 +78,22 @@ static double unit_cost(const Tile tiles[])
 
 static void submit_named(const Kernel *kernel, bool overwrites, const FLA_Obj blocks[2])
 {
-    Operation operation = {
-        .function = "named", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
+    Call call = {.function = "named",
+                 .executor = &graph_executor,
+                 .joins_region = true,
+                 .status = status_ok};
 
-    operation_begin(&operation, blocks, 2);
-    submit(kernel, (Arguments){.beta = overwrites ? zero : one}, blocks);
-    assert_success(operation_end(&operation));
+    begin_call(&call, (Operands){2, blocks, (FLASH_Access[]){READ, READ_WRITE}});
+    submit(&call, kernel, (Arguments){.beta = overwrites ? zero : one}, blocks);
+    assert_success(end_call(&call));
 }
 
 static Kernel kernel_named(const char *name)
 {
-    return (Kernel){name, 2, .scales_by_beta = true, .multiplications = unit_cost,
-                    .run = do_nothing};
+    static const FLASH_Access access[] = {READ, READ_WRITE};
+
+    return (Kernel){
+        name, 2, access, .scales_by_beta = true, .multiplications = unit_cost, .run = do_nothing};
 }
 
 /* The number after some words. */

@@ -1,10 +1,10 @@
 /* Objects whose blocks stay on the devices: what travels, and that no stale copy is ever read. */
 #include <pthread.h>
 
-#include "dispatch/plan.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
+#include "support/plans.h"
 
 enum {
     SIDE = 3, /* in blocks */
@@ -289,7 +289,8 @@ TEST(threads_share_it_with_at_most_a_copy_each)
 /* Planning looks at no numbers, so the memory is never touched. */
 static Plan plan_of_solve(dim_t n, dim_t columns, dim_t block, bool is_resident)
 {
-    Problem problem = {.count = 2, .multiplications = product_of(n, n, columns) / 2};
+    const Operation solve = {OPERANDS(READ, READ_WRITE)};
+    Problem problem = {&solve, .multiplications = product_of(n, n, columns) / 2};
 
     for (unsigned k = 0; k < 2; k++)
         assert_success(FLASH_Obj_create(FLA_DOUBLE, n, k ? columns : n, block > 0, &block,
@@ -309,22 +310,22 @@ TEST(a_thin_solve_goes_to_the_device_only_with_a_large_resident_matrix)
 
     use_test_devices(1, "2", NULL);
     restart_with("2", NULL, "auto", NULL);
-    assert_int_equal(plan_of_solve(2048, 1, 0, false).route, ROUTE_CPU);
-    assert_int_equal(plan_of_solve(1024, 16, 0, true).route, ROUTE_CPU);
+    assert_true(is_on_cores(plan_of_solve(2048, 1, 0, false)));
+    assert_true(is_on_cores(plan_of_solve(1024, 16, 0, true)));
     for (dim_t block = 128; block <= 256; block *= 2) {
-        assert_int_equal(plan_of_solve(2048, 1, block, true).route, ROUTE_CPU);
-        assert_int_equal(plan_of_solve(4096, 4096, block, false).route, ROUTE_CPU);
+        assert_true(is_on_cores(plan_of_solve(2048, 1, block, true)));
+        assert_true(is_on_cores(plan_of_solve(4096, 4096, block, false)));
     }
     get_runtime_info(&info);
     assert_int_equal(info.device_count, 0);
 
-    assert_int_equal(plan_of_solve(2048, 1, 0, true).route, ROUTE_DEVICES);
-    assert_int_equal(plan_of_solve(2048, 16, 512, true).route, ROUTE_DEVICES);
+    assert_true(plan_of_solve(2048, 1, 0, true).call.uses_devices);
+    assert_true(plan_of_solve(2048, 16, 512, true).call.uses_devices);
     assert_int_equal(plan_of_solve(2048, 16384, 0, true).block_size,
                      plan_of_solve(2048, 1, 0, true).block_size);
 
     restart_with("2", NULL, "auto", "30M");
-    assert_int_equal(plan_of_solve(2048, 1, 0, true).route, ROUTE_CPU);
+    assert_true(is_on_cores(plan_of_solve(2048, 1, 0, true)));
 }
 
 TEST(only_a_whole_host_object_with_numbers_can_be_resident)

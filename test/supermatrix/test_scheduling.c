@@ -1,8 +1,8 @@
 /* The order of tasks, the window, and what may run inside a task. */
 #include <stdatomic.h>
 
+#include "dispatch/dispatch.h"
 #include "supermatrix/graph/graph.h"
-#include "supermatrix/graph/region.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -11,8 +11,10 @@ static dim_t order[16];
 static const Inversion *nested;
 
 /* Notes its number, and inverts `nested` if there is one. */
-static Status run_note(const KernelContext *context, const Arguments *arguments, const Tile tiles[])
+static Status run_note(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     (void)context;
     (void)tiles;
     order[started % COUNT(order)] = arguments->first_row;
@@ -26,7 +28,8 @@ static double unit_cost(const Tile tiles[])
     return 1;
 }
 
-static const Kernel note = {"note", 2, .multiplications = unit_cost, .run = run_note};
+static const Kernel note = {"note", OPERANDS(READ, READ_WRITE), .multiplications = unit_cost,
+                            .run = run_note};
 static Inversion grid;
 
 /* A task that reads one block and updates another. */
@@ -34,12 +37,12 @@ static void submit_note(dim_t number, dim_t input, dim_t output)
 {
     const FLA_Obj blocks[] = {FLASH_OBJ_PTR_AT(grid.blocks)[input],
                               FLASH_OBJ_PTR_AT(grid.blocks)[output]};
-    Operation operation = {
-        .function = "note", .route = ROUTE_CPU, .joins_region = true, .status = status_ok};
+    Call call = {
+        .function = "note", .executor = &graph_executor, .joins_region = true, .status = status_ok};
 
-    operation_begin(&operation, blocks, 2);
-    submit(&note, (Arguments){.first_row = number}, blocks);
-    assert_success(operation_end(&operation));
+    begin_call(&call, (Operands){2, blocks, (FLASH_Access[]){READ, READ_WRITE}});
+    submit(&call, &note, (Arguments){.first_row = number}, blocks);
+    assert_success(end_call(&call));
 }
 
 static void begin_with(const char *threads)

@@ -1,13 +1,13 @@
 /* Cards that differ in rate and memory, or have no code. They claim their rates, and none is timed.
  */
 #include "dispatch/performance_model.h"
-#include "dispatch/plan.h"
 #include "supermatrix/device/backends.h"
 #include "supermatrix/exec/memory_space.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 #include "support/operands.h"
+#include "support/plans.h"
 
 #define LOWER FLA_LOWER_TRIANGULAR
 #define PLAIN FLA_NO_TRANSPOSE
@@ -161,13 +161,14 @@ TEST(a_task_goes_to_a_card_with_room_for_it)
 /* For a product of that order, which is not run. */
 static Plan plan_of_product(Entry entry, FLA_Datatype type, dim_t n)
 {
-    Problem problem = {.count = 3, .multiplications = product_of(n, n, n)};
+    const Operation product = {OPERANDS(READ, READ, READ_WRITE)};
+    Problem problem = {&product, .multiplications = product_of(n, n, n)};
     dim_t block_size = LARGEST_DEVICE_BLOCK;
     FLA_Obj A;
 
     assert_success(entry == FLAT ? FLA_Obj_create_without_buffer(type, n, n, &A)
                                  : FLASH_Obj_create_without_buffer(type, n, n, 1, &block_size, &A));
-    for (unsigned k = 0; k < problem.count; k++)
+    for (unsigned k = 0; k < product.operands; k++)
         problem.operands[k] = A;
 
     const Plan plan = plan_for(entry, &problem);
@@ -188,7 +189,7 @@ TEST(a_card_that_would_slow_the_rest_gets_no_work_and_does_not_set_the_blocks)
         for (size_t t = 0; t < COUNT(all_types); t++) {
             const Plan plan = plan_of_product(FLAT, all_types[t], LARGE_ORDER);
 
-            assert_int_equal(plan.route, ROUTE_DEVICES);
+            assert_true(plan.call.uses_devices);
             assert_int_equal(plan.block_size, LARGEST_DEVICE_BLOCK);
         }
         if (k % 2)
@@ -222,12 +223,14 @@ TEST(double_precision_stays_on_faster_cores_from_the_first_call)
         const Entry entry = k % 2 ? FLAT : HIERARCHICAL;
 
         USE("auto", weak_in_double);
-        assert_int_equal(plan_of_product(entry, type, LARGE_ORDER).route,
-                         is_single(type) ? ROUTE_DEVICES : ROUTE_CPU);
+
+        const Plan plan = plan_of_product(entry, type, LARGE_ORDER);
+
+        assert_true(is_single(type) ? plan.call.uses_devices : is_on_cores(plan));
         USE("auto", gaming);
-        assert_int_equal(plan_of_product(entry, type, LARGE_ORDER).route, ROUTE_DEVICES);
+        assert_true(plan_of_product(entry, type, LARGE_ORDER).call.uses_devices);
         USE("cuda", weak_in_double);
-        assert_int_equal(plan_of_product(entry, type, LARGE_ORDER).route, ROUTE_DEVICES);
+        assert_true(plan_of_product(entry, type, LARGE_ORDER).call.uses_devices);
     }
 }
 
@@ -291,11 +294,11 @@ TEST(a_card_without_code_is_passed_over_unless_it_is_listed)
     assert_passed_over("cuda:1");
 
     USE("auto", without_code, compute);
-    assert_int_equal(plan_of_product(FLAT, FLA_DOUBLE, LARGE_ORDER).route, ROUTE_DEVICES);
+    assert_true(plan_of_product(FLAT, FLA_DOUBLE, LARGE_ORDER).call.uses_devices);
     assert_passed_over("cuda:0");
 
     USE("auto", without_code);
-    assert_int_equal(plan_of_product(FLAT, FLA_DOUBLE, LARGE_ORDER).route, ROUTE_CPU);
+    assert_true(is_on_cores(plan_of_product(FLAT, FLA_DOUBLE, LARGE_ORDER)));
     assert_passed_over("cuda:0");
 
     USE("cuda:0,1", compute, without_code);

@@ -255,8 +255,8 @@ static FLA_Error fail_late(const FLA_Obj blocks[], const void *is_simulated,
     FLA_Obj target;
 
     if (*(const bool *)is_simulated)
-        return test_device_run(&(KernelContext){NULL, (Stream *)stream, status}, copy_to_pivot,
-                               &(Arguments){0}, &bits, 1)
+        return test_device_run(&(KernelContext){NULL, (Stream *)stream, .pivot = status},
+                               copy_to_pivot, &(Arguments){0}, &bits, 1)
             .code;
 
     FLA_Error code = FLA_Obj_create_without_buffer(FLA_FLOAT, 1, 1, &target);

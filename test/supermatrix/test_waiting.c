@@ -2,7 +2,7 @@
 #include <glob.h>
 #include <stdatomic.h>
 
-#include "supermatrix/graph/region.h"
+#include "dispatch/dispatch.h"
 #include "support/device.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -37,9 +37,10 @@ static void hold_up_card(const Arguments *arguments, const Tile tiles[], int *pi
     ran_after_all_were_issued += comes_true(all_are_issued);
 }
 
-static Status issue_link(const KernelContext *context, const Arguments *arguments,
-                         const Tile tiles[])
+static Status issue_link(const KernelContext *context, const void *given, const Tile tiles[])
 {
+    const Arguments *arguments = given;
+
     issued++;
     return test_device_run(context, hold_up_card, arguments, tiles, 1);
 }
@@ -52,16 +53,20 @@ static double unit_cost(const Tile tiles[])
 
 TEST(a_chain_is_issued_before_its_first_kernel_ends)
 {
-    static const Kernel link = {"link", 1, .multiplications = unit_cost, .run = issue_link};
+    const Kernel link = {"link", OPERANDS(READ_WRITE), .multiplications = unit_cost,
+                         .run = issue_link};
     Inversion a = inversion_create(2, 2);
-    Operation operation = {.function = "chain", .route = ROUTE_DEVICES, .status = status_ok};
+    Call call = {.function = "chain",
+                 .executor = &graph_executor,
+                 .uses_devices = true,
+                 .status = status_ok};
 
     use_test_devices(1, "1", NULL);
     assert_true(is_ok(start_devices()));
-    operation_begin(&operation, &a.flat, 1);
+    begin_call(&call, (Operands){1, &a.flat, (FLASH_Access[]){READ_WRITE}});
     for (int k = 0; k < CHAIN; k++)
-        submit(&link, (Arguments){0}, &a.flat);
-    assert_success(operation_end(&operation));
+        submit(&call, &link, (Arguments){0}, &a.flat);
+    assert_success(end_call(&call));
     assert_int_equal(ran_after_all_were_issued, CHAIN);
     assert_int_equal(test_device_counts().finishes, 0);
     inversion_free(&a);

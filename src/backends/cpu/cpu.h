@@ -11,9 +11,9 @@ extern const Routines plain_routines;
 /* The same, but with recursions onto gemm where OpenBLAS's own routine is far below that rate. */
 const Routines *tuned_routines(void);
 
-/* Runs a kernel to its end. A failed pivot comes back as the code: its row in the whole matrix. */
-Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
-                  const Tile tiles[]);
+/* Runs the context's kernel to its end. A failed pivot's row, plus first_row, is the code. */
+Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles[],
+                  dim_t first_row);
 
 /* Fails the check if the status is an error, and returns the check's outcome. */
 static inline FLA_Error check_status(Check *check, Status status)

@@ -78,7 +78,7 @@ static Status inner_products(Stream *stream, Tile S, Tile Y, Tile G)
 
 static Status combine(Stream *stream, Tile S, Tile C, Tile Y)
 {
-    const KernelContext context = {tuned_routines(), stream, NULL};
+    const KernelContext context = {tuned_routines(), .stream = stream};
     Packing packing = packing_begin(&context);
     const Tile scratch = tile_transposed(scratch_tile(&packing, S.type, S.n, CHUNK_ROWS));
     const size_t size = type_size(S.type);

@@ -46,9 +46,6 @@ bool openblas_is_entered(void); /* by this thread */
 /* While tasks are pending, no call uses OpenBLAS's threads: their count is one for all callers. */
 void openblas_hold_threads(bool hold);
 
-/* The most threads for one call, in place of what the environment says. 0 undoes it. */
-void openblas_prefer_threads(unsigned threads);
-
 /* Waits until no other thread is inside, and keeps them out until reopened. These may nest. */
 void openblas_empty_for_fork(void);
 void openblas_reopen_after_fork(void);

@@ -22,7 +22,6 @@ static const double most_for_one_thread = 1 << 18;
 static Threading threading;
 static unsigned processors;
 static atomic_uint callers, places; /* those inside, and those that have a buffer */
-static atomic_uint preferred;
 static atomic_bool is_child;
 
 /* OpenBLAS's own threads. Each count includes the thread that calls. */
@@ -155,7 +154,7 @@ void openblas_enter(void)
 static unsigned threads_wanted(void)
 {
     const Settings *given = settings();
-    const unsigned chosen = preferred ? preferred : given->threads;
+    const unsigned chosen = preferred_threads();
 
     if (drop_in_call || !openblas_is_private() || (threading.set_team_size && is_child))
         return 1;
@@ -276,9 +275,4 @@ void openblas_hold_threads(bool hold)
     if (hold && team.is_in_use && threading.set_threads)
         threading.set_threads(1);
     pthread_mutex_unlock(&team.lock);
-}
-
-void openblas_prefer_threads(unsigned threads)
-{
-    preferred = threads;
 }

@@ -325,14 +325,14 @@ const Routines plain_routines = {
     .multivector = &cpu_multivector_routines,
 };
 
-Status run_on_cpu(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
-                  const Tile tiles[])
+Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles[], dim_t first_row)
 {
     int pivot = FLA_SUCCESS;
 
+    context.pivot = &pivot;
     openblas_enter();
-    const Status status = kernel->run(&(KernelContext){routines, NULL, &pivot}, arguments, tiles);
+    const Status status = context.kernel->run(&context, arguments, tiles);
     openblas_leave();
 
-    return with_pivot(status, pivot, arguments);
+    return with_pivot(status, pivot, first_row);
 }

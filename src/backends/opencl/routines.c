@@ -165,7 +165,7 @@ static Status update_at_once(Stream *stream, Symmetry symmetry, Scalar alpha, Ti
     if (symmetry == SYMMETRIC || is_zero(beta))
         return update_triangle(stream, symmetry, alpha, A, beta, C);
 
-    const KernelContext context = {&opencl_routines, stream, NULL};
+    const KernelContext context = {&opencl_routines, .stream = stream};
     const Tile diagonal = {
         C.tile.memory,     C.tile.offset, C.tile.m, 1, 2 * (C.tile.rs + C.tile.cs), 1,
         real_type(A.type), false};

@@ -37,7 +37,7 @@ static Tile as_full_matrix(Packing *packing, Triangle A)
 static Status multiply_leaf(GeneralUpdate *product, Stream *stream, FLA_Side side, Scalar alpha,
                             Triangle A, Tile B)
 {
-    const KernelContext context = {&opencl_routines, stream, NULL};
+    const KernelContext context = {&opencl_routines, .stream = stream};
     Packing packing = packing_begin(&context);
     const Tile full = as_full_matrix(&packing, A);
     const Tile old = packed_input(&packing, everything, B);

@@ -67,9 +67,8 @@ static inline bool are_peers(const Device *a, const Device *b)
 
 static inline bool device_can_run(const Device *device, const Kernel *kernel)
 {
-    if (kernel->access)
-        return device->info.kind == KIND_CUDA; /* a program's own, which has no other function */
-    return !kernel->runs_on || kernel->runs_on(device->backend->routines);
+    return (!kernel->needs_cuda || device->info.kind == KIND_CUDA) &&
+           (!kernel->runs_on || kernel->runs_on(device->backend->routines));
 }
 
 /* Tells the thread that there is something new to do. */

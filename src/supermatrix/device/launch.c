@@ -98,9 +98,9 @@ static void issue(Device *device, size_t index, Task *task, bool is_dropped)
     if (task->graph->observer.times && !is_dropped)
         stream_time_next(tracked);
     if (is_ok(status) && !is_dropped)
-        status =
-            task->kernel->run(&(KernelContext){device->backend->routines, tracked->stream, pivot},
-                              &task->arguments, tiles);
+        status = task->kernel->run(
+            &(KernelContext){device->backend->routines, tracked->stream, pivot, task->kernel, task},
+            task->arguments, tiles);
 
     const Ticket ticket = stream_issue(tracked, task, status);
 
@@ -141,7 +141,7 @@ void retire_finished_tasks(Device *device)
 
             task->status =
                 with_pivot(slot->status, device->pivots[k][tracked->collected % STREAM_SLOTS],
-                           &task->arguments);
+                           task->first_row);
             if (task->graph->observer.is_on)
                 observe_device_task(task, tracked, slot);
             retire(task);

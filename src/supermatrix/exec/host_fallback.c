@@ -12,7 +12,7 @@ enum {
 static Status copy_panel(const StreamCall *stream_call, bool is_upward, Tile host, Tile device)
 {
     const Backend *backend = stream_call->backend;
-    const KernelContext context = {backend->routines, stream_call->handle->stream, NULL};
+    const KernelContext context = {backend->routines, .stream = stream_call->handle->stream};
     Packing packing = packing_begin(&context);
 
     device = (is_upward ? matrix_output : plain_input)(&packing, everything, device);
@@ -48,10 +48,9 @@ static Tile host_tile_like(Tile device)
     return tile_packed(device.type, device.m, device.n, allocate_aligned(tile_bytes(device)));
 }
 
-Status run_on_copies(const StreamCall *stream_call, const Kernel *kernel,
-                     const Arguments *arguments, const Tile tiles[])
+Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, const Tile tiles[])
 {
-    const unsigned output = kernel->operands - 1;
+    const unsigned output = call->kernel->operands - 1;
     Tile copies[MAX_OPERANDS] = {{0}};
     Status status = status_ok;
 
@@ -61,7 +60,8 @@ Status run_on_copies(const StreamCall *stream_call, const Kernel *kernel,
                                   : (Status){FLA_OUT_OF_MEMORY, "no memory for a copy on the host"};
     }
     if (is_ok(status))
-        status = run_on_cpu(tuned_routines(), kernel, arguments, copies);
+        status = run_on_cpu((KernelContext){tuned_routines(), .kernel = call->kernel},
+                            call->arguments, copies, call->first_row);
     if (status.code >= FLA_SUCCESS)
         status =
             first_error(copy_and_wait(stream_call, true, copies[output], tiles[output]), status);

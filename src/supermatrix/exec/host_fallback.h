@@ -8,7 +8,6 @@
 Status copy_and_wait(const StreamCall *stream_call, bool is_upward, Tile host, Tile device);
 
 /* Runs a kernel that the device lacks on the CPU, on copies. A failed pivot comes back at once. */
-Status run_on_copies(const StreamCall *stream_call, const Kernel *kernel,
-                     const Arguments *arguments, const Tile tiles[]);
+Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, const Tile tiles[]);
 
 #endif

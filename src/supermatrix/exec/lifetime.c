@@ -5,16 +5,15 @@
 #include "backends/cpu/openblas.h"
 #include "base/error.h"
 #include "base/fork.h"
-#include "dispatch/performance_model.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
-#include "supermatrix/exec/options.h"
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/exec/stream_handles.h"
 #include "supermatrix/graph/region.h"
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/sched/workers.h"
+#include "supermatrix/trace/counters.h"
 
 /* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
 static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
@@ -33,8 +32,8 @@ static void stop_if_unused(void)
         unlock_scheduler();
         close_devices();
         forget_topology();
-        forget_options();
-        forget_times();
+        forget_counters();
+        reset_settings();
         lock_scheduler();
         forget_cpu_tasks();
         unlock_scheduler();
@@ -48,7 +47,7 @@ static void stop_if_unused(void)
  */
 static void finish_own_tasks(void)
 {
-    if (!inside_operation())
+    if (!inside_call())
         drain_region();
 }
 

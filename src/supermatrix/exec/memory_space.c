@@ -4,8 +4,8 @@
 #include "base/leaves.h"
 #include "base/memory.h"
 #include "supermatrix/device/backends.h"
+#include "supermatrix/exec/executor.h"
 #include "supermatrix/exec/host_fallback.h"
-#include "supermatrix/exec/options.h"
 #include "supermatrix/sched/cost_model.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -16,73 +16,65 @@ enum {
 static const double more_than_any_device = 0x1p50; /* bytes */
 static const double flops_per_byte = 4;            /* of a typical pass over tall matrices */
 
-/* The work comes behind what is in the other queue, and what goes there next, behind the work. */
-static Status begin_beside(Errand *errand, MemorySpace space, void *other_queue)
+static Status enter(MemorySpace space, StreamCall *call)
 {
-    const Location where = space.where;
-
-    errand->space = space;
-    if (!is_device(space)) {
-        errand->context = (KernelContext){.routines = tuned_routines()};
-        return status_ok;
-    }
-
-    const Status status = stream_call_begin(&errand->stream_call, where.backend, where.device,
-                                            (void *[]){other_queue, where.queue}, 2);
-
-    if (is_ok(status))
-        errand->context =
-            (KernelContext){where.backend->routines, errand->stream_call.handle->stream, NULL};
-    return status;
-}
-
-static Status end_with(Errand *errand, Status status)
-{
-    return is_device(errand->space) ? first_error(status, stream_call_end(&errand->stream_call))
-                                    : status;
-}
-
-bool errand_begin(Errand *errand, MemorySpace space)
-{
-    return !failed(space.check) &&
-           check_status(space.check, begin_beside(errand, space, space.where.queue)) == FLA_SUCCESS;
-}
-
-void errand_end(Errand *errand, Status status)
-{
-    check_status(errand->space.check, end_with(errand, status));
+    return stream_call_begin(call, space.where.backend, space.where.device, &space.where.queue, 1);
 }
 
 static Status reserve(MemorySpace space, double bytes, void **memory)
 {
-    Errand errand;
-
-    if (bytes > more_than_any_device)
-        return (Status){FLA_OUT_OF_MEMORY, "out of memory"};
-
-    Status status = begin_beside(&errand, space, space.where.queue);
+    StreamCall call;
     void *reserved = NULL;
+    Status status = bytes > more_than_any_device ? (Status){FLA_OUT_OF_MEMORY, "out of memory"}
+                                                 : enter(space, &call);
 
     if (!is_ok(status))
         return status;
-    status = errand.context.routines->reserve(errand.context.stream, max_dim((size_t)bytes, 1),
-                                              &reserved);
+    status =
+        call.backend->routines->reserve(call.handle->stream, max_dim((size_t)bytes, 1), &reserved);
     *memory = is_ok(status) ? reserved : NULL;
-    return end_with(&errand, status);
+    return first_error(status, stream_call_end(&call));
 }
 
 static Status release(MemorySpace space, void *memory)
 {
-    Errand errand;
+    StreamCall call;
+    Status status = memory ? enter(space, &call) : status_ok;
 
-    if (!memory)
-        return status_ok;
-
-    const Status status = begin_beside(&errand, space, space.where.queue);
-
-    if (!is_ok(status))
+    if (!memory || !is_ok(status))
         return status;
-    return end_with(&errand, errand.context.routines->release(errand.context.stream, memory));
+    status = call.backend->routines->release(call.handle->stream, memory);
+    return first_error(status, stream_call_end(&call));
+}
+
+static FLA_Error run_on_objects(MemorySpace space, const Kernel *kernel, const void *arguments,
+                                const FLA_Obj operands[])
+{
+    Call call = {space.check->function, is_device(space) ? &stream_executor : &inline_executor,
+                 status_ok, .stream = {space.where.backend, .device = space.where.device}};
+
+    begin_call(&call, (Operands){kernel->operands, operands, kernel->access});
+    submit_kernel(&call, &(KernelCall){kernel, operands, .arguments = arguments});
+
+    const FLA_Error status = end_call(&call);
+
+    if (status < FLA_SUCCESS)
+        keep(space.check, status);
+    return status;
+}
+
+FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
+                    const Tile tiles[])
+{
+    Base bases[MAX_OPERANDS];
+    FLA_Obj operands[MAX_OPERANDS];
+
+    for (unsigned k = 0; k < kernel->operands; k++) {
+        operands[k] = space_object(space, tiles[k], &bases[k]);
+        operands[k] = tiles[k].conj ? conjugated(operands[k]) : operands[k];
+    }
+    return failed(space.check) ? space.check->error
+                               : run_on_objects(space, kernel, arguments, operands);
 }
 
 /* A device's pool keeps what this gives back, so the allocations that follow will find it. */
@@ -220,12 +212,14 @@ void space_drop(MemorySpace space, Tile mirror)
         space_free(space, mirror);
 }
 
-static void carry(MemorySpace space, Intent on_host, Tile host, Tile device)
+static void transfer(MemorySpace space, Intent on_host, Tile host, Tile device)
 {
-    Errand errand;
+    StreamCall call;
 
-    if (errand_begin(&errand, space))
-        errand_end(&errand, copy_and_wait(&errand.stream_call, on_host == TO_READ, host, device));
+    if (failed(space.check) || check_status(space.check, enter(space, &call)) != FLA_SUCCESS)
+        return;
+    check_status(space.check, copy_and_wait(&call, on_host == TO_READ, host, device));
+    check_status(space.check, stream_call_end(&call));
 }
 
 static bool travels_as_it_is(FLA_Obj A, FLA_Datatype type)
@@ -238,7 +232,7 @@ static void cross_link(MemorySpace space, Intent on_host, FLA_Obj A, Tile device
 {
     if (travels_as_it_is(A, device.type)) {
         await_object(A, on_host);
-        carry(space, on_host, tile_of(A), device);
+        transfer(space, on_host, tile_of(A), device);
         return;
     }
 
@@ -249,19 +243,10 @@ static void cross_link(MemorySpace space, Intent on_host, FLA_Obj A, Tile device
 
     if (!failed(space.check) && on_host == TO_READ)
         copy_object_to_tile(0, 0, A, host);
-    carry(space, on_host, host, device);
+    transfer(space, on_host, host, device);
     if (!failed(space.check) && on_host == TO_WRITE)
         copy_tile_to_object(host, 0, 0, A);
     free(copy.memory);
-}
-
-static void copy_on_device(MemorySpace space, void *other_queue, Tile from, Tile to)
-{
-    Errand errand;
-
-    if (check_status(space.check, begin_beside(&errand, space, other_queue)) == FLA_SUCCESS)
-        errand_end(&errand,
-                   errand.context.routines->copy(errand.context.stream, everything, from, to));
 }
 
 void space_put(MemorySpace space, FLA_Obj from, Tile to)
@@ -271,7 +256,8 @@ void space_put(MemorySpace space, FLA_Obj from, Tile to)
     if (!is_device(space))
         copy_object_to_tile(0, 0, from, to);
     else if (is_on_device(from))
-        copy_on_device(space, from.base->location.queue, tile_of(from), to);
+        run_on_objects(space, &copy_kernel, NULL,
+                       (FLA_Obj[]){from, space_object(space, to, &(Base){0})});
     else
         cross_link(space, TO_READ, from, to);
 }
@@ -283,7 +269,8 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to)
     if (!is_device(space))
         copy_tile_to_object(from, 0, 0, to);
     else if (is_on_device(to))
-        copy_on_device(space, to.base->location.queue, from, tile_of(to));
+        run_on_objects(space, &copy_kernel, NULL,
+                       (FLA_Obj[]){space_object(space, from, &(Base){0}), to});
     else
         cross_link(space, TO_WRITE, to, from);
 }

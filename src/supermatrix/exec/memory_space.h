@@ -58,24 +58,22 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to);
 /* A flat object over a tile at the site, for as long as the caller's base lives. */
 FLA_Obj space_object(MemorySpace space, Tile A, Base *base);
 
-/* A few calls of the site's routines. One that does not begin needs no end. */
-typedef struct Errand {
-    MemorySpace space;
-    KernelContext context;
-    StreamCall stream_call;
-} Errand;
+/*
+ * Runs one kernel on tiles in the space: at once on the host, or in the queue on a device. Returns
+ * the row of a failed pivot, and otherwise the check's status.
+ */
+FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
+                    const Tile tiles[]);
 
-bool errand_begin(Errand *errand, MemorySpace space);
-void errand_end(Errand *errand, Status status);
+/* to := from, and A := alpha A. */
+static inline void space_copy(MemorySpace space, Tile from, Tile to)
+{
+    space_run(space, &copy_kernel, NULL, (Tile[]){from, to});
+}
 
-/* One call, such as AT_SITE(site, fill, everything, zero, A). */
-#define AT_SITE(space, routine, ...)                                                               \
-    do {                                                                                           \
-        Errand errand;                                                                             \
-                                                                                                   \
-        if (errand_begin(&errand, space))                                                          \
-            errand_end(&errand,                                                                    \
-                       errand.context.routines->routine(errand.context.stream, __VA_ARGS__));      \
-    } while (0)
+static inline void space_scale(MemorySpace space, double alpha, Tile A)
+{
+    space_run(space, &scale_kernel, &(Arguments){.beta = {alpha, 0}}, &A);
+}
 
 #endif

@@ -80,7 +80,7 @@ void rank_tasks(const List *pending)
                 held_up = larger(held_up, downloads);
             }
         }
-        task->rank = task->flops + held_up;
+        task->rank = (float)task->flops + held_up;
         FOR_EACH_ACCESS (access, task) {
             access->group_rank = larger(access->group_rank, task->rank);
             if (access->writes)

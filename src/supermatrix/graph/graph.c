@@ -76,14 +76,14 @@ static void help_until(Graph *graph, size_t unfinished)
     work_for_graph(graph, unfinished);
 }
 
-static void prepare_for_devices(Graph *graph, KernelCall call, Block *const blocks[])
+static void prepare_for_devices(Graph *graph, const KernelCall *call, Block *const blocks[])
 {
-    for (unsigned k = 0; k < call.kernel->operands; k++) {
-        ResidentCopies *resident = usable_copies_of(call.operands[k]);
+    for (unsigned k = 0; k < call->kernel->operands; k++) {
+        ResidentCopies *resident = usable_copies_of(call->operands[k]);
 
         if (resident)
             take_resident_copies(resident, blocks[k]);
-        choose_home(blocks[k], call.operands[k]);
+        choose_home(blocks[k], call->operands[k]);
         if (!entry_of(blocks[k])->may_travel)
             count_for_caches(graph, blocks[k]);
     }
@@ -98,28 +98,20 @@ static void deal_turns(Graph *graph, Task *task)
     }
 }
 
-static void enqueue(Graph *graph, Task *task, KernelCall call, Block *const blocks[],
-                    const unsigned flags[])
+static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *const blocks[])
 {
-    *task = (Task){.graph = graph,
-                   .sequence = ++graph->submitted,
-                   .function = call.function,
-                   .call = graph->calls,
-                   .kernel = call.kernel,
-                   .arguments = *call.arguments,
-                   .may_use_devices = call.may_use_devices,
-                   .status = status_ok};
-    task_set_operands(task, blocks, flags);
+    task->graph = graph;
+    task->sequence = ++graph->submitted;
+    task->call = graph->calls;
     if (graph->ready.policy)
         deal_turns(graph, task);
-    if (call.may_use_devices)
+    if (task->may_use_devices)
         prepare_for_devices(graph, call, blocks);
     FOR_EACH_ACCESS (access, task)
         entry_of(access->block)->is_written |= access->writes;
-    task->flops = (float)task_flops(task);
-    task->rank = is_ranked(graph) ? task->flops : 0;
+    task->rank = is_ranked(graph) ? (float)task->flops : 0;
 
-    graph->used_devices |= call.may_use_devices;
+    graph->used_devices |= task->may_use_devices;
     graph->unfinished++;
     list_append(&graph->pending, &task->link);
     if (graph->observer.is_on)
@@ -132,10 +124,10 @@ static void enqueue(Graph *graph, Task *task, KernelCall call, Block *const bloc
 }
 
 /* Without the lock: a block is named once, before any task refers to it. */
-static bool name_blocks(Graph *graph, KernelCall call, Block *const blocks[])
+static bool name_blocks(Graph *graph, const KernelCall *call, Block *const blocks[])
 {
-    for (unsigned k = 0; k < call.kernel->operands; k++) {
-        const FLA_Obj leaf = call.operands[k];
+    for (unsigned k = 0; k < call->kernel->operands; k++) {
+        const FLA_Obj leaf = call->operands[k];
         Block *block = blocks[k];
 
         if (block->is_named)
@@ -162,16 +154,16 @@ static Block *find_block(Graph *graph, Tile host)
     return block;
 }
 
-bool graph_submit(Graph *graph, KernelCall call)
+bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bool may_use_devices)
 {
     Block *blocks[MAX_TASK_OPERANDS] = {NULL};
     unsigned flags[MAX_TASK_OPERANDS] = {0};
 
-    for (unsigned k = 0; k < call.kernel->operands; k++) {
-        const Tile stored = stored_tile(call.operands[k]);
+    for (unsigned k = 0; k < call->kernel->operands; k++) {
+        const Tile stored = stored_tile(call->operands[k]);
         const bool flip = tile_runs_by_rows(stored);
 
-        flags[k] = call.operands[k].flags ^ (flip ? VIEW_TRANSPOSED : 0);
+        flags[k] = call->operands[k].flags ^ (flip ? VIEW_TRANSPOSED : 0);
         blocks[k] = find_block(graph, flip ? tile_transposed(stored) : stored);
         if (!blocks[k])
             return false;
@@ -179,8 +171,8 @@ bool graph_submit(Graph *graph, KernelCall call)
     if ((graph->ready.policy || graph->observer.is_on) && !name_blocks(graph, call, blocks))
         return false;
 
-    if (call.may_use_devices && !graph->used_devices)
-        graph->cache_bytes = copy_selection(call.operands[0].base->datatype).total_cache;
+    if (may_use_devices && !graph->used_devices)
+        graph->cache_bytes = copy_selection(call->operands[0].base->datatype).total_cache;
 
     lock_scheduler();
     if (graph->observer.is_on)
@@ -188,10 +180,13 @@ bool graph_submit(Graph *graph, KernelCall call)
     if (graph->unfinished >= WINDOW)
         help_until(graph, WINDOW * 3 / 4);
 
-    Task *task = task_allocate(&graph->spare, call.kernel, call.arguments);
+    Task *task = task_create(&graph->spare, call, blocks, flags);
 
-    if (task)
-        enqueue(graph, task, call, blocks, flags);
+    if (task) {
+        task->function = function;
+        task->may_use_devices = may_use_devices;
+        enqueue(graph, task, call, blocks);
+    }
     unlock_scheduler();
     return task != NULL;
 }

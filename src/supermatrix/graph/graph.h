@@ -23,6 +23,7 @@ typedef struct Failure {
 struct Graph {
     Link link; /* in the scheduler */
     BlockTable blocks;
+    struct Claims *claims;         /* of its tasks; its region keeps them */
     Array tilings;                 /* of its flat matrices, if it names blocks */
     const FailedRanges *inherited; /* from the earlier graphs of its region, or NULL */
 
@@ -42,18 +43,9 @@ struct Graph {
     size_t wake_owner_at;  /* this many unfinished */
 };
 
-/* A kernel call on leaves, as an algorithm submits it. */
-typedef struct KernelCall {
-    const char *function;
-    const Kernel *kernel;
-    const Arguments *arguments;
-    const FLA_Obj *operands;
-    bool may_use_devices;
-} KernelCall;
-
 /* These are for the graph's own thread, without the lock. The first two can run out of memory. */
 Graph *graph_create(const FailedRanges *inherited);
-bool graph_submit(Graph *graph, KernelCall call);
+bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bool may_use_devices);
 
 /* Waits for every task, brings every block home, and frees the graph. `spoils` may be NULL. */
 Failure graph_finish(Graph *graph, FailedRanges *failed);

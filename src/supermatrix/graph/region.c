@@ -2,23 +2,19 @@
 
 #include <pthread.h>
 
-#include "backends/cpu/cpu.h"
-#include "backends/cpu/openblas.h"
 #include "base/drop_in.h"
 #include "base/error.h"
-#include "supermatrix/device/backends.h"
-#include "supermatrix/exec/dry_run.h"
+#include "base/settings.h"
 #include "supermatrix/graph/aliasing.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/scheduler.h"
 
 static _Thread_local struct {
     unsigned depth;
-    FLA_Error failure;    /* the first of the open region */
-    FailedRanges failed;  /* of its finished graphs */
-    Graph *graph;         /* NULL when no task is pending */
-    Claims *claims;       /* of that graph's tasks */
-    Operation *operation; /* the innermost */
+    FLA_Error failure;   /* the first of the open region */
+    FailedRanges failed; /* of its finished graphs */
+    Graph *graph;        /* NULL when no task is pending */
+    unsigned calls;      /* that this thread is inside */
     bool is_draining;
     double began, graph_began; /* on FLA_Clock */
     double total_time, parallel_time;
@@ -44,7 +40,7 @@ static void await_memory(Tile memory, Intent intent)
 {
     if (inside_task())
         return;
-    if (region.graph && claims_forbid(region.claims, memory, intent))
+    if (region.graph && claims_forbid(region.graph->claims, memory, intent))
         drain_region();
     if (intent == TO_WRITE)
         forget_failed_ranges(&region.failed, memory);
@@ -76,21 +72,22 @@ static bool open_graph(bool joins_region)
     while (region.graph)
         drain_region();
     region.graph = graph;
-    region.claims = claims;
+    graph->claims = claims;
     if (region.depth == 0)
         start_clocks();
     region.graph_began = FLA_Clock();
-    region.claims->count = 0;
+    claims->count = 0;
     set_awaiter(await_memory);
     return true;
 }
 
-static FLA_Error close_graph(void)
+FLA_Error region_finish_graph(void)
 {
     if (!region.graph)
         return FLA_SUCCESS;
 
     const bool region_goes_on = region.graph->inherited && region.depth > 0;
+    Claims *claims = region.graph->claims;
 
     region.is_draining = true;
     const Failure failure = graph_finish(region.graph, region_goes_on ? &region.failed : NULL);
@@ -99,7 +96,7 @@ static FLA_Error close_graph(void)
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
     set_awaiter(region.failed.tiles.count > 0 ? await_memory : NULL);
-    free(region.claims);
+    free(claims);
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
@@ -117,7 +114,7 @@ static FLA_Error close_graph(void)
     return failure.status.code;
 }
 
-static void keep_failure(FLA_Error status)
+void keep_region_failure(FLA_Error status)
 {
     if (region.failure == FLA_SUCCESS)
         region.failure = status;
@@ -128,7 +125,7 @@ void drain_region(void)
 {
     const DropInCall *call = triflame_swap_drop_in_call(NULL);
 
-    keep_failure(close_graph());
+    keep_region_failure(region_finish_graph());
     drop_in_call = call;
 }
 
@@ -187,7 +184,7 @@ bool region_uses_devices(void)
 
 const Claims *region_claims(void)
 {
-    return region.graph ? region.claims : NULL;
+    return region.graph ? region.graph->claims : NULL;
 }
 
 bool inside_region(void)
@@ -200,184 +197,72 @@ FLA_Error region_failure(void)
     return inside_region() ? region.failure : FLA_SUCCESS;
 }
 
-bool inside_operation(void)
+FLA_Error FLASH_Queue_enable(void)
 {
-    return region.operation || region.is_draining;
+    if (!inside_region())
+        set_queue_enabled(true);
+    return inside_region() ? FLA_FAILURE : FLA_SUCCESS;
 }
 
-static bool makes_tasks(const Operation *operation)
+FLA_Error FLASH_Queue_disable(void)
 {
-    return operation->route == ROUTE_CPU || operation->route == ROUTE_DEVICES;
+    if (!inside_region())
+        set_queue_enabled(false);
+    return inside_region() ? FLA_FAILURE : FLA_SUCCESS;
 }
 
-static Intent intent_of(const Operation *operation, unsigned k, unsigned count)
+FLA_Error enter_inner_region(bool is_separate)
 {
-    if (operation->access)
-        return operation->access[k] & FLASH_ACCESS_WRITE ? TO_WRITE : TO_READ;
-    return operation->writes_all || k + 1 == count ? TO_WRITE : TO_READ;
+    const FLA_Error outer = region.failure;
+
+    region.depth++;
+    if (is_separate)
+        region.failure = FLA_SUCCESS;
+    return outer;
 }
 
-static Status claim_operands(const Operation *operation, const FLA_Obj operands[], unsigned count)
+FLA_Error leave_inner_region(bool is_separate, FLA_Error entered)
+{
+    const FLA_Error inner = is_separate ? region.failure : FLA_SUCCESS;
+
+    if (is_separate)
+        region.failure = entered;
+    if (region.depth > 0 && --region.depth == 0)
+        free_failed_ranges(&region.failed);
+    return inner;
+}
+
+void note_call(bool is_starting)
+{
+    region.calls = is_starting ? region.calls + 1 : region.calls - 1;
+}
+
+bool inside_call(void)
+{
+    return region.calls > 0 || region.is_draining;
+}
+
+Status region_admit(Operands operands, bool joins_region)
 {
     Claim wanted[MAX_TASK_OPERANDS];
 
-    for (unsigned k = 0; k < count; k++)
-        wanted[k] = claim_for(operands[k], intent_of(operation, k, count));
-
-    /* A call that answers for itself needs a graph of its own, so that the failure is its own. */
-    while (region.graph && !(operation->joins_region && claims_admit(region.claims, wanted, count)))
+    for (unsigned k = 0; k < operands.count; k++)
+        wanted[k] = claim_for(operands.objects[k], operands.access[k] == READ ? TO_READ : TO_WRITE);
+    while (region.graph &&
+           !(joins_region && claims_admit(region.graph->claims, wanted, operands.count)))
         drain_region();
-    if (!region.graph && !open_graph(operation->joins_region))
+    if (!region.graph && !open_graph(joins_region))
         return no_memory;
     region.graph->calls++;
-    for (unsigned k = 0; k < count; k++) {
-        claims_add(region.claims, wanted[k]);
-        if (!operation->joins_region && wanted[k].intent == TO_WRITE)
-            forget_failed_ranges(&region.failed, footprint(operands[k]));
+    for (unsigned k = 0; k < operands.count; k++) {
+        claims_add(region.graph->claims, wanted[k]);
+        if (!joins_region && wanted[k].intent == TO_WRITE)
+            forget_failed_ranges(&region.failed, footprint(operands.objects[k]));
     }
     return status_ok;
 }
 
-static Status begin_stream_call(Operation *operation, const FLA_Obj operands[], unsigned count)
+Status region_submit(const char *function, const KernelCall *call, bool may_use_devices)
 {
-    void *queues[MAX_OPERANDS] = {NULL};
-    unsigned used = 0;
-
-    if (backends_are_abandoned())
-        return (Status){FLA_DEVICE_UNAVAILABLE,
-                        "the child of a fork cannot use its parent's devices"};
-    for (unsigned k = 0; k < count; k++) {
-        if (!is_empty(operands[k]) || k + 1 == count)
-            queues[used++] = operands[k].base->location.queue;
-    }
-    return stream_call_begin(&operation->stream_call, operation->backend, operation->device, queues,
-                             used);
-}
-
-void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned count)
-{
-    operation->outer = region.operation;
-    region.operation = operation;
-    operation->joins_region &= inside_region();
-    operation->status = first_error(operation->status, openblas_load());
-    if (!is_ok(operation->status)) {
-        operation->route = ROUTE_INLINE;
-    } else if (makes_tasks(operation)) {
-        operation->status = claim_operands(operation, operands, count);
-    } else {
-        for (unsigned k = 0; k < count; k++)
-            await_object(operands[k], intent_of(operation, k, count));
-    }
-    if (operation->route == ROUTE_STREAM) {
-        operation->status = begin_stream_call(operation, operands, count);
-        operation->route = is_ok(operation->status) ? ROUTE_STREAM : ROUTE_INLINE;
-    }
-}
-
-static bool fits_blas(FLA_Obj A)
-{
-    return A.m <= INT_MAX && A.n <= INT_MAX;
-}
-
-/* The multiples of these two numbers spread evenly over any rectangle or triangle of blocks. */
-static bool is_for_devices(const Operation *operation, FLA_Obj output)
-{
-    if (operation->route != ROUTE_DEVICES || operation->cpu_share == 0)
-        return operation->route == ROUTE_DEVICES;
-
-    const double lot =
-        0.5 + 0.7548777 * block_index(output, ROWS) + 0.5698403 * block_index(output, COLUMNS);
-
-    return lot - floor(lot) >= operation->cpu_share;
-}
-
-Status run_directly(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
-                    const Tile tiles[])
-{
-    openblas_enter_for(kernel->multiplications ? kernel->multiplications(tiles) : 0);
-
-    const Status status = run_on_cpu(routines, kernel, arguments, tiles);
-
-    openblas_leave();
-    return status;
-}
-
-/*
- * With no memory for a task, an operation fails. One for the drop-in has a graph to itself, so it
- * finishes that, and goes on without tasks. Tells whether it does.
- */
-static bool goes_on_inline(Operation *operation)
-{
-    if (!drop_in_call) {
-        operation->status = no_memory;
-        return false;
-    }
-    operation->route = ROUTE_INLINE;
-    operation->status = (Status){close_graph(), "a task failed"};
-    report(no_memory.code, operation->function, "%s", no_memory.cause);
-    return is_ok(operation->status);
-}
-
-void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
-{
-    Operation *operation = region.operation;
-    Tile tiles[MAX_TASK_OPERANDS];
-
-    for (unsigned k = 0; k < kernel->operands; k++) {
-        if (!fits_blas(operands[k]))
-            operation->status = first_error(
-                operation->status,
-                (Status){FLA_SIZE_TOO_LARGE, "a block has more than 2^31 - 1 rows or columns"});
-    }
-    if (!is_ok(operation->status))
-        return;
-    if (makes_tasks(operation)) {
-        const KernelCall call = {operation->function, kernel, &arguments, operands,
-                                 is_for_devices(operation, operands[kernel->operands - 1])};
-
-        if (graph_submit(region.graph, call) || !goes_on_inline(operation))
-            return;
-    }
-    for (unsigned k = 0; k < kernel->operands; k++)
-        tiles[k] = tile_of(operands[k]);
-    if (operation->route == ROUTE_STREAM)
-        operation->status = stream_call_run(&operation->stream_call, kernel, &arguments, tiles);
-    else if (operation->route == ROUTE_REHEARSAL)
-        operation->most_packed =
-            max_dim(operation->most_packed, packed_bytes(kernel, &arguments, tiles));
-    else
-        operation->status =
-            run_directly(operation->route == ROUTE_PLAIN ? &plain_routines : tuned_routines(),
-                         kernel, &arguments, tiles);
-}
-
-void await_pivots(void)
-{
-    Operation *operation = region.operation;
-
-    if (operation->route == ROUTE_STREAM && is_ok(operation->status))
-        operation->status = stream_call_read_pivots(&operation->stream_call);
-}
-
-FLA_Error operation_end(Operation *operation)
-{
-    if (operation->route == ROUTE_STREAM)
-        operation->status =
-            first_error(operation->status, stream_call_end(&operation->stream_call));
-
-    const Status own = operation->status;
-    FLA_Error status = FLA_SUCCESS;
-
-    /* Any failure among the tasks already submitted comes before the operation's own. */
-    if (operation->joins_region ? !is_ok(own) : makes_tasks(operation))
-        status = close_graph();
-    region.operation = operation->outer;
-    if (own.code < FLA_SUCCESS)
-        report(own.code, operation->function, "%s", own.cause);
-    if (status == FLA_SUCCESS)
-        status = own.code;
-    if (!operation->joins_region)
-        return status;
-    keep_failure(status);
-    return FLA_SUCCESS;
+    return graph_submit(region.graph, function, call, may_use_devices) ? status_ok : no_memory;
 }

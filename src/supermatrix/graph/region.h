@@ -1,50 +1,40 @@
-/* The runtime as algorithms see it. Everything here is per thread, and takes its own locks. */
+/* The calling thread's open region and pending tasks. These functions take their own locks. */
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 #define TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 
-#include "supermatrix/exec/stream_call.h"
+#include "supermatrix/graph/kernel_call.h"
 
-/* How an operation's kernel calls are run. */
-typedef enum Route {
-    ROUTE_PLAIN,     /* at once, each as one OpenBLAS call */
-    ROUTE_INLINE,    /* at once, with the block kernels */
-    ROUTE_STREAM,    /* in the program's queue on the device whose memory the operands are in */
-    ROUTE_REHEARSAL, /* not at all: only what they would pack is measured */
-    ROUTE_CPU,       /* as tasks */
-    ROUTE_DEVICES    /* as tasks, on the devices where those can run them */
-} Route;
+/*
+ * Opens a graph for a call on these operands. A call that joins the region shares its graph, unless
+ * the dependencies could not order the two. Any other gets its own, so that a failure is its own.
+ */
+Status region_admit(Operands operands, bool joins_region);
 
-/* One public call, while it submits. It lives on the caller's stack. */
-typedef struct Operation {
-    const char *function;
-    Route route;
-    bool joins_region;      /* it may leave its tasks, and its failure, to FLASH_Queue_end */
-    bool writes_all;        /* of its operands, not only the last */
-    Status status;          /* once this is an error, nothing more is submitted */
-    const Backend *backend; /* for ROUTE_STREAM, as are the next two */
-    int device;
-    StreamCall stream_call;
-    double cpu_share;   /* of the blocks that ROUTE_DEVICES writes, those left to the cores */
-    size_t most_packed; /* in bytes, by any one kernel call of a rehearsal */
-    const FLASH_Access *access; /* to each operand, where a program's own kernel says */
-    struct Operation *outer;
-} Operation;
+/* Adds a task of the call that was admitted last. */
+Status region_submit(const char *function, const KernelCall *call, bool may_use_devices);
 
-/* Orders the operation after whatever else uses its operands. The last operand is the output. */
-void operation_begin(Operation *operation, const FLA_Obj operands[], unsigned count);
+/* Finishes the pending tasks, reports an error among them, and returns their first failure. */
+FLA_Error region_finish_graph(void);
 
-/* One kernel call of the current operation, on leaves. */
-void submit(const Kernel *kernel, Arguments arguments, const FLA_Obj operands[]);
+/* The same, but an open region keeps that failure, as it does the one given here. */
+void drain_region(void);
+void keep_region_failure(FLA_Error status);
 
-/* A kernel call on this thread, outside any graph. If it is large, OpenBLAS's threads share it. */
-Status run_directly(const Routines *routines, const Kernel *kernel, const Arguments *arguments,
-                    const Tile tiles[]);
+/* Finishes the pending tasks, and closes any open region. */
+void abandon_region(void);
 
-/* On a device's memory, waits for the pivots so far, so that a failure stops the operation here. */
-void await_pivots(void);
+/*
+ * A region for the calls that a program's variant makes. With `is_separate`, their failures are
+ * not those of any region around it: leaving returns the first, among the graphs that have ended.
+ */
+FLA_Error enter_inner_region(bool is_separate);
+FLA_Error leave_inner_region(bool is_separate, FLA_Error entered);
 
-/* Waits for the tasks, unless they are left to a region, and returns the status of the call. */
-FLA_Error operation_end(Operation *operation);
+/* Around every call that has an executor. */
+void note_call(bool is_starting);
+bool inside_call(void); /* or waiting for one */
+
+bool inside_region(void);
 
 /* Whether this thread has pending tasks, of which some were allowed on devices. */
 bool region_uses_devices(void);
@@ -52,16 +42,7 @@ bool region_uses_devices(void);
 /* What this thread's pending tasks use, until they have all finished. NULL if there are none. */
 const struct Claims *region_claims(void);
 
-bool inside_region(void);
-bool inside_operation(void); /* or waiting for one */
-
 /* The first failure that the open region has met in the tasks that it has finished. */
 FLA_Error region_failure(void);
-
-/* Finishes the thread's pending tasks. An open region stays open, and keeps their failure. */
-void drain_region(void);
-
-/* The same, but any open region is closed. */
-void abandon_region(void);
 
 #endif

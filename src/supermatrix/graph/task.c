@@ -2,12 +2,6 @@
 
 #include "base/object.h"
 #include "supermatrix/cache/cache.h"
-#include "supermatrix/graph/user_kernel.h"
-
-typedef struct KeptCall {
-    UserCall call;
-    max_align_t bytes[];
-} KeptCall;
 
 /* With whatever follows it aligned for any type. */
 static size_t task_size(unsigned operands)
@@ -17,36 +11,16 @@ static size_t task_size(unsigned operands)
     return (sizeof(Task) + operands * sizeof(Access) + alignment - 1) / alignment * alignment;
 }
 
-/* Only built-in tasks are of one size, so only they are reused. */
-Task *task_allocate(List *spares, const Kernel *kernel, const Arguments *arguments)
-{
-    if (arguments->user)
-        return malloc(task_size(kernel->operands) + sizeof(KeptCall) + arguments->user->size);
-    return spares->first ? OWNER(list_pop(spares), Task, link) : malloc(task_size(MAX_OPERANDS));
-}
-
 void task_release(List *spares, Task *task)
 {
-    if (task->arguments.user)
-        free(task);
-    else
+    if (task->is_pooled)
         list_append(spares, &task->link);
+    else
+        free(task);
 }
 
-static void keep_user_call(Task *task)
+static void add_operand(Task *task, unsigned k, FLASH_Access wanted, Block *block, unsigned flags)
 {
-    KeptCall *kept = (KeptCall *)((char *)task + task_size(task->kernel->operands));
-
-    kept->call = *task->arguments.user;
-    kept->call.task = task;
-    if (kept->call.size > 0)
-        kept->call.bytes = memcpy(kept->bytes, kept->call.bytes, kept->call.size);
-    task->arguments.user = &kept->call;
-}
-
-static void add_operand(Task *task, unsigned k, Block *block, unsigned flags)
-{
-    const FLASH_Access wanted = operand_access(task->kernel, &task->arguments, k);
     unsigned char index = 0;
 
     while (index < task->access_count && task->accesses[index].block != block)
@@ -59,15 +33,37 @@ static void add_operand(Task *task, unsigned k, Block *block, unsigned flags)
         task->accesses[index].writes = true;
         task->output = index;
     }
-    task->operands[k] = (Operand){index, (unsigned char)flags};
+    task->operands[k] = (Operand){index, (unsigned char)flags, wanted != READ};
 }
 
-void task_set_operands(Task *task, Block *const blocks[], const unsigned flags[])
+Task *task_create(List *spares, const KernelCall *call, Block *const blocks[],
+                  const unsigned flags[])
 {
-    for (unsigned k = 0; k < task->kernel->operands; k++)
-        add_operand(task, k, blocks[k], flags[k]);
-    if (task->arguments.user)
-        keep_user_call(task);
+    const Kernel *kernel = call->kernel;
+    const size_t bytes = task_size(kernel->operands) + call->argument_bytes;
+    const size_t common = task_size(MAX_OPERANDS) + sizeof(Arguments);
+    Task *task = bytes <= common && spares->first ? OWNER(list_pop(spares), Task, link)
+                                                  : malloc(max_dim(bytes, common));
+    Tile tiles[MAX_TASK_OPERANDS];
+
+    if (!task)
+        return NULL;
+    *task = (Task){.kernel = kernel,
+                   .written = call->written,
+                   .first_row = call->first_row,
+                   .is_pooled = bytes <= common,
+                   .flops = call->flops,
+                   .status = status_ok};
+    if (call->argument_bytes > 0)
+        task->arguments = memcpy((char *)task + task_size(kernel->operands), call->arguments,
+                                 call->argument_bytes);
+    for (unsigned k = 0; k < kernel->operands; k++)
+        add_operand(task, k, access_in(call, k), blocks[k], flags[k]);
+    if (kernel->multiplications) {
+        task_tiles(task, tiles);
+        task->flops = flops_of(blocks[0]->host.type, kernel->multiplications(tiles));
+    }
+    return task;
 }
 
 void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS])
@@ -80,25 +76,11 @@ void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS])
     }
 }
 
-double task_flops(const Task *task)
-{
-    Tile tiles[MAX_TASK_OPERANDS];
-
-    if (task->arguments.user)
-        return task->arguments.user->flops;
-    task_tiles(task, tiles);
-    return flops_of(task->accesses[0].block->host.type, task->kernel->multiplications(tiles));
-}
-
 Band task_written_band(const Task *task)
 {
-    if (!task->kernel->writes_triangle)
-        return everything;
-
-    const Band band = triangle(task->arguments.uplo, task->arguments.diag);
     const unsigned flags = task->operands[task->kernel->operands - 1].flags;
 
-    return flags & VIEW_TRANSPOSED ? band_transposed(band) : band;
+    return flags & VIEW_TRANSPOSED ? band_transposed(task->written) : task->written;
 }
 
 size_t task_bytes(Task *task)

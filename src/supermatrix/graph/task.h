@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 #include "base/list.h"
-#include "kernels/kernel.h"
+#include "supermatrix/graph/kernel_call.h"
 
 enum {
     /* About what a device computes in the time that one byte takes to or from the host. */
@@ -78,6 +78,7 @@ typedef struct Access {
 typedef struct Operand {
     unsigned char access; /* its index */
     unsigned char flags;  /* how the kernel sees the block: VIEW_TRANSPOSED, VIEW_CONJUGATED */
+    bool writes;
 } Operand;
 
 struct Task {
@@ -88,13 +89,16 @@ struct Task {
     uint64_t call;        /* the number of that call in its graph */
 
     const Kernel *kernel;
-    Arguments arguments;
+    void *arguments; /* a copy, behind the accesses */
+    Band written;
+    dim_t first_row;
+    bool is_pooled; /* it has the common size, so it can be reused */
     Operand operands[MAX_TASK_OPERANDS];
     unsigned char access_count;
     unsigned char output; /* see output_of */
     unsigned ungranted;
 
-    float flops;
+    double flops;
     float rank; /* the flops on the longest path from here */
     Task *heap_child, *heap_sibling;
 
@@ -104,7 +108,7 @@ struct Task {
     Device *device;    /* NULL for the CPU */
     Status status;
 
-    Access accesses[]; /* and after them, the arguments of a program's own kernel */
+    Access accesses[];
 };
 
 #define FOR_EACH_ACCESS(access, task)                                                              \
@@ -122,18 +126,13 @@ static inline Access *output_of(Task *task)
     return &task->accesses[task->output];
 }
 
-/* Room for a task, from the spares if it fits one. NULL if there is no memory. */
-Task *task_allocate(List *spares, const Kernel *kernel, const Arguments *arguments);
+/* A task for the call, from the spares if it fits one. NULL if there is no memory. */
+Task *task_create(List *spares, const KernelCall *call, Block *const blocks[],
+                  const unsigned flags[]);
 void task_release(List *spares, Task *task);
-
-/* Completes a task that has its kernel and arguments, copying what those point to. */
-void task_set_operands(Task *task, Block *const blocks[], const unsigned flags[]);
 
 /* The kernel's operands, in the memory where the task runs. Needs no lock. */
 void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS]);
-
-/* Its cost, which task->flops only rounds. */
-double task_flops(const Task *task);
 
 /* The elements of an output block that the task writes. */
 Band task_written_band(const Task *task);

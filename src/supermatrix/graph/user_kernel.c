@@ -3,6 +3,7 @@
 #include "base/task_guard.h"
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/aliasing.h"
+#include "supermatrix/graph/graph.h"
 #include "supermatrix/graph/region.h"
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/trace/label.h"
@@ -24,12 +25,11 @@ static bool is_claimed(const void *claims, Tile memory)
     return claims_cover(claims, memory);
 }
 
-static Status run_function(const KernelContext *context, const Arguments *arguments,
-                           const Tile tiles[])
+static Status run_function(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
-    const UserCall *call = arguments->user;
-    const UserKernel *kernel = call->kernel;
-    const Device *device = call->task ? call->task->device : NULL;
+    const UserKernel *kernel = (const UserKernel *)context->kernel;
+    const Task *task = context->task;
+    const Device *device = task ? task->device : NULL;
     Base bases[MAX_TASK_OPERANDS];
     FLA_Obj blocks[MAX_TASK_OPERANDS];
     void *queue = NULL;
@@ -40,14 +40,15 @@ static Status run_function(const KernelContext *context, const Arguments *argume
         queue = bases[k].location.queue;
     }
 
-    TaskGuard guard = {bases, kernel->kernel.operands, is_claimed, call->claims, NULL};
+    TaskGuard guard = {bases, kernel->kernel.operands, is_claimed,
+                       task ? task->graph->claims : region_claims(), NULL};
 
     task_guard_begin(&guard);
 
     /* A device's thread must not wait for a graph of its own, any more than a worker may. */
     const bool was_inside_task = set_inside_task(true);
-    const FLA_Error code = device ? kernel->on_cuda(blocks, call->bytes, queue, context->pivot)
-                                  : kernel->on_cpu(blocks, call->bytes);
+    const FLA_Error code = device ? kernel->on_cuda(blocks, arguments, queue, context->pivot)
+                                  : kernel->on_cpu(blocks, arguments);
 
     set_inside_task(was_inside_task);
     task_guard_end(&guard);
@@ -94,7 +95,7 @@ FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Acce
         refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the kernel");
         return check.error;
     }
-    *made = (UserKernel){{made->name, count, .access = made->access, .run = run_function},
+    *made = (UserKernel){{made->name, count, made->access, .needs_cuda = true, .run = run_function},
                          .on_cpu = function};
     memcpy(made->access, access, count * sizeof access[0]);
     copy_printably(name, made->name);

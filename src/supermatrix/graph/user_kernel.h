@@ -12,14 +12,4 @@ typedef struct FLASH_Kernel_struct {
     char name[];
 } UserKernel;
 
-/* What stands in for the scalars of a built-in kernel. A task has a copy of it and of the bytes. */
-struct UserCall {
-    const UserKernel *kernel;
-    const void *bytes;
-    size_t size;
-    double flops;
-    const Task *task;            /* NULL if the call runs inline */
-    const struct Claims *claims; /* of the submitter's pending tasks, or NULL */
-};
-
 #endif

@@ -151,7 +151,9 @@ static void run_kernel(Task *task)
     const double start = is_observed ? FLA_Clock() : 0;
 
     is_inside_task = true;
-    task->status = run_on_cpu(tuned_routines(), task->kernel, &task->arguments, tiles);
+    task->status =
+        run_on_cpu((KernelContext){tuned_routines(), .kernel = task->kernel, .task = task},
+                   task->arguments, tiles, task->first_row);
     is_inside_task = false;
 
     const double end = is_observed ? FLA_Clock() : 0;

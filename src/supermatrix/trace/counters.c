@@ -119,7 +119,7 @@ static KernelCounts *add_kernel(const char *name)
 
 void count_task(Task *task)
 {
-    const double amounts[] = {[FLASH_COUNTER_TASKS] = 1, [FLASH_COUNTER_FLOPS] = task_flops(task)};
+    const double amounts[] = {[FLASH_COUNTER_TASKS] = 1, [FLASH_COUNTER_FLOPS] = task->flops};
     KernelCounts *kernel = find_kernel(task->kernel->name);
 
     if (!kernel)

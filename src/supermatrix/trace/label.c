@@ -10,7 +10,7 @@ static void add_blocks(Label *label, const Task *task, bool written)
     for (unsigned k = 0; k < task->kernel->operands; k++) {
         const Block *block = task->accesses[task->operands[k].access].block;
 
-        if ((operand_access(task->kernel, &task->arguments, k) != FLASH_ACCESS_READ) == written)
+        if (task->operands[k].writes == written)
             label->blocks[label->block_count++] = block->name;
     }
 }

@@ -197,7 +197,7 @@ static void add_span(Observer *observer, Span span)
 
 static Span task_span(const Task *task)
 {
-    return (Span){label_of(task), .task = task->sequence, .amount = task_flops(task)};
+    return (Span){label_of(task), .task = task->sequence, .amount = task->flops};
 }
 
 static Span copy_span(const char *name, const Block *block, size_t bytes)

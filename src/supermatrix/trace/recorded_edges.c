@@ -20,7 +20,7 @@ static Path extend_paths(Task *task)
 
         path = longer(path, access->writes ? past->to_any_user : past->to_writer);
     }
-    path = (Path){path.tasks + 1, path.flops + task_flops(task)};
+    path = (Path){path.tasks + 1, path.flops + task->flops};
     FOR_EACH_ACCESS (access, task) {
         Past *past = &access->block->past;
 

@@ -1,4 +1,5 @@
-#include "supermatrix/exec/dry_run.h"
+/* Kernels run on routines that do nothing, to find the workspace that they take for packing. */
+#include "supermatrix/exec/executor.h"
 
 /* The stream is the tally. A kernel holds all its workspace until it ends. */
 static Status reserve(Stream *stream, size_t bytes, void **workspace)
@@ -73,11 +74,23 @@ static const Routines idle_routines = {
     update_matrix, update_matrix, update_vector, update_vector, factor,      factor,  factor,
     axpy,          herk,          hemm,          tbsv,          NULL};
 
-size_t packed_bytes(const Kernel *kernel, const Arguments *arguments, const Tile tiles[])
+static Status begin(Call *call, Operands operands)
+{
+    (void)call, (void)operands;
+    return status_ok;
+}
+
+static Status submit(Call *call, const KernelCall *kernel_call)
 {
     size_t bytes = 0;
     int pivot = FLA_SUCCESS;
+    Tile tiles[MAX_OPERANDS];
 
-    kernel->run(&(KernelContext){&idle_routines, (Stream *)&bytes, &pivot}, arguments, tiles);
-    return bytes;
+    tiles_of(kernel_call, tiles);
+    kernel_call->kernel->run(&(KernelContext){&idle_routines, (Stream *)&bytes, .pivot = &pivot},
+                             kernel_call->arguments, tiles);
+    call->most_packed = max_dim(call->most_packed, bytes);
+    return status_ok;
 }
+
+const Executor dry_run_executor = {begin, submit, .sync = NULL};

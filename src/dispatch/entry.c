@@ -1,0 +1,26 @@
+#include "dispatch/entry.h"
+
+void examine_operand(Check *check, Entry entry, const char *name, FLA_Obj A)
+{
+    check_matrix_anywhere(check, name, A);
+    if (entry == EXTERNAL)
+        check_on_host(check, name, A);
+    if (entry != HIERARCHICAL)
+        check_flat(check, name, A);
+}
+
+void examine_input(Check *check, Entry entry, const char *name, FLA_Obj A, const char *output_name,
+                   FLA_Obj output)
+{
+    examine_operand(check, entry, name, A);
+    check_same_memory(check, name, A, output_name, output);
+    check_same_datatype(check, name, A, output_name, output);
+    check_apart(check, name, A, output_name, output);
+}
+
+FLA_Obj on_gpu(FLA_Obj A, void *memory, Base *base)
+{
+    if (!is_object(A) || !is_leaf(A) || is_constant(A))
+        return A;
+    return object_over(tile_packed(A.base->datatype, A.m, A.n, memory), base);
+}

@@ -1,0 +1,56 @@
+/* How an operation is described, and how its algorithm submits kernels. */
+#ifndef TRIFLAME_DISPATCH_OPERATION_H
+#define TRIFLAME_DISPATCH_OPERATION_H
+
+#include "supermatrix/exec/executor.h"
+
+enum {
+    MAX_STEPS = 3 /* of an operation, that have variants */
+};
+
+/* A checked call, with its case folded into the views. */
+typedef struct Problem {
+    const struct Operation *operation;
+    Arguments arguments;
+    FLA_Obj operands[MAX_OPERANDS];
+    double multiplications;
+    FLA_Obj workspace; /* square, in the first operand's blocks; with no base if there is none */
+} Problem;
+
+/* All that dispatch needs to know of an operation. The last operand is an output. */
+typedef struct Operation {
+    unsigned operands;
+    const FLASH_Access *access; /* to each operand */
+    double (*multiplications)(const FLA_Obj operands[]);
+    void (*algorithm)(Call *call, const Problem *problem);
+
+    /* The rest may be left out. */
+    const Kernel *kernel; /* that does it all on leaves, unless alpha is 0 */
+    const struct Family
+        *steps[MAX_STEPS]; /* whose variants it runs, on a triangle as its first operand */
+    bool (*takes_panels)(
+        const FLA_Obj operands[]); /* of the columns of all operands but the first */
+    bool (*is_one_chain)(
+        const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
+    bool takes_workspace;
+} Operation;
+
+/* One call of a BLAS or LAPACK kernel, on leaves. */
+static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
+                          const FLA_Obj operands[])
+{
+    const bool is_whole = !kernel->writes_triangle;
+
+    submit_kernel(call,
+                  &(KernelCall){kernel, operands, &arguments, sizeof arguments,
+                                is_whole ? everything : triangle(arguments.uplo, arguments.diag),
+                                is_whole && kernel->scales_by_beta && is_zero(arguments.beta),
+                                .first_row = arguments.first_row});
+}
+
+static inline double product_of(dim_t a, dim_t b, dim_t c)
+{
+    return (double)(long)a * (double)(long)b * (double)(long)c; /* signed converts faster */
+}
+
+#endif

@@ -1,0 +1,166 @@
+#include "dispatch/variants.h"
+
+#include "base/settings.h"
+#include "dispatch/entry.h"
+#include "supermatrix/graph/region.h"
+#include "supermatrix/sched/scheduler.h"
+
+/* Those that have ever had a choice. */
+static Family *_Atomic families[MAX_FAMILIES];
+
+/* A program's variant makes public calls, which have no argument that could name the outer call. */
+static _Thread_local const struct Running {
+    Call *call;
+    const Family *family;
+    FLA_Obj A;
+    bool is_in_task; /* or else any task that this thread runs meanwhile is no part of the call */
+    const struct Running *outer;
+} * running;
+
+void choose_variant(Family *family, const Variant *variant)
+{
+    for (unsigned k = 0; k < MAX_FAMILIES; k++) {
+        Family *listed = NULL;
+
+        if (atomic_compare_exchange_strong(&families[k], &listed, family) || listed == family)
+            break;
+    }
+    family->chosen = variant;
+}
+
+void copy_choices(Variants *variants)
+{
+    variants->count = 0;
+    for (unsigned k = 0; k < MAX_FAMILIES && families[k]; k++)
+        set_choice_in(variants, families[k], families[k]->chosen);
+}
+
+static void forget_choices(void)
+{
+    for (unsigned k = 0; k < MAX_FAMILIES && families[k]; k++)
+        families[k]->chosen = NULL;
+}
+
+__attribute__((constructor)) static void prepare_for_reset(void)
+{
+    static ResetHook hook = {forget_choices, NULL};
+
+    add_reset_hook(&hook);
+}
+
+static unsigned place_of(const Variants *variants, const Family *family)
+{
+    unsigned k = 0;
+
+    while (k < variants->count && variants->chosen[k].family != family)
+        k++;
+    return k;
+}
+
+const Variant *choice_in(const Variants *variants, const Family *family)
+{
+    const unsigned k = place_of(variants, family);
+
+    return k < variants->count ? variants->chosen[k].variant : NULL;
+}
+
+void set_choice_in(Variants *variants, const Family *family, const Variant *variant)
+{
+    const unsigned k = place_of(variants, family);
+
+    variants->count += k == variants->count;
+    variants->chosen[k].family = family;
+    variants->chosen[k].variant = variant;
+}
+
+const Variant *default_variant(const Family *family, bool is_out_of_core)
+{
+    const Variant *variant = family->built_in;
+
+    while (!(is_out_of_core ? variant->is_lazy : variant->is_default))
+        variant++;
+    return variant;
+}
+
+static FLA_Obj as_stored(FLA_Obj A)
+{
+    A.flags = 0;
+    return A;
+}
+
+/* The case that a public call would name. The views have folded it into a lower or left one. */
+static FLASH_Variant_arguments unfolded(Arguments given, FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
+{
+    static const FLA_Trans transes[] = {[0] = FLA_NO_TRANSPOSE,
+                                        [VIEW_TRANSPOSED] = FLA_TRANSPOSE,
+                                        [VIEW_CONJUGATED] = FLA_CONJ_NO_TRANSPOSE,
+                                        [VIEW_TRANSPOSED | VIEW_CONJUGATED] = FLA_CONJ_TRANSPOSE};
+    const FLA_Uplo uplo = tile_uplo(is_transposed(A) ? other_uplo(given.uplo) : given.uplo, A);
+    const unsigned flags = B.base ? (A.flags ^ B.flags) & (VIEW_TRANSPOSED | VIEW_CONJUGATED) : 0;
+
+    return (FLASH_Variant_arguments){is_transposed(B) ? FLA_RIGHT : FLA_LEFT,
+                                     uplo,
+                                     transes[flags],
+                                     given.diag,
+                                     alpha,
+                                     as_stored(A),
+                                     as_stored(B)};
+}
+
+/* Its calls join this one. Others may end the graph meanwhile, so the call then begins again. */
+static void run_registered(Call *call, FLASH_Variant_function function, Arguments arguments,
+                           FLA_Obj A, FLA_Obj B)
+{
+    const FLA_Datatype type = A.base->datatype;
+    Number alpha = number_as(type, arguments.alpha);
+    Base base;
+    const FLASH_Variant_arguments given =
+        unfolded(arguments, object_over(tile_packed(type, 1, 1, &alpha), &base), A, B);
+    const bool is_separate = !call->joins_region;
+    const FLA_Error entered = enter_inner_region(is_separate);
+
+    call->joins_region = true;
+
+    const Status own = {function(&given), "the variant's function returned an error"};
+
+    if (is_ok(call->status))
+        call->status = call->executor->begin(call, call->operands);
+    call->joins_region = !is_separate;
+    call->status = first_error((Status){leave_inner_region(is_separate, entered), NULL},
+                               first_error(call->status, own));
+}
+
+static bool is_running(const Family *family, FLA_Obj A)
+{
+    for (const struct Running *outer = running; outer; outer = outer->outer) {
+        if (outer->family == family && is_same_view(outer->A, as_stored(A)))
+            return true;
+    }
+    return false;
+}
+
+const Variant *variant_for(Call *call, const Family *family, Arguments arguments, FLA_Obj A,
+                           FLA_Obj B)
+{
+    const Variant *chosen = choice_in(call->variants, family);
+
+    if (chosen && !chosen->registered)
+        return chosen;
+
+    /* A variant that hands back its whole triangle gets the default, and not itself for ever. */
+    if (!chosen || call->executor == &dry_run_executor || is_running(family, A))
+        return default_variant(family, call->variants->is_out_of_core);
+
+    const struct Running this_one = {call, family, as_stored(A), inside_task(), running};
+
+    running = &this_one;
+    if (is_ok(call->status))
+        run_registered(call, chosen->registered, arguments, A, B);
+    running = this_one.outer;
+    return NULL;
+}
+
+Call *call_of_running_variant(void)
+{
+    return running && running->is_in_task == inside_task() ? running->call : NULL;
+}

@@ -1,0 +1,46 @@
+/* Kernel calls run at once, on the calling thread. OpenBLAS's threads may share a large one. */
+#include "backends/cpu/cpu.h"
+#include "backends/cpu/openblas.h"
+#include "backends/cpu/tiny.h"
+#include "supermatrix/exec/executor.h"
+
+static Status run(const Routines *routines, const Kernel *kernel, const void *arguments,
+                  const Tile tiles[], dim_t first_row)
+{
+    openblas_enter_for(kernel->multiplications ? kernel->multiplications(tiles) : 0);
+
+    const Status status =
+        run_on_cpu((KernelContext){routines, .kernel = kernel}, arguments, tiles, first_row);
+
+    openblas_leave();
+    return status;
+}
+
+Status run_small(const Kernel *kernel, const Arguments *arguments, const Tile tiles[])
+{
+    int pivot = FLA_SUCCESS;
+
+    if (run_if_tiny(kernel, arguments, tiles, &pivot))
+        return (Status){pivot, NULL};
+    return run(tuned_routines(), kernel, arguments, tiles, 0);
+}
+
+static Status begin(Call *call, Operands operands)
+{
+    (void)call;
+    await_operands(operands);
+    return status_ok;
+}
+
+static Status submit(Call *call, const KernelCall *kernel_call)
+{
+    Tile tiles[MAX_TASK_OPERANDS];
+
+    tiles_of(kernel_call, tiles);
+    if (call->is_small)
+        return run_small(kernel_call->kernel, kernel_call->arguments, tiles);
+    return run(call->is_external ? &plain_routines : tuned_routines(), kernel_call->kernel,
+               kernel_call->arguments, tiles, kernel_call->first_row);
+}
+
+const Executor inline_executor = {begin, submit, .sync = NULL};

@@ -1,0 +1,66 @@
+/* Kernel calls go into the program's stream, on the device that holds the operands. */
+#include "supermatrix/device/backends.h"
+#include "supermatrix/exec/executor.h"
+#include "supermatrix/exec/host_fallback.h"
+
+/* The work goes in the stream of the last operand. */
+static Status begin(Call *call, Operands operands)
+{
+    void *queues[MAX_OPERANDS] = {NULL};
+    unsigned used = 0;
+
+    await_operands(operands);
+    if (call->stream.handle)
+        return status_ok;
+    if (backends_are_abandoned())
+        return (Status){FLA_DEVICE_UNAVAILABLE,
+                        "the child of a fork cannot use its parent's devices"};
+    for (unsigned k = 0; k < operands.count; k++) {
+        if (!is_empty(operands.objects[k]) || k + 1 == operands.count)
+            queues[used++] = operands.objects[k].base->location.queue;
+    }
+    return stream_call_begin(&call->stream, call->stream.backend, call->stream.device, queues,
+                             used);
+}
+
+static Status read_pivots(Call *call)
+{
+    const StreamHandle *handle = call->stream.handle;
+    Status status =
+        call->unread_pivots > 0 ? call->stream.backend->finish(handle->stream) : status_ok;
+
+    for (unsigned k = 0; k < call->unread_pivots; k++)
+        status = with_pivot(status, handle->pivots[k], handle->first_rows[k]);
+    call->unread_pivots = 0;
+    return status;
+}
+
+/* A pivot that fails is seen later. A kernel that the device lacks runs now, on the host. */
+static Status submit(Call *call, const KernelCall *kernel_call)
+{
+    const Kernel *kernel = kernel_call->kernel;
+    StreamHandle *handle = call->stream.handle;
+    const KernelContext context = {call->stream.backend->routines, handle->stream,
+                                   &handle->pivots[call->unread_pivots], .kernel = kernel};
+    Tile tiles[MAX_OPERANDS];
+
+    tiles_of(kernel_call, tiles);
+    if (kernel->runs_on && !kernel->runs_on(context.routines))
+        return run_on_copies(&call->stream, kernel_call, tiles);
+    *context.pivot = FLA_SUCCESS;
+    if (kernel->has_pivots)
+        handle->first_rows[call->unread_pivots++] = kernel_call->first_row;
+
+    const Status status = kernel->run(&context, kernel_call->arguments, tiles);
+
+    return is_ok(status) && call->unread_pivots == HANDLE_PIVOTS ? read_pivots(call) : status;
+}
+
+static FLA_Error end(Call *call)
+{
+    call->status = first_error(call->status, read_pivots(call));
+    call->status = first_error(call->status, stream_call_end(&call->stream));
+    return FLA_SUCCESS;
+}
+
+const Executor stream_executor = {begin, submit, read_pivots, end};

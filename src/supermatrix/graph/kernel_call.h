@@ -1,0 +1,33 @@
+/* What an algorithm submits. An executor runs it at once, or makes a task of it. */
+#ifndef TRIFLAME_SUPERMATRIX_GRAPH_KERNEL_CALL_H
+#define TRIFLAME_SUPERMATRIX_GRAPH_KERNEL_CALL_H
+
+#include "base/object.h"
+#include "kernels/kernel.h"
+
+typedef struct KernelCall {
+    const Kernel *kernel;
+    const FLA_Obj *operands; /* leaves, as many as the kernel has */
+    const void *arguments;   /* only the kernel knows what they are; a task has a copy */
+    size_t argument_bytes;
+    Band written;    /* the part of each output that changes */
+    bool overwrites; /* this call does not read its outputs, whatever the kernel's access says */
+    dim_t first_row; /* is added to the row of a failed pivot */
+    double flops;    /* for a kernel that does not count its multiplications */
+} KernelCall;
+
+static inline FLASH_Access access_in(const KernelCall *call, unsigned operand)
+{
+    const FLASH_Access access = call->kernel->access[operand];
+
+    return call->overwrites && access == READ_WRITE ? WRITE : access;
+}
+
+/* The operands of a whole public call, at any depth. */
+typedef struct Operands {
+    unsigned count;
+    const FLA_Obj *objects;
+    const FLASH_Access *access;
+} Operands;
+
+#endif
