@@ -1,7 +1,7 @@
 /*
- * What a kind of device provides: memory, streams, events, copies and routines. It has no scheduler
- * and no cache. Every call for one device comes from one thread, which belongs to the runtime,
- * but for those of a Guest and those on its proxies.
+ * A back end provides the memory, streams, events, copies and routines of one kind of device. It
+ * has no scheduler and no cache. One thread of the runtime makes all the calls for a device. The
+ * exceptions are the calls of Interop, and those on its stream handles.
  */
 #ifndef TRIFLAME_BACKENDS_BACKEND_H
 #define TRIFLAME_BACKENDS_BACKEND_H
@@ -17,7 +17,7 @@
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */
 
-/* The fastest first. */
+/* The fastest type comes first. */
 typedef enum DeviceBuild {
     BUILD_CARD,
     BUILD_INTEGRATED, /* a GPU that shares the host's memory */
@@ -55,46 +55,48 @@ typedef struct ThreadState {
 } ThreadState;
 
 /*
- * What it takes to work on the program's own memory, in the program's own queues: a queue is a
- * handle of the vendor's, and NULL the device's default. Any thread may call these.
+ * These functions work on the program's own memory, in the program's own queues. A queue is the
+ * vendor's handle, and NULL means the device's default queue. Any thread may call them.
  */
 typedef struct Interop {
-    /* The device that works on the array in that queue, or an error that names the argument. */
+    /* Finds the device that works on the array in that queue. An error names the bad argument. */
     Status (*locate)(Tile array, void *queue, int *device);
 
     /*
-     * Of the calling thread. What follows these is for the current device. Between entering and
-     * leaving, the thread does not disturb another's capture of a graph.
+     * These get and set the calling thread's current device, on which the later functions act.
+     * Between entering and leaving, the thread does not disturb another's graph capture.
      */
-    Status (*current_device)(int *device); /* missing if the vendor has no such thing */
+    Status (*current_device)(int *device); /* NULL if the vendor has no such notion */
     Status (*enter_device)(int device, ThreadState *saved);
     Status (*leave_device)(ThreadState saved);
 
     /*
-     * The library's own queue, which is not ordered with any of the program's. Missing if the
-     * default queue is that.
+     * Gives a queue of the library's own, which is not ordered with any of the program's. The
+     * function is NULL if the default queue serves that purpose.
      */
     Status (*private_queue)(int device, void **queue);
 
-    /* A handle may be reused, or mean another queue on each thread. The id does neither. */
+    /*
+     * A queue's address may be reused, or mean another queue on each thread. Its id does neither.
+     */
     Status (*identify)(void *queue, uint64_t *id);
 
     /*
-     * A stream for routines whose work goes in the queue, with pinned pivots and an event that go
-     * when it does. A failure sets nothing. Destroying waits for its work, and may wait for the
-     * device.
+     * A stream handle is a Stream whose routines run in the program's queue. It owns the pinned
+     * pivots and the event that come with it. A failure sets no output. Destroying a handle waits
+     * for its work, and may wait for the whole device.
      */
     Status (*create_handle)(int device, void *queue, size_t pivot_count, Stream **handle,
                             int **pivots, Event **event);
     Status (*destroy_handle)(Stream *handle);
-    Status (*bind)(Stream *handle, void *queue); /* in place of its queue, which may be gone */
+    Status (*bind)(Stream *handle, void *queue); /* The old queue may no longer exist. */
 
-    /* Holds up one queue until the other has done what is in it now. */
+    /* Makes the later queue wait for all that is now in the earlier one. */
     Status (*order)(Stream *handle, void *earlier, void *later);
 
-    void *(*queue_of)(Stream *stream); /* of any stream, not only a proxy */
+    void *(*queue_of)(Stream *stream); /* This also takes a stream of the runtime. */
 
-    /* For tests: the most that the proxies have reserved since last asked. May be missing. */
+    /* For tests: the peak workspace of the stream handles since the last call. It may be NULL. */
     Status (*take_workspace_peak)(Stream *handle, size_t *bytes);
 } Interop;
 
@@ -102,7 +104,10 @@ typedef struct Interop {
 typedef struct Backend {
     Status (*count)(int *devices);
 
-    /* Without opening it. Missing if every device is a card. They are numbered by their builds. */
+    /*
+     * Describes a device without opening it. It may be NULL if every device is a discrete GPU.
+     * Devices are numbered with the fastest type first.
+     */
     Status (*describe)(int index, DeviceFacts *facts);
 
     /* FLA_DEVICE_UNAVAILABLE means that the back end cannot use that model of card at all. */
@@ -113,7 +118,7 @@ typedef struct Backend {
     Status (*allocate)(Context *context, size_t bytes, void **memory);
     Status (*release)(Context *context, void *memory);
 
-    /* What `allocate` and the routines' workspace could take between them now. May be missing. */
+    /* The bytes that are left for `allocate` and the routines' workspace. It may be NULL. */
     Status (*free_memory)(Context *context, size_t *bytes);
 
     /* Host memory that the device can copy at full speed, and that its routines can write. */
@@ -131,17 +136,22 @@ typedef struct Backend {
     Status (*wait)(Stream *stream, Event *event); /* holds up the stream, not the host */
     Status (*poll)(Event *event, bool *reached);
 
-    /* Between timed events that have been reached, in any streams. It may be negative. */
+    /*
+     * The time between two timed events that have been reached, in any streams. It may be negative.
+     */
     Status (*elapsed)(Event *from, Event *to, double *seconds);
 
-    /* Column-major tiles of one shape. The host's is pinned, unless the stream is a proxy. */
+    /*
+     * Both tiles are column-major and of one shape. The host's must be pinned, unless the stream is
+     * a stream handle.
+     */
     Status (*upload)(Stream *stream, Tile host, Tile device);
     Status (*download)(Stream *stream, Tile device, Tile host);
 
     /*
-     * Lets a device that has just been opened and an idle one copy from each other's memory, if the
-     * hardware claims to allow it. Then the copy is of packed tiles, in a stream of the device that
-     * receives. Both may be missing.
+     * `pair` enables peer access between a newly opened device and an idle one, if the hardware
+     * reports it. `copy_from_peer` then copies a packed tile, in a stream of the receiving device.
+     * Both may be NULL.
      */
     bool (*pair)(Context *context, Context *other);
     Status (*copy_from_peer)(Stream *stream, Tile theirs, Tile ours);

@@ -1,6 +1,6 @@
 /*
- * What the drop-in and the library tell each other, beyond the public calls. They are always of one
- * version, so this is no promise to programs.
+ * The private interface between the drop-in and the library. The two are always of one version, so
+ * programs must not rely on it.
  */
 #ifndef TRIFLAME_BASE_DROP_IN_H
 #define TRIFLAME_BASE_DROP_IN_H

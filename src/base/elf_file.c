@@ -161,7 +161,7 @@ static ElfPages code_in(const ElfFile *file, const ElfSegment *segment)
     return (ElfPages){segment->p_offset + first - segment->p_vaddr, first, end - first};
 }
 
-ElfPages elf_idle_code(const ElfFile *file)
+ElfPages elf_untouched_code(const ElfFile *file)
 {
     ElfPages largest = {0};
 

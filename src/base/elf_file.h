@@ -40,6 +40,6 @@ typedef struct ElfPages {
  * The largest run of pages that the loader neither reads, changes nor runs, but for calling the
  * constructors. That is nearly all the code, or else nothing.
  */
-ElfPages elf_idle_code(const ElfFile *file);
+ElfPages elf_untouched_code(const ElfFile *file);
 
 #endif

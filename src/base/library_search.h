@@ -4,7 +4,9 @@
 
 #include <limits.h>
 
-/* Opens the file that dlopen would load under this name, and gives its path. -1 if there is none.
+/*
+ * Opens the file that dlopen would load under this name, and gives its path. Returns -1 if there is
+ * none.
  */
 int open_library_file(const char *name, char path[PATH_MAX]);
 

@@ -163,7 +163,7 @@ static bool map_code(char *base, ElfPages code, int original)
 /* A loaded copy stays open, so that its name never comes to mean another file. */
 static void *load_edited(const ElfFile *file, int original)
 {
-    const ElfPages code = elf_idle_code(file);
+    const ElfPages code = elf_untouched_code(file);
     const Constructors constructors = take_constructors(file);
     const int copy = write_copy(file, code);
     void *handle = copy >= 0 ? load_descriptor(copy) : NULL;

@@ -1,6 +1,6 @@
 /*
- * The BLAS that the calling code would use without the drop-in. Python keeps each module's
- * libraries apart, so two callers in one process may have different ones.
+ * The host of a call is the BLAS that the calling code would use without the drop-in. Python keeps
+ * each module's libraries apart, so two callers in one process may have different hosts.
  */
 #ifndef TRIFLAME_NETLIB_HOST_H
 #define TRIFLAME_NETLIB_HOST_H
@@ -22,7 +22,7 @@ typedef struct Symbol {
 /* Finds the BLAS of the code that called the symbol. The letter is the call's first argument. */
 Host host_of(Symbol *symbol, const void *return_address, const char *letter);
 
-/* The routine of this name that the drop-in stands in front of, or NULL. */
+/* Returns the routine of this name that the drop-in overrides, or NULL. */
 void *next_routine(Host host, const char *symbol);
 
 /* Passes the position of a bad argument to xerbla_. */

@@ -84,7 +84,7 @@ static void load(void)
 
     const char *(*version)(void) = required(handle, "FLA_Version");
 
-    /* The drop-in builds objects on its stack, and what lies behind an object is no promise. */
+    /* The drop-in builds objects on its stack, and their layout may change between versions. */
     if (version && strcmp(version(), TRIFLAME_VERSION) != 0)
         fail_loading("it is not version " TRIFLAME_VERSION);
     library = (Library){

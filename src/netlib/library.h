@@ -12,10 +12,10 @@
 /* False if it cannot be used. There is no handler then, so the cause goes to stderr, once. */
 bool library_open(void);
 
-/* For free. NULL, after a warning, if there is no memory. */
+/* Release the memory with free. Returns NULL, after a warning, if there is none. */
 void *library_allocate(size_t bytes);
 
-/* One try of the step, with the call's output as its B. */
+/* Tries the step once, with the call's output as its B. */
 FLA_Error library_run(const Step *step, const DropInCall *call);
 
 #endif

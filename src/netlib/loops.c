@@ -1,4 +1,4 @@
-/* Every case is folded into that of a lower triangle. Strides may be negative, modulo 2^64. */
+/* Every case is reduced to that of a lower triangle. Strides may be negative, modulo 2^64. */
 #include "netlib/loops.h"
 
 #include <complex.h>

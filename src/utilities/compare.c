@@ -9,17 +9,18 @@ static double distance(double a, double b)
     return a == b ? 0 : fabs(a - b);
 }
 
-static double widened(double widest, Scalar a, Scalar b)
+static double larger_difference(double largest, Scalar a, Scalar b)
 {
     /* Nearly every element leaves here, so that the loop waits for no earlier result. */
-    if (fabs(a.real - b.real) <= widest && fabs(a.imag - b.imag) <= widest)
-        return widest;
-    return larger_or_nan(widest, larger_or_nan(distance(a.real, b.real), distance(a.imag, b.imag)));
+    if (fabs(a.real - b.real) <= largest && fabs(a.imag - b.imag) <= largest)
+        return largest;
+    return larger_or_nan(largest,
+                         larger_or_nan(distance(a.real, b.real), distance(a.imag, b.imag)));
 }
 
-static void widen_by_pair(Tile A, Tile B, void *context)
+static void compare_leaves(Tile A, Tile B, void *context)
 {
-    double widest = *(double *)context;
+    double largest = *(double *)context;
     Scalar a[RUN_LENGTH];
     Scalar b[RUN_LENGTH];
 
@@ -32,16 +33,16 @@ static void widen_by_pair(Tile A, Tile B, void *context)
             tile_get_run(A, i, j, a);
             tile_get_run(B, i, j, b);
             for (dim_t k = 0; k < run_length(A, i); k++)
-                widest = widened(widest, a[k], b[k]);
+                largest = larger_difference(largest, a[k], b[k]);
         }
     }
-    *(double *)context = widest;
+    *(double *)context = largest;
 }
 
 static double largest_difference(const char *function, FLA_Obj A, FLA_Obj B)
 {
     Check check = check_call(function);
-    double widest = 0;
+    double largest = 0;
 
     check_stored(&check, "A", A);
     check_stored(&check, "B", B);
@@ -51,8 +52,8 @@ static double largest_difference(const char *function, FLA_Obj A, FLA_Obj B)
         return NAN;
     await_object(A, TO_READ);
     await_object(B, TO_READ);
-    for_each_pair(A, B, widen_by_pair, &widest);
-    return widest;
+    for_each_pair(A, B, compare_leaves, &largest);
+    return largest;
 }
 
 double FLA_Max_elemwise_diff(FLA_Obj A, FLA_Obj B)
@@ -77,5 +78,5 @@ FLA_Bool FLA_Obj_equals(FLA_Obj A, FLA_Obj B)
         return largest_difference(__func__, A, B) == 0;
     check_scalar(&check, "A", A, A);
     check_scalar(&check, "B", B, B);
-    return !failed(&check) && widened(0, scalar_value(A), scalar_value(B)) == 0;
+    return !failed(&check) && larger_difference(0, scalar_value(A), scalar_value(B)) == 0;
 }

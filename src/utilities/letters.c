@@ -1,4 +1,4 @@
-/* Letters, as drivers read them from their input, to constants. */
+/* Converts the letters that test drivers read from their input into constants. */
 #include <ctype.h>
 
 #include "base/check.h"

@@ -65,7 +65,7 @@ static double magnitude(Scalar x)
     return fabs(x.real) + fabs(x.imag);
 }
 
-static void add_together(dim_t count, const Scalar values[], double *sum)
+static void add_to_one_sum(dim_t count, const Scalar values[], double *sum)
 {
     double total = 0;
 
@@ -74,13 +74,13 @@ static void add_together(dim_t count, const Scalar values[], double *sum)
     *sum += total;
 }
 
-static void add_apart(dim_t count, const Scalar values[], double sums[])
+static void add_to_each_sum(dim_t count, const Scalar values[], double sums[])
 {
     for (dim_t k = 0; k < count; k++)
         sums[k] += magnitude(values[k]);
 }
 
-/* Walks the leaf in the order of its storage, whichever way that crosses the sums. */
+/* This reads the leaf in the order of its storage, which may run along the sums or across them. */
 static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
 {
     const bool flip = tile_runs_by_rows(leaf);
@@ -93,9 +93,9 @@ static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
         for (dim_t i = 0; i < leaf.m; i += RUN_LENGTH) {
             tile_get_run(leaf, i, j, values);
             if (flip)
-                add_apart(run_length(leaf, i), values, &sums[i]);
+                add_to_each_sum(run_length(leaf, i), values, &sums[i]);
             else
-                add_together(run_length(leaf, i), values, &sums[j]);
+                add_to_one_sum(run_length(leaf, i), values, &sums[j]);
         }
     }
 }

@@ -4,22 +4,22 @@
 #include "base/noise.h"
 #include "utilities/structure.h"
 
-typedef struct Draw {
+typedef struct RandomFill {
     uint64_t seed;
     dim_t step[2]; /* from one element's place in the sequence to its neighbour's */
     Band band;
     double scale;
-} Draw;
+} RandomFill;
 
-static void draw_leaf(Tile leaf, dim_t top, dim_t left, void *context)
+static void randomize_leaf(Tile leaf, dim_t top, dim_t left, void *context)
 {
-    const Draw *draw = context;
+    const RandomFill *fill = context;
     const bool flip = tile_runs_by_rows(leaf);
-    const dim_t corner = top * draw->step[ROWS] + left * draw->step[COLUMNS];
-    const dim_t down = draw->step[flip ? COLUMNS : ROWS];
-    const dim_t across = draw->step[flip ? ROWS : COLUMNS];
+    const dim_t corner = top * fill->step[ROWS] + left * fill->step[COLUMNS];
+    const dim_t down = fill->step[flip ? COLUMNS : ROWS];
+    const dim_t across = fill->step[flip ? ROWS : COLUMNS];
     const bool has_imag = is_complex(leaf.type);
-    Band band = band_from(draw->band, top, left);
+    Band band = band_from(fill->band, top, left);
     Scalar values[RUN_LENGTH];
 
     leaf = flip ? tile_transposed(leaf) : leaf;
@@ -33,22 +33,23 @@ static void draw_leaf(Tile leaf, dim_t top, dim_t left, void *context)
             for (dim_t k = 0; k < run_length(above_end, i); k++) {
                 const dim_t place = corner + (i + k) * down + j * across;
 
-                values[k].real = draw->scale * uniform(draw->seed, place);
-                values[k].imag = has_imag ? draw->scale * uniform(draw->seed, place + 1) : 0;
+                values[k].real = fill->scale * uniform(fill->seed, place);
+                values[k].imag = has_imag ? fill->scale * uniform(fill->seed, place + 1) : 0;
             }
             tile_put_run(above_end, i, j, values);
         }
     }
 }
 
-static void draw_band(Band band, double scale, FLA_Obj A)
+static void randomize_band(Band band, double scale, FLA_Obj A)
 {
     /* Unlike rand, random is thread-safe by POSIX. In glibc, srand seeds both. */
     const uint64_t high = (uint64_t)random();
     const uint64_t low = (uint64_t)random();
 
     await_object(A, TO_WRITE);
-    for_each_leaf(A, draw_leaf, &(Draw){high << 31 | low, {2, 2 * scalar_rows(A)}, band, scale});
+    for_each_leaf(A, randomize_leaf,
+                  &(RandomFill){high << 31 | low, {2, 2 * scalar_rows(A)}, band, scale});
 }
 
 static FLA_Error random_matrix(const char *function, FLA_Obj A)
@@ -57,7 +58,7 @@ static FLA_Error random_matrix(const char *function, FLA_Obj A)
 
     check_matrix(&check, "A", A);
     if (!failed(&check))
-        draw_band(everything, 1, A);
+        randomize_band(everything, 1, A);
     return check.error;
 }
 
@@ -77,11 +78,11 @@ static Scalar dominant(Scalar x, Scalar order)
 }
 
 /* A non-unit triangle, and nothing outside it. */
-static void draw_triangle(FLA_Uplo uplo, FLA_Obj A)
+static void randomize_triangle(FLA_Uplo uplo, FLA_Obj A)
 {
     const double order = (double)max_dim(max_dim(scalar_rows(A), scalar_columns(A)), 1);
 
-    draw_band(triangle(uplo, FLA_NONUNIT_DIAG), 1 / order, A);
+    randomize_band(triangle(uplo, FLA_NONUNIT_DIAG), 1 / order, A);
     change_diagonal(dominant, (Scalar){order, 0}, A);
 }
 
@@ -94,7 +95,7 @@ FLA_Error FLA_Random_tri_matrix(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
     check_matrix(&check, "A", A);
     if (failed(&check))
         return check.error;
-    draw_triangle(uplo, A);
+    randomize_triangle(uplo, A);
     triangularize(uplo, diag, A);
     return FLA_SUCCESS;
 }
@@ -106,7 +107,7 @@ static FLA_Error random_mirrored(const char *function, Symmetry symmetry, FLA_Up
     check_mirrorable(&check, uplo, A);
     if (failed(&check))
         return check.error;
-    draw_triangle(uplo, A);
+    randomize_triangle(uplo, A);
     mirror(symmetry, uplo, A);
     return FLA_SUCCESS;
 }
@@ -131,7 +132,7 @@ static FLA_Error random_spd(const char *function, FLA_Uplo uplo, FLA_Obj A)
     check_square(&check, "A", A);
     if (failed(&check))
         return check.error;
-    draw_triangle(uplo, A);
+    randomize_triangle(uplo, A);
 
     const FLA_Error status = is_leaf(A) ? FLA_Ttmm(uplo, A) : FLASH_Ttmm(uplo, A);
 

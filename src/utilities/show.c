@@ -1,4 +1,4 @@
-/* Printing matrices, to the letter as libflame does. */
+/* Printing matrices, exactly as libflame does. */
 #include <printf.h>
 
 #include "base/check.h"

@@ -1,4 +1,4 @@
-/* Giving a checked matrix a structure. Each waits for the matrix first. */
+/* These give a checked matrix a structure. Each first waits for the matrix's pending tasks. */
 #ifndef TRIFLAME_UTILITIES_STRUCTURE_H
 #define TRIFLAME_UTILITIES_STRUCTURE_H
 

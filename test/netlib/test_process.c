@@ -1,4 +1,4 @@
-/* The drop-in as a guest in a process: its threads, forks, OpenBLAS and failures. */
+/* The drop-in inside another program: its threads, forks, OpenBLAS and failures. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>

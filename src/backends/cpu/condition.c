@@ -1,6 +1,6 @@
 /*
- * With its entries off the diagonal made negative, |L| has an inverse that bounds |inv(L)|. One
- * substitution with that on the row sums of |L| then bounds the norm of |inv(L)| |L|.
+ * The comparison matrix of L is |L| with the entries off the diagonal negated. Its inverse bounds
+ * |inv(L)|. So one substitution with it, on the row sums of |L|, bounds the norm of |inv(L)| |L|.
  */
 #include "backends/cpu/condition.h"
 

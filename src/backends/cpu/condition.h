@@ -1,4 +1,4 @@
-/* A quick, pessimistic look at how much a small triangle can magnify rounding errors. */
+/* A cheap upper bound on the condition number of a small triangle. */
 #ifndef TRIFLAME_BACKENDS_CPU_CONDITION_H
 #define TRIFLAME_BACKENDS_CPU_CONDITION_H
 

@@ -3,7 +3,7 @@
 
 #include "backends/cpu/strided_typed.h"
 
-/* No less than the modulus, and quicker. */
+/* An upper bound on the modulus that is quicker to compute. */
 static INLINED double TYPED(size)(const Number *a)
 {
     return fabs((double)a->part[0]) + (PARTS == 2 ? fabs((double)a->part[PARTS - 1]) : 0);
@@ -14,7 +14,7 @@ static INLINED double TYPED(modulus)(const Number *a)
     return PARTS == 2 ? hypot((double)a->part[0], (double)a->part[PARTS - 1]) : TYPED(size)(a);
 }
 
-/* In lanes, since a compiler may not reorder one sum. */
+/* The sum is split into lanes by hand, since a compiler may not reorder it. */
 static INLINED double TYPED(weigh_row)(Strided L, long i, const double weights[])
 {
     double lanes[SUM_LANES] = {0};
@@ -60,7 +60,7 @@ static INLINED bool TYPED(follow_storage)(Strided L, long step, long order, bool
     return TYPED(substitute)(L, order, is_unit, labs(L.across) < labs(L.down));
 }
 
-/* Every task waits for this. An upper triangle, read from its last corner, is a lower one. */
+/* This is on the critical path. An upper triangle, read from its last corner, is a lower one. */
 VECTORIZED static bool TYPED(exceeds_bound)(const Triangle *A)
 {
     const long order = (long)A->tile.m;

@@ -1,5 +1,4 @@
-/* X A = I is solved as its transpose, T Y = I, by substitution. The columns of Y are independent.
- */
+/* X A = I is solved by substitution as its transpose, T Y = I, whose columns are independent. */
 #include "backends/cpu/inverse.h"
 
 #include "backends/cpu/cpu.h"

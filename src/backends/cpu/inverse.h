@@ -4,7 +4,7 @@
 
 #include "kernels/routines.h"
 
-/* The routine trinv, built on a routine trsm of host memory. Any diagonal is allowed. */
+/* Implements Routines.trinv with the given trsm for host memory. Any diagonal is allowed. */
 void trinv_recursive(TriangularUpdate *trsm, Triangle A, int *pivot);
 
 #endif

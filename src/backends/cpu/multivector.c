@@ -14,7 +14,7 @@ enum {
     ROWS_AHEAD = 8
 };
 
-/* A processor does not foresee a walk over part of each row, let alone one that a matrix steers. */
+/* The hardware does not prefetch parts of rows, nor rows that a sparse matrix's indices select. */
 static INLINED void prefetch(const void *start, size_t bytes)
 {
     for (size_t k = 0; k < bytes; k += LINE_BYTES)

@@ -1,4 +1,4 @@
-/* Passes over tall matrices in host memory. */
+/* The routines on multivectors in host memory. */
 #ifndef TRIFLAME_BACKENDS_CPU_MULTIVECTOR_H
 #define TRIFLAME_BACKENDS_CPU_MULTIVECTOR_H
 

@@ -1,4 +1,4 @@
-/* Loops over the rows of tall matrices. Included once a datatype, with the macros below set. */
+/* Loops over the rows of multivectors. Included once a datatype, with the macros below set. */
 #if defined(REAL) && defined(PARTS) && defined(TYPED)
 
 /* `width` reals of row i of alpha A X. With a constant width, the sums stay in registers. */

@@ -33,7 +33,7 @@ static struct {
 } library;
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
-static atomic_bool is_settled; /* the status is final, as a lack of memory is not */
+static atomic_bool is_final; /* Only a lack of memory is tried again. */
 
 void *openblas_symbol(const char *name)
 {
@@ -57,7 +57,7 @@ static void *required(const char *name)
     return address;
 }
 
-/* It has two buffers for each thread it was built for. Its threads and callers take one each. */
+/* OpenBLAS has two buffers for each thread it was built for. Each thread and caller takes one. */
 static unsigned callers_allowed(bool thread_safe)
 {
     static const char key[] = "MAX_THREADS=";
@@ -80,7 +80,7 @@ static void configure_threads(void)
     if (strstr(library.config, "USE64BITINT"))
         fail_loading(OPENBLAS_LIBRARY " takes 64-bit integers; the ordinary build is needed");
 
-    /* The count of the program's own copy is not ours to set, so tasks would fight its threads. */
+    /* The thread count of the program's copy must not change, so only one task may use it. */
     threading.max_callers = callers_allowed(library.is_private && get_parallel() != 0);
     if (get_parallel() == USES_OPENMP) {
         threading.get_team_size = required("omp_get_max_threads");
@@ -92,14 +92,14 @@ static void configure_threads(void)
         fail_loading("no memory to prepare for fork");
 }
 
-/* OpenBLAS's getenv. It starts no threads as it is loaded, and binds none. */
+/* This replaces OpenBLAS's getenv, so that it starts no threads as it loads, and binds none. */
 static char *variable_for_openblas(const char *name)
 {
     return strstr(name, "_NUM_THREADS") || strcmp(name, "OPENBLAS_MAIN_FREE") == 0 ? "1"
                                                                                    : getenv(name);
 }
 
-/* OpenBLAS's pthread_atfork. Its handler must run after ours has emptied it of callers. */
+/* This replaces OpenBLAS's pthread_atfork, so that its handler runs after all callers have left. */
 static int add_fork_handlers(ForkHandler *prepare, ForkHandler *parent, ForkHandler *child)
 {
     return at_fork(prepare, parent, child) ? 0 : ENOMEM;
@@ -155,7 +155,7 @@ static void open_library(void)
         return;
     library.status = status_ok;
 
-    const ThreadState before = prepare_for_threads();
+    const InheritedState before = prepare_for_threads();
 
     library.handle = load_private_copy(OPENBLAS_LIBRARY, replacements);
     library.is_private = library.handle != NULL;
@@ -185,17 +185,17 @@ static void load(void)
     configure_threads();
 }
 
-SELDOM static Status load_in_turn(void)
+SELDOM static Status load_under_lock(void)
 {
     settings(); /* It may warn, which must not happen under a lock. */
     hold_off_forks();
     pthread_mutex_lock(&loading);
-    if (!is_settled)
+    if (!is_final)
         load();
 
     const Status status = library.status;
 
-    is_settled = status.code != FLA_OUT_OF_MEMORY;
+    is_final = status.code != FLA_OUT_OF_MEMORY;
     pthread_mutex_unlock(&loading);
     allow_forks();
     return status;
@@ -203,7 +203,7 @@ SELDOM static Status load_in_turn(void)
 
 Status openblas_load(void)
 {
-    return is_settled ? library.status : load_in_turn();
+    return is_final ? library.status : load_under_lock();
 }
 
 const char *openblas_config(void)

@@ -18,7 +18,7 @@ enum {
  */
 Status openblas_load(void);
 
-/* False where the system allows no copy. The program's is used then, by one thread at a time. */
+/* False where the system allows no private copy. One thread at a time then uses the program's. */
 bool openblas_is_private(void);
 
 /* The entry point of this name, or NULL. */
@@ -34,9 +34,12 @@ unsigned openblas_max_callers(void);
 unsigned openblas_make_room(unsigned wanted);
 
 /*
- * Around each use, and may nest. Entering waits while there is no buffer for another thread, or
- * while one forks. In between, the floating-point mode is the default one. Only openblas_enter_for
- * lets OpenBLAS use threads of its own, for a call that is large enough and not the drop-in's.
+ * Call enter and leave around each use of OpenBLAS. They may nest. Entering waits while there is no
+ * buffer for another thread, or while a thread forks. In between, the floating-point mode is the
+ * default one.
+ *
+ * Only openblas_enter_for lets OpenBLAS use its own threads. It does so for a call that is large
+ * enough and does not come from the drop-in.
  */
 void openblas_enter(void);
 void openblas_enter_for(double multiplications);
@@ -50,7 +53,7 @@ void openblas_hold_threads(bool hold);
 void openblas_empty_for_fork(void);
 void openblas_reopen_after_fork(void);
 
-/* In the child of a fork, where the other callers are gone. */
+/* Call this in the child of a fork, where the other callers no longer exist. */
 void openblas_forget_callers(void);
 
 #endif

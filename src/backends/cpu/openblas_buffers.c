@@ -8,28 +8,28 @@
 #include "base/settings.h"
 
 enum {
-    MOST_WAITING = 2 * MAX_THREADS
+    MOST_SPARES = 2 * MAX_THREADS
 };
 
-/* With no lock, since a fork may come at any time. */
-static void *_Atomic waiting[MOST_WAITING];
+/* These buffers are mapped but not yet handed to OpenBLAS. A lock would not be safe in a fork. */
+static void *_Atomic spares[MOST_SPARES];
 static atomic_uint reserved;
 
-static bool keep_waiting(void *buffer)
+static bool add_spare(void *buffer)
 {
-    for (size_t k = 0; k < MOST_WAITING; k++) {
-        if (atomic_compare_exchange_strong(&waiting[k], &(void *){NULL}, buffer))
+    for (size_t k = 0; k < MOST_SPARES; k++) {
+        if (atomic_compare_exchange_strong(&spares[k], &(void *){NULL}, buffer))
             return true;
     }
     return false;
 }
 
-static char *take_waiting(void)
+static char *take_spare(void)
 {
     void *buffer = NULL;
 
-    for (size_t k = 0; k < MOST_WAITING && !buffer; k++)
-        buffer = waiting[k] ? atomic_exchange(&waiting[k], NULL) : NULL;
+    for (size_t k = 0; k < MOST_SPARES && !buffer; k++)
+        buffer = spares[k] ? atomic_exchange(&spares[k], NULL) : NULL;
     return buffer;
 }
 
@@ -40,7 +40,7 @@ static bool reserve(void)
 
     if (buffer == MAP_FAILED)
         return false;
-    if (!keep_waiting(buffer)) {
+    if (!add_spare(buffer)) {
         munmap(buffer, OPENBLAS_BUFFER_BYTES);
         return false;
     }
@@ -52,7 +52,7 @@ bool reserve_first_buffer(size_t besides)
 {
     const size_t buffers = drop_in_call ? 2 : 1;
 
-    return waiting[0] ||
+    return spares[0] ||
            (free_address_space() >= buffers * OPENBLAS_BUFFER_BYTES + besides && reserve());
 }
 
@@ -63,7 +63,7 @@ bool reserve_another_buffer(void)
 
 void release_buffers(void)
 {
-    for (void *buffer = NULL; (buffer = take_waiting()); reserved--)
+    for (void *buffer = NULL; (buffer = take_spare()); reserved--)
         munmap(buffer, OPENBLAS_BUFFER_BYTES);
 }
 
@@ -71,7 +71,7 @@ void *map_buffer(void *address, size_t bytes, int protection, int flags, int fil
 {
     const bool is_buffer = flags == (MAP_PRIVATE | MAP_ANONYMOUS) &&
                            protection == (PROT_READ | PROT_WRITE) && bytes <= OPENBLAS_BUFFER_BYTES;
-    char *buffer = is_buffer ? take_waiting() : NULL;
+    char *buffer = is_buffer ? take_spare() : NULL;
 
     if (!buffer)
         return mmap(address, bytes, protection, flags, file, offset);

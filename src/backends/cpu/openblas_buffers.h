@@ -9,8 +9,9 @@
 #include <sys/types.h>
 
 /*
- * Maps a buffer for the first caller, unless one is waiting, if that leaves so many bytes. The
- * drop-in also leaves room for a buffer of the program's own OpenBLAS, which would hang without.
+ * Maps a buffer for the first caller if `besides` bytes would be left, unless there is a spare one.
+ * The drop-in also leaves room for a buffer of the program's own OpenBLAS, which would hang
+ * without.
  */
 bool reserve_first_buffer(size_t besides);
 
@@ -20,7 +21,7 @@ bool reserve_another_buffer(void);
 /* Unmaps those that OpenBLAS has not taken. */
 void release_buffers(void);
 
-/* OpenBLAS's mmap, which hands over a buffer that is waiting. */
+/* This replaces OpenBLAS's mmap, and hands over a spare buffer. */
 void *map_buffer(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
 
 #endif

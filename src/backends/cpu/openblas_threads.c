@@ -1,4 +1,4 @@
-/* The threads that call OpenBLAS, and its own. Its count is 1, but during a large direct call. */
+/* The threads that call OpenBLAS, and its own threads, which only a large direct call uses. */
 #include "backends/cpu/openblas_threads.h"
 
 #include <pthread.h>
@@ -21,7 +21,7 @@ static const double most_for_one_thread = 1 << 18;
 
 static Threading threading;
 static unsigned processors;
-static atomic_uint callers, places; /* those inside, and those that have a buffer */
+static atomic_uint callers, slots; /* the threads inside OpenBLAS, and the buffers for them */
 static atomic_bool is_child;
 
 /* OpenBLAS's own threads. Each count includes the thread that calls. */
@@ -32,7 +32,7 @@ static struct {
     atomic_uint running;
 } team = {PTHREAD_MUTEX_INITIALIZER, .possible = 1, .running = 1};
 
-/* This thread's stay inside, and what it had before. */
+/* This thread's depth inside OpenBLAS, and the state to restore when it leaves. */
 static _Thread_local struct ThreadUse {
     unsigned depth;
     femode_t mode, default_mode;
@@ -40,19 +40,21 @@ static _Thread_local struct ThreadUse {
     int team_size; /* 0 if it was left alone */
 } this_use;
 
-/* That of the one thread that uses the team. OpenMP may bind a thread that starts a team. */
+/*
+ * The affinity of the one thread that uses the team. OpenMP may bind a thread that starts a team.
+ */
 static cpu_set_t affinity_of_user;
 
-ThreadState prepare_for_threads(void)
+InheritedState prepare_for_threads(void)
 {
-    ThreadState before = {.signals = block_signals(), .affinity = widen_affinity()};
+    InheritedState before = {.signals = block_signals(), .affinity = widen_affinity()};
 
     fegetmode(&before.mode);
     fesetmode(FE_DFL_MODE);
     return before;
 }
 
-void restore_thread_state(const ThreadState *before)
+void restore_thread_state(const InheritedState *before)
 {
     fesetmode(&before->mode);
     restore_affinity(&before->affinity);
@@ -90,7 +92,7 @@ bool openblas_threads_start(Threading build)
     restore_affinity(&before);
     processors = (unsigned)max_dim((dim_t)CPU_COUNT(&all), 1);
     threading = build;
-    places = 1;
+    slots = 1;
     return at_fork(openblas_empty_for_fork, openblas_reopen_after_fork, openblas_forget_callers);
 }
 
@@ -101,18 +103,18 @@ unsigned openblas_max_callers(void)
 
 unsigned openblas_make_room(unsigned wanted)
 {
-    while (places < min_dim(wanted, threading.max_callers) && reserve_another_buffer())
-        places++;
-    return (unsigned)min_dim(places, threading.max_callers);
+    while (slots < min_dim(wanted, threading.max_callers) && reserve_another_buffer())
+        slots++;
+    return (unsigned)min_dim(slots, threading.max_callers);
 }
 
-static void wait_for_a_place(void)
+static void wait_for_a_slot(void)
 {
     unsigned inside = callers;
     bool is_full = false;
 
     for (;;) {
-        if (inside < places && inside < threading.max_callers) {
+        if (inside < slots && inside < threading.max_callers) {
             if (atomic_compare_exchange_weak(&callers, &inside, inside + 1))
                 return;
             continue;
@@ -141,7 +143,7 @@ void openblas_enter(void)
 {
     if (this_use.depth++ > 0)
         return;
-    wait_for_a_place();
+    wait_for_a_slot();
     use_default_mode(&this_use);
 
     /* An OpenMP build takes its thread count from each calling thread. */
@@ -201,7 +203,7 @@ static unsigned enlarge_team(unsigned wanted)
     if (!can_start_threads(2 * (wanted - team.running)))
         return team.running;
     if (threading.set_threads) {
-        const ThreadState before = prepare_for_threads();
+        const InheritedState before = prepare_for_threads();
 
         threading.set_threads((int)wanted);
         restore_thread_state(&before);

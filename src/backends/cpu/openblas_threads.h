@@ -1,4 +1,4 @@
-/* Between the loading of OpenBLAS and the care of its threads. Others use openblas.h. */
+/* The interface between openblas.c and openblas_threads.c. Other files use openblas.h. */
 #ifndef TRIFLAME_BACKENDS_CPU_OPENBLAS_THREADS_H
 #define TRIFLAME_BACKENDS_CPU_OPENBLAS_THREADS_H
 
@@ -15,17 +15,17 @@ typedef struct Threading {
     void (*set_team_size)(int threads);
 } Threading;
 
-/* Once, when there is a buffer for one caller. False if there is no memory. */
+/* Call this once, when there is a buffer for one caller. It returns false if there is no memory. */
 bool openblas_threads_start(Threading build);
 
-/* What OpenBLAS would hand down to a thread that it starts, or change in the calling one. */
-typedef struct ThreadState {
+/* What a thread that OpenBLAS starts would inherit, or what OpenBLAS may change in the caller. */
+typedef struct InheritedState {
     sigset_t signals;
     femode_t mode;
     cpu_set_t affinity;
-} ThreadState;
+} InheritedState;
 
-ThreadState prepare_for_threads(void);
-void restore_thread_state(const ThreadState *before);
+InheritedState prepare_for_threads(void);
+void restore_thread_state(const InheritedState *before);
 
 #endif

@@ -29,7 +29,7 @@ static inline bool leaves_range(FLA_Datatype type, const void *entries, dim_t co
     return false;
 }
 
-/* Every solve pays for this, so each type gets a loop of its own. */
+/* Every solve runs this test, so each datatype gets a loop of its own. */
 bool has_extreme_entry(FLA_Datatype type, const void *entries, dim_t count, dim_t step)
 {
     switch (type) {
@@ -84,7 +84,7 @@ static dim_t half_of(Triangle A)
     return divide_up(A.tile.m, 2);
 }
 
-/* Each half gets another look, so the division goes only where it is needed. */
+/* The diagonal of each half is tested again, so only the extreme entries need a division. */
 Status safe_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     if (A.tile.m > 1)

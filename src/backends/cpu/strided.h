@@ -1,4 +1,4 @@
-/* How our own loops see a tile. walk_typed.h has its numbers. */
+/* A tile as our own loops index it. strided_typed.h reads its elements. */
 #ifndef TRIFLAME_BACKENDS_CPU_STRIDED_H
 #define TRIFLAME_BACKENDS_CPU_STRIDED_H
 

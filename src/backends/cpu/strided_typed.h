@@ -1,4 +1,4 @@
-/* The numbers of a Walk. Included by the loops of each datatype, which undefine these macros. */
+/* The elements of a Strided. The loops of each datatype include this, and undefine its macros. */
 #if defined(REAL) && defined(PARTS) && defined(TYPED)
 
 #define LANES  ((long)(VECTOR_BYTES / sizeof(REAL)))
@@ -39,14 +39,14 @@ static INLINED Number TYPED(reciprocal)(Number a)
     if (PARTS == 1)
         return (Number){{1 / a.part[0]}};
 
-    const bool is_tall = fabs((double)a.part[PARTS - 1]) > fabs((double)a.part[0]);
-    const REAL large = is_tall ? a.part[PARTS - 1] : a.part[0];
-    const REAL small = is_tall ? a.part[0] : a.part[PARTS - 1];
+    const bool imag_is_larger = fabs((double)a.part[PARTS - 1]) > fabs((double)a.part[0]);
+    const REAL large = imag_is_larger ? a.part[PARTS - 1] : a.part[0];
+    const REAL small = imag_is_larger ? a.part[0] : a.part[PARTS - 1];
     const REAL ratio = small / large;
     const REAL scale = 1 / (large + small * ratio);
 
-    a.part[0] = is_tall ? ratio * scale : scale;
-    a.part[PARTS - 1] = is_tall ? -scale : -ratio * scale;
+    a.part[0] = imag_is_larger ? ratio * scale : scale;
+    a.part[PARTS - 1] = imag_is_larger ? -scale : -ratio * scale;
     return a;
 }
 

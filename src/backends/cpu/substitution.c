@@ -14,7 +14,7 @@ enum {
 /* L X = alpha B, with L lower triangular. */
 typedef struct System {
     Strided L, B;
-    long order, sides;
+    long order, nrhs;
     bool is_unit;
     Scalar alpha;
 } System;
@@ -46,7 +46,7 @@ void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
     System system = system_of(&A);
 
     system.B = strided_view(&B, A.uplo == FLA_UPPER_TRIANGULAR, false);
-    system.sides = (long)B.n;
+    system.nrhs = (long)B.n;
     system.alpha = alpha;
     loops[type_index(B.type)].solve(&system);
 }

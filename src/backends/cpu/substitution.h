@@ -5,7 +5,7 @@
 #include "kernels/routines.h"
 
 enum {
-    SMALL_ORDER = 32 /* the largest that these take */
+    SMALL_ORDER = 32 /* the largest order that these functions take */
 };
 
 /* trsm, and the solution of A X = I, for a diagonal whose reciprocals are in range. */

@@ -115,12 +115,12 @@ VECTORIZED static void TYPED(solve)(const System *system)
     const Strided B = system->B;
     long j = 0;
 
-    for (; j + WIDTH <= system->sides && B.across == PARTS; j += WIDTH)
+    for (; j + WIDTH <= system->nrhs && B.across == PARTS; j += WIDTH)
         TYPED(solve_panel)(system, L, order, (Strided){B.first, B.down, PARTS, false}, j, WIDTH);
-    for (; j + WIDTH <= system->sides; j += WIDTH)
+    for (; j + WIDTH <= system->nrhs; j += WIDTH)
         TYPED(solve_panel)(system, L, order, B, j, WIDTH);
-    if (j < system->sides)
-        TYPED(solve_panel)(system, L, order, B, j, system->sides - j);
+    if (j < system->nrhs)
+        TYPED(solve_panel)(system, L, order, B, j, system->nrhs - j);
 }
 
 /* The right-hand sides are the identity's columns. */

@@ -14,7 +14,7 @@
 #define FUSED
 #endif
 
-/* What such a loop calls must become part of it. Sanitized builds opt out, to compile sooner. */
+/* Such a loop must inline all that it calls. Sanitized builds opt out, to compile sooner. */
 #ifndef INLINED
 #define INLINED inline __attribute__((always_inline))
 #endif

@@ -91,7 +91,7 @@ static Status describe(int index, DeviceFacts *facts)
     return find_rates(index, &properties, facts->rates);
 }
 
-/* A pool of our own keeps freed memory for the next region, whatever the program does with its. */
+/* A pool of our own keeps freed memory for the next region, whatever the default pool does. */
 Status cuda_create_pool(int device, cudaMemPool_t *pool)
 {
     const struct cudaMemPoolProps properties = {

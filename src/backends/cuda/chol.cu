@@ -1,72 +1,73 @@
 /*
- * Cholesky in one launch, as A = U^H U, with a warp for each square of U. It subtracts the products
- * of the squares above it as they reach the mailbox. Then it factors its own, on the diagonal, or
- * solves with the factor that comes from there.
+ * Cholesky in one launch, as A = U^H U, with a warp for each square tile of U. The warp subtracts
+ * the products of the tiles above its own as they reach the mailbox. It then factors a diagonal
+ * tile, or solves any other tile with the diagonal tile's factor.
  */
 #include "backends/cuda/mailbox.cuh"
 #include "backends/cuda/substitution.cuh"
 
-constexpr unsigned SQUARE = LEVEL * LEVEL;
-constexpr unsigned DOZE = 500; /* nanoseconds: a small part of what a level takes */
+constexpr unsigned FRAGMENT_SIZE = WARP_ROWS * WARP_ROWS;
+constexpr unsigned BACKOFF = 500; /* nanoseconds: a small part of the time for one tile */
 
 /*
- * The mailbox has a row for each square of U, packed by columns. That holds the square's adjoint in
- * the order of a warp's registers, so that it comes and goes in whole cache lines.
+ * The mailbox has a row for each tile of U, packed by columns. The row holds the tile's adjoint in
+ * the order of a warp's registers, so that it moves in whole cache lines.
  */
 template <typename T> static __device__ T *my_slots(const Matrix<T> &U, unsigned top, unsigned left)
 {
-    return &U(left / LEVEL * (left / LEVEL + 1) / 2 + top / LEVEL, this_lane());
+    return &U(left / WARP_ROWS * (left / WARP_ROWS + 1) / 2 + top / WARP_ROWS, this_lane());
 }
 
-template <typename T> static __device__ __forceinline__ void send(const Level<T, LEVEL> &X, T *slot)
+template <typename T>
+static __device__ __forceinline__ void send(const SharedTile<T, WARP_ROWS> &X, T *slot)
 {
-    Square<T> square;
+    Fragment<T> fragment;
 
-    square.each([&](T &u, unsigned i, unsigned j) { u = conjugate(X.at[j][i]); });
-    square.each([&](T u, unsigned, unsigned) {
+    fragment.each([&](T &u, unsigned i, unsigned j) { u = conjugate(X.at[j][i]); });
+    fragment.each([&](T u, unsigned, unsigned) {
         post(*slot, u);
         slot += WARP;
     });
 }
 
-/* The squares of one column of U, on their way from the mailbox. */
+/* Receives the tiles of one block column of U from the mailbox. */
 template <typename T> struct ColumnOfU {
     const T *first;
-    Square<T> square;
+    Fragment<T> fragment;
 
-    __device__ __forceinline__ void look()
+    __device__ __forceinline__ void poll()
     {
         const T *slot = first;
 
-        square.each([&](T &u, unsigned, unsigned) {
+        fragment.each([&](T &u, unsigned, unsigned) {
             u = peek(*slot);
             slot += WARP;
         });
     }
 
     /*
-     * Waits for the square, and moves on to the one below. A warp with `slack` levels to go before
-     * it is needed dozes meanwhile, to leave the cache to those that have none.
+     * Waits for the tile, and moves on to the one below. A warp that is not needed for another
+     * `slack` tiles sleeps between polls, which leaves the cache to the warps that are needed now.
      */
-    __device__ __forceinline__ Square<T> receive(unsigned slack)
+    __device__ __forceinline__ Fragment<T> receive(unsigned slack)
     {
         for (;;) {
             bool absent = false;
 
-            square.each([&](T u, unsigned, unsigned) { absent |= is_absent(u); });
+            fragment.each([&](T u, unsigned, unsigned) { absent |= is_absent(u); });
             if (!__any_sync(WHOLE_WARP, absent))
                 break;
             while (slack > 0 && this_lane() == 0 && is_absent(peek(*first)))
-                __nanosleep(slack * DOZE);
+                __nanosleep(slack * BACKOFF);
             __syncwarp();
-            look();
+            poll();
         }
-        first += SQUARE;
-        return square;
+        first += FRAGMENT_SIZE;
+        return fragment;
     }
 };
 
-/* To an ulp or so, for any positive x. The library's has branches, which nothing can overlap. */
+/* This is right to about an ulp for any positive x. CUDA's rsqrt has branches, which stall. */
 template <typename Real> static __device__ __forceinline__ Real reciprocal_root(Real x)
 {
     const Real scale = x < static_cast<Real>(0x1p-60) ? static_cast<Real>(0x1p30) : 1;
@@ -79,22 +80,22 @@ template <typename Real> static __device__ __forceinline__ Real reciprocal_root(
 }
 
 /*
- * With a column to a lane. Each row goes round before it is scaled, together with its pivot.
- * Returns the first row whose pivot is not positive, or LEVEL.
+ * Each lane holds one column. Each row is shared with its pivot before it is scaled. Returns the
+ * first row whose pivot is not positive, or WARP_ROWS.
  */
-template <typename T> static __device__ __forceinline__ unsigned factor(Level<T, LEVEL> &A)
+template <typename T> static __device__ __forceinline__ unsigned factor(SharedTile<T, WARP_ROWS> &A)
 {
-    const unsigned j = this_lane() % LEVEL;
-    const bool writes = this_lane() < LEVEL;
-    T u[LEVEL];
+    const unsigned j = this_lane() % WARP_ROWS;
+    const bool writes = this_lane() < WARP_ROWS;
+    T u[WARP_ROWS];
 
     __syncwarp();
 #pragma unroll
-    for (unsigned i = 0; i < LEVEL; i++)
+    for (unsigned i = 0; i < WARP_ROWS; i++)
         u[i] = A.at[i][j];
     __syncwarp();
 #pragma unroll
-    for (unsigned k = 0; k < LEVEL; k++) {
+    for (unsigned k = 0; k < WARP_ROWS; k++) {
         if (writes)
             A.at[k][j] = u[k];
         __syncwarp();
@@ -103,7 +104,7 @@ template <typename T> static __device__ __forceinline__ unsigned factor(Level<T,
 
         u[k] = u[k] * scale;
 #pragma unroll
-        for (unsigned i = k + 1; i < LEVEL; i++)
+        for (unsigned i = k + 1; i < WARP_ROWS; i++)
             subtract_product(u[i], conjugate(A.at[k][i]), u[k] * scale);
     }
 
@@ -112,7 +113,7 @@ template <typename T> static __device__ __forceinline__ unsigned factor(Level<T,
     __syncwarp();
     if (writes) {
 #pragma unroll
-        for (unsigned i = 0; i < LEVEL; i++)
+        for (unsigned i = 0; i < WARP_ROWS; i++)
             A.at[i][j] = u[i];
         set_to_real(A.at[j][j], sqrt(pivot));
     }
@@ -120,7 +121,7 @@ template <typename T> static __device__ __forceinline__ unsigned factor(Level<T,
     return __ffs(__ballot_sync(WHOLE_WARP, !writes || !(pivot > 0))) - 1;
 }
 
-/* The pivot is in host memory. Later squares fail too, but only after they have seen this one. */
+/* The pivot is in host memory. Later tiles fail too, but only after they have seen this one. */
 static __device__ void report_failure(volatile int *pivot, unsigned row)
 {
     if (this_lane() == 0 && *pivot == FLA_SUCCESS)
@@ -129,42 +130,42 @@ static __device__ void report_failure(volatile int *pivot, unsigned row)
     __syncwarp();
 }
 
-/* With one square, there is no mailbox. */
+/* With one tile, there is no mailbox. */
 template <typename T>
 static __global__ void __launch_bounds__(WARP)
     factor_upper(const Matrix<T> A, const Mailbox<T> U, unsigned first_row, int *pivot)
 {
-    __shared__ Level<T, LEVEL> X;
+    __shared__ SharedTile<T, WARP_ROWS> X;
     __shared__ SmallTriangle<T> triangle;
     const unsigned ticket = from_lane(U.last_ticket && this_lane() == 0 ? U.take_ticket() : 0, 0);
-    const unsigned top = ticket / gridDim.x * LEVEL;
-    const unsigned left = ticket % gridDim.x * LEVEL;
+    const unsigned top = ticket / gridDim.x * WARP_ROWS;
+    const unsigned left = ticket % gridDim.x * WARP_ROWS;
 
     if (top > left)
         return;
 
-    const Patch<T> mine(A, top, left, LEVEL);
+    const GlobalTile<T> mine(A, top, left, WARP_ROWS);
     ColumnOfU<T> above_diagonal = {my_slots(U.slots, 0, top), {}};
     ColumnOfU<T> above_me = {my_slots(U.slots, 0, left), {}};
-    Sums<T, LEVEL> sums([&](unsigned i, unsigned j) {
+    Sums<T, WARP_ROWS> sums([&](unsigned i, unsigned j) {
         return top + i <= left + j ? mine.read(i, j) : whole_number<T>(0);
     });
 
-    const auto look_down_to = [&](unsigned k) {
+    const auto poll_down_to = [&](unsigned k) {
         if (k < top || top < left)
-            above_diagonal.look();
+            above_diagonal.poll();
         if (k < top && top < left)
-            above_me.look();
+            above_me.poll();
     };
 
-    look_down_to(0);
-    for (unsigned k = LEVEL; k <= top; k += LEVEL) {
-        const unsigned slack = (top - k) / LEVEL;
-        const Square<T> left_factor = above_diagonal.receive(slack);
-        Square<T> right_factor = top < left ? above_me.receive(slack) : left_factor;
+    poll_down_to(0);
+    for (unsigned k = WARP_ROWS; k <= top; k += WARP_ROWS) {
+        const unsigned slack = (top - k) / WARP_ROWS;
+        const Fragment<T> left_factor = above_diagonal.receive(slack);
+        Fragment<T> right_factor = top < left ? above_me.receive(slack) : left_factor;
 
         right_factor.each([&](T u, unsigned i, unsigned j) { X.at[j][i] = conjugate(u); });
-        look_down_to(k);
+        poll_down_to(k);
         __syncwarp();
         sums.subtract(left_factor, X);
         __syncwarp();
@@ -178,9 +179,9 @@ static __global__ void __launch_bounds__(WARP)
         if (failure < mine.m)
             report_failure(pivot, first_row + top + failure);
     } else {
-        Square<T> diagonal = above_diagonal.receive(0);
+        Fragment<T> diagonal = above_diagonal.receive(0);
 
-        triangle.take(diagonal, LEVEL);
+        triangle.take(diagonal, WARP_ROWS);
         triangle.solve(sums, X);
     }
     if (U.last_ticket)
@@ -189,21 +190,21 @@ static __global__ void __launch_bounds__(WARP)
 }
 
 /* The transpose of a lower triangle holds conj(A), whose U is the transpose of A's L. */
-Status cuda_chol_by_squares(Stream *stream, Triangle A, dim_t first_row, int *pivot)
+Status cuda_chol_in_one_launch(Stream *stream, Triangle A, dim_t first_row, int *pivot)
 {
     const Tile upper = A.uplo == FLA_UPPER_TRIANGULAR ? A.tile : tile_transposed(A.tile);
-    const auto squares = static_cast<unsigned>(divide_up(upper.m, LEVEL));
+    const auto tiles = static_cast<unsigned>(divide_up(upper.m, WARP_ROWS));
 
     return with_element_type(upper.type, [&](auto element) {
         using T = decltype(element);
         const auto launch = [&](Mailbox<T> U) {
-            factor_upper<<<dim3(squares, squares), WARP, 0, stream->queue>>>(
+            factor_upper<<<dim3(tiles, tiles), WARP, 0, stream->queue>>>(
                 Matrix<T>(upper), U, static_cast<unsigned>(first_row), pivot);
             return launch_status();
         };
 
-        return squares == 1 ? launch({})
-                            : with_mailbox<T>(stream, upper.type, squares * (squares + 1) / 2,
-                                              SQUARE, launch);
+        return tiles == 1 ? launch({})
+                          : with_mailbox<T>(stream, upper.type, tiles * (tiles + 1) / 2,
+                                            FRAGMENT_SIZE, launch);
     });
 }

@@ -103,7 +103,7 @@ template <typename Real> __device__ Real reciprocal_of(Real d)
     return 1 / d;
 }
 
-/* For a d that has one, by Smith's rule, which squares nothing. */
+/* This needs has_reciprocal(d). It uses Smith's method, which squares nothing. */
 template <typename Real> __device__ Complex<Real> reciprocal_of(Complex<Real> d)
 {
     const bool mostly_real = fabs(d.real) >= fabs(d.imag);
@@ -135,12 +135,12 @@ __device__ __noinline__ Complex<Real> operator/(Complex<Real> x, Complex<Real> y
         return x / y.real;
 
     const int exponent = normalize(x) - normalize(y);
-    const Real square = fma(y.real, y.real, y.imag * y.imag);
+    const Real fragment = fma(y.real, y.real, y.imag * y.imag);
     const Real rounded = x.real * y.imag;
     const Real real = fma(x.real, y.real, x.imag * y.imag);
     const Real imag = fma(x.imag, y.real, -rounded) + fma(-x.real, y.imag, rounded);
 
-    return {ldexp(real / square, exponent), ldexp(imag / square, exponent)};
+    return {ldexp(real / fragment, exponent), ldexp(imag / fragment, exponent)};
 }
 
 constexpr unsigned WARP = 32;
@@ -301,7 +301,7 @@ template <typename T, typename Use> Status with_workspace(Stream *stream, dim_t 
     return first_error(status, cuda_routines.release(stream, work));
 }
 
-/* Of the launches since it was last asked. */
+/* Returns the status of the launches since the last call. */
 static inline Status launch_status()
 {
     return from_cuda(cudaGetLastError());

@@ -1,4 +1,4 @@
-/* Chol and Ttmm, by halves onto cuBLAS's products. */
+/* Chol and Ttmm, by recursion onto cuBLAS's products. */
 #include "backends/cuda/module.h"
 #include "kernels/recursive.h"
 
@@ -9,12 +9,12 @@ static const dim_t largest_ttmm_leaf = 1536;
 Status cuda_chol(Stream *stream, Triangle A, int *pivot)
 {
     const dim_t most = largest_chol_leaf[type_index(A.tile.type)];
-    const CholLeaf leaf = {cuda_even_leaf(A, most), cuda_chol_by_squares};
+    const CholLeaf leaf = {cuda_even_leaf(A, most), cuda_chol_in_one_launch};
 
     return chol_recursive(&cuda_routines, leaf, stream, A, 0, pivot);
 }
 
-/* Three times the flops, but in one call. */
+/* This takes three times the flops, but only one call of cuBLAS. */
 // NOLINTNEXTLINE(readability-non-const-parameter)
 static Status ttmm_as_full(Stream *stream, Triangle A, int *pivot)
 {

@@ -28,11 +28,11 @@ static dim_t padded(dim_t count)
     return divide_up(count, LINE) * LINE;
 }
 
-/* A panel of A on one of B transposed, in equal steps along the inner dimension. */
+/* The shape of the workspace: a panel of A above a panel of B^T. All panels are equally deep. */
 static Tile panels_for(Tile A, Tile C)
 {
     const dim_t height = padded(C.m) + padded(C.n);
-    const dim_t most = max_dim(tile_bytes(C) / 2, CUDA_SPARE_BYTES) / type_size(C.type);
+    const dim_t most = max_dim(tile_bytes(C) / 2, CUDA_WORKSPACE_BYTES) / type_size(C.type);
     const dim_t steps = divide_up(A.n, min_dim(padded(most / height), DEEPEST_PANEL));
 
     return tile_packed(C.type, height, padded(divide_up(A.n, steps)), NULL);

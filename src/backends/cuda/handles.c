@@ -5,7 +5,7 @@
 
 #include "backends/cuda/driver.h"
 
-/* A device from its first use to its next reset, which destroys all that was made on it. */
+/* What is kept for a device until its next reset, which destroys all that was created on it. */
 typedef struct DeviceState {
     int device;
     void *marker; /* a pinned byte, whose range has another number after a reset */
@@ -87,7 +87,7 @@ static Status add_state(int device, DeviceState **added)
     return status_ok;
 }
 
-/* Under the lock. */
+/* The caller holds the lock. */
 static Status find_state(int device, DeviceState **found)
 {
     DeviceState *state = states;

@@ -1,4 +1,4 @@
-/* The instructions that CUDA C++ has no words for. */
+/* The instructions that CUDA C++ has no functions for. */
 #ifndef TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
 #define TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
 
@@ -18,7 +18,7 @@ static __device__ __forceinline__ void prefetch(const void *address)
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
-/* What the launch asked for. */
+/* The shared memory whose size the launch gave. */
 static __device__ __forceinline__ void *dynamic_shared_memory()
 {
     extern __shared__ double2 memory[];

@@ -19,7 +19,7 @@ static Status current_device(int *device)
     return is_ok(status) && context ? from_cuda(cudaGetDevice(device)) : status;
 }
 
-/* The way back is by context: cudaSetDevice would start one on a device that may have none. */
+/* The context is what gets saved, because cudaSetDevice would create one where there was none. */
 static Status enter_device(int device, ThreadState *saved)
 {
     Status status = current_context(&saved->context);
@@ -132,8 +132,8 @@ static Status bind_to(Stream *stream, void *queue)
 }
 
 /*
- * Freeing pinned memory waits for all the work on the device. cudaDeviceSynchronize would also
- * invalidate any capture there, and the proxy's own queue may be gone.
+ * Freeing pinned memory waits for all the work on the device. The other ways to wait do not serve:
+ * cudaDeviceSynchronize would invalidate any capture, and the handle's queue may no longer exist.
  */
 static Status destroy_handle(Stream *stream)
 {
@@ -183,7 +183,7 @@ static Status create_handle(int device, void *queue, size_t pivot_count, Stream 
     return status_ok;
 }
 
-/* A wait is for the record that came before it, so one event serves every time. */
+/* A wait refers to the latest record before it, so one event can be reused. */
 static Status order(Stream *stream, void *earlier, void *later)
 {
     cudaEvent_t fence = ((CudaHandle *)stream)->fence;

@@ -1,9 +1,10 @@
 /*
- * How the thread blocks of one launch pass results on. A mailbox is a matrix that starts as all
- * ones, a NaN that is never posted. So each number announces itself, with no flag and no fence.
+ * The thread blocks of one launch pass on results through a mailbox. That is a matrix whose bits
+ * start as all ones, a NaN that is never posted. A reader polls each number until it changes, so no
+ * flag or fence is needed.
  *
- * Work is handed out by tickets, and a block waits only for earlier tickets. Their holders are
- * running already, so there is no deadlock, however many blocks there are and whichever starts.
+ * Work is handed out by tickets, and a block waits only for earlier tickets. The blocks that hold
+ * those are already running, so there is no deadlock in any order of scheduling.
  */
 #ifndef TRIFLAME_BACKENDS_CUDA_MAILBOX_CUH
 #define TRIFLAME_BACKENDS_CUDA_MAILBOX_CUH

@@ -56,36 +56,37 @@ Status cuda_copy_with_zeros(Stream *stream, Triangle from, Tile to); /* in the o
 enum {
     CUDA_BLOCK_ROWS = 128, /* the rows that one thread block solves */
 
-    /* A routine works in pieces rather than take more than this, or a fair part of its operands. */
-    CUDA_SPARE_BYTES = 128 << 20
+    /* A routine works in pieces rather than take more workspace than this or half its operands. */
+    CUDA_WORKSPACE_BYTES = 128 << 20
 };
 
-/* How much of a triangle a solve takes in. */
-typedef struct Scope {
+/* The part of a triangle that a solve reads. */
+typedef struct SolveExtent {
     dim_t bandwidth; /* the diagonals beside the main one that are read: 1 or more */
 
     /*
-     * Runs of so many rows, in the order of the solve, are solved as if there were no others. It is
-     * the order, or a whole number of stripes.
+     * Each segment of this many rows is solved independently of the others. The length is the order
+     * of the triangle, or a multiple of CUDA_BLOCK_ROWS.
      */
     dim_t segment;
-    const bool *is_solved; /* NULL, or a flag on the device that calls the solve off */
-} Scope;
+    const bool *is_solved; /* NULL, or a flag on the device that cancels the solve */
+} SolveExtent;
 
 /* B := alpha inv(A) B in one launch, with workspace the size of B. */
-Status cuda_trsm_in_one_launch(Stream *stream, Scalar alpha, Triangle A, Scope scope, Tile B);
+Status cuda_trsm_in_one_launch(Stream *stream, Scalar alpha, Triangle A, SolveExtent extent,
+                               Tile B);
 
 /* A leaf of chol_recursive, in one launch, with workspace half the size of A. */
-Status cuda_chol_by_squares(Stream *stream, Triangle A, dim_t first_row, int *pivot);
+Status cuda_chol_in_one_launch(Stream *stream, Triangle A, dim_t first_row, int *pivot);
 
-/* The order, up to `most`, at which halving leaves pieces of about one size, and no sliver. */
+/* A leaf order, up to `most`, for which the recursion gives leaves of about equal size. */
 static inline dim_t cuda_even_leaf(Triangle A, dim_t most)
 {
-    dim_t stripes = divide_up(A.tile.m, CUDA_BLOCK_ROWS);
+    dim_t block_rows = divide_up(A.tile.m, CUDA_BLOCK_ROWS);
 
-    while (stripes * CUDA_BLOCK_ROWS > most)
-        stripes = divide_up(stripes, 2);
-    return stripes * CUDA_BLOCK_ROWS;
+    while (block_rows * CUDA_BLOCK_ROWS > most)
+        block_rows = divide_up(block_rows, 2);
+    return block_rows * CUDA_BLOCK_ROWS;
 }
 
 #ifdef __cplusplus

@@ -1,4 +1,4 @@
-/* The passes over tall matrices that work element by element. */
+/* The routines on multivectors that work element by element. */
 #include "backends/cuda/reductions.cuh"
 #include "backends/cuda/update.cuh"
 #include "base/noise.h"

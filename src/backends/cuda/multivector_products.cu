@@ -1,5 +1,4 @@
-/* The dense products of tall matrices: their inner products, and their columns combined in place.
- */
+/* The dense products of multivectors: inner products, and linear combinations in place. */
 #include "backends/cuda/handles.h"
 #include "backends/cuda/products.cuh"
 #include "backends/cuda/reductions.cuh"
@@ -11,8 +10,7 @@ static Tile rows_from(Tile A, dim_t first, dim_t count)
     return tile_part(A, first, 0, count, A.n);
 }
 
-/* S^H Y for each of so many slabs of rows, from the given ones down, one after another in memory.
- */
+/* Computes S^H Y for each of a number of row blocks, and stores the results one after another. */
 template <typename T>
 static Status multiply_slabs(Stream *stream, Tile S, Tile Y, dim_t slabs, T *products)
 {
@@ -65,41 +63,41 @@ Status cuda_inner_products(Stream *stream, Tile S, Tile Y, Tile G)
     });
 }
 
-constexpr unsigned PANEL = 8;        /* the columns of Y that a warp forms at a time */
-constexpr unsigned MOST_SQUARES = 5; /* of S, in a warp's registers */
+constexpr unsigned PANEL = 8;          /* the columns of Y that a warp forms at a time */
+constexpr unsigned MOST_FRAGMENTS = 5; /* of S, in a warp's registers */
 constexpr unsigned WARPS = 4;
-constexpr unsigned LEVELS_EACH = 4; /* that a warp takes in turn */
+constexpr unsigned TILES_PER_WARP = 4; /* that a warp takes in turn */
 
 /* A warp holds all of its rows of S before it writes any of Y. The block keeps -C in its memory. */
 template <typename T>
 static __global__ void __launch_bounds__(WARPS *WARP, 3)
     combine_levels(Matrix<T> S, Matrix<T> C, Matrix<T> Y)
 {
-    const unsigned squares = (static_cast<unsigned>(C.m) + LEVEL - 1) / LEVEL;
+    const unsigned fragments = (static_cast<unsigned>(C.m) + WARP_ROWS - 1) / WARP_ROWS;
     const unsigned panels = (static_cast<unsigned>(C.n) + PANEL - 1) / PANEL;
     const unsigned warp = threadIdx.x / WARP;
-    auto *results = static_cast<Level<T, PANEL> *>(dynamic_shared_memory());
-    Level<T, PANEL> *factors = results + WARPS;
+    auto *results = static_cast<SharedTile<T, PANEL> *>(dynamic_shared_memory());
+    SharedTile<T, PANEL> *factors = results + WARPS;
 
     S.cs = Y.cs = 1; /* so that the compiler knows */
-    for (unsigned k = 0; k < panels * squares; k++) {
-        const Patch<T> patch(C, k % squares * LEVEL, k / squares * PANEL, PANEL);
+    for (unsigned k = 0; k < panels * fragments; k++) {
+        const GlobalTile<T> patch(C, k % fragments * WARP_ROWS, k / fragments * PANEL, PANEL);
         const unsigned i = threadIdx.x / PANEL;
         const unsigned j = threadIdx.x % PANEL;
 
-        static_assert(WARPS * WARP == LEVEL * PANEL, "a thread for each element");
+        static_assert(WARPS * WARP == WARP_ROWS * PANEL, "a thread for each element");
         factors[k].at[i][j] = whole_number<T>(0) - patch.read(i, j);
     }
     __syncthreads();
-    for (unsigned turn = 0; turn < LEVELS_EACH; turn++) {
-        const unsigned top = ((blockIdx.x * LEVELS_EACH + turn) * WARPS + warp) * LEVEL;
-        Square<T> rows[MOST_SQUARES];
+    for (unsigned turn = 0; turn < TILES_PER_WARP; turn++) {
+        const unsigned top = ((blockIdx.x * TILES_PER_WARP + turn) * WARPS + warp) * WARP_ROWS;
+        Fragment<T> rows[MOST_FRAGMENTS];
 
         if (top >= S.m)
             return;
 #pragma unroll
-        for (unsigned s = 0; s < MOST_SQUARES; s++) {
-            const Patch<T> patch(S, top, s < squares ? s * LEVEL : S.n, LEVEL);
+        for (unsigned s = 0; s < MOST_FRAGMENTS; s++) {
+            const GlobalTile<T> patch(S, top, s < fragments ? s * WARP_ROWS : S.n, WARP_ROWS);
 
             rows[s].each([&](T &x, unsigned i, unsigned j) { x = patch.read(i, j); });
         }
@@ -107,14 +105,14 @@ static __global__ void __launch_bounds__(WARPS *WARP, 3)
             Sums<T, PANEL> sums([](unsigned, unsigned) { return whole_number<T>(0); });
 
 #pragma unroll
-            for (unsigned s = 0; s < MOST_SQUARES; s++) {
-                if (s < squares)
-                    sums.subtract(rows[s], factors[p * squares + s]);
+            for (unsigned s = 0; s < MOST_FRAGMENTS; s++) {
+                if (s < fragments)
+                    sums.subtract(rows[s], factors[p * fragments + s]);
             }
             __syncwarp();
             sums.store(results[warp]);
             __syncwarp();
-            Patch<T>(Y, top, p * PANEL, PANEL).write(results[warp], false);
+            GlobalTile<T>(Y, top, p * PANEL, PANEL).write(results[warp], false);
         }
     }
 }
@@ -122,7 +120,7 @@ static __global__ void __launch_bounds__(WARPS *WARP, 3)
 /* With so many columns the product takes far longer than the copy. */
 static Status combine_by_gemm(Stream *stream, Tile S, Tile C, Tile Y)
 {
-    const dim_t height = min_dim(divide_up(CUDA_SPARE_BYTES, Y.n * type_size(Y.type)), Y.m);
+    const dim_t height = min_dim(divide_up(CUDA_WORKSPACE_BYTES, Y.n * type_size(Y.type)), Y.m);
 
     return with_workspace<char>(stream, tile_bytes(rows_from(Y, 0, height)), [&](char *memory) {
         Status status = status_ok;
@@ -143,16 +141,17 @@ static Status combine_by_gemm(Stream *stream, Tile S, Tile C, Tile Y)
 
 Status cuda_combine(Stream *stream, Tile S, Tile C, Tile Y)
 {
-    constexpr size_t most_shared_bytes = 48 << 10; /* that any card gives unasked */
-    const dim_t squares = divide_up(C.m, LEVEL);
+    constexpr size_t most_shared_bytes = 48 << 10; /* that every card allows by default */
+    const dim_t fragments = divide_up(C.m, WARP_ROWS);
 
     return with_element_type(S.type, [&](auto element) {
         using T = decltype(element);
-        const size_t bytes = (WARPS + squares * divide_up(C.n, PANEL)) * sizeof(Level<T, PANEL>);
+        const size_t bytes =
+            (WARPS + fragments * divide_up(C.n, PANEL)) * sizeof(SharedTile<T, PANEL>);
 
-        if (squares > MOST_SQUARES || bytes > most_shared_bytes)
+        if (fragments > MOST_FRAGMENTS || bytes > most_shared_bytes)
             return combine_by_gemm(stream, S, C, Y);
-        combine_levels<<<blocks_for(S.m, LEVELS_EACH * WARPS * LEVEL), WARPS * WARP, bytes,
+        combine_levels<<<blocks_for(S.m, TILES_PER_WARP * WARPS * WARP_ROWS), WARPS * WARP, bytes,
                          stream->queue>>>(Matrix<T>(S), Matrix<T>(C), Matrix<T>(Y));
         return launch_status();
     });

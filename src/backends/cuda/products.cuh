@@ -5,7 +5,7 @@
 #include "backends/cuda/elements.cuh"
 #include "backends/cuda/instructions.cuh"
 
-constexpr unsigned LEVEL = 16; /* the rows of one warp */
+constexpr unsigned WARP_ROWS = 16; /* the rows of one warp */
 
 /* A lane's place in a grid of 8 by 4, which tiles whatever the warp holds. */
 static __device__ __forceinline__ unsigned lane_row()
@@ -18,34 +18,33 @@ static __device__ __forceinline__ unsigned lane_column()
     return this_lane() % 4;
 }
 
-/* A square of A in registers. Either way that A is stored, neighbouring lanes read neighbours. */
-template <typename T> struct Square {
-    T at[LEVEL / 4][2];
+/* A square tile of A in a warp's registers. Its loads coalesce in either layout of A. */
+template <typename T> struct Fragment {
+    T at[WARP_ROWS / 4][2];
 
     /* Calls visit(element, i, j) on this lane's part. */
-    template <typename StreamCall> __device__ __forceinline__ void each(StreamCall visit)
+    template <typename Visitor> __device__ __forceinline__ void each(Visitor visit)
     {
 #pragma unroll
-        for (unsigned k = 0; k < LEVEL / 2; k++)
+        for (unsigned k = 0; k < WARP_ROWS / 2; k++)
             visit(at[k / 2][k % 2], lane_row() + k % 2 * 8, lane_column() + k / 2 * 4);
     }
 };
 
-/* A level of X in shared memory. The padding puts the rows that are read together in other banks.
- */
-template <typename T, unsigned WIDTH> struct alignas(16) Level {
-    T at[LEVEL][WIDTH == 1 ? 1 : WIDTH + 4];
+/* A warp's rows of X in shared memory. The padding avoids bank conflicts. */
+template <typename T, unsigned WIDTH> struct alignas(16) SharedTile {
+    T at[WARP_ROWS][WIDTH == 1 ? 1 : WIDTH + 4];
 };
 
-/* Where a level lies in global memory, and how much of it is there. */
-template <typename T> struct Patch {
+/* A warp's rows in global memory, clipped to the edges of the matrix. */
+template <typename T> struct GlobalTile {
     T *corner;
     long rs, cs;
     unsigned m, n;
 
-    __device__ Patch(const Matrix<T> &A, unsigned top, dim_t left, unsigned width)
+    __device__ GlobalTile(const Matrix<T> &A, unsigned top, dim_t left, unsigned width)
         : corner(&A(top, left)), rs(A.rs), cs(A.cs),
-          m(top < A.m ? min(LEVEL, static_cast<unsigned>(A.m) - top) : 0),
+          m(top < A.m ? min(WARP_ROWS, static_cast<unsigned>(A.m) - top) : 0),
           n(left + width <= A.n ? width : static_cast<unsigned>(A.n - left))
     {
     }
@@ -55,22 +54,22 @@ template <typename T> struct Patch {
         return i < m && j < n ? corner[i * rs + j * cs] : whole_number<T>(0);
     }
 
-    /* Neighbouring lanes go the way that the patch is stored. */
+    /* Neighbouring lanes follow the layout of the tile, so that the stores coalesce. */
     template <unsigned WIDTH>
-    __device__ __forceinline__ void write(const Level<T, WIDTH> &X, bool conj,
+    __device__ __forceinline__ void write(const SharedTile<T, WIDTH> &X, bool conj,
                                           bool only_upper = false) const
     {
         const bool by_rows = WIDTH == 1 || labs(cs) < labs(rs);
         const unsigned di = by_rows ? WARP / WIDTH : 0;
-        const unsigned dj = by_rows ? 0 : WARP / LEVEL;
+        const unsigned dj = by_rows ? 0 : WARP / WARP_ROWS;
         const long step = di * rs + dj * cs;
-        unsigned i = by_rows ? this_lane() / WIDTH : this_lane() % LEVEL;
-        unsigned j = by_rows ? this_lane() % WIDTH : this_lane() / LEVEL;
+        unsigned i = by_rows ? this_lane() / WIDTH : this_lane() % WARP_ROWS;
+        unsigned j = by_rows ? this_lane() % WIDTH : this_lane() / WARP_ROWS;
         T *element = corner + i * rs + j * cs;
 
 #pragma unroll
-        for (unsigned k = 0; k < LEVEL * WIDTH; k += WARP, i += di, j += dj, element += step) {
-            const T x = conjugate_if(conj, X.at[i % LEVEL][j]);
+        for (unsigned k = 0; k < WARP_ROWS * WIDTH; k += WARP, i += di, j += dj, element += step) {
+            const T x = conjugate_if(conj, X.at[i % WARP_ROWS][j]);
 
             if (i < m && j < n && (i <= j || !only_upper))
                 *element = x;
@@ -97,10 +96,10 @@ template <typename T, unsigned WIDTH> struct PlainSums {
         }
     }
 
-    __device__ __forceinline__ void subtract(const Square<T> &A, const Level<T, WIDTH> &X)
+    __device__ __forceinline__ void subtract(const Fragment<T> &A, const SharedTile<T, WIDTH> &X)
     {
 #pragma unroll
-        for (unsigned q = 0; q < LEVEL / 4; q++) {
+        for (unsigned q = 0; q < WARP_ROWS / 4; q++) {
             const T *row = X.at[lane_column() + 4 * q];
 
 #pragma unroll
@@ -109,9 +108,10 @@ template <typename T, unsigned WIDTH> struct PlainSums {
         }
     }
 
-    /* A lane keeps one of two sums, and gets its partner's share of that in return for the other.
+    /*
+     * A lane keeps one of two sums. It swaps the other for its partner's part of the one it keeps.
      */
-    static __device__ __forceinline__ T trade(T first, T second, unsigned partner)
+    static __device__ __forceinline__ T exchange(T first, T second, unsigned partner)
     {
         const bool keeps_second = this_lane() & partner;
 
@@ -130,16 +130,15 @@ template <typename T, unsigned WIDTH> struct PlainSums {
         return row % 8 * 4 + row / 8;
     }
 
-    /* Of my row: in column j for half of the lanes, and for the others in the next if there is one.
-     */
+    /* The total in my row and column j. Half of the lanes get column j + 1, if there is one. */
     __device__ __forceinline__ T total(unsigned j) const
     {
-        const T left = trade(at[j][0], at[j][1], 1);
+        const T left = exchange(at[j][0], at[j][1], 1);
 
-        return trade(left, j + 1 < WIDTH ? trade(at[j + 1][0], at[j + 1][1], 1) : left, 2);
+        return exchange(left, j + 1 < WIDTH ? exchange(at[j + 1][0], at[j + 1][1], 1) : left, 2);
     }
 
-    __device__ __forceinline__ void store(Level<T, WIDTH> &C) const
+    __device__ __forceinline__ void store(SharedTile<T, WIDTH> &C) const
     {
 #pragma unroll
         for (unsigned j = 0; j < WIDTH; j += 2) {
@@ -156,7 +155,7 @@ template <typename T, unsigned WIDTH> struct TensorSums {
     static constexpr bool IS_COMPLEX = !std::is_same_v<T, double>;
     double real[WIDTH / 8][4], imag[WIDTH / 8][4];
 
-    template <typename StreamCall> static __device__ __forceinline__ void each(StreamCall visit)
+    template <typename Visitor> static __device__ __forceinline__ void each(Visitor visit)
     {
 #pragma unroll
         for (unsigned k = 0; k < WIDTH / 2; k++)
@@ -174,10 +173,10 @@ template <typename T, unsigned WIDTH> struct TensorSums {
         });
     }
 
-    __device__ __forceinline__ void subtract(const Square<T> &A, const Level<T, WIDTH> &X)
+    __device__ __forceinline__ void subtract(const Fragment<T> &A, const SharedTile<T, WIDTH> &X)
     {
 #pragma unroll
-        for (unsigned k = 0; k < LEVEL / 4 * (WIDTH / 8); k++) {
+        for (unsigned k = 0; k < WARP_ROWS / 4 * (WIDTH / 8); k++) {
             const unsigned q = k / (WIDTH / 8);
             const unsigned p = k % (WIDTH / 8);
             const T(&a)[2] = A.at[q];
@@ -192,7 +191,7 @@ template <typename T, unsigned WIDTH> struct TensorSums {
         }
     }
 
-    __device__ __forceinline__ void store(Level<T, WIDTH> &C) const
+    __device__ __forceinline__ void store(SharedTile<T, WIDTH> &C) const
     {
         each([&](unsigned p, unsigned k, unsigned i, unsigned j) {
             if constexpr (IS_COMPLEX)

@@ -1,4 +1,4 @@
-/* Sums and maxima down the columns of a tall matrix, in double precision and in a fixed order. */
+/* Sums and maxima down the columns of a multivector, in double precision and in a fixed order. */
 #ifndef TRIFLAME_BACKENDS_CUDA_REDUCTIONS_CUH
 #define TRIFLAME_BACKENDS_CUDA_REDUCTIONS_CUH
 
@@ -6,7 +6,7 @@
 
 constexpr unsigned REDUCTION_THREADS = 256;
 
-/* On a processor. With room for more, the compiler saves registers and loads one at a time. */
+/* The blocks on one multiprocessor. With more, the compiler would serialize the loads. */
 constexpr unsigned REDUCTION_BLOCKS = 4;
 
 /* A block with so many threads along each row, and as many rows as that leaves room for. */
@@ -46,10 +46,10 @@ template <typename Real> struct ElementsOf {
     }
 };
 
-/* Each row of the grid folds its share of the m terms in a column, into its row of the results. */
+/* Each row of the grid reduces its part of a column's m terms into its row of the results. */
 template <typename Join, typename Terms, typename Real>
 static __global__ void __launch_bounds__(REDUCTION_THREADS, REDUCTION_BLOCKS)
-    reduce_shares(dim_t m, Terms terms, Matrix<Real> results)
+    reduce_partially(dim_t m, Terms terms, Matrix<Real> results)
 {
     constexpr unsigned BATCH = 8; /* loads in flight */
     __shared__ double parts[REDUCTION_THREADS];
@@ -78,31 +78,32 @@ static __global__ void __launch_bounds__(REDUCTION_THREADS, REDUCTION_BLOCKS)
     results(blockIdx.y, j) = static_cast<Real>(result);
 }
 
-/* The one row of `result` := the fold of a row-major matrix of partial results. */
+/* The one row of `result` := the reduction of a row-major matrix of partial results. */
 template <typename Join, typename Part, typename Real>
 Status reduce_parts(Stream *stream, const Matrix<Part> &parts, const Matrix<Real> &result)
 {
     const dim3 block = block_of_rows(4);
 
-    reduce_shares<Join><<<blocks_for(result.n, block.x), block, 0, stream->queue>>>(
+    reduce_partially<Join><<<blocks_for(result.n, block.x), block, 0, stream->queue>>>(
         parts.m, ElementsOf<Part>{parts}, result);
     return launch_status();
 }
 
-/* result(0, j) := the fold of terms.column(j)(i), over the rows of X, which the terms read. */
+/* result(0, j) := the reduction of terms.column(j)(i) over the rows of X, which the terms read. */
 template <typename Join, typename Terms>
 Status reduce_columns(Stream *stream, Tile X, Terms terms, Tile result)
 {
-    constexpr dim_t most_shares = 2048;
+    constexpr dim_t most_partials = 2048;
     const dim3 block = block_of_rows(tile_runs_by_rows(X) ? X.n : 1);
     const unsigned across = blocks_for(X.n, block.x);
-    const unsigned shares =
-        blocks_for(min_dim(divide_up(X.m, 8 * block.y) * across, most_shares), across);
+    const unsigned partials =
+        blocks_for(min_dim(divide_up(X.m, 8 * block.y) * across, most_partials), across);
 
-    return with_workspace<double>(stream, shares * X.n, [&](double *memory) {
-        const Matrix<double> parts(tile_transposed(tile_packed(FLA_DOUBLE, X.n, shares, memory)));
+    return with_workspace<double>(stream, partials * X.n, [&](double *memory) {
+        const Matrix<double> parts(tile_transposed(tile_packed(FLA_DOUBLE, X.n, partials, memory)));
 
-        reduce_shares<Join><<<dim3(across, shares), block, 0, stream->queue>>>(X.m, terms, parts);
+        reduce_partially<Join>
+            <<<dim3(across, partials), block, 0, stream->queue>>>(X.m, terms, parts);
 
         const Status status = launch_status();
 

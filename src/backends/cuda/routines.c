@@ -82,15 +82,15 @@ static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Ti
 static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     const FLA_Side across = side == FLA_LEFT ? FLA_RIGHT : FLA_LEFT;
-    const dim_t sides = side == FLA_LEFT ? B.n : B.m;
-    const dim_t most = tile_bytes(B) <= CUDA_SPARE_BYTES ? sides : divide_up(sides, 2);
+    const dim_t nrhs = side == FLA_LEFT ? B.n : B.m;
+    const dim_t most = tile_bytes(B) <= CUDA_WORKSPACE_BYTES ? nrhs : divide_up(nrhs, 2);
     void *workspace = NULL;
     Status status = reserve(stream, tile_bytes(slice(across, B, 0, most)), &workspace);
 
     if (!is_ok(status))
         return status;
-    for (dim_t first = 0; first < sides && is_ok(status); first += most) {
-        const Tile X = slice(across, B, first, min_dim(most, sides - first));
+    for (dim_t first = 0; first < nrhs && is_ok(status); first += most) {
+        const Tile X = slice(across, B, first, min_dim(most, nrhs - first));
         const Tile old = tile_packed(X.type, X.m, X.n, workspace);
 
         status = cuda_copy(stream, everything, X, old);

@@ -1,19 +1,19 @@
-/* The solves: substitution by stripes, with cuBLAS's products between the pieces of a large one. */
+/* Triangular solves: substitution by block rows, with cuBLAS's products between the leaves. */
 #include "backends/cuda/module.h"
 #include "kernels/recursive.h"
 
 enum {
-    /* Twice the stripes that the card runs at once, so that products overlap with the chain. */
+    /* Twice the block rows that the card runs at once, so that products overlap substitution. */
     TRSV_LEAF = 2 * 132 * CUDA_BLOCK_ROWS
 };
 
-/* Larger leaves spare launches, until their products take longer than their chain of levels. */
-static dim_t leaf_order(FLA_Datatype type, dim_t sides)
+/* Larger leaves save launches, until their products take longer than their substitution. */
+static dim_t leaf_order(FLA_Datatype type, dim_t nrhs)
 {
     static const dim_t most_elements[FLOATING_TYPES] = {1 << 20, 2 << 20, 1 << 19, 1 << 19};
     dim_t order = CUDA_BLOCK_ROWS;
 
-    while (2 * order * sides <= most_elements[type_index(type)])
+    while (2 * order * nrhs <= most_elements[type_index(type)])
         order *= 2;
     return order;
 }
@@ -22,7 +22,7 @@ static Status solve_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A
 {
     if (side == FLA_RIGHT)
         return solve_leaf(stream, FLA_LEFT, alpha, triangle_transposed(A), tile_transposed(B));
-    return cuda_trsm_in_one_launch(stream, alpha, A, (Scope){A.tile.m, A.tile.m, NULL}, B);
+    return cuda_trsm_in_one_launch(stream, alpha, A, (SolveExtent){A.tile.m, A.tile.m, NULL}, B);
 }
 
 Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)

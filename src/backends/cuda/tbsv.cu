@@ -1,20 +1,22 @@
 /*
- * The banded solve. A long band is one long chain, but if it is diagonally dominant, or near that,
- * a solution soon forgets how it began. So segments are first solved all at once, each as if it
- * were alone; and then again, each from the end of the first answer before it. If the seams then
- * leave no more residual than rounding does, that is the result. Otherwise it is thrown away, and
- * the band is solved from end to end.
+ * The banded solve. Substitution down a long band is serial. But if the band is nearly diagonally
+ * dominant, the effect of early rows on the solution soon decays.
+ *
+ * So the segments are first solved in parallel and independently. They are then solved again, each
+ * starting from the first answer of the segment before it. That result is accepted if the residual
+ * at the boundaries is no larger than rounding errors. Otherwise the band is solved from end to
+ * end.
  */
 #include "backends/cuda/update.cuh"
 
 constexpr dim_t SHORTEST_SEGMENT = 4 * CUDA_BLOCK_ROWS;
-constexpr dim_t BANDWIDTHS_TO_FORGET = 64;
+constexpr dim_t BANDWIDTHS_TO_DECAY = 64;
 constexpr dim_t FEWEST_SEGMENTS = 16; /* so that a try that fails costs little */
-constexpr dim_t MOST_SIDES = 128;     /* more keep the card busy as they are */
-constexpr float SEAM_ULPS = 8;
+constexpr dim_t MOST_RHS = 128;       /* more keep the card busy as they are */
+constexpr float BOUNDARY_ULPS = 8;
 
 /* The rows near the top of each segment that reach into the one before. */
-template <typename T> struct Seams {
+template <typename T> struct Boundaries {
     Lower<T> A;
     dim_t bandwidth, segment;
 
@@ -30,24 +32,24 @@ template <typename T> struct Seams {
 };
 
 template <typename T> struct StartFromGuess {
-    Seams<T> seams;
+    Boundaries<T> boundaries;
     Matrix<T> B, guess;
 
     __device__ void operator()(T &x, dim_t i, dim_t j) const
     {
         T b = B(i, j);
 
-        if (seams.has_row(i)) {
-            for (dim_t k = i - seams.bandwidth; k < i - i % seams.segment; k++)
-                subtract_product(b, seams.element(i, k), guess(k, j));
+        if (boundaries.has_row(i)) {
+            for (dim_t k = i - boundaries.bandwidth; k < i - i % boundaries.segment; k++)
+                subtract_product(b, boundaries.element(i, k), guess(k, j));
         }
         x = b;
     }
 };
 
 /* A row's residual gains A (guess - X), which must be small beside |A| |X|. A NaN fails. */
-template <typename T> struct CheckSeam {
-    Seams<T> seams;
+template <typename T> struct CheckBoundary {
+    Boundaries<T> boundaries;
     Matrix<T> X, guess;
     bool *is_solved;
 
@@ -58,16 +60,16 @@ template <typename T> struct CheckSeam {
         T gain = whole_number<T>(0);
         RealOf<T> size = 0;
 
-        if (!seams.has_row(i))
+        if (!boundaries.has_row(i))
             return;
-        for (dim_t k = i - seams.bandwidth; k <= i; k++) {
-            const T a = seams.element(i, k);
+        for (dim_t k = i - boundaries.bandwidth; k <= i; k++) {
+            const T a = boundaries.element(i, k);
 
             size += magnitude(a * X(k, j));
-            if (k < i - i % seams.segment)
+            if (k < i - i % boundaries.segment)
                 subtract_product(gain, a, X(k, j) - guess(k, j));
         }
-        if (!(magnitude(gain) <= SEAM_ULPS * epsilon * size) || isinf(size))
+        if (!(magnitude(gain) <= BOUNDARY_ULPS * epsilon * size) || isinf(size))
             *is_solved = false;
     }
 };
@@ -85,12 +87,12 @@ template <typename T> struct CopyIf {
 
 /* The workspace is two matrices like B, and a flag. */
 template <typename T>
-static Status solve_by_segments(Stream *stream, Triangle A, Scope apart, Tile B, T *work)
+static Status solve_by_segments(Stream *stream, Triangle A, SolveExtent apart, Tile B, T *work)
 {
     const Tile guess = tile_packed(B.type, B.m, B.n, work);
     const Tile X = tile_packed(B.type, B.m, B.n, work + B.m * B.n);
     const auto ordered = [&](Tile tile) { return Lower<T>::beside(A, tile); };
-    const Seams<T> seams = {Lower<T>(A), apart.bandwidth, apart.segment};
+    const Boundaries<T> boundaries = {Lower<T>(A), apart.bandwidth, apart.segment};
     bool *is_solved = reinterpret_cast<bool *>(work + 2 * B.m * B.n);
     Status status = from_cuda(cudaMemsetAsync(is_solved, true, sizeof(bool), stream->queue));
 
@@ -100,12 +102,12 @@ static Status solve_by_segments(Stream *stream, Triangle A, Scope apart, Tile B,
         status = cuda_trsm_in_one_launch(stream, one, A, apart, guess);
     if (is_ok(status))
         status = update_band(stream, everything, ordered(X),
-                             StartFromGuess<T>{seams, ordered(B), ordered(guess)});
+                             StartFromGuess<T>{boundaries, ordered(B), ordered(guess)});
     if (is_ok(status))
         status = cuda_trsm_in_one_launch(stream, one, A, apart, X);
     if (is_ok(status))
         status = update_band(stream, everything, ordered(X),
-                             CheckSeam<T>{seams, ordered(X), ordered(guess), is_solved});
+                             CheckBoundary<T>{boundaries, ordered(X), ordered(guess), is_solved});
     if (is_ok(status))
         status = update_band(stream, everything, Matrix<T>(B), CopyIf<T>{Matrix<T>(X), is_solved});
     if (is_ok(status))
@@ -117,11 +119,11 @@ static Status solve_band(Stream *stream, Triangle A, dim_t bandwidth, Tile B)
 {
     const dim_t segment =
         max_dim(SHORTEST_SEGMENT,
-                divide_up(BANDWIDTHS_TO_FORGET * bandwidth, CUDA_BLOCK_ROWS) * CUDA_BLOCK_ROWS);
+                divide_up(BANDWIDTHS_TO_DECAY * bandwidth, CUDA_BLOCK_ROWS) * CUDA_BLOCK_ROWS);
     const size_t band_bytes = (bandwidth + 1) * B.m * type_size(B.type);
 
-    if (B.m < FEWEST_SEGMENTS * segment || B.n > MOST_SIDES ||
-        3 * tile_bytes(B) > CUDA_SPARE_BYTES + (band_bytes + tile_bytes(B)) / 2)
+    if (B.m < FEWEST_SEGMENTS * segment || B.n > MOST_RHS ||
+        3 * tile_bytes(B) > CUDA_WORKSPACE_BYTES + (band_bytes + tile_bytes(B)) / 2)
         return cuda_trsm_in_one_launch(stream, one, A, {bandwidth, B.m, nullptr}, B);
     return with_element_type(B.type, [&](auto element) {
         using T = decltype(element);
@@ -156,7 +158,7 @@ template <typename T> struct DivideByDiagonal {
     }
 };
 
-/* Stripes multiply by the zeros beside a band, which would carry a NaN along a bare diagonal. */
+/* The general solve multiplies by the zeros beside a band, which would spread a NaN. */
 static Status solve_diagonal(Stream *stream, Triangle A, Tile B)
 {
     if (A.diag == FLA_UNIT_DIAG)
@@ -172,7 +174,7 @@ Status cuda_tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 {
     const Triangle A = as_dense(trans, AB);
     const dim_t bandwidth = AB.tile.m - 1;
-    const dim_t most = tile_bytes(X) <= CUDA_SPARE_BYTES ? X.n : divide_up(X.n, 2);
+    const dim_t most = tile_bytes(X) <= CUDA_WORKSPACE_BYTES ? X.n : divide_up(X.n, 2);
     Status status = status_ok;
 
     if (bandwidth == 0)

@@ -34,8 +34,8 @@ static __global__ void __launch_bounds__(THREADS)
 }
 
 /*
- * The identity, but that a column whose first quotient might overflow is scaled down, lest an
- * infinity meet the zeros of A.
+ * Starts a panel as the identity. A column whose first quotient might overflow is scaled down, so
+ * that no infinity is multiplied by the zeros of A.
  */
 template <typename T> struct StartPanel {
     Lower<T> A;
@@ -163,7 +163,8 @@ Status cuda_trinv(Stream *stream, Triangle A, int *pivot)
 {
     const size_t size = type_size(A.tile.type);
     const dim_t order = divide_up(A.tile.m, 8) * 8;
-    const dim_t room = min_dim(order * order, max_dim(CUDA_SPARE_BYTES / size, order * order / 4));
+    const dim_t room =
+        min_dim(order * order, max_dim(CUDA_WORKSPACE_BYTES / size, order * order / 4));
 
     return with_element_type(A.tile.type, [&](auto element) {
         using T = decltype(element);

@@ -255,16 +255,16 @@ static Status elapsed(Event *from, Event *to, double *seconds)
     return status;
 }
 
-static Status transfer_run(const Stream *stream, bool is_upward, Tile host, Tile device)
+static Status transfer_run(const Stream *stream, bool is_upload, Tile host, Tile device)
 {
     return from_opencl(
-        is_upward ? clEnqueueWriteBuffer(stream->queue, device.memory, CL_FALSE, device.offset,
+        is_upload ? clEnqueueWriteBuffer(stream->queue, device.memory, CL_FALSE, device.offset,
                                          tile_bytes(host), tile_address(host), 0, NULL, NULL)
                   : clEnqueueReadBuffer(stream->queue, device.memory, CL_FALSE, device.offset,
                                         tile_bytes(host), tile_address(host), 0, NULL, NULL));
 }
 
-static Status transfer_columns(const Stream *stream, bool is_upward, Tile host, Tile device)
+static Status transfer_columns(const Stream *stream, bool is_upload, Tile host, Tile device)
 {
     const size_t size = type_size(host.type);
     const size_t pitch = device.cs * size;
@@ -273,7 +273,7 @@ static Status transfer_columns(const Stream *stream, bool is_upward, Tile host, 
     const size_t region[3] = {host.m * size, host.n, 1};
 
     return from_opencl(
-        is_upward ? clEnqueueWriteBufferRect(stream->queue, device.memory, CL_FALSE, origin, start,
+        is_upload ? clEnqueueWriteBufferRect(stream->queue, device.memory, CL_FALSE, origin, start,
                                              region, pitch, 0, host.cs * size, 0,
                                              tile_address(host), 0, NULL, NULL)
                   : clEnqueueReadBufferRect(stream->queue, device.memory, CL_FALSE, origin, start,
@@ -281,19 +281,18 @@ static Status transfer_columns(const Stream *stream, bool is_upward, Tile host, 
                                             0, NULL, NULL));
 }
 
-/* The last column goes alone, so that a driver that counts whole pitches finds them in the buffer.
- */
-static Status transfer(const Stream *stream, bool is_upward, Tile host, Tile device)
+/* The last column is copied apart, since some drivers want a whole pitch after each column. */
+static Status transfer(const Stream *stream, bool is_upload, Tile host, Tile device)
 {
     const dim_t last = host.n - 1;
 
     if (tile_span(host) == tile_bytes(host) && tile_span(device) == tile_bytes(device))
-        return transfer_run(stream, is_upward, host, device);
+        return transfer_run(stream, is_upload, host, device);
 
-    const Status status = transfer_columns(stream, is_upward, tile_part(host, 0, 0, host.m, last),
+    const Status status = transfer_columns(stream, is_upload, tile_part(host, 0, 0, host.m, last),
                                            tile_part(device, 0, 0, host.m, last));
 
-    return is_ok(status) ? transfer_run(stream, is_upward, tile_part(host, 0, last, host.m, 1),
+    return is_ok(status) ? transfer_run(stream, is_upload, tile_part(host, 0, last, host.m, 1),
                                         tile_part(device, 0, last, host.m, 1))
                          : status;
 }

@@ -1,6 +1,6 @@
 /*
- * A device in one context, ours or the program's, and our kernels as built for it. A workshop keeps
- * its context until the process ends, as CLBlast's cache of programs does anyway.
+ * A DeviceContext is one device in one OpenCL context, with our kernels as built for it. It retains
+ * that context until the process ends, as CLBlast's cache of programs does anyway.
  */
 #ifndef TRIFLAME_BACKENDS_OPENCL_CONTEXT_H
 #define TRIFLAME_BACKENDS_OPENCL_CONTEXT_H
@@ -17,7 +17,7 @@ enum {
 typedef struct DeviceContext {
     cl_context context;
     cl_device_id device;
-    int number; /* which no other has */
+    int number; /* unique in the process */
     bool is_ours;
     cl_program programs[FLOATING_TYPES];
     struct DeviceContext *next;

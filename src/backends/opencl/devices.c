@@ -95,7 +95,10 @@ static void restore_handlers(const struct sigaction before[NSIG])
     }
 }
 
-/* Drivers start threads, and PoCL also sets a signal stack and handlers. None is for the caller. */
+/*
+ * Drivers start threads, and PoCL also sets a signal stack and handlers. So they are loaded on a
+ * temporary thread with signals blocked, and the program's handlers are then restored.
+ */
 static void discover(void)
 {
     static struct sigaction handlers[NSIG];

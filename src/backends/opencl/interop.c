@@ -1,4 +1,4 @@
-/* The program's own buffers and queues. A guest's device is the number of a workshop. */
+/* Work on the program's own buffers and queues. A device's number here is a DeviceContext's. */
 #include "backends/opencl/devices.h"
 #include "backends/opencl/module.h"
 
@@ -86,7 +86,7 @@ static Status leave_device(ThreadState saved)
     return status_ok;
 }
 
-/* A proxy retains its queue, so no other can come to have that handle. */
+/* A stream handle retains its queue, so no other queue can take that address. */
 static Status identify(void *queue, uint64_t *id)
 {
     *id = (uintptr_t)queue;

@@ -1,4 +1,4 @@
-/* What CLBlast lacks. It is built for each datatype, with the options of workshop.c. */
+/* The kernels that CLBlast lacks. context.c builds them for each datatype, and sets the macros. */
 #if !IS_SINGLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -99,11 +99,11 @@ kernel IN_GROUPS void update(int how, Number value, MATRIX(A), MATRIX(B), int m,
         AT(B, i, j) = how == SCALE ? scaled(value, a) : AT(B, i, j) + scaled(value, a);
 }
 
-#define STRIPE             GROUP_ROWS
-#define SHARE              (STRIPE / GROUP_COLUMNS) /* of a square, the elements that an item fetches */
+#define BLOCK_ROWS         GROUP_ROWS
+#define SHARE              (BLOCK_ROWS / GROUP_COLUMNS) /* of a tile, for one item */
 #define FOR_OWN_COLUMNS(c) for (int c = 0; c < ITEM_COLUMNS; c++)
 
-/* Where in a square of A an item's element k lies. Neighbours fetch what is side by side. */
+/* Where element k of an item lies in a tile of A. Neighbouring items fetch adjacent elements. */
 int2 place_in_square(int k, bool runs_by_rows)
 {
     const int2 place = (int2)(get_local_id(0), get_local_id(1) + k * GROUP_COLUMNS);
@@ -111,7 +111,7 @@ int2 place_in_square(int k, bool runs_by_rows)
     return runs_by_rows ? place.yx : place;
 }
 
-/* An item's share of a square of A, and of the solved rows that it multiplies. */
+/* An item's share of a tile of A, and of the solved rows that it multiplies. */
 typedef struct Fetched {
     Number a[SHARE], x[ITEM_COLUMNS];
 } Fetched;
@@ -136,21 +136,21 @@ Fetched fetch(MATRIX(A), int is_unit, MATRIX(B), int m, int n, int top, int left
 #define WHOLE(A) A, A##_first, A##_rs, A##_cs
 
 /*
- * B := alpha inv(A) B by substitution, for a lower A. A group takes a few columns of B, and goes
- * down them a stripe at a time. An item has one row of the stripe.
+ * B := alpha inv(A) B by substitution, for a lower A. A work-group takes a few columns of B, and
+ * goes down them one block row at a time. Each item has one row of the block row.
  */
 kernel IN_GROUPS void solve(Number alpha, MATRIX(A), int is_conjugate, int is_unit, MATRIX(B),
                             int m, int n)
 {
-    /* The first is by columns. The spare elements spread each over the banks. */
-    local Number square[STRIPE][STRIPE + 1];
-    local Number solved[STRIPE][GROUP_COLUMNS * ITEM_COLUMNS + 2] __attribute__((aligned(16)));
+    /* The first array is column-major. The padding of each avoids bank conflicts. */
+    local Number square[BLOCK_ROWS][BLOCK_ROWS + 1];
+    local Number solved[BLOCK_ROWS][GROUP_COLUMNS * ITEM_COLUMNS + 2] __attribute__((aligned(16)));
 
     const int row = get_local_id(0);
     const int own = get_local_id(1) * ITEM_COLUMNS;
     const int column = get_global_id(1) * ITEM_COLUMNS;
 
-    for (int top = 0; top < m; top += STRIPE) {
+    for (int top = 0; top < m; top += BLOCK_ROWS) {
         const int i = top + row;
         Fetched next = fetch(WHOLE(A), is_unit, WHOLE(B), m, n, top, 0);
         Number x[ITEM_COLUMNS];
@@ -158,9 +158,8 @@ kernel IN_GROUPS void solve(Number alpha, MATRIX(A), int is_conjugate, int is_un
         FOR_OWN_COLUMNS (c)
             x[c] = i < m && column + c < n ? scaled(alpha, AT(B, i, column + c)) : (Number)0;
 
-        /* Each square is on its way while the one before it is used. The last is on the diagonal.
-         */
-        for (int left = 0; left <= top; left += STRIPE) {
+        /* Each tile loads while the one before it is used. The last is on the diagonal. */
+        for (int left = 0; left <= top; left += BLOCK_ROWS) {
             barrier(CLK_LOCAL_MEM_FENCE);
             for (int k = 0; k < SHARE; k++) {
                 const int2 at = place_in_square(k, abs(A_cs) < abs(A_rs));
@@ -172,16 +171,16 @@ kernel IN_GROUPS void solve(Number alpha, MATRIX(A), int is_conjugate, int is_un
             barrier(CLK_LOCAL_MEM_FENCE);
 
             if (left < top)
-                next = fetch(WHOLE(A), is_unit, WHOLE(B), m, n, top, left + STRIPE);
+                next = fetch(WHOLE(A), is_unit, WHOLE(B), m, n, top, left + BLOCK_ROWS);
             if (left < top && column < n) {
-                for (int k = 0; k < STRIPE; k++) {
+                for (int k = 0; k < BLOCK_ROWS; k++) {
                     FOR_OWN_COLUMNS (c)
                         x[c] -= times(square[k][row], solved[k][own + c]);
                 }
             }
         }
 
-        for (int k = 0; k < min(m - top, STRIPE); k++) {
+        for (int k = 0; k < min(m - top, BLOCK_ROWS); k++) {
             if (row == k) {
                 FOR_OWN_COLUMNS (c)
                     solved[k][own + c] = x[c] = is_unit ? x[c] : quotient(x[c], square[k][k]);

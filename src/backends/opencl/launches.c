@@ -1,7 +1,7 @@
 /* Tiles to the arguments of kernels.cl. */
 #include "backends/opencl/module.h"
 
-/* As kernels.cl has them. */
+/* These must match the values in kernels.cl. */
 typedef enum Update {
     COPY,
     COPY_CONJUGATE,
@@ -37,13 +37,13 @@ static void pass(Launch *launch, const void *value, size_t bytes)
             from_opencl(clSetKernelArg(launch->kernel, launch->arguments++, bytes, value));
 }
 
-/* Every index fits. What may not is the edge of a band, or a stride that is never taken. */
+/* Every index fits an int. The edge of a band or an unused stride may not, and is clamped. */
 static void pass_int(Launch *launch, long value)
 {
     pass(launch, &(cl_int){(cl_int)min(max(value, -INT_MAX), INT_MAX)}, sizeof(cl_int));
 }
 
-/* What must be stored in A for A to stand for that value. */
+/* Passes the value as A stores it, which is conjugated if A is. */
 static void pass_number(Launch *launch, Scalar value, Tile A)
 {
     const Number number = number_as(A.type, conjugate_if(A.conj, value));

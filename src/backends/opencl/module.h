@@ -34,13 +34,13 @@ Status clear_event(Event *event);
 extern const Interop opencl_interop;
 extern const Routines opencl_routines;
 
-/* CLBlast's, for a queue whose thread has started it. */
+/* These call CLBlast. Call start_clblast on the queue first. */
 Status start_clblast(cl_command_queue queue);
 GeneralUpdate opencl_gemm, opencl_gemv;
 Status opencl_herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta,
                    Triangle C);
 
-/* Recursions onto those. */
+/* These are recursions onto CLBlast's products. */
 TriangularUpdate opencl_trsm, opencl_trmm;
 TriangularVectorUpdate opencl_trsv, opencl_trmv;
 

@@ -47,7 +47,7 @@ static CLBlastTranspose operation_of(Tile A)
     return blas_trans(A) == 'N' ? CLBlastTransposeNo : CLBlastTransposeYes;
 }
 
-static CLBlastTriangle half_of(Triangle A)
+static CLBlastTriangle triangle_for(Triangle A)
 {
     return blas_uplo(A) == FLA_LOWER_TRIANGULAR ? CLBlastTriangleLower : CLBlastTriangleUpper;
 }
@@ -138,7 +138,7 @@ Status opencl_gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Ti
 }
 
 #define RANK_UPDATE(routine, as_number)                                                            \
-    routine(CLBlastLayoutColMajor, half_of(C), operation_of(A), A.m, A.n, as_number(alpha),        \
+    routine(CLBlastLayoutColMajor, triangle_for(C), operation_of(A), A.m, A.n, as_number(alpha),   \
             MATRIX(A), as_number(beta), MATRIX(C.tile), &stream->queue, NULL)
 #define SYRK(X, as_number) RANK_UPDATE(CLBlast##X##syrk, as_number)
 

@@ -7,7 +7,7 @@
 
 #include "kernels/routines.h"
 
-/* CLBlast passes OpenCL's on, and has numbers apart for its own. */
+/* Takes a status of OpenCL or of CLBlast, whose numbers do not clash. */
 Status from_opencl(cl_int code);
 
 static const Status no_host_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};

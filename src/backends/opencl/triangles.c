@@ -48,7 +48,7 @@ static Status multiply_leaf(GeneralUpdate *product, Stream *stream, FLA_Side sid
     return packing_end(&packing);
 }
 
-/* The half of B that the other adds to comes first, while that other is still as it was. */
+/* The target half of B is multiplied first, while the source half still has its old values. */
 static Status multiply(GeneralUpdate *product, Stream *stream, FLA_Side side, Scalar alpha,
                        Triangle A, Tile B)
 {
@@ -58,16 +58,18 @@ static Status multiply(GeneralUpdate *product, Stream *stream, FLA_Side side, Sc
     const Split a = split_in_half(A, MATRIX_LEAF);
     const Tile B1 = slice(side, B, 0, a.first.tile.m);
     const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
-    const bool first_gives = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
-    const Tile giver = first_gives ? B1 : B2;
-    const Tile taker = first_gives ? B2 : B1;
-    Status status = multiply(product, stream, side, alpha, first_gives ? a.second : a.first, taker);
+    const bool first_is_source = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
+    const Tile source = first_is_source ? B1 : B2;
+    const Tile target = first_is_source ? B2 : B1;
+    Status status =
+        multiply(product, stream, side, alpha, first_is_source ? a.second : a.first, target);
 
     if (is_ok(status))
-        status = product(stream, alpha, side == FLA_LEFT ? a.between : giver,
-                         side == FLA_LEFT ? giver : a.between, one, taker);
+        status = product(stream, alpha, side == FLA_LEFT ? a.between : source,
+                         side == FLA_LEFT ? source : a.between, one, target);
     if (is_ok(status))
-        status = multiply(product, stream, side, alpha, first_gives ? a.first : a.second, giver);
+        status =
+            multiply(product, stream, side, alpha, first_is_source ? a.first : a.second, source);
     return status;
 }
 
