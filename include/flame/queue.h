@@ -174,6 +174,38 @@ FLA_Bool FLASH_Queue_get_caching(void);
 void FLASH_Queue_set_work_stealing(FLA_Bool on);
 FLA_Bool FLASH_Queue_get_work_stealing(void);
 
+/* What a policy of the program's knows of a task that is ready to run. */
+typedef struct FLASH_Task_info {
+    const char *kernel; /* such as "gemm" */
+    dim_t number;       /* in the order of submission to its graph, from 1 */
+    dim_t row, column;  /* of the block that it writes */
+    double flops;
+    double path_flops; /* on the longest path from it that is known so far; 0 without sorting */
+} FLASH_Task_info;
+
+#define FLASH_ANYWHERE (-1)
+
+/*
+ * Either function may be NULL, which leaves its question to the settings above. They are called on
+ * any thread, one at a time and perhaps repeatedly, and must not call the library.
+ */
+typedef struct FLASH_Policy {
+    /* Which task runs next: among those of one priority, the one with the highest value. */
+    double (*urgency)(const FLASH_Task_info *task);
+
+    /* Which of `count` threads or devices runs it, as in data affinity; or FLASH_ANYWHERE. */
+    int (*place)(const FLASH_Task_info *task, unsigned count);
+} FLASH_Policy;
+
+/*
+ * Registering lasts as long as the process, and takes names as for variants. The choice of a name
+ * takes effect like the switches above, and NULL undoes it. The last gives each registered name in
+ * turn, from index 0 until NULL.
+ */
+FLA_Error FLASH_Queue_register_policy(const char *name, FLASH_Policy policy);
+FLA_Error FLASH_Queue_set_policy(const char *name);
+const char *FLASH_Queue_get_policy_name(unsigned index);
+
 /*
  * Prints each graph to stdout once its tasks are done, as a list or for Graphviz, with the critical
  * path marked. TRIFLAME_DAG writes the graphs to a file instead, and TRIFLAME_TRACE a timeline.

@@ -34,21 +34,6 @@ void check_datatype(Check *check, FLA_Datatype type)
                type);
 }
 
-void check_name(Check *check, const char *name)
-{
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_";
-
-    check_pointer(check, "name", name);
-    if (failed(check))
-        return;
-    if (!name[0] || strlen(name) > 32 || name[strspn(name, allowed)])
-        refuse(check, FLA_INVALID_VALUE,
-               "name must be 1 to 32 letters, digits, hyphens or underscores");
-    else if (strcmp(name, "all") == 0 || strcmp(name, "default") == 0)
-        refuse(check, FLA_INVALID_VALUE, "name is \"%s\", which is reserved", name);
-}
-
 void check_pointer(Check *check, const char *name, const void *pointer)
 {
     if (!pointer)

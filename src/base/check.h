@@ -71,9 +71,6 @@ static inline void check_diag(Check *check, FLA_Diag diag)
 void check_datatype(Check *check, FLA_Datatype type); /* one that a new object may have */
 void check_pointer(Check *check, const char *name, const void *pointer);
 
-/* For something that a program registers. It must do as a word in the benchmark's options. */
-void check_name(Check *check, const char *name);
-
 /* A user's m by n array as a tile, with strides of 0 made column-major. */
 Tile check_array(Check *check, FLA_Datatype type, dim_t m, dim_t n, void *buffer, dim_t rs,
                  dim_t cs);

@@ -3,6 +3,7 @@
 #ifndef TRIFLAME_DISPATCH_VARIANTS_H
 #define TRIFLAME_DISPATCH_VARIANTS_H
 
+#include "base/registry.h"
 #include "supermatrix/exec/executor.h"
 
 enum {
@@ -13,7 +14,7 @@ typedef void Sweep(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B
 
 /* Its functions get a triangle of at least two blocks a side. A row with no name ends a table. */
 typedef struct Variant {
-    const char *name;
+    const char *name; /* NULL for the program's, whose registry has it */
     bool is_default;
     bool is_lazy; /* it writes each block in few bursts, so it is the default out of core */
     union {
@@ -23,15 +24,14 @@ typedef struct Variant {
             Sweep *forward, *backward;
         };
     };
-    FLASH_Variant_function registered;  /* the program's, in place of those */
-    const struct Variant *_Atomic next; /* that was registered */
+    FLASH_Variant_function registered; /* the program's, in place of those */
 } Variant;
 
 /* The variants of one operation. */
 typedef struct Family {
     const char *name;
     const Variant *built_in;
-    const Variant *_Atomic registered;
+    Registry registered;
     const Variant *_Atomic chosen; /* by the program, or NULL */
 } Family;
 

@@ -36,28 +36,25 @@ static Family *check_family(Check *check, const char *operation)
     return NULL;
 }
 
-/* The built-in ones come first. NULL past the last. */
-static const Variant *variant_at(const Family *family, unsigned index)
+/* The built-in ones come first. Past the last, it and its name are NULL. */
+static const Variant *variant_at(const Family *family, unsigned index, const char **name)
 {
     const Variant *variant = family->built_in;
 
     for (; variant->name && index > 0; index--)
         variant++;
-    for (variant = variant->name ? variant : family->registered; variant && index > 0; index--)
-        variant = variant->next;
-    return variant;
+    *name = variant->name;
+    return variant->name ? variant : registry_at(&family->registered, index, name);
 }
 
-static const Variant *check_variant(Check *check, const Family *family, const char *name)
+/* NULL if there is none. `others` gets the names that come before it. */
+static const Variant *variant_named(const Family *family, const char *name, Names *others)
 {
     const Variant *variant = NULL;
-    Names known = {""};
+    const char *known = NULL;
 
-    for (unsigned k = 0; (variant = variant_at(family, k)) && strcmp(name, variant->name) != 0; k++)
-        add_name(&known, variant->name);
-    if (!variant)
-        refuse(check, FLA_INVALID_VALUE, "variant is \"%.40s\", but those of %s are %s", name,
-               family->name, known.text);
+    for (unsigned k = 0; (variant = variant_at(family, k, &known)) && strcmp(name, known) != 0; k++)
+        add_name(others, known);
     return variant;
 }
 
@@ -65,8 +62,12 @@ FLA_Error FLASH_Queue_set_variant(const char *operation, const char *variant)
 {
     Check check = check_call(__func__);
     Family *family = check_family(&check, operation);
-    const Variant *choice = family && variant ? check_variant(&check, family, variant) : NULL;
+    Names known = {""};
+    const Variant *choice = family && variant ? variant_named(family, variant, &known) : NULL;
 
+    if (family && variant && !choice)
+        refuse(&check, FLA_INVALID_VALUE, "variant is \"%.40s\", but those of %s are %s", variant,
+               operation, known.text);
     if (!failed(&check))
         choose_variant(family, choice);
     return check.error;
@@ -77,35 +78,22 @@ const char *FLASH_Queue_get_variant(const char *operation)
     Check check = check_call(__func__);
     const Family *family = check_family(&check, operation);
     const Variant *chosen = family ? family->chosen : NULL;
+    const char *name = family ? default_variant(family, false)->name : NULL;
 
-    return family ? (chosen ? chosen : default_variant(family, false))->name : NULL;
+    for (unsigned k = 0; chosen && variant_at(family, k, &name) != chosen;)
+        k++;
+    return name;
 }
 
 const char *FLASH_Queue_get_variant_name(const char *operation, unsigned index)
 {
     Check check = check_call(__func__);
     const Family *family = check_family(&check, operation);
-    const Variant *variant = family ? variant_at(family, index) : NULL;
+    const char *name = NULL;
 
-    return variant ? variant->name : NULL;
-}
-
-/* Other threads may be reading the list, or adding to it. False if the name is taken. */
-static bool append(Family *family, const Variant *added)
-{
-    const Variant *_Atomic *end = &family->registered;
-
-    for (const Variant *variant = family->built_in; variant->name; variant++) {
-        if (strcmp(variant->name, added->name) == 0)
-            return false;
-    }
-    for (const Variant *last = NULL; !atomic_compare_exchange_strong(end, &last, added);
-         last = NULL) {
-        if (strcmp(last->name, added->name) == 0)
-            return false;
-        end = &((Variant *)last)->next;
-    }
-    return true;
+    if (family)
+        variant_at(family, index, &name);
+    return name;
 }
 
 FLA_Error FLASH_Queue_register_variant(const char *operation, const char *name,
@@ -114,23 +102,12 @@ FLA_Error FLASH_Queue_register_variant(const char *operation, const char *name,
     Check check = check_call(__func__);
     Family *family = check_family(&check, operation);
 
-    check_name(&check, name);
     if (!function)
         refuse(&check, FLA_NULL_POINTER, "function is NULL");
-    if (failed(&check))
-        return check.error;
-
-    const size_t bytes = strlen(name) + 1;
-    Variant *added = malloc(sizeof *added + bytes);
-
-    if (!added) {
-        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the variant");
-        return check.error;
-    }
-    *added = (Variant){memcpy(added + 1, name, bytes), .registered = function};
-    if (!append(family, added)) {
-        refuse(&check, FLA_INVALID_VALUE, "%s already has a variant named \"%s\"", operation, name);
-        free(added);
-    }
+    if (family && name && variant_named(family, name, &(Names){""}))
+        refuse(&check, FLA_INVALID_VALUE, "the name \"%s\" is taken", name);
+    if (family)
+        registry_add(&check, &family->registered, name, &(Variant){.registered = function},
+                     sizeof(Variant));
     return check.error;
 }

@@ -183,9 +183,79 @@ TEST(the_maps_bind_tasks_to_devices)
     }
 }
 
+static int by_columns_backwards(const FLASH_Task_info *task, unsigned count)
+{
+    return task->row == 0 ? (int)count : (int)(count - 1 - task->column % count);
+}
+
+static double latest(const FLASH_Task_info *task)
+{
+    return strcmp(task->kernel, "note") == 0 && task->flops == 2 ? (double)task->number : NAN;
+}
+
+/* The first row is given a place that does not exist, and so runs anywhere. */
+TEST(a_registered_policy_places_tasks)
+{
+    assert_success(
+        FLASH_Queue_register_policy("backwards", (FLASH_Policy){.place = by_columns_backwards}));
+    begin_with("6");
+    assert_success(FLASH_Queue_set_policy("backwards"));
+    for (dim_t k = 0; k < UNTOUCHED; k++)
+        submit_note((Arguments){.first_row = k}, UNTOUCHED, k);
+    end();
+    assert_int_equal(started, UNTOUCHED);
+    for (unsigned k = 0; k < UNTOUCHED; k++)
+        assert_true(k % SIDE == 0 || thread_of[k] == SIDE - 1 - k / SIDE);
+
+    use_test_devices(2, "1", NULL);
+    grid = inversion_create(4UL * TEST_BLOCK, TEST_BLOCK);
+    assert_success(FLASH_Queue_set_policy("backwards"));
+    FLASH_Queue_set_counting(TRUE);
+    assert_success(FLASH_Scal(FLA_TWO, part(grid.blocks, 1, 0, 3, 3)));
+    assert_true(FLASH_Queue_get_counter(FLASH_COUNTER_TASKS, NULL, 0) == 3);
+    assert_true(FLASH_Queue_get_counter(FLASH_COUNTER_TASKS, NULL, 1) == 6);
+    inversion_free(&grid);
+}
+
+/* One thread runs nothing until the region ends. Restarting the library undoes the choice. */
+TEST(a_registered_policy_orders_tasks)
+{
+    assert_success(FLASH_Queue_register_policy("latest", (FLASH_Policy){.urgency = latest}));
+    for (unsigned round = 0; round < 2; round++) {
+        begin_with("1");
+        if (round == 0)
+            assert_success(FLASH_Queue_set_policy("latest"));
+        for (dim_t k = 0; k < SIDE; k++)
+            submit_note((Arguments){.first_row = k}, UNTOUCHED, k);
+        end();
+        for (unsigned k = 0; k < SIDE; k++)
+            assert_int_equal(order[k], round == 0 ? SIDE - 1 - k : k);
+    }
+}
+
+TEST(registered_policies_go_by_name)
+{
+    unsigned index = 0;
+
+    while (FLASH_Queue_get_policy_name(index))
+        index++;
+    assert_success(FLASH_Queue_register_policy("third", (FLASH_Policy){.urgency = latest}));
+    assert_string_equal(FLASH_Queue_get_policy_name(index), "third");
+    assert_refused(FLASH_Queue_register_policy("third", (FLASH_Policy){.urgency = latest}),
+                   FLA_INVALID_VALUE, "taken");
+    assert_refused(FLASH_Queue_register_policy("none", (FLASH_Policy){0}), FLA_NULL_POINTER,
+                   "NULL");
+    assert_refused(FLASH_Queue_set_policy("none"), FLA_INVALID_VALUE, "none");
+    assert_null(FLASH_Queue_get_policy_name(index + 1));
+    assert_success(FLASH_Queue_set_policy(NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_registered_policy_places_tasks),
+        cmocka_unit_test(a_registered_policy_orders_tasks),
+        cmocka_unit_test(registered_policies_go_by_name),
         cmocka_unit_test(each_map_gives_a_block_to_its_owner),
         cmocka_unit_test(a_task_that_only_reads_takes_a_turn_for_its_first_block),
         cmocka_unit_test(stealing_takes_from_a_busy_owner),

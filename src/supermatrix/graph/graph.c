@@ -103,7 +103,7 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *con
     task->graph = graph;
     task->sequence = ++graph->submitted;
     task->call = graph->calls;
-    if (graph->ready.policy)
+    if (graph->ready.own)
         deal_turns(graph, task);
     if (task->may_use_devices)
         prepare_for_devices(graph, call, blocks);
@@ -168,7 +168,8 @@ bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bo
         if (!blocks[k])
             return false;
     }
-    if ((graph->ready.policy || graph->observer.is_on) && !name_blocks(graph, call, blocks))
+    if ((graph->ready.own || graph->ready.policy.registered.urgency || graph->observer.is_on) &&
+        !name_blocks(graph, call, blocks))
         return false;
 
     if (may_use_devices && !graph->used_devices)

@@ -99,7 +99,8 @@ struct Task {
     unsigned ungranted;
 
     double flops;
-    float rank; /* the flops on the longest path from here */
+    float rank;     /* the flops on the longest path from here */
+    double urgency; /* its rank, unless the program's policy says otherwise */
     Task *heap_child, *heap_sibling;
 
     bool may_use_devices;

@@ -1,9 +1,11 @@
 /* A pairing heap. */
 #include "supermatrix/sched/heap.h"
 
+#include "supermatrix/graph/graph.h"
+
 static bool is_before(const Task *a, const Task *b)
 {
-    return a->rank != b->rank ? a->rank > b->rank : a->sequence < b->sequence;
+    return a->urgency != b->urgency ? a->urgency > b->urgency : a->sequence < b->sequence;
 }
 
 static Task *meld(Task *a, Task *b)
@@ -21,6 +23,7 @@ static Task *meld(Task *a, Task *b)
 
 void heap_push(Heap *heap, Task *task)
 {
+    task->urgency = urgency_of(&task->graph->ready.policy, task);
     task->heap_child = NULL;
     heap->top = meld(heap->top, task);
 }

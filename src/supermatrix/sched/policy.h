@@ -1,7 +1,5 @@
-/*
- * A policy says which thread should run a ready task. Thread 0 is the graph's own, and the workers
- * follow. To add one, write a file that defines a Policy, and list it here and in ready.c.
- */
+/* A policy says which thread should run a ready task. Thread 0 is the graph's own, and workers
+ * follow. */
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_POLICY_H
 #define TRIFLAME_SUPERMATRIX_SCHED_POLICY_H
 
@@ -10,15 +8,19 @@
 #define ANYWHERE UINT_MAX
 
 typedef struct Policy {
-    int (*setting)(void); /* its switch, which is 0 when off. A graph reads it once */
-
-    /* One of `count` threads, or ANYWHERE for the queue that they share. */
-    unsigned (*home)(Task *task, int setting, unsigned count);
+    /* One of `count` threads, or ANYWHERE for the queue that they share. May be NULL. */
+    unsigned (*home)(const struct Policy *policy, Task *task, unsigned count);
 
     /* It places tasks on devices too, and no other thread takes them unless stealing is on. */
     bool binds;
+    FLASH_Data_aff map;
+    FLASH_Policy registered; /* the program's functions, or NULL for each */
 } Policy;
 
-extern const Policy affinity_policy, caching_policy, stealing_policy;
+/* What the settings ask for now. A graph reads it once. */
+Policy current_policy(void);
+
+/* Among ready tasks of one priority, the highest goes first. */
+double urgency_of(const Policy *policy, Task *task);
 
 #endif

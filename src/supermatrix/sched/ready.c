@@ -1,18 +1,11 @@
 #include "supermatrix/sched/ready.h"
 
-/* The first whose switch is on places the tasks. */
-static const Policy *const policies[] = {&affinity_policy, &caching_policy, &stealing_policy, NULL};
-
 bool ready_create(Ready *ready, unsigned threads)
 {
-    *ready = (Ready){.threads = threads};
-    for (const Policy *const *policy = policies; *policy && !ready->policy; policy++) {
-        ready->setting = (*policy)->setting();
-        ready->policy = ready->setting ? *policy : NULL;
-    }
-    if (!ready->policy)
+    *ready = (Ready){.policy = current_policy(), .threads = threads};
+    if (!ready->policy.home)
         return true;
-    ready->allows_stealing = !ready->policy->binds || FLASH_Queue_get_work_stealing();
+    ready->allows_stealing = !ready->policy.binds || FLASH_Queue_get_work_stealing();
     ready->own = calloc(threads, sizeof *ready->own);
     return ready->own != NULL;
 }
@@ -25,7 +18,7 @@ void ready_destroy(Ready *ready)
 unsigned ready_add(Ready *ready, Task *task)
 {
     const unsigned home =
-        ready->policy ? ready->policy->home(task, ready->setting, ready->threads) : ANYWHERE;
+        ready->own ? ready->policy.home(&ready->policy, task, ready->threads) : ANYWHERE;
 
     if (home == ANYWHERE) {
         heap_push(&ready->shared, task);
@@ -68,13 +61,13 @@ Task *ready_take(Ready *ready, unsigned thread)
 void ready_reorder(Ready *ready)
 {
     heap_reorder(&ready->shared);
-    for (unsigned k = 0; ready->policy && k < ready->threads; k++)
+    for (unsigned k = 0; ready->own && k < ready->threads; k++)
         heap_reorder(&ready->own[k].heap);
 }
 
 unsigned bound_device(const Ready *ready, Task *task, unsigned devices)
 {
-    if (!ready->policy || !ready->policy->binds || devices == 0)
+    if (!ready->policy.binds || devices == 0)
         return ANYWHERE;
-    return ready->policy->home(task, ready->setting, devices);
+    return ready->policy.home(&ready->policy, task, devices);
 }

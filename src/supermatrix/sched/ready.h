@@ -18,11 +18,10 @@ typedef struct Ready {
     Heap shared;
     size_t open; /* tasks that any thread may take */
 
-    const Policy *policy; /* NULL for the shared queue alone */
-    int setting;
+    Policy policy;
     bool allows_stealing;
     unsigned threads;
-    OwnQueue *own;
+    OwnQueue *own; /* NULL for the shared queue alone */
 } Ready;
 
 /* Without the lock. It takes the policy that the switches ask for now, and can run out of memory.
@@ -35,7 +34,7 @@ unsigned ready_add(Ready *ready, Task *task);
 
 static inline bool ready_has_own(const Ready *ready, unsigned thread)
 {
-    return ready->policy && ready->own[thread].length > 0;
+    return ready->own && ready->own[thread].length > 0;
 }
 
 static inline bool ready_has_any(const Ready *ready, unsigned thread)

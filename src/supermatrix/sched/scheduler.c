@@ -130,7 +130,7 @@ static Task *take_task(Ready *ready, unsigned thread)
     Task *task = ready_take(ready, thread);
 
     scheduler.offered -= open - ready->open;
-    if (ready->policy) {
+    if (ready->own) {
         FOR_EACH_OUTPUT (output, task) {
             output->block->was_written_on_cpu = true;
             output->block->writing_thread = thread;
