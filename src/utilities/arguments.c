@@ -15,18 +15,17 @@ void check_any_diag(Check *check, FLA_Diag diag)
 
 void check_result(Check *check, const char *name, FLA_Obj result, FLA_Obj A)
 {
-    check_matrix(check, name, result);
+    if (!is_ordinary(result))
+        check_matrix(check, name, result);
     check_scalar(check, name, result, A);
 }
 
 void check_blas_matrix(Check *check, const char *name, FLA_Obj A)
 {
-    check_matrix(check, name, A);
-    check_flat(check, name, A);
+    check_operand(check, EXTERNAL, name, A);
     if (max_dim(A.m, A.n) > INT_MAX)
         refuse(check, FLA_SIZE_TOO_LARGE, "%s is %lu by %lu, but BLAS counts only to %d", name, A.m,
                A.n, INT_MAX);
-    check_status(check, host_blas_load());
 }
 
 FLA_Obj check_blas_vector(Check *check, const char *name, FLA_Obj x)

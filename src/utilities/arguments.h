@@ -3,8 +3,7 @@
 #define TRIFLAME_UTILITIES_ARGUMENTS_H
 
 #include "backends/cpu/cpu.h"
-#include "base/check.h"
-#include "utilities/host_blas.h"
+#include "dispatch/entry.h"
 
 void check_conj(Check *check, FLA_Conj conj);
 void check_any_diag(Check *check, FLA_Diag diag); /* FLA_ZERO_DIAG too */
@@ -12,7 +11,7 @@ void check_any_diag(Check *check, FLA_Diag diag); /* FLA_ZERO_DIAG too */
 /* A 1 by 1 object that can be written, in A's datatype or its real one. */
 void check_result(Check *check, const char *name, FLA_Obj result, FLA_Obj A);
 
-/* A flat floating-point matrix whose sizes BLAS can count. Loads OpenBLAS. */
+/* A flat floating-point matrix whose sizes BLAS can count. */
 void check_blas_matrix(Check *check, const char *name, FLA_Obj A);
 
 /* The same for a vector, which is returned as a column. */

@@ -2,40 +2,62 @@
 #include "base/elements.h"
 #include "base/leaves.h"
 #include "utilities/arguments.h"
+#include "utilities/vector_call.h"
 
 static Check check_norm(const char *function, const char *name, FLA_Obj A, FLA_Obj norm)
 {
     Check check = check_call(function);
 
-    check_matrix(&check, name, A);
+    if (!is_ordinary(A))
+        check_matrix(&check, name, A);
     check_result(&check, "norm", norm, A);
     return check;
 }
 
-static void continue_two_norm(Tile leaf, dim_t top, dim_t left, void *context)
+typedef struct TwoNorm {
+    Check *check;
+    double value;
+} TwoNorm;
+
+/* The leaf goes in pieces whose sizes and offsets fit an int. */
+FLATTENED static void continue_two_norm(Tile leaf, dim_t top, dim_t left, void *context)
 {
-    double *norm = context;
+    TwoNorm *norm = context;
+    const Tile A = tile_runs_by_rows(leaf) ? tile_transposed(leaf) : leaf;
+    const dim_t height = max_dim(INT_MAX / A.rs, 1);
+    const dim_t width = A.m > height ? 1 : INT_MAX;
 
     (void)top;
     (void)left;
-    leaf = tile_runs_by_rows(leaf) ? tile_transposed(leaf) : leaf;
-    for (dim_t j = 0; j < leaf.n; j++)
-        *norm = host_nrm2(*norm, tile_part(leaf, 0, j, leaf.m, 1));
+    for (dim_t j = 0; j < A.n; j += width) {
+        for (dim_t i = 0; i < A.m; i += height) {
+            const Tile piece =
+                tile_part(A, i, j, min_dim(height, A.m - i), min_dim(width, A.n - j));
+
+            run_vector_kernel(
+                norm->check, &nrm2_kernel, (Arguments){0},
+                (FLA_Obj[]){object_over(piece, &(Base){0}),
+                            object_over(tile_packed(FLA_DOUBLE, 1, 1, &norm->value), &(Base){0})});
+        }
+    }
 }
 
-static FLA_Error two_norm(Check *check, FLA_Obj A, FLA_Obj norm)
+static FLA_Error two_norm(Check *check, FLA_Obj A, FLA_Obj result)
 {
-    Scalar result = zero;
+    TwoNorm norm = {check, 0};
 
-    if (check_status(check, host_blas_load()) != FLA_SUCCESS)
+    if (failed(check))
         return check->error;
-    await_object(A, TO_READ);
-    for_each_leaf(A, continue_two_norm, &result.real);
-    fill_object(everything, result, norm);
-    return FLA_SUCCESS;
+    if (is_leaf(A) && !is_empty(A))
+        continue_two_norm(tile_of(A), 0, 0, &norm);
+    else
+        for_each_leaf(A, continue_two_norm, &norm);
+    if (!failed(check))
+        fill_object(everything, (Scalar){norm.value, 0}, result);
+    return check->error;
 }
 
-static FLA_Error nrm2(const char *function, FLA_Obj x, FLA_Obj norm)
+FLATTENED static FLA_Error nrm2(const char *function, FLA_Obj x, FLA_Obj norm)
 {
     Check check = check_norm(function, "x", x, norm);
 

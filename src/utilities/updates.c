@@ -1,20 +1,17 @@
 /* Rank-one updates. */
 #include "base/leaves.h"
 #include "utilities/arguments.h"
+#include "utilities/vector_call.h"
 
-/* Checks what every update has, waits for it, and returns alpha: 0 if there is nothing to do. */
+/* Checks what every update has. Returns alpha, or 0 if there is nothing to do. */
 static Scalar check_update(Check *check, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
 {
     check_scalar(check, "alpha", alpha, A);
     check_apart(check, "x", x, "A", A);
-    if (failed(check) || is_empty(A))
-        return zero;
-    await_object(x, TO_READ);
-    await_object(A, TO_WRITE);
-    return scalar_value(alpha);
+    return failed(check) || is_empty(A) ? zero : scalar_value(alpha);
 }
 
-static FLA_Error ger(const char *function, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
+FLATTENED static FLA_Error ger(const char *function, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
 {
     Check check = check_call(function);
 
@@ -27,8 +24,7 @@ static FLA_Error ger(const char *function, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, 
 
     if (is_zero(a))
         return check.error;
-    await_object(y, TO_READ);
-    return check_status(&check, host_ger(a, tile_of(x), tile_of(y), tile_of(A)));
+    return run_vector_kernel(&check, &ger_kernel, (Arguments){.alpha = a}, (FLA_Obj[]){x, y, A});
 }
 
 FLA_Error FLA_Ger(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
@@ -41,8 +37,8 @@ FLA_Error FLA_Ger_external(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A)
     return ger(__func__, alpha, x, y, A);
 }
 
-static FLA_Error syr(const char *function, Symmetry symmetry, FLA_Uplo uplo, FLA_Conj conj,
-                     FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
+FLATTENED static FLA_Error syr(const char *function, Symmetry symmetry, FLA_Uplo uplo,
+                               FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
 {
     Check check = check_call(function);
 
@@ -58,7 +54,10 @@ static FLA_Error syr(const char *function, Symmetry symmetry, FLA_Uplo uplo, FLA
         refuse(&check, FLA_INVALID_VALUE, "alpha is %g%+gi, but must be real", a.real, a.imag);
     if (failed(&check) || is_zero(a))
         return check.error;
-    return check_status(&check, host_syr(symmetry, uplo, a, tile_of(x), tile_of(A)));
+    return run_vector_kernel(
+        &check, &syr_kernel,
+        (Arguments){a, .uplo = uplo, .diag = FLA_NONUNIT_DIAG, .symmetry = symmetry},
+        (FLA_Obj[]){x, A});
 }
 
 FLA_Error FLA_Syr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)
