@@ -254,7 +254,7 @@ static Status model_elapsed(Event *from, Event *to, double *seconds)
 
 static bool is_unpacking(const TransferQueue *queue)
 {
-    size_t chunks = stream_load(&queue->tracked);
+    size_t chunks = stream_load(&queue->stream);
 
     FOR_EACH_LINK (link, queue->free)
         chunks++;
@@ -267,9 +267,9 @@ static bool runtime_is_at_rest(void)
     uint64_t collected = 0;
 
     for (const Device *device = last_device(); device; device = device->previous) {
-        if (!device->is_waiting || device->has_news || is_unpacking(&device->downloads))
+        if (!device->is_waiting || device->is_signalled || is_unpacking(&device->downloads))
             return false;
-        collected += device->uploads.tracked.collected + device->downloads.tracked.collected;
+        collected += device->uploads.stream.collected + device->downloads.stream.collected;
         for (size_t k = 0; k < KERNEL_STREAMS; k++)
             collected += device->streams[k].collected;
     }

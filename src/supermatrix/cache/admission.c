@@ -2,10 +2,11 @@
 #include "supermatrix/device/device.h"
 #include "supermatrix/sched/schedule.h"
 
-/* Seconds. Asking the driver at every call would slow the small ones. */
-static const double room_stays_known = 0.05;
+/* How long a measurement of free memory is reused. Asking the driver each time slows small calls.
+ */
+static const double room_valid_seconds = 0.05;
 
-/* Nothing is lost if this fails, so the first failure is kept for when the device stops. */
+/* A failure here loses no data. The first one is returned when the device stops. */
 static void release_copies(Device *device, List copies)
 {
     while (copies.first) {
@@ -67,12 +68,11 @@ static void put_back(Task *task)
 static void apply_block_cap(Cache *cache, Task *task)
 {
     const dim_t cap = FLASH_Queue_get_gpu_num_blocks();
-    const dim_t blocks = cap > 0 ? max_dim(cap, task->access_count) : 0;
+    const dim_t blocks = max_dim(cap, max_dim(task->access_count, MAX_OPERANDS));
 
     cache->allowed = cache->capacity;
-    if (blocks > 0 &&
-        max_dim(blocks, MAX_OPERANDS) <= cache->capacity / max_dim(cache->largest_block, 1))
-        cache->allowed = max_dim(blocks, MAX_OPERANDS) * cache->largest_block;
+    if (cap > 0 && blocks <= cache->capacity / max_dim(cache->largest_block, 1))
+        cache->allowed = blocks * cache->largest_block;
 }
 
 /* Other programs may have taken memory since the device started. */
@@ -86,7 +86,7 @@ static void measure_room(Device *device)
         cache->room = device->info.facts.memory;
         return;
     }
-    if (now - cache->room_seen_at < room_stays_known)
+    if (now - cache->room_seen_at < room_valid_seconds)
         return;
     release_discarded_copies(device);
     unlock_scheduler();
@@ -104,11 +104,7 @@ static void measure_room(Device *device)
 static bool fits(Device *device, Task *task)
 {
     Cache *cache = &device->cache;
-    size_t largest = cache->largest_block;
-
-    FOR_EACH_ACCESS (access, task)
-        largest = max_dim(largest, tile_bytes(access->block->host));
-
+    const size_t largest = max_dim(cache->largest_block, task_largest_block(task));
     const size_t workspace = workspace_blocks(device) * largest;
 
     if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
@@ -141,7 +137,7 @@ bool admit_task(Device *device)
     if (allocate_missing_copies(task)) {
         mark_admitted(task);
     } else {
-        /* Someone else has the memory: make do with what the cache holds. */
+        /* Another user of the card has the memory, so the cache shrinks to what it holds. */
         device->cache.capacity = min_dim(device->cache.used, device->cache.capacity - 1);
         put_back(task);
     }

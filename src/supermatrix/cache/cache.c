@@ -26,7 +26,7 @@ static void pin(Copy *copy)
         list_remove(list_for(copy), &copy->link);
 }
 
-/* Parts a copy from its block. Kernels that are still reading it keep it until they end. */
+/* Detaches a copy from its block. Kernels that are still reading it keep it until they end. */
 static void detach(Copy *copy)
 {
     Copy **entry = &copy->block->copies;
@@ -117,9 +117,9 @@ static void write_back(Block *block)
 {
     Copy *copy = block->modified;
 
-    if (block->is_returning || copy->writers > 0)
+    if (block->is_downloading || copy->writers > 0)
         return;
-    block->is_returning = true;
+    block->is_downloading = true;
     block->graph->unfinished++;
     pin(copy);
     transfer_start(&copy->device->downloads, copy, NULL);
@@ -184,7 +184,7 @@ static bool is_reaching_peer(const Block *block, const Device *device)
     return false;
 }
 
-/* Whether the block can be read where the access is. If not, it is sent for. */
+/* Returns whether the block can be read where the task runs. If not, starts the transfer. */
 static bool fetch(Access *access)
 {
     Block *block = access->block;
@@ -193,7 +193,7 @@ static bool fetch(Access *access)
     if (copy && copy->state != INVALID)
         return copy->state != ARRIVING;
 
-    /* Peers pass a block on in turn, or its first holder's link would have to serve them all. */
+    /* Peers receive a block one at a time, so that the first holder does not serve them all. */
     if (copy && is_reaching_peer(block, copy->device))
         return false;
 
@@ -222,7 +222,7 @@ bool cache_fetch_operands(Task *task)
     FOR_EACH_ACCESS (access, task) {
         if (access->reads && !fetch(access))
             in_place = false;
-        if (access->writes && access->block->is_returning)
+        if (access->writes && access->block->is_downloading)
             in_place = false;
         if (access->copy && access->copy->state == BROKEN)
             task->status = access->copy->transfer.status;
@@ -236,7 +236,7 @@ static Band band_around(Band a, Band b)
                   a.highest > b.highest ? a.highest : b.highest};
 }
 
-static void claim_output(const Task *task, const Access *output)
+static void begin_write(const Task *task, const Access *output)
 {
     Block *block = output->block;
 
@@ -257,10 +257,10 @@ static void claim_output(const Task *task, const Access *output)
     block->modified = output->copy;
 }
 
-void cache_claim_output(Task *task)
+void cache_begin_writes(Task *task)
 {
     FOR_EACH_OUTPUT (output, task)
-        claim_output(task, output);
+        begin_write(task, output);
 }
 
 void cache_uploaded(Copy *copy)
@@ -295,7 +295,7 @@ void cache_downloaded(Copy *copy)
     copy->is_evicted = false;
     copy->state = SHARED;
     block->modified = NULL;
-    block->is_returning = false;
+    block->is_downloading = false;
     block->graph->unfinished--;
     unpin(copy);
     gather_users(block);

@@ -11,18 +11,18 @@ enum {
 };
 
 typedef enum CopyState {
-    INVALID,  /* only memory */
+    INVALID,  /* allocated, with no contents yet */
     ARRIVING, /* from the host or a peer */
     SHARED,   /* the same as the modified one or, with none, as the host's */
     MODIFIED, /* newer than the host's */
     BROKEN    /* its upload failed */
 } CopyState;
 
-/* A copy's way to or from the host, in parcels, or from a peer. */
+/* The progress of a copy's transfer: to or from the host in chunks, or from a peer. */
 typedef struct Transfer {
     Link link;
     Copy *source;      /* on the peer, and pinned meanwhile */
-    dim_t row, column; /* where the next parcel starts */
+    dim_t row, column; /* where the next chunk starts */
     unsigned chunks;   /* under way */
     Status status;
 } Transfer;
@@ -46,11 +46,11 @@ struct Copy {
 
 typedef struct Cache {
     size_t capacity;     /* the cap, or less after an allocation has failed */
-    size_t allowed;      /* that, or less for a cap on the number of blocks, or for lack of room */
-    size_t room;         /* on the card, for the cache and workspace together, */
-    double room_seen_at; /* by FLA_Clock */
+    size_t allowed;      /* the capacity, within any cap on blocks and within the room */
+    size_t room;         /* on the card, for the cache and workspace together */
+    double room_seen_at; /* when the room was measured, by FLA_Clock */
     size_t used, largest_block;
-    size_t leaving;      /* of that, what eviction is writing back */
+    size_t leaving;      /* the used bytes that eviction is writing back */
     unsigned lent;       /* copies that peers are reading */
     List unused, wanted; /* copies that are not pinned, the least recent first */
     List discarded;      /* released at the next allocation, so an idle device makes no calls */
@@ -77,20 +77,20 @@ void cache_insert(Access *access, Copy *copy, void *memory);
  */
 bool cache_fetch_operands(Task *task);
 
-/* Makes the task's memory the only one that holds its output. */
-void cache_claim_output(Task *task);
+/* Discards every copy of the task's outputs but those in the memory where it runs. */
+void cache_begin_writes(Task *task);
 
-/* Sends a modified block home as soon as no task is left to write it. */
+/* Writes a modified block back to the host if no pending task will write it. */
 void cache_write_back_if_final(Block *block);
 
-/* A channel reports the end of a transfer. */
+/* The transfer queues call these when a transfer ends. */
 void cache_uploaded(Copy *copy);
 void cache_downloaded(Copy *copy);
 
 /* Forgets a block's copies, of which none is modified. */
 void cache_drop_copies(Block *block);
 
-/* Hands idle copies from a graph's block to a shelf's, or back. The receiver has none. */
+/* Moves idle copies between a graph's block and a resident one. The receiver must have none. */
 void cache_pass_copies(Block *from, Block *to);
 
 #endif

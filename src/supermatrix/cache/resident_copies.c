@@ -10,7 +10,7 @@ static List residents;
 
 void forget_resident_block(Block *block)
 {
-    remove_block(&entry_of(block)->resident->blocks, block);
+    remove_block(&block->resident->blocks, block);
 }
 
 static void drop(Block *block, void *unused)
@@ -74,17 +74,15 @@ ResidentCopies *resident_copies_create(FLA_Obj whole)
 
 void take_resident_copies(ResidentCopies *resident, Block *block)
 {
-    BlockEntry *entry = entry_of(block);
-
-    if (entry->resident)
+    if (block->resident)
         return;
-    entry->resident = resident;
+    block->resident = resident;
 
     Block *kept = look_up_block(&resident->blocks, block->host);
 
     if (!kept)
         return;
-    if (!entry->is_written && !block->copies)
+    if (!block->is_written && !block->copies)
         cache_pass_copies(kept, block);
     drop(kept, NULL);
 }
@@ -92,22 +90,21 @@ void take_resident_copies(ResidentCopies *resident, Block *block)
 static void drop_older_copies(Block *block, void *unused)
 {
     (void)unused;
-    if (entry_of(block)->is_written)
+    if (block->is_written)
         drop_copies_of(block->host);
 }
 
-/* After a failure, a device may hold a result that never came home. */
+/* After a failure, a device may hold a result that was never written back. */
 static void keep_or_drop(Block *block, void *unused)
 {
-    const BlockEntry *entry = entry_of(block);
-    const bool is_sound = !entry->is_written || is_ok(block->graph->failure.status);
-    Block *kept = entry->resident && block->copies && is_sound
-                      ? add_block(&entry->resident->blocks, NULL, block->host)
+    const bool is_sound = !block->is_written || is_ok(block->graph->failure.status);
+    Block *kept = block->resident && block->copies && is_sound
+                      ? add_block(&block->resident->blocks, NULL, block->host)
                       : NULL;
 
     (void)unused;
     if (kept) {
-        entry_of(kept)->resident = entry->resident;
+        kept->resident = block->resident;
         cache_pass_copies(block, kept);
     } else {
         cache_drop_copies(block);
@@ -115,8 +112,8 @@ static void keep_or_drop(Block *block, void *unused)
 }
 
 /*
- * What the graph has written can wait until now: to reach that memory under other blocks, or from
- * outside, a thread must finish the graph first.
+ * Stale copies need not be dropped before now. A thread that uses the written memory through other
+ * blocks, or outside the graph, finishes the graph first.
  */
 void keep_resident_copies(Graph *graph)
 {

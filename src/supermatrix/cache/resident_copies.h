@@ -1,5 +1,5 @@
 /*
- * Where a resident object's device copies wait between graphs. A graph takes those of the blocks
+ * The device copies of a resident object, between graphs. A graph takes those of the blocks
  * that it uses, and puts them back when it ends. They are never newer than the host's memory, so
  * any of them can be dropped at any time.
  */
@@ -13,13 +13,13 @@ typedef struct ResidentCopies {
     Link link;
     Tile memory;       /* of the whole object */
     BlockTable blocks; /* of no graph; one tile may have several, left by different threads */
-    const Base *owner; /* not the blocks that a flat call lays over it, which borrow the shelf */
+    const Base *owner; /* the object; the blocks that a flat call lays over it share its copies */
 } ResidentCopies;
 
 /* Takes the lock itself. NULL if there is no memory. end_residency frees it. */
 ResidentCopies *resident_copies_create(FLA_Obj whole);
 
-/* A's shelf, unless it has none or the program has acquired it. Needs no lock. */
+/* A's resident copies, or NULL if it is not resident or is acquired. Needs no lock. */
 static inline ResidentCopies *usable_copies_of(FLA_Obj A)
 {
     ResidentCopies *resident = resident_copies_of(A);
@@ -33,7 +33,7 @@ void take_resident_copies(ResidentCopies *resident, Block *block);
 /* At the end of a graph: keeps the copies of the marked blocks, and drops all that are stale. */
 void keep_resident_copies(Graph *graph);
 
-/* For a block on a shelf, whose last copy has been evicted. */
+/* Frees a resident block whose last copy has been evicted. */
 void forget_resident_block(Block *block);
 
 /* Before the devices stop. */

@@ -42,38 +42,25 @@ static Status close_device(Device *device)
     return device->context ? first_error(status, device->backend->close(device->context)) : status;
 }
 
-typedef struct Progress {
-    bool is_busy, has_finished;
-} Progress;
-
-static void poll_stream(TrackedStream *tracked, Progress *progress)
-{
-    progress->has_finished |= stream_poll(tracked);
-    progress->is_busy |= stream_load(tracked) > 0;
-}
-
-static Progress poll_streams(Device *device)
-{
-    Progress progress = {false, false};
-
-    poll_stream(&device->uploads.tracked, &progress);
-    poll_stream(&device->downloads.tracked, &progress);
-    for (size_t k = 0; k < KERNEL_STREAMS; k++)
-        poll_stream(&device->streams[k], &progress);
-    return progress;
-}
-
-/* Polls while work is in flight, and otherwise sleeps. Tells whether it was the bell. */
+/* Polls while work is in flight, and otherwise sleeps. Returns whether device_wake ended that. */
 static bool await_change(Device *device)
 {
     for (;;) {
-        const Progress progress = poll_streams(device);
+        TrackedStream *transfers[] = {&device->uploads.stream, &device->downloads.stream};
+        bool is_busy = false;
+        bool has_finished = false;
 
+        for (size_t k = 0; k < 2 + KERNEL_STREAMS; k++) {
+            TrackedStream *stream = k < 2 ? transfers[k] : &device->streams[k - 2];
+
+            has_finished |= stream_poll(stream);
+            is_busy |= stream_load(stream) > 0;
+        }
         if (semaphore_try(&device->wakeup))
             return true;
-        if (progress.has_finished)
+        if (has_finished)
             return false;
-        if (!progress.is_busy) {
+        if (!is_busy) {
             semaphore_wait(&device->wakeup);
             return true;
         }
@@ -106,15 +93,15 @@ static void drive(Device *device)
 
         device->is_waiting = true;
         unlock_scheduler();
-        const bool rang = await_change(device);
+        const bool was_signalled = await_change(device);
         lock_scheduler();
         device->is_waiting = false;
-        if (rang)
-            device->has_news = false;
+        if (was_signalled)
+            device->is_signalled = false;
     }
 }
 
-static void *live(void *argument)
+static void *device_main(void *argument)
 {
     Device *device = argument;
     const Status opening = open_device(device);
@@ -147,7 +134,7 @@ Status device_start(Device *device)
 {
     semaphore_create(&device->wakeup);
     semaphore_create(&device->answered);
-    if (!start_thread(&device->thread, "triflame-device", live, device))
+    if (!start_thread(&device->thread, "triflame-device", device_main, device))
         return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
     semaphore_wait(&device->answered);
     return is_ok(device->status) ? status_ok : join(device);
@@ -174,7 +161,7 @@ void run_on_device_thread(Device *device, void (*function)(void *argument), void
 
 void device_wake(Device *device)
 {
-    if (!device->has_news)
+    if (!device->is_signalled)
         semaphore_post(&device->wakeup);
-    device->has_news = true;
+    device->is_signalled = true;
 }

@@ -14,8 +14,8 @@
 struct Device {
     const Backend *backend;
     Context *context;
-    unsigned number;  /* in the fleet */
-    Device *previous; /* there */
+    unsigned number;  /* its index among the started devices */
+    Device *previous; /* the one with the number before, or NULL */
     DeviceInfo info;
     Stopwatch stopwatch;
 
@@ -26,20 +26,20 @@ struct Device {
     Cache cache;
     TransferQueue uploads, downloads;
     TrackedStream streams[KERNEL_STREAMS];
-    int (*pivots)[STREAM_SLOTS]; /* pinned, one for each slot of each lane */
+    int (*pivots)[STREAM_SLOTS]; /* pinned, one for each slot of each stream */
 
     pthread_t thread;
     Semaphore wakeup, answered;
     void (*request)(void *argument); /* see run_on_device_thread */
     void *request_argument;
-    bool has_news, must_stop;
-    bool is_waiting; /* it has done all that it can, until news comes or work ends */
+    bool is_signalled, must_stop;
+    bool is_waiting; /* it is idle until it is signalled or some work ends */
     Status status;   /* of opening, and then of closing */
 };
 
 /*
- * Under the start-up lock, without the scheduler's. The device comes with its back end, its place
- * in the fleet and census.index set, and zeros elsewhere.
+ * Call these under the start-up lock, without the scheduler's. The caller sets `backend`, `number`,
+ * `previous` and `info`, and leaves zeros elsewhere.
  */
 Status device_start(Device *device);
 Status device_stop(Device *device);
@@ -47,7 +47,7 @@ Status device_stop(Device *device);
 /* Waits for the function, which may block on the device. Only while the device has no tasks. */
 void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument);
 
-/* The lanes that are open. Where none waits for another, it takes more of them to fill a card. */
+/* The kernel streams that are open. A device whose streams never wait for each other needs more. */
 static inline size_t kernel_streams(const Device *device)
 {
     return device->info.facts.waits_are_slow ? KERNEL_STREAMS : KERNEL_STREAMS / 2;
@@ -74,7 +74,7 @@ static inline bool device_can_run(const Device *device, const Kernel *kernel)
 /* Tells the thread that there is something new to do. */
 void device_wake(Device *device);
 
-/* The thread's two steps with tasks. Each may drop the lock, and tells whether it got anywhere. */
+/* Steps of the device's thread. Each may drop the lock, and returns whether it made progress. */
 bool admit_task(Device *device);
 bool launch_task(Device *device);
 

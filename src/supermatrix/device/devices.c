@@ -20,7 +20,7 @@ static struct {
     char failures[DEVICE_KINDS][FAILURE_BYTES];
 } device_set;
 
-static void pass_over(const char *label, const char *cause)
+static void record_skipped(const char *label, const char *cause)
 {
     lock_scheduler();
     if (device_set.passed_over_count < MAX_DEVICES) {
@@ -52,7 +52,7 @@ static Status start_one(DeviceKind kind, int index, unsigned number)
     }
     if (!is_ok(status)) {
         free(device);
-        pass_over(info.label, status.cause);
+        record_skipped(info.label, status.cause);
         status.cause = unavailable(info.label, status.cause, device_set.failures[kind]).cause;
         return status;
     }
@@ -112,7 +112,7 @@ static void publish(unsigned count, bool are_listed)
     unlock_scheduler();
 }
 
-/* By now every result is home, so there is no call to which an error could be reported. */
+/* Every result has been written back, so an error here belongs to no call. */
 static void stop_devices(unsigned count)
 {
     for (unsigned k = 0; k < count; k++) {
@@ -132,9 +132,9 @@ static DeviceFacts facts_of(Loaded loaded, int index)
 }
 
 /*
- * Only devices of the first one's build and driver are taken, since another driver's may be the
- * same cards again. Unless their kind was named they must be cards, since any other shares the
- * cores' memory or is the cores.
+ * Counts the devices to use when the settings list none. They must have the first device's build
+ * and driver, because another driver may offer the same cards again. Unless the settings name
+ * their kind, they must be discrete cards: any other device shares the cores or their memory.
  */
 static unsigned count_unlisted(Loaded loaded, bool is_named)
 {
@@ -153,8 +153,8 @@ static unsigned count_unlisted(Loaded loaded, bool is_named)
 }
 
 /*
- * Every listed device must start. So must those of a named kind, but for a model that the back end
- * cannot use. Otherwise any that start are enough.
+ * Every device that the settings list must start. If they name only a kind, every device that the
+ * back end supports must start. If they name nothing, the devices that start are used.
  */
 static Status start_kind(DeviceKind kind)
 {

@@ -22,7 +22,7 @@ void restore_device_capacities(void);
 /* Such as "cuda:0", or NULL beyond the last device that has been started. */
 const char *device_label(unsigned number);
 
-/* The others follow from its `previous`. NULL if none has been started. */
+/* The last device that was started, or NULL. Its `previous` leads to the others. */
 Device *last_device(void);
 
 unsigned describe_devices(DeviceInfo info[MAX_DEVICES]);
@@ -31,7 +31,7 @@ unsigned describe_devices(DeviceInfo info[MAX_DEVICES]);
 const Selection *selection_for(FLA_Datatype type);
 Device *selected_device(const Selection *selection, unsigned place);
 
-/* Of a started fleet. These take the lock themselves. */
+/* These need the devices to be started, and take the lock themselves. */
 Selection copy_selection(FLA_Datatype type);
 bool devices_can_run(const Kernel *kernel, FLA_Datatype type);
 

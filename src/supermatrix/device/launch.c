@@ -4,46 +4,46 @@
 #include "supermatrix/sched/schedule.h"
 
 enum {
-    /* Enough queued in a lane to hide the host's latency; more would only fix the order early. */
+    /* So many kernels in a stream hide the host's latency. More would only fix the order early. */
     LAUNCH_DEPTH = 3,
     MOST_PASSED_OVER = 64
 };
 
-/* The last kernel in a lane that must be over before this access starts. */
-static Ticket hazard(const Access *access, size_t tracked)
+/* The last kernel in a stream that must be over before this access starts. */
+static Ticket hazard(const Access *access, size_t index)
 {
-    return access->writes ? access->copy->last_use[tracked] : access->copy->last_write[tracked];
+    return access->writes ? access->copy->last_use[index] : access->copy->last_write[index];
 }
 
-static Ticket last_hazard(Task *task, size_t tracked)
+static Ticket last_hazard(Task *task, size_t index)
 {
     Ticket last = 0;
 
     FOR_EACH_ACCESS (access, task)
-        last = max_dim(last, hazard(access, tracked));
+        last = max_dim(last, hazard(access, index));
     return last;
 }
 
-static bool would_wait_slowly(const Device *device, Task *task, size_t tracked)
+static bool would_wait_slowly(const Device *device, Task *task, size_t index)
 {
     for (size_t k = 0; k < KERNEL_STREAMS && device->info.facts.waits_are_slow; k++) {
-        if (k != tracked && last_hazard(task, k) > device->streams[k].finished)
+        if (k != index && last_hazard(task, k) > device->streams[k].finished)
             return true;
     }
     return false;
 }
 
-/* The lane with the least in it, not counting what the task has to wait for anyway. */
+/* The stream with the least in it, not counting what the task has to wait for anyway. */
 static size_t choose_stream(const Device *device, Task *task)
 {
     size_t best = KERNEL_STREAMS;
     size_t least = SIZE_MAX;
 
     for (size_t k = 0; k < kernel_streams(device); k++) {
-        const TrackedStream *tracked = &device->streams[k];
-        const size_t ahead = tracked->issued - max_dim(tracked->finished, last_hazard(task, k));
+        const TrackedStream *stream = &device->streams[k];
+        const size_t ahead = stream->issued - max_dim(stream->finished, last_hazard(task, k));
 
-        if (stream_load(tracked) < LAUNCH_DEPTH && ahead < least &&
+        if (stream_load(stream) < LAUNCH_DEPTH && ahead < least &&
             !would_wait_slowly(device, task, k)) {
             best = k;
             least = ahead;
@@ -61,8 +61,8 @@ static bool has_room(const Device *device)
     return false;
 }
 
-/* The most urgent task that has a lane, or NULL. The others wait for kernels that are running. */
-static Task *take_task(Device *device, size_t *tracked)
+/* The most urgent task that has a stream, or NULL. The others wait for kernels that are running. */
+static Task *take_task(Device *device, size_t *index)
 {
     Task *passed_over[MOST_PASSED_OVER];
     size_t count = 0;
@@ -71,8 +71,8 @@ static Task *take_task(Device *device, size_t *tracked)
     while (!task && device->launchable.top && count < MOST_PASSED_OVER) {
         Task *next = heap_pop(&device->launchable);
 
-        *tracked = choose_stream(device, next);
-        if (*tracked < KERNEL_STREAMS)
+        *index = choose_stream(device, next);
+        if (*index < KERNEL_STREAMS)
             task = next;
         else
             passed_over[count++] = next;
@@ -82,11 +82,11 @@ static Task *take_task(Device *device, size_t *tracked)
     return task;
 }
 
-/* Without the lock. A dropped task still takes its turn, so that it retires like any other. */
-static void issue(Device *device, size_t index, Task *task, bool is_dropped)
+/* Without the lock. A cancelled task still takes a slot, so that it retires like any other. */
+static void issue(Device *device, size_t index, Task *task, bool is_cancelled)
 {
-    TrackedStream *tracked = &device->streams[index];
-    int *pivot = &device->pivots[index][(tracked->issued + 1) % STREAM_SLOTS];
+    TrackedStream *stream = &device->streams[index];
+    int *pivot = &device->pivots[index][(stream->issued + 1) % STREAM_SLOTS];
     Status status = status_ok;
     Tile tiles[MAX_TASK_OPERANDS];
 
@@ -94,15 +94,15 @@ static void issue(Device *device, size_t index, Task *task, bool is_dropped)
     task_tiles(task, tiles);
     for (size_t k = 0; k < KERNEL_STREAMS; k++)
         status =
-            first_error(status, stream_wait(tracked, &device->streams[k], last_hazard(task, k)));
-    if (task->graph->observer.times && !is_dropped)
-        stream_time_next(tracked);
-    if (is_ok(status) && !is_dropped)
+            first_error(status, stream_wait(stream, &device->streams[k], last_hazard(task, k)));
+    if (task->graph->observer.times && !is_cancelled)
+        stream_time_next(stream);
+    if (is_ok(status) && !is_cancelled)
         status = task->kernel->run(
-            &(KernelContext){device->backend->routines, tracked->stream, pivot, task->kernel, task},
+            &(KernelContext){device->backend->routines, stream->native, pivot, task->kernel, task},
             task->arguments, tiles);
 
-    const Ticket ticket = stream_issue(tracked, task, status);
+    const Ticket ticket = stream_issue(stream, task, status);
 
     FOR_EACH_ACCESS (access, task) {
         access->copy->last_use[index] = ticket;
@@ -114,36 +114,35 @@ static void issue(Device *device, size_t index, Task *task, bool is_dropped)
 
 bool launch_task(Device *device)
 {
-    size_t tracked = 0;
-    Task *task = has_room(device) ? take_task(device, &tracked) : NULL;
+    size_t index = 0;
+    Task *task = has_room(device) ? take_task(device, &index) : NULL;
 
     if (!task)
         return false;
 
-    const bool is_dropped = task_is_cancelled(task);
+    const bool is_cancelled = task_is_cancelled(task);
 
     if (task->graph->observer.is_on)
-        observe_launch(task, is_dropped);
+        observe_launch(task, is_cancelled);
     unlock_scheduler();
-    issue(device, tracked, task, is_dropped);
+    issue(device, index, task, is_cancelled);
     lock_scheduler();
-    mark_issued(task, is_dropped);
+    mark_issued(task, is_cancelled);
     return true;
 }
 
 void retire_finished_tasks(Device *device)
 {
     for (size_t k = 0; k < KERNEL_STREAMS; k++) {
-        TrackedStream *tracked = &device->streams[k];
+        TrackedStream *stream = &device->streams[k];
 
-        for (const Slot *slot = NULL; (slot = stream_collect(tracked));) {
+        for (const Slot *slot = NULL; (slot = stream_collect(stream));) {
             Task *task = slot->work;
 
-            task->status =
-                with_pivot(slot->status, device->pivots[k][tracked->collected % STREAM_SLOTS],
-                           task->first_row);
+            task->status = with_pivot(
+                slot->status, device->pivots[k][stream->collected % STREAM_SLOTS], task->first_row);
             if (task->graph->observer.is_on)
-                observe_device_task(task, tracked, slot);
+                observe_device_task(task, stream, slot);
             retire(task);
         }
     }

@@ -63,7 +63,7 @@ static void close_endpoint(void *argument)
 static double timed_copy(Endpoint *endpoint, CopyRoutine *copy, Tile from, Tile to)
 {
     const Backend *backend = endpoint->device->backend;
-    Stream *stream = endpoint->device->uploads.tracked.stream;
+    Stream *stream = endpoint->device->uploads.stream.native;
     double seconds = INFINITY;
 
     if (!is_ok(endpoint->status))

@@ -1,7 +1,7 @@
 #include "supermatrix/device/stopwatch.h"
 
 /* The two clocks drift, and CUDA gives the time between events in single precision. */
-static const double seconds_between_settings = 1;
+static const double seconds_between_calibrations = 1;
 
 static bool has_timed_event(const Stopwatch *watch, Event **event)
 {
@@ -35,11 +35,11 @@ static bool has_stream(Stopwatch *watch)
 }
 
 /* Ties the device's clock to the host's, by an event whose time the host knows. */
-static bool is_set(Stopwatch *watch)
+static bool is_calibrated(Stopwatch *watch)
 {
     const Backend *backend = watch->backend;
 
-    if (watch->origin_time > 0 && FLA_Clock() < watch->origin_time + seconds_between_settings)
+    if (watch->origin_time > 0 && FLA_Clock() < watch->origin_time + seconds_between_calibrations)
         return true;
 
     const bool is_reached = has_stream(watch) && has_timed_event(watch, &watch->origin) &&
@@ -52,7 +52,7 @@ static bool is_set(Stopwatch *watch)
 
 void lap_start(Stopwatch *watch, Lap *lap, Stream *stream)
 {
-    if (!is_set(watch) || !has_timed_event(watch, &lap->before) ||
+    if (!is_calibrated(watch) || !has_timed_event(watch, &lap->before) ||
         !has_timed_event(watch, &lap->after))
         return;
     if (is_ok(watch->backend->record(stream, lap->before)))

@@ -25,36 +25,36 @@ typedef struct Slot {
 
 typedef struct TrackedStream {
     const Backend *backend;
-    Stream *stream;
+    Stream *native; /* the back end's */
     Stopwatch *stopwatch;
     double last_end; /* of the work that was timed */
     Ticket issued, finished, collected;
     Slot slots[STREAM_SLOTS];
 } TrackedStream;
 
-/* A lane of zeros, or one that failed to open, can be closed too. */
-Status stream_open(TrackedStream *tracked, const Backend *backend, Context *context,
+/* A stream of zeros, or one that failed to open, can be closed too. */
+Status stream_open(TrackedStream *stream, const Backend *backend, Context *context,
                    Stopwatch *stopwatch, bool for_routines);
-Status stream_close(TrackedStream *tracked);
+Status stream_close(TrackedStream *stream);
 
-static inline size_t stream_load(const TrackedStream *tracked)
+static inline size_t stream_load(const TrackedStream *stream)
 {
-    return tracked->issued - tracked->collected;
+    return stream->issued - stream->collected;
 }
 
-/* Just before work is put in the stream: its slot will tell when it ran. */
-void stream_time_next(TrackedStream *tracked);
+/* Call this just before work is put in the stream, and its slot will say when it ran. */
+void stream_time_next(TrackedStream *stream);
 
-/* Notes work that has just been put in the stream, and how that went. There must be a free slot. */
-Ticket stream_issue(TrackedStream *tracked, void *work, Status status);
+/* Records work that has just been put in the stream, with its status. A slot must be free. */
+Ticket stream_issue(TrackedStream *stream, void *work, Status status);
 
-/* Holds up later work in this lane until a ticket of another is finished. */
-Status stream_wait(TrackedStream *tracked, const TrackedStream *other, Ticket ticket);
+/* Makes later work in this stream wait for a ticket of another stream. */
+Status stream_wait(TrackedStream *stream, const TrackedStream *other, Ticket ticket);
 
 /* Whether there is finished work to collect. */
-bool stream_poll(TrackedStream *tracked);
+bool stream_poll(TrackedStream *stream);
 
-/* The oldest finished work, or NULL. Its ticket is then lane->collected. */
-const Slot *stream_collect(TrackedStream *tracked);
+/* The oldest finished work, or NULL. Its ticket is then stream->collected. */
+const Slot *stream_collect(TrackedStream *stream);
 
 #endif

@@ -4,7 +4,7 @@
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/graph.h"
 
-_Static_assert((int)CHUNKS <= (int)STREAM_SLOTS, "every parcel needs a slot in the lane");
+_Static_assert((int)CHUNKS <= (int)STREAM_SLOTS, "every chunk needs a slot in the stream");
 
 static void finish_chunk(Chunk *chunk)
 {
@@ -54,7 +54,7 @@ Status transfer_queue_open(TransferQueue *queue, Device *device, bool is_upward)
     *queue = (TransferQueue){.device = device, .is_upward = is_upward};
 
     Status status =
-        stream_open(&queue->tracked, device->backend, device->context, &device->stopwatch, false);
+        stream_open(&queue->stream, device->backend, device->context, &device->stopwatch, false);
 
     if (is_ok(status))
         status = device->backend->allocate_pinned(device->context, CHUNKS * bytes, &queue->ring);
@@ -69,7 +69,7 @@ Status transfer_queue_open(TransferQueue *queue, Device *device, bool is_upward)
 
 Status transfer_queue_close(TransferQueue *queue)
 {
-    const Status status = stream_close(&queue->tracked);
+    const Status status = stream_close(&queue->stream);
     const Device *device = queue->device;
 
     if (!queue->ring)
@@ -89,8 +89,8 @@ bool transfer_queue_has_room(const TransferQueue *queue)
     return queue->free.first && !queue->waiting.first && queue->whole < WHOLE_CHUNKS;
 }
 
-/* A triangle comes home through the ring, so that the rest of its block is never written. */
-static bool can_travel_whole(const TransferQueue *queue, Tile host, Band band)
+/* A triangle is downloaded through the ring, so that the rest of its block is never written. */
+static bool can_copy_whole(const TransferQueue *queue, Tile host, Band band)
 {
     const Device *device = queue->device;
     const bool is_all = band.lowest <= 1 - (long)host.n && band.highest >= (long)host.m - 1;
@@ -104,7 +104,7 @@ static bool can_travel_whole(const TransferQueue *queue, Tile host, Band band)
     return is_pinned;
 }
 
-/* Leaves out the rows that the band misses, but for one if that is all of them. */
+/* Skips the rows outside the band. A chunk that is wholly outside it keeps one row. */
 static void trim_to_band(Chunk *chunk)
 {
     const long last_row = (long)chunk->host.m - 1;
@@ -127,7 +127,7 @@ static size_t *traffic_of(const Chunk *chunk)
     return chunk->queue->is_upward ? &info->bytes_uploaded : &info->bytes_downloaded;
 }
 
-/* The next parcel of the first waiting copy: whole columns, or a piece of one that is too long. */
+/* The next chunk of the first waiting copy: whole columns, or a piece of one that is too long. */
 static void cut_chunk(TransferQueue *queue, Chunk *chunk)
 {
     Transfer *transfer = OWNER(queue->waiting.first, Transfer, link);
@@ -139,7 +139,7 @@ static void cut_chunk(TransferQueue *queue, Chunk *chunk)
 
     chunk->is_from_peer = transfer->source != NULL;
     chunk->is_staged =
-        !chunk->is_from_peer && (i > 0 || j > 0 || !can_travel_whole(queue, host, band));
+        !chunk->is_from_peer && (i > 0 || j > 0 || !can_copy_whole(queue, host, band));
 
     const dim_t room = chunk->is_staged
                            ? queue->device->info.facts.staging_bytes / type_size(host.type)
@@ -170,7 +170,7 @@ static void cut_chunk(TransferQueue *queue, Chunk *chunk)
 static Status start_copy(const TransferQueue *queue, const Chunk *chunk)
 {
     const Backend *backend = queue->device->backend;
-    Stream *stream = queue->tracked.stream;
+    Stream *stream = queue->stream.native;
 
     if (chunk->is_from_peer)
         return backend->copy_from_peer(stream, chunk->far_end, chunk->device);
@@ -182,8 +182,8 @@ static void issue(TransferQueue *queue, Chunk *chunk)
 {
     unlock_scheduler();
     if (chunk->observer->times)
-        stream_time_next(&queue->tracked);
-    stream_issue(&queue->tracked, chunk, start_copy(queue, chunk));
+        stream_time_next(&queue->stream);
+    stream_issue(&queue->stream, chunk, start_copy(queue, chunk));
     lock_scheduler();
 }
 
@@ -194,13 +194,13 @@ static Chunk *pop_chunk(List *list)
 
 void transfer_advance(TransferQueue *queue)
 {
-    for (const Slot *slot = NULL; (slot = stream_collect(&queue->tracked));) {
+    for (const Slot *slot = NULL; (slot = stream_collect(&queue->stream));) {
         Chunk *chunk = slot->work;
         Transfer *transfer = &chunk->copy->transfer;
 
         transfer->status = first_error(transfer->status, slot->status);
         if (chunk->observer->is_on)
-            observe_transfer(chunk->copy, tile_bytes(chunk->host), &queue->tracked, slot);
+            observe_transfer(chunk->copy, tile_bytes(chunk->host), &queue->stream, slot);
         if (!queue->is_upward && chunk->is_staged && is_ok(slot->status))
             offer_job(&chunk->job);
         else

@@ -1,7 +1,7 @@
 /*
- * One direction of traffic between the host and a device. A block in pinned memory travels whole.
- * Any other goes in parcels through a ring of pinned buffers, which idle cores pack or unpack.
- * Blocks from peers come whole, in line with the uploads.
+ * One direction of traffic between the host and a device. A block in pinned memory is copied whole.
+ * Any other goes in chunks through a ring of pinned buffers, which idle cores pack or unpack.
+ * A block from a peer is copied whole, in the queue of uploads.
  */
 #ifndef TRIFLAME_SUPERMATRIX_DEVICE_TRANSFER_H
 #define TRIFLAME_SUPERMATRIX_DEVICE_TRANSFER_H
@@ -18,12 +18,12 @@ enum {
 };
 
 typedef struct Chunk {
-    Job job; /* its link also serves the channel's lists */
+    Job job; /* its link is also used in the queue's lists */
     struct TransferQueue *queue;
     void *buffer;
     Copy *copy;
     Tile host, device;
-    Tile far_end; /* of the copy in the stream: pinned memory, or a peer's */
+    Tile far_end; /* the other end of the device's copy: pinned memory, or a peer's */
     Band band;    /* what to unpack */
     bool is_staged, is_from_peer;
     const Observer *observer; /* of its block's graph */
@@ -33,11 +33,11 @@ typedef struct Chunk {
 typedef struct TransferQueue {
     Device *device;
     bool is_upward;
-    TrackedStream tracked;
+    TrackedStream stream;
     void *ring;
-    List waiting; /* copies with parcels still to cut */
+    List waiting; /* copies with chunks still to cut */
     List free, sendable;
-    unsigned whole; /* parcels under way that are not staged */
+    unsigned whole; /* chunks under way that are not staged */
     Chunk chunks[CHUNKS];
 } TransferQueue;
 
@@ -45,14 +45,13 @@ typedef struct TransferQueue {
 Status transfer_queue_open(TransferQueue *queue, Device *device, bool is_upward);
 Status transfer_queue_close(TransferQueue *queue);
 
-/* Queues a pinned copy, with its source if a peer has that. The cache hears when it has travelled.
- */
+/* Queues a pinned copy. `source` is a peer's copy or NULL. The cache is told when it ends. */
 void transfer_start(TransferQueue *queue, Copy *copy, Copy *source);
 
 /* Whether one more copy would start at once. */
 bool transfer_queue_has_room(const TransferQueue *queue);
 
-/* On the device's thread: moves every parcel as far as it can go. Drops the lock meanwhile. */
+/* On the device's thread: moves every chunk as far as it can go. Drops the lock meanwhile. */
 void transfer_advance(TransferQueue *queue);
 
 #endif

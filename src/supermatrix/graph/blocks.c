@@ -12,8 +12,9 @@ static Block **bucket_for(const BlockTable *table, Tile host)
     return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
 }
 
-static void insert(BlockTable *table, Block *block)
+static void insert(Block *block, void *context)
 {
+    BlockTable *table = context;
     Block **bucket = bucket_for(table, block->host);
 
     block->next_in_bucket = *bucket;
@@ -28,12 +29,7 @@ static bool grow(BlockTable *table)
     larger.buckets = calloc(larger.bucket_count, sizeof(Block *));
     if (!larger.buckets)
         return false;
-    for (size_t k = 0; k < table->bucket_count; k++) {
-        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
-            next = block->next_in_bucket;
-            insert(&larger, block);
-        }
-    }
+    for_each_block(table, insert, &larger);
     free(table->buckets);
     *table = larger;
     return true;
@@ -53,13 +49,13 @@ Block *add_block(BlockTable *table, Graph *graph, Tile host)
     if (table->block_count == table->bucket_count && !grow(table))
         return NULL;
 
-    BlockEntry *entry = malloc(sizeof *entry);
+    Block *block = malloc(sizeof *block);
 
-    if (!entry)
+    if (!block)
         return NULL;
-    *entry = (BlockEntry){.block = {.host = host, .graph = graph}};
-    insert(table, &entry->block);
-    return &entry->block;
+    *block = (Block){.host = host, .graph = graph};
+    insert(block, table);
+    return block;
 }
 
 void remove_block(BlockTable *table, Block *block)
@@ -70,7 +66,7 @@ void remove_block(BlockTable *table, Block *block)
         place = &(*place)->next_in_bucket;
     *place = block->next_in_bucket;
     table->block_count--;
-    free(entry_of(block));
+    free(block);
 }
 
 void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *context),
@@ -87,7 +83,7 @@ void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *c
 static void free_block(Block *block, void *unused)
 {
     (void)unused;
-    free(entry_of(block));
+    free(block);
 }
 
 void free_block_table(BlockTable *table)

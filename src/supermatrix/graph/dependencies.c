@@ -58,7 +58,7 @@ static float larger(float a, float b)
  *
  * Results leave a device one after another, so the last writer of a block also holds up the
  * downloads from its own onwards. Without that, every result would be finished at the very end,
- * and none could travel while kernels run.
+ * and none could be downloaded while kernels run.
  */
 void rank_tasks(const List *pending)
 {

@@ -8,7 +8,7 @@
 
 #include "supermatrix/graph/task.h"
 
-/* Each calls dispatch on every task whose last access it grants. */
+/* Each calls schedule on every task whose last access it grants. */
 void enqueue_accesses(Task *task);
 void release_accesses(Task *task);
 

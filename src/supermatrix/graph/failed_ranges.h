@@ -1,6 +1,6 @@
 /*
  * The memory that failures have left undefined in a region's earlier graphs. A graph forgets its
- * blocks when it ends, and when that is must not decide which tasks are dropped. None of this needs
+ * blocks when it ends, but a barrier must not change which tasks are cancelled. None of this needs
  * the lock.
  */
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_FAILED_RANGES_H
@@ -15,16 +15,15 @@ typedef struct FailedRanges {
     bool has_lost_some; /* for want of memory */
 } FailedRanges;
 
-bool overlaps_failed_range(const FailedRanges *failed, Tile memory);
+bool overlaps_failed_range(const FailedRanges *ranges, Tile memory);
 
-/* Takes in what a finished graph has spoiled, and what it has replaced. */
-void update_failed_ranges(FailedRanges *failed, const BlockTable *blocks);
+/* Adds what a finished graph has poisoned, and removes what it has replaced. */
+void update_failed_ranges(FailedRanges *ranges, const BlockTable *blocks);
 
-/* Each that the memory overlaps goes whole: to drop a sound task is worse than to run a vain one.
- */
-void forget_failed_ranges(FailedRanges *failed, Tile memory);
+/* Forgets every range that overlaps the memory, whole, so that no sound task is cancelled. */
+void forget_failed_ranges(FailedRanges *ranges, Tile memory);
 
 /* Leaves none. */
-void free_failed_ranges(FailedRanges *failed);
+void free_failed_ranges(FailedRanges *ranges);
 
 #endif

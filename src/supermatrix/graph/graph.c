@@ -34,7 +34,7 @@ Graph *graph_create(const FailedRanges *inherited)
     return graph;
 }
 
-/* Longest paths roam the whole matrix. Out of core, the program's order reuses more blocks. */
+/* If the blocks do not fit in the caches, the order of submission reuses more of them. */
 static bool is_ranked(const Graph *graph)
 {
     return FLASH_Queue_get_sorting() && graph->device_bytes <= graph->cache_bytes;
@@ -60,7 +60,7 @@ static void count_for_caches(Graph *graph, Block *block)
 {
     const bool was_ranked = is_ranked(graph);
 
-    entry_of(block)->may_travel = true;
+    block->is_for_devices = true;
     graph->device_bytes += tile_bytes(block->host);
     if (was_ranked && !is_ranked(graph)) {
         FOR_EACH_LINK (link, graph->pending)
@@ -84,7 +84,7 @@ static void prepare_for_devices(Graph *graph, const KernelCall *call, Block *con
         if (resident)
             take_resident_copies(resident, blocks[k]);
         choose_home(blocks[k], call->operands[k]);
-        if (!entry_of(blocks[k])->may_travel)
+        if (!blocks[k]->is_for_devices)
             count_for_caches(graph, blocks[k]);
     }
 }
@@ -108,7 +108,7 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *con
     if (task->may_use_devices)
         prepare_for_devices(graph, call, blocks);
     FOR_EACH_ACCESS (access, task)
-        entry_of(access->block)->is_written |= access->writes;
+        access->block->is_written |= access->writes;
     task->rank = is_ranked(graph) ? (float)task->flops : 0;
 
     graph->used_devices |= task->may_use_devices;
@@ -192,7 +192,7 @@ bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bo
     return task != NULL;
 }
 
-Failure graph_finish(Graph *graph, FailedRanges *failed)
+Failure graph_finish(Graph *graph, FailedRanges *ranges)
 {
     lock_scheduler();
     help_until(graph, 0);
@@ -206,8 +206,8 @@ Failure graph_finish(Graph *graph, FailedRanges *failed)
 
     const Failure failure = graph->failure;
 
-    if (failed && (failed->tiles.count > 0 || !is_ok(failure.status)))
-        update_failed_ranges(failed, &graph->blocks);
+    if (ranges && (ranges->tiles.count > 0 || !is_ok(failure.status)))
+        update_failed_ranges(ranges, &graph->blocks);
     while (graph->spare.first)
         free(OWNER(list_pop(&graph->spare), Task, link));
     ready_destroy(&graph->ready);

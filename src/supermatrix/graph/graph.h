@@ -35,7 +35,7 @@ struct Graph {
     uint64_t submitted, calls; /* its tasks so far, and the public calls that made them */
     unsigned turns;            /* dealt to its blocks so far */
     bool used_devices;
-    size_t device_bytes, cache_bytes; /* of its blocks that may travel, and of the room for them */
+    size_t device_bytes, cache_bytes; /* of its blocks for devices, and of the devices' caches */
     Failure failure;                  /* the first in the order of submission */
     Observer observer;
 
@@ -47,8 +47,8 @@ struct Graph {
 Graph *graph_create(const FailedRanges *inherited);
 bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bool may_use_devices);
 
-/* Waits for every task, brings every block home, and frees the graph. `spoils` may be NULL. */
-Failure graph_finish(Graph *graph, FailedRanges *failed);
+/* Waits for every task, writes every block back, and frees the graph. `ranges` may be NULL. */
+Failure graph_finish(Graph *graph, FailedRanges *ranges);
 
 void graph_note_failure(Graph *graph, Failure failure);
 void graph_recycle(Task *task);

@@ -11,10 +11,10 @@
 
 static _Thread_local struct {
     unsigned depth;
-    FLA_Error failure;   /* the first of the open region */
-    FailedRanges failed; /* of its finished graphs */
-    Graph *graph;        /* NULL when no task is pending */
-    unsigned calls;      /* that this thread is inside */
+    FLA_Error failure;          /* the first of the open region */
+    FailedRanges failed_ranges; /* of its finished graphs */
+    Graph *graph;               /* NULL when no task is pending */
+    unsigned calls;             /* that this thread is inside */
     bool is_draining;
     double began, graph_began; /* on FLA_Clock */
     double total_time, parallel_time;
@@ -43,7 +43,7 @@ static void await_memory(Tile memory, Intent intent)
     if (region.graph && claims_forbid(region.graph->claims, memory, intent))
         drain_region();
     if (intent == TO_WRITE)
-        forget_failed_ranges(&region.failed, memory);
+        forget_failed_ranges(&region.failed_ranges, memory);
 }
 
 static void start_clocks(void)
@@ -61,7 +61,7 @@ static bool open_graph(bool joins_region)
         return false;
 
     Claims *claims = malloc(sizeof *claims);
-    Graph *graph = claims ? graph_create(joins_region ? &region.failed : NULL) : NULL;
+    Graph *graph = claims ? graph_create(joins_region ? &region.failed_ranges : NULL) : NULL;
 
     if (!graph) {
         free(claims);
@@ -90,12 +90,13 @@ FLA_Error region_finish_graph(void)
     Claims *claims = region.graph->claims;
 
     region.is_draining = true;
-    const Failure failure = graph_finish(region.graph, region_goes_on ? &region.failed : NULL);
+    const Failure failure =
+        graph_finish(region.graph, region_goes_on ? &region.failed_ranges : NULL);
     region.is_draining = false;
 
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
-    set_awaiter(region.failed.tiles.count > 0 ? await_memory : NULL);
+    set_awaiter(region.failed_ranges.tiles.count > 0 ? await_memory : NULL);
     free(claims);
     region.graph = NULL;
     report_unwritten_records();
@@ -105,8 +106,8 @@ FLA_Error region_finish_graph(void)
                drop_in_call
                    ? ""
                    : ". The output of this call, and of those that depend on it, is undefined");
-    if (region.failed.has_lost_some) {
-        region.failed.has_lost_some = false;
+    if (region.failed_ranges.has_lost_some) {
+        region.failed_ranges.has_lost_some = false;
         report(
             FLA_WARNING, "FLASH_Queue_begin",
             "no memory to remember what a failure left undefined, so tasks that read it may run");
@@ -137,7 +138,7 @@ static FLA_Error close_region(void)
 
     region.depth = 0;
     region.failure = FLA_SUCCESS;
-    free_failed_ranges(&region.failed);
+    free_failed_ranges(&region.failed_ranges);
     set_awaiter(NULL);
     return failure;
 }
@@ -228,7 +229,7 @@ FLA_Error leave_inner_region(bool is_separate, FLA_Error entered)
     if (is_separate)
         region.failure = entered;
     if (region.depth > 0 && --region.depth == 0)
-        free_failed_ranges(&region.failed);
+        free_failed_ranges(&region.failed_ranges);
     return inner;
 }
 
@@ -257,7 +258,7 @@ Status region_admit(Operands operands, bool joins_region)
     for (unsigned k = 0; k < operands.count; k++) {
         claims_add(region.graph->claims, wanted[k]);
         if (!joins_region && wanted[k].intent == TO_WRITE)
-            forget_failed_ranges(&region.failed, footprint(operands.objects[k]));
+            forget_failed_ranges(&region.failed_ranges, footprint(operands.objects[k]));
     }
     return status_ok;
 }

@@ -92,6 +92,15 @@ size_t task_bytes(Task *task)
     return bytes;
 }
 
+size_t task_largest_block(Task *task)
+{
+    size_t bytes = 0;
+
+    FOR_EACH_ACCESS (access, task)
+        bytes = max_dim(bytes, tile_bytes(access->block->host));
+    return bytes;
+}
+
 bool task_is_cancelled(Task *task)
 {
     FOR_EACH_ACCESS (access, task) {

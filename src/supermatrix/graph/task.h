@@ -31,12 +31,12 @@ typedef struct Path {
     double flops;
 } Path;
 
-/* What a History knows of the tasks that have used a block, finished or not. */
-typedef struct Past {
+/* What the recorded edges need to know about the tasks that have used a block, finished or not. */
+typedef struct Usage {
     Path to_writer, to_any_user;
     uint64_t writer;  /* the last, or 0 */
-    size_t last_read; /* since then: 1 + its index in the history, or 0 */
-} Past;
+    size_t last_read; /* since then: 1 + its index among the recorded reads, or 0 */
+} Usage;
 
 /* A leaf, as one graph knows it. Threads that share a leaf have a Block each. */
 typedef struct Block {
@@ -47,20 +47,25 @@ typedef struct Block {
     List accesses; /* of the tasks not yet issued, in the order of submission */
     unsigned pending_writers;
 
-    bool is_poisoned;        /* by a failure, so that tasks that read it are dropped */
+    bool is_written;         /* by any task so far, finished or not */
+    bool is_poisoned;        /* by a failure, so that tasks that read it are cancelled */
     uint64_t overwritten_by; /* the last task that replaced all of it */
 
     Copy *copies;
-    Copy *modified;    /* the one that is newer than the host's, if any */
-    Band written;      /* where it is newer */
-    bool is_returning; /* that copy is being written back */
+    Copy *modified;      /* the one that is newer than the host's, if any */
+    Band written;        /* where it is newer */
+    bool is_downloading; /* that copy is being written back */
+
+    bool is_for_devices;             /* a task that may run on a device has used it */
+    const Device *home;              /* the device that should write it, if one has been chosen */
+    struct ResidentCopies *resident; /* where its copies are kept between graphs, or NULL */
 
     /* Only a graph that has a policy, or is observed, keeps the rest. */
     bool is_named, was_written_on_cpu;
     BlockName name;
     unsigned turn;           /* from 1, as blocks are first written or place a task */
     unsigned writing_thread; /* the last, if it was written on the CPU */
-    Past past;
+    Usage usage;
 } Block;
 
 /* One task's use of one block, however many operands that block stands for. */
@@ -138,10 +143,11 @@ void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS]);
 /* The elements of an output block that the task writes. */
 Band task_written_band(const Task *task);
 
-/* The size of its blocks together. */
+/* The bytes of all its blocks together, and of the largest one. */
 size_t task_bytes(Task *task);
+size_t task_largest_block(Task *task);
 
-/* Whether it must not run: it has failed already, or it reads what a failure spoiled. */
+/* Whether it must not run: it has failed already, or it reads what a failure has poisoned. */
 bool task_is_cancelled(Task *task);
 
 #endif

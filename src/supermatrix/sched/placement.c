@@ -14,7 +14,7 @@ enum {
 };
 
 /*
- * Whether one player's next turn comes before that of another, who is seated earlier. A player's
+ * Whether one owner's next turn comes before that of another with a lower number. An owner's
  * turns are evenly spaced, and each is in the middle of its interval. Ties go back and forth, since
  * the work on a triangle's blocks grows steadily along each side.
  */
@@ -27,24 +27,24 @@ static bool goes_first(dim_t turns, dim_t weight, dim_t other_turns, dim_t other
 }
 
 /* Who gets that index, when indices are dealt in proportion to the weights. Not all are zero. */
-static unsigned dealt_to(dim_t index, const dim_t weights[], unsigned players)
+static unsigned dealt_to(dim_t index, const dim_t weights[], unsigned owners)
 {
     dim_t turns[MAX_DEVICES] = {0};
     dim_t total_weight = 0;
     dim_t dealt = 0;
     unsigned next = 0;
 
-    for (unsigned k = 0; k < players; k++)
+    for (unsigned k = 0; k < owners; k++)
         total_weight += weights[k];
 
     /* Each has had at least so many turns by then, so only the last few need to be dealt. */
-    for (unsigned k = 0; k < players && index > players; k++) {
-        turns[k] = (index - players) * weights[k] / max_dim(total_weight, 1);
+    for (unsigned k = 0; k < owners && index > owners; k++) {
+        turns[k] = (index - owners) * weights[k] / max_dim(total_weight, 1);
         dealt += turns[k];
     }
     for (; dealt <= index; dealt++) {
         next = 0;
-        for (unsigned k = 1; k < players; k++)
+        for (unsigned k = 1; k < owners; k++)
             next = goes_first(turns[k], weights[k], turns[next], weights[next]) ? k : next;
         turns[next]++;
     }
@@ -56,8 +56,7 @@ static dim_t blocks_along(const Hierarchy *hierarchy, Axis axis)
     return divide_up(hierarchy->root->extent[axis], hierarchy->block_sizes[0][axis]);
 }
 
-/* Of the grid of devices that gives each the shortest sides of the matrix, and so the least to
- * fetch. */
+/* The rows of the grid of devices in which each device fetches the fewest blocks. */
 static unsigned grid_rows(const Hierarchy *hierarchy, unsigned devices)
 {
     unsigned best = 1;
@@ -87,10 +86,10 @@ void choose_home(Block *block, FLA_Obj leaf)
     const FLA_Datatype type = block->host.type;
     const Selection *devices = selection_for(type);
 
-    if (!hierarchy || devices->count < 2 || entry_of(block)->home)
+    if (!hierarchy || devices->count < 2 || block->home)
         return;
 
-    /* Or many small matrices would all crowd onto the first devices. */
+    /* A small matrix gets no homes, because many of them would crowd onto the first devices. */
     if (blocks_along(hierarchy, ROWS) * blocks_along(hierarchy, COLUMNS) <
         2 * (dim_t)devices->count)
         return;
@@ -107,7 +106,7 @@ void choose_home(Block *block, FLA_Obj leaf)
     const unsigned top =
         rows * dealt_to(block_index(leaf, COLUMNS), column_weights, devices->count / rows);
 
-    entry_of(block)->home =
+    block->home =
         selected_device(devices, top + dealt_to(block_index(leaf, ROWS), weights + top, rows));
 }
 
@@ -120,7 +119,7 @@ double task_cost(const Device *device, Task *task)
 static double transfers_for(const Access *access, const Device *device)
 {
     const Copy *newest = access->block->modified;
-    const Device *owner = newest ? newest->device : entry_of(access->block)->home;
+    const Device *owner = newest ? newest->device : access->block->home;
     double transfers = access->writes && owner && owner != device ? transfers_to_move_output : 0;
 
     if (access->reads && !cache_find(access->block, device))
@@ -140,16 +139,13 @@ static double delay_on(const Device *device, Task *task)
            bytes * DEVICE_FLOPS_PER_BYTE;
 }
 
-/* By its memory when it started. A device sends a task that it has no room for to the cores. */
+/* This goes by the memory that was free at start-up. A task that does not fit runs on the cores. */
 static bool has_room_for(const Device *device, Task *task)
 {
     const size_t bytes = task_bytes(task);
-    size_t largest = 0;
+    const size_t workspace = workspace_blocks(device) * task_largest_block(task);
 
-    FOR_EACH_ACCESS (access, task)
-        largest = max_dim(largest, tile_bytes(access->block->host));
-    return bytes <= device->info.cache_bytes &&
-           bytes + workspace_blocks(device) * largest <= device->info.facts.memory;
+    return bytes <= device->info.cache_bytes && bytes + workspace <= device->info.facts.memory;
 }
 
 Device *choose_device(Task *task)

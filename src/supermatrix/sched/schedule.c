@@ -50,7 +50,7 @@ void schedule_on_cpu(Task *task)
 
 void gather(Task *task)
 {
-    /* A doomed task passes through the CPU's queue, to be dropped without recursion. */
+    /* A cancelled task passes through the CPU's queue, to be dropped without recursion. */
     const bool needs_operands = task->device || !task_is_cancelled(task);
 
     task->is_gathering = needs_operands && !cache_fetch_operands(task);
@@ -59,7 +59,7 @@ void gather(Task *task)
     if (task->device && !is_ok(task->status))
         leave_device(task);
     else if (needs_operands)
-        cache_claim_output(task);
+        cache_begin_writes(task);
 
     if (task->device) {
         heap_push(&task->device->launchable, task);
@@ -90,9 +90,9 @@ static void poison_outputs(Task *task)
     }
 }
 
-void mark_issued(Task *task, bool was_dropped)
+void mark_issued(Task *task, bool was_cancelled)
 {
-    if (was_dropped || !is_ok(task->status))
+    if (was_cancelled || !is_ok(task->status))
         poison_outputs(task);
     list_remove(&task->graph->pending, &task->link);
     release_accesses(task);

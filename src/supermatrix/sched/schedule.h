@@ -4,7 +4,7 @@
 
 #include "supermatrix/graph/task.h"
 
-/* Chooses where the task runs, and sends for its operands. */
+/* Chooses where the task runs, and starts to fetch its operands. */
 void schedule(Task *task);
 
 /* For a task that its device turns out to have no room for. */
@@ -13,14 +13,14 @@ void schedule_on_cpu(Task *task);
 /* The task has memory on its device for every operand, pinned. */
 void mark_admitted(Task *task);
 
-/* Hands a task to its executor if its operands are in place; else it waits for a transfer. */
+/* Queues the task to run if its operands are in place. Otherwise it waits for a transfer. */
 void gather(Task *task);
 
 /* After a transfer: looks again at the tasks that wait for this block. */
 void gather_users(Block *block);
 
 /* Lets the successors go: on the CPU when the task is over, on a device when it is in a stream. */
-void mark_issued(Task *task, bool was_dropped);
+void mark_issued(Task *task, bool was_cancelled);
 
 /* The task is over, with task->status as its outcome, and must not be used again. */
 void retire(Task *task);

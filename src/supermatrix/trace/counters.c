@@ -29,7 +29,7 @@ static struct {
     bool lacks_kernels; /* for want of memory */
 } counts;
 
-/* What idle time grows by. */
+/* The state from which idle time is accumulated. */
 static struct {
     unsigned graphs, workers;
     int in_flight[MAX_DEVICES];

@@ -1,4 +1,4 @@
-/* A graph's history as text, or for Graphviz. None of this needs the lock. */
+/* A graph's recorded edges as text, or for Graphviz. None of this needs the lock. */
 #ifndef TRIFLAME_SUPERMATRIX_TRACE_DAG_H
 #define TRIFLAME_SUPERMATRIX_TRACE_DAG_H
 

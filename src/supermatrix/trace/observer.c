@@ -20,7 +20,7 @@ enum {
 static unsigned long graphs_described;
 static double first_start; /* of those graphs */
 
-/* An errno for each journal, and one for the verbose output. */
+/* An errno for each trace file, and one for the verbose output. */
 static _Thread_local int unreported[TRACE_FILES + 1];
 
 static const char *path_of(TraceFile file_kind)
@@ -114,7 +114,7 @@ static void print_verbosely(const Observer *observer)
     funlockfile(stdout);
 }
 
-static void write_history(Observer *observer)
+static void write_dag(Observer *observer)
 {
     const TraceEntry entry = {dot_opening, dot_closing, print_cluster, observer};
     const bool is_whole = observer->recorded.keeps_tasks;
@@ -161,7 +161,7 @@ void observer_finish(Observer *observer)
         count_graph_end(observer->recorded.longest);
         unlock_scheduler();
     }
-    write_history(observer);
+    write_dag(observer);
     write_batch((Batch){observer->spans, observer->number});
     note_error(TIMELINE_FILE, observer->has_lost_spans ? ENOMEM : 0);
     free_recorded_edges(&observer->recorded);
@@ -216,12 +216,12 @@ static void observe_thread(Observer *observer, Span span, Interval time)
     }
 }
 
-static void observe_slot(Observer *observer, Span span, const TrackedStream *tracked,
+static void observe_slot(Observer *observer, Span span, const TrackedStream *stream,
                          const Slot *slot)
 {
     if (slot->lap.state == LAP_READ) {
         span.time = slot->lap.time;
-        span.track = track_of_stream(span.device, tracked);
+        span.track = track_of_stream(span.device, stream);
         add_span(observer, span);
     }
 }
@@ -239,30 +239,29 @@ void observe_staging(const Block *block, bool is_upward, size_t bytes, Interval 
                    time);
 }
 
-void observe_launch(Task *task, bool is_dropped)
+void observe_launch(Task *task, bool is_cancelled)
 {
     if (!task->graph->observer.counts)
         return;
     count_in_flight(task->device, 1);
-    if (!is_dropped)
+    if (!is_cancelled)
         count_task(task);
 }
 
-void observe_device_task(Task *task, const TrackedStream *tracked, const Slot *slot)
+void observe_device_task(Task *task, const TrackedStream *stream, const Slot *slot)
 {
     Span span = task_span(task);
 
     span.device = task->device;
     if (task->graph->observer.counts)
         count_in_flight(task->device, -1);
-    observe_slot(&task->graph->observer, span, tracked, slot);
+    observe_slot(&task->graph->observer, span, stream, slot);
 }
 
-void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *tracked,
-                      const Slot *slot)
+void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *stream, const Slot *slot)
 {
     Observer *observer = &copy->block->graph->observer;
-    const bool is_upward = tracked == &copy->device->uploads.tracked;
+    const bool is_upward = stream == &copy->device->uploads.stream;
     const char *name = is_upward ? "upload" : "download";
     FLASH_Counter counter =
         is_upward ? FLASH_COUNTER_BYTES_UPLOADED : FLASH_COUNTER_BYTES_DOWNLOADED;
@@ -277,7 +276,7 @@ void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *track
     span.device = copy->device;
     if (observer->counts)
         add_to_counter(counter, copy->device, (double)bytes);
-    observe_slot(observer, span, tracked, slot);
+    observe_slot(observer, span, stream, slot);
 }
 
 void observe_eviction(const Task *task)

@@ -1,6 +1,6 @@
 /*
- * What a graph tells of itself, when it is asked to: counters, its history and its timeline. The
- * rest of the runtime reports to this alone, and when nothing is asked for that costs it one test.
+ * A graph's observer feeds the counters, the recorded edges and the timeline. The rest of the
+ * runtime reports only to the observer. An observer that is off costs one test for each event.
  */
 #ifndef TRIFLAME_SUPERMATRIX_TRACE_OBSERVER_H
 #define TRIFLAME_SUPERMATRIX_TRACE_OBSERVER_H
@@ -37,9 +37,9 @@ void observe_cpu_task(Task *task, Interval time);
 void observe_staging(const Block *block, bool is_upward, size_t bytes, Interval time);
 
 /* A task enters a stream. Then it, or a part of a block, is collected from its slot. */
-void observe_launch(Task *task, bool is_dropped);
-void observe_device_task(Task *task, const TrackedStream *tracked, const Slot *slot);
-void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *tracked,
+void observe_launch(Task *task, bool is_cancelled);
+void observe_device_task(Task *task, const TrackedStream *stream, const Slot *slot);
+void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *stream,
                       const Slot *slot);
 
 /* A copy has made way for the task. */

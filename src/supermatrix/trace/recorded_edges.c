@@ -16,17 +16,17 @@ static Path extend_paths(Task *task)
     Path path = {0, 0};
 
     FOR_EACH_ACCESS (access, task) {
-        const Past *past = &access->block->past;
+        const Usage *usage = &access->block->usage;
 
-        path = longer(path, access->writes ? past->to_any_user : past->to_writer);
+        path = longer(path, access->writes ? usage->to_any_user : usage->to_writer);
     }
     path = (Path){path.tasks + 1, path.flops + task->flops};
     FOR_EACH_ACCESS (access, task) {
-        Past *past = &access->block->past;
+        Usage *usage = &access->block->usage;
 
-        past->to_any_user = longer(past->to_any_user, path);
+        usage->to_any_user = longer(usage->to_any_user, path);
         if (access->writes)
-            past->to_writer = path;
+            usage->to_writer = path;
     }
     return path;
 }
@@ -46,13 +46,13 @@ static bool add_edge(RecordedEdges *recorded, uint64_t from, uint64_t to)
     return edge != NULL;
 }
 
-static bool add_read(RecordedEdges *recorded, Past *past, uint64_t task)
+static bool add_read(RecordedEdges *recorded, Usage *usage, uint64_t task)
 {
     Read *read = array_add(&recorded->reads, sizeof *read);
 
     if (read) {
-        *read = (Read){task, past->last_read};
-        past->last_read = recorded->reads.count;
+        *read = (Read){task, usage->last_read};
+        usage->last_read = recorded->reads.count;
     }
     return read != NULL;
 }
@@ -60,21 +60,21 @@ static bool add_read(RecordedEdges *recorded, Past *past, uint64_t task)
 /* A task that only overwrites a block follows its last writer through the readers, if any. */
 static bool add_access(RecordedEdges *recorded, const Access *access)
 {
-    Past *past = &access->block->past;
+    Usage *usage = &access->block->usage;
     const uint64_t task = access->task->sequence;
 
-    if ((access->reads || past->last_read == 0) && !add_edge(recorded, past->writer, task))
+    if ((access->reads || usage->last_read == 0) && !add_edge(recorded, usage->writer, task))
         return false;
     if (!access->writes)
-        return add_read(recorded, past, task);
-    while (past->last_read > 0) {
-        const Read *read = (const Read *)recorded->reads.items + (past->last_read - 1);
+        return add_read(recorded, usage, task);
+    while (usage->last_read > 0) {
+        const Read *read = (const Read *)recorded->reads.items + (usage->last_read - 1);
 
         if (!add_edge(recorded, read->task, task))
             return false;
-        past->last_read = read->earlier;
+        usage->last_read = read->earlier;
     }
-    past->writer = task;
+    usage->writer = task;
     return true;
 }
 

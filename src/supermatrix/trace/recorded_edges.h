@@ -17,7 +17,7 @@ typedef struct Node {
     bool is_critical;
 } Node;
 
-/* All zeros is the history of no tasks, which keeps only the longest paths. */
+/* All zeros is empty. Without `keeps_tasks`, only the longest paths are recorded. */
 typedef struct RecordedEdges {
     Path longest;
     bool keeps_tasks; /* cleared if memory runs out */

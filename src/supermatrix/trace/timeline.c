@@ -33,15 +33,15 @@ unsigned track_of_this_thread(void)
     return caller;
 }
 
-unsigned track_of_stream(const Device *device, const TrackedStream *tracked)
+unsigned track_of_stream(const Device *device, const TrackedStream *stream)
 {
     const unsigned first = FIRST_DEVICE_TRACK + device->number * TRACKS_OF_DEVICE;
 
-    if (tracked == &device->uploads.tracked)
+    if (stream == &device->uploads.stream)
         return first + UPLOAD_TRACK;
-    if (tracked == &device->downloads.tracked)
+    if (stream == &device->downloads.stream)
         return first + DOWNLOAD_TRACK;
-    return first + 1 + (unsigned)(tracked - device->streams);
+    return first + 1 + (unsigned)(stream - device->streams);
 }
 
 static void print_device_track(FILE *file, const Device *device, unsigned track)

@@ -17,7 +17,7 @@ typedef struct Span {
 
 /* The lines of the picture, by number. */
 unsigned track_of_this_thread(void);
-unsigned track_of_stream(const Device *device, const TrackedStream *tracked);
+unsigned track_of_stream(const Device *device, const TrackedStream *stream);
 
 /* What comes before and after any number of events. */
 extern const char timeline_opening[], timeline_closing[];

@@ -74,7 +74,7 @@ static int descriptor_of(const char *path, const struct stat *file)
     return is_open_as(STDERR_FILENO, file) ? STDERR_FILENO : -1;
 }
 
-/* With an offset of our own, we and the program would write over each other. */
+/* Shares the program's file offset, so that neither overwrites the other's text. */
 static int share(File *file, int descriptor)
 {
     file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -86,8 +86,8 @@ static int share(File *file, int descriptor)
     return 0;
 }
 
-/* EWOULDBLOCK if another holds it, which is how a program that we started learns of us. */
-static int claim(File *file, const char *path)
+/* Returns EWOULDBLOCK if another process, such as the parent, has locked the file. */
+static int open_exclusively(File *file, const char *path)
 {
     struct stat facts;
     const bool exists = stat(path, &facts) == 0;
@@ -118,12 +118,12 @@ static int claim(File *file, const char *path)
 static int open_file(File *file)
 {
     char own_path[PATH_MAX + 16];
-    const int error = file->state == INHERITED ? EWOULDBLOCK : claim(file, file->path);
+    const int error = file->state == INHERITED ? EWOULDBLOCK : open_exclusively(file, file->path);
 
     if (error != EWOULDBLOCK)
         return error;
     snprintf(own_path, sizeof own_path, "%s.%d", file->path, (int)getpid());
-    return claim(file, own_path);
+    return open_exclusively(file, own_path);
 }
 
 /* Whether someone has removed the file, or emptied it. */
@@ -187,7 +187,7 @@ static int append_safely(File *file, const char *path, TraceEntry entry, const A
     const PipeGuard guard = guard_writes();
     struct stat facts;
 
-    /* Or the entry would land before what the program has printed, or in the middle of it. */
+    /* Flushing keeps the entry after everything that the program has printed. */
     const bool is_flushed =
         stat(path, &facts) != 0 || !is_open_as(STDOUT_FILENO, &facts) || fflush(stdout) == 0;
 
