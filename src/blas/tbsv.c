@@ -99,12 +99,6 @@ static void tbsv(Call *call, const Problem *problem)
                       lower ? 0 : scalar_rows(AB) - 1,
                       leaf_size(AB, COLUMNS),
                       leaf_size(AB, ROWS)};
-
-    if (is_leaf(X)) {
-        solve_diagonal(&a, 0, 0);
-        return;
-    }
-
     const dim_t steps = divide_up(n, a.step);
 
     for (dim_t k = 0; k < steps; k++) {
@@ -120,6 +114,20 @@ static void tbsv(Call *call, const Problem *problem)
     }
 }
 
+static Status solve_small(const Arguments *given, const Tile tiles[])
+{
+    const dim_t diagonals = min_dim(tiles[0].m, tiles[0].n);
+    const Tile AB =
+        tile_part(tiles[0], given->uplo == FLA_LOWER_TRIANGULAR ? 0 : tiles[0].m - diagonals, 0,
+                  diagonals, tiles[0].n);
+    const Arguments arguments = {.uplo = given->uplo,
+                                 .diag = given->diag,
+                                 .trans = given->trans,
+                                 .bandwidth = diagonals - 1};
+
+    return run_small(&band_solve_kernel, &arguments, (Tile[]){AB, AB, tiles[1]});
+}
+
 static double multiplications(const FLA_Obj operands[])
 {
     const dim_t n = scalar_rows(operands[1]);
@@ -131,11 +139,11 @@ static double multiplications(const FLA_Obj operands[])
 static bool is_one_chain(const FLA_Obj operands[])
 {
     return scalar_columns(operands[1]) < FEWEST_SIDES_TO_SHARE &&
-           scalar_rows(operands[1]) <= INT_MAX;
+           max_dim(scalar_rows(operands[0]), scalar_rows(operands[1])) <= INT_MAX;
 }
 
 static const Operation tbsv_operation = {OPERANDS(READ, READ_WRITE), multiplications, tbsv,
-                                         .is_one_chain = is_one_chain};
+                                         .is_one_chain = is_one_chain, .small_steps = solve_small};
 
 static void check_band(Check *check, FLA_Obj AB)
 {
@@ -167,10 +175,6 @@ static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA
         X = transposed(X);
     check_conformal(&check, "AB", AB, COLUMNS, "X", X, ROWS);
     check_band(&check, AB);
-
-    /* Diagonals that lie outside the matrix must not make a flat AB too tall for BLAS. */
-    if (is_leaf(AB) && AB.m > INT_MAX && AB.m > AB.n)
-        AB = part(AB, uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - AB.n, 0, AB.n, AB.n);
     return dispatch(&check, entry, &tbsv_operation,
                     (Arguments){.uplo = uplo, .diag = diag, .trans = trans}, (FLA_Obj[]){AB, X});
 }

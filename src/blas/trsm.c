@@ -97,8 +97,7 @@ static void solve_triangle(Call *call, const Problem *problem)
 /* The same algorithm, under its own choice of variant. */
 static void solve_for_vector(Call *call, const Problem *problem)
 {
-    if (call->variants)
-        set_choice_in(call->variants, &trsm_family, choice_in(call->variants, &trsv_family));
+    set_choice_in(call->variants, &trsm_family, choice_in(call->variants, &trsv_family));
     solve_triangle(call, problem);
 }
 

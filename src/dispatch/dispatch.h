@@ -24,13 +24,6 @@ static inline bool has_chosen_variant(const Operation *operation)
     return false;
 }
 
-static inline FLA_Error small_status(Check *check, Status status)
-{
-    if (status.code < FLA_SUCCESS)
-        refuse(check, status.code, "%s", status.cause);
-    return status.code;
-}
-
 /*
  * Runs an operation unless its check has failed, and returns the status of the public call. This is
  * inline so that the compiler reads the description, and a small problem pays nothing for it.
@@ -45,31 +38,29 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
 
     const FLA_Obj output = operands[operation->operands - 1];
     const double multiplications = operation->multiplications(operands);
-    const bool is_small =
+
+    if ((operation->small_steps || (operation->kernel && !is_zero(arguments.alpha))) &&
         entry == FLAT && !is_on_device(output) && multiplications > 0 &&
         flops_of(output.base->datatype, multiplications) < fewest_flops_for_tasks &&
-        !has_chosen_variant(operation) && can_skip_plan();
-
-    if (is_small && operation->kernel && !is_zero(arguments.alpha)) {
+        !has_chosen_variant(operation) && can_skip_plan()) {
         Tile tiles[MAX_OPERANDS];
 
         for (unsigned k = 0; k < operation->operands; k++)
             tiles[k] = tile_of(operands[k]);
-        return small_status(check, run_small(operation->kernel, &arguments, tiles));
+
+        const Status status = operation->small_steps
+                                  ? operation->small_steps(&arguments, tiles)
+                                  : run_small(operation->kernel, &arguments, tiles);
+
+        if (status.code < FLA_SUCCESS)
+            refuse(check, status.code, "%s", status.cause);
+        return status.code;
     }
 
     Problem problem = {operation, arguments, .multiplications = multiplications};
 
-    for (unsigned k = 0; k < operation->operands; k++)
-        problem.operands[k] = operands[k];
-    if (!is_small)
-        return plan_and_run(check, entry, &problem);
-
-    Call call = {check->function, &inline_executor, status_ok,
-                 .operands = {operation->operands, operands, operation->access}, .is_small = true};
-
-    operation->algorithm(&call, &problem);
-    return small_status(check, call.status);
+    memcpy(problem.operands, operands, operation->operands * sizeof operands[0]);
+    return plan_and_run(check, entry, &problem);
 }
 
 #endif

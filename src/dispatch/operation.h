@@ -17,6 +17,9 @@ typedef struct Problem {
     FLA_Obj workspace; /* square, in the first operand's blocks; with no base if there is none */
 } Problem;
 
+/* Does a whole small problem on tiles, by calls of run_small. */
+typedef Status SmallSteps(const Arguments *arguments, const Tile tiles[]);
+
 /* All that dispatch needs to know of an operation. The last operand is an output. */
 typedef struct Operation {
     unsigned operands;
@@ -33,6 +36,7 @@ typedef struct Operation {
     bool (*is_one_chain)(
         const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
     bool takes_workspace;
+    SmallSteps *small_steps; /* in place of a kernel, where it takes several */
 } Operation;
 
 /* One call of a BLAS or LAPACK kernel, on leaves. */

@@ -81,6 +81,20 @@ static void solve_with_factor(Call *call, const Problem *problem)
     trsm(call, upper, nonunit, one, adjoint(L), X); /* X := inv(L') X */
 }
 
+static Status solve_small(const Arguments *arguments, const Tile tiles[])
+{
+    const Tile L = tiles[0];
+    const Tile X = tiles[2];
+    const Arguments backward = {one, .uplo = upper, .diag = nonunit};
+    Status status =
+        tiles_are_same(tiles[1], X) ? status_ok : run_small(&copy_kernel, arguments, &tiles[1]);
+
+    if (is_ok(status))
+        status = run_small(&trsm_kernel, arguments, (Tile[]){L, X});
+    return is_ok(status) ? run_small(&trsm_kernel, &backward, (Tile[]){tile_adjoint(L), X})
+                         : status;
+}
+
 static double solve_multiplications(const FLA_Obj operands[])
 {
     return 2 * update_multiplications(operands);
@@ -92,9 +106,12 @@ static bool solves_suit_panels(const FLA_Obj operands[])
            suits_panels((FLA_Obj[]){adjoint(operands[0]), operands[2]});
 }
 
-static const Operation solve_operation = {OPERANDS(READ, READ, READ_WRITE), solve_multiplications,
-                                          solve_with_factor, .steps = {&trsm_family},
-                                          .takes_panels = solves_suit_panels};
+static const Operation solve_operation = {OPERANDS(READ, READ, READ_WRITE),
+                                          solve_multiplications,
+                                          solve_with_factor,
+                                          .steps = {&trsm_family},
+                                          .takes_panels = solves_suit_panels,
+                                          .small_steps = solve_small};
 
 static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A,
                                  FLA_Obj B, FLA_Obj X)
@@ -107,7 +124,8 @@ static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo upl
     check_conformal(&check, "A", A, COLUMNS, "B", B, ROWS);
     check_conformal(&check, "B", B, ROWS, "X", X, ROWS);
     check_conformal(&check, "B", B, COLUMNS, "X", X, COLUMNS);
-    return dispatch(&check, entry, &solve_operation, (Arguments){0},
+    return dispatch(&check, entry, &solve_operation,
+                    (Arguments){one, .uplo = lower, .diag = nonunit},
                     (FLA_Obj[]){uplo == lower ? A : adjoint(A), B, X});
 }
 

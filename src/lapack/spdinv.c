@@ -45,14 +45,26 @@ static void invert(Call *call, const Problem *problem)
     ttmm(call, A); /* A := inv(L)' inv(L) */
 }
 
+static Status invert_small(const Arguments *arguments, const Tile A[])
+{
+    Status status = run_small(&chol_kernel, arguments, A);
+
+    if (is_ok(status))
+        status = run_small(&trinv_kernel, arguments, A);
+    return is_ok(status) ? run_small(&ttmm_kernel, arguments, A) : status;
+}
+
 static double multiplications(const FLA_Obj operands[])
 {
     return 3 * sweep_multiplications(operands);
 }
 
-static const Operation spdinv_operation = {OPERANDS(READ_WRITE), multiplications, invert,
+static const Operation spdinv_operation = {OPERANDS(READ_WRITE),
+                                           multiplications,
+                                           invert,
                                            .steps = {&chol_family, &trinv_family, &ttmm_family},
-                                           .takes_workspace = true};
+                                           .takes_workspace = true,
+                                           .small_steps = invert_small};
 
 FLATTENED FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A)
 {

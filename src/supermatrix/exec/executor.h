@@ -30,10 +30,9 @@ struct Call {
     Status status; /* after a failure nothing more is submitted; with no cause, it was reported */
     bool joins_region; /* it may leave its tasks, and its failure, to FLASH_Queue_end */
     Operands operands;
-    struct Variants *variants; /* NULL if the operands are leaves */
+    struct Variants *variants; /* for the algorithms */
 
-    /* Inline: each kernel is one call of OpenBLAS; or the smallest run as plain loops. */
-    bool is_external, is_small;
+    bool is_external; /* inline: each kernel is one call of OpenBLAS */
 
     /* Graph: whether tasks may run on devices, and the share of output blocks left to the cores. */
     bool uses_devices;
@@ -56,7 +55,7 @@ void sync_call(Call *call);
  */
 FLA_Error end_call(Call *call);
 
-/* What the inline executor does with a kernel call of a small problem. */
+/* The inline executor for a small problem, which needs no Call. The smallest run as plain loops. */
 Status run_small(const Kernel *kernel, const Arguments *arguments, const Tile tiles[]);
 
 /* For executors. */

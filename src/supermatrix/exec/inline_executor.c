@@ -37,8 +37,6 @@ static Status submit(Call *call, const KernelCall *kernel_call)
     Tile tiles[MAX_TASK_OPERANDS];
 
     tiles_of(kernel_call, tiles);
-    if (call->is_small)
-        return run_small(kernel_call->kernel, kernel_call->arguments, tiles);
     return run(call->is_external ? &plain_routines : tuned_routines(), kernel_call->kernel,
                kernel_call->arguments, tiles, kernel_call->first_row);
 }
