@@ -15,7 +15,7 @@ enum {
 
 /* X is M by N, with no gaps. K is the rank of an update. */
 typedef enum Argument {
-    LENGTH, /* of a letter; Fortran proper expects these after the visible arguments */
+    LENGTH, /* of each string, which Fortran passes after the other arguments */
     SIDE,
     UPLO,
     TRANS,

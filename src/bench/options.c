@@ -1,5 +1,7 @@
 #include "bench/options.h"
 
+#include <dlfcn.h>
+
 #include "bench/timing.h"
 #include "cli/matrices.h"
 #include "cli/options.h"
@@ -35,6 +37,7 @@ static const char help_end[] =
     "                     + mixes them, as in fifo+caching\n"
     "  --threads N,...    threads, for Triflame and for OpenBLAS\n"
     "  --devices D,...    auto, cpu, cuda or all; ends with the worst choice of auto\n"
+    "  --load FILE.so     first load your own variants or policies; may be repeated\n"
     "\n"
     "  --memory KIND      where the data is: pageable, pinned or device (pageable)\n"
     "  --peers NAME,...   any of cuda and openblas, or none (cuda,openblas)\n"
@@ -122,6 +125,16 @@ static bool parse_peers(const char *list, void *options)
     return true;
 }
 
+static bool parse_load(const char *path, void *options)
+{
+    Options *into = options;
+
+    if (into->load_count == MAX_LOADS)
+        return false;
+    into->load_paths[into->load_count++] = path;
+    return true;
+}
+
 static int parse_command_line(int argc, char **argv, Options *into)
 {
     static const Keyword memories[] = {
@@ -149,6 +162,7 @@ static int parse_command_line(int argc, char **argv, Options *into)
         {"csv", &into->csv_path, .parse = parse_text},
         {"plot", &into->plot_path, "a name that ends in .svg", .parse = parse_plot_path},
         {"cases", &into->wants_all_cases, "all", .keywords = (Keyword[]){{"all", TRUE}, {0}}},
+        {"load", into, "at most 32 files", .parse = parse_load},
         {"counters", .target = &into->wants_counters},
     };
     Option *next = options;
@@ -189,6 +203,23 @@ static int add_operation(const char *name, Options *into)
     return EXIT_DONE;
 }
 
+/* The object's constructors register what it offers. It stays loaded. */
+static int load_extension(const char *path)
+{
+    char file[PATH_MAX + 3];
+
+    /* Without a slash, dlopen would search the library path instead of the current folder. */
+    snprintf(file, sizeof file, "%s%s", strchr(path, '/') ? "" : "./", path);
+    if (!dlopen(file, RTLD_NOW | RTLD_LOCAL))
+        return command_error("cannot load %s", dlerror());
+    if (FLA_Error_last_message()[0])
+        return command_error("%s: a call that it made while loading has failed", path);
+    if (ambiguous_policy())
+        return command_error("%s: the name %s belongs to a built-in policy", path,
+                             ambiguous_policy());
+    return EXIT_DONE;
+}
+
 /* The file gives the order, and the type and the triangle if the options leave those open. */
 static int read_matrix(Options *options)
 {
@@ -223,6 +254,8 @@ int read_options(int argc, char **argv, Options *options)
 
     for (char **name = argv + 1; status == EXIT_DONE && *name; name++)
         status = add_operation(*name, options);
+    for (unsigned k = 0; status == EXIT_DONE && k < options->load_count; k++)
+        status = load_extension(options->load_paths[k]);
     if (status != EXIT_DONE)
         return status;
     if (options->operation_count == 0)

@@ -10,6 +10,10 @@ typedef enum MemoryKind {
     ON_DEVICE
 } MemoryKind;
 
+enum {
+    MAX_LOADS = 32
+};
+
 typedef struct Options {
     const Operation *operations[MAX_OPERATIONS];
     unsigned operation_count;
@@ -20,6 +24,8 @@ typedef struct Options {
     bool wants_cuda, wants_openblas;
     FLA_Bool wants_all_cases, wants_counters;
     const char *matrix_path, *csv_path, *plot_path;
+    const char *load_paths[MAX_LOADS];
+    unsigned load_count;
     FLA_Obj file; /* the matrix of --matrix, or no object */
 } Options;
 

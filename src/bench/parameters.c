@@ -19,19 +19,22 @@ static void set_block_size(const Operation *operation, dim_t size)
     FLASH_Queue_set_block_size(size);
 }
 
-/* A policy's value holds the queue's switches. 0 is the library's default. */
+/* A policy's value holds the queue's switches, and above them 1 + a registered policy's index. */
 enum {
     FIFO_BIT = 1,
     CACHING_BIT = 2,
     STEALING_BIT = 4,
     AFFINITY_UNIT = 8,
-    AFFINITY_BITS = 7 * AFFINITY_UNIT
+    AFFINITY_BITS = 7 * AFFINITY_UNIT,
+    REGISTERED_UNIT = 8 * AFFINITY_UNIT
 };
 
-static const struct {
+typedef struct Policy {
     const char *name;
     unsigned field, value;
-} policies[] = {
+} Policy;
+
+static const Policy switches[] = {
     {"critical-path", FIFO_BIT, 0},
     {"fifo", FIFO_BIT, FIFO_BIT},
     {"caching", CACHING_BIT, CACHING_BIT},
@@ -43,8 +46,28 @@ static const struct {
 };
 
 enum {
-    POLICIES = sizeof policies / sizeof policies[0]
+    SWITCHES = sizeof switches / sizeof switches[0]
 };
+
+/* The switches come first, and then the registered policies. After the last, the name is NULL. */
+static Policy policy_at(unsigned k)
+{
+    if (k < SWITCHES)
+        return switches[k];
+    return (Policy){FLASH_Queue_get_policy_name(k - SWITCHES), ~(REGISTERED_UNIT - 1U),
+                    (k - SWITCHES + 1) * REGISTERED_UNIT};
+}
+
+const char *ambiguous_policy(void)
+{
+    for (unsigned k = SWITCHES; policy_at(k).name; k++) {
+        for (unsigned other = 0; other < SWITCHES; other++) {
+            if (strcmp(policy_at(k).name, switches[other].name) == 0)
+                return switches[other].name;
+        }
+    }
+    return NULL;
+}
 
 static bool is_named(const char *item, const char *name)
 {
@@ -59,9 +82,10 @@ static bool add_switches(const char *names, unsigned taken, dim_t value, Values 
 
     if (!take_item(&names, '+', &wanted))
         return add_value(values, value);
-    for (size_t k = 0; k < POLICIES; k++)
-        found |= is_named(wanted.chars, policies[k].name) && !(taken & policies[k].field) &&
-                 add_switches(names, taken | policies[k].field, value | policies[k].value, values);
+    for (unsigned k = 0; policy_at(k).name; k++)
+        found |=
+            is_named(wanted.chars, policy_at(k).name) && !(taken & policy_at(k).field) &&
+            add_switches(names, taken | policy_at(k).field, value | policy_at(k).value, values);
     return found;
 }
 
@@ -76,19 +100,22 @@ static Text policy_choices(const Operation *operation)
     Text choices = {""};
 
     (void)operation;
-    for (size_t k = 0; k < POLICIES; k++)
-        append(&choices, "|", "%s", policies[k].name);
+    for (unsigned k = 0; policy_at(k).name; k++)
+        append(&choices, "|", "%s", policy_at(k).name);
     append(&choices, ", ", "or a mix such as fifo+caching");
     return choices;
 }
 
 static void set_policy(const Operation *operation, dim_t value)
 {
+    const unsigned registered = (unsigned)(value / REGISTERED_UNIT);
+
     (void)operation;
     FLASH_Queue_set_sorting(!(value & FIFO_BIT));
     FLASH_Queue_set_caching((value & CACHING_BIT) != 0);
     FLASH_Queue_set_work_stealing((value & STEALING_BIT) != 0);
-    FLASH_Queue_set_data_affinity((FLASH_Data_aff)(value / AFFINITY_UNIT));
+    FLASH_Queue_set_data_affinity((FLASH_Data_aff)((value & AFFINITY_BITS) / AFFINITY_UNIT));
+    FLASH_Queue_set_policy(registered ? FLASH_Queue_get_policy_name(registered - 1) : NULL);
 }
 
 static Text name_policy(const Operation *operation, dim_t value)
@@ -96,9 +123,9 @@ static Text name_policy(const Operation *operation, dim_t value)
     Text name = {""};
 
     (void)operation;
-    for (size_t k = 0; k < POLICIES; k++) {
-        if (policies[k].value ? (value & policies[k].field) == policies[k].value : value == 0)
-            append(&name, "+", "%s", policies[k].name);
+    for (unsigned k = 0; policy_at(k).name; k++) {
+        if (policy_at(k).value ? (value & policy_at(k).field) == policy_at(k).value : value == 0)
+            append(&name, "+", "%s", policy_at(k).name);
     }
     return name;
 }

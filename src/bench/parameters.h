@@ -41,6 +41,9 @@ extern const Parameter parameters[PARAMETERS];
 /* Adds the values that one item of the option's list stands for. False if it stands for none. */
 bool parameter_add(ParameterIndex k, const char *item, const Operation *operation, Values *values);
 
+/* The name of a registered policy that is also the name of one of the switches, or NULL. */
+const char *ambiguous_policy(void);
+
 /* The valid items, for a message, and the name of a value. Empty if they do not apply. */
 Text parameter_choices(ParameterIndex k, const Operation *operation);
 Text parameter_name(ParameterIndex k, const Operation *operation, dim_t value);

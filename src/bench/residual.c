@@ -209,6 +209,6 @@ double tolerated_error(const Workload *workload)
     const Case args = workload->args;
     const double roundoff = epsilon(args.type) / 2;
 
-    /* The norms allow for sums of n terms, and a wide panel makes longer ones. */
+    /* The bound is for sums of n terms. A panel wider than n has longer sums. */
     return TOLERATED_ROUNDINGS * roundoff * sqrt(fmax((double)args.rhs / (double)args.n, 1));
 }

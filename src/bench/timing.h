@@ -17,7 +17,7 @@ typedef struct Timing {
 
 typedef struct Comparison {
     Timing timings[MAX_IMPLEMENTATIONS]; /* in the order of the implementations */
-    char where[64];                      /* Triflame's tasks ran, such as "cuda:0+cpu" */
+    char where[64];                      /* where the tasks ran, such as "cuda:0+cpu" */
 } Comparison;
 
 Comparison time_implementations(const Implementations *implementations, const Workload *workload,

@@ -177,6 +177,49 @@ gives_each_operation_its_own_variants() {
     expect_column threads "2 2 2"
 }
 
+# extension FILE [POLICY VARIANT]: builds a shared object that registers those two names.
+extension() {
+    cc -shared -fPIC -I"$TRIFLAME_SOURCE/include" ${2:+-DPOLICY="\"$2\"" -DVARIANT="\"$3\""} \
+        "$TRIFLAME_SOURCE/test/bench/extension.c" -L"$TRIFLAME_BUILD/lib" -ltriflame -o "$1"
+}
+
+loads_variants_and_policies() {
+    local chol=(chol --sizes 16 --block-sizes 4 --threads 2)
+    extension mine.so
+    extension other.so second another
+
+    alone "${chol[@]}" --variants by-halves --policies fifo+newest --counters --load mine.so 2>err
+    grep -q ',ok,,2,4,fifo+newest,by-halves,cpu,20,' figures.csv || fail "$(<figures.csv)"
+    diff <(sort err) <(printf 'used the %s\n' 'policy newest' 'variant by-halves')
+
+    alone "${chol[@]}" --load mine.so --load "$PWD/other.so" --variants all --plot rates.svg 2>err
+    expect_column variant "bordered left-looking right-looking by-halves another"
+    grep -qF '>another<' rates.svg
+    diff err <(printf 'used the variant %s\n' by-halves another)
+
+    alone "${chol[@]}" --load mine.so --load other.so --policies all 2>err
+    [[ $(column policy) == *" round-robin newest second" ]] || fail "$(column policy)"
+    diff err <(printf 'used the policy %s\n' newest second)
+
+    # They outlast a restart of the library, and serve as a step of another operation.
+    alone spdinv --sizes 16 --load mine.so --variants by-halves+1+1 --policies newest \
+        --devices auto,cpu 2>err
+    expect_column verdict "ok ok"
+    (($(wc -l <err) == 2)) || fail "$(<err)"
+}
+
+refuses_what_cannot_be_loaded() {
+    extension mine.so
+    extension clash.so fifo another
+    cp mine.so again.so
+    ends_with 2 'cannot load ./absent.so: ' chol --load absent.so
+    ends_with 2 'again.so: a call that it made while loading' chol --load mine.so --load again.so
+    ends_with 2 'the name fifo belongs to a built-in policy' chol --load clash.so
+    ends_with 2 'right-looking|by-halves for chol, not "x"' chol --load mine.so --variants x
+    ends_with 2 'round-robin|newest, or a mix' chol --load mine.so --policies newest+newest
+    ends_with 2 '--load takes at most 32 files' chol --load=mine.so{,,}{,,}{,,,}
+}
+
 crosses_types_and_cases() {
     alone trsm --sizes 3 --type d,c --cases all --upper
     diff <(tail -n +2 figures.csv | cut -d, -f2-6) \
@@ -297,7 +340,8 @@ agrees_with_them_on_device_memory() {
 run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_for_each_size \
     writes_consistent_csv runs_without_peers takes_a_matrix_from_a_file \
     gives_no_ratio_for_a_bad_result crosses_the_parameters gives_each_operation_its_own_variants \
-    counts_under_every_policy compares_the_devices \
+    counts_under_every_policy compares_the_devices loads_variants_and_policies \
+    refuses_what_cannot_be_loaded \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
     refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver agrees_with_them_on_device_memory

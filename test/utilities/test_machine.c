@@ -170,7 +170,7 @@ TEST(each_thread_keeps_its_last_error_message)
 {
     bool started_empty = false;
     char message[256];
-    pthread_t thread = 0;
+    pthread_t thread = {0};
 
     capture_messages();
     FLA_Machine_describe(0, NULL);

@@ -50,7 +50,7 @@ static Status open_card(int index, char *description, size_t size)
 {
     int driver = 0;
 
-    /* The runtime would call an absent driver too old. */
+    /* With no driver, the CUDA runtime would report one that is too old. */
     if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
         return (Status){FLA_DEVICE_UNAVAILABLE, "no NVIDIA driver is installed"};
 
