@@ -1,5 +1,4 @@
-/* What solves and products with a triangle share: the front door, and the way down to the leaves.
- */
+/* What solves and products with a triangle share: the checks, and the recursion to the leaves. */
 #ifndef TRIFLAME_BLAS_TRIANGULAR_H
 #define TRIFLAME_BLAS_TRIANGULAR_H
 

@@ -203,7 +203,7 @@ static Work work_of(const Problem *problem, Size size)
                   FLASH_Queue_get_num_threads(), size.flops, size.bytes};
 }
 
-/* The devices' rates are known only once they have started, so the advice is then sought again. */
+/* The devices' rates are known only once they have started, so the model is then asked again. */
 static Prediction predict_with_devices(Work work, Size size)
 {
     const bool pays = devices_pay(size, size.leaf);

@@ -185,7 +185,7 @@ TEST(a_thread_that_waits_holds_up_no_other)
     end(3);
 }
 
-/* The test device stops the program if a proxy's steps run out of turn. */
+/* The test device stops the program if a stream handle's steps run out of turn. */
 TEST(many_streams_in_flight_share_a_bounded_set_of_handles)
 {
     Stream *streams[3 * MOST_HANDLES];

@@ -249,7 +249,7 @@ static void operands_may_span_more_than_an_int_counts(void **state)
     program_end(&program);
 }
 
-/* Blocks of 2 give more pivots than a proxy holds. */
+/* Blocks of 2 give more pivots than a stream handle holds. */
 static void try_failures(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant % 2];

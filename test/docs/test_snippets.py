@@ -105,17 +105,6 @@ class Reader:
             source.write_text(f"#include <FLAME.h>\nextern FLA_Obj {objects};\n{code}")
             self.run(folder, f": this is no excerpt; {COMPILE} -Wno-unused -fsyntax-only")
 
-    def try_diff(self, folder: Path, diff: str) -> None:
-        """Lines to add to the source file that the first line names."""
-        heading, *lines = diff.splitlines(keepends=True)
-        text = (SOURCE / heading.split()[-1]).read_text()
-        before = "".join(line[1:] or line for line in lines if line[0] != "+")
-        if text.count(before) != 1:
-            raise Failure(f"the lines around the change are not in {heading}")
-        after = "".join(line[1:] or line for line in lines)
-        (folder / "snippet.c").write_text(text.replace(before, after))
-        self.run(folder, f"{COMPILE} -D_GNU_SOURCE -I'{SOURCE}/src' -fsyntax-only")
-
     def try_python(self, folder: Path, code: str) -> None:
         (folder / "snippet.py").write_text(code)
         self.run(folder, "python3 snippet.py")
@@ -132,7 +121,7 @@ class Reader:
 
     def follow(self, snippet: Snippet) -> None:
         rules = {"sh": self.try_shell, "c": self.try_c, "python": self.try_python,
-                 "diff": self.try_diff, "": self.try_text, "text": self.try_text}
+                 "": self.try_text, "text": self.try_text}
         folder = self.home / "pages" / re.sub(r"\W", "_", snippet.page)
         if snippet.language not in rules:
             raise Failure(f"a block's language must be one of {list(rules)}")
@@ -151,7 +140,7 @@ class Reader:
             ("c", "FLA_Trinv(A);\n"),
             ("c", "int main(void) { return 1; }"),
             ("", "triflame inv A [--right]"),
-            ("diff", "+++ src/lapack/trinv.c\n+int mistake = ;\n const Variant trinv_variants"),
+            ("c", "int mistake = ;\n"),
             ("bash", "true"),
         ]
         for language, code in mistakes:

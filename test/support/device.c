@@ -162,7 +162,8 @@ static void perform(Context *card, Entry *entry)
         }
     }
     if (entry->handle)
-        require(++entry->handle->steps_done == entry->turn, "two queues used one proxy at once");
+        require(++entry->handle->steps_done == entry->turn,
+                "two queues used one stream handle at once");
     if (!rig.is_hollow)
         entry->step.perform(&entry->step);
 }
@@ -324,7 +325,7 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
     is_rig_at_work = false;
     open_cards[index] = card;
 
-    /* Parcels so small that ordinary test blocks need several. */
+    /* Chunks so small that ordinary test blocks need several. */
     *facts = (DeviceFacts){"test card",
                            "none",
                            .memory = (size_t)1 << 30,

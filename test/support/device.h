@@ -68,7 +68,7 @@ void test_device_pin(const void *memory, size_t bytes);
 
 TestDeviceCounts test_device_counts(void);
 
-/* Of the proxies for the program's streams: those that exist, and their moves so far. */
+/* Of the handles for the program's streams: those that exist, and their moves so far. */
 unsigned long test_device_handles(void);
 unsigned long test_device_moves(void);
 

@@ -87,7 +87,7 @@ static Status create_handle(int device, void *queue, size_t pivot_count, Stream 
 
     if (!handle)
         return (Status){FLA_OUT_OF_MEMORY, "out of host memory"};
-    require(device == current, "a proxy is made for a device that is not current");
+    require(device == current, "a stream handle is made for a device that is not current");
     handle->stream.target = stream_of(queue);
     handle->stream.card = handle->event.card = handle->stream.target->card;
     *stream = &handle->stream;

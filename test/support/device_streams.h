@@ -44,7 +44,7 @@ struct Stream {
     bool is_held;
     size_t bytes_copied;
 
-    Stream *target; /* where a proxy's entries go; NULL in any other stream */
+    Stream *target; /* where a stream handle's entries go; NULL in any other stream */
     unsigned long steps_queued, steps_done;
 };
 

@@ -16,7 +16,7 @@ extern Machine the_cpu, one_test_device, three_cramped_test_devices, one_gpu, a_
 /* PoCL's, unless there is a card. The tests use the types of TRIFLAME_TEST_OPENCL_TYPES there. */
 extern Machine one_opencl_device, two_cramped_opencl_devices;
 
-/* Here small flat calls take the short route, and make no tasks. */
+/* Here small flat calls skip the plan, and make no tasks. */
 extern Machine the_cpu_without_blocks;
 
 /* Entries for a list of cmocka tests. The test gets its Machine as the state. */

@@ -3,13 +3,13 @@
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/exec/stream_call.h"
 
-/* An empty visit leaves a proxy ready, so that the first operation allocates nothing. */
+/* An empty call leaves a stream handle ready, so that the first operation allocates nothing. */
 static Status prepare_queue(Location where)
 {
-    StreamCall visit;
-    const Status status = stream_call_begin(&visit, where.backend, where.device, &where.queue, 1);
+    StreamCall call;
+    const Status status = stream_call_begin(&call, where.backend, where.device, &where.queue, 1);
 
-    return is_ok(status) ? stream_call_end(&visit) : status;
+    return is_ok(status) ? stream_call_end(&call) : status;
 }
 
 /* `given` has the buffer and the strides. */

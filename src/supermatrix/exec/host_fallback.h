@@ -1,4 +1,4 @@
-/* Between the host and a device's memory, during a visit. Each of these waits for the queue. */
+/* Work that a stream call has to do on the host. Each of these waits for the queue. */
 #ifndef TRIFLAME_SUPERMATRIX_EXEC_HOST_FALLBACK_H
 #define TRIFLAME_SUPERMATRIX_EXEC_HOST_FALLBACK_H
 

@@ -178,7 +178,7 @@ void runtime_leave(void)
     pthread_mutex_unlock(&startup);
 }
 
-/* The fleet's own text changes if another thread restarts it. */
+/* The original text changes if another thread restarts the devices. */
 static Status with_own_cause(Status status)
 {
     static _Thread_local char cause[FAILURE_BYTES];

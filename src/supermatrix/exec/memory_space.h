@@ -44,18 +44,19 @@ void name_space(MemorySpace space, char *name, size_t size);
 Tile space_allocate(MemorySpace space, FLA_Datatype type, dim_t m, dim_t n, const char *use);
 void space_free(MemorySpace space, Tile A);
 
-/* A host tile for the site to read: itself, or a copy on the device that runs the same way. */
+/* A host tile for kernels in the space to read: itself, or a copy on the device that runs the same
+ * way. */
 Tile space_mirror(MemorySpace space, Tile A, const char *use);
 void space_drop(MemorySpace space, Tile mirror);
 
 /*
- * Between a tile at the site and an object of its shape. That may be on the host, in any datatype,
+ * Between a tile in the space and an object of its shape. That may be on the host, in any datatype,
  * and then these wait for the copy. Or it is on the same device, in any queue.
  */
 void space_put(MemorySpace space, FLA_Obj from, Tile to);
 void space_get(MemorySpace space, Tile from, FLA_Obj to);
 
-/* A flat object over a tile at the site, for as long as the caller's base lives. */
+/* A flat object over a tile in the space, for as long as the caller's base lives. */
 FLA_Obj space_object(MemorySpace space, Tile A, Base *base);
 
 /*

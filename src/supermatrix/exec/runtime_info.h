@@ -22,7 +22,7 @@ typedef struct DeviceInfo {
     size_t cache_bytes;          /* the cap */
     size_t block_bytes;          /* of the largest blocks that it has room to work on */
     double shares[PRECISIONS];   /* of the work that the devices get; 0 if it is left out */
-    PeerLink links[MAX_DEVICES]; /* to the devices before it, by their places in the census */
+    PeerLink links[MAX_DEVICES]; /* to the devices before it, by their numbers */
     unsigned long tasks, evictions;
     size_t bytes_uploaded, bytes_downloaded, bytes_from_peers;
 } DeviceInfo;

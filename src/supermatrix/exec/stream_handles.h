@@ -1,7 +1,7 @@
 /*
- * A proxy is a Stream that stands for one of the program's queues. It is slow to make and holds
- * the vendor's workspace, so it stays with its queue from call to call, and passes to another only
- * behind its last work.
+ * A stream handle is a Stream that stands for one of the program's queues. It is slow to make, and
+ * holds the vendor's workspace. So it stays with its queue from call to call. It moves to another
+ * queue only after its last work.
  */
 #ifndef TRIFLAME_SUPERMATRIX_EXEC_STREAM_HANDLES_H
 #define TRIFLAME_SUPERMATRIX_EXEC_STREAM_HANDLES_H
@@ -10,7 +10,7 @@
 
 enum {
     /*
-     * A queue may be destroyed unseen, so a proxy can move only if each call records an event. The
+     * A queue may be destroyed unseen, so a handle can move only if each call records an event. The
      * first few on a device never move, which spares most programs that cost.
      */
     FIXED_HANDLES = 4,
@@ -31,7 +31,7 @@ typedef struct StreamHandle {
     struct StreamHandle *next;
 } StreamHandle;
 
-/* The device must be current for both. In between, the caller has the proxy to itself. */
+/* The device must be current for both. In between, the caller has the handle to itself. */
 Status borrow_stream_handle(const Backend *backend, int device, void *queue,
                             StreamHandle **borrowed);
 Status return_stream_handle(StreamHandle *handle);

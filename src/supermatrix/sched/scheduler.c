@@ -70,7 +70,7 @@ void unlock_scheduler(void)
     }
     pthread_mutex_unlock(&scheduler.lock);
 
-    /* Ringing can be a system call, which is too slow to make under the lock. */
+    /* Posting can be a system call, which is too slow to make under the lock. */
     while (called.first)
         semaphore_post(&OWNER(list_pop(&called), Sleeper, link)->wakeup);
 }
