@@ -150,3 +150,41 @@ FLA_Error tile_first_zero_pivot(Tile tile)
     }
     return FLA_SUCCESS;
 }
+
+static int exponent_of(Scalar x)
+{
+    const double size = fabs(x.real) > fabs(x.imag) || isnan(x.imag) ? x.real : x.imag;
+    int exponent = 1;
+
+    if (isfinite(size) && size != 0)
+        frexp(size, &exponent); /* Unlike ilogb, this needs no libm, which the drop-in lacks. */
+    return exponent - 1;
+}
+
+static Scalar times_power_of_two(Scalar x, int exponent)
+{
+    return (Scalar){scalbn(x.real, exponent), scalbn(x.imag, exponent)};
+}
+
+/* Both are brought near 1 first, so that only the result can overflow or underflow. */
+static Scalar quotient(Scalar x, Scalar y)
+{
+    if (y.imag == 0)
+        return (Scalar){x.real / y.real, x.imag / y.real};
+
+    const Scalar a = times_power_of_two(x, -exponent_of(x));
+    const Scalar b = times_power_of_two(y, -exponent_of(y));
+    const double square = b.real * b.real + b.imag * b.imag;
+
+    return times_power_of_two((Scalar){(a.real * b.real + a.imag * b.imag) / square,
+                                       (a.imag * b.real - a.real * b.imag) / square},
+                              exponent_of(x) - exponent_of(y));
+}
+
+void tile_divide(Tile B, Scalar divisor)
+{
+    for (dim_t j = 0; j < B.n; j++) {
+        for (dim_t i = 0; i < B.m; i++)
+            tile_put(B, i, j, quotient(tile_get(B, i, j), divisor));
+    }
+}

@@ -48,6 +48,9 @@ void tile_fill(Band band, Scalar value, Tile tile);
 /* tile := alpha tile, within the band. With alpha = 0 the tile is not read. */
 void tile_scale(Band band, Scalar alpha, Tile tile);
 
+/* B := B / divisor, where only the result can overflow or underflow. */
+void tile_divide(Tile B, Scalar divisor);
+
 /* The row of the first zero on the diagonal, or FLA_SUCCESS. */
 FLA_Error tile_first_zero_pivot(Tile tile);
 

@@ -1,8 +1,6 @@
 /* Every case is reduced to that of a lower triangle. Strides may be negative, modulo 2^64. */
 #include "netlib/loops.h"
 
-#include <complex.h>
-
 #include "backends/cpu/strided.h"
 #include "base/elements.h"
 #include "base/object.h"
@@ -37,23 +35,6 @@ static Tile upside_down(Tile A)
 static Tile tile_reversed(Tile A)
 {
     return tile_transposed(upside_down(tile_transposed(upside_down(A))));
-}
-
-static Scalar quotient(Scalar x, Scalar y)
-{
-    if (y.imag == 0)
-        return (Scalar){x.real / y.real, x.imag / y.real};
-
-    const double complex result =
-        __builtin_complex(x.real, x.imag) / __builtin_complex(y.real, y.imag);
-
-    return (Scalar){__real__ result, __imag__ result};
-}
-
-static void divide(Tile x, Scalar divisor)
-{
-    for (dim_t i = 0; i < x.m; i++)
-        tile_put(x, i, 0, quotient(tile_get(x, i, 0), divisor));
 }
 
 /* A lower triangle with so many diagonals below the main one. */
@@ -92,7 +73,7 @@ static void solve(Lower L, Tile x)
         if (!runs_by_columns(L))
             add_row(-1, L, j, x);
         if (L.diag == FLA_NONUNIT_DIAG)
-            divide(rows_of(x, j, 1), tile_get(L.tile, j, j));
+            tile_divide(rows_of(x, j, 1), tile_get(L.tile, j, j));
         if (runs_by_columns(L))
             add_column(-1, L, j, x);
     }
@@ -184,8 +165,10 @@ static FLA_Error invert(Case is, Tile A)
         multiply((Lower){tile_part(L, j + 1, j + 1, rest, rest), is.diag, rest}, column);
         scale(minus_one, column);
         if (is.diag == FLA_NONUNIT_DIAG) {
-            divide(column, tile_get(L, j, j));
-            tile_put(L, j, j, quotient(one, tile_get(L, j, j)));
+            const Scalar diagonal = tile_get(L, j, j);
+
+            tile_put(L, j, j, one);
+            tile_divide(tile_part(L, j, j, rest + 1, 1), diagonal);
         }
     }
     return pivot;
@@ -204,7 +187,7 @@ static FLA_Error factor(Tile L)
         if (!(pivot > 0))
             return (FLA_Error)j;
         tile_put(L, j, j, (Scalar){__builtin_sqrt(pivot), 0});
-        divide(rows_of(column, 1, column.m - 1), tile_get(L, j, j));
+        tile_divide(rows_of(column, 1, column.m - 1), tile_get(L, j, j));
     }
     return FLA_SUCCESS;
 }

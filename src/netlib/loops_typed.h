@@ -4,13 +4,9 @@
 
 static INLINED void TYPED(accumulate)(REAL sign, Number a, Number x, Number *y)
 {
-    const int imag = PARTS - 1;
-
-    y->part[0] += sign * (a.part[0] * x.part[0]);
-    if (PARTS == 2) {
-        y->part[0] -= sign * (a.part[imag] * x.part[imag]);
-        y->part[imag] += sign * (a.part[0] * x.part[imag] + a.part[imag] * x.part[0]);
-    }
+    for (int p = 0; p < PARTS; p++)
+        x.part[p] *= sign;
+    *y = TYPED(plus_product)(*y, a, x);
 }
 
 static void TYPED(add_product)(int sign, Strided A, long m, long n, Strided x, Strided y)

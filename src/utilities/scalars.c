@@ -3,20 +3,13 @@
 #include "base/leaves.h"
 #include "utilities/arguments.h"
 
-static FLA_Error check_variable(const char *function, FLA_Obj alpha)
-{
-    Check check = check_call(function);
-
-    check_result(&check, "alpha", alpha, alpha);
-    return check.error;
-}
-
 FLA_Error FLA_Sqrt(FLA_Obj alpha)
 {
-    const FLA_Error error = check_variable(__func__, alpha);
+    Check check = check_call(__func__);
 
-    if (error != FLA_SUCCESS)
-        return error;
+    check_result(&check, "alpha", alpha, alpha);
+    if (failed(&check))
+        return check.error;
 
     const Scalar x = scalar_value(alpha);
 
@@ -28,10 +21,11 @@ FLA_Error FLA_Sqrt(FLA_Obj alpha)
 
 FLA_Error FLA_Absolute_square(FLA_Obj alpha)
 {
-    const FLA_Error error = check_variable(__func__, alpha);
+    Check check = check_call(__func__);
 
-    if (error != FLA_SUCCESS)
-        return error;
+    check_result(&check, "alpha", alpha, alpha);
+    if (failed(&check))
+        return check.error;
 
     const Scalar x = scalar_value(alpha);
 

@@ -1,5 +1,5 @@
 /* The test device's passes over tall matrices: the CPU's, put off until the stream gets to them. */
-#include "backends/cpu/multivector.h"
+#include "backends/cpu/cpu.h"
 #include "support/device_streams.h"
 
 #define ROUTINE(Signature, step)                                                                   \

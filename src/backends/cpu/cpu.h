@@ -4,9 +4,11 @@
 
 #include "base/check.h"
 #include "kernels/kernel.h"
+#include "kernels/multivector_routines.h"
 
 /* Each is one OpenBLAS call, but where that would go wrong. */
 extern const Routines plain_routines;
+extern const MultivectorRoutines cpu_multivector_routines;
 
 /* The same, but with recursions onto gemm where OpenBLAS's own routine is far below that rate. */
 const Routines *tuned_routines(void);

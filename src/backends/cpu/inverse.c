@@ -32,7 +32,7 @@ static void solve_tiny_column(TriangularUpdate *trsm, Split t)
 {
     if (!tile_is_empty(t.between))
         update(trsm, FLA_LEFT, minus_one, t.second, t.between);
-    safe_divide(t.between, tile_get(t.first.tile, 0, 0));
+    tile_divide(t.between, tile_get(t.first.tile, 0, 0));
     invert(trsm, t.first);
 }
 
@@ -44,7 +44,7 @@ static void invert(TriangularUpdate *trsm, Triangle T)
         const Scalar pivot = tile_get(T.tile, 0, 0);
 
         tile_put(T.tile, 0, 0, one);
-        safe_divide(T.tile, pivot);
+        tile_divide(T.tile, pivot);
     } else {
         const Split t =
             split_for_solve(T, half_in_leaves(T, T.tile.m > SMALL_ORDER ? SMALL_ORDER : 1));

@@ -1,5 +1,4 @@
-#include "backends/cpu/multivector.h"
-
+/* The routines on multivectors in host memory. */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/vectorized.h"
 #include "base/columns.h"

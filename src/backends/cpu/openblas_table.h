@@ -59,25 +59,45 @@ typedef float SingleDot(int n, const void *x, int incx, const void *y, int incy)
 typedef double DoubleDot(int n, const void *x, int incx, const void *y, int incy);
 typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy, void *rho);
 
-/* For real types, a Hermitian or unitary routine is the symmetric or orthogonal one. */
+#define SDCZ(real, complex) "s" #real "_", "d" #real "_", "c" #complex "_", "z" #complex "_"
+
+/*
+ * Each line has a group, a signature, a field of TypedBlas, and the names for s, d, c and z. The
+ * signature is void where it depends on the datatype.
+ */
+#define OPENBLAS_ROUTINES(X)                                                                       \
+    X(BLOCK_ROUTINES, FortranGemm, gemm, SDCZ(gemm, gemm))                                         \
+    X(BLOCK_ROUTINES, FortranGemv, gemv, SDCZ(gemv, gemv))                                         \
+    X(BLOCK_ROUTINES, FortranTrxm, trsm, SDCZ(trsm, trsm))                                         \
+    X(BLOCK_ROUTINES, FortranTrxm, trmm, SDCZ(trmm, trmm))                                         \
+    X(BLOCK_ROUTINES, FortranTrxv, trsv, SDCZ(trsv, trsv))                                         \
+    X(BLOCK_ROUTINES, FortranTrxv, trmv, SDCZ(trmv, trmv))                                         \
+    X(BLOCK_ROUTINES, FortranTrtri, trtri, SDCZ(trtri, trtri))                                     \
+    X(BLOCK_ROUTINES, FortranFactor, potrf, SDCZ(potrf, potrf))                                    \
+    X(BLOCK_ROUTINES, FortranFactor, lauum, SDCZ(lauum, lauum))                                    \
+    X(BLOCK_ROUTINES, FortranAxpy, axpy, SDCZ(axpy, axpy))                                         \
+    X(BLOCK_ROUTINES, FortranHerk, herk, SDCZ(syrk, herk))                                         \
+    X(BLOCK_ROUTINES, FortranHerk, syrk, SDCZ(syrk, syrk))                                         \
+    X(BLOCK_ROUTINES, FortranHemm, hemm, SDCZ(symm, hemm))                                         \
+    X(BLOCK_ROUTINES, FortranTbsv, tbsv, SDCZ(tbsv, tbsv))                                         \
+    X(EIGENSOLVER_ROUTINES, void, heevd, SDCZ(syevd, heevd))                                       \
+    X(EIGENSOLVER_ROUTINES, FortranGeqrf, geqrf, SDCZ(geqrf, geqrf))                               \
+    X(EIGENSOLVER_ROUTINES, FortranOrgqr, ungqr, SDCZ(orgqr, ungqr))                               \
+    X(EIGENSOLVER_ROUTINES, FortranPbtrf, pbtrf, SDCZ(pbtrf, pbtrf))                               \
+    X(VECTOR_ROUTINES, FortranGer, geru, SDCZ(ger, geru))                                          \
+    X(VECTOR_ROUTINES, FortranSymv, hemv, SDCZ(symv, hemv))                                        \
+    X(VECTOR_ROUTINES, FortranSymv, symv, SDCZ(symv, symv))                                        \
+    X(VECTOR_ROUTINES, FortranSyr, her, SDCZ(syr, her))                                            \
+    X(VECTOR_ROUTINES, FortranSyr, syr, SDCZ(syr, syr))                                            \
+    X(VECTOR_ROUTINES, void, nrm2, "cblas_snrm2", "cblas_dnrm2", "cblas_scnrm2", "cblas_dznrm2")   \
+    X(VECTOR_ROUTINES, void, dotc, "cblas_sdot", "cblas_ddot", "cblas_cdotc_sub",                  \
+      "cblas_zdotc_sub")                                                                           \
+    X(VECTOR_ROUTINES, void, dotu, "cblas_sdot", "cblas_ddot", "cblas_cdotu_sub", "cblas_zdotu_sub")
+
+#define AS_FIELD(group, Signature, field, ...) Signature *field;
+
 typedef struct TypedBlas {
-    FortranGemm *gemm;
-    FortranGemv *gemv;
-    FortranTrxm *trsm, *trmm;
-    FortranTrxv *trsv, *trmv;
-    FortranTrtri *trtri;
-    FortranFactor *potrf, *lauum;
-    FortranAxpy *axpy;
-    FortranHerk *herk, *syrk;
-    FortranHemm *hemm;
-    FortranTbsv *tbsv;
-    FortranGer *geru;
-    FortranSymv *hemv, *symv;
-    FortranSyr *her, *syr;
-    FortranGeqrf *geqrf;
-    FortranOrgqr *ungqr;
-    FortranPbtrf *pbtrf;
-    void *heevd, *nrm2, *dotc, *dotu; /* Their signatures depend on the datatype. */
+    OPENBLAS_ROUTINES(AS_FIELD)
 } TypedBlas;
 
 /* A build may lack any group but the first. Only the calls that need that group fail then. */

@@ -4,7 +4,6 @@
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
 #include "backends/cpu/inverse.h"
-#include "backends/cpu/multivector.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "base/elements.h"

@@ -44,41 +44,6 @@ bool has_extreme_entry(FLA_Datatype type, const void *entries, dim_t count, dim_
     }
 }
 
-static int exponent_of(Scalar x)
-{
-    const double size = fmax(fabs(x.real), fabs(x.imag));
-
-    return isfinite(size) && size > 0 ? ilogb(size) : 0;
-}
-
-static Scalar times_power_of_two(Scalar x, int exponent)
-{
-    return (Scalar){scalbn(x.real, exponent), scalbn(x.imag, exponent)};
-}
-
-/* Both are brought near 1 first, so that only the result can overflow or underflow. */
-static Scalar quotient(Scalar x, Scalar y)
-{
-    if (y.imag == 0)
-        return (Scalar){x.real / y.real, x.imag / y.real};
-
-    const Scalar a = times_power_of_two(x, -exponent_of(x));
-    const Scalar b = times_power_of_two(y, -exponent_of(y));
-    const double square = b.real * b.real + b.imag * b.imag;
-
-    return times_power_of_two((Scalar){(a.real * b.real + a.imag * b.imag) / square,
-                                       (a.imag * b.real - a.real * b.imag) / square},
-                              exponent_of(x) - exponent_of(y));
-}
-
-void safe_divide(Tile B, Scalar divisor)
-{
-    for (dim_t j = 0; j < B.n; j++) {
-        for (dim_t i = 0; i < B.m; i++)
-            tile_put(B, i, j, quotient(tile_get(B, i, j), divisor));
-    }
-}
-
 static dim_t half_of(Triangle A)
 {
     return divide_up(A.tile.m, 2);
@@ -91,7 +56,7 @@ Status safe_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
         return trsm_recursive(plain_routines.gemm, (TrsmLeaf){half_of(A), plain_routines.trsm},
                               NULL, side, alpha, A, B);
     tile_scale(everything, alpha, B);
-    safe_divide(B, tile_get(A.tile, 0, 0));
+    tile_divide(B, tile_get(A.tile, 0, 0));
     return status_ok;
 }
 
@@ -112,7 +77,7 @@ void safe_trsv(Triangle A, Tile x)
     if (A.tile.m > 1)
         trsv_in_two(A, half_of(A), x);
     else
-        safe_divide(x, tile_get(A.tile, 0, 0));
+        tile_divide(x, tile_get(A.tile, 0, 0));
 }
 
 /* One column of the band at a time. It is a row of op(A) if that is a transpose. */
@@ -132,7 +97,7 @@ void safe_tbsv(char trans, Triangle AB, Tile x)
 
         if (by_rows && count > 0)
             plain_routines.gemv(NULL, minus_one, tile_transposed(beside), others, one, own);
-        safe_divide(own, tile_get(band, lower ? 0 : k, j));
+        tile_divide(own, tile_get(band, lower ? 0 : k, j));
         if (!by_rows && count > 0)
             plain_routines.gemv(NULL, minus_one, beside, own, one, others);
     }

@@ -20,9 +20,6 @@ Status safe_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B);
 void safe_trsv(Triangle A, Tile x);
 void safe_tbsv(char trans, Triangle AB, Tile x);
 
-/* B := B / divisor, where only the result can overflow or underflow. */
-void safe_divide(Tile B, Scalar divisor);
-
 /* A is of order 2 or more. */
 Status safe_chol(Triangle A, int *pivot);
 

@@ -33,6 +33,17 @@ static INLINED Number TYPED(number)(Scalar x)
     return a;
 }
 
+/* sum + a b. */
+static INLINED Number TYPED(plus_product)(Number sum, Number a, Number b)
+{
+    sum.part[0] += a.part[0] * b.part[0];
+    if (PARTS == 2) {
+        sum.part[0] -= a.part[PARTS - 1] * b.part[PARTS - 1];
+        sum.part[PARTS - 1] += a.part[0] * b.part[PARTS - 1] + a.part[PARTS - 1] * b.part[0];
+    }
+    return sum;
+}
+
 /* Smith's method, which squares nothing. */
 static INLINED Number TYPED(reciprocal)(Number a)
 {

@@ -30,7 +30,7 @@ static inline Triangle dense_band(const Arguments *given, Tile AB)
     const dim_t diagonal = given->uplo == FLA_LOWER_TRIANGULAR ? 0 : AB.m - 1;
     Triangle A = triangle_of(given, tile_part(AB, diagonal, 0, AB.n, AB.n));
 
-    A.tile.cs -= A.tile.rs; /* modulo 2^64, which a Walk reads as a step back */
+    A.tile.cs -= A.tile.rs; /* modulo 2^64, which strided_view reads as a step back */
     A = transposes(given->trans) ? triangle_transposed(A) : A;
     A.tile = conjugates(given->trans) ? tile_conjugated(A.tile) : A.tile;
     return A;

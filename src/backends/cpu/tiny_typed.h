@@ -3,17 +3,6 @@
 
 #include "backends/cpu/strided_typed.h"
 
-/* sum + a b. */
-static INLINED Number TYPED(plus_product)(Number sum, Number a, Number b)
-{
-    sum.part[0] += a.part[0] * b.part[0];
-    if (PARTS == 2) {
-        sum.part[0] -= a.part[PARTS - 1] * b.part[PARTS - 1];
-        sum.part[PARTS - 1] += a.part[0] * b.part[PARTS - 1] + a.part[PARTS - 1] * b.part[0];
-    }
-    return sum;
-}
-
 static INLINED Number TYPED(plus_multiple)(Number sum, REAL a, Number b)
 {
     for (int p = 0; p < PARTS; p++)

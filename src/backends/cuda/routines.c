@@ -27,16 +27,11 @@ typedef struct AlignedNumber {
 #define VECTOR(tile)        tile_address(tile), blas_increment(tile)
 #define SHAPE(triangle)     fill_of(triangle), operation_of((triangle).tile), diag_of(triangle)
 
-static cublasOperation_t operation_for(char trans)
-{
-    if (trans == 'C')
-        return CUBLAS_OP_C;
-    return trans == 'N' ? CUBLAS_OP_N : CUBLAS_OP_T;
-}
-
 static cublasOperation_t operation_of(Tile A)
 {
-    return operation_for(blas_trans(A));
+    if (blas_trans(A) == 'C')
+        return CUBLAS_OP_C;
+    return blas_trans(A) == 'N' ? CUBLAS_OP_N : CUBLAS_OP_T;
 }
 
 static cublasFillMode_t fill_of(Triangle A)

@@ -201,30 +201,20 @@ static Status destroy_event(Event *event)
 }
 
 /* Until a queue is flushed, its work need not start. */
-Status record_event(cl_command_queue queue, Event *event)
+Status record_event(Stream *stream, Event *event)
 {
     Status status = clear_event(event);
 
     if (is_ok(status))
-        status = from_opencl(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event->marker));
-    return is_ok(status) ? from_opencl(clFlush(queue)) : status;
+        status = from_opencl(clEnqueueMarkerWithWaitList(stream->queue, 0, NULL, &event->marker));
+    return is_ok(status) ? from_opencl(clFlush(stream->queue)) : status;
 }
 
-Status await_event(cl_command_queue queue, const Event *event)
+Status await_event(Stream *stream, Event *event)
 {
     if (!event->marker)
         return status_ok;
-    return from_opencl(clEnqueueBarrierWithWaitList(queue, 1, &event->marker, NULL));
-}
-
-static Status record(Stream *stream, Event *event)
-{
-    return record_event(stream->queue, event);
-}
-
-static Status wait_for_event(Stream *stream, Event *event)
-{
-    return await_event(stream->queue, event);
+    return from_opencl(clEnqueueBarrierWithWaitList(stream->queue, 1, &event->marker, NULL));
 }
 
 static Status poll_event(Event *event, bool *reached)
@@ -322,8 +312,8 @@ __attribute__((visibility("default"))) const Backend BACKEND_SYMBOL = {
     .finish = finish,
     .create_event = create_event,
     .destroy_event = destroy_event,
-    .record = record,
-    .wait = wait_for_event,
+    .record = record_event,
+    .wait = await_event,
     .poll = poll_event,
     .elapsed = elapsed,
     .upload = upload,

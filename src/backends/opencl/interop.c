@@ -144,11 +144,11 @@ static Status destroy_handle(Stream *stream)
 static Status order(Stream *stream, void *earlier, void *later)
 {
     Event fence = {NULL};
-    Status status = record_event(earlier, &fence);
+    Status status = record_event(&(Stream){.queue = earlier}, &fence);
 
     (void)stream;
     if (is_ok(status))
-        status = await_event(later, &fence);
+        status = await_event(&(Stream){.queue = later}, &fence);
     return first_error(status, clear_event(&fence));
 }
 

@@ -27,8 +27,8 @@ struct Event {
 /* Gives up the stream's queue, kernels and workspace. OpenCL keeps each while work needs it. */
 Status clear_stream(Stream *stream);
 
-Status record_event(cl_command_queue queue, Event *event);
-Status await_event(cl_command_queue queue, const Event *event);
+Status record_event(Stream *stream, Event *event);
+Status await_event(Stream *stream, Event *event);
 Status clear_event(Event *event);
 
 extern const Interop opencl_interop;
