@@ -17,13 +17,6 @@
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */
 
-/* The fastest type comes first. */
-typedef enum DeviceBuild {
-    BUILD_CARD,
-    BUILD_INTEGRATED, /* a GPU that shares the host's memory */
-    BUILD_PROCESSOR
-} DeviceBuild;
-
 typedef enum Precision {
     SINGLE_PRECISION,
     DOUBLE_PRECISION,
@@ -42,7 +35,7 @@ typedef struct DeviceFacts {
     char bus_id[32];      /* on PCI, such as "0000:3b:00.0"; empty if it has none */
     size_t memory;        /* free when it was opened */
     size_t staging_bytes; /* the best size for one piece of a copy from pageable memory */
-    DeviceBuild build;
+    FLA_Device_type type;
     unsigned driver;          /* a number that the devices of one driver share */
     double rates[PRECISIONS]; /* peak flops a second, by its specification; 0 if it lacks one */
     bool waits_are_slow;      /* a stream that waits for another may wait for unrelated work too */
@@ -106,7 +99,7 @@ typedef struct Backend {
 
     /*
      * Describes a device without opening it. It may be NULL if every device is a discrete GPU.
-     * Devices are numbered with the fastest type first.
+     * Devices are numbered in the order of their types.
      */
     Status (*describe)(int index, DeviceFacts *facts);
 

@@ -57,12 +57,8 @@ static FLA_Device *create_list(Description *owner, size_t count, const FLA_Devic
 
 static void copy_facts(Description *owner, const DeviceFacts *facts, FLA_Device *device)
 {
-    static const FLA_Device_type types[] = {[BUILD_CARD] = FLA_DEVICE_CARD,
-                                            [BUILD_INTEGRATED] = FLA_DEVICE_INTEGRATED,
-                                            [BUILD_PROCESSOR] = FLA_DEVICE_PROCESSOR};
-
     device->name = copy_text(owner, facts->name);
-    device->type = types[facts->build];
+    device->type = facts->type;
     device->memory = facts->memory;
     device->rates[FLA_IN_SINGLE] = facts->rates[SINGLE_PRECISION];
     device->rates[FLA_IN_DOUBLE] = facts->rates[DOUBLE_PRECISION];
@@ -118,7 +114,7 @@ static void list_opencl(Description *owner, bool is_wanted)
     FLA_Device *devices = create_list(owner, (size_t)count, &owner->machine.opencl);
 
     for (int k = 0; devices && k < count; k++) {
-        DeviceFacts facts = {.build = BUILD_CARD};
+        DeviceFacts facts = {.type = FLA_DEVICE_CARD};
         char label[32];
 
         snprintf(label, sizeof label, "%s:%d", kind_name(KIND_OPENCL), k);

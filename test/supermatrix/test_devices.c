@@ -8,7 +8,7 @@
  * A letter for each OpenCL device: c for a card, s for one with single precision only, o for one of
  * another driver, t for a tiny one, i for an integrated GPU, p for a processor.
  */
-static const char *builds;
+static const char *type_letters;
 
 enum {
     BLOCK_BYTES = sizeof(double[TEST_BLOCK][TEST_BLOCK]),
@@ -17,17 +17,17 @@ enum {
 
 static Status count_opencl(int *count)
 {
-    *count = (int)strlen(builds);
+    *count = (int)strlen(type_letters);
     return status_ok;
 }
 
 static Status describe(int index, DeviceFacts *facts)
 {
-    facts->build = builds[index] == 'p' ? BUILD_PROCESSOR : BUILD_CARD;
-    facts->build = builds[index] == 'i' ? BUILD_INTEGRATED : facts->build;
-    facts->driver = builds[index] == 'o';
-    facts->rates[DOUBLE_PRECISION] *= builds[index] != 's';
-    if (builds[index] == 't')
+    facts->type = type_letters[index] == 'p' ? FLA_DEVICE_PROCESSOR : FLA_DEVICE_CARD;
+    facts->type = type_letters[index] == 'i' ? FLA_DEVICE_INTEGRATED : facts->type;
+    facts->driver = type_letters[index] == 'o';
+    facts->rates[DOUBLE_PRECISION] *= type_letters[index] != 's';
+    if (type_letters[index] == 't')
         facts->memory = (size_t)TINY_BLOCKS * BLOCK_BYTES;
     return status_ok;
 }
@@ -39,14 +39,14 @@ static Status open_opencl(int index, Context **context, DeviceFacts *facts)
     return first_error(status, describe(index, facts));
 }
 
-static void use(const char *devices, bool has_cuda, const char *opencl_builds)
+static void use(const char *devices, bool has_cuda, const char *opencl_types)
 {
     static Backend cuda;
     static Backend opencl;
 
     restart_with("2", "8", devices, NULL);
     test_device_reset();
-    builds = opencl_builds;
+    type_letters = opencl_types;
     cuda = opencl = test_backend;
     cuda.count = has_cuda ? cuda.count : count_no_cards;
     opencl.count = count_opencl;

@@ -26,8 +26,8 @@ static const char *opencl_devices_for(const Machine *machine)
         return NULL;
     }
     assert_success(backend->describe(0, &facts).code);
-    return machine->memory && (count == 1 || facts.build != BUILD_PROCESSOR) ? "opencl:0,0"
-                                                                             : machine->devices;
+    return machine->memory && (count == 1 || facts.type != FLA_DEVICE_PROCESSOR) ? "opencl:0,0"
+                                                                                 : machine->devices;
 }
 
 /* A GPU that is there but will not start is a failure, not a skip. */

@@ -87,7 +87,7 @@ static Status describe(int index, DeviceFacts *facts)
              (unsigned)properties.pciDomainID, (unsigned)properties.pciBusID,
              (unsigned)properties.pciDeviceID);
     facts->staging_bytes = STAGING_BYTES;
-    facts->build = BUILD_CARD;
+    facts->type = FLA_DEVICE_CARD;
     return find_rates(index, &properties, facts->rates);
 }
 

@@ -16,7 +16,7 @@ enum {
 static struct {
     struct Listed {
         cl_device_id id;
-        DeviceBuild build;
+        FLA_Device_type type;
         unsigned platform;
     } devices[MAX_DEVICES];
     int count;
@@ -39,21 +39,21 @@ static bool is_usable(cl_device_id id)
 
 static Status list_device(cl_device_id id, unsigned platform)
 {
-    cl_device_type type = 0;
+    cl_device_type cl_type = 0;
     cl_bool shares_memory = CL_FALSE;
-    const Status status = first_error(ASK(id, CL_DEVICE_TYPE, type),
+    const Status status = first_error(ASK(id, CL_DEVICE_TYPE, cl_type),
                                       ASK(id, CL_DEVICE_HOST_UNIFIED_MEMORY, shares_memory));
-    const DeviceBuild gpu = shares_memory ? BUILD_INTEGRATED : BUILD_CARD;
-    const DeviceBuild build = type & CL_DEVICE_TYPE_GPU ? gpu : BUILD_PROCESSOR;
+    const FLA_Device_type gpu = shares_memory ? FLA_DEVICE_INTEGRATED : FLA_DEVICE_CARD;
+    const FLA_Device_type type = cl_type & CL_DEVICE_TYPE_GPU ? gpu : FLA_DEVICE_PROCESSOR;
 
     if (!is_ok(status) || found.count == MAX_DEVICES || !is_usable(id))
         return status;
 
     int place = found.count++;
 
-    for (; place > 0 && found.devices[place - 1].build > build; place--)
+    for (; place > 0 && found.devices[place - 1].type > type; place--)
         found.devices[place] = found.devices[place - 1];
-    found.devices[place] = (struct Listed){id, build, platform};
+    found.devices[place] = (struct Listed){id, type, platform};
     return status_ok;
 }
 
@@ -142,9 +142,9 @@ Status find_if_double(cl_device_id device, bool *has_double)
 }
 
 /* The multiply-adds of a compute unit in a clock, which OpenCL does not tell for a GPU. */
-static double lanes_of(DeviceBuild build, cl_uint vendor, cl_uint vector_width)
+static double lanes_of(FLA_Device_type type, cl_uint vendor, cl_uint vector_width)
 {
-    if (build == BUILD_PROCESSOR)
+    if (type == FLA_DEVICE_PROCESSOR)
         return fmax(vector_width, 1);
     if (vendor == VENDOR_INTEL)
         return 8;
@@ -152,7 +152,7 @@ static double lanes_of(DeviceBuild build, cl_uint vendor, cl_uint vector_width)
 }
 
 /* Nor does it tell the rate in double. The GPUs that are fast in it have error correction. */
-static Status estimate_rates(cl_device_id id, DeviceBuild build, double rates[PRECISIONS])
+static Status estimate_rates(cl_device_id id, FLA_Device_type type, double rates[PRECISIONS])
 {
     cl_uint units = 0;
     cl_uint megahertz = 0;
@@ -169,9 +169,9 @@ static Status estimate_rates(cl_device_id id, DeviceBuild build, double rates[PR
     status = first_error(status, find_if_double(id, &has_double));
 
     const double hertz = megahertz > 0 ? 1e6 * megahertz : 1e9;
-    const double ratio = corrects_errors || build == BUILD_PROCESSOR ? 2 : 16;
+    const double ratio = corrects_errors || type == FLA_DEVICE_PROCESSOR ? 2 : 16;
 
-    rates[SINGLE_PRECISION] = 2 * hertz * units * lanes_of(build, vendor, width);
+    rates[SINGLE_PRECISION] = 2 * hertz * units * lanes_of(type, vendor, width);
     rates[DOUBLE_PRECISION] = has_double ? rates[SINGLE_PRECISION] / ratio : 0;
     return status;
 }
@@ -183,7 +183,7 @@ Status describe_device(int index, DeviceFacts *facts)
     cl_ulong memory = 0;
 
     *facts = (DeviceFacts){.staging_bytes = STAGING_BYTES,
-                           .build = found.devices[index].build,
+                           .type = found.devices[index].type,
                            .driver = found.devices[index].platform,
                            .waits_are_slow = true};
 
@@ -191,7 +191,7 @@ Status describe_device(int index, DeviceFacts *facts)
                                 ASK(id, CL_DEVICE_GLOBAL_MEM_SIZE, memory));
 
     status = first_error(status, ASK(id, CL_DEVICE_VERSION, version));
-    status = first_error(status, estimate_rates(id, facts->build, facts->rates));
+    status = first_error(status, estimate_rates(id, facts->type, facts->rates));
 
     /* The version is "OpenCL", a number, and then whatever the vendor likes. */
     const char *number = version + strcspn(version, "0123456789");

@@ -124,7 +124,7 @@ static void stop_devices(unsigned count)
 /* A device that cannot be described says why when it is opened. */
 static DeviceFacts facts_of(Loaded loaded, int index)
 {
-    DeviceFacts facts = {.build = BUILD_CARD};
+    DeviceFacts facts = {.type = FLA_DEVICE_CARD};
 
     if (loaded.backend->describe && index < loaded.cards)
         (void)loaded.backend->describe(index, &facts);
@@ -141,12 +141,12 @@ static unsigned count_unlisted(Loaded loaded, bool is_named)
     const DeviceFacts first = facts_of(loaded, 0);
     int count = 0;
 
-    if (first.build != BUILD_CARD && !is_named)
+    if (first.type != FLA_DEVICE_CARD && !is_named)
         return 0;
     for (; count < loaded.cards && count < MAX_DEVICES; count++) {
         const DeviceFacts facts = facts_of(loaded, count);
 
-        if (facts.build != first.build || facts.driver != first.driver)
+        if (facts.type != first.type || facts.driver != first.driver)
             break;
     }
     return (unsigned)count;
