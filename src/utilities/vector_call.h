@@ -2,10 +2,11 @@
 #ifndef TRIFLAME_UTILITIES_VECTOR_CALL_H
 #define TRIFLAME_UTILITIES_VECTOR_CALL_H
 
+#include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/vector_kernels.h"
 #include "base/leaves.h"
-#include "dispatch/dispatch.h"
+#include "dispatch/operation.h"
 
 /* Runs one kernel on flat operands, and returns the outcome of the check. */
 static inline __attribute__((always_inline)) FLA_Error
@@ -19,7 +20,7 @@ run_vector_kernel(Check *check, const Kernel *kernel, Arguments arguments, const
         Tile tiles[MAX_OPERANDS];
 
         tiles_of(&(KernelCall){kernel, .operands = operands}, tiles);
-        return small_status(check, run_small(kernel, &arguments, tiles));
+        return check_status(check, run_small(kernel, &arguments, tiles));
     }
 
     Call call = {check->function, &inline_executor, status_ok, .is_external = true};
