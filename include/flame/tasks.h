@@ -12,7 +12,8 @@ typedef int FLASH_Access;
 #define FLASH_ACCESS_WRITE      2 /* every element, without reading: the block is not uploaded */
 #define FLASH_ACCESS_READ_WRITE 3
 
-#define FLASH_KERNEL_MAX_BLOCKS 8
+/* The most operands of a kernel. Each of them may be a view of any number of blocks. */
+#define FLASH_KERNEL_MAX_BLOCKS 4096
 
 /* A name, the access to each of some blocks, and a function for each kind of processor. */
 typedef struct FLASH_Kernel_struct *FLASH_Kernel;
@@ -51,11 +52,22 @@ FLA_Error FLASH_Kernel_set_cuda_function(FLASH_Kernel kernel, FLASH_Cuda_functio
 FLA_Error FLASH_Kernel_free(FLASH_Kernel *kernel);
 
 /*
- * One task, which is ordered, and reports its failure, like any FLASH_* operation. Each block is a
- * flat object or a view of one block of a hierarchy, on the host, of any datatype. So many bytes of
- * `arguments` are copied now. `flops` guides the scheduler and is counted; give 0 if unknown.
+ * Submits one task, which is ordered, and reports its failure, like any FLASH_* operation. Each of
+ * `blocks` is a flat object or a view of a hierarchy, on the host, of any datatype. So many bytes
+ * of `arguments` are copied now. `flops` guides the scheduler and is counted; give 0 if unknown.
+ *
+ * A task with a view of several blocks runs on the CPU. Its function gets the view as one flat
+ * object: over the array that the hierarchy is attached to, or else over a packed copy.
  */
 FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const void *arguments,
                               size_t bytes, double flops);
+
+/*
+ * The priority of the tasks that this thread submits from now on, built-in ones included. Among
+ * ready tasks, a higher priority goes first, whatever the critical path. It is 0 at first and after
+ * FLA_Finalize, and may be negative. Inside a task's function, setting it does nothing.
+ */
+void FLASH_Queue_set_priority(int priority);
+int FLASH_Queue_get_priority(void);
 
 #endif

@@ -38,7 +38,7 @@ static bool uses_memory(const TaskGuard *guard, Tile memory)
         if (!is_on_device(block) && tiles_overlap(tile_of(block), memory) != DISJOINT)
             return true;
     }
-    return guard->graph && guard->graph_uses(guard->graph, memory);
+    return guard->context && guard->is_in_use(guard->context, memory);
 }
 
 /* An object that a task has laid over its own block is the task's to take away again. */

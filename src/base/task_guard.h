@@ -9,9 +9,9 @@ typedef struct TaskGuard {
     const Base *blocks; /* of the objects that the function was given */
     unsigned count;
 
-    /* The runtime, a layer above, says whether the tasks of this one's graph use some memory. */
-    bool (*graph_uses)(const void *graph, Tile memory);
-    const void *graph; /* or NULL */
+    /* The runtime, a layer above, says whether the task or its graph uses some other memory. */
+    bool (*is_in_use)(void *context, Tile memory);
+    void *context; /* NULL if there is nothing to ask */
 
     const struct TaskGuard *outer; /* of the task that made this call, if any */
 } TaskGuard;

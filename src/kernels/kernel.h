@@ -5,8 +5,7 @@
 #include "kernels/routines.h"
 
 enum {
-    MAX_OPERANDS = 3,                           /* of a built-in kernel */
-    MAX_TASK_OPERANDS = FLASH_KERNEL_MAX_BLOCKS /* of any, a program's own included */
+    MAX_OPERANDS = 3 /* of a built-in kernel; a program's own may have more */
 };
 
 /* The arguments of the BLAS and LAPACK kernels. Each ignores the fields that it has no use for. */

@@ -2,13 +2,12 @@
 #include <stdatomic.h>
 
 #include "base/object.h"
-#include "supermatrix/graph/aliasing.h"
 #include "support/machines.h"
 #include "support/shortage.h"
 
 enum {
     ORDER = 2, /* of a block */
-    BLOCKS = MAX_CLAIMS + 1,
+    BLOCKS = 513,
     PIVOT = 7
 };
 
@@ -81,11 +80,11 @@ static double path_over(FLA_Obj (*block)(dim_t k), dim_t count)
     return FLASH_Queue_get_counter(FLASH_COUNTER_CRITICAL_TASKS, NULL, FLASH_COUNT_ALL);
 }
 
-TEST(a_graph_takes_512_flat_views_and_any_number_of_leaves)
+TEST(a_graph_takes_any_number_of_flat_views_and_leaves)
 {
     use_test_devices(0, "2", NULL);
     assert_int_equal(path_over(view, 512), 2);
-    assert_int_equal(path_over(view, 513), 4);
+    assert_int_equal(path_over(view, 513), 2);
     assert_int_equal(path_over(leaf, 513), 2);
 }
 
@@ -217,7 +216,7 @@ TEST(what_is_forgotten_for_want_of_memory_is_reported)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        WITH_OBJECTS(a_graph_takes_512_flat_views_and_any_number_of_leaves),
+        WITH_OBJECTS(a_graph_takes_any_number_of_flat_views_and_leaves),
         WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_poisoned, the_cpu),
         WITH_OBJECTS_ON(a_wait_keeps_what_a_failure_has_poisoned, one_test_device),
         WITH_OBJECTS_ON(a_write_or_the_end_of_the_region_clears_it, the_cpu),

@@ -1,5 +1,4 @@
 /* The rules of regions: what waits for what, and where a failure comes out. */
-#include "supermatrix/graph/aliasing.h"
 #include "support/inversion.h"
 #include "support/machines.h"
 
@@ -208,7 +207,7 @@ TEST(tasks_that_depend_on_a_failure_are_dropped)
 
 static void objects_may_be_many_and_freed_while_pending(void **state)
 {
-    static Inversion many[MAX_CLAIMS + 10];
+    static Inversion many[522];
 
     use_machine(state);
     FLASH_Queue_begin();

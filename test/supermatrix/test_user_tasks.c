@@ -10,6 +10,7 @@
 enum {
     ORDER = 4, /* of a block: a cramped device holds 32 */
     BLOCKS = 40,
+    MOST_MIXED = 12, /* operands of a recipe */
     ELEMENTS = ORDER * ORDER * BLOCKS,
     BLOCK_BYTES = sizeof(double[ORDER][ORDER]),
     R = FLASH_ACCESS_READ,
@@ -49,7 +50,7 @@ static FLA_Obj block(const Row *of, dim_t k)
 /* The arguments of `mix`. */
 typedef struct Recipe {
     unsigned count;
-    FLASH_Access access[FLASH_KERNEL_MAX_BLOCKS];
+    FLASH_Access access[MOST_MIXED];
     FLA_Error outcome;
 } Recipe;
 
@@ -121,6 +122,7 @@ static const Recipe recipes[] = {
     {4, {RW, RW, R, R}, FLA_SUCCESS},
     {5, {R, W, R, RW, R}, FLA_SUCCESS},
     {8, {RW, R, W, R, RW, R, R, W}, FLA_SUCCESS},
+    {12, {W, R, RW, R, W, RW, W, RW, RW, W, RW, W}, FLA_SUCCESS},
 };
 
 /* Random tasks of ours, some for the CPU only, among built-in ones. Halving is exact everywhere. */
@@ -129,7 +131,7 @@ static void run_random_graph(FLASH_Kernel kernels[][2], uint64_t seed)
     FLASH_Queue_begin();
     for (unsigned task = 0; task < 80; task++) {
         const dim_t which = random_below(&seed, COUNT(recipes));
-        const dim_t first = random_below(&seed, BLOCKS - FLASH_KERNEL_MAX_BLOCKS + 1);
+        const dim_t first = random_below(&seed, BLOCKS - MOST_MIXED + 1);
 
         assert_success(submit_mix(kernels[which][task % 4 > 0], recipes[which], first));
         assert_success(FLASH_Axpy(FLA_ONE_HALF, block(&row, first + 2), block(&row, first + 1)));
@@ -406,9 +408,10 @@ TEST(a_bad_kernel_is_refused)
     assert_refused(FLASH_Kernel_create("", 1, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
                    "name is empty");
     assert_refused(FLASH_Kernel_create("k", 0, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
-                   "count is 0, not from 1 to 8");
-    assert_refused(FLASH_Kernel_create("k", 9, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
-                   "count is 9");
+                   "count is 0, not from 1 to 4096");
+    assert_refused(
+        FLASH_Kernel_create("k", FLASH_KERNEL_MAX_BLOCKS + 1, access, mix_on_cpu, &kernel),
+        FLA_INVALID_VALUE, "count is 4097");
     assert_refused(FLASH_Kernel_create("k", 1, NULL, mix_on_cpu, &kernel), FLA_NULL_POINTER,
                    "access");
     assert_refused(FLASH_Kernel_create("k", 2, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
@@ -444,7 +447,7 @@ TEST(a_bad_task_is_refused)
     } mistakes[] = {
         {{0}, FLA_UNINITIALIZED_OBJECT, "blocks[1]"},
         {FLA_ONE, FLA_OBJECT_IS_CONSTANT, "blocks[1]"},
-        {row.whole, FLA_INVALID_ELEMTYPE, "blocks[1] is 1 by 40 blocks, not one"},
+        {row.whole, FLA_OBJECTS_OVERLAP, "blocks[0] and blocks[1]"},
         {part(first, 0, 0, 0, 2), FLA_INVALID_VALUE, "blocks[1] is 0 by 2"},
         {part(first, 1, 1, 1, 1), FLA_OBJECTS_OVERLAP, "blocks[0] and blocks[1]"},
         {view_of(&on_device), FLA_WRONG_MEMORY, "blocks[1] is in device memory"},

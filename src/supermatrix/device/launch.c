@@ -88,10 +88,10 @@ static void issue(Device *device, size_t index, Task *task, bool is_cancelled)
     TrackedStream *stream = &device->streams[index];
     int *pivot = &device->pivots[index][(stream->issued + 1) % STREAM_SLOTS];
     Status status = status_ok;
-    Tile tiles[MAX_TASK_OPERANDS];
+    Tile room[MAX_OPERANDS];
+    const Tile *tiles = task_tiles(task, room);
 
     *pivot = FLA_SUCCESS;
-    task_tiles(task, tiles);
     for (size_t k = 0; k < KERNEL_STREAMS; k++)
         status =
             first_error(status, stream_wait(stream, &device->streams[k], last_hazard(task, k)));

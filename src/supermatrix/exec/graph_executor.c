@@ -2,7 +2,6 @@
 #include "base/drop_in.h"
 #include "base/error.h"
 #include "supermatrix/exec/executor.h"
-#include "supermatrix/graph/blocks.h"
 #include "supermatrix/graph/region.h"
 
 static Status begin(Call *call, Operands operands)
@@ -10,24 +9,12 @@ static Status begin(Call *call, Operands operands)
     return region_admit(operands, call->joins_region);
 }
 
-/* The multiples of these two numbers spread evenly over any rectangle or triangle of blocks. */
-static bool is_for_devices(const Call *call, FLA_Obj output)
-{
-    if (!call->uses_devices || call->cpu_share == 0)
-        return call->uses_devices;
-
-    const double position =
-        0.5 + 0.7548777 * block_index(output, ROWS) + 0.5698403 * block_index(output, COLUMNS);
-
-    return position - floor(position) >= call->cpu_share;
-}
-
 /* The drop-in must not fail. With no memory for a task, it finishes its graph and goes on inline.
  */
 static Status submit(Call *call, const KernelCall *kernel_call)
 {
-    const FLA_Obj last = kernel_call->operands[kernel_call->kernel->operands - 1];
-    const Status status = region_submit(call->function, kernel_call, is_for_devices(call, last));
+    const Status status =
+        region_submit(call->function, kernel_call, call->uses_devices ? call->cpu_share : 1);
 
     if (is_ok(status) || !drop_in_call)
         return status;

@@ -1,40 +1,46 @@
 /*
- * The memory that a thread's pending tasks use, object by object. Dependencies order tasks on the
- * same block; claims catch what they cannot see: the same memory under two different sets of
- * blocks, or touched from outside the graph. None of this needs the lock. Only that thread
- * changes them, but its tasks may call claims_cover from any thread.
+ * The memory that a graph's tasks use, in an interval tree. Dependencies order tasks on the same
+ * block. This finds what they cannot see: memory that is used through two different sets of blocks,
+ * or from outside the graph. None of this needs the scheduler's lock.
  */
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_ALIASING_H
 #define TRIFLAME_SUPERMATRIX_GRAPH_ALIASING_H
 
+#include <pthread.h>
+
+#include "base/array.h"
 #include "base/leaves.h"
 
-enum {
-    /* They are searched one by one, so a region with more objects than this runs in parts. */
-    MAX_CLAIMS = 512
-};
-
-typedef struct Claim {
+/* The memory of one operand. All views of whole leaves of a hierarchy have the same range. */
+typedef struct MemoryRange {
     Tile memory;
     const Hierarchy *blocks; /* NULL where the memory is one block */
     Intent intent;
-} Claim;
+} MemoryRange;
 
-typedef struct Claims {
-    atomic_uint count; /* raised once the new claim is written */
-    Claim held[MAX_CLAIMS];
-} Claims;
+/* An empty tree has an initialized lock, and zeros elsewhere. */
+typedef struct RangeTree {
+    pthread_mutex_t lock; /* held to change the tree, and by other threads to read it */
+    Array nodes;
+    size_t root; /* 1 + its index, or 0 */
+} RangeTree;
 
-Claim claim_for(FLA_Obj A, Intent intent);
+MemoryRange range_of(FLA_Obj A, Intent intent);
 
-/* Whether a call's claims fit, and conflict with none that is held under other blocks. */
-bool claims_admit(const Claims *claims, const Claim wanted[], unsigned count);
-void claims_add(Claims *claims, Claim claim);
+/* These three are for the graph's own thread. Adding returns false if there is no memory. */
+bool range_tree_add(RangeTree *tree, MemoryRange range);
+void range_tree_free(RangeTree *tree);
 
-/* Whether touching this memory from outside the graph has to wait. */
-bool claims_forbid(const Claims *claims, Tile memory, Intent intent);
+/*
+ * Whether a range in the tree overlaps this one, and one of the two is written. With `in_graph`,
+ * the same memory cut into the same blocks does not count, because dependencies order its tasks.
+ */
+bool range_tree_conflicts(const RangeTree *tree, MemoryRange range, bool in_graph);
 
-/* Whether any of this memory is claimed, with either intent. */
-bool claims_cover(const Claims *claims, Tile memory);
+/* Whether any range in the tree overlaps the memory. Any thread may call this. */
+bool range_tree_overlaps(RangeTree *tree, Tile memory);
+
+/* The nodes that range_tree_conflicts examines, which is the measure of its cost. */
+size_t range_tree_cost(const RangeTree *tree, MemoryRange range);
 
 #endif

@@ -92,15 +92,3 @@ void free_block_table(BlockTable *table)
     free(table->buckets);
     *table = (BlockTable){0};
 }
-
-/* A leaf of no hierarchy is taken for one of equal blocks of its base. */
-unsigned block_index(FLA_Obj leaf, Axis axis)
-{
-    const Hierarchy *hierarchy = leaf.base->hierarchy;
-    const dim_t extent = axis == ROWS ? leaf.m : leaf.n;
-    const dim_t size =
-        hierarchy && hierarchy->root->depth > 0 ? hierarchy->block_sizes[0][axis] : extent;
-
-    return (unsigned)((leaf.base->origin[axis] + (axis == ROWS ? leaf.offm : leaf.offn)) /
-                      max_dim(size, 1));
-}

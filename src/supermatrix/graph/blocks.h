@@ -23,7 +23,4 @@ void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *c
 /* Leaves it empty. */
 void free_block_table(BlockTable *table);
 
-/* Where a leaf lies in its matrix, counted in blocks. */
-unsigned block_index(FLA_Obj leaf, Axis axis);
-
 #endif

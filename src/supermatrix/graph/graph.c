@@ -5,7 +5,6 @@
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/lifetime.h"
 #include "supermatrix/graph/dependencies.h"
-#include "supermatrix/graph/tiling.h"
 #include "supermatrix/sched/placement.h"
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/sched/workers.h"
@@ -20,7 +19,9 @@ Graph *graph_create(const FailedRanges *inherited)
 
     if (!graph)
         return NULL;
-    *graph = (Graph){.inherited = inherited, .failure.status = status_ok};
+    *graph = (Graph){.used_memory.lock = PTHREAD_MUTEX_INITIALIZER,
+                     .inherited = inherited,
+                     .failure.status = status_ok};
     runtime_enter();
     if (!ready_create(&graph->ready, pool_size() + 1)) {
         runtime_leave();
@@ -76,16 +77,19 @@ static void help_until(Graph *graph, size_t unfinished)
     work_for_graph(graph, unfinished);
 }
 
-static void prepare_for_devices(Graph *graph, const KernelCall *call, Block *const blocks[])
+static void prepare_for_devices(Graph *graph, const KernelCall *call)
 {
-    for (unsigned k = 0; k < call->kernel->operands; k++) {
-        ResidentCopies *resident = usable_copies_of(call->operands[k]);
+    const BlockUse *uses = graph->uses.items;
+
+    for (const BlockUse *use = uses; use < uses + graph->uses.count; use++) {
+        const FLA_Obj leaf = call->operands[use->operand];
+        ResidentCopies *resident = usable_copies_of(leaf);
 
         if (resident)
-            take_resident_copies(resident, blocks[k]);
-        choose_home(blocks[k], call->operands[k]);
-        if (!blocks[k]->is_for_devices)
-            count_for_caches(graph, blocks[k]);
+            take_resident_copies(resident, use->block);
+        choose_home(use->block, leaf.base->hierarchy);
+        if (!use->block->is_for_devices)
+            count_for_caches(graph, use->block);
     }
 }
 
@@ -98,7 +102,7 @@ static void deal_turns(Graph *graph, Task *task)
     }
 }
 
-static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *const blocks[])
+static void enqueue(Graph *graph, Task *task, const KernelCall *call)
 {
     task->graph = graph;
     task->sequence = ++graph->submitted;
@@ -106,7 +110,7 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *con
     if (graph->ready.own)
         deal_turns(graph, task);
     if (task->may_use_devices)
-        prepare_for_devices(graph, call, blocks);
+        prepare_for_devices(graph, call);
     FOR_EACH_ACCESS (access, task)
         access->block->is_written |= access->writes;
     task->rank = is_ranked(graph) ? (float)task->flops : 0;
@@ -123,54 +127,68 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call, Block *con
         rank(graph);
 }
 
-/* Without the lock: a block is named once, before any task refers to it. */
-static bool name_blocks(Graph *graph, const KernelCall *call, Block *const blocks[])
-{
-    for (unsigned k = 0; k < call->kernel->operands; k++) {
-        const FLA_Obj leaf = call->operands[k];
-        Block *block = blocks[k];
-
-        if (block->is_named)
-            continue;
-        if (!locate_leaf(&graph->tilings, leaf, &block->name))
-            return false;
-        if (graph->observer.is_on)
-            block->name.matrix = matrix_number(&graph->observer, leaf);
-        block->is_named = true;
-    }
-    return true;
-}
-
-/* NULL if there is no memory. */
-static Block *find_block(Graph *graph, Tile host)
+/* Finds or adds the block of a leaf. Returns NULL if there is no memory. */
+static Block *find_block(Graph *graph, const FLA_Obj *leaf, Tile host)
 {
     Block *block = look_up_block(&graph->blocks, host);
+    BlockName name;
 
-    if (block)
+    if (block || !name_block(&graph->matrices, *leaf, &name))
         return block;
     block = add_block(&graph->blocks, graph, host);
-    if (block && graph->inherited)
-        block->is_poisoned = overlaps_failed_range(graph->inherited, host);
+    if (block) {
+        block->name = name;
+        block->is_poisoned = graph->inherited && overlaps_failed_range(graph->inherited, host);
+    }
     return block;
 }
 
-bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bool may_use_devices)
+/* Adds a use of each leaf of A, from top left to bottom right. Returns false without memory. */
+static bool add_uses(Graph *graph, unsigned operand, const FLA_Obj *A)
 {
-    Block *blocks[MAX_TASK_OPERANDS] = {NULL};
-    unsigned flags[MAX_TASK_OPERANDS] = {0};
+    if (!is_leaf(*A)) {
+        for (dim_t k = 0; k < A->m * A->n; k++) {
+            const FLA_Obj block = block_at(*A, k % rows(*A), k / rows(*A));
 
+            if (!add_uses(graph, operand, &block))
+                return false;
+        }
+        return true;
+    }
+
+    const Tile stored = stored_tile(*A);
+    const bool flip = tile_runs_by_rows(stored);
+    Block *block = find_block(graph, A, flip ? tile_transposed(stored) : stored);
+    BlockUse *use = block ? array_add(&graph->uses, sizeof *use) : NULL;
+
+    if (use)
+        *use = (BlockUse){block, operand, A->flags ^ (flip ? VIEW_TRANSPOSED : 0)};
+    return use != NULL;
+}
+
+/* The last block decides. Multiples of these two numbers spread evenly over any shape of blocks. */
+static bool is_left_to_cpu(const Graph *graph, double cpu_share)
+{
+    if (cpu_share == 0 || cpu_share == 1)
+        return cpu_share == 1;
+
+    const BlockUse *uses = graph->uses.items;
+    const BlockName name = uses[graph->uses.count - 1].block->name;
+    const double position = 0.5 + 0.7548777 * name.row + 0.5698403 * name.column;
+
+    return position - floor(position) < cpu_share;
+}
+
+bool graph_submit(Graph *graph, const char *function, const KernelCall *call, double cpu_share,
+                  int priority)
+{
+    graph->uses.count = 0;
     for (unsigned k = 0; k < call->kernel->operands; k++) {
-        const Tile stored = stored_tile(call->operands[k]);
-        const bool flip = tile_runs_by_rows(stored);
-
-        flags[k] = call->operands[k].flags ^ (flip ? VIEW_TRANSPOSED : 0);
-        blocks[k] = find_block(graph, flip ? tile_transposed(stored) : stored);
-        if (!blocks[k])
+        if (!add_uses(graph, k, &call->operands[k]))
             return false;
     }
-    if ((graph->ready.own || graph->ready.policy.registered.urgency || graph->observer.is_on) &&
-        !name_blocks(graph, call, blocks))
-        return false;
+
+    const bool may_use_devices = !is_left_to_cpu(graph, cpu_share) && !call->has_views;
 
     if (may_use_devices && !graph->used_devices)
         graph->cache_bytes = copy_selection(call->operands[0].base->datatype).total_cache;
@@ -181,12 +199,13 @@ bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bo
     if (graph->unfinished >= WINDOW)
         help_until(graph, WINDOW * 3 / 4);
 
-    Task *task = task_create(&graph->spare, call, blocks, flags);
+    Task *task = task_create(&graph->spare, call, graph->uses.items, graph->uses.count);
 
     if (task) {
         task->function = function;
+        task->priority = priority;
         task->may_use_devices = may_use_devices;
-        enqueue(graph, task, call, blocks);
+        enqueue(graph, task, call);
     }
     unlock_scheduler();
     return task != NULL;
@@ -211,8 +230,10 @@ Failure graph_finish(Graph *graph, FailedRanges *ranges)
     while (graph->spare.first)
         free(OWNER(list_pop(&graph->spare), Task, link));
     ready_destroy(&graph->ready);
+    range_tree_free(&graph->used_memory);
     free_block_table(&graph->blocks);
-    free(graph->tilings.items);
+    free_matrices(&graph->matrices);
+    free(graph->uses.items);
     free(graph);
     return failure;
 }

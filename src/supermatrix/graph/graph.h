@@ -2,6 +2,8 @@
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_GRAPH_H
 #define TRIFLAME_SUPERMATRIX_GRAPH_GRAPH_H
 
+#include "supermatrix/graph/aliasing.h"
+#include "supermatrix/graph/block_names.h"
 #include "supermatrix/graph/blocks.h"
 #include "supermatrix/graph/failed_ranges.h"
 #include "supermatrix/sched/ready.h"
@@ -23,8 +25,9 @@ typedef struct Failure {
 struct Graph {
     Link link; /* in the scheduler */
     BlockTable blocks;
-    struct Claims *claims;         /* of its tasks; its region keeps them */
-    Array tilings;                 /* of its flat matrices, if it names blocks */
+    RangeTree used_memory; /* by its tasks, finished or not */
+    Matrices matrices;
+    Array uses;                    /* the BlockUses of the call that is being submitted */
     const FailedRanges *inherited; /* from the earlier graphs of its region, or NULL */
 
     List pending;      /* tasks not yet issued, in the order of submission */
@@ -45,7 +48,8 @@ struct Graph {
 
 /* These are for the graph's own thread, without the lock. The first two can run out of memory. */
 Graph *graph_create(const FailedRanges *inherited);
-bool graph_submit(Graph *graph, const char *function, const KernelCall *call, bool may_use_devices);
+bool graph_submit(Graph *graph, const char *function, const KernelCall *call, double cpu_share,
+                  int priority);
 
 /* Waits for every task, writes every block back, and frees the graph. `ranges` may be NULL. */
 Failure graph_finish(Graph *graph, FailedRanges *ranges);

@@ -7,12 +7,13 @@
 
 typedef struct KernelCall {
     const Kernel *kernel;
-    const FLA_Obj *operands; /* leaves, as many as the kernel has */
+    const FLA_Obj *operands; /* as many as the kernel has; leaves, unless has_views is set */
     const void *arguments;   /* only the kernel knows what they are; a task has a copy */
     size_t argument_bytes;
     Band written;    /* the part of each output that changes */
     bool overwrites; /* this call does not read its outputs, whatever the kernel's access says */
     dim_t first_row; /* is added to the row of a failed pivot */
+    bool has_views;  /* some operands are views of many blocks, so the call needs the CPU */
     double flops;    /* for a kernel that does not count its multiplications */
 } KernelCall;
 

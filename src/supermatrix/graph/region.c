@@ -15,6 +15,7 @@ static _Thread_local struct {
     FailedRanges failed_ranges; /* of its finished graphs */
     Graph *graph;               /* NULL when no task is pending */
     unsigned calls;             /* that this thread is inside */
+    int priority;               /* of the tasks that it submits */
     bool is_draining;
     double began, graph_began; /* on FLA_Clock */
     double total_time, parallel_time;
@@ -40,7 +41,8 @@ static void await_memory(Tile memory, Intent intent)
 {
     if (inside_task())
         return;
-    if (region.graph && claims_forbid(region.graph->claims, memory, intent))
+    if (region.graph && range_tree_conflicts(&region.graph->used_memory,
+                                             (MemoryRange){memory, NULL, intent}, false))
         drain_region();
     if (intent == TO_WRITE)
         forget_failed_ranges(&region.failed_ranges, memory);
@@ -60,23 +62,18 @@ static bool open_graph(bool joins_region)
     if (sees_thread_exit && pthread_setspecific(thread_exit, &region) != 0)
         return false;
 
-    Claims *claims = malloc(sizeof *claims);
-    Graph *graph = claims ? graph_create(joins_region ? &region.failed_ranges : NULL) : NULL;
+    Graph *graph = graph_create(joins_region ? &region.failed_ranges : NULL);
 
-    if (!graph) {
-        free(claims);
+    if (!graph)
         return false;
-    }
 
     /* Starting may warn, and the handler may submit tasks. */
     while (region.graph)
         drain_region();
     region.graph = graph;
-    graph->claims = claims;
     if (region.depth == 0)
         start_clocks();
     region.graph_began = FLA_Clock();
-    claims->count = 0;
     set_awaiter(await_memory);
     return true;
 }
@@ -87,7 +84,6 @@ FLA_Error region_finish_graph(void)
         return FLA_SUCCESS;
 
     const bool region_goes_on = region.graph->inherited && region.depth > 0;
-    Claims *claims = region.graph->claims;
 
     region.is_draining = true;
     const Failure failure =
@@ -97,7 +93,6 @@ FLA_Error region_finish_graph(void)
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
     set_awaiter(region.failed_ranges.tiles.count > 0 ? await_memory : NULL);
-    free(claims);
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
@@ -146,6 +141,7 @@ static FLA_Error close_region(void)
 void abandon_region(void)
 {
     close_region();
+    region.priority = 0;
 }
 
 void FLASH_Queue_begin(void)
@@ -178,14 +174,25 @@ double FLASH_Queue_get_parallel_time(void)
     return region.parallel_time;
 }
 
+void FLASH_Queue_set_priority(int priority)
+{
+    if (!inside_task())
+        region.priority = priority;
+}
+
+int FLASH_Queue_get_priority(void)
+{
+    return region.priority;
+}
+
 bool region_uses_devices(void)
 {
     return region.graph && region.graph->used_devices;
 }
 
-const Claims *region_claims(void)
+RangeTree *region_used_memory(void)
 {
-    return region.graph ? region.graph->claims : NULL;
+    return region.graph ? &region.graph->used_memory : NULL;
 }
 
 bool inside_region(void)
@@ -243,27 +250,41 @@ bool inside_call(void)
     return region.calls > 0 || region.is_draining;
 }
 
+static MemoryRange range_of_operand(Operands operands, unsigned k)
+{
+    return range_of(operands.objects[k], operands.access[k] == READ ? TO_READ : TO_WRITE);
+}
+
+/* Whether the operands use memory of pending tasks in a way that dependencies cannot order. */
+static bool aliases_pending_tasks(Operands operands)
+{
+    for (unsigned k = 0; k < operands.count; k++) {
+        if (range_tree_conflicts(&region.graph->used_memory, range_of_operand(operands, k), true))
+            return true;
+    }
+    return false;
+}
+
 Status region_admit(Operands operands, bool joins_region)
 {
-    Claim wanted[MAX_TASK_OPERANDS];
-
-    for (unsigned k = 0; k < operands.count; k++)
-        wanted[k] = claim_for(operands.objects[k], operands.access[k] == READ ? TO_READ : TO_WRITE);
-    while (region.graph &&
-           !(joins_region && claims_admit(region.graph->claims, wanted, operands.count)))
+    while (region.graph && (!joins_region || aliases_pending_tasks(operands)))
         drain_region();
     if (!region.graph && !open_graph(joins_region))
         return no_memory;
     region.graph->calls++;
     for (unsigned k = 0; k < operands.count; k++) {
-        claims_add(region.graph->claims, wanted[k]);
-        if (!joins_region && wanted[k].intent == TO_WRITE)
+        if (!range_tree_add(&region.graph->used_memory, range_of_operand(operands, k))) {
+            drain_region();
+            return no_memory;
+        }
+        if (!joins_region && operands.access[k] != READ)
             forget_failed_ranges(&region.failed_ranges, footprint(operands.objects[k]));
     }
     return status_ok;
 }
 
-Status region_submit(const char *function, const KernelCall *call, bool may_use_devices)
+Status region_submit(const char *function, const KernelCall *call, double cpu_share)
 {
-    return graph_submit(region.graph, function, call, may_use_devices) ? status_ok : no_memory;
+    return graph_submit(region.graph, function, call, cpu_share, region.priority) ? status_ok
+                                                                                  : no_memory;
 }

@@ -10,8 +10,11 @@
  */
 Status region_admit(Operands operands, bool joins_region);
 
-/* Adds a task of the call that was admitted last. */
-Status region_submit(const char *function, const KernelCall *call, bool may_use_devices);
+/*
+ * Adds a task of the call that was admitted last. `cpu_share` is the fraction of output blocks
+ * whose tasks must run on the cores: 1 keeps every task off the devices.
+ */
+Status region_submit(const char *function, const KernelCall *call, double cpu_share);
 
 /* Finishes the pending tasks, reports an error among them, and returns their first failure. */
 FLA_Error region_finish_graph(void);
@@ -40,7 +43,7 @@ bool inside_region(void);
 bool region_uses_devices(void);
 
 /* What this thread's pending tasks use, until they have all finished. NULL if there are none. */
-const struct Claims *region_claims(void);
+struct RangeTree *region_used_memory(void);
 
 /* The first failure that the open region has met in the tasks that it has finished. */
 FLA_Error region_failure(void);

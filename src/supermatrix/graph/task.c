@@ -3,12 +3,28 @@
 #include "base/object.h"
 #include "supermatrix/cache/cache.h"
 
-/* With whatever follows it aligned for any type. */
-static size_t task_size(unsigned operands)
+/* The offsets of what follows a task's accesses, and its whole size. */
+typedef struct Layout {
+    size_t operands, tiles, views, arguments, bytes;
+} Layout;
+
+static inline Layout layout_of(size_t blocks, size_t operands, bool has_views,
+                               size_t argument_bytes)
 {
     const size_t alignment = _Alignof(max_align_t);
+    Layout layout = {.tiles = sizeof(Task) + blocks * sizeof(Access)};
 
-    return (sizeof(Task) + operands * sizeof(Access) + alignment - 1) / alignment * alignment;
+    layout.views = layout.tiles + (operands > MAX_OPERANDS ? operands * sizeof(Tile) : 0);
+    layout.operands = layout.views + (has_views ? operands * sizeof(FLA_Obj) : 0);
+    layout.arguments =
+        divide_up(layout.operands + operands * sizeof(Operand), alignment) * alignment;
+    layout.bytes = layout.arguments + argument_bytes;
+    return layout;
+}
+
+static void *part_at(Task *task, size_t offset)
+{
+    return (char *)task + offset;
 }
 
 void task_release(List *spares, Task *task)
@@ -19,61 +35,84 @@ void task_release(List *spares, Task *task)
         free(task);
 }
 
-static void add_operand(Task *task, unsigned k, FLASH_Access wanted, Block *block, unsigned flags)
+/* Returns the index of the task's one access to the block. */
+static unsigned add_access(Task *task, Block *block, FLASH_Access mode)
 {
-    unsigned char index = 0;
+    unsigned index = block->access_index; /* it may be left from another task */
 
-    while (index < task->access_count && task->accesses[index].block != block)
-        index++;
-    if (index == task->access_count)
-        task->accesses[task->access_count++] = (Access){.task = task, .block = block};
-    if (wanted & FLASH_ACCESS_READ)
-        task->accesses[index].reads = true;
-    if (wanted & FLASH_ACCESS_WRITE) {
-        task->accesses[index].writes = true;
-        task->output = index;
+    if (index >= task->access_count || task->accesses[index].block != block) {
+        index = block->access_index = task->access_count++;
+        task->accesses[index] = (Access){.task = task, .block = block};
     }
-    task->operands[k] = (Operand){index, (unsigned char)flags, wanted != READ};
+    if (mode & READ)
+        task->accesses[index].reads = true;
+    if (mode & WRITE)
+        task->accesses[index].writes = true;
+    return index;
 }
 
-Task *task_create(List *spares, const KernelCall *call, Block *const blocks[],
-                  const unsigned flags[])
+static void add_operands(Task *task, const KernelCall *call, const BlockUse *use,
+                         const BlockUse *end)
+{
+    for (unsigned k = 0; use < end; k++) {
+        const FLASH_Access mode = access_in(call, k);
+        const unsigned first = add_access(task, use->block, mode);
+
+        task->operands[k] = (Operand){first, first, (unsigned char)use->flags, mode != READ};
+        while (++use < end && use->operand == k)
+            task->operands[k].last = add_access(task, use->block, mode);
+        if (mode != READ)
+            task->output = first;
+    }
+}
+
+Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count)
 {
     const Kernel *kernel = call->kernel;
-    const size_t bytes = task_size(kernel->operands) + call->argument_bytes;
-    const size_t common = task_size(MAX_OPERANDS) + sizeof(Arguments);
-    Task *task = bytes <= common && spares->first ? OWNER(list_pop(spares), Task, link)
-                                                  : malloc(max_dim(bytes, common));
-    Tile tiles[MAX_TASK_OPERANDS];
+    const Layout layout = layout_of(count, kernel->operands, call->has_views, call->argument_bytes);
+    const size_t common = layout_of(MAX_OPERANDS, MAX_OPERANDS, false, sizeof(Arguments)).bytes;
+    const bool is_pooled = layout.bytes <= common;
+    Task *task = is_pooled && spares->first ? OWNER(list_pop(spares), Task, link)
+                                            : malloc(max_dim(layout.bytes, common));
+    Tile room[MAX_OPERANDS];
 
     if (!task)
         return NULL;
     *task = (Task){.kernel = kernel,
                    .written = call->written,
                    .first_row = call->first_row,
-                   .is_pooled = bytes <= common,
+                   .operands = part_at(task, layout.operands),
+                   .is_pooled = is_pooled,
                    .flops = call->flops,
                    .status = status_ok};
+    if (kernel->operands > MAX_OPERANDS)
+        task->tiles = part_at(task, layout.tiles);
     if (call->argument_bytes > 0)
-        task->arguments = memcpy((char *)task + task_size(kernel->operands), call->arguments,
-                                 call->argument_bytes);
-    for (unsigned k = 0; k < kernel->operands; k++)
-        add_operand(task, k, access_in(call, k), blocks[k], flags[k]);
-    if (kernel->multiplications) {
-        task_tiles(task, tiles);
-        task->flops = flops_of(blocks[0]->host.type, kernel->multiplications(tiles));
+        task->arguments =
+            memcpy(part_at(task, layout.arguments), call->arguments, call->argument_bytes);
+    if (call->has_views) {
+        task->views = part_at(task, layout.views);
+        for (unsigned k = 0; k < kernel->operands; k++)
+            task->views[k] = is_leaf(call->operands[k]) ? (FLA_Obj){0} : call->operands[k];
     }
+    add_operands(task, call, uses, uses + count);
+    if (kernel->multiplications)
+        task->flops =
+            flops_of(uses->block->host.type, kernel->multiplications(task_tiles(task, room)));
     return task;
 }
 
-void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS])
+Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS])
 {
+    Tile *tiles = task->tiles ? task->tiles : room;
+
     for (unsigned k = 0; k < task->kernel->operands; k++) {
-        const Access *access = &task->accesses[task->operands[k].access];
+        const Access *access = &task->accesses[task->operands[k].first];
 
         tiles[k] = tile_with_flags(task->device ? access->copy->tile : access->block->host,
                                    task->operands[k].flags);
     }
+    return tiles;
 }
 
 Band task_written_band(const Task *task)

@@ -41,11 +41,13 @@ typedef struct Usage {
 /* A leaf, as one graph knows it. Threads that share a leaf have a Block each. */
 typedef struct Block {
     Tile host; /* transposed if need be, so that it runs down its columns */
+    BlockName name;
     Graph *graph;
     struct Block *next_in_bucket;
 
     List accesses; /* of the tasks not yet issued, in the order of submission */
     unsigned pending_writers;
+    unsigned access_index; /* scratch for task_create */
 
     bool is_written;         /* by any task so far, finished or not */
     bool is_poisoned;        /* by a failure, so that tasks that read it are cancelled */
@@ -61,8 +63,7 @@ typedef struct Block {
     struct ResidentCopies *resident; /* where its copies are kept between graphs, or NULL */
 
     /* Only a graph that has a policy, or is observed, keeps the rest. */
-    bool is_named, was_written_on_cpu;
-    BlockName name;
+    bool was_written_on_cpu;
     unsigned turn;           /* from 1, as blocks are first written or place a task */
     unsigned writing_thread; /* the last, if it was written on the CPU */
     Usage usage;
@@ -80,11 +81,18 @@ typedef struct Access {
     float writer_rank, group_rank; /* scratch for rank_tasks */
 } Access;
 
+/* A leaf is one block. A view is a rectangle of them, and has an access to each. */
 typedef struct Operand {
-    unsigned char access; /* its index */
-    unsigned char flags;  /* how the kernel sees the block: VIEW_TRANSPOSED, VIEW_CONJUGATED */
+    unsigned first, last; /* the accesses to its top left and bottom right blocks */
+    unsigned char flags;  /* how the kernel sees a leaf: VIEW_TRANSPOSED, VIEW_CONJUGATED */
     bool writes;
 } Operand;
+
+/* One block of one operand of a call. */
+typedef struct BlockUse {
+    Block *block;
+    unsigned operand, flags;
+} BlockUse;
 
 struct Task {
     Link link; /* among its graph's pending or spare tasks */
@@ -94,20 +102,26 @@ struct Task {
     uint64_t call;        /* the number of that call in its graph */
 
     const Kernel *kernel;
-    void *arguments; /* a copy, behind the accesses */
     Band written;
     dim_t first_row;
-    bool is_pooled; /* it has the common size, so it can be reused */
-    Operand operands[MAX_TASK_OPERANDS];
-    unsigned char access_count;
-    unsigned char output; /* see output_of */
+
+    /* These are in the task's own allocation, behind the accesses. */
+    void *arguments;
+    Operand *operands;
+    Tile *tiles;    /* room for task_tiles, or NULL if MAX_OPERANDS tiles are enough */
+    FLA_Obj *views; /* for run_on_views, or NULL if every operand is a leaf */
+
+    unsigned access_count;
+    unsigned output; /* see output_of */
     unsigned ungranted;
 
     double flops;
+    int priority;   /* the program's; it comes before the rank */
     float rank;     /* the flops on the longest path from here */
     double urgency; /* its rank, unless the program's policy says otherwise */
     Task *heap_child, *heap_sibling;
 
+    bool is_pooled; /* it has the common size, so it can be reused */
     bool may_use_devices;
     bool is_admitted;  /* its operands have memory on its device */
     bool is_gathering; /* it waits for a transfer */
@@ -126,19 +140,20 @@ struct Task {
     FOR_EACH_ACCESS (access, task)                                                                 \
         if ((access)->writes)
 
-/* What places the task: the last block that it writes or, if it writes none, its first. */
+/* What places the task: the first block of its last output, or with no output its first block. */
 static inline Access *output_of(Task *task)
 {
     return &task->accesses[task->output];
 }
 
-/* A task for the call, from the spares if it fits one. NULL if there is no memory. */
-Task *task_create(List *spares, const KernelCall *call, Block *const blocks[],
-                  const unsigned flags[]);
+/* Takes a spare if the task fits one. The uses are in the order of the operands. NULL without
+ * memory. */
+Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count);
 void task_release(List *spares, Task *task);
 
-/* The kernel's operands, in the memory where the task runs. Needs no lock. */
-void task_tiles(const Task *task, Tile tiles[MAX_TASK_OPERANDS]);
+/* Returns the kernel's operands in the memory where it runs, in `room` if they fit. Needs no lock.
+ */
+Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS]);
 
 /* The elements of an output block that the task writes. */
 Band task_written_band(const Task *task);

@@ -20,18 +20,18 @@ static FLA_Obj object_on_device(Tile tile, const Device *device, Stream *stream,
     return A;
 }
 
-static bool is_claimed(const void *claims, Tile memory)
+static bool is_in_tree(void *tree, Tile memory)
 {
-    return claims_cover(claims, memory);
+    return range_tree_overlaps(tree, memory);
 }
 
-static Status run_function(const KernelContext *context, const void *arguments, const Tile tiles[])
+/* `bases` and `blocks` are room for the objects that the function gets. */
+static Status call_function(const KernelContext *context, const void *arguments, const Tile tiles[],
+                            Base bases[], FLA_Obj blocks[])
 {
     const UserKernel *kernel = (const UserKernel *)context->kernel;
     const Task *task = context->task;
     const Device *device = task ? task->device : NULL;
-    Base bases[MAX_TASK_OPERANDS];
-    FLA_Obj blocks[MAX_TASK_OPERANDS];
     void *queue = NULL;
 
     for (unsigned k = 0; k < kernel->kernel.operands; k++) {
@@ -40,8 +40,8 @@ static Status run_function(const KernelContext *context, const void *arguments, 
         queue = bases[k].location.queue;
     }
 
-    TaskGuard guard = {bases, kernel->kernel.operands, is_claimed,
-                       task ? task->graph->claims : region_claims(), NULL};
+    TaskGuard guard = {bases, kernel->kernel.operands, is_in_tree,
+                       task ? &task->graph->used_memory : region_used_memory(), NULL};
 
     task_guard_begin(&guard);
 
@@ -55,10 +55,34 @@ static Status run_function(const KernelContext *context, const void *arguments, 
     return (Status){code, code < FLA_SUCCESS ? "the kernel's function returned an error" : NULL};
 }
 
+static Status run_function(const KernelContext *context, const void *arguments, const Tile tiles[])
+{
+    const unsigned count = context->kernel->operands;
+
+    if (count <= FEW_OPERANDS) {
+        Base bases[FEW_OPERANDS];
+        FLA_Obj blocks[FEW_OPERANDS];
+
+        return call_function(context, arguments, tiles, bases, blocks);
+    }
+
+    Base *bases = malloc(count * (sizeof(Base) + sizeof(FLA_Obj)));
+
+    if (!bases)
+        return (Status){FLA_OUT_OF_MEMORY, "no memory for the kernel's operands"};
+
+    const Status status =
+        call_function(context, arguments, tiles, bases, (FLA_Obj *)(bases + count));
+
+    free(bases);
+    return status;
+}
+
 static void check_accesses(Check *check, unsigned count, const FLASH_Access access[])
 {
-    if (count < 1 || count > MAX_TASK_OPERANDS)
-        refuse(check, FLA_INVALID_VALUE, "count is %u, not from 1 to %d", count, MAX_TASK_OPERANDS);
+    if (count < 1 || count > FLASH_KERNEL_MAX_BLOCKS)
+        refuse(check, FLA_INVALID_VALUE, "count is %u, not from 1 to %d", count,
+               FLASH_KERNEL_MAX_BLOCKS);
     check_pointer(check, "access", access);
     for (unsigned k = 0; k < count && !failed(check); k++) {
         if (access[k] < FLASH_ACCESS_READ || access[k] > FLASH_ACCESS_READ_WRITE)
@@ -89,16 +113,19 @@ FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Acce
     if (failed(&check))
         return check.error;
 
-    UserKernel *made = malloc(sizeof *made + strlen(name) + 1);
+    UserKernel *made = malloc(sizeof *made + count * sizeof access[0] + strlen(name) + 1);
 
     if (!made) {
         refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the kernel");
         return check.error;
     }
-    *made = (UserKernel){{made->name, count, made->access, .needs_cuda = true, .run = run_function},
+
+    char *own_name = (char *)(made->access + count);
+
+    *made = (UserKernel){{own_name, count, made->access, .needs_cuda = true, .run = run_function},
                          .on_cpu = function};
     memcpy(made->access, access, count * sizeof access[0]);
-    copy_printably(name, made->name);
+    copy_printably(name, own_name);
     *kernel = made;
     return FLA_SUCCESS;
 }

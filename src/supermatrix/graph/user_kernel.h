@@ -4,12 +4,16 @@
 
 #include "supermatrix/graph/task.h"
 
+enum {
+    /* Arrays for so many operands are on the stack. A task with more allocates them. */
+    FEW_OPERANDS = 8
+};
+
 typedef struct FLASH_Kernel_struct {
     Kernel kernel;
     FLASH_Cpu_function on_cpu;
     FLASH_Cuda_function on_cuda; /* or NULL */
-    FLASH_Access access[MAX_TASK_OPERANDS];
-    char name[];
+    FLASH_Access access[];       /* the name follows these */
 } UserKernel;
 
 #endif

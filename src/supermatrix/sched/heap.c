@@ -5,6 +5,8 @@
 
 static bool is_before(const Task *a, const Task *b)
 {
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
     return a->urgency != b->urgency ? a->urgency > b->urgency : a->sequence < b->sequence;
 }
 

@@ -1,4 +1,4 @@
-/* Tasks in order of urgency: the highest rank first, then the earliest. It never allocates. */
+/* Tasks by highest priority, then by highest urgency, then by age. It never allocates. */
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_HEAP_H
 #define TRIFLAME_SUPERMATRIX_SCHED_HEAP_H
 

@@ -80,9 +80,8 @@ static double relative_rate(const Device *device, FLA_Datatype type)
 }
 
 /* Columns of blocks are dealt to the grid's columns by their weights, and then rows within each. */
-void choose_home(Block *block, FLA_Obj leaf)
+void choose_home(Block *block, const Hierarchy *hierarchy)
 {
-    const Hierarchy *hierarchy = leaf.base->hierarchy;
     const FLA_Datatype type = block->host.type;
     const Selection *devices = selection_for(type);
 
@@ -103,11 +102,9 @@ void choose_home(Block *block, FLA_Obj leaf)
         column_weights[k / rows] += weights[k];
     }
 
-    const unsigned top =
-        rows * dealt_to(block_index(leaf, COLUMNS), column_weights, devices->count / rows);
+    const unsigned top = rows * dealt_to(block->name.column, column_weights, devices->count / rows);
 
-    block->home =
-        selected_device(devices, top + dealt_to(block_index(leaf, ROWS), weights + top, rows));
+    block->home = selected_device(devices, top + dealt_to(block->name.row, weights + top, rows));
 }
 
 /* Rounded to a float, so that a backlog returns to exactly zero. */

@@ -4,8 +4,8 @@
 
 #include "supermatrix/graph/task.h"
 
-/* Notes the device that a leaf's block should be written on, other things being equal. */
-void choose_home(Block *block, FLA_Obj leaf);
+/* Chooses the device that should write a block. A block with no hierarchy gets none. */
+void choose_home(Block *block, const Hierarchy *hierarchy);
 
 /* The task's time on a selected device, as the flops that the fastest one does in that time. */
 double task_cost(const Device *device, Task *task);

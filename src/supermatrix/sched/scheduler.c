@@ -5,6 +5,7 @@
 #include "backends/cpu/cpu.h"
 #include "base/settings.h"
 #include "supermatrix/graph/graph.h"
+#include "supermatrix/graph/views.h"
 #include "supermatrix/sched/schedule.h"
 #include "supermatrix/sched/threads.h"
 #include "supermatrix/trace/counters.h"
@@ -142,18 +143,19 @@ static Task *take_task(Ready *ready, unsigned thread)
 static void run_kernel(Task *task)
 {
     const bool is_observed = task->graph->observer.is_on;
-    Tile tiles[MAX_TASK_OPERANDS];
+    Tile room[MAX_OPERANDS];
 
     scheduler.tasks_run++;
     unlock_scheduler();
-    task_tiles(task, tiles);
 
+    Tile *tiles = task_tiles(task, room);
+    const KernelContext context = {tuned_routines(), .kernel = task->kernel, .task = task};
     const double start = is_observed ? FLA_Clock() : 0;
 
     is_inside_task = true;
-    task->status =
-        run_on_cpu((KernelContext){tuned_routines(), .kernel = task->kernel, .task = task},
-                   task->arguments, tiles, task->first_row);
+    task->status = task->views
+                       ? run_on_views(context, task->arguments, task->views, tiles, task->first_row)
+                       : run_on_cpu(context, task->arguments, tiles, task->first_row);
     is_inside_task = false;
 
     const double end = is_observed ? FLA_Clock() : 0;

@@ -65,7 +65,7 @@ void print_dot_cluster(FILE *file, const RecordedEdges *recorded, unsigned long 
         const Node *node = node_of(recorded, task);
 
         fprintf(file, "    g%lu_%" PRIu64 " [label=\"", graph, task);
-        print_title(file, DOT_STRING, &node->label);
+        print_title(file, DOT_STRING, &node->label, &recorded->operands);
         fprintf(file, "\", fillcolor=\"/set312/%u\"", 1 + colour_of(node->label.name, holders));
         if (node->is_critical)
             fprintf(file, ", %s", critical_style);
@@ -83,10 +83,8 @@ void print_task_list(FILE *file, const RecordedEdges *recorded, unsigned long gr
         const Node *node = node_of(recorded, task);
 
         fprintf(file, "%c %" PRIu64 " ", node->is_critical ? '*' : ' ', task);
-        print_title(file, PLAIN_TEXT, &node->label);
-        if (node->label.input_count > 0)
-            fputs(" reads ", file);
-        print_inputs(file, &node->label);
+        print_title(file, PLAIN_TEXT, &node->label, &recorded->operands);
+        print_inputs(file, " reads ", &node->label, &recorded->operands);
         if (node->edge_count > 0)
             fputs(" after", file);
         for (size_t k = 0; k < node->edge_count; k++)

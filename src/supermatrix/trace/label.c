@@ -5,24 +5,36 @@ enum {
     LONGEST_DOT_NAME = 256 /* in bytes; Graphviz refuses a string of 16384, escapes included */
 };
 
-static void add_blocks(Label *label, const Task *task, bool written)
+/* Returns the label's operands, to be filled in, or NULL. */
+static BlockRange *start_label(Label *label, Array *operands, const char *name, size_t count)
 {
-    for (unsigned k = 0; k < task->kernel->operands; k++) {
-        const Block *block = task->accesses[task->operands[k].access].block;
-
-        if (task->operands[k].writes == written)
-            label->blocks[label->block_count++] = block->name;
-    }
+    if (!array_reserve(operands, count, sizeof(BlockRange)))
+        return NULL;
+    *label = (Label){name, operands->count, count};
+    operands->count += count;
+    return (BlockRange *)operands->items + label->first_operand;
 }
 
-Label label_of(const Task *task)
+bool label_task(Label *label, Array *operands, const Task *task)
 {
-    Label label = {.name = task->kernel->name};
+    BlockRange *ranges = start_label(label, operands, task->kernel->name, task->kernel->operands);
 
-    add_blocks(&label, task, false);
-    label.input_count = label.block_count;
-    add_blocks(&label, task, true);
-    return label;
+    for (unsigned k = 0; ranges && k < task->kernel->operands; k++) {
+        const Operand operand = task->operands[k];
+
+        ranges[k] = (BlockRange){task->accesses[operand.first].block->name,
+                                 task->accesses[operand.last].block->name, operand.writes};
+    }
+    return ranges != NULL;
+}
+
+bool label_copy(Label *label, Array *operands, const char *name, const Block *block)
+{
+    BlockRange *range = start_label(label, operands, name, 1);
+
+    if (range)
+        *range = (BlockRange){block->name, block->name, true};
+    return range != NULL;
 }
 
 /* The bytes of the printable UTF-8 character that the text starts with, or 0 if there is none. */
@@ -71,29 +83,45 @@ void print_escaped(FILE *file, Syntax syntax, const char *text)
     }
 }
 
-/* The matrices are A to Z, then A1 to Z1, and so on. */
-static void print_block(FILE *file, BlockName name)
+static void print_indices(FILE *file, char before, unsigned first, unsigned last)
 {
-    fputc('A' + (int)(name.matrix % LETTERS), file);
-    if (name.matrix >= LETTERS)
-        fprintf(file, "%u", name.matrix / LETTERS);
-    fprintf(file, "(%u,%u)", name.row, name.column);
+    fprintf(file, "%c%u", before, first);
+    if (last != first)
+        fprintf(file, ":%u", last);
 }
 
-void print_title(FILE *file, Syntax syntax, const Label *label)
+/* The matrices are A to Z, then A1 to Z1, and so on. */
+static void print_range(FILE *file, const BlockRange *range)
+{
+    fputc('A' + (int)(range->first.matrix % LETTERS), file);
+    if (range->first.matrix >= LETTERS)
+        fprintf(file, "%u", range->first.matrix / LETTERS);
+    print_indices(file, '(', range->first.row, range->last.row);
+    print_indices(file, ',', range->first.column, range->last.column);
+    fputc(')', file);
+}
+
+static void print_operands(FILE *file, const char *prefix, const Label *label,
+                           const Array *operands, bool written)
+{
+    const BlockRange *ranges = operands->items;
+
+    for (size_t k = label->first_operand; k < label->first_operand + label->operand_count; k++) {
+        if (ranges[k].is_written != written)
+            continue;
+        fputs(prefix, file);
+        print_range(file, &ranges[k]);
+        prefix = " ";
+    }
+}
+
+void print_title(FILE *file, Syntax syntax, const Label *label, const Array *operands)
 {
     print_escaped(file, syntax, label->name);
-    for (unsigned k = label->input_count; k < label->block_count; k++) {
-        fputc(' ', file);
-        print_block(file, label->blocks[k]);
-    }
+    print_operands(file, " ", label, operands, true);
 }
 
-void print_inputs(FILE *file, const Label *label)
+void print_inputs(FILE *file, const char *prefix, const Label *label, const Array *operands)
 {
-    for (unsigned k = 0; k < label->input_count; k++) {
-        if (k > 0)
-            fputc(' ', file);
-        print_block(file, label->blocks[k]);
-    }
+    print_operands(file, prefix, label, operands, false);
 }

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_SUPERMATRIX_TRACE_LABEL_H
 #define TRIFLAME_SUPERMATRIX_TRACE_LABEL_H
 
+#include "base/array.h"
 #include "supermatrix/graph/task.h"
 
 /* Where the text goes: on a line of its own, or between the quotes of a string. */
@@ -11,14 +12,21 @@ typedef enum Syntax {
     JSON_STRING
 } Syntax;
 
-/* It outlives its task, but not its graph. */
+/* The blocks of an operand, from its top left to its bottom right. */
+typedef struct BlockRange {
+    BlockName first, last;
+    bool is_written;
+} BlockRange;
+
+/* It outlives its task, but not its graph. Its operands are in an array of BlockRange. */
 typedef struct Label {
     const char *name;
-    BlockName blocks[MAX_TASK_OPERANDS]; /* the inputs, then the outputs */
-    unsigned block_count, input_count;
+    size_t first_operand, operand_count;
 } Label;
 
-Label label_of(const Task *task);
+/* These add the operands to the array, and return false if there is no memory. */
+bool label_task(Label *label, Array *operands, const Task *task);
+bool label_copy(Label *label, Array *operands, const char *name, const Block *block);
 
 /* A byte of a program's name for a kernel, as it is kept. Messages quote it, and are one line. */
 static inline char printable(char byte)
@@ -32,8 +40,9 @@ static inline char printable(char byte)
  */
 void print_escaped(FILE *file, Syntax syntax, const char *text);
 
-/* The name and the outputs; and the inputs, with spaces between them. */
-void print_title(FILE *file, Syntax syntax, const Label *label);
-void print_inputs(FILE *file, const Label *label);
+/* The first prints the name and the outputs. The second prints the inputs, if any, after `prefix`.
+ */
+void print_title(FILE *file, Syntax syntax, const Label *label, const Array *operands);
+void print_inputs(FILE *file, const char *prefix, const Label *label, const Array *operands);
 
 #endif

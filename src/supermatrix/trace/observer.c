@@ -73,25 +73,6 @@ void observer_start(Observer *observer)
     unlock_scheduler();
 }
 
-/* Without memory, the matrices that are left share a name. */
-unsigned matrix_number(Observer *observer, FLA_Obj leaf)
-{
-    const Hierarchy *hierarchy = leaf.base->hierarchy;
-    const void *address = hierarchy ? tile_address(hierarchy->storage) : leaf.base->buffer;
-    const void *const *known = observer->matrices.items;
-    unsigned number = 0;
-
-    while (number < observer->matrices.count && known[number] != address)
-        number++;
-    if (number == observer->matrices.count) {
-        const void **added = array_add(&observer->matrices, sizeof address);
-
-        if (added)
-            *added = address;
-    }
-    return number;
-}
-
 static void print_cluster(FILE *file, const void *subject)
 {
     const Observer *observer = subject;
@@ -130,26 +111,22 @@ static void write_dag(Observer *observer)
         note_error(TRACE_FILES, ENOMEM);
 }
 
-typedef struct Batch {
-    Array spans;
-    unsigned long graph;
-} Batch;
-
-static void print_batch(FILE *file, const void *subject)
+static void print_spans(FILE *file, const void *subject)
 {
-    const Batch *batch = subject;
+    const Observer *observer = subject;
 
-    print_spans(file, batch->spans.items, batch->spans.count, batch->graph, first_start);
+    print_timeline(file, &observer->timeline, observer->number, first_start);
 }
 
 /* Without the lock. Frees the spans. */
-static void write_batch(Batch batch)
+static void write_timeline(const Observer *observer)
 {
-    const TraceEntry entry = {timeline_opening, timeline_closing, print_batch, &batch};
+    const TraceEntry entry = {timeline_opening, timeline_closing, print_spans, observer};
 
-    if (batch.spans.count > 0)
+    if (observer->timeline.spans.count > 0)
         note_error(TIMELINE_FILE, trace_append(TIMELINE_FILE, path_of(TIMELINE_FILE), entry));
-    free(batch.spans.items);
+    free(observer->timeline.spans.items);
+    free(observer->timeline.operands.items);
 }
 
 void observer_finish(Observer *observer)
@@ -162,22 +139,21 @@ void observer_finish(Observer *observer)
         unlock_scheduler();
     }
     write_dag(observer);
-    write_batch((Batch){observer->spans, observer->number});
+    write_timeline(observer);
     note_error(TIMELINE_FILE, observer->has_lost_spans ? ENOMEM : 0);
     free_recorded_edges(&observer->recorded);
-    free(observer->matrices.items);
 }
 
 void observe_pause(Observer *observer)
 {
-    if (observer->spans.count < MOST_SPANS_KEPT)
+    if (observer->timeline.spans.count < MOST_SPANS_KEPT)
         return;
 
-    const Batch batch = {observer->spans, observer->number};
+    const Observer so_far = {.number = observer->number, .timeline = observer->timeline};
 
-    observer->spans = (Array){0};
+    observer->timeline = (Timeline){0};
     unlock_scheduler();
-    write_batch(batch);
+    write_timeline(&so_far);
     lock_scheduler();
 }
 
@@ -186,57 +162,50 @@ void observe_submission(Task *task)
     record_edges(&task->graph->observer.recorded, task);
 }
 
-static void add_span(Observer *observer, Span span)
+static void add_span(Observer *observer, Span span, bool has_label)
 {
-    Span *added = array_add(&observer->spans, sizeof span);
+    Span *added = has_label ? array_add(&observer->timeline.spans, sizeof span) : NULL;
 
     if (added)
         *added = span;
     observer->has_lost_spans |= !added;
 }
 
-static Span task_span(const Task *task)
+static void add_task_span(const Task *task, Interval time, unsigned track)
 {
-    return (Span){label_of(task), .task = task->sequence, .amount = task->flops};
+    Observer *observer = &task->graph->observer;
+    Span span = {.time = time, track, task->device, task->sequence, task->flops};
+    const bool has_label = label_task(&span.label, &observer->timeline.operands, task);
+
+    add_span(observer, span, has_label);
 }
 
-static Span copy_span(const char *name, const Block *block, size_t bytes)
+/* The span comes without its label. */
+static void add_copy_span(const char *name, const Block *block, Span span)
 {
-    return (Span){{name, {block->name}, 1, 0}, .amount = (double)bytes};
-}
+    Observer *observer = &block->graph->observer;
+    const bool has_label = label_copy(&span.label, &observer->timeline.operands, name, block);
 
-static void observe_thread(Observer *observer, Span span, Interval time)
-{
-    if (observer->counts)
-        add_to_counter(FLASH_COUNTER_IDLE_SECONDS, NULL, time.start - time.end);
-    if (observer->times) {
-        span.time = time;
-        span.track = track_of_this_thread();
-        add_span(observer, span);
-    }
-}
-
-static void observe_slot(Observer *observer, Span span, const TrackedStream *stream,
-                         const Slot *slot)
-{
-    if (slot->lap.state == LAP_READ) {
-        span.time = slot->lap.time;
-        span.track = track_of_stream(span.device, stream);
-        add_span(observer, span);
-    }
+    add_span(observer, span, has_label);
 }
 
 void observe_cpu_task(Task *task, Interval time)
 {
-    if (task->graph->observer.counts)
+    if (task->graph->observer.counts) {
         count_task(task);
-    observe_thread(&task->graph->observer, task_span(task), time);
+        add_to_counter(FLASH_COUNTER_IDLE_SECONDS, NULL, time.start - time.end);
+    }
+    if (task->graph->observer.times)
+        add_task_span(task, time, track_of_this_thread());
 }
 
 void observe_staging(const Block *block, bool is_upward, size_t bytes, Interval time)
 {
-    observe_thread(&block->graph->observer, copy_span(is_upward ? "pack" : "unpack", block, bytes),
-                   time);
+    if (block->graph->observer.counts)
+        add_to_counter(FLASH_COUNTER_IDLE_SECONDS, NULL, time.start - time.end);
+    if (block->graph->observer.times)
+        add_copy_span(is_upward ? "pack" : "unpack", block,
+                      (Span){.time = time, track_of_this_thread(), .amount = (double)bytes});
 }
 
 void observe_launch(Task *task, bool is_cancelled)
@@ -250,12 +219,10 @@ void observe_launch(Task *task, bool is_cancelled)
 
 void observe_device_task(Task *task, const TrackedStream *stream, const Slot *slot)
 {
-    Span span = task_span(task);
-
-    span.device = task->device;
     if (task->graph->observer.counts)
         count_in_flight(task->device, -1);
-    observe_slot(&task->graph->observer, span, stream, slot);
+    if (slot->lap.state == LAP_READ)
+        add_task_span(task, slot->lap.time, track_of_stream(task->device, stream));
 }
 
 void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *stream, const Slot *slot)
@@ -270,13 +237,14 @@ void observe_transfer(const Copy *copy, size_t bytes, const TrackedStream *strea
         name = "peer";
         counter = FLASH_COUNTER_BYTES_FROM_PEERS;
     }
-
-    Span span = copy_span(name, copy->block, bytes);
-
-    span.device = copy->device;
     if (observer->counts)
         add_to_counter(counter, copy->device, (double)bytes);
-    observe_slot(observer, span, stream, slot);
+    if (slot->lap.state == LAP_READ)
+        add_copy_span(name, copy->block,
+                      (Span){.time = slot->lap.time,
+                             track_of_stream(copy->device, stream),
+                             copy->device,
+                             .amount = (double)bytes});
 }
 
 void observe_eviction(const Task *task)

@@ -7,6 +7,7 @@
 
 #include "supermatrix/device/stream.h"
 #include "supermatrix/trace/recorded_edges.h"
+#include "supermatrix/trace/timeline.h"
 
 /* The first three do not change while the graph lives, so they can be read without the lock. */
 typedef struct Observer {
@@ -14,15 +15,13 @@ typedef struct Observer {
     FLASH_Verbose verbose;
     bool writes_dag;
     unsigned long number; /* of the graph, among those that are described */
-    Array matrices;       /* their addresses */
     RecordedEdges recorded;
-    Array spans;
+    Timeline timeline;
     bool has_lost_spans;
 } Observer;
 
 /* For the graph's own thread, without the lock, between runtime_enter and runtime_leave. */
 void observer_start(Observer *observer);
-unsigned matrix_number(Observer *observer, FLA_Obj leaf);
 void observer_finish(Observer *observer);
 
 /* Gives the warnings that this thread's graphs have left, once it is safe to call the handler. */

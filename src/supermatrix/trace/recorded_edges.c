@@ -84,7 +84,9 @@ static bool add_node(RecordedEdges *recorded, Task *task, Path path)
 
     if (!node)
         return false;
-    *node = (Node){label_of(task), path, .first_edge = recorded->edges.count};
+    *node = (Node){.path = path, .first_edge = recorded->edges.count};
+    if (!label_task(&node->label, &recorded->operands, task))
+        return false;
     FOR_EACH_ACCESS (access, task) {
         if (!add_access(recorded, access))
             return false;
@@ -130,5 +132,6 @@ void free_recorded_edges(RecordedEdges *recorded)
     free(recorded->nodes.items);
     free(recorded->edges.items);
     free(recorded->reads.items);
+    free(recorded->operands.items);
     *recorded = (RecordedEdges){.longest = recorded->longest};
 }

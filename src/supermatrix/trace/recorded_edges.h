@@ -24,6 +24,7 @@ typedef struct RecordedEdges {
     Array nodes;
     Array edges; /* the number of a predecessor, as a uint64_t */
     Array reads;
+    Array operands; /* of the nodes' labels */
 } RecordedEdges;
 
 /* For each task, in the order of submission. */

@@ -74,13 +74,14 @@ static void print_time(FILE *file, const char *key, long long nanoseconds)
     fprintf(file, "\"%s\":%lld.%03lld,", key, nanoseconds / 1000, nanoseconds % 1000);
 }
 
-static void print_span(FILE *file, const Span *span, unsigned long graph, double origin)
+static void print_span(FILE *file, const Span *span, const Array *operands, unsigned long graph,
+                       double origin)
 {
     const long long start = llround(1e9 * fmax(span->time.start - origin, 0));
     const long long end = llround(1e9 * fmax(span->time.end - origin, 0));
 
     fputs(",\n{\"ph\":\"X\",\"name\":\"", file);
-    print_title(file, JSON_STRING, &span->label);
+    print_title(file, JSON_STRING, &span->label, operands);
     fputs("\",\"cat\":\"", file);
     print_escaped(file, JSON_STRING, span->label.name);
     fprintf(file, "\",\"pid\":1,\"tid\":%u,", span->track);
@@ -89,20 +90,21 @@ static void print_span(FILE *file, const Span *span, unsigned long graph, double
     fprintf(file, "\"args\":{\"graph\":%lu,", graph);
     if (span->task) {
         fprintf(file, "\"task\":%" PRIu64 ",\"reads\":\"", span->task);
-        print_inputs(file, &span->label);
+        print_inputs(file, "", &span->label, operands);
         fputs("\",", file);
     }
     fprintf(file, "\"%s\":%lld}}", span->task ? "flops" : "bytes", llround(span->amount));
 }
 
-void print_spans(FILE *file, const Span spans[], size_t count, unsigned long graph, double origin)
+void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, double origin)
 {
+    const Span *spans = timeline->spans.items;
     bool is_named[TRACKS] = {false};
 
-    for (const Span *span = spans; span < spans + count; span++) {
+    for (const Span *span = spans; span < spans + timeline->spans.count; span++) {
         if (!is_named[span->track])
             print_track_name(file, span);
         is_named[span->track] = true;
-        print_span(file, span, graph, origin);
+        print_span(file, span, &timeline->operands, graph, origin);
     }
 }

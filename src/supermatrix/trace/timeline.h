@@ -15,14 +15,20 @@ typedef struct Span {
     double amount;        /* flops, or bytes */
 } Span;
 
-/* The lines of the picture, by number. */
+/* Some spans of one graph. All zeros is none. */
+typedef struct Timeline {
+    Array spans;
+    Array operands; /* of their labels */
+} Timeline;
+
+/* The number of a thread's or a stream's line in the picture. */
 unsigned track_of_this_thread(void);
 unsigned track_of_stream(const Device *device, const TrackedStream *stream);
 
 /* What comes before and after any number of events. */
 extern const char timeline_opening[], timeline_closing[];
 
-/* The spans of one graph, and the names of their tracks. Times count from `origin`. */
-void print_spans(FILE *file, const Span spans[], size_t count, unsigned long graph, double origin);
+/* Prints the spans, and the names of their tracks. Times count from `origin`. */
+void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, double origin);
 
 #endif
