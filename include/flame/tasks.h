@@ -24,7 +24,7 @@ typedef struct FLASH_Kernel_struct *FLASH_Kernel;
  *
  * RETURN FLA_SUCCESS, WHICH IS NOT 0. Any other status, an error or a pivot's row, becomes the
  * failure of the task as it is. So `return 0` means a bad pivot in row 0: there is no message, and
- * the tasks that read the output are dropped.
+ * the tasks that read the output are cancelled.
  */
 typedef FLA_Error (*FLASH_Cpu_function)(const FLA_Obj blocks[], const void *arguments);
 
@@ -37,8 +37,9 @@ typedef FLA_Error (*FLASH_Cuda_function)(const FLA_Obj blocks[], const void *arg
                                          struct CUstream_st *stream, FLA_Error *status);
 
 /*
- * A kernel on `count` blocks, from 1 to FLASH_KERNEL_MAX_BLOCKS. `access` and the name are copied.
- * Graphs, timelines, counters and messages show the name, with a ? for each control character.
+ * A kernel on `count` operands, from 1 to FLASH_KERNEL_MAX_BLOCKS. `access` and the name are
+ * copied. Graphs, timelines, counters and messages show the name, with a ? for each control
+ * character.
  */
 FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Access access[],
                               FLASH_Cpu_function function, FLASH_Kernel *kernel);
