@@ -114,6 +114,7 @@ FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A)
     else if (hierarchy && hierarchy->root != A->base)
         refuse(check, FLA_INVALID_ELEMTYPE, "%s is one block of a hierarchical matrix", name);
     check_not_in_use(check, name, view_of(A->base), false);
+    explain_waits(check->function, "it frees or takes over an object that tasks use");
     if (!failed(check))
         await_object(view_of(A->base), TO_WRITE);
     return view_of(A->base);

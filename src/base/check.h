@@ -11,6 +11,7 @@
 
 #include "base/hints.h"
 #include "base/object.h"
+#include "base/wait_cause.h"
 
 typedef struct Check {
     const char *function;
@@ -19,6 +20,7 @@ typedef struct Check {
 
 static inline Check check_call(const char *function)
 {
+    explain_waits(function, NULL);
     return (Check){function, FLA_SUCCESS};
 }
 

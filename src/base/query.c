@@ -2,9 +2,10 @@
 #include "base/check.h"
 #include "base/leaves.h"
 
+/* Other calls use these queries, and must stay the cause of their own waits. */
 static bool answers(const char *function, FLA_Obj A)
 {
-    Check check = check_call(function);
+    Check check = {function, FLA_SUCCESS};
 
     check_object(&check, "the object", A);
     return !failed(&check);
@@ -189,10 +190,11 @@ FLA_Bool FLA_Obj_is(FLA_Obj A, FLA_Obj B)
 }
 
 /* Blocks are not numbers: walking a hierarchy must not wait for the tasks on it. */
-static void *first_element(FLA_Obj A)
+static void *first_element(const char *function, FLA_Obj A)
 {
     if (!A.base->buffer || has_handle(A))
         return NULL;
+    explain_waits(function, "it gives the program a pointer to memory that tasks use");
     if (is_leaf(A))
         await_object(A, TO_WRITE);
     return (char *)A.base->buffer + (A.offm * A.base->rs + A.offn * A.base->cs) * element_size(A);
@@ -200,12 +202,12 @@ static void *first_element(FLA_Obj A)
 
 void *FLA_Obj_buffer_at_view(FLA_Obj A)
 {
-    return answers(__func__, A) ? first_element(A) : NULL;
+    return answers(__func__, A) ? first_element(__func__, A) : NULL;
 }
 
 void *FLA_Obj_base_buffer(FLA_Obj A)
 {
-    return answers(__func__, A) ? first_element(view_of(A.base)) : NULL;
+    return answers(__func__, A) ? first_element(__func__, view_of(A.base)) : NULL;
 }
 
 void *FLA_Obj_buffer_as(FLA_Datatype datatype, FLA_Obj A)
@@ -213,7 +215,7 @@ void *FLA_Obj_buffer_as(FLA_Datatype datatype, FLA_Obj A)
     if (!answers(__func__, A))
         return NULL;
     if (!is_constant(A))
-        return first_element(A);
+        return first_element(__func__, A);
 
     Constant *constant = A.base->buffer;
 

@@ -1,8 +1,9 @@
 /* Where a region is cut into several graphs, and what a failure leaves to the later ones. */
 #include <stdatomic.h>
+#include <sys/wait.h>
 
 #include "base/object.h"
-#include "support/machines.h"
+#include "records.h"
 #include "support/shortage.h"
 
 enum {
@@ -207,6 +208,87 @@ TEST(what_is_forgotten_for_want_of_memory_is_reported)
     assert_true(for_each_failed_allocation(fail_in_shortage, NULL) > 0);
 }
 
+static const char *const causes[][2] = {
+    {"FLASH_Kernel_submit", "its blocks overlap blocks of another shape"},
+    {"FLASH_Scal", "its blocks overlap blocks of another shape"},
+    {"FLA_Scal", "it needs a graph of its own"},
+    {"FLA_Scal", "it waits for its own tasks"},
+    {"FLA_Random_matrix", "it writes, outside any task,"},
+    {"FLA_Obj_extract_real_scalar", "it reads, outside any task,"},
+    {"FLA_Obj_wait", "the program will read"},
+    {"FLA_Obj_acquire", "the program will write"},
+    {"FLA_Obj_buffer_as", "it gives the program a pointer"},
+    {"FLA_Obj_free_without_buffer", "it frees"},
+    {"FLASH_Kernel_set_cuda_function", "tasks may be using the kernel"},
+    {"fork", "the child"},
+    {"FLA_Finalize", "the library stops"},
+};
+
+/* Causes each of those in turn, with a task pending before each call. */
+static void cause_barriers(void)
+{
+    double corner = 0;
+    FLA_Obj alias;
+
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 1, 1, &alias));
+    assert_success(FLA_Obj_attach_buffer(array, 1, 1, &alias));
+    FLASH_Queue_begin();
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    submit_task(update, view(0), FLA_SUCCESS);
+    assert_success(FLASH_Scal(FLA_TWO, leaf(0)));
+    assert_success(FLA_Scal(FLA_TWO, part(flat, 0, 0, ORDER, 4UL * TEST_BLOCK)));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    assert_success(FLA_Random_matrix(flat));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    FLA_Obj_extract_real_scalar(alias, &corner);
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    assert_success(FLA_Obj_wait(flat));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    assert_success(FLA_Obj_acquire(flat));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    assert_non_null(FLA_DOUBLE_PTR(flat));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    FLA_Obj_free_without_buffer(&alias);
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    assert_success(FLASH_Kernel_set_cuda_function(replace, NULL));
+    submit_task(update, leaf(0), FLA_SUCCESS);
+
+    const pid_t child = fork();
+
+    if (child == 0)
+        _exit(0);
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    FLA_Finalize();
+}
+
+static void assert_causes(const char *path, const char *between)
+{
+    const char *text = text_of(path);
+
+    assert_int_equal(occurrences(text, "barrier in "), COUNT(causes));
+    for (size_t k = 0; k < COUNT(causes); k++) {
+        text = strstr(text, "barrier in ") + strlen("barrier in ");
+        assert_ptr_equal(strstr(text, causes[k][0]), text);
+        text = strstr(text, between) + strlen(between);
+        assert_ptr_equal(strstr(text, causes[k][1]), text);
+    }
+}
+
+TEST(the_graph_and_the_timeline_say_what_caused_each_barrier)
+{
+    record_to("dag", "trace", 0, "2");
+    create_objects(state);
+    cause_barriers();
+
+    /* The ordinary end of a call or of a region is no barrier. */
+    submit_task(update, leaf(0), FLA_SUCCESS);
+    path_over(leaf, 1);
+    assert_causes("dag", ": ");
+    assert_causes("trace", "\"reason\":\"");
+    free_objects(state);
+}
+
 #define WITH_OBJECTS(test) cmocka_unit_test_setup_teardown(test, create_objects, free_objects)
 #define WITH_OBJECTS_ON(test, machine)                                                             \
     {                                                                                              \
@@ -222,6 +304,7 @@ int main(void)
         WITH_OBJECTS_ON(a_write_or_the_end_of_the_region_clears_it, the_cpu),
         WITH_OBJECTS_ON(a_write_or_the_end_of_the_region_clears_it, one_test_device),
         WITH_OBJECTS(what_is_forgotten_for_want_of_memory_is_reported),
+        IN_SCRATCH(the_graph_and_the_timeline_say_what_caused_each_barrier),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

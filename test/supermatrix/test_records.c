@@ -9,7 +9,7 @@
 #define LOWER FLA_LOWER_TRIANGULAR
 
 /* What a Cholesky factorization of 3 by 3 blocks prints. */
-static const char *printed(FLASH_Verbose verbose)
+static const char *printed_by(FLASH_Verbose verbose, bool has_barrier)
 {
     Inversion a = inversion_create(3UL * TEST_BLOCK, TEST_BLOCK);
 
@@ -22,13 +22,24 @@ static const char *printed(FLASH_Verbose verbose)
 
     assert_int_equal(dup2(file, STDOUT_FILENO), STDOUT_FILENO);
 
-    const FLA_Error status = FLASH_Chol(LOWER, a.blocks);
+    FLASH_Queue_begin();
+
+    const FLA_Error submitted = FLASH_Chol(LOWER, a.blocks);
+    const FLA_Error waited = has_barrier ? FLA_Obj_wait(a.flat) : FLA_SUCCESS;
+    const FLA_Error status = FLASH_Queue_end();
 
     assert_int_equal(dup2(saved, STDOUT_FILENO), STDOUT_FILENO);
     assert_int_equal(close(saved) | close(file), 0);
+    assert_success(submitted);
+    assert_success(waited);
     assert_success(status);
     inversion_free(&a);
     return text_of("printed");
+}
+
+static const char *printed(FLASH_Verbose verbose)
+{
+    return printed_by(verbose, false);
 }
 
 TEST(the_graph_is_printed_when_asked_for)
@@ -47,6 +58,9 @@ TEST(the_graph_is_printed_when_asked_for)
                         "* 8 trsm A(2,1) reads A(1,1) after 7 5\n"
                         "* 9 herk A(2,2) reads A(2,1) after 8 6\n"
                         "* 10 chol A(2,2) after 9\n");
+    assert_non_null(strstr(printed_by(FLASH_QUEUE_VERBOSE_READABLE, true),
+                           "path 7\nends at a barrier in FLA_Obj_wait: the program will read "
+                           "memory that tasks write\n* 1 chol"));
 
     const char *dot = printed(FLASH_QUEUE_VERBOSE_GRAPHVIZ);
     static const char *const kernels[] = {"\"chol", "\"trsm", "\"herk", "\"gemm"};

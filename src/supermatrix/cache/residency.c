@@ -50,6 +50,7 @@ FLA_Error FLA_Obj_wait(FLA_Obj A)
 
     if (failed(&check))
         return check.error;
+    explain_waits(__func__, "the program will read memory that tasks write");
     await_object(A, TO_READ);
     return region_failure();
 }
@@ -60,6 +61,7 @@ FLA_Error FLA_Obj_acquire(FLA_Obj A)
 
     if (failed(&check))
         return check.error;
+    explain_waits(__func__, "the program will write memory that tasks use");
     await_object(A, TO_WRITE);
     root_of(A)->acquisitions++;
     return region_failure();

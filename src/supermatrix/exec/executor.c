@@ -14,6 +14,7 @@ void await_operands(Operands operands)
 void begin_call(Call *call, Operands operands)
 {
     note_call(true);
+    set_wait_cause((WaitCause){call->function, NULL});
     call->operands = operands;
     call->joins_region &= inside_region();
     call->status = first_error(call->status, openblas_load());
@@ -47,7 +48,7 @@ FLA_Error end_call(Call *call)
     const Status own = call->status;
 
     if (call->joins_region && !is_ok(own))
-        status = region_finish_graph();
+        status = region_finish_graph((WaitCause){call->function, "it has failed"});
     note_call(false);
     if (own.code < FLA_SUCCESS && own.cause)
         report(own.code, call->function, "%s", own.cause);

@@ -20,7 +20,7 @@ static Status submit(Call *call, const KernelCall *kernel_call)
         return status;
     call->executor = &inline_executor;
 
-    const Status earlier = {region_finish_graph(), NULL};
+    const Status earlier = {region_finish_graph((WaitCause){call->function, status.cause}), NULL};
 
     report(status.code, call->function, "%s", status.cause);
     return is_ok(earlier) ? call->executor->submit(call, kernel_call) : earlier;
@@ -28,7 +28,10 @@ static Status submit(Call *call, const KernelCall *kernel_call)
 
 static FLA_Error end(Call *call)
 {
-    return call->joins_region ? FLA_SUCCESS : region_finish_graph();
+    if (call->joins_region)
+        return FLA_SUCCESS;
+    return region_finish_graph(
+        inside_region() ? (WaitCause){call->function, "it waits for its own tasks"} : no_barrier);
 }
 
 /* It needs no sync: a graph keeps the first failure, and cancels the tasks that depend on it. */

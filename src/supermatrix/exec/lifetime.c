@@ -45,10 +45,16 @@ static void stop_if_unused(void)
  * At exit, our threads must be out of OpenBLAS and CUDA before those take themselves apart. Nothing
  * is freed then, since the program may have reset the device already.
  */
-static void finish_own_tasks(void)
+static void finish_at_exit(void)
 {
     if (!inside_call())
-        drain_region();
+        drain_region((WaitCause){"exit", "the process ends"});
+}
+
+static void finish_before_fork(void)
+{
+    if (!inside_call())
+        drain_region((WaitCause){"fork", "the child cannot run its parent's tasks"});
 }
 
 static void before_fork(void)
@@ -92,7 +98,7 @@ static void install_locking_handlers(void)
  */
 static void install_finishing_handlers(void)
 {
-    if (!at_fork(finish_own_tasks, NULL, NULL) || atexit(finish_own_tasks) != 0)
+    if (!at_fork(finish_before_fork, NULL, NULL) || atexit(finish_at_exit) != 0)
         report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
 }
 
@@ -201,7 +207,7 @@ Status start_devices(void)
 
     /* Exit handlers run last in, first out, and the driver has just added its own. */
     if (is_ok(status) && !finishes_before_driver)
-        finishes_before_driver = atexit(finish_own_tasks) == 0;
+        finishes_before_driver = atexit(finish_at_exit) == 0;
     pthread_mutex_unlock(&startup);
     return status;
 }
@@ -235,7 +241,7 @@ void FLA_Init(void)
 
 void FLA_Finalize(void)
 {
-    abandon_region();
+    abandon_region((WaitCause){__func__, "the library stops"});
 
     const Status status = destroy_stream_handles();
 

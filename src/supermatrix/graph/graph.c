@@ -196,8 +196,12 @@ bool graph_submit(Graph *graph, const char *function, const KernelCall *call, do
     lock_scheduler();
     if (graph->observer.is_on)
         observe_pause(&graph->observer);
-    if (graph->unfinished >= WINDOW)
+    if (graph->unfinished >= WINDOW) {
+        const WaitCause cause = wait_cause(); /* the functions of tasks make calls of their own */
+
         help_until(graph, WINDOW * 3 / 4);
+        set_wait_cause(cause);
+    }
 
     Task *task = task_create(&graph->spare, call, graph->uses.items, graph->uses.count);
 

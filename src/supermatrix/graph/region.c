@@ -29,12 +29,20 @@ static bool sees_thread_exit;
 static void end_with_thread(void *unused)
 {
     (void)unused;
-    abandon_region();
+    abandon_region((WaitCause){"pthread_exit", "the thread ends"});
 }
 
 static void create_exit_key(void)
 {
     sees_thread_exit = pthread_key_create(&thread_exit, end_with_thread) == 0;
+}
+
+/* The call in progress, with this reason unless it has given its own. */
+static WaitCause because(const char *reason)
+{
+    const WaitCause cause = wait_cause();
+
+    return (WaitCause){cause.function, cause.reason ? cause.reason : reason};
 }
 
 static void await_memory(Tile memory, Intent intent)
@@ -43,7 +51,9 @@ static void await_memory(Tile memory, Intent intent)
         return;
     if (region.graph && range_tree_conflicts(&region.graph->used_memory,
                                              (MemoryRange){memory, NULL, intent}, false))
-        drain_region();
+        drain_region(because(intent == TO_WRITE
+                                 ? "it writes, outside any task, memory that tasks use"
+                                 : "it reads, outside any task, memory that tasks write"));
     if (intent == TO_WRITE)
         forget_failed_ranges(&region.failed_ranges, memory);
 }
@@ -69,7 +79,7 @@ static bool open_graph(bool joins_region)
 
     /* Starting may warn, and the handler may submit tasks. */
     while (region.graph)
-        drain_region();
+        drain_region(because("the error handler submitted tasks while it started"));
     region.graph = graph;
     if (region.depth == 0)
         start_clocks();
@@ -78,13 +88,15 @@ static bool open_graph(bool joins_region)
     return true;
 }
 
-FLA_Error region_finish_graph(void)
+FLA_Error region_finish_graph(WaitCause cause)
 {
     if (!region.graph)
         return FLA_SUCCESS;
 
     const bool region_goes_on = region.graph->inherited && region.depth > 0;
 
+    if (cause.function && region.graph->observer.is_on)
+        observe_barrier(&region.graph->observer, cause);
     region.is_draining = true;
     const Failure failure =
         graph_finish(region.graph, region_goes_on ? &region.failed_ranges : NULL);
@@ -117,17 +129,17 @@ void keep_region_failure(FLA_Error status)
 }
 
 /* The pending tasks are the program's, even if it is the drop-in that waits for them. */
-void drain_region(void)
+void drain_region(WaitCause cause)
 {
     const DropInCall *call = triflame_swap_drop_in_call(NULL);
 
-    keep_region_failure(region_finish_graph());
+    keep_region_failure(region_finish_graph(cause));
     drop_in_call = call;
 }
 
-static FLA_Error close_region(void)
+static FLA_Error close_region(WaitCause cause)
 {
-    drain_region();
+    drain_region(cause);
 
     const FLA_Error failure = region.failure;
 
@@ -138,9 +150,9 @@ static FLA_Error close_region(void)
     return failure;
 }
 
-void abandon_region(void)
+void abandon_region(WaitCause cause)
 {
-    close_region();
+    close_region(cause);
     region.priority = 0;
 }
 
@@ -158,7 +170,7 @@ FLA_Error FLASH_Queue_end(void)
     if (--region.depth > 0 || inside_task())
         return FLA_SUCCESS;
 
-    const FLA_Error failure = close_region();
+    const FLA_Error failure = close_region(no_barrier);
 
     region.total_time = FLA_Clock() - region.began;
     return failure;
@@ -268,13 +280,15 @@ static bool aliases_pending_tasks(Operands operands)
 Status region_admit(Operands operands, bool joins_region)
 {
     while (region.graph && (!joins_region || aliases_pending_tasks(operands)))
-        drain_region();
+        drain_region(because(joins_region
+                                 ? "its blocks overlap blocks of another shape that tasks use"
+                                 : "it needs a graph of its own"));
     if (!region.graph && !open_graph(joins_region))
         return no_memory;
     region.graph->calls++;
     for (unsigned k = 0; k < operands.count; k++) {
         if (!range_tree_add(&region.graph->used_memory, range_of_operand(operands, k))) {
-            drain_region();
+            drain_region(because(no_memory.cause));
             return no_memory;
         }
         if (!joins_region && operands.access[k] != READ)

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 #define TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 
+#include "base/wait_cause.h"
 #include "supermatrix/graph/kernel_call.h"
 
 /*
@@ -16,15 +17,18 @@ Status region_admit(Operands operands, bool joins_region);
  */
 Status region_submit(const char *function, const KernelCall *call, double cpu_share);
 
+/* The cause for a graph that ends with its region, or with its one call outside any region. */
+static const WaitCause no_barrier = {NULL, NULL};
+
 /* Finishes the pending tasks, reports an error among them, and returns their first failure. */
-FLA_Error region_finish_graph(void);
+FLA_Error region_finish_graph(WaitCause cause);
 
 /* The same, but an open region keeps that failure, as it does the one given here. */
-void drain_region(void);
+void drain_region(WaitCause cause);
 void keep_region_failure(FLA_Error status);
 
-/* Finishes the pending tasks, and closes any open region. */
-void abandon_region(void);
+/* Finishes the pending tasks, closes any open region, and resets the priority. */
+void abandon_region(WaitCause cause);
 
 /*
  * A region for the calls that a program's variant makes. With `is_separate`, their failures are

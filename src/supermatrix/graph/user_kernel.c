@@ -131,10 +131,10 @@ FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Acce
 }
 
 /* A graph uses a kernel's name until it ends. What a task submits has run already. */
-static void await_kernels(void)
+static void await_kernels(const char *function)
 {
     if (!inside_task())
-        drain_region();
+        drain_region((WaitCause){function, "tasks may be using the kernel"});
 }
 
 FLA_Error FLASH_Kernel_set_cuda_function(FLASH_Kernel kernel, FLASH_Cuda_function function)
@@ -144,7 +144,7 @@ FLA_Error FLASH_Kernel_set_cuda_function(FLASH_Kernel kernel, FLASH_Cuda_functio
     check_pointer(&check, "kernel", kernel);
     if (failed(&check))
         return check.error;
-    await_kernels();
+    await_kernels(__func__);
     kernel->on_cuda = function;
     return FLA_SUCCESS;
 }
@@ -156,7 +156,7 @@ FLA_Error FLASH_Kernel_free(FLASH_Kernel *kernel)
     check_pointer(&check, "kernel", kernel);
     if (failed(&check) || !*kernel)
         return check.error;
-    await_kernels();
+    await_kernels(__func__);
     free(*kernel);
     *kernel = NULL;
     return FLA_SUCCESS;

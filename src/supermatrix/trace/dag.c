@@ -32,10 +32,14 @@ static unsigned colour_of(const char *kernel, const char *holders[COLOURS])
     return hash % COLOURS;
 }
 
-static void print_summary(FILE *file, const RecordedEdges *recorded, unsigned long graph)
+static void print_summary(FILE *file, const RecordedEdges *recorded, unsigned long graph,
+                          const char *line_break)
 {
     fprintf(file, "graph %lu: %zu task%s, critical path %lu", graph, recorded->nodes.count,
             recorded->nodes.count == 1 ? "" : "s", recorded->longest.tasks);
+    if (recorded->barrier.function)
+        fprintf(file, "%sends at a barrier in %s: %s", line_break, recorded->barrier.function,
+                recorded->barrier.reason);
 }
 
 static void print_edges(FILE *file, const RecordedEdges *recorded, unsigned long graph,
@@ -59,7 +63,7 @@ void print_dot_cluster(FILE *file, const RecordedEdges *recorded, unsigned long 
     const char *holders[COLOURS] = {NULL};
 
     fprintf(file, "  subgraph cluster_%lu {\n    label=\"", graph);
-    print_summary(file, recorded, graph);
+    print_summary(file, recorded, graph, "\\n");
     fputs("\";\n", file);
     for (uint64_t task = 1; task <= recorded->nodes.count; task++) {
         const Node *node = node_of(recorded, task);
@@ -77,7 +81,7 @@ void print_dot_cluster(FILE *file, const RecordedEdges *recorded, unsigned long 
 
 void print_task_list(FILE *file, const RecordedEdges *recorded, unsigned long graph)
 {
-    print_summary(file, recorded, graph);
+    print_summary(file, recorded, graph, "\n");
     fputc('\n', file);
     for (uint64_t task = 1; task <= recorded->nodes.count; task++) {
         const Node *node = node_of(recorded, task);

@@ -64,8 +64,10 @@ void observer_start(Observer *observer)
     if (!observer->is_on)
         return;
     lock_scheduler();
-    if (is_described)
+    if (is_described) {
         observer->number = ++graphs_described;
+        records_wait_causes = true;
+    }
     if (observer->number == 1)
         first_start = FLA_Clock();
     if (observer->counts)
@@ -162,9 +164,9 @@ void observe_submission(Task *task)
     record_edges(&task->graph->observer.recorded, task);
 }
 
-static void add_span(Observer *observer, Span span, bool has_label)
+static void add_span(Observer *observer, Span span, bool is_complete)
 {
-    Span *added = has_label ? array_add(&observer->timeline.spans, sizeof span) : NULL;
+    Span *added = is_complete ? array_add(&observer->timeline.spans, sizeof span) : NULL;
 
     if (added)
         *added = span;
@@ -187,6 +189,19 @@ static void add_copy_span(const char *name, const Block *block, Span span)
     const bool has_label = label_copy(&span.label, &observer->timeline.operands, name, block);
 
     add_span(observer, span, has_label);
+}
+
+void observe_barrier(Observer *observer, WaitCause cause)
+{
+    const Span span = {
+        .time.start = FLA_Clock(), .track = track_of_this_thread(), .barrier = cause};
+
+    observer->recorded.barrier = cause;
+    if (!observer->times)
+        return;
+    lock_scheduler();
+    add_span(observer, span, true);
+    unlock_scheduler();
 }
 
 void observe_cpu_task(Task *task, Interval time)

@@ -22,6 +22,7 @@ typedef struct Observer {
 
 /* For the graph's own thread, without the lock, between runtime_enter and runtime_leave. */
 void observer_start(Observer *observer);
+void observe_barrier(Observer *observer, WaitCause cause); /* before it waits; if it is on */
 void observer_finish(Observer *observer);
 
 /* Gives the warnings that this thread's graphs have left, once it is safe to call the handler. */

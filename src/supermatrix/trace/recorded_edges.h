@@ -6,6 +6,7 @@
 #define TRIFLAME_SUPERMATRIX_TRACE_RECORDED_EDGES_H
 
 #include "base/array.h"
+#include "base/wait_cause.h"
 #include "supermatrix/trace/label.h"
 
 /* Task number k is at index k - 1. */
@@ -20,7 +21,8 @@ typedef struct Node {
 /* All zeros is empty. Without `keeps_tasks`, only the longest paths are recorded. */
 typedef struct RecordedEdges {
     Path longest;
-    bool keeps_tasks; /* cleared if memory runs out */
+    WaitCause barrier; /* what ended the graph early; otherwise its function is NULL */
+    bool keeps_tasks;  /* cleared if memory runs out */
     Array nodes;
     Array edges; /* the number of a predecessor, as a uint64_t */
     Array reads;

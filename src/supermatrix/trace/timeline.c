@@ -74,11 +74,25 @@ static void print_time(FILE *file, const char *key, long long nanoseconds)
     fprintf(file, "\"%s\":%lld.%03lld,", key, nanoseconds / 1000, nanoseconds % 1000);
 }
 
+static long long nanoseconds_since(double origin, double time)
+{
+    return llround(1e9 * fmax(time - origin, 0));
+}
+
+/* An instant event, which viewers draw across all the tracks. */
+static void print_barrier(FILE *file, const Span *span, unsigned long graph, double origin)
+{
+    fprintf(file, ",\n{\"ph\":\"i\",\"s\":\"p\",\"name\":\"barrier in %s\",\"pid\":1,\"tid\":%u,",
+            span->barrier.function, span->track);
+    print_time(file, "ts", nanoseconds_since(origin, span->time.start));
+    fprintf(file, "\"args\":{\"graph\":%lu,\"reason\":\"%s\"}}", graph, span->barrier.reason);
+}
+
 static void print_span(FILE *file, const Span *span, const Array *operands, unsigned long graph,
                        double origin)
 {
-    const long long start = llround(1e9 * fmax(span->time.start - origin, 0));
-    const long long end = llround(1e9 * fmax(span->time.end - origin, 0));
+    const long long start = nanoseconds_since(origin, span->time.start);
+    const long long end = nanoseconds_since(origin, span->time.end);
 
     fputs(",\n{\"ph\":\"X\",\"name\":\"", file);
     print_title(file, JSON_STRING, &span->label, operands);
@@ -105,6 +119,9 @@ void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, d
         if (!is_named[span->track])
             print_track_name(file, span);
         is_named[span->track] = true;
-        print_span(file, span, &timeline->operands, graph, origin);
+        if (span->barrier.function)
+            print_barrier(file, span, graph, origin);
+        else
+            print_span(file, span, &timeline->operands, graph, origin);
     }
 }

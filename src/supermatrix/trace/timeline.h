@@ -2,10 +2,11 @@
 #ifndef TRIFLAME_SUPERMATRIX_TRACE_TIMELINE_H
 #define TRIFLAME_SUPERMATRIX_TRACE_TIMELINE_H
 
+#include "base/wait_cause.h"
 #include "supermatrix/device/stream.h"
 #include "supermatrix/trace/label.h"
 
-/* A task, or a piece of a copy. */
+/* A task, a piece of a copy, or the moment when a barrier began. */
 typedef struct Span {
     Label label;
     Interval time;
@@ -13,6 +14,7 @@ typedef struct Span {
     const Device *device; /* that the track belongs to, if any */
     uint64_t task;        /* its number, or 0 for a copy */
     double amount;        /* flops, or bytes */
+    WaitCause barrier;    /* its function is NULL in any other span */
 } Span;
 
 /* Some spans of one graph. All zeros is none. */
