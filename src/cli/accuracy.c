@@ -116,22 +116,32 @@ double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
     return log_gap == -INFINITY ? 0 : exp2(fmin(log_gap - log_a - log_x, 0));
 }
 
-double log_of_norm(Check *check, FLA_Obj A)
+/* The 1-norm of scale A. */
+static double largest_column_sum(double scale, Tile A)
 {
-    const double norm = norm_of(check, FLA_Norm1, A);
-    const int exponent = half_range(FLA_FLOAT); /* more than that of any number of rows */
     double largest = 0;
 
-    if (isfinite(norm))
-        return log2(norm);
     for (dim_t j = 0; j < A.n; j++) {
         double sum = 0;
 
         for (dim_t i = 0; i < A.m; i++)
-            sum += modulus(scalar_times(ldexp(1, -exponent), tile_get(tile_of(A), i, j)));
+            sum += modulus(scalar_times(scale, tile_get(A, i, j)));
         largest = fmax(largest, sum);
     }
-    return log2(largest) + exponent;
+    return largest;
+}
+
+double log_of_norm(Check *check, FLA_Obj A)
+{
+    const int exponent = half_range(FLA_FLOAT); /* more than that of any number of rows */
+
+    /* FLA_Norm1 is faster, but it counts a complex number as |re| + |im|. */
+    const double norm =
+        FLA_Obj_is_real(A) ? norm_of(check, FLA_Norm1, A) : largest_column_sum(1, tile_of(A));
+
+    if (isfinite(norm))
+        return log2(norm);
+    return log2(largest_column_sum(ldexp(1, -exponent), tile_of(A))) + exponent;
 }
 
 double condition_from_log(double logarithm)

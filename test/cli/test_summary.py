@@ -67,9 +67,18 @@ def a_condition_out_of_range_is_finite(dtype):
         assert residual < info.eps and 1 / info.eps < condition <= 1e308, text
 
 
+def a_phase_leaves_the_condition(dtype):
+    phase = np.exp(0.25j * np.pi) if np.issubdtype(dtype, np.complexfloating) else -1
+    A = (phase * np.triu(np.ones((3, 3)))).astype(dtype)
+    for run in (("inv", A), ("solve", A, A)):
+        _, condition, text = summary(*run)
+        assert condition == 6, text
+
+
 def main():
     tests = (scale_changes_nothing, a_huge_solution_has_a_true_residual,
-             a_solution_that_underflows_is_told, a_condition_out_of_range_is_finite)
+             a_solution_that_underflows_is_told, a_condition_out_of_range_is_finite,
+             a_phase_leaves_the_condition)
     print(f"1..{len(tests)}")
     for number, test in enumerate(tests, 1):
         try:
