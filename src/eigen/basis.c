@@ -99,7 +99,10 @@ void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
         equilibrate_pencil(&basis->A, &basis->B, basis->staging, pairs, basis->m);
     basis->visibility = fmin(conditioning, 1);
     if (found->random.matrix)
-        basis->visibility *= sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
+        basis->visibility = sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
+    if (found->lightest > 0)
+        basis->extra_passes =
+            (unsigned)((log(found->lightest) - log(found->heaviest)) / log(epsilon(array.type)));
     if (found->inverse.matrix)
         basis->given_products = tile_transposed(
             space_allocate(basis->space, array.type, 2 * basis->m, array.m, "the products"));
@@ -163,7 +166,8 @@ static void release_blas_threads(bool were_held)
  */
 static dim_t admit(Basis *basis, dim_t first, dim_t old, dim_t count)
 {
-    for (unsigned attempt = 0; attempt < MOST_ATTEMPTS && count > 0; attempt++) {
+    for (unsigned pass = 0; pass < basis->extra_passes + MOST_ATTEMPTS && count > 0; pass++) {
+        const unsigned attempt = pass > basis->extra_passes ? pass - basis->extra_passes : 0;
         Tile C;
 
         measure(basis, first, old, count);

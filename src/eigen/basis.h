@@ -29,6 +29,7 @@ typedef struct Basis {
     Equilibration equilibration;
     double visibility;   /* under 1 by the factor that B may shrink a missed pair's trace by */
     Tile given_products; /* B X and A X in the caller's unknowns, if equilibration changed those */
+    unsigned extra_passes; /* of orthogonalization, if B's diagonal spans more than the precision */
     Tile array;
     dim_t m, p;
     bool is_dense; /* it starts as the whole space */
