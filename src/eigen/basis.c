@@ -314,6 +314,21 @@ Pair basis_pair(const Basis *basis, dim_t j)
                   given[basis->m + j] / given[j], basis->norms[j], of_bx[j]};
 }
 
+double basis_term_size(const Basis *basis, dim_t j)
+{
+    const Pair pair = basis_pair(basis, j);
+    const Tile x = tile_columns(ritz_vectors(basis), j, 1);
+    const double ax = absolute_product(&basis->A, basis->staging, x, pair.norm_of_x);
+    const double bx = absolute_product(&basis->B, basis->staging, x, pair.norm_of_x);
+
+    return (ax + fabs(pair.value) * bx) / pair.norm_of_bx;
+}
+
+double basis_term_bound(const Basis *basis, Pair pair)
+{
+    return (basis->A.norm + fabs(pair.value) * basis->B.norm) * pair.norm_of_x / pair.norm_of_bx;
+}
+
 /* Measures [P X] again, and starts over without P if it is far from what it should be. */
 static void refresh(Basis *basis)
 {

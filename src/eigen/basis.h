@@ -88,6 +88,13 @@ typedef struct Pair {
 void basis_evaluate(Basis *basis);
 Pair basis_pair(const Basis *basis, dim_t j);
 
+/*
+ * The size of the terms that residual j is summed from, (|A| |x| + |value| |B| |x|) / |B x|. This
+ * copies the vector to the host. The bound uses the norms of A and B instead, and costs nothing.
+ */
+double basis_term_size(const Basis *basis, dim_t j);
+double basis_term_bound(const Basis *basis, Pair pair);
+
 /* One iteration, straight after basis_evaluate. Vectors before first_active get no directions. */
 void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active);
 

@@ -5,6 +5,9 @@
  *
  * The residual of a slow run can look like that too, while its value is still far too high. But
  * the value of a slow run keeps falling, and one at the floor only moves up and down.
+ *
+ * A slow run can also rest on a plateau near a higher eigenvalue. So a residual at the floor proves
+ * a value only if it is small beside that value. A value nearer to zero needs evidence of a gap.
  */
 #include "eigen/convergence.h"
 
@@ -30,6 +33,15 @@ static const double revealing_share = 1e-4;
 /* A fall by this share of a residual's rounding errors is no progress, even to a value of zero. */
 static const double negligible_share = 4e-6;
 
+/* The error bound from a residual of this share of its value keeps the value away from zero. */
+static const double resolving_share = 0.5;
+
+/* A value that is this share of the least gap that a run can resolve counts as isolated. */
+static const double isolated_share = 0.005;
+
+/* An isolated value under this share of a residual's rounding errors is zero. */
+static const double null_share = 1e-3;
+
 static double limit_for(Tolerance tolerance, Pair pair)
 {
     return fmax(tolerance.relative * fabs(pair.value), tolerance.absolute);
@@ -38,22 +50,6 @@ static double limit_for(Tolerance tolerance, Pair pair)
 static double floor_for(const Basis *basis, double size)
 {
     return FLOOR_EPSILONS * epsilon(basis->array.type) * (size + basis->ritz.norm);
-}
-
-static double highest_floor(const Basis *basis, Pair pair)
-{
-    return floor_for(basis, (basis->A.norm + fabs(pair.value) * basis->B.norm) * pair.norm_of_x /
-                                pair.norm_of_bx);
-}
-
-/* The size of the numbers that the residual is computed from. This reads the vector. */
-static double size_of_terms(const Basis *basis, dim_t j, Pair pair)
-{
-    const Tile x = tile_columns(ritz_vectors(basis), j, 1);
-    const double ax = absolute_product(&basis->A, basis->staging, x, pair.norm_of_x);
-    const double bx = absolute_product(&basis->B, basis->staging, x, pair.norm_of_x);
-
-    return (ax + fabs(pair.value) * bx) / pair.norm_of_bx;
 }
 
 /*
@@ -79,15 +75,38 @@ static double averaging_span(dim_t iteration)
     return fmax((double)iteration / 50, 1);
 }
 
-/*
- * The least fall of the average that is progress. Only rounding makes a Ritz value rise, so its
- * rises measure its rounding errors.
- */
-static double least_fall(const Watch *watch, double eps, double size, dim_t iteration)
+/* The rounding error of the average. Only rounding makes a Ritz value rise, so rises measure it. */
+static double noise_of_average(const Watch *watch, double eps, dim_t iteration)
 {
-    const double noise = fmin(2 * watch->rise, eps * size) + 4 * eps * fabs(watch->value);
+    const double noise = fmin(2 * watch->rise, eps * watch->size) + 4 * eps * fabs(watch->value);
 
-    return noise / (2 * sqrt(averaging_span(iteration)) - 1) + negligible_share * eps * size;
+    return noise / (2 * sqrt(averaging_span(iteration)) - 1) + negligible_share * eps * watch->size;
+}
+
+/*
+ * N iterations resolve the spectrum down to about size / N^2. Among closer eigenvalues, the Ritz
+ * value stays of that order. It can fall far lower only if a gap separates it from the rest, as for
+ * a null vector. A dense solve and inverse iteration have no such limit.
+ */
+static bool shows_gap(const Basis *basis, dim_t j, const Watch *watch, dim_t iteration)
+{
+    const double noise = noise_of_average(watch, epsilon(basis->array.type), iteration);
+    double level = fabs(watch->average) + noise / 2;
+
+    /* Rows that could not be scaled down would make any value look like zero. */
+    if (watch->size == 0 || basis->equilibration.is_partial)
+        return false;
+    if (basis->origin != FROM_STEP ||
+        level * pow((double)iteration, 2) < isolated_share * watch->size)
+        return true;
+    for (dim_t i = j + 1; i < basis->m; i++) {
+        const Pair next = basis_pair(basis, i);
+
+        if (level < isolated_share * next.value && next.residual <= resolving_share * next.value)
+            return true;
+        level = fmax(level, fabs(next.value));
+    }
+    return false;
 }
 
 static void follow_value(Watch *watch, double value, dim_t iteration)
@@ -105,6 +124,17 @@ static bool has_waited(const Watch *watch, double visibility, dim_t iteration)
     return iteration - watch->last_gain >= max_dim(least, iteration / 5);
 }
 
+/* Whether the value has fallen by enough to matter since the present wait began. */
+static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const Watch *watch)
+{
+    const double rounding = epsilon(basis->array.type) * watch->size;
+    const double least = fmax(watch->least_fall, settled_share * limit_for(tolerance, pair));
+
+    if (tolerance.is_unaided && watch->is_isolated && fabs(watch->average) < null_share * rounding)
+        return false;
+    return watch->lowest - watch->average > least;
+}
+
 static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                         Watch *watch)
 {
@@ -112,7 +142,8 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     const double residual = pair.residual;
     const double larger = fmax(residual, pair.given_residual);
 
-    if (!(residual <= highest_floor(basis, pair) * (watch->is_low ? SCATTER : 1))) {
+    if (!(residual <=
+          floor_for(basis, basis_term_bound(basis, pair)) * (watch->is_low ? SCATTER : 1))) {
         *watch = (Watch){.has_value = true, .value = pair.value};
         return false;
     }
@@ -135,14 +166,13 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         has_stalled || (residual <= watch->floor && residual < watch->rested_at / 2);
 
     if (measures) {
-        const double size = size_of_terms(basis, j, pair);
-
-        watch->floor = true_floor(basis, pair, size);
-        watch->least_fall = least_fall(watch, epsilon(basis->array.type), size, iteration);
+        watch->size = basis_term_size(basis, j);
+        watch->floor = true_floor(basis, pair, watch->size);
+        watch->least_fall = noise_of_average(watch, epsilon(basis->array.type), iteration);
         watch->rested_at = residual;
     }
-    if (watch->lowest - watch->average >
-        fmax(watch->least_fall, settled_share * limit_for(tolerance, pair)))
+    watch->is_isolated |= shows_gap(basis, j, watch, iteration);
+    if (is_falling(basis, pair, tolerance, watch))
         watch->floor = 0;
     if (has_halved)
         watch->best = larger;
@@ -150,7 +180,8 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         watch->last_gain = iteration;
         watch->lowest = fmin(watch->lowest, watch->average);
     }
-    return residual <= watch->floor;
+    return residual <= watch->floor &&
+           (watch->is_isolated || residual <= resolving_share * fabs(pair.value));
 }
 
 /*

@@ -8,6 +8,7 @@
 typedef struct Tolerance {
     double relative, absolute;
     double visibility; /* under 1 by the factor that B may shrink a missed pair's trace by */
+    bool is_unaided;   /* the run has no preconditioner, or only a diagonal one */
 } Tolerance;
 
 /* What is remembered of one pair from iteration to iteration. It starts as zeros. */
@@ -17,13 +18,14 @@ typedef struct Watch {
 
     /* The rest is kept while the residual is where rounding might stop it. */
     bool is_low;
-    dim_t last_gain; /* the iteration at which the present wait began */
-    double best;     /* the residual when it last halved */
-    double average;  /* of the latest values */
-    double lowest;   /* of the averages at the start of each wait */
-    double rise;     /* the largest of the value in one iteration */
+    dim_t last_gain;  /* the iteration at which the present wait began */
+    double best;      /* the residual when it last halved */
+    double average;   /* of the latest values */
+    double lowest;    /* of the averages at the start of each wait */
+    double rise;      /* the largest of the value in one iteration */
+    bool is_isolated; /* the run has shown a gap between this value and the higher ones */
 
-    double floor, least_fall, rested_at; /* as last found, and the residual then; or 0 */
+    double size, floor, least_fall, rested_at; /* as last found, and the residual then; or 0 */
 } Watch;
 
 FLA_Convergence judge_pair(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,

@@ -179,6 +179,9 @@ Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_
         for (dim_t i = 0; i < d.n; i++)
             d.sizes[i] = log_row_size(&d, i, wanted) + wanted / 2;
         equilibration = equilibrate_sizes(&d);
+        for (dim_t i = 0; i < d.n; i++)
+            equilibration.is_partial |=
+                log_quotient(&d, i) - wanted > half_range(&d) - log2(epsilon(d.type));
         operator_equilibrate(A, equilibration.forward, staging);
         operator_equilibrate(B, equilibration.forward, staging);
         if (!failed(d.space.check))

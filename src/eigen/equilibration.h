@@ -22,6 +22,7 @@ typedef struct Equilibration {
     RowScaling inverse;        /* a multiple of inv(S) */
     RowScaling random;         /* gives every unknown a like share of a random y's norm in S B S */
     double lightest, heaviest; /* of the diagonal of S B S, with its scale; 0 if there is no B */
+    bool is_partial; /* the datatype's range left some rows of S A S far larger than the rest */
 } Equilibration;
 
 /* Whether a sparse B will need one. */

@@ -91,6 +91,8 @@ static Tolerance tolerance_now(const Run *run)
     Tolerance tolerance = run->tolerance;
 
     tolerance.visibility = has_exact_inverse(run) ? 1 : run->basis->visibility;
+    tolerance.is_unaided =
+        run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
     return tolerance;
 }
 
