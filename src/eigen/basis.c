@@ -4,6 +4,7 @@
 #include "base/elements.h"
 #include "base/memory.h"
 #include "base/rounding.h"
+#include "eigen/light_modes.h"
 #include "eigen/multivector.h"
 #include "supermatrix/exec/lifetime.h"
 
@@ -55,6 +56,7 @@ Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *o
                    .is_dense = is_dense,
                    .staging.space = space,
                    .visibility = 1,
+                   .conditioning = 1,
                    .least_residual = INFINITY,
                    .seed = options->seed};
 
@@ -97,7 +99,7 @@ void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
 
     basis->equilibration =
         equilibrate_pencil(&basis->A, &basis->B, basis->staging, pairs, basis->m);
-    basis->visibility = fmin(conditioning, 1);
+    basis->conditioning = fmin(conditioning, 1);
     if (found->random.matrix)
         basis->visibility = sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
     if (found->lightest > 0)
@@ -211,18 +213,24 @@ static bool extract(Basis *basis, Step step)
     return succeeded;
 }
 
-static void randomize(Basis *basis, dim_t first, dim_t count)
+/* Fills columns with random vectors. If `is_fair`, light modes of an ill-conditioned B show too. */
+static void randomize(Basis *basis, dim_t first, dim_t count, bool is_fair)
 {
     if (count == 0)
         return;
 
-    const RowScaling scaling = basis->equilibration.random;
+    const bool amplifies = is_fair && basis->solve_limit > 0 && !basis->may_miss_modes;
+    const RowScaling scaling = amplifies ? (RowScaling){0} : basis->equilibration.random;
     const Tile columns = tile_columns(basis->array, first, count);
     const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
+    const Tile work = tile_columns(basis->array, 2 * basis->m, basis->array.n - 2 * basis->m);
 
     space_run(basis->space, &noise_kernel, &(Noise){basis->seed, basis->random_columns}, &noise);
     if (scaling.matrix)
         copy_scaled(basis->space, scaling, noise, columns);
+    if (amplifies)
+        basis->may_miss_modes = !amplify_light_modes(&basis->A, &basis->B, basis->staging, columns,
+                                                     work, basis->solve_limit);
     basis->random_columns += count;
 }
 
@@ -244,8 +252,8 @@ static bool solve_among_random(Basis *basis, dim_t kept)
     const dim_t m = basis->m;
     const dim_t extra = min_dim(m, basis->array.m - m);
 
-    randomize(basis, m - extra, extra);
-    randomize(basis, m + kept, m - kept);
+    randomize(basis, m - extra, extra, kept < m);
+    randomize(basis, m + kept, m - kept, true);
     basis->origin = FROM_STEP;
     return admit(basis, m - extra, 0, extra + m) >= m &&
            extract(basis, step_from(basis, m - extra, m));

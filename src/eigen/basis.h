@@ -40,6 +40,9 @@ typedef struct Basis {
     double *norms;         /* of the columns of X, B X and the residuals */
     double *given_norms;   /* of the columns of B X and the residuals in the caller's unknowns */
     double least_residual; /* that still matters: errors in the small problem are kept below it */
+    double conditioning;   /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
+    dim_t solve_limit;     /* on the iterations that amplify light modes; 0 if none are needed */
+    bool may_miss_modes;   /* those iterations failed */
     unsigned long seed;
     dim_t random_columns; /* drawn so far */
 } Basis;

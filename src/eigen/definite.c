@@ -5,7 +5,6 @@
 #include "eigen/iteration.h"
 
 enum {
-    LEAST_PROBE_LIMIT = 1000, /* iterations, however few the main run is allowed */
     MARGIN_STEP = 64,
     MARGIN_EPSILONS = 4 /* without a margin, rounding lets half of all singular matrices pass */
 };
@@ -75,7 +74,7 @@ static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t
     Check *check = home.check;
     const FLA_Lobpcg_options options = {
         .tolerance = settled_share,
-        .max_iterations = max_iterations ? max_dim(max_iterations, LEAST_PROBE_LIMIT) : 0,
+        .max_iterations = max_iterations ? max_dim(max_iterations, LEAST_AUXILIARY_LIMIT) : 0,
         .preconditioner = B->given.matrix ? FLA_PRECONDITIONER_JACOBI : FLA_PRECONDITIONER_NONE,
         .monitor = is_still_positive};
     Basis basis = basis_for(home, B->given, &options, shape);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/rounding.h"
 #include "eigen/convergence.h"
+#include "eigen/rough_mode.h"
 
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
@@ -13,6 +14,9 @@ enum {
 
 /* A vector whose residual is this share of its lead holds no more than this share of lower ones. */
 static const double settled_share = 0.01;
+
+/* The iteration lets heavy modes outgrow light ones, even from an amplified start. */
+static const double least_visibility = 0.1;
 
 /*
  * A given start may span eigenvectors that are not the lowest, and their residuals cannot show it.
@@ -40,6 +44,7 @@ typedef struct Run {
     Tolerance tolerance;
     Watch *watches; /* for the wanted pairs and the next */
     Search search;
+    RoughMode rough;
 
     dim_t locked; /* the pairs before this one have converged */
     Pace pace;
@@ -85,12 +90,24 @@ static bool has_exact_inverse(const Run *run)
            (run->T.shift == 0 || !run->basis->B.given.apply);
 }
 
+/*
+ * The factor by which B may shrink a missed mode's share of this pair's residual. Only a mode that
+ * is much lighter than the pair can hide, and the amplified start makes up for most of that.
+ */
+static double visibility_for(const Basis *basis, Pair pair)
+{
+    const double lightness = fmax(basis->B.finest * pow(pair.norm_of_x, 2), 1);
+
+    return basis->visibility * fmin(fmax(basis->conditioning * lightness, least_visibility), 1);
+}
+
 /* An exact inverse brings out the lowest pairs whatever their mass, so B hides none from it. */
-static Tolerance tolerance_now(const Run *run)
+static Tolerance tolerance_now(const Run *run, dim_t j)
 {
     Tolerance tolerance = run->tolerance;
 
-    tolerance.visibility = has_exact_inverse(run) ? 1 : run->basis->visibility;
+    tolerance.visibility =
+        has_exact_inverse(run) ? 1 : visibility_for(run->basis, basis_pair(run->basis, j));
     tolerance.is_unaided =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
     return tolerance;
@@ -98,8 +115,10 @@ static Tolerance tolerance_now(const Run *run)
 
 static FLA_Convergence judge(Run *run, dim_t j)
 {
-    const FLA_Convergence verdict =
-        judge_pair(run->basis, j, tolerance_now(run), run->result->iterations, &run->watches[j]);
+    const FLA_Convergence verdict = j < run->k && is_in_doubt(run->basis, j, run->rough)
+                                        ? FLA_PAIR_UNCONVERGED
+                                        : judge_pair(run->basis, j, tolerance_now(run, j),
+                                                     run->result->iterations, &run->watches[j]);
 
     if (verdict == FLA_PAIR_UNCONVERGED)
         run->basis->least_residual =
@@ -124,6 +143,7 @@ static void evaluate(Run *run)
     basis_evaluate(run->basis);
     if (failed(run->basis->space.check))
         return;
+    track_rough_mode(run->basis, &run->rough);
     result->converged = run->locked = 0;
     run->basis->least_residual = INFINITY;
     for (dim_t j = 0; j < run->k; j++) {
@@ -266,6 +286,8 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
                    allocate_zeros(check, (double)result->pairs + 1, sizeof(Watch), "the pairs"),
                .search = {.is_allowed = may_search, .is_needed = may_search && has_start}};
 
+    if (basis->conditioning < 1 && !basis->is_dense && !has_exact_inverse(&run))
+        basis->solve_limit = max_dim(limit, LEAST_AUXILIARY_LIMIT);
     result->is_dense = basis->is_dense;
     name_space(basis->space, result->device, sizeof result->device);
     for (basis_start(basis, options->start); !failed(check); advance(&run)) {
@@ -288,5 +310,5 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
     }
     preconditioner_free(basis->space, &run.T);
     free(run.watches);
-    return !failed(check) && has_converged(&run);
+    return !failed(check) && has_converged(&run) && !basis->may_miss_modes;
 }

@@ -4,6 +4,10 @@
 
 #include "eigen/basis.h"
 
+enum {
+    LEAST_AUXILIARY_LIMIT = 1000 /* iterations for work on B, however few the main run is allowed */
+};
+
 /* Room for the vectors of a run, and a few more that speed up the last of them. */
 Basis basis_for(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile wanted);
 
