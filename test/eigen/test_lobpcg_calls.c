@@ -453,6 +453,21 @@ static void equilibrate_in_shortage(void *unused)
     make_in_shortage(call_with((Options){.B = {NULL, make_one_heavy, NULL}}));
 }
 
+/* This B is ill-conditioned, so the start vectors come from linear solves. */
+static void amplify_in_shortage(void *unused)
+{
+    const Dense B = identity(ORDER);
+
+    (void)unused;
+    AT(B, 0, 1) = AT(B, 1, 0) = 0.999;
+
+    Call call = call_on(identity(ORDER), 1);
+
+    call.options =
+        (Options){.B.matrix = sparse_of(FLA_DOUBLE, B), .preconditioner = FLA_PRECONDITIONER_NONE};
+    make_in_shortage(call);
+}
+
 TEST(every_allocation_may_fail)
 {
     restart_with("1", NULL, "cpu", NULL);
@@ -460,6 +475,7 @@ TEST(every_allocation_may_fail)
     assert_true(for_each_failed_allocation(solve_in_shortage, &(int){FLA_PRECONDITIONER_JACOBI}) >
                 0);
     assert_true(for_each_failed_allocation(equilibrate_in_shortage, NULL) > 0);
+    assert_true(for_each_failed_allocation(amplify_in_shortage, NULL) > 0);
 }
 
 int main(void)

@@ -15,6 +15,9 @@ typedef enum Method {
     METHODS
 } Method;
 
+static const FLA_Preconditioner preconditioners[METHODS] = {
+    [JACOBI] = FLA_PRECONDITIONER_JACOBI, [NO_PRECONDITIONER] = FLA_PRECONDITIONER_NONE};
+
 static void start_on(void **state)
 {
     use_machine_at_scale(state);
@@ -61,8 +64,6 @@ static void assert_values(Solution solution, dim_t k, const double right[], doub
 
 static void assert_finds(Pencil pencil, dim_t k, const double right[], bool largest, Method method)
 {
-    static const FLA_Preconditioner preconditioners[METHODS] = {
-        [JACOBI] = FLA_PRECONDITIONER_JACOBI, [NO_PRECONDITIONER] = FLA_PRECONDITIONER_NONE};
     Options options = {.largest = largest, .preconditioner = preconditioners[method]};
 
     if (method >= B_CALLS_BACK)
@@ -214,8 +215,53 @@ static void a_start_and_a_preconditioner_are_in_the_callers_units(void **state)
     trial_end(&trial);
 }
 
-/* With the light unknown measured from a heavy one, B's diagonal is even, but B is nearly singular.
+/*
+ * A light unknown on a spring of `value` times its mass, mixed with a heavy one by Q = [1 1; -1 1].
+ * Powers of two keep every entry exact, so `value` is an eigenvalue.
  */
+static Pencil with_rotated_unknown(FLA_Datatype type, double mass, double value)
+{
+    const Pencil plain = with_unknown(grid_laplacian(type, 7), mass, 0, 0);
+    const dim_t last = plain.A.m - 1;
+    const Dense Q = identity(plain.A.m);
+
+    AT(plain.A, last, last) = value * mass;
+    AT(Q, 24, last) = 1;
+    AT(Q, last, 24) = -1;
+
+    const Dense Qt = op(FLA_TRANSPOSE, Q);
+
+    return (Pencil){type, times(Qt, times(plain.A, Q)), times(Qt, times(plain.B, Q)), {0}};
+}
+
+/* Returns the status. If it is success, the most extreme value must be right to the given share. */
+static FLA_Error find_extreme(Pencil pencil, Options options, Method method, double right,
+                              double share)
+{
+    Trial trial = trial_begin(pencil.type, FORM_FLAT, 1);
+    const FLA_Obj lambda = operand(&trial, all_nan(1, 1));
+    FLA_Sparse sparse[] = {sparse_of(pencil.type, pencil.A), sparse_of(pencil.type, pencil.B)};
+    const FLA_Operator A = method == BOTH_CALL_BACK ? (FLA_Operator){NULL, apply_dense, &pencil.A}
+                                                    : (FLA_Operator){.matrix = sparse[0]};
+
+    options.preconditioner = preconditioners[method];
+    options.B = method >= B_CALLS_BACK ? (FLA_Operator){NULL, apply_dense, &pencil.B}
+                                       : (FLA_Operator){.matrix = sparse[1]};
+
+    const FLA_Error status =
+        FLA_Lobpcg(A, &options, lambda, operand(&trial, all_nan(pencil.A.m, 1)), NULL);
+
+    if (status != FLA_NOT_CONVERGED) {
+        assert_success(status);
+        assert_under("the relative error", fabs(creal(contents(lambda).at[0]) / right - 1), share);
+    }
+    FLA_Sparse_free(&sparse[0]);
+    FLA_Sparse_free(&sparse[1]);
+    free_operands(&trial);
+    return status;
+}
+
+/* The light unknown is relative to a heavy one, so B is nearly singular with an even diagonal. */
 static void a_light_mass_off_the_diagonal_hides_no_pair(void **state)
 {
     start_on(state);
@@ -230,20 +276,62 @@ static void a_light_mass_off_the_diagonal_hides_no_pair(void **state)
     const Dense Qt = op(FLA_TRANSPOSE, Q);
     const Pencil pencil = {
         FLA_DOUBLE, times(Qt, times(plain.A, Q)), times(Qt, times(plain.B, Q)), {0}};
-    FLA_Sparse A = sparse_of(FLA_DOUBLE, pencil.A);
-    Options options = {.B.matrix = sparse_of(FLA_DOUBLE, pencil.B)};
-    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
-    const FLA_Obj lambda = operand(&trial, all_nan(1, 1));
-    const FLA_Obj X = operand(&trial, all_nan(pencil.A.m, 1));
 
-    for (int kind = FLA_PRECONDITIONER_NONE; kind <= FLA_PRECONDITIONER_JACOBI; kind++) {
-        options.preconditioner = kind;
-        assert_success(FLA_Lobpcg((FLA_Operator){.matrix = A}, &options, lambda, X, NULL));
-        assert_under("the error", fabs(creal(contents(lambda).at[0]) - 0.25), 1e-4);
+    for (Method method = JACOBI; method <= NO_PRECONDITIONER; method++)
+        assert_success(find_extreme(pencil, (Options){0}, method, 0.25, 4e-4));
+    forget_matrices();
+}
+
+/* The grid's values lie between 0.30 and 7.70. */
+TEST_EACH_CASE(a_rotated_light_mass_is_found_soon)
+{
+    const double right = largest ? 8 : 0.25;
+    const double mass = epsilon_of(type) > 1e-10 ? 0x1p-10 : 0x1p-24;
+    const Options options = {.largest = largest, .max_iterations = 120};
+
+    assert_success(find_extreme(with_rotated_unknown(type, mass, right), options, method, right,
+                                16 * epsilon_of(type) / mass));
+}
+
+/* The mass is so near to rounding that a run may fail, but it must not return the grid's value. */
+TEST_EACH_CASE(a_rotated_mass_near_rounding_is_right_or_not_converged)
+{
+    const double right = largest ? 8 : 0.25;
+    const Pencil pencil = with_rotated_unknown(type, 64 * epsilon_of(type), right);
+
+    for (unsigned long seed = 0; seed < 3; seed++)
+        find_extreme(pencil, (Options){.largest = largest, .max_iterations = 200, .seed = seed},
+                     method, right, 0.01);
+}
+
+/* The lowest mode is the heavy unknown on the rest of the line, which is two springs of 1 / 20. */
+static void the_mode_of_a_very_heavy_mass_converges(void **state)
+{
+    start_on(state);
+    for (Method method = CHOLESKY; method < METHODS; method++) {
+        Pencil pencil = line_laplacian(method % 2 ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE, 39);
+
+        describe_case("method %d", method);
+        pencil.B = identity(39);
+        AT(pencil.B, 19, 19) = 1e50;
+        assert_success(
+            find_extreme(pencil, (Options){.max_iterations = 1000}, method, 1e-51, 1e-8));
+        forget_matrices();
     }
-    FLA_Sparse_free(&A);
-    FLA_Sparse_free(&options.B.matrix);
-    trial_end(&trial);
+}
+
+/* The ratio of these masses is too large for equilibration to even out the rows in float. */
+static void a_mass_near_overflow_is_right_or_not_converged(void **state)
+{
+    Pencil pencil = grid_laplacian(FLA_FLOAT, 10);
+
+    start_on(state);
+    pencil.B = identity(100);
+    AT(pencil.B, 5, 5) = 1e35F;
+    for (unsigned long k = 0; k < 8; k++)
+        find_extreme(pencil, (Options){.max_iterations = 200, .seed = k / 2},
+                     k % 2 ? JACOBI : CHOLESKY, 2.7875151e-35, 1e-4);
+    forget_matrices();
 }
 
 /* The tridiagonal (-1, 2, -1) in float, times the sign that the context points to. */
@@ -286,6 +374,56 @@ TEST(a_slow_run_is_not_at_the_floor)
     assert_status(solve_line((FLA_Operator){NULL, apply_line, &(float){1}}, 10000, 2, 1, 3000),
                   FLA_NOT_CONVERGED);
     assert_success(solve_line((FLA_Operator){NULL, apply_line, &(float){-1}}, 2000, 1, -1, 0));
+}
+
+/* Solves for one pair of `factor` times A, in float. */
+static Solution solve_multiple(double factor, Dense A, Options options)
+{
+    const Pencil pencil = {FLA_FLOAT, rounded(FLA_FLOAT, combined(factor, A, 0, A)), {0}, {0}};
+
+    return solve_pencil(pencil, 1, options, false);
+}
+
+/* With these seeds, a run on the square of the line's Laplacian rests near the second value. */
+TEST(a_plateau_is_not_the_floor)
+{
+    restart_with("1", NULL, "cpu", NULL);
+    for (unsigned long seed = 1; seed <= 2; seed++) {
+        const dim_t n = 100 + 50 * seed;
+        const Pencil line = line_laplacian(FLA_FLOAT, n);
+        const Options options = {.largest = seed == 2,
+                                 .preconditioner = FLA_PRECONDITIONER_JACOBI,
+                                 .max_iterations = 2000,
+                                 .seed = seed};
+        const Solution solution =
+            solve_multiple(options.largest ? -1 : 1, times(line.A, line.A), options);
+        const double right = pow(creal(line.values.at[0]), 2);
+
+        if (solution.status == FLA_SUCCESS)
+            assert_under("the relative error", fabs(fabs(solution.result->values[0]) / right - 1),
+                         0.05);
+        FLA_Lobpcg_result_free(solution.result);
+        forget_matrices();
+    }
+}
+
+/* The value creeps towards zero for as long as the run lasts. The next one is 1e-6. */
+TEST(a_slow_run_finds_the_zero_of_a_free_body)
+{
+    const dim_t n = 1000;
+    const Dense A = line_laplacian(FLA_FLOAT, n).A;
+
+    restart_with("1", NULL, "cpu", NULL);
+    AT(A, 0, 0) = AT(A, n - 1, n - 1) = 1;
+
+    const Solution solution = solve_multiple(
+        0.1, A,
+        (Options){.preconditioner = FLA_PRECONDITIONER_NONE, .max_iterations = 4000, .seed = 1});
+
+    assert_success(solution.status);
+    assert_under("the value", fabs(solution.result->values[0]), 1e-9);
+    FLA_Lobpcg_result_free(solution.result);
+    forget_matrices();
 }
 
 /* In float, the factor of so long a line is far from exact. */
@@ -349,6 +487,12 @@ int main(void)
         IN_EVERY_SPACE(the_units_of_each_unknown_do_not_matter),
         IN_EVERY_SPACE(a_start_and_a_preconditioner_are_in_the_callers_units),
         IN_EVERY_SPACE(a_light_mass_off_the_diagonal_hides_no_pair),
+        IN_EVERY_SPACE(a_rotated_light_mass_is_found_soon),
+        ON_MACHINE(a_rotated_mass_near_rounding_is_right_or_not_converged, the_cpu),
+        ON_MACHINE(the_mode_of_a_very_heavy_mass_converges, the_cpu),
+        ON_MACHINE(a_mass_near_overflow_is_right_or_not_converged, the_cpu),
+        cmocka_unit_test(a_plateau_is_not_the_floor),
+        cmocka_unit_test(a_slow_run_finds_the_zero_of_a_free_body),
         cmocka_unit_test(a_slow_run_is_not_at_the_floor),
         IN_EVERY_SPACE(a_slow_run_with_a_factor_is_not_at_the_floor),
         cmocka_unit_test(a_stagnant_run_is_not_at_the_floor),
