@@ -9,15 +9,15 @@
 #include "supermatrix/exec/lifetime.h"
 
 enum {
-    DENSE_RATIO = 5, /* with fewer rows than this to a vector, the basis is most of the space */
+    DENSE_RATIO = 5, /* a problem with fewer rows than this per vector is solved densely */
     MOST_ATTEMPTS = 4,
-    LARGEST_SERIAL_PROJECTION = 256
+    LARGEST_SERIAL_ORDER = 256
 };
 
-/* More than this between G and the identity, and the directions are not worth keeping. */
-static const double worst_skew = 0.01;
+/* If an element of G - I exceeds this, the run restarts without its search directions. */
+static const double worst_orthogonality = 0.01;
 
-/* From about so many numbers in a block of vectors on, a run earns back the start of a GPU. */
+/* A block of vectors with this many elements repays the time to open a GPU. */
 static const double fewest_numbers_for_devices = 2e6;
 
 /* Callbacks take their blocks in the caller's memory, so they keep the run there. */
@@ -89,8 +89,8 @@ void basis_free(Basis *basis)
 }
 
 /*
- * A vector of mass m makes up sqrt(m) of a random one, and shows in a residual by sqrt(m) again.
- * The scaled random vectors make up for the first factor where m is a diagonal element.
+ * A mode of mass m has a share sqrt(m) of a random vector, and its residual is smaller by sqrt(m)
+ * again. Scaling the random vectors removes the first factor, and `visibility` holds the second.
  */
 void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
 {
@@ -120,7 +120,7 @@ void basis_deliver(Basis *basis, FLA_Obj X)
     space_get(basis->space, vectors, X);
 }
 
-/* Where the pair [B Y, A Y] starts, for so many columns Y from `first` on. */
+/* The first column of the products [B Y, A Y], where Y is `count` columns from `first` on. */
 static dim_t pair_of(const Basis *basis, dim_t first, dim_t count)
 {
     return is_given(basis->B.given) ? first + count : first;
@@ -137,8 +137,8 @@ static Tile form_products(const Basis *basis, dim_t first, dim_t count)
     return pair;
 }
 
-/* Extends the projection of the `old` columns from `first` on by the next `count`. */
-static void measure(Basis *basis, dim_t first, dim_t old, dim_t count)
+/* Extends the Gram matrices of the `old` columns from `first` on by the next `count` columns. */
+static void extend_gram(Basis *basis, dim_t first, dim_t old, dim_t count)
 {
     inner_products(basis->space, tile_columns(basis->array, first, old + count),
                    form_products(basis, first + old, count),
@@ -146,10 +146,10 @@ static void measure(Basis *basis, dim_t first, dim_t old, dim_t count)
     rayleigh_ritz_extend(basis->space.check, &basis->ritz, old, count);
 }
 
-/* OpenBLAS's threads gain nothing on a small problem, and then spin on the cores of our workers. */
+/* OpenBLAS's threads gain nothing on a small problem, and would spin on our workers' cores. */
 static bool hold_blas_threads(const Basis *basis)
 {
-    const bool holds = basis->ritz.size <= LARGEST_SERIAL_PROJECTION;
+    const bool holds = basis->ritz.size <= LARGEST_SERIAL_ORDER;
 
     if (holds)
         runtime_enter();
@@ -163,16 +163,17 @@ static void release_blas_threads(bool were_held)
 }
 
 /*
- * The same, but the new columns are replaced by orthonormal ones if they are close to dependent.
- * Mostly they are not, and one pass does. Returns how many are left.
+ * Extends the Gram matrices like extend_gram, but first orthonormalizes the new columns if they are
+ * nearly dependent. That is rare, so one pass usually suffices. Returns how many new columns
+ * remain.
  */
-static dim_t admit(Basis *basis, dim_t first, dim_t old, dim_t count)
+static dim_t extend_basis(Basis *basis, dim_t first, dim_t old, dim_t count)
 {
     for (unsigned pass = 0; pass < basis->extra_passes + MOST_ATTEMPTS && count > 0; pass++) {
         const unsigned attempt = pass > basis->extra_passes ? pass - basis->extra_passes : 0;
         Tile C;
 
-        measure(basis, first, old, count);
+        extend_gram(basis, first, old, count);
 
         const bool held = hold_blas_threads(basis);
         const bool is_needed = !failed(basis->space.check) &&
@@ -193,10 +194,11 @@ static dim_t admit(Basis *basis, dim_t first, dim_t old, dim_t count)
 static Step step_from(const Basis *basis, dim_t first, dim_t first_active)
 {
     return (Step){basis->m - first, basis->m, first_active,
-                  .finest = basis->A.finest / basis->B.norm, .residual = basis->least_residual};
+                  .smallest_row = basis->A.smallest_row / basis->B.norm,
+                  .residual = basis->least_residual};
 }
 
-/* [P X] := the next ones, from the projected columns. False if those have become dependent. */
+/* Replaces [P X] by a Rayleigh-Ritz step. Returns false if the basis has become dependent. */
 static bool extract(Basis *basis, Step step)
 {
     const dim_t first = basis->m - step.x_first;
@@ -213,13 +215,15 @@ static bool extract(Basis *basis, Step step)
     return succeeded;
 }
 
-/* Fills columns with random vectors. If `is_fair`, light modes of an ill-conditioned B show too. */
-static void randomize(Basis *basis, dim_t first, dim_t count, bool is_fair)
+/*
+ * Fills columns with random vectors. If `may_amplify`, their light modes are amplified as needed.
+ */
+static void randomize(Basis *basis, dim_t first, dim_t count, bool may_amplify)
 {
     if (count == 0)
         return;
 
-    const bool amplifies = is_fair && basis->solve_limit > 0 && !basis->may_miss_modes;
+    const bool amplifies = may_amplify && basis->solve_limit > 0 && !basis->may_miss_modes;
     const RowScaling scaling = amplifies ? (RowScaling){0} : basis->equilibration.random;
     const Tile columns = tile_columns(basis->array, first, count);
     const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
@@ -242,7 +246,7 @@ static bool solve_densely(Basis *basis)
     space_scale(basis->space, 0, whole);
     space_run(basis->space, &triangularize_kernel,
               &(Arguments){.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_UNIT_DIAG}, &whole);
-    measure(basis, 0, 0, whole.n);
+    extend_gram(basis, 0, 0, whole.n);
     basis->origin = FROM_DENSE_SOLVE;
     return extract(basis, step_from(basis, 0, basis->m));
 }
@@ -255,7 +259,7 @@ static bool solve_among_random(Basis *basis, dim_t kept)
     randomize(basis, m - extra, extra, kept < m);
     randomize(basis, m + kept, m - kept, true);
     basis->origin = FROM_STEP;
-    return admit(basis, m - extra, 0, extra + m) >= m &&
+    return extend_basis(basis, m - extra, 0, extra + m) >= m &&
            extract(basis, step_from(basis, m - extra, m));
 }
 
@@ -337,11 +341,12 @@ double basis_term_bound(const Basis *basis, Pair pair)
     return (basis->A.norm + fabs(pair.value) * basis->B.norm) * pair.norm_of_x / pair.norm_of_bx;
 }
 
-/* Measures [P X] again, and starts over without P if it is far from what it should be. */
+/* Recomputes the Gram matrices of [P X], and restarts without P if orthogonality is lost. */
 static void refresh(Basis *basis)
 {
-    measure(basis, basis->m - basis->p, 0, basis->p + basis->m);
-    if (!failed(basis->space.check) && rayleigh_ritz_skew(&basis->ritz) > worst_skew)
+    extend_gram(basis, basis->m - basis->p, 0, basis->p + basis->m);
+    if (!failed(basis->space.check) &&
+        rayleigh_ritz_orthogonality(&basis->ritz) > worst_orthogonality)
         basis_restart(basis, basis->m);
 }
 
@@ -356,7 +361,7 @@ static dim_t add_directions(Basis *basis, Preconditioner *T, dim_t first_active)
                         tile_part(basis->weights, first_active, 0, count, 2),
                         tile_columns(basis->array, pair, 2 * m), 2 * m - pair);
     precondition(T, basis->staging, tile_columns(basis->array, 2 * m, count));
-    return admit(basis, m - basis->p, basis->p + m, count);
+    return extend_basis(basis, m - basis->p, basis->p + m, count);
 }
 
 void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
@@ -365,7 +370,10 @@ void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
 
     basis->origin = FROM_STEP;
 
-    /* A singular preconditioner may leave nothing, where the residuals themselves never do. */
+    /*
+     * A singular preconditioner may give no new direction. The residuals themselves always give
+     * one.
+     */
     if (add_directions(basis, T, first_active) == 0 && T->kind != none.kind) {
         basis_evaluate(basis);
         add_directions(basis, &none, first_active);
@@ -373,10 +381,10 @@ void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
     if (!extract(basis, step_from(basis, basis->m - basis->p, first_active)))
         basis_restart(basis, basis->m);
 
-    const double drift = rayleigh_ritz_drift(&basis->ritz, 0);
+    const double gram_error = rayleigh_ritz_gram_error(&basis->ritz, 0);
 
-    if (drift > pow(epsilon(basis->array.type), 2.0 / 3) ||
-        drift * basis->ritz.peak_norm > basis->least_residual / 10)
+    if (gram_error > pow(epsilon(basis->array.type), 2.0 / 3) ||
+        gram_error * basis->ritz.peak_norm > basis->least_residual / 10)
         refresh(basis);
 }
 
@@ -388,20 +396,21 @@ void basis_invert(Basis *basis, Preconditioner *T)
                ritz_vectors(basis));
     precondition(T, basis->staging, ritz_vectors(basis));
 
-    const dim_t kept = admit(basis, m, 0, m);
+    const dim_t kept = extend_basis(basis, m, 0, m);
 
     basis->origin = FROM_INVERSE_ITERATION;
     if (kept < m || !extract(basis, step_from(basis, m, m)))
         basis_restart(basis, kept);
 }
 
-bool basis_polish(Basis *basis, dim_t first_active)
+bool basis_refine(Basis *basis, dim_t first_active)
 {
     const RayleighRitz *ritz = &basis->ritz;
-    const double error = rayleigh_ritz_drift(ritz, basis->p) + rayleigh_ritz_skew(ritz);
+    const double error =
+        rayleigh_ritz_gram_error(ritz, basis->p) + rayleigh_ritz_orthogonality(ritz);
 
     if (ritz->is_rough)
-        basis->p = 0; /* the large values are P's */
+        basis->p = 0; /* the large Ritz values come from P */
     else if (error <= 16 * epsilon(basis->array.type))
         return false;
     refresh(basis);

@@ -1,13 +1,13 @@
 /*
- * The tall vectors, as the columns of one row-major array:
+ * The basis of LOBPCG is stored as the columns of one row-major array:
  *
  *     | . . . P | X | W | B W | A W |
  *     0         m   2m
  *
- * X holds the m Ritz vectors, P their last moves, and W the preconditioned residuals. Products go
- * right behind the columns that they are of, and B's is left out if B is the identity. So each pass
- * reads one stretch of a row. No product outlives its iteration: A X is computed anew, which costs
- * less than updating it for most sparse matrices, and means that the residuals are true.
+ * X holds the m Ritz vectors, P the search directions, and W the preconditioned residuals. The
+ * products with B and A follow their operand, and B's is left out if B is the identity. So each
+ * pass reads adjacent columns. A X is computed anew in each iteration. For most sparse matrices
+ * that costs less than updating it, and it gives the true residuals.
  */
 #ifndef TRIFLAME_EIGEN_BASIS_H
 #define TRIFLAME_EIGEN_BASIS_H
@@ -24,39 +24,46 @@ typedef enum Origin {
 } Origin;
 
 typedef struct Basis {
-    MemorySpace space; /* of the array and the staging; all else is on the host */
+    MemorySpace space; /* holds the array and the staging; the rest is on the host */
     Operator A, B;
     Equilibration equilibration;
-    double visibility;   /* under 1 by the factor that B may shrink a missed pair's trace by */
-    Tile given_products; /* B X and A X in the caller's unknowns, if equilibration changed those */
-    unsigned extra_passes; /* of orthogonalization, if B's diagonal spans more than the precision */
+
+    /* The factor, at most 1, by which B's diagonal may shrink a missed mode in a residual. */
+    double visibility;
+    Tile given_products; /* B X and A X in the caller's unknowns, if B is equilibrated */
+
+    /* Further passes of orthogonalization, for a B whose diagonal spans more than the precision. */
+    unsigned extra_passes;
     Tile array;
     dim_t m, p;
-    bool is_dense; /* it starts as the whole space */
+    bool is_dense; /* the run starts with a dense solve */
     Origin origin;
     Staging staging;
     RayleighRitz ritz;
-    Tile weights;          /* the Ritz values, and 1 over the norms of their residuals */
-    double *norms;         /* of the columns of X, B X and the residuals */
-    double *given_norms;   /* of the columns of B X and the residuals in the caller's unknowns */
-    double least_residual; /* that still matters: errors in the small problem are kept below it */
-    double conditioning;   /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
-    dim_t solve_limit;     /* on the iterations that amplify light modes; 0 if none are needed */
-    bool may_miss_modes;   /* those iterations failed */
+    Tile weights;        /* the Ritz values, and 1 over the norms of their residuals */
+    double *norms;       /* of the columns of X, B X and the residuals */
+    double *given_norms; /* of the columns of B X and the residuals in the caller's unknowns */
+
+    /* The smallest unconverged residual. Rayleigh-Ritz keeps its errors below this. */
+    double least_residual;
+    double conditioning; /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
+    dim_t solve_limit;   /* the iteration limit for amplifying light modes, or 0 for none */
+    bool may_miss_modes; /* the light modes could not be amplified */
     unsigned long seed;
-    dim_t random_columns; /* drawn so far */
+    dim_t random_columns; /* how many have been drawn */
 } Basis;
 
 /*
- * Checks the operators, and makes room for m vectors: at the caller's site or, if that is the host,
- * perhaps on a device. Free it even if the check has failed.
+ * Checks the operators, and allocates a basis for m vectors in the caller's memory space. If that
+ * is the host, the basis may go to a device instead. Free it even if the check has failed.
  */
 Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape);
 void basis_free(Basis *basis);
 
 /*
- * Before the start: changes the unknowns if B is badly scaled. So many pairs are wanted.
- * `conditioning` is under 1 by the factor that B is ill-conditioned by, whatever its scaling.
+ * Changes the unknowns if B is badly scaled. Call it before basis_start, with the number of wanted
+ * pairs. `conditioning` is the smallest eigenvalue of the diagonally scaled B over
+ * `well_conditioned`.
  */
 void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning);
 
@@ -76,7 +83,7 @@ static inline Tile ritz_vectors(const Basis *basis)
 /* X := the best vectors in the span of its first `kept` columns and random ones; P := none. */
 void basis_restart(Basis *basis, dim_t kept);
 
-/* The same from the columns of a start, in any memory, or from none. */
+/* Starts in the same way from the user's guesses, which may be in any memory, or missing. */
 void basis_start(Basis *basis, FLA_Obj start);
 
 /* A Ritz pair of the scaled problem. */
@@ -98,13 +105,21 @@ Pair basis_pair(const Basis *basis, dim_t j);
 double basis_term_size(const Basis *basis, dim_t j);
 double basis_term_bound(const Basis *basis, Pair pair);
 
-/* One iteration, straight after basis_evaluate. Vectors before first_active get no directions. */
+/*
+ * Runs one iteration. Call it right after basis_evaluate. The vectors before first_active are
+ * locked: they get no search directions.
+ */
 void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active);
 
-/* Instead of that, X := T B X and P := none, for a T that is the exact inverse of A - shift B. */
+/*
+ * Runs a step of inverse iteration instead: X := T B X, and P is dropped. T must be the exact
+ * inverse of A - shift B.
+ */
 void basis_invert(Basis *basis, Preconditioner *T);
 
-/* Makes X orthonormal, and its values right, to rounding. False if it was, and is unchanged. */
-bool basis_polish(Basis *basis, dim_t first_active);
+/*
+ * Makes X orthonormal to rounding, and recomputes its values. Returns false if X needed no change.
+ */
+bool basis_refine(Basis *basis, dim_t first_active);
 
 #endif

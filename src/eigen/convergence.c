@@ -1,10 +1,10 @@
 /*
- * Rounding puts a floor under a residual, but one that is taken from the norm of A would pass any
- * small eigenvalue of a badly scaled matrix. So a residual is at the floor only if it has stopped
- * falling, and is as small as the numbers that this pair is actually computed from allow.
+ * Rounding puts a floor under a residual. A floor taken from the norm of A would pass any small
+ * eigenvalue of a badly scaled matrix. So the floor comes from the terms that this pair's residual
+ * is summed from, and the residual must also have stopped falling.
  *
- * The residual of a slow run can look like that too, while its value is still far too high. But
- * the value of a slow run keeps falling, and one at the floor only moves up and down.
+ * The residual of a slow run can look the same while its value is still far too high. But the value
+ * of a slow run keeps falling, and a value at the floor only moves up and down.
  *
  * A slow run can also rest on a plateau near a higher eigenvalue. So a residual at the floor proves
  * a value only if it is small beside that value. A value nearer to zero needs evidence of a gap.
@@ -16,19 +16,19 @@
 
 enum {
     FLOOR_EPSILONS = 32,
-    SCATTER = 1000,       /* a residual that rises further is that of another eigenvalue */
-    LEAST_PATIENCE = 10,  /* iterations without halving; a slow run is given longer */
-    HIDDEN_PATIENCE = 100 /* the most that an ill-conditioned B raises that to */
+    JUMP_FACTOR = 1000,   /* a residual this far above the floor belongs to a new vector */
+    SHORTEST_WAIT = 10,   /* iterations without halving; a long run waits longer */
+    LIGHT_MODE_WAIT = 100 /* the limit to which a low visibility raises that wait */
 };
 
 /* A value that falls by this share of the tolerance in a whole wait has settled. */
 static const double settled_share = 0.1;
 
 /* A residual that is this share of its value shows the value to be right, however slow the run. */
-static const double telling_share = 0.01;
+static const double accurate_share = 0.01;
 
 /* A residual that is this share of its value would show a missed pair, if B were the identity. */
-static const double revealing_share = 1e-4;
+static const double detecting_share = 1e-4;
 
 /* A fall by this share of a residual's rounding errors is no progress, even to a value of zero. */
 static const double negligible_share = 4e-6;
@@ -53,20 +53,21 @@ static double floor_for(const Basis *basis, double size)
 }
 
 /*
- * The errors of the small problem count too, but may take only half of the pair's digits, and must
- * not leave its value in doubt. Those of a dense solve do not, as later steps may remove them.
+ * The floor for a pair whose terms have this size. It includes the errors of the Rayleigh-Ritz
+ * step, but only up to half of the pair's digits and 1% of a nonzero value. It leaves out those of
+ * a dense solve, which later iterations can remove.
  */
 static double true_floor(const Basis *basis, Pair pair, double size)
 {
     const double eps = epsilon(basis->array.type);
     const double own = FLOOR_EPSILONS * eps * size;
-    const double with_projection = fmin(floor_for(basis, size), sqrt(eps) * size);
+    const double with_ritz_errors = fmin(floor_for(basis, size), sqrt(eps) * size);
 
     if (basis->origin == FROM_DENSE_SOLVE)
         return own;
     if (fabs(pair.value) <= eps * size)
-        return with_projection;
-    return fmax(own, fmin(with_projection, telling_share * fabs(pair.value)));
+        return with_ritz_errors;
+    return fmax(own, fmin(with_ritz_errors, accurate_share * fabs(pair.value)));
 }
 
 /* The iterations over which a value is averaged, so that a long run's trend shows through noise. */
@@ -76,11 +77,13 @@ static double averaging_span(dim_t iteration)
 }
 
 /* The rounding error of the average. Only rounding makes a Ritz value rise, so rises measure it. */
-static double noise_of_average(const Watch *watch, double eps, dim_t iteration)
+static double noise_of_average(const Progress *progress, double eps, dim_t iteration)
 {
-    const double noise = fmin(2 * watch->rise, eps * watch->size) + 4 * eps * fabs(watch->value);
+    const double noise =
+        fmin(2 * progress->rise, eps * progress->size) + 4 * eps * fabs(progress->value);
 
-    return noise / (2 * sqrt(averaging_span(iteration)) - 1) + negligible_share * eps * watch->size;
+    return noise / (2 * sqrt(averaging_span(iteration)) - 1) +
+           negligible_share * eps * progress->size;
 }
 
 /*
@@ -88,16 +91,16 @@ static double noise_of_average(const Watch *watch, double eps, dim_t iteration)
  * value stays of that order. It can fall far lower only if a gap separates it from the rest, as for
  * a null vector. A dense solve and inverse iteration have no such limit.
  */
-static bool shows_gap(const Basis *basis, dim_t j, const Watch *watch, dim_t iteration)
+static bool shows_gap(const Basis *basis, dim_t j, const Progress *progress, dim_t iteration)
 {
-    const double noise = noise_of_average(watch, epsilon(basis->array.type), iteration);
-    double level = fabs(watch->average) + noise / 2;
+    const double noise = noise_of_average(progress, epsilon(basis->array.type), iteration);
+    double level = fabs(progress->average) + noise / 2;
 
     /* Rows that could not be scaled down would make any value look like zero. */
-    if (watch->size == 0 || basis->equilibration.is_partial)
+    if (progress->size == 0 || basis->equilibration.is_partial)
         return false;
     if (basis->origin != FROM_STEP ||
-        level * pow((double)iteration, 2) < isolated_share * watch->size)
+        level * pow((double)iteration, 2) < isolated_share * progress->size)
         return true;
     for (dim_t i = j + 1; i < basis->m; i++) {
         const Pair next = basis_pair(basis, i);
@@ -109,104 +112,105 @@ static bool shows_gap(const Basis *basis, dim_t j, const Watch *watch, dim_t ite
     return false;
 }
 
-static void follow_value(Watch *watch, double value, dim_t iteration)
+static void follow_value(Progress *progress, double value, dim_t iteration)
 {
-    watch->rise = fmax(watch->rise, value - watch->value);
-    watch->average += (value - watch->average) / averaging_span(iteration);
-    watch->value = value;
+    progress->rise = fmax(progress->rise, value - progress->value);
+    progress->average += (value - progress->average) / averaging_span(iteration);
+    progress->value = value;
 }
 
-/* A pair that B hides takes longer to emerge, as in conjugate gradients. */
-static bool has_waited(const Watch *watch, double visibility, dim_t iteration)
+/* A light mode takes longer to appear, so a low visibility lengthens the wait. */
+static bool has_waited(const Progress *progress, double visibility, dim_t iteration)
 {
-    const dim_t least = (dim_t)fmin(LEAST_PATIENCE / sqrt(visibility), HIDDEN_PATIENCE);
+    const dim_t least = (dim_t)fmin(SHORTEST_WAIT / sqrt(visibility), LIGHT_MODE_WAIT);
 
-    return iteration - watch->last_gain >= max_dim(least, iteration / 5);
+    return iteration - progress->last_gain >= max_dim(least, iteration / 5);
 }
 
 /* Whether the value has fallen by enough to matter since the present wait began. */
-static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const Watch *watch)
+static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const Progress *progress)
 {
-    const double rounding = epsilon(basis->array.type) * watch->size;
-    const double least = fmax(watch->least_fall, settled_share * limit_for(tolerance, pair));
+    const double rounding = epsilon(basis->array.type) * progress->size;
+    const double least = fmax(progress->least_fall, settled_share * limit_for(tolerance, pair));
 
-    if (tolerance.is_unaided && watch->is_isolated && fabs(watch->average) < null_share * rounding)
+    if (tolerance.is_preconditioner_weak && progress->is_isolated &&
+        fabs(progress->average) < null_share * rounding)
         return false;
-    return watch->lowest - watch->average > least;
+    return progress->lowest - progress->average > least;
 }
 
 static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
-                        Watch *watch)
+                        Progress *progress)
 {
     const Pair pair = basis_pair(basis, j);
     const double residual = pair.residual;
     const double larger = fmax(residual, pair.given_residual);
 
     if (!(residual <=
-          floor_for(basis, basis_term_bound(basis, pair)) * (watch->is_low ? SCATTER : 1))) {
-        *watch = (Watch){.has_value = true, .value = pair.value};
+          floor_for(basis, basis_term_bound(basis, pair)) * (progress->is_low ? JUMP_FACTOR : 1))) {
+        *progress = (Progress){.has_value = true, .value = pair.value};
         return false;
     }
-    if (!watch->is_low) {
-        /* Inverse iteration is judged at once, so what it did to the value must count. */
-        const bool looks_back = watch->has_value && basis->origin != FROM_STEP;
-        const double before = looks_back ? watch->value : pair.value;
+    if (!progress->is_low) {
+        /* Inverse iteration is tested with no wait, so its own change to the value must count. */
+        const bool looks_back = progress->has_value && basis->origin != FROM_STEP;
+        const double before = looks_back ? progress->value : pair.value;
 
-        *watch =
-            (Watch){true, before, true, iteration, larger, .average = before, .lowest = before};
+        *progress =
+            (Progress){true, before, true, iteration, larger, .average = before, .lowest = before};
     }
-    follow_value(watch, pair.value, iteration);
+    follow_value(progress, pair.value, iteration);
 
-    const bool has_halved = larger < watch->best / 2;
+    const bool has_halved = larger < progress->best / 2;
     const bool has_stalled = basis->origin != FROM_STEP ||
-                             (!has_halved && has_waited(watch, tolerance.visibility, iteration));
+                             (!has_halved && has_waited(progress, tolerance.visibility, iteration));
 
-    /* A floor belongs to the vector that it was found for, so it is found again if that changes. */
+    /* The floor depends on the vector, so it is computed again when the vector has changed. */
     const bool measures =
-        has_stalled || (residual <= watch->floor && residual < watch->rested_at / 2);
+        has_stalled || (residual <= progress->floor && residual < progress->measured_at / 2);
 
     if (measures) {
-        watch->size = basis_term_size(basis, j);
-        watch->floor = true_floor(basis, pair, watch->size);
-        watch->least_fall = noise_of_average(watch, epsilon(basis->array.type), iteration);
-        watch->rested_at = residual;
+        progress->size = basis_term_size(basis, j);
+        progress->floor = true_floor(basis, pair, progress->size);
+        progress->least_fall = noise_of_average(progress, epsilon(basis->array.type), iteration);
+        progress->measured_at = residual;
     }
-    watch->is_isolated |= shows_gap(basis, j, watch, iteration);
-    if (is_falling(basis, pair, tolerance, watch))
-        watch->floor = 0;
+    progress->is_isolated |= shows_gap(basis, j, progress, iteration);
+    if (is_falling(basis, pair, tolerance, progress))
+        progress->floor = 0;
     if (has_halved)
-        watch->best = larger;
+        progress->best = larger;
     if (has_halved || measures) {
-        watch->last_gain = iteration;
-        watch->lowest = fmin(watch->lowest, watch->average);
+        progress->last_gain = iteration;
+        progress->lowest = fmin(progress->lowest, progress->average);
     }
-    return residual <= watch->floor &&
-           (watch->is_isolated || residual <= resolving_share * fabs(pair.value));
+    return residual <= progress->floor &&
+           (progress->is_isolated || residual <= resolving_share * fabs(pair.value));
 }
 
 /*
- * A light unknown does not show in the caller's residual, so the equilibrated one must pass too. If
- * that B still has vectors of little mass, the residual must be small enough to show one of them.
+ * A light unknown does not show in the caller's residual, so the equilibrated residual must pass
+ * too. If the equilibrated B still has light modes, that residual must be small enough to show one.
  */
 static double equilibrated_limit(Tolerance tolerance, Pair pair)
 {
     const double limit = limit_for(tolerance, pair);
-    const double usual = sqrt(EVEN_SPREAD) * limit; /* an even B can shrink a residual by as much */
+    const double usual = sqrt(EVEN_SPREAD) * limit; /* allows for the spread of an even B */
 
     if (tolerance.visibility == 1)
         return usual;
-    return fmin(usual, tolerance.visibility * fmax(limit, revealing_share * fabs(pair.value)));
+    return fmin(usual, tolerance.visibility * fmax(limit, detecting_share * fabs(pair.value)));
 }
 
-FLA_Convergence judge_pair(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
-                           Watch *watch)
+FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
+                                 Progress *progress)
 {
     const Pair pair = basis_pair(basis, j);
     const bool is_within = pair.given_residual <= limit_for(tolerance, pair);
 
     if (is_within && pair.residual <= equilibrated_limit(tolerance, pair))
         return FLA_PAIR_CONVERGED;
-    if (!is_at_floor(basis, j, tolerance, iteration, watch))
+    if (!is_at_floor(basis, j, tolerance, iteration, progress))
         return FLA_PAIR_UNCONVERGED;
     return is_within ? FLA_PAIR_CONVERGED : FLA_PAIR_AT_FLOOR;
 }

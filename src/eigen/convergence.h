@@ -7,28 +7,29 @@
 /* In the units of the scaled problem. */
 typedef struct Tolerance {
     double relative, absolute;
-    double visibility; /* under 1 by the factor that B may shrink a missed pair's trace by */
-    bool is_unaided;   /* the run has no preconditioner, or only a diagonal one */
+    double visibility;           /* at most 1: the factor by which B may shrink a missed mode */
+    bool is_preconditioner_weak; /* there is no preconditioner, or only a diagonal one */
 } Tolerance;
 
-/* What is remembered of one pair from iteration to iteration. It starts as zeros. */
-typedef struct Watch {
+/* What the convergence test remembers of one pair between iterations. It starts as zeros. */
+typedef struct Progress {
     bool has_value;
     double value; /* in the last iteration */
 
-    /* The rest is kept while the residual is where rounding might stop it. */
+    /* The other fields are valid while the residual is small enough to be near the floor. */
     bool is_low;
     dim_t last_gain;  /* the iteration at which the present wait began */
     double best;      /* the residual when it last halved */
     double average;   /* of the latest values */
     double lowest;    /* of the averages at the start of each wait */
-    double rise;      /* the largest of the value in one iteration */
+    double rise;      /* the largest rise of the value in one iteration */
     bool is_isolated; /* the run has shown a gap between this value and the higher ones */
 
-    double size, floor, least_fall, rested_at; /* as last found, and the residual then; or 0 */
-} Watch;
+    /* These are 0 until the floor is first computed. `measured_at` is the residual at that time. */
+    double size, floor, least_fall, measured_at;
+} Progress;
 
-FLA_Convergence judge_pair(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
-                           Watch *watch);
+FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
+                                 Progress *progress);
 
 #endif

@@ -22,7 +22,10 @@ static void check_diagonal(Check *check, const Sparse *B)
     }
 }
 
-/* B has a factor with a share of its diagonal left out, if its eigenvalues are above that share. */
+/*
+ * B - margin diag(B) has a Cholesky factor if the diagonally scaled B has no eigenvalue under
+ * `margin`. This tries smaller and smaller margins.
+ */
 static Definiteness try_factoring(Check *check, const Operator *B, double least_margin)
 {
     static const Operator identity = {.scale = 1};
@@ -52,7 +55,7 @@ static FLA_Bool is_still_positive(const FLA_Lobpcg_result *so_far, void *context
     return so_far->values[0] > 0;
 }
 
-static void judge_smallest(Check *check, const FLA_Lobpcg_result *result, bool has_settled,
+static void check_smallest(Check *check, const FLA_Lobpcg_result *result, bool has_settled,
                            bool is_equilibrated)
 {
     const double value = result->values[0];
@@ -68,7 +71,7 @@ static void judge_smallest(Check *check, const FLA_Lobpcg_result *result, bool h
             subject, value);
 }
 
-/* A run for B's own smallest eigenvalue, which no Ritz value is below. */
+/* Runs LOBPCG on B alone. Every Ritz value is an upper bound on B's smallest eigenvalue. */
 static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t max_iterations)
 {
     Check *check = home.check;
@@ -87,7 +90,7 @@ static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t
     Definiteness found = {has_settled, 1};
 
     if (result && !failed(check)) {
-        judge_smallest(check, result, has_settled, basis.equilibration.forward.matrix);
+        check_smallest(check, result, has_settled, basis.equilibration.forward.matrix);
         if (has_settled)
             found.smallest = result->values[0] * basis.A.scale / basis.equilibration.lightest;
     }

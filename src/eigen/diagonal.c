@@ -12,10 +12,10 @@
 #include "base/rounding.h"
 
 enum {
-    PRODUCTS = 16,      /* in a round */
+    PRODUCTS = 16,      /* per round */
     MOST_ROUNDS = 12,   /* each at least halves the logarithm of the error */
-    SETTLED_SPREAD = 8, /* of the rows' norms; the random vectors alone cause about half of it */
-    BLOCK_WIDTH = 2     /* which the staging always has */
+    SETTLED_SPREAD = 8, /* of the row norms; sampling noise causes about half of it */
+    BLOCK_WIDTH = 2     /* the staging always has this many columns */
 };
 
 typedef struct Estimator {

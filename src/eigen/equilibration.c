@@ -42,7 +42,7 @@ static int ascending(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* B's diagonal, and room for the rest unless it is even. A row of zeros is left as it is. */
+/* Reads B's diagonal, and allocates the work arrays if it is uneven. A zero row is not scaled. */
 static Diagonals examine_mass(const Operator *B, Staging staging)
 {
     Diagonals d = {staging.space, staging.in.type, staging.in.m, .b = diagonal_of(B, staging)};
@@ -69,8 +69,7 @@ static double log_quotient(const Diagonals *d, dim_t i)
     return log2(fabs(d->a[i])) - log2(d->b[i]);
 }
 
-/* scratch := keys that ascend as the quotients times `sign` do. A quotient of zero has the key 0.
- */
+/* scratch := sorted keys for the quotients times `sign`. A zero quotient has the key 0. */
 static void sort_quotients(const Diagonals *d, double sign)
 {
     for (dim_t i = 0; i < d->n; i++)
@@ -79,7 +78,10 @@ static void sort_quotients(const Diagonals *d, double sign)
     qsort(d->scratch, d->n, sizeof *d->scratch, ascending);
 }
 
-/* The largest modulus among so many of the lowest quotients, or among more if those are zero. */
+/*
+ * The logarithm of the largest modulus among the `count` lowest quotients. If they are all zero, it
+ * is that of the next nonzero quotient.
+ */
 static double log_of_lowest(const Diagonals *d, dim_t count)
 {
     for (dim_t j = count - 1; j < d->n; j++) {

@@ -12,30 +12,35 @@
 #include "eigen/operator.h"
 
 enum {
-    EVEN_SPREAD =
-        16 /* of a diagonal that needs no scaling: its largest element over its smallest */
+    /*
+     * A diagonal needs no scaling if its largest element is at most this many times its smallest.
+     */
+    EVEN_SPREAD = 16
 };
 
-/* All zeros changes nothing. */
+/* A struct of zeros is the identity. */
 typedef struct Equilibration {
     RowScaling forward;        /* S */
     RowScaling inverse;        /* a multiple of inv(S) */
-    RowScaling random;         /* gives every unknown a like share of a random y's norm in S B S */
+    RowScaling random;         /* gives each unknown an equal share of a random vector's mass */
     double lightest, heaviest; /* of the diagonal of S B S, with its scale; 0 if there is no B */
     bool is_partial; /* the datatype's range left some rows of S A S far larger than the rest */
 } Equilibration;
 
-/* Whether a sparse B will need one. */
+/* Whether a sparse B needs equilibration. */
 bool has_uneven_diagonal(const Sparse *B);
 
 /*
- * Equilibrates A and B in place, for the lowest pairs and a block of so many vectors. Free the
- * result after the operators, even if the check has failed.
+ * Equilibrates A and B in place, for the lowest `pairs` pairs and a block of `vectors` vectors.
+ * Free the result after the operators, even if the check has failed.
  */
 Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_t pairs,
                                  dim_t vectors);
 
-/* The same for M alone, whose diagonal comes near 1. Its eigenvalues keep only their signs. */
+/*
+ * Scales the diagonal of M to about 1. That keeps the signs of its eigenvalues, but not their
+ * sizes.
+ */
 Equilibration equilibrate_operator(Operator *M, Staging staging);
 
 void equilibration_free(MemorySpace space, const Equilibration *equilibration);

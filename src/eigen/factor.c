@@ -16,7 +16,7 @@ enum {
     /* A band this narrow is no larger than a few of the vectors, whatever their length. */
     ALWAYS_AFFORDABLE_ROWS = 8,
 
-    /* Of vectors, to be left free on a device: two for Tbsv's workspace, and one for the passes. */
+    /* Blocks of vectors to leave free on a device: two for Tbsv, and one for the other kernels. */
     SPARE_BLOCKS = 3
 };
 
@@ -119,8 +119,8 @@ static void make_mirrors(Factor *factor, Staging staging)
     factor->places = space_mirror(factor->space, places, "the order of the rows");
 }
 
-/* `work` is column-major and of W's shape. Both are at the factor's site. */
-static void solve_beside_factor(const Factor *factor, Tile W, Tile work)
+/* `work` is column-major and has W's shape. Both are in the factor's memory space. */
+static void solve_in_factor_space(const Factor *factor, Tile W, Tile work)
 {
     const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
     const MemorySpace space = factor->space;
@@ -151,18 +151,18 @@ void factor_solve(Factor *factor, Staging staging, Tile W)
     if (failed(check))
         return;
     if (is_device(factor->space) == is_device(staging.space)) {
-        solve_beside_factor(factor, W, tile_columns(staging.in, 0, W.n));
+        solve_in_factor_space(factor, W, tile_columns(staging.in, 0, W.n));
         return;
     }
 
-    /* The device has no room for the factor, so the vectors go to it: staged, to need no more. */
+    /* The device has no room for the factor, so the vectors go to the host through the staging. */
     const Tile staged = tile_columns(staging.in, 0, W.n);
     const Tile both = allocate_tile(check, W.type, W.m, 2 * W.n, "a block of vectors");
     const Tile copy = tile_columns(both, 0, W.n);
 
     space_copy(staging.space, W, staged);
     space_get(staging.space, staged, object_over(copy, &(Base){0}));
-    solve_beside_factor(factor, copy, tile_columns(both, W.n, W.n));
+    solve_in_factor_space(factor, copy, tile_columns(both, W.n, W.n));
     space_put(staging.space, object_over(copy, &(Base){0}), staged);
     space_copy(staging.space, staged, W);
     free(both.memory);

@@ -11,7 +11,7 @@ typedef struct Factor {
     bool is_dense;
     double margin; /* the share of A's diagonal that is left out */
 
-    /* Where it has been applied since it was computed, and the mirrors there. */
+    /* The memory space in which the factor is applied, and its copies there. */
     MemorySpace space;
     Tile mirror, places;
 } Factor;
@@ -19,7 +19,7 @@ typedef struct Factor {
 /* Finds the ordering, and so the cost. Unless B is sparse, it is taken for the identity. */
 Factor factor_plan(Check *check, const Operator *A, const Operator *B);
 
-/* How many factorizations fit in the time and memory that may be spent unasked. */
+/* How many factorizations fit in the time and memory that the automatic choice may spend. */
 double affordable_attempts(const Factor *factor);
 
 /* False if the matrix is not positive definite, or the check has failed. */

@@ -8,32 +8,36 @@
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
     SHORTEST_SEARCH = 3, /* iterations */
-    LONGEST_HASTY_RUN = 5,
+    EARLY_CONVERGENCE = 5,
     SHORTEST_STALL = 4
 };
 
-/* A vector whose residual is this share of its lead holds no more than this share of lower ones. */
+/*
+ * If a spare vector's residual is this share of its gap to the wanted values, the vector holds at
+ * most this share of any lower eigenvector.
+ */
 static const double settled_share = 0.01;
 
 /* The iteration lets heavy modes outgrow light ones, even from an amplified start. */
 static const double least_visibility = 0.1;
 
 /*
- * A given start may span eigenvectors that are not the lowest, and their residuals cannot show it.
- * So once they have converged, the spare vectors are drawn afresh and run until they settle above.
- * A random start can pass for such vectors too, and soon, if most eigenvalues are equal.
+ * The search for missed pairs. A user's start may span eigenvectors that are not the lowest, and
+ * their residuals cannot show that. So once they have converged, the spare vectors are replaced by
+ * random ones, which run until they settle above the wanted values. A random start gets the same
+ * search if it converges very early, as it can when most eigenvalues are equal.
  */
 typedef struct Search {
     bool is_allowed, is_needed, has_begun;
     dim_t began;
-    double least_sum; /* of the wanted values; less than this, and one had been missed */
+    double least_sum; /* if the wanted values fall below this sum, a pair had been missed */
 } Search;
 
-/* How the first pair that has not converged is doing. */
-typedef struct Pace {
+/* Detects a stall of the first unconverged pair. */
+typedef struct Stall {
     dim_t pair, last_gain;
     double residual; /* at its last gain */
-} Pace;
+} Stall;
 
 typedef struct Run {
     Basis *basis;
@@ -42,12 +46,12 @@ typedef struct Run {
     dim_t k, history_rows;
     double unit; /* an eigenvalue of the user's problem over that of the scaled one */
     Tolerance tolerance;
-    Watch *watches; /* for the wanted pairs and the next */
+    Progress *progress; /* for the wanted pairs and the next */
     Search search;
     RoughMode rough;
 
     dim_t locked; /* the pairs before this one have converged */
-    Pace pace;
+    Stall stall;
     bool spare_has_settled;
 } Run;
 
@@ -96,44 +100,45 @@ static bool has_exact_inverse(const Run *run)
  */
 static double visibility_for(const Basis *basis, Pair pair)
 {
-    const double lightness = fmax(basis->B.finest * pow(pair.norm_of_x, 2), 1);
+    const double lightness = fmax(basis->B.smallest_row * pow(pair.norm_of_x, 2), 1);
 
     return basis->visibility * fmin(fmax(basis->conditioning * lightness, least_visibility), 1);
 }
 
-/* An exact inverse brings out the lowest pairs whatever their mass, so B hides none from it. */
+/* An exact inverse amplifies the lowest modes whatever their mass, so it has full visibility. */
 static Tolerance tolerance_now(const Run *run, dim_t j)
 {
     Tolerance tolerance = run->tolerance;
 
     tolerance.visibility =
         has_exact_inverse(run) ? 1 : visibility_for(run->basis, basis_pair(run->basis, j));
-    tolerance.is_unaided =
+    tolerance.is_preconditioner_weak =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
     return tolerance;
 }
 
-static FLA_Convergence judge(Run *run, dim_t j)
+static FLA_Convergence test_pair(Run *run, dim_t j)
 {
-    const FLA_Convergence verdict = j < run->k && is_in_doubt(run->basis, j, run->rough)
-                                        ? FLA_PAIR_UNCONVERGED
-                                        : judge_pair(run->basis, j, tolerance_now(run, j),
-                                                     run->result->iterations, &run->watches[j]);
+    const FLA_Convergence convergence =
+        j < run->k && is_in_doubt(run->basis, j, run->rough)
+            ? FLA_PAIR_UNCONVERGED
+            : test_convergence(run->basis, j, tolerance_now(run, j), run->result->iterations,
+                               &run->progress[j]);
 
-    if (verdict == FLA_PAIR_UNCONVERGED)
+    if (convergence == FLA_PAIR_UNCONVERGED)
         run->basis->least_residual =
             fmin(run->basis->least_residual, basis_pair(run->basis, j).residual);
-    return verdict;
+    return convergence;
 }
 
-/* A dense solve sees the whole space, but a rough one may have put its pairs out of order. */
+/* A dense solve covers the whole space, but an inaccurate one may put its pairs out of order. */
 static bool may_have_missed_pairs(const Run *run)
 {
     const dim_t iterations = run->result->iterations;
 
     if (run->basis->is_dense)
         return iterations > 0 || run->basis->ritz.is_rough;
-    return iterations <= LONGEST_HASTY_RUN;
+    return iterations <= EARLY_CONVERGENCE;
 }
 
 static void evaluate(Run *run)
@@ -151,7 +156,7 @@ static void evaluate(Run *run)
 
         result->values[j] = pair.value * run->unit + 0.0; /* a zero has no sign */
         result->residuals[j] = pair.given_residual * fabs(run->unit);
-        result->convergence[j] = judge(run, j);
+        result->convergence[j] = test_pair(run, j);
         result->converged += result->convergence[j] != FLA_PAIR_UNCONVERGED;
         run->locked += result->converged == j + 1;
     }
@@ -161,12 +166,12 @@ static void evaluate(Run *run)
         const Pair spare = basis_pair(run->basis, run->k);
         const double lead = spare.value - basis_pair(run->basis, run->k - 1).value;
 
-        run->spare_has_settled =
-            judge(run, run->k) != FLA_PAIR_UNCONVERGED || spare.residual <= settled_share * lead;
+        run->spare_has_settled = test_pair(run, run->k) != FLA_PAIR_UNCONVERGED ||
+                                 spare.residual <= settled_share * lead;
     }
 }
 
-/* The sum of the wanted values, less so many times their uncertainty. */
+/* The sum of the wanted values, minus `residuals` times the sum of their residuals. */
 static double sum_of_values(const Run *run, double residuals)
 {
     double sum = 0;
@@ -194,21 +199,22 @@ static bool has_converged(const Run *run)
 }
 
 /*
- * Rayleigh-Ritz cannot see an error whose square is below rounding, and a nearly singular factor
- * buries such errors under null vectors. A step of inverse iteration removes them unseen.
+ * Rayleigh-Ritz cannot correct an error whose square is below rounding. With a nearly singular
+ * factor, null vectors dominate the search directions, and such errors remain. Inverse iteration
+ * removes them.
  */
 static bool needs_inverse_iteration(Run *run)
 {
     const Basis *basis = run->basis;
     const dim_t now = run->result->iterations;
     const double residual = basis_pair(basis, run->locked).residual;
-    const bool is_gaining = run->pace.pair != run->locked || residual < run->pace.residual / 2 ||
+    const bool is_gaining = run->stall.pair != run->locked || residual < run->stall.residual / 2 ||
                             residual > 10 * sqrt(epsilon(basis->array.type)) * basis->A.norm;
     const bool has_stalled =
-        !is_gaining && now - run->pace.last_gain >= max_dim(SHORTEST_STALL, now / 3);
+        !is_gaining && now - run->stall.last_gain >= max_dim(SHORTEST_STALL, now / 3);
 
     if (is_gaining || has_stalled)
-        run->pace = (Pace){run->locked, now, residual};
+        run->stall = (Stall){run->locked, now, residual};
     return has_exact_inverse(run) && has_stalled;
 }
 
@@ -228,7 +234,7 @@ static void advance(Run *run)
     review_preconditioner(run);
     if (needs_new_search(run)) {
         run->search = (Search){true, true, true, run->result->iterations, sum_of_values(run, 2)};
-        run->watches[run->k] = (Watch){0};
+        run->progress[run->k] = (Progress){0};
         basis_restart(run->basis, run->k);
     } else if (needs_inverse_iteration(run)) {
         basis_invert(run->basis, &run->T);
@@ -282,8 +288,8 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
                result->pairs,
                .unit = unit,
                .tolerance = tolerance_for(options, basis->array.type, unit),
-               .watches =
-                   allocate_zeros(check, (double)result->pairs + 1, sizeof(Watch), "the pairs"),
+               .progress =
+                   allocate_zeros(check, (double)result->pairs + 1, sizeof(Progress), "the pairs"),
                .search = {.is_allowed = may_search, .is_needed = may_search && has_start}};
 
     if (basis->conditioning < 1 && !basis->is_dense && !has_exact_inverse(&run))
@@ -293,7 +299,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
     for (basis_start(basis, options->start); !failed(check); advance(&run)) {
         evaluate(&run);
         if (!failed(check) && (has_converged(&run) || result->iterations == limit) &&
-            basis_polish(basis, run.locked))
+            basis_refine(basis, run.locked))
             evaluate(&run);
         record(&run);
         if (failed(check))
@@ -309,6 +315,6 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
             refuse(check, FLA_NOT_FINITE, "the eigenvalues overflow: scale A down, or B up");
     }
     preconditioner_free(basis->space, &run.T);
-    free(run.watches);
+    free(run.progress);
     return !failed(check) && has_converged(&run) && !basis->may_miss_modes;
 }

@@ -5,10 +5,10 @@
 #include "eigen/basis.h"
 
 enum {
-    LEAST_AUXILIARY_LIMIT = 1000 /* iterations for work on B, however few the main run is allowed */
+    LEAST_AUXILIARY_LIMIT = 1000 /* the least iteration limit of the auxiliary runs and solves */
 };
 
-/* Room for the vectors of a run, and a few more that speed up the last of them. */
+/* Creates a basis for the wanted vectors, and for a few spare ones that speed up the last pairs. */
 Basis basis_for(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile wanted);
 
 /* A result for k pairs, with nothing in it yet. NULL if the check has failed. */

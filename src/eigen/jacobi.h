@@ -1,7 +1,7 @@
 /*
- * Jacobi's eigenvalue method. LAPACK's is many times faster, but its errors are those of the
- * largest element. A rotation's are those of the elements that it mixes, so the small eigenpairs
- * of a badly scaled matrix keep their digits.
+ * Jacobi's eigenvalue method. LAPACK is many times faster, but its errors are proportional to the
+ * largest element. The errors of a Jacobi rotation are proportional to the elements that it mixes,
+ * so the small eigenpairs of a badly scaled matrix keep their digits.
  */
 #ifndef TRIFLAME_EIGEN_JACOBI_H
 #define TRIFLAME_EIGEN_JACOBI_H

@@ -1,10 +1,10 @@
-/* The eigensolver's front door. */
+/* The eigensolver's entry point, and the checks of its arguments. */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
 #include "eigen/definite.h"
 #include "eigen/iteration.h"
 
-/* The run is where X is, and can reach the host from there. */
+/* An operand must be on the host, or in the same memory as X. */
 static void check_within_reach(Check *check, const char *name, FLA_Obj A, FLA_Obj X)
 {
     check_matrix_anywhere(check, name, A);

@@ -18,11 +18,11 @@ static dim_t block_height(Tile A)
     return max_dim(max_dim(FEWEST_ROWS, divide_up(A.m, MOST_BLOCKS)), ROWS_PER_COLUMN * A.n);
 }
 
-/* An operand of a pass: each task gets so many of its rows or, with none, all of it. */
-typedef struct Share {
+/* An operand of a kernel. Each task gets `height` of its rows, or all of them if that is 0. */
+typedef struct Partitioned {
     Tile tile;
     dim_t height;
-} Share;
+} Partitioned;
 
 static void submit_blocks(Check *check, const Kernel *kernel, Arguments arguments,
                           const FLA_Obj operands[])
@@ -45,15 +45,15 @@ static void submit_blocks(Check *check, const Kernel *kernel, Arguments argument
 }
 
 static void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments,
-                         const Share shares[])
+                         const Partitioned parts[])
 {
     FLA_Obj operands[MAX_OPERANDS] = {{0}};
 
     for (unsigned k = 0; k < kernel->operands; k++) {
-        const Share *share = &shares[k];
+        const Partitioned *part = &parts[k];
 
-        operands[k] = create_over(check, share->tile,
-                                  (Blocking){share->height > 0, &share->height, &share->tile.n});
+        operands[k] = create_over(check, part->tile,
+                                  (Blocking){part->height > 0, &part->height, &part->tile.n});
     }
     if (!failed(check))
         submit_blocks(check, kernel, arguments, operands);
@@ -62,26 +62,26 @@ static void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments
 }
 
 static void run_pass(MemorySpace space, const Kernel *kernel, Arguments arguments,
-                     const Share shares[])
+                     const Partitioned parts[])
 {
     Tile tiles[MAX_OPERANDS];
 
     if (!is_device(space)) {
-        run_as_tasks(space.check, kernel, arguments, shares);
+        run_as_tasks(space.check, kernel, arguments, parts);
         return;
     }
     for (unsigned k = 0; k < kernel->operands; k++)
-        tiles[k] = shares[k].tile;
+        tiles[k] = parts[k].tile;
     space_run(space, kernel, &arguments, tiles);
 }
 
 void sparse_product(MemorySpace space, double alpha, Tile A, Tile X, Tile Y)
 {
     run_pass(space, &sparse_product_kernel, (Arguments){.alpha = {alpha, 0}},
-             (Share[]){{A, 0}, {X, 0}, {Y, block_height(Y)}});
+             (Partitioned[]){{A, 0}, {X, 0}, {Y, block_height(Y)}});
 }
 
-/* sum := its terms, added in order. Each is a column, which holds a matrix by rows. */
+/* Adds the columns of `terms` in order. Each column holds a matrix of sum's shape, by rows. */
 static void add_up(Tile terms, Tile sum)
 {
     for (dim_t first = 0; first < terms.m; first += RUN_LENGTH) {
@@ -99,14 +99,14 @@ static void add_up(Tile terms, Tile sum)
 }
 
 /* Runs a kernel whose output is one term of `sum` for each block of S. */
-static void run_reduction(MemorySpace space, const Kernel *kernel, Share S, Share other,
+static void run_reduction(MemorySpace space, const Kernel *kernel, Partitioned S, Partitioned other,
                           FLA_Datatype type, Tile sum)
 {
     const dim_t blocks = is_device(space) ? 1 : divide_up(S.tile.m, S.height);
     const Tile terms =
         tile_transposed(space_allocate(space, type, sum.n, blocks * sum.m, "partial sums"));
 
-    run_pass(space, kernel, (Arguments){0}, (Share[]){S, other, {terms, sum.m}});
+    run_pass(space, kernel, (Arguments){0}, (Partitioned[]){S, other, {terms, sum.m}});
     if (is_device(space))
         space_get(space, terms, object_over(sum, &(Base){0}));
     else if (!failed(space.check))
@@ -118,7 +118,8 @@ void inner_products(MemorySpace space, Tile S, Tile Y, Tile G)
 {
     const dim_t height = block_height(S);
 
-    run_reduction(space, &inner_products_kernel, (Share){S, height}, (Share){Y, height}, S.type, G);
+    run_reduction(space, &inner_products_kernel, (Partitioned){S, height}, (Partitioned){Y, height},
+                  S.type, G);
 }
 
 void combine(MemorySpace space, Tile S, dim_t from, Tile C, dim_t to)
@@ -128,15 +129,15 @@ void combine(MemorySpace space, Tile S, dim_t from, Tile C, dim_t to)
 
     C = space_mirror(space, C, "the coefficients");
     run_pass(space, &combine_kernel, (Arguments){.shift = (long)to - (long)from},
-             (Share[]){{C, 0}, {used, block_height(used)}});
+             (Partitioned[]){{C, 0}, {used, block_height(used)}});
     space_drop(space, C);
 }
 
 void residual_norms(MemorySpace space, Tile S, Tile weights, double norms[])
 {
     weights = space_mirror(space, weights, "the Ritz values");
-    run_reduction(space, &residual_squares_kernel, (Share){S, block_height(S)}, (Share){weights, 0},
-                  FLA_DOUBLE, tile_packed(FLA_DOUBLE, 1, S.n, norms));
+    run_reduction(space, &residual_squares_kernel, (Partitioned){S, block_height(S)},
+                  (Partitioned){weights, 0}, FLA_DOUBLE, tile_packed(FLA_DOUBLE, 1, S.n, norms));
     space_drop(space, weights);
     for (dim_t j = 0; j < S.n; j++)
         norms[j] = sqrt(norms[j]);
@@ -149,9 +150,9 @@ void residual_directions(MemorySpace space, Tile d, Tile weights, Tile pair, dim
     weights = space_mirror(space, weights, "the Ritz values");
     run_pass(space, &directions_kernel,
              (Arguments){.diag = d.memory ? FLA_NONUNIT_DIAG : FLA_UNIT_DIAG, .shift = (long)to},
-             (Share[]){d.memory ? (Share){d, height} : (Share){weights, 0},
-                       {weights, 0},
-                       {pair, height}});
+             (Partitioned[]){d.memory ? (Partitioned){d, height} : (Partitioned){weights, 0},
+                             {weights, 0},
+                             {pair, height}});
     space_drop(space, weights);
 }
 
@@ -173,7 +174,7 @@ static bool measure_columns(MemorySpace space, Tile X, bool equilibrates)
     return is_finite;
 }
 
-bool is_finite_at(MemorySpace space, Tile X)
+bool is_finite_in(MemorySpace space, Tile X)
 {
     return measure_columns(space, X, false);
 }

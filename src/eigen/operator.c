@@ -13,17 +13,17 @@ enum {
 };
 
 typedef struct Sizes {
-    double norm, finest;
+    double norm, smallest_row;
     double asymmetry; /* of a callback */
 } Sizes;
 
-typedef struct Shown {
+typedef struct NumberText {
     char text[64];
-} Shown;
+} NumberText;
 
-static Shown shown(FLA_Datatype type, Scalar x)
+static NumberText number_text(FLA_Datatype type, Scalar x)
 {
-    Shown number;
+    NumberText number;
 
     snprintf(number.text, sizeof number.text, is_complex(type) ? "%.15g%+.15gi" : "%.15g", x.real,
              x.imag);
@@ -39,19 +39,19 @@ static void check_entry(Check *check, const char *name, const Sparse *M, dim_t i
 
     if (!isfinite(a.real) || !isfinite(a.imag))
         refuse(check, FLA_NOT_FINITE, "entry (%lu, %lu) of %s, counting from 1, is %s", i + 1,
-               j + 1, name, shown(type, a).text);
+               j + 1, name, number_text(type, a).text);
     else if (are_conjugates(a, b) ||
              are_mirrored(type, a, b, sparse_at(M, i, i), sparse_at(M, j, j)))
         return;
     else if (i == j)
         refuse(check, FLA_NOT_HERMITIAN,
                "%s is not Hermitian: counting from 1, entry (%lu, %lu) is %s, which is not real",
-               name, i + 1, i + 1, shown(type, a).text);
+               name, i + 1, i + 1, number_text(type, a).text);
     else
         refuse(check, FLA_NOT_HERMITIAN,
                "%s is not %s: counting from 1, entry (%lu, %lu) is %s, but (%lu, %lu) is %s", name,
-               is_complex(type) ? "Hermitian" : "symmetric", i + 1, j + 1, shown(type, a).text,
-               j + 1, i + 1, shown(type, b).text);
+               is_complex(type) ? "Hermitian" : "symmetric", i + 1, j + 1,
+               number_text(type, a).text, j + 1, i + 1, number_text(type, b).text);
 }
 
 static double row_sum(const Sparse *M, dim_t i)
@@ -84,21 +84,25 @@ static Sizes examine_matrix(Check *check, const char *name, const Sparse *M)
         const double sum = row_sum(M, i);
 
         sizes.norm = fmax(sizes.norm, sum);
-        sizes.finest = least_positive(sizes.finest, sum);
+        sizes.smallest_row = least_positive(sizes.smallest_row, sum);
     }
     if (sizes.norm > largest_number(M->datatype))
         refuse(check, FLA_NOT_FINITE, "the norm of %s overflows", name);
     return sizes;
 }
 
-/* From a matrix's products with two random unit vectors, which are seldom both small by chance. */
-static double finest_row(Tile Y)
+/*
+ * Estimates the smallest nonzero row sum from the products Y with two random unit vectors. Both are
+ * seldom small by chance.
+ */
+static double smallest_row_sum(Tile Y)
 {
-    double finest = 0;
+    double smallest_row = 0;
 
     for (dim_t i = 0; i < Y.m; i++)
-        finest = least_positive(finest, modulus(tile_get(Y, i, 0)) + modulus(tile_get(Y, i, 1)));
-    return finest * sqrt((double)Y.m);
+        smallest_row =
+            least_positive(smallest_row, modulus(tile_get(Y, i, 0)) + modulus(tile_get(Y, i, 1)));
+    return smallest_row * sqrt((double)Y.m);
 }
 
 void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
@@ -119,7 +123,7 @@ void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
     if (status != FLA_SUCCESS)
         refuse(check, FLA_CALLBACK_FAILED, "the callback for %s returned %d, not FLA_SUCCESS (-1)",
                name, status);
-    else if (!is_finite_at(staging.space, tile_columns(staging.out, 0, count)))
+    else if (!is_finite_in(staging.space, tile_columns(staging.out, 0, count)))
         refuse(check, FLA_NOT_FINITE, "the callback for %s gave a NaN or an infinity", name);
 }
 
@@ -133,7 +137,7 @@ void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y)
     scale_rows(M->scaling, Y);
 }
 
-/* The same sizes by power iteration on two vectors x and y, for which x^H M y must be (M x)^H y. */
+/* Estimates a callback's sizes by power iteration on x. A random y tests x^H M y = (M x)^H y. */
 static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
 {
     Check *check = staging.space.check;
@@ -142,7 +146,7 @@ static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
     const Tile x = tile_columns(X, 0, 1);
     const Tile y = tile_columns(X, 1, 1);
     double norm = 0;
-    double finest = 0;
+    double smallest_row = 0;
     double asymmetry = 0;
 
     fill_with_noise(X, 0, 0);
@@ -152,7 +156,7 @@ static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
         if (failed(check))
             break;
         if (step == 0)
-            finest = finest_row(Y);
+            smallest_row = smallest_row_sum(Y);
 
         const Scalar a = inner_product(x, tile_columns(Y, 1, 1));
         const Scalar b = inner_product(tile_columns(Y, 0, 1), y);
@@ -162,14 +166,14 @@ static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
         tile_copy(everything, tile_columns(Y, 0, 1), x);
         fill_with_noise(y, 0, (dim_t)step + 2);
     }
-    return (Sizes){norm, fmin(finest, norm), asymmetry};
+    return (Sizes){norm, fmin(smallest_row, norm), asymmetry};
 }
 
 /* Sets the scale, the sizes and the mirror. */
 static Sizes prepare(Operator *M, Staging staging)
 {
     Check *check = staging.space.check;
-    Sizes sizes = {.norm = 1, .finest = 1};
+    Sizes sizes = {.norm = 1, .smallest_row = 1};
 
     if (M->given.matrix) {
         sizes = examine_matrix(check, M->name, M->given.matrix);
@@ -187,7 +191,7 @@ static Sizes prepare(Operator *M, Staging staging)
 
     M->scale = copysign(scale, M->scale);
     M->norm = scale * sizes.norm;
-    M->finest = scale * sizes.finest;
+    M->smallest_row = scale * sizes.smallest_row;
     return sizes;
 }
 
@@ -281,8 +285,8 @@ static double absolute_sparse_product(const Operator *M, Tile x)
     return sqrt(squares);
 }
 
-/* With random signs on the elements of x, the terms of a row no longer cancel. x is lost. */
-static double scrambled_product(const Operator *M, Staging staging, Tile x, Tile y)
+/* Random signs on the elements of x keep the terms of a row from cancelling. x is overwritten. */
+static double random_sign_product(const Operator *M, Staging staging, Tile x, Tile y)
 {
     for (dim_t i = 0; i < x.m; i++)
         tile_put(x, i, 0,
@@ -294,7 +298,7 @@ static double scrambled_product(const Operator *M, Staging staging, Tile x, Tile
 double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x)
 {
     Check *check = staging.space.check;
-    const double least = M->finest * norm_of_x;
+    const double least = M->smallest_row * norm_of_x;
     double size = 0;
 
     if (!is_given(M->given))
@@ -306,7 +310,7 @@ double absolute_product(const Operator *M, Staging staging, Tile x, double norm_
     space_get(staging.space, x, object_over(copy, &(Base){0}));
     if (!failed(check))
         size = M->given.matrix ? absolute_sparse_product(M, copy)
-                               : scrambled_product(M, staging, copy, tile_columns(both, 1, 1));
+                               : random_sign_product(M, staging, copy, tile_columns(both, 1, 1));
     free(both.memory);
     return fmax(least, size);
 }

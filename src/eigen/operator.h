@@ -6,21 +6,21 @@
 
 typedef struct Operator {
     const char *name;
-    FLA_Operator given; /* all zero for the identity */
-    double scale;       /* a power of four; negated for the A whose largest values are wanted */
-    double norm;        /* once scaled: the largest row sum, or for a callback an estimate */
-    double finest;      /* the same for the smallest row that is not zero */
-    Tile mirror;        /* of a sparse matrix, at the site */
+    FLA_Operator given;  /* all zero for the identity */
+    double scale;        /* a power of four; negated for the A whose largest values are wanted */
+    double norm;         /* the largest scaled row sum, or an estimate for a callback */
+    double smallest_row; /* the smallest scaled row sum that is not zero */
+    Tile mirror;         /* a sparse matrix's copy in the memory space */
 
     /* Once it is equilibrated, it stands for S M S. */
     RowScaling scaling; /* S, which it does not own */
     Sparse *copy;       /* of a sparse matrix, with S applied; `given` points to it */
 } Operator;
 
-/* Column-major matrices of n rows at the site, for what a callback or a solve takes and gives. */
+/* Column-major blocks of n rows, for the input and output of callbacks and triangular solves. */
 typedef struct Staging {
     MemorySpace space;
-    Tile in, out; /* the latter only with callbacks */
+    Tile in, out; /* `out` exists only with callbacks */
 } Staging;
 
 static inline bool is_given(FLA_Operator M)
@@ -29,8 +29,8 @@ static inline bool is_given(FLA_Operator M)
 }
 
 /*
- * Refuses one that is not finite or not Hermitian. A callback needs two columns of staging. Free
- * it even if the check has failed.
+ * Refuses an operator that is not finite or not Hermitian. A callback needs two columns of staging.
+ * Free the result even if the check has failed.
  */
 Operator operator_for(const char *name, FLA_Operator given, Staging staging);
 void operator_free(MemorySpace space, const Operator *M);
@@ -41,7 +41,7 @@ void operator_equilibrate(Operator *M, RowScaling S, Staging staging);
 /* Y := scale M X, for row-major X and Y. */
 void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y);
 
-/* So many columns of `out` := M times those of `in`, for a callback M. They must be finite. */
+/* out := M in, on `count` columns of the staging, for a callback M. The result must be finite. */
 void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count);
 
 /* Y := S M S X without the scale, for a callback M and up to two columns in host memory. */
@@ -60,8 +60,9 @@ double gershgorin_bound(const Operator *M);
 double diagonal_dominance(const Sparse *M);
 
 /*
- * The norm of |M| |x|, with which the rounding errors of M x scale; for a callback, an estimate.
- * Rows of zeros have no scale of their own, so the finest row's is the least that this gives.
+ * The norm of |M| |x|, or an estimate for a callback. The rounding errors of M x are proportional
+ * to it. The result is at least |x| times the smallest nonzero row sum, since zero rows have no
+ * scale.
  */
 double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x);
 

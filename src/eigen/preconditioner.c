@@ -10,8 +10,8 @@ enum {
     MOST_BISECTIONS = 6,
     MOST_WIDENINGS = 16,
     NARROW_BAND = 64,      /* a solve with it costs about as much as the rest of an iteration */
-    SHORTEST_USE = 10,     /* iterations, of a factor */
-    SHORTEST_DEFERRAL = 50 /* iterations, of Jacobi in its place */
+    SHORTEST_USE = 10,     /* iterations before a factor may be replaced */
+    SHORTEST_DEFERRAL = 50 /* iterations of Jacobi before a factor replaces it */
 };
 
 /* What is known of the smallest eigenvalue without solving for it. */
@@ -20,7 +20,7 @@ typedef struct Bracket {
     double above;    /* the least a(i, i) / b(i, i) */
     double unit;     /* the size of the large eigenvalues */
     double rounding; /* a shift by this outweighs the errors of a factorization */
-    double least;    /* less, where that would swamp the finest rows */
+    double least;    /* a smaller shift, if that one would swamp the smallest rows */
 } Bracket;
 
 static Bracket bracket_for(const Operator *A, const Operator *B)
@@ -28,7 +28,7 @@ static Bracket bracket_for(const Operator *A, const Operator *B)
     const double unit = A->norm > 0 ? A->norm / (B->given.matrix ? B->norm : 1) : 1;
     const double eps = epsilon(A->given.matrix->datatype);
     const double rounding = 16 * eps * unit;
-    const double fine_unit = A->norm > 0 ? unit * (A->finest / A->norm) : unit;
+    const double fine_unit = A->norm > 0 ? unit * (A->smallest_row / A->norm) : unit;
     const double least = fmin(rounding, sqrt(eps) * fmax(fine_unit, DBL_MIN));
     double above = INFINITY;
 
@@ -76,7 +76,9 @@ static bool find_shift(Check *check, Preconditioner *T, const Operator *A, const
     return descend(check, T, A, B, top, far, -INFINITY);
 }
 
-/* The identity only roughly stands for an equilibrated callback B, so a close shift would mislead.
+/*
+ * The factor uses the identity for a callback B. That is rough if B is equilibrated, so the shift
+ * is moved further from the spectrum.
  */
 static bool loosen_shift(Check *check, Preconditioner *T, const Operator *A, const Operator *B)
 {
@@ -165,10 +167,10 @@ void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, cons
              fmax(T->least_distance, 16 * epsilon(T->factor.storage.type) * fabs(estimate.lowest)));
 
     /* A factorization costs about as much as its solves in so many iterations. */
-    const dim_t patience = (is_deferred ? SHORTEST_DEFERRAL : SHORTEST_USE) +
-                           T->factor.storage.m / (4 * estimate.vectors);
+    const dim_t least_age = (is_deferred ? SHORTEST_DEFERRAL : SHORTEST_USE) +
+                            T->factor.storage.m / (4 * estimate.vectors);
 
-    if (!T->factor.ordering.place || B->given.apply || ++T->age < patience ||
+    if (!T->factor.ordering.place || B->given.apply || ++T->age < least_age ||
         (!is_deferred && estimate.lowest - T->shift < 4 * distance))
         return;
     if (!descend(space.check, T, A, B, estimate.lowest, distance,

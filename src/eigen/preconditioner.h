@@ -1,4 +1,4 @@
-/* What turns residuals into search directions: something near the inverse of A - shift B. */
+/* The preconditioner turns residuals into search directions. It approximates inv(A - shift B). */
 #ifndef TRIFLAME_EIGEN_PRECONDITIONER_H
 #define TRIFLAME_EIGEN_PRECONDITIONER_H
 
@@ -8,11 +8,11 @@ typedef struct Preconditioner {
     FLA_Preconditioner kind; /* never AUTO */
     double shift;            /* below the eigenvalues of the scaled problem */
     Tile row_scales;         /* for Jacobi, which is fused into the pass that forms the residuals */
-    Factor factor;           /* with Jacobi, only the plan of one that may yet be worth making */
+    Factor factor;           /* with Jacobi, at most the plan for a later factorization */
     double least_distance;   /* from the shift to an eigenvalue, for rounding not to matter */
     dim_t age;               /* in iterations */
     FLA_Operator callback;
-    RowScaling scaling; /* on both sides of the callback, which knows only the caller's unknowns */
+    RowScaling scaling; /* applied around the callback, which works in the caller's unknowns */
 } Preconditioner;
 
 /*
@@ -30,13 +30,13 @@ typedef struct Estimate {
 } Estimate;
 
 /*
- * Once an iteration. Seen from far below, close eigenvalues look alike and are slow to separate. So
- * a run that takes long gets a new factor, with a shift just under them.
+ * Call it once in each iteration. Close eigenvalues separate slowly if the shift is far below them.
+ * So a long run gets a new factor, with a shift just under them.
  */
 void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B,
                    Estimate estimate);
 
-/* Applies one that is not fused to W, in place. */
+/* W := T W. It does nothing for Jacobi, which is applied as the residuals are formed. */
 void precondition(Preconditioner *T, Staging staging, Tile W);
 
 void preconditioner_free(MemorySpace space, Preconditioner *T);

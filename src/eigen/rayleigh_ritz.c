@@ -12,21 +12,23 @@
 #include "eigen/multivector.h"
 
 enum {
-    LARGEST_CHEAP_JACOBI = 200 /* a projection of this size takes them a tenth of a second */
+    LARGEST_CHEAP_JACOBI = 200 /* Jacobi's method takes a tenth of a second at this order */
 };
 
-/* What is tolerated of LAPACK's eigensolver, whose errors go with the norm of the projection. */
-typedef struct Standard {
-    double scaling; /* any norm up to so many times the size of A's smallest rows */
-    double share;   /* or errors up to this share of a value, if there is no residual to go by */
-} Standard;
+/*
+ * The errors that are accepted from LAPACK's eigensolver. They are proportional to the norm of H.
+ */
+typedef struct ErrorLimit {
+    double scaling; /* a norm up to this multiple of A's smallest rows is accepted */
+    double share;   /* so is an error of this share of a value, if no residual is known */
+} ErrorLimit;
 
-static const Standard strict = {1e3, 1e-8};
-static const Standard lenient = {1e6, 1e-3}; /* good enough for further steps to begin from */
+static const ErrorLimit strict = {1e3, 1e-8};
+static const ErrorLimit lenient = {1e6, 1e-3}; /* good enough for further steps to begin from */
 
 RayleighRitz rayleigh_ritz_create(Check *check, FLA_Datatype type, dim_t capacity)
 {
-    static const char purpose[] = "the projected problem";
+    static const char purpose[] = "the Rayleigh-Ritz problem";
     const FLA_Datatype wide = is_complex(type) ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
     const Tile all = allocate_tile(check, wide, capacity, 5 * capacity, purpose);
 
@@ -114,16 +116,16 @@ static void set_columns(Tile M, dim_t first, Tile columns)
 
 void rayleigh_ritz_extend(Check *check, RayleighRitz *ritz, dim_t old, dim_t count)
 {
-    const Tile inbox = rayleigh_ritz_new_columns(ritz, old, count);
+    const Tile products = rayleigh_ritz_new_columns(ritz, old, count);
 
-    if (!failed(check) && !isfinite(largest_part(inbox)))
+    if (!failed(check) && !isfinite(largest_part(products)))
         refuse(check, FLA_NOT_FINITE, "the search directions overflow: scale A and B better");
     if (failed(check))
         return;
     ritz->size = old + count;
     ritz->peak_norm = old > 0 ? ritz->peak_norm : 0;
-    set_columns(ritz->G, old, tile_columns(inbox, 0, count));
-    set_columns(ritz->H, old, tile_columns(inbox, count, count));
+    set_columns(ritz->G, old, tile_columns(products, 0, count));
+    set_columns(ritz->H, old, tile_columns(products, count, count));
     tile_fill(everything, zero, tile_part(ritz->E, 0, old, old + count, count));
     tile_fill(everything, zero, tile_part(ritz->E, old, 0, count, old));
     for (dim_t j = old; j < old + count; j++) {
@@ -133,24 +135,24 @@ void rayleigh_ritz_extend(Check *check, RayleighRitz *ritz, dim_t old, dim_t cou
     }
 }
 
-double rayleigh_ritz_skew(const RayleighRitz *ritz)
+double rayleigh_ritz_orthogonality(const RayleighRitz *ritz)
 {
-    double skew = 0;
+    double loss = 0;
 
     for (dim_t j = 0; j < ritz->size; j++) {
         for (dim_t i = 0; i <= j; i++)
-            skew = fmax(skew, fabs(modulus(tile_get(ritz->G, i, j)) - (i == j)));
+            loss = fmax(loss, fabs(modulus(tile_get(ritz->G, i, j)) - (i == j)));
     }
-    return skew;
+    return loss;
 }
 
-double rayleigh_ritz_drift(const RayleighRitz *ritz, dim_t first)
+double rayleigh_ritz_gram_error(const RayleighRitz *ritz, dim_t first)
 {
-    double drift = 0;
+    double gram_error = 0;
 
     for (dim_t j = first; j < ritz->size; j++)
-        drift = fmax(drift, tile_get(ritz->E, j, j).real);
-    return drift;
+        gram_error = fmax(gram_error, tile_get(ritz->E, j, j).real);
+    return gram_error;
 }
 
 /* 1 over the length of a column of the basis. */
@@ -169,7 +171,7 @@ static bool factor(Check *check, Tile A)
     return run_serially(check, &chol_kernel, lower, &A) == FLA_SUCCESS;
 }
 
-/* By a factor, which takes a tenth of the time of the eigenvalues. */
+/* Tests by a Cholesky factorization, which takes a tenth of the time of finding the eigenvalues. */
 static bool has_values_above(Check *check, Tile A, double bound, Tile scratch)
 {
     tile_copy(everything, A, scratch);
@@ -178,7 +180,7 @@ static bool has_values_above(Check *check, Tile A, double bound, Tile scratch)
     return factor(check, scratch);
 }
 
-/* Stathopoulos and Wu's method, on the part of the new columns that the old ones leave. */
+/* Stathopoulos and Wu's SVQB, on the part of the new columns that is orthogonal to the old ones. */
 bool find_orthonormalizer(Check *check, RayleighRitz *ritz, dim_t old, double residual,
                           unsigned attempt, Tile *C)
 {
@@ -203,7 +205,7 @@ bool find_orthonormalizer(Check *check, RayleighRitz *ritz, dim_t old, double re
         failed(check) || check_status(check, hermitian_eigenpairs(U, values)) != FLA_SUCCESS)
         return false;
 
-    /* At first nothing is dropped: what cancels in G may still have digits in the vectors. */
+    /* The first attempt drops nothing: a direction that cancels in G may still be accurate in S. */
     for (dim_t j = 0; j < count; j++) {
         dropped += fabs(values[j]) < noise && dropped == j;
         tile_scale(everything, real_scalar(1 / sqrt(fmax(fabs(values[j]), eps))),
@@ -230,27 +232,27 @@ static double largest_value(const RayleighRitz *ritz)
     return fmax(-ritz->values[0], ritz->values[ritz->size - 1]);
 }
 
-static bool errs_beyond(const RayleighRitz *ritz, Step step, Standard standard, double allowed)
+static bool error_exceeds(const RayleighRitz *ritz, Step step, ErrorLimit limit, double allowed)
 {
     const double norm = largest_value(ritz);
 
-    return norm > standard.scaling * step.finest && DBL_EPSILON * norm > allowed;
+    return norm > limit.scaling * step.smallest_row && DBL_EPSILON * norm > allowed;
 }
 
-static bool loses_digits(const RayleighRitz *ritz, Step step, Standard standard)
+static bool loses_digits(const RayleighRitz *ritz, Step step, ErrorLimit limit)
 {
     double smallest = INFINITY;
 
     for (dim_t j = 0; j < step.x_count; j++)
         smallest = fmin(smallest, fabs(ritz->values[j]));
-    return errs_beyond(ritz, step, standard, standard.share * smallest);
+    return error_exceeds(ritz, step, limit, limit.share * smallest);
 }
 
-static bool falls_short(const RayleighRitz *ritz, Step step, Standard standard)
+static bool is_too_inaccurate(const RayleighRitz *ritz, Step step, ErrorLimit limit)
 {
     if (step.is_last || isinf(step.residual))
-        return loses_digits(ritz, step, standard);
-    return errs_beyond(ritz, step, standard, step.residual / 10);
+        return loses_digits(ritz, step, limit);
+    return error_exceeds(ritz, step, limit, step.residual / 10);
 }
 
 static double rayleigh_quotient(const RayleighRitz *ritz, dim_t j)
@@ -314,7 +316,7 @@ static bool solve_again_by_jacobi(Check *check, RayleighRitz *ritz, Step step)
 {
     const Tile G = used(ritz, ritz->G);
     const Tile H = used(ritz, ritz->H);
-    const bool needs_x_in_place = step.first_active < step.x_count; /* to tell its moves */
+    const bool needs_x_in_place = step.first_active < step.x_count; /* to find its updates */
 
     tile_copy(everything, saved_copy(ritz, 0), G);
     tile_copy(everything, saved_copy(ritz, 1), H);
@@ -336,7 +338,7 @@ static bool solve_pencil(Check *check, RayleighRitz *ritz, Step step)
         return false;
 
     const bool is_strict = step.is_last || ritz->size <= LARGEST_CHEAP_JACOBI;
-    const bool needs_jacobi = falls_short(ritz, step, is_strict ? strict : lenient);
+    const bool needs_jacobi = is_too_inaccurate(ritz, step, is_strict ? strict : lenient);
 
     ritz->is_rough = !needs_jacobi && loses_digits(ritz, step, strict);
     ritz->norm = largest_value(ritz);
@@ -345,9 +347,9 @@ static bool solve_pencil(Check *check, RayleighRitz *ritz, Step step)
 }
 
 /*
- * Hetmaniuk and Lehoucq's directions: the moves of the active vectors, made orthonormal among the
- * other Ritz vectors, so that no pass over the basis has to. P is given in V's coordinates, and H
- * becomes that of [P X].
+ * Hetmaniuk and Lehoucq's search directions. The updates of the active vectors are orthonormalized
+ * in the span of the other Ritz vectors, which needs no pass over the basis. P is returned in V's
+ * coordinates, and H becomes that of [P X].
  */
 static void choose_directions(Check *check, RayleighRitz *ritz, Step step, Tile P)
 {
@@ -374,7 +376,7 @@ static void choose_directions(Check *check, RayleighRitz *ritz, Step step, Tile 
         tile_put(V, P.n + j, P.n + j, real_scalar(ritz->values[j]));
 }
 
-/* Each step rounds G afresh, and then carries all its errors along: E := C^H E C. */
+/* Each step adds new rounding errors to G, and then transforms all its errors: E := C^H E C. */
 static void add_rounding(const RayleighRitz *ritz)
 {
     const double eps = epsilon(ritz->coefficients.type);

@@ -1,14 +1,14 @@
-/* A real diagonal matrix that multiplies the rows of vectors, at a site or on the host. */
+/* A real diagonal matrix that multiplies the rows of vectors, on a device or on the host. */
 #ifndef TRIFLAME_EIGEN_ROW_SCALING_H
 #define TRIFLAME_EIGEN_ROW_SCALING_H
 
 #include "base/sparse.h"
 #include "supermatrix/exec/memory_space.h"
 
-/* All zeros is the identity. */
+/* A struct of zeros is the identity. */
 typedef struct RowScaling {
     Sparse *matrix;
-    Tile mirror; /* at the site */
+    Tile mirror; /* its copy in the memory space */
 } RowScaling;
 
 /* Row i is multiplied by 2^exponents[i]. Free it even if the check has failed. */
@@ -21,7 +21,7 @@ static inline double row_factor(RowScaling D, dim_t i)
     return D.matrix ? sparse_at(D.matrix, i, i).real : 1;
 }
 
-/* Y := D X at the site. X and Y have any layouts, and do not overlap. */
+/* Y := D X in the memory space. X and Y have any layouts, and do not overlap. */
 void copy_scaled(MemorySpace space, RowScaling D, Tile X, Tile Y);
 
 /* X := D X on the host. */

@@ -130,7 +130,7 @@ static double rank_three(dim_t i)
     return i < 3 ? 3 - (double)i : 0;
 }
 
-TEST_EACH_METHOD(a_low_rank_is_no_trouble)
+TEST_EACH_METHOD(a_matrix_of_low_rank_is_solved)
 {
     const Pencil pencil = diagonal_pencil(type, 100, rank_three);
 
@@ -212,7 +212,7 @@ static void assert_right_or_not_converged(Pencil pencil, Solution solution)
     FLA_Lobpcg_result_free(solution.result);
 }
 
-/* A test against the norm of A would pass any vector here, so a run may fail but must not lie. */
+/* A test against the norm of A would pass any vector here. A run must be right or not converge. */
 TEST_EACH_METHOD(small_values_of_a_graded_matrix_are_right_or_not_converged)
 {
     const Pencil pencil = diagonal_pencil(type, 80, twelve_decades);
@@ -355,7 +355,7 @@ static void small_badly_scaled_problems_keep_their_digits(void **state)
     }
 }
 
-/* At this size LAPACK's answer is kept, as long as the steps after it can mend it. */
+/* At this size LAPACK's answer is kept, provided that later iterations can refine it. */
 static void a_rough_dense_solve_is_refined(void **state)
 {
     const Pencil pencil = with_light_nodes(line_laplacian(FLA_DOUBLE, 210), 1e-8);
@@ -484,7 +484,7 @@ int main(void)
         IN_EVERY_SPACE(a_slow_run_gets_a_factor_with_a_closer_shift),
         IN_EVERY_SPACE(a_tolerance_out_of_reach_ends_at_the_floor),
         IN_EVERY_SPACE(many_pairs_of_a_small_matrix_come_from_a_dense_solve),
-        IN_EVERY_SPACE(a_low_rank_is_no_trouble),
+        IN_EVERY_SPACE(a_matrix_of_low_rank_is_solved),
         IN_EVERY_SPACE(single_precision_does_not_diverge_late),
         IN_EVERY_SPACE(negative_values_do_not_fool_the_stopping_test),
         IN_EVERY_SPACE(indefinite_and_singular_matrices_are_solved),

@@ -122,7 +122,7 @@ TEST(an_absolute_tolerance_and_a_trusted_start_save_iterations)
     free_operands(&trial);
 }
 
-/* A call's arguments, for tests to spoil. */
+/* A call's arguments, which a test may make invalid. */
 typedef struct Call {
     Trial trial;
     FLA_Operator A;
@@ -264,7 +264,7 @@ static FLA_Error apply_chain(FLA_Obj X, FLA_Obj Y, void *context)
     return FLA_SUCCESS;
 }
 
-/* A is the identity, whose smallest values lie at the far end from the trouble in B. */
+/* A is the identity, so the main run seeks B's largest values and never meets its smallest. */
 static Call call_with_chain(dim_t n, Chain *B)
 {
     Call call = {
@@ -351,7 +351,7 @@ static FLA_Error give_up(FLA_Obj X, FLA_Obj Y, void *calls_left)
 TEST(a_callback_that_misbehaves_is_named)
 {
     const Dense lopsided = line_with(7, 2, 1);
-    const Dense spoilt = line_with(7, 2, NAN);
+    const Dense not_finite = line_with(7, 2, NAN);
 
     assert_call_refused(
         call_with((Options){.precondition = give_up, .precondition_context = &(int){3}}),
@@ -360,7 +360,7 @@ TEST(a_callback_that_misbehaves_is_named)
                         "the callback for B");
     assert_call_refused(call_with((Options){.B = {NULL, apply_dense, (void *)&lopsided}}),
                         FLA_NOT_HERMITIAN, "B is not Hermitian");
-    assert_call_refused(call_with((Options){.B = {NULL, apply_dense, (void *)&spoilt}}),
+    assert_call_refused(call_with((Options){.B = {NULL, apply_dense, (void *)&not_finite}}),
                         FLA_NOT_FINITE, "the callback for B");
 }
 

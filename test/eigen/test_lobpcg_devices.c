@@ -96,14 +96,14 @@ static void bad_device_operands_are_refused(void **state)
     program = program_begin(state);
 
     Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
-    const Dense spoilt = line_laplacian(FLA_DOUBLE, 40).A;
-    FLA_Operator A = {.matrix = sparse_of(FLA_DOUBLE, spoilt)};
+    const Dense not_finite = line_laplacian(FLA_DOUBLE, 40).A;
+    FLA_Operator A = {.matrix = sparse_of(FLA_DOUBLE, not_finite)};
 
-    AT(spoilt, 7, 2) = INFINITY;
+    AT(not_finite, 7, 2) = INFINITY;
 
     Mirror t[] = {random_mirror(&program, NULL, &trial, all_nan(40, 2)),
                   random_mirror(&program, NULL, &trial, all_nan(2, 1)),
-                  random_mirror(&program, NULL, &trial, spoilt)};
+                  random_mirror(&program, NULL, &trial, not_finite)};
     const Options started = {.start = t[2].device};
 
     stream_of_x = NULL;
@@ -326,7 +326,7 @@ TEST(a_factor_leaves_room_for_workspace)
     assert_true(takes_the_factor(48));
 }
 
-/* Returns whether the fault struck. Only a lack of room may pass unreported. */
+/* Returns whether the fault was injected. Only a lack of memory may pass unreported. */
 static bool try_fault(Fault fault, long nth, FLA_Preconditioner preconditioner)
 {
     const Options options = {.max_iterations = 1, .preconditioner = preconditioner};
@@ -336,15 +336,15 @@ static bool try_fault(Fault fault, long nth, FLA_Preconditioner preconditioner)
     capture_messages();
 
     const Outcome outcome = solve(long_chain(40), 2, options);
-    const bool has_struck = test_device_counts().injected > before;
+    const bool was_injected = test_device_counts().injected > before;
 
     test_device_inject(fault, 0);
     if (outcome.status == FLA_NOT_CONVERGED) {
-        assert_true(!has_struck || fault == FAULT_WORKSPACE);
+        assert_true(!was_injected || fault == FAULT_WORKSPACE);
         assert_under("the error", fabs(norm(times(op(FLA_TRANSPOSE, outcome.X), outcome.X)) - 1),
                      1e-12);
     } else {
-        assert_true(has_struck);
+        assert_true(was_injected);
         assert_status(outcome.status,
                       fault == FAULT_WORKSPACE ? FLA_OUT_OF_MEMORY : FLA_DEVICE_FAILURE);
         assert_same(outcome.X, all_nan(40, 2));
@@ -352,7 +352,7 @@ static bool try_fault(Fault fault, long nth, FLA_Preconditioner preconditioner)
     assert_int_equal(captured_count(), outcome.status != FLA_NOT_CONVERGED);
     FLA_Error_handler_set(NULL, NULL);
     forget_matrices();
-    return has_struck;
+    return was_injected;
 }
 
 TEST(every_step_on_the_device_may_fail)

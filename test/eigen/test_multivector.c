@@ -1,4 +1,4 @@
-/* The eigensolver's passes over tall matrices, against their definitions. */
+/* The eigensolver's operations on multivectors, against their definitions. */
 #include <math.h>
 
 #include "backends/cpu/openblas.h"
@@ -11,7 +11,7 @@
 static Check check;
 static MemorySpace space;
 
-/* Either side of a warp's rows, a block's threads, a slab, and the widths that one kernel takes. */
+/* Shapes just under and over the sizes of a warp, a thread block, a slab and a kernel's width. */
 static const struct {
     dim_t rows, width;
 } shapes[] = {{1, 1},    {15, 2},  {17, 3},  {130, 8}, {1031, 5}, {2100, 20},
@@ -57,8 +57,8 @@ static Dense columns_of(Dense A, dim_t first, dim_t count)
     return (Dense){A.m, count, &AT(A, 0, first)};
 }
 
-/* Row-major at a site, between two columns of NaN. */
-static Tile placed_at(MemorySpace where, FLA_Datatype type, Dense A)
+/* A row-major copy in a memory space, between two columns of NaN. */
+static Tile placed_in(MemorySpace where, FLA_Datatype type, Dense A)
 {
     const Tile all = tile_transposed(space_allocate(where, type, A.n + 2, A.m, "a test"));
     const Dense framed = all_nan(A.m, A.n + 2);
@@ -70,10 +70,10 @@ static Tile placed_at(MemorySpace where, FLA_Datatype type, Dense A)
 
 static Tile placed(const Trial *trial, Dense A)
 {
-    return placed_at(space, trial->type, A);
+    return placed_in(space, trial->type, A);
 }
 
-/* Frees it too. */
+/* Copies A to the host, and frees it. */
 static Dense taken_back(Tile A)
 {
     const Dense framed = zeros(A.m, A.n + 2);
@@ -140,7 +140,7 @@ TEST_EACH_SHAPE(inner_products_are_right)
     const Dense right = columns_of(all, m + 1, 2 * m);
     const Tile S = placed(trial, all);
     const Tile G =
-        placed_at(host_space(&check), is_complex(trial->type) ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE,
+        placed_in(host_space(&check), is_complex(trial->type) ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE,
                   all_nan(left.m, right.n));
 
     inner_products(space, tile_columns(S, 0, left.m), tile_columns(S, m + 1, right.n), G);
@@ -158,7 +158,7 @@ TEST_EACH_SHAPE(columns_are_combined_in_place)
         const Dense C = random_matrix(trial->type, 3 * m, from == 2 ? 1 : 2 * m, &trial->seed);
         const Dense old = columns_of(all, from, C.m);
         const Tile S = placed(trial, all);
-        const Tile small = placed_at(host_space(&check), trial->type, C);
+        const Tile small = placed_in(host_space(&check), trial->type, C);
 
         combine(space, S, from, small, to);
 
@@ -180,7 +180,7 @@ static Tile random_doubles(Trial *trial, dim_t m, dim_t n)
     return A;
 }
 
-/* Of a matrix that ends in a pair. */
+/* The residuals of a matrix that ends in a pair [B X, A X]. */
 static Dense residuals_of(Dense S, Tile weights)
 {
     const dim_t m = weights.m;
@@ -253,9 +253,9 @@ TEST_EACH_SHAPE(columns_of_any_size_are_brought_near_one)
 
     AT(scaled, n - 1, m - 1) = NAN;
     space_put(space, object_of(scaled, &(Base){0}), by_columns);
-    assert_false(is_finite_at(space, by_columns));
+    assert_false(is_finite_in(space, by_columns));
     assert_false(equilibrate_columns(space, by_columns));
-    assert_true(m == 1 || is_finite_at(space, tile_columns(by_columns, 0, m - 1)));
+    assert_true(m == 1 || is_finite_in(space, tile_columns(by_columns, 0, m - 1)));
     assert_true(equilibrate_columns(space, by_rows));
     assert_same(taken_back(by_rows), A);
     space_free(space, by_columns);
