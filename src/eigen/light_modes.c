@@ -141,7 +141,7 @@ static bool amplify_block(Solver s, Tile X, dim_t limit)
     s.goals = s.squares ? s.squares + X.n : NULL;
 
     /* An indefinite A can make B + w A indefinite too. Then B alone is used. */
-    const bool has_solved = !failed(check) && (solve(&s, X, 1, limit) || solve(&s, X, 0, limit));
+    const bool has_solved = s.squares && (solve(&s, X, 1, limit) || solve(&s, X, 0, limit));
 
     free(s.products.memory);
     free(s.coefficients.memory);
