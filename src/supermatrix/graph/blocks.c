@@ -4,14 +4,6 @@ enum {
     FIRST_BUCKET_COUNT = 64
 };
 
-static Block **bucket_for(const BlockTable *table, Tile host)
-{
-    /* Addresses of blocks share their low bits; the multiplier spreads the rest. */
-    const uint64_t hash = (uintptr_t)tile_address(host) * UINT64_C(0x9e3779b97f4a7c15);
-
-    return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
-}
-
 static void insert(Block *block, void *context)
 {
     BlockTable *table = context;
@@ -33,15 +25,6 @@ static bool grow(BlockTable *table)
     free(table->buckets);
     *table = larger;
     return true;
-}
-
-Block *look_up_block(const BlockTable *table, Tile host)
-{
-    Block *block = table->block_count > 0 ? *bucket_for(table, host) : NULL;
-
-    while (block && !tiles_are_same(block->host, host))
-        block = block->next_in_bucket;
-    return block;
 }
 
 Block *add_block(BlockTable *table, Graph *graph, Tile host)

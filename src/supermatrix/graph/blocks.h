@@ -11,8 +11,25 @@ typedef struct BlockTable {
     size_t bucket_count, block_count;
 } BlockTable;
 
-/* The first gives NULL if the tile has no block, and the second if there is no memory. */
-Block *look_up_block(const BlockTable *table, Tile host);
+static inline Block **bucket_for(const BlockTable *table, Tile host)
+{
+    /* Addresses of blocks share their low bits; the multiplier spreads the rest. */
+    const uint64_t hash = (uintptr_t)tile_address(host) * UINT64_C(0x9e3779b97f4a7c15);
+
+    return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
+}
+
+/* NULL if the tile has no block. Every operand of every task is looked up, so this is inline. */
+static inline Block *look_up_block(const BlockTable *table, Tile host)
+{
+    Block *block = table->block_count > 0 ? *bucket_for(table, host) : NULL;
+
+    while (block && !tiles_are_same(block->host, host))
+        block = block->next_in_bucket;
+    return block;
+}
+
+/* NULL if there is no memory. */
 Block *add_block(BlockTable *table, Graph *graph, Tile host);
 
 /* Removing a block frees it. A visitor may remove the block that it is given. */

@@ -15,6 +15,7 @@ void enqueue_accesses(Task *task)
         access->is_granted = !last || (last->is_granted && !last->writes && !access->writes);
         task->ungranted += !access->is_granted;
         access->block->pending_writers += access->writes;
+        access->block->is_written |= access->writes;
         list_append(&access->block->accesses, &access->link);
     }
     if (task->ungranted == 0)

@@ -1,5 +1,6 @@
 #include "supermatrix/graph/graph.h"
 
+#include "base/hints.h"
 #include "base/object.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
@@ -111,8 +112,6 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call)
         deal_turns(graph, task);
     if (task->may_use_devices)
         prepare_for_devices(graph, call);
-    FOR_EACH_ACCESS (access, task)
-        access->block->is_written |= access->writes;
     task->rank = is_ranked(graph) ? (float)task->flops : 0;
 
     graph->used_devices |= task->may_use_devices;
@@ -127,15 +126,24 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call)
         rank(graph);
 }
 
-/* Finds or adds the block of a leaf. Returns NULL if there is no memory. */
-static Block *find_block(Graph *graph, const FLA_Obj *leaf, Tile host)
+/* The leaf's numbers as a block holds them, and in `flags` how the leaf sees those. */
+static inline Tile block_tile(const FLA_Obj *leaf, unsigned *flags)
 {
-    Block *block = look_up_block(&graph->blocks, host);
-    BlockName name;
+    const Tile stored = stored_tile(*leaf);
+    const bool flip = tile_runs_by_rows(stored);
 
-    if (block || !name_block(&graph->matrices, *leaf, &name))
-        return block;
-    block = add_block(&graph->blocks, graph, host);
+    *flags = leaf->flags ^ (flip ? VIEW_TRANSPOSED : 0);
+    return flip ? tile_transposed(stored) : stored;
+}
+
+/* Returns NULL if there is no memory. */
+static SELDOM Block *create_block(Graph *graph, const FLA_Obj *leaf)
+{
+    const Tile host = block_tile(leaf, &(unsigned){0});
+    BlockName name;
+    Block *block =
+        name_block(&graph->matrices, *leaf, &name) ? add_block(&graph->blocks, graph, host) : NULL;
+
     if (block) {
         block->name = name;
         block->is_poisoned = graph->inherited && overlaps_failed_range(graph->inherited, host);
@@ -143,27 +151,30 @@ static Block *find_block(Graph *graph, const FLA_Obj *leaf, Tile host)
     return block;
 }
 
-/* Adds a use of each leaf of A, from top left to bottom right. Returns false without memory. */
-static bool add_uses(Graph *graph, unsigned operand, const FLA_Obj *A)
+/* These two return false if there is no memory. */
+static bool use_leaf(Graph *graph, unsigned operand, const FLA_Obj *leaf)
 {
-    if (!is_leaf(*A)) {
-        for (dim_t k = 0; k < A->m * A->n; k++) {
-            const FLA_Obj block = block_at(*A, k % rows(*A), k / rows(*A));
+    BlockUse *use = array_add(&graph->uses, sizeof *use);
 
-            if (!add_uses(graph, operand, &block))
-                return false;
-        }
-        return true;
+    if (!use)
+        return false;
+    use->operand = operand;
+    use->block = look_up_block(&graph->blocks, block_tile(leaf, &use->flags));
+    if (!use->block)
+        use->block = create_block(graph, leaf);
+    return use->block != NULL;
+}
+
+/* The top left leaf comes first, and the bottom right one last. */
+static bool use_view(Graph *graph, unsigned operand, FLA_Obj A)
+{
+    if (is_leaf(A))
+        return use_leaf(graph, operand, &A);
+    for (dim_t k = 0; k < A.m * A.n; k++) {
+        if (!use_view(graph, operand, block_at(A, k % rows(A), k / rows(A))))
+            return false;
     }
-
-    const Tile stored = stored_tile(*A);
-    const bool flip = tile_runs_by_rows(stored);
-    Block *block = find_block(graph, A, flip ? tile_transposed(stored) : stored);
-    BlockUse *use = block ? array_add(&graph->uses, sizeof *use) : NULL;
-
-    if (use)
-        *use = (BlockUse){block, operand, A->flags ^ (flip ? VIEW_TRANSPOSED : 0)};
-    return use != NULL;
+    return true;
 }
 
 /* The last block decides. Multiples of these two numbers spread evenly over any shape of blocks. */
@@ -179,12 +190,14 @@ static bool is_left_to_cpu(const Graph *graph, double cpu_share)
     return position - floor(position) < cpu_share;
 }
 
-bool graph_submit(Graph *graph, const char *function, const KernelCall *call, double cpu_share,
-                  int priority)
+FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall *call,
+                            double cpu_share, int priority)
 {
     graph->uses.count = 0;
     for (unsigned k = 0; k < call->kernel->operands; k++) {
-        if (!add_uses(graph, k, &call->operands[k]))
+        const FLA_Obj *A = &call->operands[k];
+
+        if (!(is_leaf(*A) ? use_leaf(graph, k, A) : use_view(graph, k, *A)))
             return false;
     }
 

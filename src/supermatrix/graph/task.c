@@ -36,7 +36,7 @@ void task_release(List *spares, Task *task)
 }
 
 /* Returns the index of the task's one access to the block. */
-static unsigned add_access(Task *task, Block *block, FLASH_Access mode)
+static inline unsigned add_access(Task *task, Block *block, FLASH_Access mode)
 {
     unsigned index = block->access_index; /* it may be left from another task */
 
@@ -104,13 +104,18 @@ Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], s
 
 Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS])
 {
-    Tile *tiles = task->tiles ? task->tiles : room;
+    Tile *const tiles = task->tiles ? task->tiles : room;
+    const Operand *operand = task->operands;
+    const bool is_on_device = task->device != NULL;
 
-    for (unsigned k = 0; k < task->kernel->operands; k++) {
-        const Access *access = &task->accesses[task->operands[k].first];
+    for (Tile *tile = tiles, *end = tiles + task->kernel->operands; tile < end; tile++, operand++) {
+        const Access *access = &task->accesses[operand->first];
+        const Tile *stored = is_on_device ? &access->copy->tile : &access->block->host;
 
-        tiles[k] = tile_with_flags(task->device ? access->copy->tile : access->block->host,
-                                   task->operands[k].flags);
+        if (operand->flags)
+            *tile = tile_with_flags(*stored, operand->flags);
+        else
+            memcpy(tile, stored, sizeof *tile);
     }
     return tiles;
 }

@@ -53,7 +53,7 @@ void gather(Task *task)
     /* A cancelled task passes through the CPU's queue, to be dropped without recursion. */
     const bool needs_operands = task->device || !task_is_cancelled(task);
 
-    task->is_gathering = needs_operands && !cache_fetch_operands(task);
+    task->is_gathering = needs_operands && task->graph->used_devices && !cache_fetch_operands(task);
     if (task->is_gathering)
         return;
     if (task->device && !is_ok(task->status))
@@ -98,6 +98,16 @@ void mark_issued(Task *task, bool was_cancelled)
     release_accesses(task);
 }
 
+static void write_back_outputs(Task *task)
+{
+    FOR_EACH_OUTPUT (output, task) {
+        if (output->block->modified) {
+            cache_write_back_if_final(output->block);
+            gather_users(output->block);
+        }
+    }
+}
+
 void retire(Task *task)
 {
     if (!is_ok(task->status)) {
@@ -111,11 +121,7 @@ void retire(Task *task)
         task->device->info.tasks++;
         leave_device(task);
     }
-    FOR_EACH_OUTPUT (output, task) {
-        if (output->block->modified) {
-            cache_write_back_if_final(output->block);
-            gather_users(output->block);
-        }
-    }
+    if (task->graph->used_devices)
+        write_back_outputs(task);
     graph_recycle(task);
 }
