@@ -109,6 +109,20 @@ static void a_light_mass_hides_no_lowest_mode(void **state)
     }
 }
 
+/* B is too even to be equilibrated. The residual rests a little above rounding on the next mode. */
+TEST(a_mode_that_is_slow_to_emerge_is_awaited)
+{
+    restart_with("1", NULL, "cpu", NULL);
+
+    const Pencil grid = grid_laplacian(FLA_FLOAT, 30);
+    const double mass = 1.0 / 15;
+    const Pencil pencil = with_unknown(grid, mass, 0.9 * mass * creal(grid.values.at[0]), 0);
+    const Options options = {.preconditioner = FLA_PRECONDITIONER_NONE};
+
+    assert_values(solve_pencil(pencil, 1, options, false), 1, (double[]){0.0184635}, 1e-4);
+    forget_matrices();
+}
+
 /* They are too light to move the grid, so each has the value of its spring over its mass. */
 TEST_EACH_CASE(several_light_masses_hide_no_pair)
 {
@@ -342,6 +356,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         AT_EVERY_SITE(a_light_mass_hides_no_lowest_mode),
+        cmocka_unit_test(a_mode_that_is_slow_to_emerge_is_awaited),
         AT_EVERY_SITE(several_light_masses_hide_no_pair),
         AT_EVERY_SITE(light_masses_on_stiff_and_soft_springs_may_mix),
         AT_EVERY_SITE(a_light_body_hides_no_pair),

@@ -13,6 +13,8 @@
 
 enum {
     FLOOR_EPSILONS = 32,
+    USUAL_EPSILONS = 3,
+    WAITS_FOR_HIGH_FLOOR = 4,
     SCATTER = 1000,       /* a residual that rises further is that of another eigenvalue */
     LEAST_PATIENCE = 10,  /* iterations without halving; a slow run is given longer */
     HIDDEN_PATIENCE = 100 /* the most that an ill-conditioned B raises that to */
@@ -105,6 +107,28 @@ static bool has_waited(const Watch *watch, double visibility, dim_t iteration)
     return iteration - watch->last_gain >= max_dim(least, iteration / 5);
 }
 
+/*
+ * Most floors are near the errors of the terms. A residual may also rest well above those while a
+ * pair of little mass slowly emerges, so with a B a higher floor takes several waits to be
+ * believed. Fewer will do where a low visibility has made each of them longer.
+ */
+static void measure_floor(const Basis *basis, dim_t j, double visibility, dim_t iteration,
+                          Watch *watch)
+{
+    const Pair pair = basis_pair(basis, j);
+    const double eps = epsilon(basis->array.type);
+    const double size = size_of_terms(basis, j, pair);
+    const bool is_believed =
+        !is_given(basis->B.given) || basis->origin != FROM_STEP || pair.residual <= watch->floor ||
+        (double)watch->quiet_waits + 1 >= WAITS_FOR_HIGH_FLOOR * sqrt(visibility);
+
+    watch->floor = true_floor(basis, pair, size);
+    if (!is_believed)
+        watch->floor = fmin(watch->floor, USUAL_EPSILONS * eps * size);
+    watch->least_fall = least_fall(watch, eps, size, iteration);
+    watch->rested_at = pair.residual;
+}
+
 static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                         Watch *watch)
 {
@@ -121,8 +145,8 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         const bool looks_back = watch->has_value && basis->origin != FROM_STEP;
         const double before = looks_back ? watch->value : pair.value;
 
-        *watch =
-            (Watch){true, before, true, iteration, larger, .average = before, .lowest = before};
+        *watch = (Watch){
+            true, before, true, iteration, .best = larger, .average = before, .lowest = before};
     }
     follow_value(watch, pair.value, iteration);
 
@@ -134,15 +158,14 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     const bool measures =
         has_stalled || (residual <= watch->floor && residual < watch->rested_at / 2);
 
-    if (measures) {
-        const double size = size_of_terms(basis, j, pair);
+    if (measures)
+        measure_floor(basis, j, tolerance.visibility, iteration, watch);
 
-        watch->floor = true_floor(basis, pair, size);
-        watch->least_fall = least_fall(watch, epsilon(basis->array.type), size, iteration);
-        watch->rested_at = residual;
-    }
-    if (watch->lowest - watch->average >
-        fmax(watch->least_fall, settled_share * limit_for(tolerance, pair)))
+    const bool has_fallen = watch->lowest - watch->average >
+                            fmax(watch->least_fall, settled_share * limit_for(tolerance, pair));
+
+    watch->quiet_waits = has_fallen || has_halved ? 0 : watch->quiet_waits + has_stalled;
+    if (has_fallen)
         watch->floor = 0;
     if (has_halved)
         watch->best = larger;

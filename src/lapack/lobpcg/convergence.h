@@ -17,11 +17,12 @@ typedef struct Watch {
 
     /* The rest is kept while the residual is where rounding might stop it. */
     bool is_low;
-    dim_t last_gain; /* the iteration at which the present wait began */
-    double best;     /* the residual when it last halved */
-    double average;  /* of the latest values */
-    double lowest;   /* of the averages at the start of each wait */
-    double rise;     /* the largest of the value in one iteration */
+    dim_t last_gain;   /* the iteration at which the present wait began */
+    dim_t quiet_waits; /* that have ended in a row with no progress */
+    double best;       /* the residual when it last halved */
+    double average;    /* of the latest values */
+    double lowest;     /* of the averages at the start of each wait */
+    double rise;       /* the largest of the value in one iteration */
 
     double floor, least_fall, rested_at; /* as last found, and the residual then; or 0 */
 } Watch;
