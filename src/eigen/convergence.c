@@ -16,6 +16,8 @@
 
 enum {
     FLOOR_EPSILONS = 32,
+    USUAL_EPSILONS = 3,
+    WAITS_FOR_HIGH_FLOOR = 4,
     JUMP_FACTOR = 1000,   /* a residual this far above the floor belongs to a new vector */
     SHORTEST_WAIT = 10,   /* iterations without halving; a long run waits longer */
     LIGHT_MODE_WAIT = 100 /* the limit to which a low visibility raises that wait */
@@ -139,6 +141,30 @@ static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const
     return progress->lowest - progress->average > least;
 }
 
+/*
+ * Most floors are near the errors of the terms. A residual may also rest well above those while a
+ * light mode slowly appears. So with a B, a higher floor counts only after several waits, or after
+ * fewer if a low visibility has made each of them longer. An ill-conditioned B needs only one,
+ * since its start vectors already hold the light modes.
+ */
+static void measure_floor(const Basis *basis, dim_t j, double visibility, dim_t iteration,
+                          Progress *progress)
+{
+    const Pair pair = basis_pair(basis, j);
+    const double eps = epsilon(basis->array.type);
+    const bool allows_high_floor =
+        !is_given(basis->B.given) || basis->conditioning < 1 || basis->origin != FROM_STEP ||
+        pair.residual <= progress->floor ||
+        (double)progress->idle_waits + 1 >= WAITS_FOR_HIGH_FLOOR * sqrt(visibility);
+
+    progress->size = basis_term_size(basis, j);
+    progress->floor = true_floor(basis, pair, progress->size);
+    if (!allows_high_floor)
+        progress->floor = fmin(progress->floor, USUAL_EPSILONS * eps * progress->size);
+    progress->least_fall = noise_of_average(progress, eps, iteration);
+    progress->measured_at = pair.residual;
+}
+
 static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                         Progress *progress)
 {
@@ -156,8 +182,8 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         const bool looks_back = progress->has_value && basis->origin != FROM_STEP;
         const double before = looks_back ? progress->value : pair.value;
 
-        *progress =
-            (Progress){true, before, true, iteration, larger, .average = before, .lowest = before};
+        *progress = (Progress){
+            true, before, true, iteration, .best = larger, .average = before, .lowest = before};
     }
     follow_value(progress, pair.value, iteration);
 
@@ -169,14 +195,14 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     const bool measures =
         has_stalled || (residual <= progress->floor && residual < progress->measured_at / 2);
 
-    if (measures) {
-        progress->size = basis_term_size(basis, j);
-        progress->floor = true_floor(basis, pair, progress->size);
-        progress->least_fall = noise_of_average(progress, epsilon(basis->array.type), iteration);
-        progress->measured_at = residual;
-    }
+    if (measures)
+        measure_floor(basis, j, tolerance.visibility, iteration, progress);
     progress->is_isolated |= shows_gap(basis, j, progress, iteration);
-    if (is_falling(basis, pair, tolerance, progress))
+
+    const bool has_fallen = is_falling(basis, pair, tolerance, progress);
+
+    progress->idle_waits = has_fallen || has_halved ? 0 : progress->idle_waits + has_stalled;
+    if (has_fallen)
         progress->floor = 0;
     if (has_halved)
         progress->best = larger;

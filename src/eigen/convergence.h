@@ -19,6 +19,7 @@ typedef struct Progress {
     /* The other fields are valid while the residual is small enough to be near the floor. */
     bool is_low;
     dim_t last_gain;  /* the iteration at which the present wait began */
+    dim_t idle_waits; /* the waits in a row that have ended with no progress */
     double best;      /* the residual when it last halved */
     double average;   /* of the latest values */
     double lowest;    /* of the averages at the start of each wait */
