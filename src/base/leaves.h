@@ -38,7 +38,7 @@ typedef enum Intent {
 
 /*
  * Makes a view's numbers safe to touch from this thread: finishes those of its pending tasks that
- * conflict, and brings their results home. To write, it also drops the devices' copies. Every call
+ * conflict, and writes their results back. To write, it also drops the devices' copies. Every call
  * that touches elements starts with this.
  */
 void await_object(FLA_Obj A, Intent intent);

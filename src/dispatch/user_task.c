@@ -102,8 +102,8 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
         return check.error;
 
     const unsigned count = kernel->kernel.operands;
-    FLA_Obj few[FEW_OPERANDS];
-    FLA_Obj *operands = count <= FEW_OPERANDS ? few : malloc(count * sizeof *operands);
+    FLA_Obj few[FEW_OPERANDS] = {{0}};
+    FLA_Obj *operands = count <= FEW_OPERANDS ? few : calloc(count, sizeof *operands);
 
     if (!operands) {
         refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %u operands", count);

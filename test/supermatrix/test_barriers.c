@@ -138,7 +138,7 @@ static void a_wait_keeps_what_a_failure_has_poisoned(void **state)
         assert_false(is_readable(view(0)));
         assert_true(is_readable(leaf(1)));
 
-        /* It spreads to what dropped tasks write, and not to what they only read. */
+        /* It spreads to what cancelled tasks write, and not to what they only read. */
         assert_success(FLASH_Axpy(FLA_ONE, leaf(0), leaf(2)));
         assert_success(FLASH_Axpy(FLA_ONE, part(flat, 0, 1, ORDER, ORDER), view(3)));
         assert_status(FLA_Obj_wait(flat), PIVOT);

@@ -80,7 +80,7 @@ TEST(only_results_come_down_and_only_inputs_go_up)
     use_test_devices(1, "1", NULL);
     assert_inverts();
 
-    /* The second parcel of a diagonal block has two columns, and leaves out six rows. */
+    /* The second chunk of a diagonal block has two columns, and leaves out six rows. */
     assert_int_equal(device_totals().bytes_downloaded,
                      TRIANGLE * block_bytes - sizeof(double) * SIDE * 2 * 6);
 

@@ -7,7 +7,7 @@
 #include "support/operands.h"
 
 enum {
-    SIDE = 12, /* of a block of integers, which then takes two parcels */
+    SIDE = 12, /* of a block of integers, which then takes two chunks */
     GRID = 4,
     BLOCKS = GRID * GRID,
     BLOCK_BYTES = SIDE * SIDE * (int)sizeof(int)

@@ -76,7 +76,7 @@ static RuntimeInfo current_info(void)
     return info;
 }
 
-/* A product of 24 by 24 blocks, each of which is one task. Returns the census after it. */
+/* A product of 24 by 24 blocks, each of which is one task. Returns the runtime info after it. */
 static RuntimeInfo multiply_blocks(FLA_Datatype type)
 {
     const dim_t side = 24;

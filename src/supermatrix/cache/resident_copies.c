@@ -13,7 +13,7 @@ void forget_resident_block(Block *block)
     remove_block(&block->resident->blocks, block);
 }
 
-static void drop(Block *block, void *unused)
+static void drop_block(Block *block, void *unused)
 {
     (void)unused;
     cache_drop_copies(block);
@@ -23,7 +23,7 @@ static void drop(Block *block, void *unused)
 static void drop_if_overlapping(Block *block, void *memory)
 {
     if (tiles_overlap(block->host, *(const Tile *)memory) != DISJOINT)
-        drop(block, NULL);
+        drop_block(block, NULL);
 }
 
 /* By address, since the same memory may be written through any other object. */
@@ -47,7 +47,7 @@ static void outdate(Tile memory)
 static void dismiss(ResidentCopies *resident)
 {
     lock_scheduler();
-    for_each_block(&resident->blocks, drop, NULL);
+    for_each_block(&resident->blocks, drop_block, NULL);
     list_remove(&residents, &resident->link);
     if (!residents.first)
         set_cache_hooks(NULL);
@@ -84,7 +84,7 @@ void take_resident_copies(ResidentCopies *resident, Block *block)
         return;
     if (!block->is_written && !block->copies)
         cache_pass_copies(kept, block);
-    drop(kept, NULL);
+    drop_block(kept, NULL);
 }
 
 static void drop_older_copies(Block *block, void *unused)
@@ -126,7 +126,7 @@ void keep_resident_copies(Graph *graph)
 void drop_resident_copies(void)
 {
     FOR_EACH_LINK (link, residents)
-        for_each_block(&OWNER(link, ResidentCopies, link)->blocks, drop, NULL);
+        for_each_block(&OWNER(link, ResidentCopies, link)->blocks, drop_block, NULL);
 }
 
 void abandon_resident_copies(void)

@@ -106,11 +106,10 @@ Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS])
 {
     Tile *const tiles = task->tiles ? task->tiles : room;
     const Operand *operand = task->operands;
-    const bool is_on_device = task->device != NULL;
 
     for (Tile *tile = tiles, *end = tiles + task->kernel->operands; tile < end; tile++, operand++) {
         const Access *access = &task->accesses[operand->first];
-        const Tile *stored = is_on_device ? &access->copy->tile : &access->block->host;
+        const Tile *stored = access->copy ? &access->copy->tile : &access->block->host;
 
         if (operand->flags)
             *tile = tile_with_flags(*stored, operand->flags);

@@ -50,7 +50,7 @@ void schedule_on_cpu(Task *task)
 
 void gather(Task *task)
 {
-    /* A cancelled task passes through the CPU's queue, to be dropped without recursion. */
+    /* A cancelled task passes through the CPU's queue, to be retired without recursion. */
     const bool needs_operands = task->device || !task_is_cancelled(task);
 
     task->is_gathering = needs_operands && task->graph->used_devices && !cache_fetch_operands(task);
