@@ -122,8 +122,8 @@ typedef struct FLASH_Variant_arguments {
 /*
  * Submits FLASH_* operations and tasks on views of the operands, on the thread that made the call.
  * They are steps of that call: they run where it runs, and a pivot's row counts in its matrix. The
- * same operation runs this variant again on a part of A, and the default one on all of A. Any
- * status but FLA_SUCCESS fails the call.
+ * same operation runs this variant again on a smaller triangle, and otherwise the default one. A
+ * refused call fails the whole call, as does any status but FLA_SUCCESS, which is not 0.
  */
 typedef FLA_Error (*FLASH_Variant_function)(const FLASH_Variant_arguments *arguments);
 
@@ -193,7 +193,7 @@ typedef struct FLASH_Policy {
     /* Which task runs next: among those of one priority, the one with the highest value. */
     double (*urgency)(const FLASH_Task_info *task);
 
-    /* Which of `count` threads or devices runs it, as in data affinity; or FLASH_ANYWHERE. */
+    /* The thread or device that owns it, modulo their count. Any negative is FLASH_ANYWHERE. */
     int (*place)(const FLASH_Task_info *task, unsigned count);
 } FLASH_Policy;
 

@@ -6,6 +6,16 @@
 #include "base/leaves.h"
 #include "base/task_guard.h"
 
+static _Thread_local FLA_Error last_refusal = FLA_SUCCESS;
+
+FLA_Error swap_last_refusal(FLA_Error code)
+{
+    const FLA_Error last = last_refusal;
+
+    last_refusal = code;
+    return last;
+}
+
 void refuse(Check *check, FLA_Error code, const char *format, ...)
 {
     va_list arguments;
@@ -13,7 +23,7 @@ void refuse(Check *check, FLA_Error code, const char *format, ...)
     if (failed(check))
         return;
     va_start(arguments, format);
-    check->error = report_with(code, check->function, format, arguments);
+    check->error = last_refusal = report_with(code, check->function, format, arguments);
     va_end(arguments);
 }
 

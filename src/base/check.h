@@ -40,6 +40,9 @@ static inline void keep(Check *check, FLA_Error status)
 void refuse(Check *check, FLA_Error code, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
 
+/* Replaces the code with which this thread last refused a call, and returns the old one. */
+FLA_Error swap_last_refusal(FLA_Error code);
+
 const char *datatype_name(FLA_Datatype datatype);
 
 static inline void check_side(Check *check, FLA_Side side)

@@ -135,6 +135,9 @@ double log_of_norm(Check *check, FLA_Obj A)
 {
     const int exponent = half_range(FLA_FLOAT); /* more than that of any number of rows */
 
+    if (failed(check))
+        return 0;
+
     /* FLA_Norm1 is faster, but it counts a complex number as |re| + |im|. */
     const double norm =
         FLA_Obj_is_real(A) ? norm_of(check, FLA_Norm1, A) : largest_column_sum(1, tile_of(A));

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_DISPATCH_OPERATION_H
 #define TRIFLAME_DISPATCH_OPERATION_H
 
+#include "base/leaves.h"
 #include "supermatrix/exec/executor.h"
 
 enum {
@@ -20,7 +21,7 @@ typedef struct Problem {
 /* Does a whole small problem on tiles, by calls of run_small. */
 typedef Status SmallSteps(const Arguments *arguments, const Tile tiles[]);
 
-/* All that dispatch needs to know of an operation. The last operand is an output. */
+/* All that dispatch needs to know of an operation. Its main output is its last operand. */
 typedef struct Operation {
     unsigned operands;
     const FLASH_Access *access; /* to each operand */
@@ -50,6 +51,17 @@ static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
                                 is_whole ? everything : triangle(arguments.uplo, arguments.diag),
                                 is_whole && kernel->scales_by_beta && is_zero(arguments.beta),
                                 .first_row = arguments.first_row});
+}
+
+/*
+ * Where a diagonal block starts in the call's main output, or else in the workspace that holds it.
+ * A failed pivot's row is counted from there.
+ */
+static inline dim_t first_row_of(const Call *call, FLA_Obj A)
+{
+    const FLA_Obj whole = call->operands.objects[call->operands.count - 1];
+
+    return root_offset(A, ROWS) - (root_of(A) == root_of(whole) ? root_offset(whole, ROWS) : 0);
 }
 
 static inline double product_of(dim_t a, dim_t b, dim_t c)

@@ -1,4 +1,4 @@
-/* The front door for a task of a program's own kernel. */
+/* Checks and submits a task that runs a program's own kernel. */
 #include "base/leaves.h"
 #include "base/settings.h"
 #include "dispatch/plan.h"
@@ -92,6 +92,25 @@ static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has
     return plan_for(HIERARCHICAL, &problem).call;
 }
 
+/* A variant's task counts a pivot from the top of its output, and the variant's call from its own.
+ */
+static dim_t pivot_offset(Operands operands)
+{
+    const Call *outer = call_of_running_variant();
+    unsigned k = operands.count - 1;
+
+    if (!outer)
+        return 0;
+    while (k > 0 && operands.access[k] == READ)
+        k--;
+
+    FLA_Obj output = operands.objects[k];
+
+    if (root_of(output) == root_of(outer->operands.objects[outer->operands.count - 1]))
+        output.flags = outer->operands.objects[outer->operands.count - 1].flags;
+    return first_row_of(outer, output);
+}
+
 FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const void *arguments,
                               size_t bytes, double flops)
 {
@@ -102,8 +121,8 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
         return check.error;
 
     const unsigned count = kernel->kernel.operands;
-    FLA_Obj few[FEW_OPERANDS] = {{0}};
-    FLA_Obj *operands = count <= FEW_OPERANDS ? few : calloc(count, sizeof *operands);
+    FLA_Obj few[MAX_OPERANDS] = {{0}};
+    FLA_Obj *operands = count <= MAX_OPERANDS ? few : calloc(count, sizeof *operands);
 
     if (!operands) {
         refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %u operands", count);
@@ -126,7 +145,8 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
         begin_call(&call, (Operands){count, operands, kernel->access});
         submit_kernel(&call,
                       &(KernelCall){&kernel->kernel, operands, bytes > 0 ? arguments : NULL, bytes,
-                                    everything, .has_views = has_views, .flops = flops});
+                                    everything, .first_row = pivot_offset(call.operands),
+                                    .has_views = has_views, .flops = flops});
         keep(&check, end_call(&call));
     }
     if (operands != few)

@@ -12,7 +12,7 @@ static Family *_Atomic families[MAX_FAMILIES];
 static _Thread_local const struct Running {
     Call *call;
     const Family *family;
-    FLA_Obj A;
+    dim_t order;     /* of its triangle */
     bool is_in_task; /* or else any task that this thread runs meanwhile is no part of the call */
     const struct Running *outer;
 } * running;
@@ -116,24 +116,28 @@ static void run_registered(Call *call, FLASH_Variant_function function, Argument
     Base base;
     const FLASH_Variant_arguments given =
         unfolded(arguments, object_over(tile_packed(type, 1, 1, &alpha), &base), A, B);
-    const bool is_separate = !call->joins_region;
-    const FLA_Error entered = enter_inner_region(is_separate);
+    const InnerRegion entered = enter_inner_region(!call->joins_region);
+    const FLA_Error earlier_refusal = swap_last_refusal(FLA_SUCCESS);
 
     call->joins_region = true;
 
     const Status own = {function(&given), "the variant's function returned an error"};
 
+    /* A step that was refused has been reported, and has left its part of the work undone. */
+    const Status refusal = {swap_last_refusal(earlier_refusal), NULL};
+
     if (is_ok(call->status))
         call->status = call->executor->begin(call, call->operands);
-    call->joins_region = !is_separate;
-    call->status = first_error((Status){leave_inner_region(is_separate, entered), NULL},
-                               first_error(call->status, own));
+    call->joins_region = !entered.is_separate;
+    call->status = first_error(leave_inner_region(entered),
+                               first_error(call->status, first_error(refusal, own)));
 }
 
+/* Whether a variant of the family is already at work on a triangle that is no larger. */
 static bool is_running(const Family *family, FLA_Obj A)
 {
     for (const struct Running *outer = running; outer; outer = outer->outer) {
-        if (outer->family == family && is_same_view(outer->A, as_stored(A)))
+        if (outer->family == family && outer->order <= scalar_rows(A))
             return true;
     }
     return false;
@@ -147,11 +151,11 @@ const Variant *variant_for(Call *call, const Family *family, Arguments arguments
     if (chosen && !chosen->registered)
         return chosen;
 
-    /* A variant that hands back its whole triangle gets the default, and not itself for ever. */
+    /* A variant that hands back as large a triangle gets the default, and not itself for ever. */
     if (!chosen || call->executor == &dry_run_executor || is_running(family, A))
         return default_variant(family, call->variants->is_out_of_core);
 
-    const struct Running this_one = {call, family, as_stored(A), inside_task(), running};
+    const struct Running this_one = {call, family, scalar_rows(A), inside_task(), running};
 
     running = &this_one;
     if (is_ok(call->status))

@@ -5,7 +5,11 @@
 #include "kernels/routines.h"
 
 enum {
-    MAX_OPERANDS = 3 /* of a built-in kernel; a program's own may have more */
+    /* Arrays on the stack have room for so many. Only a program's own kernel may have more. */
+    MAX_OPERANDS = 8,
+
+    /* Those of gemm. Pooled tasks and the smallest cache have room for so many blocks. */
+    USUAL_OPERANDS = 3
 };
 
 /* The arguments of the BLAS and LAPACK kernels. Each ignores the fields that it has no use for. */
@@ -48,9 +52,15 @@ typedef enum TinyLoop {
 #define WRITE      FLASH_ACCESS_WRITE
 #define READ_WRITE FLASH_ACCESS_READ_WRITE
 
+/* The size of an array of accesses. It does not compile if that is above MAX_OPERANDS. */
+#define OPERAND_COUNT(array)                                                                       \
+    sizeof(char[sizeof(array) <= MAX_OPERANDS * sizeof(FLASH_Access)                               \
+                    ? (int)(sizeof(array) / sizeof(FLASH_Access))                                  \
+                    : -1])
+
 /* In the description of a kernel or an operation: its operands, by the access to each. */
 #define OPERANDS(...)                                                                              \
-    .operands = sizeof((FLASH_Access[]){__VA_ARGS__}) / sizeof(FLASH_Access),                      \
+    .operands = OPERAND_COUNT(((FLASH_Access[]){__VA_ARGS__})),                                    \
     .access = ((const FLASH_Access[]){__VA_ARGS__})
 
 typedef struct Kernel {

@@ -22,15 +22,6 @@ void chol(Call *call, FLA_Obj A);
 /* A := A^H A. */
 void ttmm(Call *call, FLA_Obj A);
 
-/* Where a diagonal block starts in the call's matrix. A failed pivot's row is counted from there.
- */
-static inline dim_t first_row_of(const Call *call, FLA_Obj A)
-{
-    const FLA_Obj whole = call->operands.objects[call->operands.count - 1];
-
-    return root_of(A) == root_of(whole) ? root_offset(A, ROWS) - root_offset(whole, ROWS) : 0;
-}
-
 /* For a triangle of blocks: the built-in variant to run, or NULL if one of the program's has run.
  */
 static inline const Variant *variant_on(Call *call, const Family *family, FLA_Diag diag, FLA_Obj A)

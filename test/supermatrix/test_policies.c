@@ -185,7 +185,7 @@ TEST(the_maps_bind_tasks_to_devices)
 
 static int by_columns_backwards(const FLASH_Task_info *task, unsigned count)
 {
-    return task->row == 0 ? (int)count : (int)(count - 1 - task->column % count);
+    return task->row == 0 ? FLASH_ANYWHERE : (int)(task->row * count - 1 - task->column % count);
 }
 
 static double latest(const FLASH_Task_info *task)
@@ -193,7 +193,7 @@ static double latest(const FLASH_Task_info *task)
     return strcmp(task->kernel, "note") == 0 && task->flops == 2 ? (double)task->number : NAN;
 }
 
-/* The first row is given a place that does not exist, and so runs anywhere. */
+/* The first row runs anywhere. The places of the later rows are taken modulo the count. */
 TEST(a_registered_policy_places_tasks)
 {
     assert_success(

@@ -152,7 +152,7 @@ static void perform(Context *card, Entry *entry)
 
     if (delay > 0)
         usleep((useconds_t)random_below(&card->seed, delay));
-    for (unsigned k = 0; k < MAX_OPERANDS; k++) {
+    for (unsigned k = 0; k < USUAL_OPERANDS; k++) {
         Tile *tile = &entry->step.tiles[k];
         Buffer *buffer = tile->memory;
 

@@ -8,7 +8,7 @@
 /* One entry of a stream. `perform` gets it back with its device tiles turned into host tiles. */
 typedef struct Step {
     void (*perform)(const struct Step *step);
-    Tile tiles[MAX_OPERANDS];
+    Tile tiles[USUAL_OPERANDS];
     Arguments arguments;
     FLA_Side side;
     char trans;

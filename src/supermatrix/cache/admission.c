@@ -68,7 +68,7 @@ static void put_back(Task *task)
 static void apply_block_cap(Cache *cache, Task *task)
 {
     const dim_t cap = FLASH_Queue_get_gpu_num_blocks();
-    const dim_t blocks = max_dim(cap, max_dim(task->access_count, MAX_OPERANDS));
+    const dim_t blocks = max_dim(cap, max_dim(task->access_count, USUAL_OPERANDS));
 
     cache->allowed = cache->capacity;
     if (cap > 0 && blocks <= cache->capacity / max_dim(cache->largest_block, 1))

@@ -79,7 +79,7 @@ static size_t cache_size(const Device *device, unsigned count)
 static size_t largest_block(const Device *device)
 {
     return min_dim(device->info.cache_bytes / FEWEST_BLOCKS_IN_CACHE,
-                   device->info.facts.memory / (MAX_OPERANDS + workspace_blocks(device)));
+                   device->info.facts.memory / (USUAL_OPERANDS + workspace_blocks(device)));
 }
 
 static void share_work(Precision precision, bool takes_all)

@@ -50,11 +50,11 @@ static Tile host_tile_like(Tile device)
 
 Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, const Tile tiles[])
 {
-    const unsigned output = call->kernel->operands - 1;
+    const unsigned count = call->kernel->operands;
     Tile copies[MAX_OPERANDS] = {{0}};
     Status status = status_ok;
 
-    for (unsigned k = 0; k <= output && is_ok(status); k++) {
+    for (unsigned k = 0; k < count && is_ok(status); k++) {
         copies[k] = host_tile_like(tiles[k]);
         status = copies[k].memory ? copy_and_wait(stream_call, false, copies[k], tiles[k])
                                   : (Status){FLA_OUT_OF_MEMORY, "no memory for a copy on the host"};
@@ -62,10 +62,10 @@ Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, cons
     if (is_ok(status))
         status = run_on_cpu((KernelContext){tuned_routines(), .kernel = call->kernel},
                             call->arguments, copies, call->first_row);
-    if (status.code >= FLA_SUCCESS)
-        status =
-            first_error(copy_and_wait(stream_call, true, copies[output], tiles[output]), status);
-    for (unsigned k = 0; k <= output; k++)
+    for (unsigned k = 0; k < count; k++) {
+        if (call->kernel->access[k] != READ && status.code >= FLA_SUCCESS)
+            status = first_error(copy_and_wait(stream_call, true, copies[k], tiles[k]), status);
         free(copies[k].memory);
+    }
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/check.h"
 #include "base/drop_in.h"
 #include "base/error.h"
 #include "base/settings.h"
@@ -11,6 +12,7 @@
 
 static _Thread_local struct {
     unsigned depth;
+    unsigned least_depth;       /* a variant cannot end the regions around it */
     FLA_Error failure;          /* the first of the open region */
     FailedRanges failed_ranges; /* of its finished graphs */
     Graph *graph;               /* NULL when no task is pending */
@@ -143,7 +145,7 @@ static FLA_Error close_region(WaitCause cause)
 
     const FLA_Error failure = region.failure;
 
-    region.depth = 0;
+    region.depth = region.least_depth = 0;
     region.failure = FLA_SUCCESS;
     free_failed_ranges(&region.failed_ranges);
     set_awaiter(NULL);
@@ -164,9 +166,12 @@ void FLASH_Queue_begin(void)
 
 FLA_Error FLASH_Queue_end(void)
 {
-    if (region.depth == 0)
-        return report(FLA_NO_OPEN_REGION, __func__,
-                      "this thread has no FLASH_Queue_begin to match");
+    Check check = {__func__, FLA_SUCCESS};
+
+    if (region.depth <= region.least_depth) {
+        refuse(&check, FLA_NO_OPEN_REGION, "this thread has no FLASH_Queue_begin to match");
+        return check.error;
+    }
     if (--region.depth > 0 || inside_task())
         return FLA_SUCCESS;
 
@@ -231,25 +236,30 @@ FLA_Error FLASH_Queue_disable(void)
     return inside_region() ? FLA_FAILURE : FLA_SUCCESS;
 }
 
-FLA_Error enter_inner_region(bool is_separate)
+InnerRegion enter_inner_region(bool is_separate)
 {
-    const FLA_Error outer = region.failure;
+    const InnerRegion entered = {is_separate, region.failure, region.least_depth};
 
-    region.depth++;
+    region.least_depth = ++region.depth;
     if (is_separate)
         region.failure = FLA_SUCCESS;
-    return outer;
+    return entered;
 }
 
-FLA_Error leave_inner_region(bool is_separate, FLA_Error entered)
+Status leave_inner_region(InnerRegion entered)
 {
-    const FLA_Error inner = is_separate ? region.failure : FLA_SUCCESS;
+    const Status inner = {entered.is_separate ? region.failure : FLA_SUCCESS, NULL};
+    const Status unmatched = {FLA_INVALID_VALUE, "the variant left a FLASH_Queue_begin unmatched"};
+    const bool is_balanced = region.depth <= region.least_depth;
 
-    if (is_separate)
-        region.failure = entered;
-    if (region.depth > 0 && --region.depth == 0)
+    if (entered.is_separate)
+        region.failure = entered.outer_failure;
+    if (region.depth > 0)
+        region.depth = region.least_depth - 1;
+    if (region.depth == 0)
         free_failed_ranges(&region.failed_ranges);
-    return inner;
+    region.least_depth = region.depth > 0 ? entered.outer_least_depth : 0;
+    return is_balanced ? inner : first_error(inner, unmatched);
 }
 
 void note_call(bool is_starting)

@@ -33,9 +33,16 @@ void abandon_region(WaitCause cause);
 /*
  * A region for the calls that a program's variant makes. With `is_separate`, their failures are
  * not those of any region around it: leaving returns the first, among the graphs that have ended.
+ * Leaving also ends any region that the variant has left open, which is an error.
  */
-FLA_Error enter_inner_region(bool is_separate);
-FLA_Error leave_inner_region(bool is_separate, FLA_Error entered);
+typedef struct InnerRegion {
+    bool is_separate;
+    FLA_Error outer_failure;
+    unsigned outer_least_depth;
+} InnerRegion;
+
+InnerRegion enter_inner_region(bool is_separate);
+Status leave_inner_region(InnerRegion entered);
 
 /* Around every call that has an executor. */
 void note_call(bool is_starting);

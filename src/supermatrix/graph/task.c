@@ -70,7 +70,7 @@ Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], s
 {
     const Kernel *kernel = call->kernel;
     const Layout layout = layout_of(count, kernel->operands, call->has_views, call->argument_bytes);
-    const size_t common = layout_of(MAX_OPERANDS, MAX_OPERANDS, false, sizeof(Arguments)).bytes;
+    const size_t common = layout_of(USUAL_OPERANDS, USUAL_OPERANDS, false, sizeof(Arguments)).bytes;
     const bool is_pooled = layout.bytes <= common;
     Task *task = is_pooled && spares->first ? OWNER(list_pop(spares), Task, link)
                                             : malloc(max_dim(layout.bytes, common));

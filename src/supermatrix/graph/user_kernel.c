@@ -47,21 +47,28 @@ static Status call_function(const KernelContext *context, const void *arguments,
 
     /* A device's thread must not wait for a graph of its own, any more than a worker may. */
     const bool was_inside_task = set_inside_task(true);
+    const FLA_Error refusal = swap_last_refusal(FLA_SUCCESS); /* the task's are its own affair */
     const FLA_Error code = device ? kernel->on_cuda(blocks, arguments, queue, context->pivot)
                                   : kernel->on_cpu(blocks, arguments);
 
+    swap_last_refusal(refusal);
     set_inside_task(was_inside_task);
     task_guard_end(&guard);
-    return (Status){code, code < FLA_SUCCESS ? "the kernel's function returned an error" : NULL};
+    if (code < FLA_SUCCESS)
+        return (Status){code, "the kernel's function returned an error"};
+    if (device)
+        return with_pivot(status_ok, code, task->first_row); /* its stream may write *pivot */
+    *context->pivot = code;
+    return status_ok;
 }
 
 static Status run_function(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     const unsigned count = context->kernel->operands;
 
-    if (count <= FEW_OPERANDS) {
-        Base bases[FEW_OPERANDS];
-        FLA_Obj blocks[FEW_OPERANDS];
+    if (count <= MAX_OPERANDS) {
+        Base bases[MAX_OPERANDS];
+        FLA_Obj blocks[MAX_OPERANDS];
 
         return call_function(context, arguments, tiles, bases, blocks);
     }

@@ -4,11 +4,6 @@
 
 #include "supermatrix/graph/task.h"
 
-enum {
-    /* Arrays for so many operands are on the stack. A task with more allocates them. */
-    FEW_OPERANDS = 8
-};
-
 typedef struct FLASH_Kernel_struct {
     Kernel kernel;
     FLASH_Cpu_function on_cpu;

@@ -63,7 +63,7 @@ static unsigned programs_choice(const Policy *policy, Task *task, unsigned count
     const FLASH_Task_info info = info_of(task);
     const int place = policy->registered.place(&info, count);
 
-    return place >= 0 && (unsigned)place < count ? (unsigned)place : ANYWHERE;
+    return place >= 0 ? (unsigned)place % count : ANYWHERE;
 }
 
 Policy current_policy(void)
