@@ -166,6 +166,39 @@ static void check_as_spd(char *path, FLA_Obj A, FLA_Obj B)
     assert_success(FLA_Obj_free(&L));
 }
 
+static void check_as_lower(char *path, FLA_Obj A, FLA_Obj B)
+{
+    Base b = *B.base;
+
+    b.n = 1;
+    tile_fill(triangle(FLA_UPPER_TRIANGULAR, FLA_UNIT_DIAG), zero, tile_of(A));
+    assert_solves(A, result_of(TRIFLAME("inv", "--lower", path, "-o", "X.npy")), NULL);
+    assert_solves(A, result_of(TRIFLAME("solve", "--lower", path, "B.npy", "-o", "X.npy")), B.base);
+    assert_solves(A, result_of(TRIFLAME("solve", "--lower", path, "b.mtx", "-o", "X.npy")), &b);
+}
+
+/* Its row, counted from 1, or 0 if there is none. */
+static dim_t first_zero_on_diagonal(const Base *A)
+{
+    for (dim_t j = 0; j < A->n; j++) {
+        if (is_zero(at(A, j, j)))
+            return j + 1;
+    }
+    return 0;
+}
+
+/* A mass matrix may have massless unknowns. It is then singular, and so is its triangle. */
+static void check_as_singular(char *path, dim_t row)
+{
+    char place[32];
+
+    snprintf(place, sizeof place, "row %lu ", row);
+    assert_int_equal(TRIFLAME("chol", path, "-o", "X.npy"), 1);
+    assert_non_null(strstr(printed, "not positive definite"));
+    assert_int_equal(TRIFLAME("inv", "--lower", path, "-o", "X.npy"), 1);
+    assert_non_null(strstr(printed, place));
+}
+
 static void check_matrix_file(char *path)
 {
     FLA_Obj A;
@@ -176,15 +209,12 @@ static void check_matrix_file(char *path)
     assert_success(FLA_Random_matrix(B));
     assert_success(FLA_Obj_write_file("B.npy", B));
     assert_success(FLA_Obj_write_file("b.mtx", part(B, 0, 0, B.m, 1)));
-    check_as_spd(path, A, B);
-
-    Base b = *B.base;
-
-    b.n = 1;
-    tile_fill(triangle(FLA_UPPER_TRIANGULAR, FLA_UNIT_DIAG), zero, tile_of(A));
-    assert_solves(A, result_of(TRIFLAME("inv", "--lower", path, "-o", "X.npy")), NULL);
-    assert_solves(A, result_of(TRIFLAME("solve", "--lower", path, "B.npy", "-o", "X.npy")), B.base);
-    assert_solves(A, result_of(TRIFLAME("solve", "--lower", path, "b.mtx", "-o", "X.npy")), &b);
+    if (first_zero_on_diagonal(A.base)) {
+        check_as_singular(path, first_zero_on_diagonal(A.base));
+    } else {
+        check_as_spd(path, A, B);
+        check_as_lower(path, A, B);
+    }
     assert_success(FLA_Obj_free(&A));
     assert_success(FLA_Obj_free(&B));
 }
