@@ -44,7 +44,8 @@ FLA_Error FLASH_Obj_create_flat_copy_of_hier(FLA_Obj H, FLA_Obj *F);
 void FLASH_Obj_free(FLA_Obj *H);
 void FLASH_Obj_free_without_buffer(FLA_Obj *H);
 
-/* H := F, and F := H, or its top left if H is larger. Copies with an F convert between datatypes.
+/*
+ * H := F, and F := H, or its top left if H is larger. Copies with an F convert between datatypes.
  */
 FLA_Error FLASH_Obj_hierarchify(FLA_Obj F, FLA_Obj H);
 FLA_Error FLASH_Obj_flatten(FLA_Obj H, FLA_Obj F);

@@ -55,7 +55,8 @@ FLA_Error FLA_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA
 FLA_Error FLASH_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
 FLA_Error FLA_Trmv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
 
-/* C := alpha op(A) op(B) + beta C. With beta = 0, C is not read; with alpha = 0, nor are A and B.
+/*
+ * C := alpha op(A) op(B) + beta C. With beta = 0, C is not read; with alpha = 0, nor are A and B.
  */
 FLA_Error FLA_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
                    FLA_Obj beta, FLA_Obj C);
@@ -95,8 +96,10 @@ FLA_Error FLASH_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, F
 FLA_Error FLA_Syrk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
                             FLA_Obj C);
 
-/* C := alpha A B + beta C on the left, or with B A on the right. A is Hermitian, in its uplo
- * triangle. */
+/*
+ * C := alpha A B + beta C on the left, or with B A on the right. A is Hermitian, in its uplo
+ * triangle.
+ */
 FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
                    FLA_Obj C);
 FLA_Error FLASH_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
@@ -138,7 +141,8 @@ FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
 FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
 
-/* The uplo triangle of A := L^H L, or U U^H, for a triangle with a real diagonal: LAPACK's lauum.
+/*
+ * The uplo triangle of A := L^H L, or U U^H, for a triangle with a real diagonal: LAPACK's lauum.
  */
 FLA_Error FLA_Ttmm(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_Ttmm(FLA_Uplo uplo, FLA_Obj A);

@@ -45,7 +45,8 @@ FLA_Error FLA_Obj_release(FLA_Obj A);
 double FLASH_Queue_get_total_time(void);
 double FLASH_Queue_get_parallel_time(void);
 
-/* The settings below hold for the whole process until FLA_Finalize, and override the environment.
+/*
+ * The settings below hold for the whole process until FLA_Finalize, and override the environment.
  */
 
 /*
@@ -134,13 +135,16 @@ typedef FLA_Error (*FLASH_Variant_function)(const FLASH_Variant_arguments *argum
 FLA_Error FLASH_Queue_register_variant(const char *operation, const char *name,
                                        FLASH_Variant_function function);
 
-/* Whether ready tasks run critical path first, which is the default, or in the order of submission.
+/*
+ * Whether ready tasks run critical path first, which is the default, or in the order of submission.
  */
 void FLASH_Queue_set_sorting(FLA_Bool on);
 FLA_Bool FLASH_Queue_get_sorting(void);
 
-/* The most blocks that each device's cache holds, beside its cap in bytes. 0, the default, is any
- * number. */
+/*
+ * The most blocks that each device's cache holds, beside its cap in bytes. 0, the default, is any
+ * number.
+ */
 void FLASH_Queue_set_gpu_num_blocks(dim_t blocks);
 dim_t FLASH_Queue_get_gpu_num_blocks(void);
 

@@ -151,7 +151,8 @@ enum {
     VARIABLES = sizeof variables / sizeof variables[0]
 };
 
-/* These belong to other libraries, which do the warning. OpenMP's may be a list, outermost first.
+/*
+ * These belong to other libraries, which do the warning. OpenMP's may be a list, outermost first.
  */
 static unsigned thread_limit(const char *name)
 {

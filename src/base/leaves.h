@@ -47,7 +47,8 @@ void await_tile(Tile memory, Intent intent);
 /* False if those have nothing to do, whatever the view. */
 bool may_need_waiting(void);
 
-/* The runtime, a layer above, says here how to wait while this thread has pending or failed tasks.
+/*
+ * The runtime, a layer above, says here how to wait while this thread has pending or failed tasks.
  */
 typedef void Awaiter(Tile memory, Intent intent);
 void set_awaiter(Awaiter *awaiter);

@@ -104,7 +104,8 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
-/* No signal comes between the two steps, so that a handler knows of any file that it must remove.
+/*
+ * No signal comes between the two steps, so that a handler knows of any file that it must remove.
  */
 static int create_and_record(Output *output, const char path[PATH_MAX], mode_t mode)
 {

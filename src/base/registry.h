@@ -1,5 +1,7 @@
-/* Named things that a program adds, and that last as long as the process. Any thread may read or
- * add. */
+/*
+ * Named things that a program adds, and that last as long as the process. Any thread may read or
+ * add.
+ */
 #ifndef TRIFLAME_BASE_REGISTRY_H
 #define TRIFLAME_BASE_REGISTRY_H
 

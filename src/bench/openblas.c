@@ -1,4 +1,5 @@
-/* Threaded OpenBLAS as a peer. It is loaded as a program loads it, and called as Fortran calls it.
+/*
+ * Threaded OpenBLAS as a peer. It is loaded as a program loads it, and called as Fortran calls it.
  */
 #include <dlfcn.h>
 #include <signal.h>
@@ -81,7 +82,8 @@ static struct {
     Number alpha, beta;
 } call;
 
-/* OpenBLAS hangs if there is no room for its buffers, so they are mapped before the matrices are.
+/*
+ * OpenBLAS hangs if there is no room for its buffers, so they are mapped before the matrices are.
  */
 static Status open_library(unsigned threads)
 {

@@ -151,7 +151,8 @@ static FLA_Error call_axpy(const char *function, Entry entry, FLA_Obj alpha, FLA
     return dispatch_pair(&check, entry, &axpy_operation, alpha, A, B);
 }
 
-/* 1 / alpha as two factors. The second is a power of two, and is 1 unless the first would overflow.
+/*
+ * 1 / alpha as two factors. The second is a power of two, and is 1 unless the first would overflow.
  */
 static Arguments reciprocal_factors(Scalar alpha, FLA_Datatype type)
 {

@@ -5,7 +5,8 @@
 #include "base/leaves.h"
 #include "dispatch/dispatch.h"
 
-/* B := alpha f(A) B: the kernel for a leaf, and a sweep for a lower and for an upper A of blocks.
+/*
+ * B := alpha f(A) B: the kernel for a leaf, and a sweep for a lower and for an upper A of blocks.
  */
 typedef struct Sweeps {
     const Kernel *kernel;

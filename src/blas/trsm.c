@@ -2,7 +2,8 @@
 #include "blas/blas.h"
 #include "blas/triangular.h"
 
-/* Each solved row updates the rest at once. The first step touches all of B, so it applies alpha.
+/*
+ * Each solved row updates the rest at once. The first step touches all of B, so it applies alpha.
  */
 static void eager_forward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {

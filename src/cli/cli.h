@@ -43,7 +43,8 @@ enum {
     DEVICE_LIST_BYTES = 512 /* holds any value of TRIFLAME_DEVICES */
 };
 
-/* What TRIFLAME_DEVICES asks for. If it names devices, its value is copied to `named`, unless NULL.
+/*
+ * What TRIFLAME_DEVICES asks for. If it names devices, its value is copied to `named`, unless NULL.
  */
 DeviceUse device_choice(char named[DEVICE_LIST_BYTES]);
 

@@ -37,7 +37,8 @@ static void load_right_hand_side(Problem *problem)
     promote(check, common, &problem->B);
 }
 
-/* Loads OpenBLAS and any named devices before the clock starts. The operation reports their errors.
+/*
+ * Loads OpenBLAS and any named devices before the clock starts. The operation reports their errors.
  */
 static void warm_up(Check *check)
 {

@@ -64,7 +64,8 @@ typedef struct Position {
 /* Finds a nonzero that lies strictly within the uplo triangle. */
 Position find_nonzero(Tile A, FLA_Uplo uplo);
 
-/* Fails the check if A has a NaN or an infinity. The message has the entry between the two texts.
+/*
+ * Fails the check if A has a NaN or an infinity. The message has the entry between the two texts.
  */
 void check_finite(Check *check, FLA_Obj A, FLA_Error code, const char *before, const char *after);
 

@@ -49,7 +49,8 @@ static inline void check_input_or_output(Check *check, Entry entry, const char *
         check_input(check, entry, name, A, output_name, output);
 }
 
-/* A's shape over packed memory of a device. What is no flat matrix stays, for the checks to refuse.
+/*
+ * A's shape over packed memory of a device. What is no flat matrix stays, for the checks to refuse.
  */
 FLA_Obj on_gpu(FLA_Obj A, void *memory, Base *base);
 #define ON_GPU(A, memory) on_gpu(A, memory, &(Base){0})

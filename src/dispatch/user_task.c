@@ -92,8 +92,7 @@ static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has
     return plan_for(HIERARCHICAL, &problem).call;
 }
 
-/* A variant's task counts a pivot from the top of its output, and the variant's call from its own.
- */
+/* In a variant: the row of the call's matrix at which a task's output starts. Otherwise 0. */
 static dim_t pivot_offset(Operands operands)
 {
     const Call *outer = call_of_running_variant();

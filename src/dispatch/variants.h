@@ -1,4 +1,5 @@
-/* A variant is one way to run an operation by blocks: a function, and a row of its family's table.
+/*
+ * A variant is one way to run an operation by blocks: a function, and a row of its family's table.
  */
 #ifndef TRIFLAME_DISPATCH_VARIANTS_H
 #define TRIFLAME_DISPATCH_VARIANTS_H

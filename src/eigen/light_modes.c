@@ -53,7 +53,8 @@ static void set_coefficient(const Solver *s, Tile C, dim_t from, dim_t to, dim_t
     tile_put(C, from * s->count + j, to * s->count + j, real_scalar(value));
 }
 
-/* P := R + beta P, where beta is 0 in the first iteration. Returns whether all solves have ended.
+/*
+ * P := R + beta P, where beta is 0 in the first iteration. Returns whether all solves have ended.
  */
 static bool update_directions(const Solver *s, bool is_first)
 {

@@ -22,7 +22,8 @@ void chol(Call *call, FLA_Obj A);
 /* A := A^H A. */
 void ttmm(Call *call, FLA_Obj A);
 
-/* For a triangle of blocks: the built-in variant to run, or NULL if one of the program's has run.
+/*
+ * For a triangle of blocks: the built-in variant to run, or NULL if one of the program's has run.
  */
 static inline const Variant *variant_on(Call *call, const Family *family, FLA_Diag diag, FLA_Obj A)
 {
@@ -50,7 +51,8 @@ static inline double sweep_multiplications(const FLA_Obj operands[])
     return product_of(n, n, n) / 6;
 }
 
-/* Checks and runs an operation that has no other arguments. It gets an upper triangle transposed.
+/*
+ * Checks and runs an operation that has no other arguments. It gets an upper triangle transposed.
  */
 static inline FLA_Error call_on_triangle(const char *function, Entry entry,
                                          const Operation *operation, FLA_Uplo uplo, FLA_Obj A)

@@ -79,8 +79,10 @@ TEST(a_child_goes_on_after_a_short_call)
     assert_int_equal(status, 0);
 }
 
-/* An OpenBLAS that is not private calls back through the drop-in. Workers could wait for a fork
- * that waits for us. */
+/*
+ * An OpenBLAS that is not private calls back through the drop-in. Workers could wait for a fork
+ * that waits for us.
+ */
 TEST(a_call_from_inside_openblas_needs_no_other_thread)
 {
     RuntimeInfo info;

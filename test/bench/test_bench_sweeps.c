@@ -1,4 +1,5 @@
-/* That a sweep's parameters reach the library, and what it makes of times that the test supplies.
+/*
+ * That a sweep's parameters reach the library, and what it makes of times that the test supplies.
  */
 #include "support/machines.h"
 

@@ -1,4 +1,5 @@
-/* A real card that cannot run the module's kernels. The driver is told to refuse all their forms.
+/*
+ * A real card that cannot run the module's kernels. The driver is told to refuse all their forms.
  */
 #include "support/cuda_driver.h"
 #include "support/inversion.h"

@@ -1,4 +1,5 @@
-/* Every dense operation on smooth kernel matrices and their factors, whose inverses cancel heavily.
+/*
+ * Every dense operation on smooth kernel matrices and their factors, whose inverses cancel heavily.
  */
 #include "support/kernel_matrices.h"
 #include "support/program.h"

@@ -76,7 +76,8 @@ typedef struct Outcome {
     FLA_Error status;
 } Outcome;
 
-/* With no call to copy, this is the sequential model, which goes on past failures and tracks them.
+/*
+ * With no call to copy, this is the sequential model, which goes on past failures and tracks them.
  */
 static void submit_random_task(const Call *plan, const Scenario *scenario, uint64_t *seed,
                                dim_t number, FLA_Obj H, Outcome *outcome)

@@ -1,4 +1,5 @@
-/* Cards that differ in rate and memory, or have no code. They claim their rates, and none is timed.
+/*
+ * Cards that differ in rate and memory, or have no code. They claim their rates, and none is timed.
  */
 #include "dispatch/performance_model.h"
 #include "supermatrix/device/backends.h"

@@ -1,4 +1,5 @@
-/* NVIDIA's driver by name, so that a test can act as a CUDA program and still build without CUDA.
+/*
+ * NVIDIA's driver by name, so that a test can act as a CUDA program and still build without CUDA.
  */
 #ifndef TRIFLAME_TEST_CUDA_DRIVER_H
 #define TRIFLAME_TEST_CUDA_DRIVER_H

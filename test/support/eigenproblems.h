@@ -42,7 +42,8 @@ typedef struct Solution {
     Dense X;
 } Solution;
 
-/* Converged or not, the vectors must be orthonormal and the result must tell the truth about them.
+/*
+ * Converged or not, the vectors must be orthonormal and the result must tell the truth about them.
  */
 void assert_truthful(Pencil pencil, const FLA_Lobpcg_options *options, Solution solution);
 

@@ -1,4 +1,5 @@
-/* A small inversion with a known, exact answer, for tests of the runtime that need some work done.
+/*
+ * A small inversion with a known, exact answer, for tests of the runtime that need some work done.
  */
 #ifndef TRIFLAME_TEST_INVERSION_H
 #define TRIFLAME_TEST_INVERSION_H
@@ -31,8 +32,10 @@ static inline FLA_Error invert_flat(const Inversion *inversion)
     return FLA_Trinv(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, inversion->flat);
 }
 
-/* The tasks of a Trinv on so many blocks a side: a product for each triple, a solve or two for each
- * pair. */
+/*
+ * The tasks of a Trinv on so many blocks a side: a product for each triple, a solve or two for each
+ * pair.
+ */
 static inline dim_t inversion_tasks(dim_t blocks)
 {
     return blocks * (blocks - 1) * (blocks - 2) / 6 + blocks * (blocks - 1) + blocks;

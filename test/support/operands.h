@@ -55,8 +55,10 @@ extern const dim_t edge_sizes[7];
 /* Another dimension to go with n: one of those, or a thin or a middling one if n is large. */
 dim_t other_size(Trial *trial, dim_t n);
 
-/* Runs `body` for every type and form: at order n, or at each edge size. With no block size set,
- * the second runs flat calls at sizes that skip the plan. */
+/*
+ * Runs `body` for every type and form: at order n, or at each edge size. With no block size set,
+ * the second runs flat calls at sizes that skip the plan.
+ */
 void for_each_form(void (*body)(Trial *trial, dim_t n, unsigned variant), unsigned variants,
                    dim_t n);
 void for_each_trial(void (*body)(Trial *trial, dim_t n, unsigned variant), unsigned variants);

@@ -2,7 +2,8 @@
 #include "supermatrix/device/device.h"
 #include "supermatrix/sched/schedule.h"
 
-/* How long a measurement of free memory is reused. Asking the driver each time slows small calls.
+/*
+ * How long a measurement of free memory is reused. Asking the driver each time slows small calls.
  */
 static const double room_valid_seconds = 0.05;
 

@@ -23,7 +23,8 @@ void forget_backends(void);
 void abandon_backends(void);
 bool backends_are_abandoned(void); /* needs no lock */
 
-/* Takes devices from this back end instead of a module; NULL undoes it. For tests, while stopped.
+/*
+ * Takes devices from this back end instead of a module; NULL undoes it. For tests, while stopped.
  */
 void substitute_backend(DeviceKind kind, const Backend *backend);
 

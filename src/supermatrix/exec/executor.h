@@ -51,7 +51,8 @@ void submit_kernel(Call *call, const KernelCall *kernel_call);
 /* Lets a failed pivot stop the call here, before more is submitted. */
 void sync_call(Call *call);
 
-/* Waits for the tasks, unless they are left to a region. Reports an error, and returns the status.
+/*
+ * Waits for the tasks, unless they are left to a region. Reports an error, and returns the status.
  */
 FLA_Error end_call(Call *call);
 

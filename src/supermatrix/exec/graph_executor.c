@@ -9,7 +9,8 @@ static Status begin(Call *call, Operands operands)
     return region_admit(operands, call->joins_region);
 }
 
-/* The drop-in must not fail. With no memory for a task, it finishes its graph and goes on inline.
+/*
+ * The drop-in must not fail. With no memory for a task, it finishes its graph and goes on inline.
  */
 static Status submit(Call *call, const KernelCall *kernel_call)
 {

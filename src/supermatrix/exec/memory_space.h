@@ -44,8 +44,10 @@ void name_space(MemorySpace space, char *name, size_t size);
 Tile space_allocate(MemorySpace space, FLA_Datatype type, dim_t m, dim_t n, const char *use);
 void space_free(MemorySpace space, Tile A);
 
-/* A host tile for kernels in the space to read: itself, or a copy on the device that runs the same
- * way. */
+/*
+ * A host tile for kernels in the space to read: itself, or a copy on the device that runs the same
+ * way.
+ */
 Tile space_mirror(MemorySpace space, Tile A, const char *use);
 void space_drop(MemorySpace space, Tile mirror);
 

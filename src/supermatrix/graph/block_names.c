@@ -38,7 +38,8 @@ static Matrix *matrix_of(Matrices *matrices, const Base *leaf)
     return added;
 }
 
-/* A flat view counts in its own size. One at the far edge may be short, so it uses an earlier size.
+/*
+ * A flat view counts in its own size. One at the far edge may be short, so it uses an earlier size.
  */
 static unsigned index_along(Axis axis, Matrix *matrix, FLA_Obj leaf)
 {

@@ -146,12 +146,15 @@ static inline Access *output_of(Task *task)
     return &task->accesses[task->output];
 }
 
-/* Takes a spare if the task fits one. The uses are in the order of the operands. NULL without
- * memory. */
+/*
+ * Takes a spare if the task fits one. The uses are in the order of the operands. NULL without
+ * memory.
+ */
 Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count);
 void task_release(List *spares, Task *task);
 
-/* Returns the kernel's operands in the memory where it runs, in `room` if they fit. Needs no lock.
+/*
+ * Returns the kernel's operands in the memory where it runs, in `room` if they fit. Needs no lock.
  */
 Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS]);
 

@@ -8,7 +8,8 @@
 static const double transfers_to_move_output = 64;
 
 enum {
-    /* The weight of the fastest device. Cards that differ only a little in their clocks are alike.
+    /*
+     * The weight of the fastest device. Cards that differ only a little in their clocks are alike.
      */
     FULL_WEIGHT = 16
 };
@@ -124,7 +125,8 @@ static double transfers_for(const Access *access, const Device *device)
     return transfers;
 }
 
-/* The work that is there already, what a slower device adds, and the time to move what is missing.
+/*
+ * The work that is there already, what a slower device adds, and the time to move what is missing.
  */
 static double delay_on(const Device *device, Task *task)
 {

@@ -42,7 +42,8 @@ static unsigned last_writer(const Policy *policy, Task *task, unsigned count)
     return block->was_written_on_cpu ? block->writing_thread : ANYWHERE;
 }
 
-/* Work stealing: a task stays with the thread that made it ready, until another runs out of work.
+/*
+ * Work stealing: a task stays with the thread that made it ready, until another runs out of work.
  */
 static unsigned releaser(const Policy *policy, Task *task, unsigned count)
 {

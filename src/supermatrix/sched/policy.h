@@ -1,5 +1,7 @@
-/* A policy says which thread should run a ready task. Thread 0 is the graph's own, and workers
- * follow. */
+/*
+ * A policy says which thread should run a ready task. Thread 0 is the graph's own, and workers
+ * follow.
+ */
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_POLICY_H
 #define TRIFLAME_SUPERMATRIX_SCHED_POLICY_H
 

@@ -24,7 +24,8 @@ typedef struct Ready {
     OwnQueue *own; /* NULL for the shared queue alone */
 } Ready;
 
-/* Without the lock. It takes the policy that the switches ask for now, and can run out of memory.
+/*
+ * Without the lock. It takes the policy that the switches ask for now, and can run out of memory.
  */
 bool ready_create(Ready *ready, unsigned threads);
 void ready_destroy(Ready *ready);

@@ -1,5 +1,7 @@
-/* The policies that the program has registered, and its choice among them. None of this needs the
- * lock. */
+/*
+ * The policies that the program has registered, and its choice among them. None of this needs the
+ * lock.
+ */
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_REGISTERED_POLICIES_H
 #define TRIFLAME_SUPERMATRIX_SCHED_REGISTERED_POLICIES_H
 

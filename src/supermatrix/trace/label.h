@@ -40,7 +40,8 @@ static inline char printable(char byte)
  */
 void print_escaped(FILE *file, Syntax syntax, const char *text);
 
-/* The first prints the name and the outputs. The second prints the inputs, if any, after `prefix`.
+/*
+ * The first prints the name and the outputs. The second prints the inputs, if any, after `prefix`.
  */
 void print_title(FILE *file, Syntax syntax, const Label *label, const Array *operands);
 void print_inputs(FILE *file, const char *prefix, const Label *label, const Array *operands);
