@@ -67,7 +67,7 @@ static void mark_in_leaf(Tile leaf, dim_t top, dim_t left, void *marks)
 
 bool *mark_tiny_pivots(FLA_Obj A)
 {
-    bool *marks = calloc(scalar_rows(A), sizeof *marks);
+    bool *marks = calloc(max_dim(scalar_rows(A), 1), sizeof *marks);
 
     if (marks)
         for_each_leaf(A, mark_in_leaf, marks);

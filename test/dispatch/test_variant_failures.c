@@ -21,7 +21,9 @@ static FLA_Error factor(const FLA_Obj blocks[], const void *arguments)
 static FLA_Error by_own_tasks(const FLASH_Variant_arguments *given)
 {
     for (dim_t k = 1; k <= FLA_Obj_length(given->A); k++) {
-        FLA_Obj leading, block, other;
+        FLA_Obj leading;
+        FLA_Obj block;
+        FLA_Obj other;
 
         FLA_Part_2x2(given->A, &leading, &other, &other, &other, k, k, FLA_TL);
         FLA_Part_2x2(leading, &other, &other, &other, &block, 1, 1, FLA_BR);
