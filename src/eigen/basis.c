@@ -102,7 +102,7 @@ void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
     basis->conditioning = fmin(conditioning, 1);
     if (found->random.matrix)
         basis->visibility = sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
-    if (found->lightest > 0 && isfinite(found->heaviest))
+    if (found->lightest > 0 && found->lightest < found->heaviest && isfinite(found->heaviest))
         basis->extra_passes =
             (unsigned)((log(found->lightest) - log(found->heaviest)) / log(epsilon(array.type)));
     if (found->inverse.matrix)
