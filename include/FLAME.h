@@ -38,6 +38,7 @@ extern "C" {
 
 #include "flame/types.h"
 
+#include "flame/batches.h"
 #include "flame/eigen.h"
 #include "flame/errors.h"
 #include "flame/files.h"

@@ -11,8 +11,8 @@
 #include "kernels/routines.h"
 
 /* A module exports a Backend by this name. The number goes up whenever the table changes. */
-#define BACKEND_SYMBOL      triflame_backend_5
-#define BACKEND_SYMBOL_NAME "triflame_backend_5"
+#define BACKEND_SYMBOL      triflame_backend_6
+#define BACKEND_SYMBOL_NAME "triflame_backend_6"
 
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */

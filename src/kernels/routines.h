@@ -68,6 +68,7 @@ typedef struct Routines {
     Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile X);
 
     const MultivectorRoutines *multivector;
+    const struct BatchRoutines *batch; /* see batch.h */
 } Routines;
 
 static inline Triangle triangle_transposed(Triangle A)
