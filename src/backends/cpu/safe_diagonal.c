@@ -4,9 +4,6 @@
 #include "base/elements.h"
 #include "kernels/recursive.h"
 
-/* A complex reciprocal passes through up to twice the entry, and must still be a normal number. */
-static const double margin = 16;
-
 static double part_at(const void *parts, bool single, dim_t k)
 {
     return fabs(single ? (double)((const float *)parts)[k] : ((const double *)parts)[k]);
@@ -15,8 +12,8 @@ static double part_at(const void *parts, bool single, dim_t k)
 static inline bool leaves_range(FLA_Datatype type, const void *entries, dim_t count, dim_t step)
 {
     const bool single = is_single(type);
-    const double smallest = (single ? (double)FLT_MIN : DBL_MIN) * margin;
-    const double largest = (single ? (double)FLT_MAX : DBL_MAX) / margin;
+    const double smallest = smallest_ordinary(single);
+    const double largest = largest_ordinary(single);
 
     for (dim_t k = 0; k < count * step; k += step) {
         const double size =

@@ -7,6 +7,22 @@
 
 #include "kernels/routines.h"
 
+enum {
+    /* A complex reciprocal passes through up to twice the entry, and must still be normal. */
+    RANGE_MARGIN = 16
+};
+
+/* An entry is extreme if its size, |re| + |im|, is not between these. */
+static inline double smallest_ordinary(bool single)
+{
+    return (single ? (double)FLT_MIN : DBL_MIN) * RANGE_MARGIN;
+}
+
+static inline double largest_ordinary(bool single)
+{
+    return (single ? (double)FLT_MAX : DBL_MAX) / RANGE_MARGIN;
+}
+
 /* Whether any of these entries, `step` elements apart, is too large or too small. */
 bool has_extreme_entry(FLA_Datatype type, const void *entries, dim_t count, dim_t step);
 

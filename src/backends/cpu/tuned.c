@@ -1,6 +1,7 @@
 /* Block routines as recursions that leave most of the work to gemm. These cannot fail. */
 #include <pthread.h>
 
+#include "backends/cpu/batch.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/inverse.h"
 #include "backends/cpu/openblas.h"
@@ -62,6 +63,7 @@ static void fill_table(void)
     tuned.trinv = trinv;
     tuned.chol = chol;
     tuned.ttmm = ttmm;
+    tuned.batch = &cpu_batch_routines;
 }
 
 const Routines *tuned_routines(void)

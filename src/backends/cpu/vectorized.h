@@ -15,8 +15,18 @@
 #endif
 
 /* Such a loop must inline all that it calls. Sanitized builds opt out, to compile sooner. */
-#ifndef INLINED
+#ifdef INLINED
+#define UNROLLED
+#else
 #define INLINED inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
 #endif
+#endif
+
+/* A loop whose bounds are constants once it is inlined, so that its arrays stay in registers. */
+#define FOR_UNROLLED(i, first, end) UNROLLED for (long i = first; i < (end); i++)
 
 #endif
