@@ -16,15 +16,16 @@ FLA_Error swap_last_refusal(FLA_Error code)
     return last;
 }
 
-void refuse(Check *check, FLA_Error code, const char *format, ...)
+FLA_Error refuse(Check *check, FLA_Error code, const char *format, ...)
 {
     va_list arguments;
 
     if (failed(check))
-        return;
+        return check->error;
     va_start(arguments, format);
     check->error = last_refusal = report_with(code, check->function, format, arguments);
     va_end(arguments);
+    return code;
 }
 
 const char *datatype_name(FLA_Datatype datatype)

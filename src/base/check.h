@@ -11,6 +11,7 @@
 
 #include "base/hints.h"
 #include "base/object.h"
+#include "base/status.h"
 #include "base/wait_cause.h"
 
 typedef struct Check {
@@ -36,9 +37,15 @@ static inline void keep(Check *check, FLA_Error status)
         check->error = status;
 }
 
-/* Fails the check with a message of the caller's, unless it has failed already. */
-void refuse(Check *check, FLA_Error code, const char *format, ...)
+/* Fails the check with the caller's message, unless it has failed already. Returns its error. */
+FLA_Error refuse(Check *check, FLA_Error code, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
+
+/* The same if the status is not ok. */
+static inline FLA_Error check_status(Check *check, Status status)
+{
+    return is_ok(status) ? check->error : refuse(check, status.code, "%s", status.cause);
+}
 
 /* Replaces the code with which this thread last refused a call, and returns the old one. */
 FLA_Error swap_last_refusal(FLA_Error code);

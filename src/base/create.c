@@ -1,15 +1,17 @@
 /* The public calls that create, attach and free objects. A flat object is the case of depth 0. */
-#include "base/cache_hooks.h"
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "base/task_guard.h"
 
 typedef FLA_Obj Creator(Check *check, Tile layout, Blocking blocking);
 
-typedef enum Contents {
-    UNINITIALISED,
-    COPIED
-} Contents;
+/* What a new object takes from its model, besides the shape and the datatype. */
+enum {
+    SHAPE_ONLY = 0,
+    NUMBERS = 1,
+    BLOCKS = 2,
+    FLATNESS = 4 /* the model must be flat */
+};
 
 static FLA_Error deliver(const Check *check, FLA_Obj created, FLA_Obj *out)
 {
@@ -19,80 +21,76 @@ static FLA_Error deliver(const Check *check, FLA_Obj created, FLA_Obj *out)
 }
 
 static FLA_Error create_new(const char *function, Creator *create, FLA_Datatype datatype, dim_t m,
-                            dim_t n, Blocking blocking, const char *name, FLA_Obj *A)
+                            dim_t n, dim_t rs, dim_t cs, Blocking blocking, const char *name,
+                            FLA_Obj *A)
 {
     Check check = check_call(function);
 
     check_datatype(&check, datatype);
     check_pointer(&check, name, A);
 
-    const Tile layout = check_layout(&check, datatype, m, n, 0, 0);
+    const Tile layout = check_layout(&check, datatype, m, n, rs, cs);
 
     return deliver(&check, create(&check, layout, blocking), A);
 }
 
 FLA_Error FLA_Obj_create(FLA_Datatype datatype, dim_t m, dim_t n, dim_t rs, dim_t cs, FLA_Obj *A)
 {
-    Check check = check_call(__func__);
-
-    check_datatype(&check, datatype);
-    check_pointer(&check, "A", A);
-
-    const Tile layout = check_layout(&check, datatype, m, n, rs, cs);
-
-    return deliver(&check, create_with_memory(&check, layout, no_blocks), A);
+    return create_new(__func__, create_with_memory, datatype, m, n, rs, cs, no_blocks, "A", A);
 }
 
 FLA_Error FLA_Obj_create_without_buffer(FLA_Datatype datatype, dim_t m, dim_t n, FLA_Obj *A)
 {
-    return create_new(__func__, create_over, datatype, m, n, no_blocks, "A", A);
+    return create_new(__func__, create_over, datatype, m, n, 0, 0, no_blocks, "A", A);
 }
 
 FLA_Error FLASH_Obj_create(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth, const dim_t *b,
                            FLA_Obj *H)
 {
-    return create_new(__func__, create_with_memory, datatype, m, n, (Blocking){depth, b, b}, "H",
-                      H);
+    return create_new(__func__, create_with_memory, datatype, m, n, 0, 0, (Blocking){depth, b, b},
+                      "H", H);
 }
 
 FLA_Error FLASH_Obj_create_ext(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
                                const dim_t *b_m, const dim_t *b_n, FLA_Obj *H)
 {
-    return create_new(__func__, create_with_memory, datatype, m, n, (Blocking){depth, b_m, b_n},
-                      "H", H);
+    return create_new(__func__, create_with_memory, datatype, m, n, 0, 0,
+                      (Blocking){depth, b_m, b_n}, "H", H);
 }
 
 FLA_Error FLASH_Obj_create_without_buffer(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
                                           const dim_t *b, FLA_Obj *H)
 {
-    return create_new(__func__, create_over, datatype, m, n, (Blocking){depth, b, b}, "H", H);
+    return create_new(__func__, create_over, datatype, m, n, 0, 0, (Blocking){depth, b, b}, "H", H);
 }
 
 FLA_Error FLASH_Obj_create_without_buffer_ext(FLA_Datatype datatype, dim_t m, dim_t n, dim_t depth,
                                               const dim_t *b_m, const dim_t *b_n, FLA_Obj *H)
 {
-    return create_new(__func__, create_over, datatype, m, n, (Blocking){depth, b_m, b_n}, "H", H);
+    return create_new(__func__, create_over, datatype, m, n, 0, 0, (Blocking){depth, b_m, b_n}, "H",
+                      H);
 }
 
-static Check check_model(const char *function, FLA_Trans trans, const char *name, FLA_Obj model,
-                         Contents contents, const char *out_name, const FLA_Obj *out)
+/* A flat result keeps a flat model's order of storage. */
+static FLA_Error create_like(const char *function, FLA_Trans trans, const char *name, FLA_Obj model,
+                             unsigned taken, Blocking blocking, const char *out_name, FLA_Obj *out)
 {
     Check check = check_call(function);
+    dim_t b_m[MAX_DEPTH];
+    dim_t b_n[MAX_DEPTH];
 
     check_trans(&check, "trans", trans);
     check_pointer(&check, out_name, out);
     check_object(&check, name, model);
-    if (contents == COPIED || (!failed(&check) && is_constant(model)))
+    if (taken & NUMBERS || (!failed(&check) && is_constant(model)))
         check_stored(&check, name, model);
-    return check;
-}
-
-/* A flat result keeps a flat model's order of storage. */
-static FLA_Error create_like(Check *check, FLA_Obj model, Contents contents, Blocking blocking,
-                             FLA_Obj *out)
-{
-    if (failed(check))
-        return check->error;
+    if (taken & FLATNESS)
+        check_flat(&check, name, model);
+    if (failed(&check))
+        return check.error;
+    model = applied(trans, model);
+    if (taken & BLOCKS)
+        blocking = (Blocking){FLASH_Obj_blocksizes(model, b_m, b_n), b_m, b_n};
 
     const FLA_Datatype type = model.base->datatype;
     const dim_t m = scalar_rows(model);
@@ -100,88 +98,60 @@ static FLA_Error create_like(Check *check, FLA_Obj model, Contents contents, Blo
     const bool by_rows = is_leaf(model) && model.base->cs < model.base->rs;
     const Tile layout =
         by_rows ? tile_transposed(tile_packed(type, n, m, NULL)) : tile_packed(type, m, n, NULL);
-    const FLA_Obj created = create_with_memory(check, layout, blocking);
+    const FLA_Obj created = create_with_memory(&check, layout, blocking);
 
-    if (!failed(check) && contents == COPIED)
+    if (!failed(&check) && taken & NUMBERS)
         copy_object(model, created);
-    return deliver(check, created, out);
+    return deliver(&check, created, out);
 }
 
 FLA_Error FLA_Obj_create_conf_to(FLA_Trans trans, FLA_Obj old, FLA_Obj *A)
 {
-    Check check = check_model(__func__, trans, "old", old, UNINITIALISED, "A", A);
-
-    check_flat(&check, "old", old);
-    return create_like(&check, applied(trans, old), UNINITIALISED, no_blocks, A);
+    return create_like(__func__, trans, "old", old, FLATNESS, no_blocks, "A", A);
 }
 
 FLA_Error FLA_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *A)
 {
-    Check check = check_model(__func__, trans, "old", old, COPIED, "A", A);
-
-    check_flat(&check, "old", old);
-    return create_like(&check, applied(trans, old), COPIED, no_blocks, A);
-}
-
-static FLA_Error create_with_same_blocks(const char *function, FLA_Trans trans, FLA_Obj old,
-                                         Contents contents, FLA_Obj *H)
-{
-    Check check = check_model(function, trans, "old", old, contents, "H", H);
-    dim_t b_m[MAX_DEPTH];
-    dim_t b_n[MAX_DEPTH];
-
-    if (failed(&check))
-        return check.error;
-    old = applied(trans, old);
-    return create_like(&check, old, contents,
-                       (Blocking){FLASH_Obj_blocksizes(old, b_m, b_n), b_m, b_n}, H);
+    return create_like(__func__, trans, "old", old, FLATNESS | NUMBERS, no_blocks, "A", A);
 }
 
 FLA_Error FLASH_Obj_create_conf_to(FLA_Trans trans, FLA_Obj old, FLA_Obj *H)
 {
-    return create_with_same_blocks(__func__, trans, old, UNINITIALISED, H);
+    return create_like(__func__, trans, "old", old, BLOCKS, no_blocks, "H", H);
 }
 
 FLA_Error FLASH_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *H)
 {
-    return create_with_same_blocks(__func__, trans, old, COPIED, H);
+    return create_like(__func__, trans, "old", old, BLOCKS | NUMBERS, no_blocks, "H", H);
 }
 
 FLA_Error FLASH_Obj_create_hier_conf_to_flat(FLA_Trans trans, FLA_Obj F, dim_t depth,
                                              const dim_t *b, FLA_Obj *H)
 {
-    Check check = check_model(__func__, trans, "F", F, UNINITIALISED, "H", H);
-
-    return create_like(&check, applied(trans, F), UNINITIALISED, (Blocking){depth, b, b}, H);
+    return create_like(__func__, trans, "F", F, SHAPE_ONLY, (Blocking){depth, b, b}, "H", H);
 }
 
 FLA_Error FLASH_Obj_create_hier_copy_of_flat(FLA_Obj F, dim_t depth, const dim_t *b, FLA_Obj *H)
 {
-    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "F", F, COPIED, "H", H);
-
-    return create_like(&check, F, COPIED, (Blocking){depth, b, b}, H);
+    return create_like(__func__, FLA_NO_TRANSPOSE, "F", F, NUMBERS, (Blocking){depth, b, b}, "H",
+                       H);
 }
 
 FLA_Error FLASH_Obj_create_hier_copy_of_flat_ext(FLA_Obj F, dim_t depth, const dim_t *b_m,
                                                  const dim_t *b_n, FLA_Obj *H)
 {
-    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "F", F, COPIED, "H", H);
-
-    return create_like(&check, F, COPIED, (Blocking){depth, b_m, b_n}, H);
+    return create_like(__func__, FLA_NO_TRANSPOSE, "F", F, NUMBERS, (Blocking){depth, b_m, b_n},
+                       "H", H);
 }
 
 FLA_Error FLASH_Obj_create_flat_conf_to_hier(FLA_Trans trans, FLA_Obj H, FLA_Obj *F)
 {
-    Check check = check_model(__func__, trans, "H", H, UNINITIALISED, "F", F);
-
-    return create_like(&check, applied(trans, H), UNINITIALISED, no_blocks, F);
+    return create_like(__func__, trans, "H", H, SHAPE_ONLY, no_blocks, "F", F);
 }
 
 FLA_Error FLASH_Obj_create_flat_copy_of_hier(FLA_Obj H, FLA_Obj *F)
 {
-    Check check = check_model(__func__, FLA_NO_TRANSPOSE, "H", H, COPIED, "F", F);
-
-    return create_like(&check, H, COPIED, no_blocks, F);
+    return create_like(__func__, FLA_NO_TRANSPOSE, "H", H, NUMBERS, no_blocks, "F", F);
 }
 
 static FLA_Error attach(const char *function, void *buffer, dim_t rs, dim_t cs, const char *name,

@@ -69,9 +69,25 @@ void tile_put_run(Tile tile, dim_t i, dim_t j, const Scalar values[RUN_LENGTH])
                                        element_at(tile, i, j), tile.rs);
 }
 
+static void convert(Band band, Tile from, Tile to)
+{
+    Scalar values[RUN_LENGTH];
+
+    for (dim_t j = 0; j < to.n; j++) {
+        const RowRange rows = rows_in_band(band, j, 0, to.m);
+
+        for (dim_t i = rows.first; i < rows.end; i += RUN_LENGTH) {
+            tile_get_run(tile_part(from, 0, 0, rows.end, to.n), i, j, values);
+            tile_put_run(tile_part(to, 0, 0, rows.end, to.n), i, j, values);
+        }
+    }
+}
+
 void tile_copy(Band band, Tile from, Tile to)
 {
-    if (tile_is_empty(to))
+    if (from.type != to.type)
+        convert(band, from, to);
+    if (from.type != to.type || tile_is_empty(to))
         return;
     if (tile_runs_by_rows(to)) {
         band = band_transposed(band);

@@ -39,7 +39,7 @@ static inline dim_t run_length(Tile tile, dim_t i)
 void tile_get_run(Tile tile, dim_t i, dim_t j, Scalar values[RUN_LENGTH]);
 void tile_put_run(Tile tile, dim_t i, dim_t j, const Scalar values[RUN_LENGTH]);
 
-/* to := from, within the band. The tiles have one shape and one datatype. */
+/* to := from, within the band. The tiles have one shape, and may differ in datatype. */
 void tile_copy(Band band, Tile from, Tile to);
 
 /* tile := value, within the band. */

@@ -1,10 +1,10 @@
 #include "base/leaves.h"
 
-#include "base/cache_hooks.h"
 #include "base/elements.h"
 #include "base/overlap.h"
 
-static _Thread_local Awaiter *thread_awaiter;
+_Thread_local Awaiter *thread_awaiter;
+const CacheHooks *_Atomic cache_hooks;
 
 static void visit_from(FLA_Obj A, dim_t top, dim_t left, VisitLeaf *visit, void *context)
 {
@@ -29,77 +29,51 @@ void for_each_leaf(FLA_Obj A, VisitLeaf *visit, void *context)
     visit_from(A, 0, 0, visit, context);
 }
 
-/* A tile laid on an object at (i, j), and what to do with each piece of it and the piece below. */
-typedef struct Window {
-    Tile tile;
-    dim_t i, j;
-    FLA_Obj object;
-    VisitPair *visit;
-    void *context;
-} Window;
-
-static void visit_through_window(Tile leaf, dim_t i, dim_t j, void *context)
+/* Lays a tile on A at (i, j), and visits each piece of it with the piece of a leaf below. */
+static void visit_under(Tile tile, dim_t i, dim_t j, FLA_Obj A, VisitPair *visit, void *context)
 {
-    const Window *window = context;
-    const dim_t top = max_dim(i, window->i);
-    const dim_t left = max_dim(j, window->j);
-    const dim_t bottom = min_dim(i + leaf.m, window->i + window->tile.m);
-    const dim_t right = min_dim(j + leaf.n, window->j + window->tile.n);
-
-    if (top >= bottom || left >= right)
+    if (tile_is_empty(tile))
         return;
+    if (is_leaf(A)) {
+        visit(tile, tile_part(tile_of(A), i, j, tile.m, tile.n), context);
+        return;
+    }
 
-    const Tile inner = tile_part(leaf, top - i, left - j, bottom - top, right - left);
-    const Tile outer = tile_part(window->tile, top - window->i, left - window->j, inner.m, inner.n);
-
-    window->visit(outer, inner, window->context);
-}
-
-/* Goes only to the blocks that the window touches, with the window moved to match. */
-static void visit_window(Window window)
-{
-    const FLA_Obj A = window.object;
     const dim_t height = block_size_at(A, A.base->depth, ROWS);
     const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
-    const dim_t first_row = window.i / height;
-    const dim_t first_column = window.j / width;
 
-    window.i %= height;
-    window.j %= width;
-    if (!tile_is_empty(window.tile))
-        for_each_leaf(part(A, first_row, first_column, divide_up(window.i + window.tile.m, height),
-                           divide_up(window.j + window.tile.n, width)),
-                      visit_through_window, &window);
+    for (dim_t left = j, n = 0; left < j + tile.n; left += n) {
+        n = min_dim(width - left % width, j + tile.n - left);
+        for (dim_t top = i, m = 0; top < i + tile.m; top += m) {
+            m = min_dim(height - top % height, i + tile.m - top);
+            visit_under(tile_part(tile, top - i, left - j, m, n), top % height, left % width,
+                        block_at(A, top / height, left / width), visit, context);
+        }
+    }
 }
 
-static void lay_leaf_as_window(Tile leaf, dim_t i, dim_t j, void *context)
-{
-    const Window *over = context;
+typedef struct Pairing {
+    FLA_Obj other;
+    VisitPair *visit;
+    void *context;
+} Pairing;
 
-    visit_window((Window){leaf, i, j, over->object, over->visit, over->context});
+static void lay_on_other(Tile leaf, dim_t i, dim_t j, void *context)
+{
+    const Pairing *pairing = context;
+
+    visit_under(leaf, i, j, pairing->other, pairing->visit, pairing->context);
 }
 
 void for_each_pair(FLA_Obj A, FLA_Obj B, VisitPair *visit, void *context)
 {
-    for_each_leaf(A, lay_leaf_as_window,
-                  &(Window){.object = B, .visit = visit, .context = context});
+    for_each_leaf(A, lay_on_other, &(Pairing){B, visit, context});
 }
 
 static void copy_forth(Tile a, Tile b, void *context)
 {
     (void)context;
-    if (a.type == b.type) {
-        tile_copy(everything, a, b);
-        return;
-    }
-    for (dim_t j = 0; j < b.n; j++) {
-        for (dim_t i = 0; i < b.m; i += RUN_LENGTH) {
-            Scalar run[RUN_LENGTH];
-
-            tile_get_run(a, i, j, run);
-            tile_put_run(b, i, j, run);
-        }
-    }
+    tile_copy(everything, a, b);
 }
 
 static void copy_back(Tile a, Tile b, void *context)
@@ -111,14 +85,14 @@ void copy_tile_to_object(Tile from, dim_t i, dim_t j, FLA_Obj A)
 {
     await_tile(from, TO_READ);
     await_object(A, TO_WRITE);
-    visit_window((Window){from, i, j, A, copy_forth, NULL});
+    visit_under(from, i, j, A, copy_forth, NULL);
 }
 
 void copy_object_to_tile(dim_t i, dim_t j, FLA_Obj A, Tile to)
 {
     await_object(A, TO_READ);
     await_tile(to, TO_WRITE);
-    visit_window((Window){to, i, j, A, copy_back, NULL});
+    visit_under(to, i, j, A, copy_back, NULL);
 }
 
 void copy_object(FLA_Obj A, FLA_Obj B)
@@ -199,31 +173,28 @@ bool objects_overlap(FLA_Obj A, FLA_Obj B)
     return fills_footprint(B) || any_block_overlaps(B, A);
 }
 
-void set_awaiter(Awaiter *awaiter)
-{
-    thread_awaiter = awaiter;
-}
-
 void await_tile(Tile memory, Intent intent)
 {
     if (thread_awaiter && memory.memory)
         thread_awaiter(memory, intent);
 
-    const CacheHooks *hooks = intent == TO_WRITE && memory.memory ? current_cache_hooks() : NULL;
+    const CacheHooks *hooks = intent == TO_WRITE && memory.memory ? cache_hooks : NULL;
 
     if (hooks)
         hooks->outdate(memory);
-}
-
-bool may_need_waiting(void)
-{
-    return thread_awaiter || current_cache_hooks();
 }
 
 void await_object(FLA_Obj A, Intent intent)
 {
     if (may_need_waiting() && !is_constant(A) && !has_handle(A))
         await_tile(footprint(A), intent);
+}
+
+void end_residency(FLA_Obj A)
+{
+    if (A.base->resident)
+        cache_hooks->dismiss(A.base->resident);
+    A.base->resident = NULL;
 }
 
 Scalar stored_value(FLA_Obj alpha)

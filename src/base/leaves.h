@@ -44,14 +44,28 @@ typedef enum Intent {
 void await_object(FLA_Obj A, Intent intent);
 void await_tile(Tile memory, Intent intent);
 
-/* False if those have nothing to do, whatever the view. */
-bool may_need_waiting(void);
-
 /*
  * The runtime, a layer above, says here how to wait while this thread has pending or failed tasks.
  */
 typedef void Awaiter(Tile memory, Intent intent);
-void set_awaiter(Awaiter *awaiter);
+extern _Thread_local Awaiter *thread_awaiter;
+
+/* What objects tell the runtime. NULL while none is resident, so that nobody else pays for it. */
+typedef struct CacheHooks {
+    void (*outdate)(Tile memory); /* it is about to be written on the host */
+    void (*dismiss)(struct ResidentCopies *resident);
+} CacheHooks;
+
+extern const CacheHooks *_Atomic cache_hooks;
+
+/* False if await_object has nothing to do, whatever the view. */
+static inline bool may_need_waiting(void)
+{
+    return thread_awaiter || cache_hooks;
+}
+
+/* For a whole object with no pending tasks, whether or not it is resident. */
+void end_residency(FLA_Obj A);
 
 /* The value of a 1 by 1 view, once its pending writer is done. */
 Scalar stored_value(FLA_Obj alpha);

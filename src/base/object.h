@@ -38,12 +38,11 @@ typedef struct FLA_Obj_struct {
     void *buffer;
     size_t offset; /* in bytes, and only on a device, whose buffer may be a handle */
     Location location;
-    Hierarchy *hierarchy; /* NULL for a flat matrix */
-    struct ResidentCopies
-        *resident;             /* of its copies on devices; only at the root of a resident object */
-    bool was_attached_in_task; /* by a program's own kernel; only at the root */
-    dim_t origin[2];           /* in numbers, within the root */
-    dim_t extent[2];           /* in numbers */
+    Hierarchy *hierarchy;            /* NULL for a flat matrix */
+    struct ResidentCopies *resident; /* only at the root of a resident object */
+    bool was_attached_in_task;       /* by a program's own kernel; only at the root */
+    dim_t origin[2];                 /* in numbers, within the root */
+    dim_t extent[2];                 /* in numbers */
 } Base;
 
 /* The buffer of a constant: its value in every datatype. */

@@ -1,6 +1,6 @@
 #include "base/storage.h"
 
-#include "base/cache_hooks.h"
+#include "base/leaves.h"
 #include "base/services.h"
 #include "base/task_guard.h"
 

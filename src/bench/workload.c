@@ -104,7 +104,7 @@ void workload_make_a(const Workload *workload, FLA_Obj file)
     }
     if (structure == BANDED)
         tile_fill(everything, zero, workload->A);
-    convert_tile(structure == BANDED ? band_of(workload->args) : everything, tile_of(file), A);
+    tile_copy(structure == BANDED ? band_of(workload->args) : everything, tile_of(file), A);
 
     /* The routines take these diagonals to be real. */
     for (dim_t i = 0; i < A.n && (structure == HERMITIAN_HALF || structure == CHOLESKY_FACTOR); i++)

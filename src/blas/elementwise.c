@@ -175,10 +175,8 @@ static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_
 
     const Scalar value = scalar_value(alpha);
 
-    if (inverse && is_zero(value)) {
-        refuse(&check, FLA_INVALID_VALUE, "alpha is 0, which has no inverse");
-        return check.error;
-    }
+    if (inverse && is_zero(value))
+        return refuse(&check, FLA_INVALID_VALUE, "alpha is 0, which has no inverse");
     return dispatch(&check, entry, &scal_operation,
                     inverse ? reciprocal_factors(value, A.base->datatype)
                             : (Arguments){.alpha = value, .beta = one},

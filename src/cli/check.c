@@ -3,16 +3,16 @@
 
 #include "cli/cli.h"
 
-void refuse(Check *check, FLA_Error code, const char *format, ...)
+FLA_Error refuse(Check *check, FLA_Error code, const char *format, ...)
 {
     char cause[1024];
     va_list arguments;
 
     if (failed(check))
-        return;
+        return check->error;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     command_error("%.900s: %s", check->function, cause);
-    check->error = code;
+    return check->error = code;
 }

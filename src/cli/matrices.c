@@ -20,20 +20,6 @@ FLA_Obj create_matrix(Check *check, FLA_Datatype type, dim_t m, dim_t n)
     return A;
 }
 
-void convert_tile(Band band, Tile from, Tile to)
-{
-    Scalar values[RUN_LENGTH];
-
-    for (dim_t j = 0; j < from.n; j++) {
-        const RowRange range = rows_in_band(band, j, 0, from.m);
-
-        for (dim_t i = range.first; i < range.end; i += RUN_LENGTH) {
-            tile_get_run(tile_part(from, 0, 0, range.end, from.n), i, j, values);
-            tile_put_run(tile_part(to, 0, 0, range.end, to.n), i, j, values);
-        }
-    }
-}
-
 void promote(Check *check, FLA_Datatype type, FLA_Obj *A)
 {
     if (failed(check) || A->base->datatype == type)
@@ -44,7 +30,7 @@ void promote(Check *check, FLA_Datatype type, FLA_Obj *A)
     if (failed(check))
         return;
 
-    convert_tile(everything, tile_of(*A), tile_of(copy));
+    tile_copy(everything, tile_of(*A), tile_of(copy));
     free_matrix(A);
     *A = copy;
 }

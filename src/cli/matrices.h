@@ -40,9 +40,6 @@ static inline FLA_Datatype common_datatype(FLA_Datatype a, FLA_Datatype b)
     return is_complex(a) || is_complex(b) ? complex_type(real) : real;
 }
 
-/* to := from, within the band. The datatypes may differ. */
-void convert_tile(Band band, Tile from, Tile to);
-
 /* Replaces a matrix by its copy in a datatype that holds its numbers exactly. */
 void promote(Check *check, FLA_Datatype type, FLA_Obj *A);
 

@@ -1,7 +1,6 @@
 #include "dispatch/dispatch.h"
 
 #include "backends/cpu/openblas.h"
-#include "base/cache_hooks.h"
 #include "base/leaves.h"
 #include "base/memory.h"
 #include "base/services.h"
@@ -44,7 +43,7 @@ static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is
     if (!failed(check) && is_on_device(flat))
         attach_device_array(blocks, stored_tile(flat), flat.base->location);
     if (!failed(check))
-        blocks.base->resident = resident_copies_of(flat); /* on loan: destroy leaves it alone */
+        blocks.base->resident = root_of(flat)->resident; /* on loan: destroy leaves it alone */
     blocks.flags = flat.flags;
     return blocks;
 }

@@ -52,9 +52,7 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
                                   ? operation->small_steps(&arguments, tiles)
                                   : run_small(operation->kernel, &arguments, tiles);
 
-        if (status.code < FLA_SUCCESS)
-            refuse(check, status.code, "%s", status.cause);
-        return status.code;
+        return status.code < FLA_SUCCESS ? check_status(check, status) : status.code;
     }
 
     Problem problem = {operation, arguments, .multiplications = multiplications};

@@ -123,10 +123,8 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
     FLA_Obj few[MAX_OPERANDS] = {{0}};
     FLA_Obj *operands = count <= MAX_OPERANDS ? few : calloc(count, sizeof *operands);
 
-    if (!operands) {
-        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %u operands", count);
-        return check.error;
-    }
+    if (!operands)
+        return refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %u operands", count);
 
     const bool has_views = check_blocks(&check, &kernel->kernel, blocks, operands);
 

@@ -133,10 +133,8 @@ static FLA_Error largest_column_sum(const char *function, FLA_Obj A, FLA_Obj nor
     const dim_t n = is_empty(A) ? 0 : scalar_columns(A);
     double *sums = calloc(n + 1, sizeof *sums);
 
-    if (!sums) {
-        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %lu sums", n);
-        return check.error;
-    }
+    if (!sums)
+        return refuse(&check, FLA_OUT_OF_MEMORY, "no memory for %lu sums", n);
     await_object(A, TO_READ);
     for_each_leaf(A, add_to_column_sums, sums);
     for (dim_t j = 0; j < n; j++)

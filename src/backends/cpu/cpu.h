@@ -17,12 +17,4 @@ const Routines *tuned_routines(void);
 Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles[],
                   dim_t first_row);
 
-/* Fails the check if the status is an error, and returns the check's outcome. */
-static inline FLA_Error check_status(Check *check, Status status)
-{
-    if (!is_ok(status))
-        refuse(check, status.code, "%s", status.cause);
-    return check->error;
-}
-
 #endif

@@ -41,7 +41,7 @@ FLA_Bool FLA_Obj_is_resident(FLA_Obj A)
     Check check = check_call(__func__);
 
     check_object(&check, "A", A);
-    return !failed(&check) && resident_copies_of(A) != NULL;
+    return !failed(&check) && root_of(A)->resident != NULL;
 }
 
 FLA_Error FLA_Obj_wait(FLA_Obj A)

@@ -50,7 +50,7 @@ static void dismiss(ResidentCopies *resident)
     for_each_block(&resident->blocks, drop_block, NULL);
     list_remove(&residents, &resident->link);
     if (!residents.first)
-        set_cache_hooks(NULL);
+        cache_hooks = NULL;
     unlock_scheduler();
     free_block_table(&resident->blocks);
     free(resident);
@@ -67,7 +67,7 @@ ResidentCopies *resident_copies_create(FLA_Obj whole)
     resident->owner = whole.base;
     lock_scheduler();
     list_append(&residents, &resident->link);
-    set_cache_hooks(&hooks);
+    cache_hooks = &hooks;
     unlock_scheduler();
     return resident;
 }

@@ -6,7 +6,7 @@
 #ifndef TRIFLAME_SUPERMATRIX_CACHE_RESIDENT_COPIES_H
 #define TRIFLAME_SUPERMATRIX_CACHE_RESIDENT_COPIES_H
 
-#include "base/cache_hooks.h"
+#include "base/leaves.h"
 #include "supermatrix/graph/blocks.h"
 
 typedef struct ResidentCopies {
@@ -22,7 +22,7 @@ ResidentCopies *resident_copies_create(FLA_Obj whole);
 /* A's resident copies, or NULL if it is not resident or is acquired. Needs no lock. */
 static inline ResidentCopies *usable_copies_of(FLA_Obj A)
 {
-    ResidentCopies *resident = resident_copies_of(A);
+    ResidentCopies *resident = root_of(A)->resident;
 
     return resident && resident->owner->acquisitions == 0 ? resident : NULL;
 }

@@ -37,9 +37,7 @@ static FLA_Error attach(Check *check, Location where, Tile given, size_t offset,
         status = prepare_queue(where);
     if (is_ok(status))
         attach_device_array(whole, array, where);
-    else
-        refuse(check, status.code, "%s", status.cause);
-    return check->error;
+    return check_status(check, status);
 }
 
 FLA_Error FLA_Obj_attach_cuda_buffer(void *buffer, dim_t rs, dim_t cs, struct CUstream_st *stream,

@@ -86,7 +86,7 @@ static bool open_graph(bool joins_region)
     if (region.depth == 0)
         start_clocks();
     region.graph_began = FLA_Clock();
-    set_awaiter(await_memory);
+    thread_awaiter = await_memory;
     return true;
 }
 
@@ -106,7 +106,7 @@ FLA_Error region_finish_graph(WaitCause cause)
 
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
-    set_awaiter(region.failed_ranges.tiles.count > 0 ? await_memory : NULL);
+    thread_awaiter = region.failed_ranges.tiles.count > 0 ? await_memory : NULL;
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
@@ -148,7 +148,7 @@ static FLA_Error close_region(WaitCause cause)
     region.depth = region.least_depth = 0;
     region.failure = FLA_SUCCESS;
     free_failed_ranges(&region.failed_ranges);
-    set_awaiter(NULL);
+    thread_awaiter = NULL;
     return failure;
 }
 
@@ -168,10 +168,8 @@ FLA_Error FLASH_Queue_end(void)
 {
     Check check = {__func__, FLA_SUCCESS};
 
-    if (region.depth <= region.least_depth) {
-        refuse(&check, FLA_NO_OPEN_REGION, "this thread has no FLASH_Queue_begin to match");
-        return check.error;
-    }
+    if (region.depth <= region.least_depth)
+        return refuse(&check, FLA_NO_OPEN_REGION, "this thread has no FLASH_Queue_begin to match");
     if (--region.depth > 0 || inside_task())
         return FLA_SUCCESS;
 

@@ -122,10 +122,8 @@ FLA_Error FLASH_Kernel_create(const char *name, unsigned count, const FLASH_Acce
 
     UserKernel *made = malloc(sizeof *made + count * sizeof access[0] + strlen(name) + 1);
 
-    if (!made) {
-        refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the kernel");
-        return check.error;
-    }
+    if (!made)
+        return refuse(&check, FLA_OUT_OF_MEMORY, "no memory for the kernel");
 
     char *own_name = (char *)(made->access + count);
 
