@@ -38,8 +38,7 @@ static void *table(const ElfFile *file, long tag)
 {
     const size_t address = elf_value(file, tag);
 
-    FOR_EACH_SEGMENT(segment, file)
-    {
+    FOR_EACH_SEGMENT (segment, file) {
         if (address && segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
             return file->bytes + segment->p_offset + (address - segment->p_vaddr);
     }
@@ -54,8 +53,7 @@ static bool read_headers(ElfFile *file)
         return false;
     file->segments = (void *)(file->bytes + header->e_phoff);
     file->segment_count = header->e_phnum;
-    FOR_EACH_SEGMENT(segment, file)
-    {
+    FOR_EACH_SEGMENT (segment, file) {
         if (segment->p_offset + segment->p_filesz > file->size)
             return false;
         if (segment->p_type == PT_DYNAMIC)
@@ -165,8 +163,7 @@ ElfPages elf_untouched_code(const ElfFile *file)
 {
     ElfPages largest = {0};
 
-    FOR_EACH_SEGMENT(segment, file)
-    {
+    FOR_EACH_SEGMENT (segment, file) {
         const ElfPages code = code_in(file, segment);
 
         largest = code.length > largest.length ? code : largest;

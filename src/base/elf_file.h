@@ -1,7 +1,8 @@
-/* The file of a shared library, mapped so that changes to it stay in memory. */
+/* Finding the file of a shared library, and mapping it so that changes to it stay in memory. */
 #ifndef TRIFLAME_BASE_ELF_FILE_H
 #define TRIFLAME_BASE_ELF_FILE_H
 
+#include <limits.h>
 #include <link.h>
 #include <stdbool.h>
 
@@ -41,5 +42,11 @@ typedef struct ElfPages {
  * constructors. That is nearly all the code, or else nothing.
  */
 ElfPages elf_untouched_code(const ElfFile *file);
+
+/*
+ * Opens the file that dlopen would load under this name, and gives its path, without running the
+ * library's constructors. Returns -1 if there is none.
+ */
+int open_library_file(const char *name, char path[PATH_MAX]);
 
 #endif

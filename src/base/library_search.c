@@ -1,10 +1,9 @@
-#include "base/library_search.h"
+/* The loader's search for a library. */
+#include "base/elf_file.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
-#include <link.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -2,82 +2,12 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
+
+#include "base/quota.h"
 
 enum {
     TRIFLE_BYTES = 1 << 24 /* not worth opening files for */
 };
-
-/* The number after a label that starts a line of a file, or 0. */
-static double number_after(const char *label, const char *folder, const char *name)
-{
-    char text[2 * PATH_MAX];
-    double number = 0;
-
-    snprintf(text, sizeof text, "%s/%s", folder, name);
-
-    FILE *file = fopen(text, "re");
-
-    while (file && number == 0 && fgets(text, sizeof text, file)) {
-        if (strncmp(text, label, strlen(label)) == 0)
-            number = strtod(text + strlen(label), NULL);
-    }
-    if (file)
-        fclose(file);
-    return number;
-}
-
-static double tightest_above(const char *root, const char *mount, const char *group,
-                             const char *name)
-{
-    char folder[PATH_MAX];
-    double limit = INFINITY;
-
-    snprintf(folder, sizeof folder, "%s%s/%s", root, mount, group);
-    for (char *slash; (slash = strrchr(folder + strlen(root), '/')); *slash = '\0') {
-        const double allowed = number_after("", folder, name); /* it says "max" for no limit */
-
-        limit = allowed > 0 ? fmin(limit, allowed) : limit;
-    }
-    return limit;
-}
-
-/* Version 2 has the line 0::GROUP, and version 1 has NUMBER:memory:GROUP. */
-double group_memory_limit(const char *list, const char *root)
-{
-    FILE *groups = fopen(list, "re");
-    char line[PATH_MAX / 2];
-    double limit = INFINITY;
-
-    while (groups && fgets(line, sizeof line, groups)) {
-        char *group = line;
-        const char *number = strsep(&group, ":");
-        const char *controller = strsep(&group, ":");
-
-        if (!group)
-            continue;
-        group[strcspn(group, "\n")] = '\0';
-        if (strcmp(number, "0") == 0)
-            limit = fmin(limit, tightest_above(root, "", group, "memory.max"));
-        else if (strcmp(controller, "memory") == 0)
-            limit = fmin(limit, tightest_above(root, "/memory", group, "memory.limit_in_bytes"));
-    }
-    if (groups)
-        fclose(groups);
-    return limit;
-}
-
-static double memory_left(void)
-{
-    const double held = number_after("RssAnon:", "/proc/self", "status") * 1024;
-    double limit = group_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
-    struct sysinfo machine;
-
-    if (sysinfo(&machine) == 0)
-        limit =
-            fmin(limit, ((double)machine.totalram + (double)machine.totalswap) * machine.mem_unit);
-    return fmax(limit - held, 0);
-}
 
 Amount amount(double bytes)
 {

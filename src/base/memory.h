@@ -28,12 +28,6 @@ void prefer_huge_pages(void *memory, size_t bytes);
 /* Whether so many bytes would fit. */
 bool fits_in_memory(double bytes);
 
-/*
- * The tightest limit on memory, in bytes, of the control groups that a file like /proc/self/cgroup
- * lists and of those above them, which are mounted under `root`. Infinite if there is none.
- */
-double group_memory_limit(const char *list, const char *root);
-
 /* Bytes for a message, such as "1.5 GB". */
 typedef struct Amount {
     char text[32];

@@ -165,6 +165,21 @@ static inline FLA_Obj applied(FLA_Trans trans, FLA_Obj A)
     return A;
 }
 
+/* The view as it is stored, whatever its flags. */
+static inline FLA_Obj unflagged(FLA_Obj A)
+{
+    A.flags = 0;
+    return A;
+}
+
+/* A public call takes a transposed or conjugated view A as trans_of(A) and unflagged(A). */
+static inline FLA_Trans trans_of(FLA_Obj A)
+{
+    if (A.flags & VIEW_CONJUGATED)
+        return is_transposed(A) ? FLA_CONJ_TRANSPOSE : FLA_CONJ_NO_TRANSPOSE;
+    return is_transposed(A) ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
+}
+
 /* Rows and columns of blocks, or of numbers on a leaf. */
 static inline dim_t rows(FLA_Obj A)
 {
@@ -289,6 +304,19 @@ static inline FLA_Obj object_over(Tile tile, Base *base)
                    .buffer = tile.memory ? tile_address(tile) : NULL,
                    .extent = {tile.m, tile.n}};
     return view_of(base);
+}
+
+/* The same in any memory. A device's buffer may be a handle, so the offset stays apart. */
+static inline FLA_Obj object_in(Location where, Tile tile, Base *base)
+{
+    const FLA_Obj A = object_over(tile, base);
+
+    if (where.backend) {
+        base->buffer = tile.memory;
+        base->offset = tile.offset;
+        base->location = where;
+    }
+    return A;
 }
 
 #endif

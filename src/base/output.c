@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/replacement.h"
+#include "base/services.h"
 
 enum {
     MAX_LINKS = 40,
@@ -109,17 +108,12 @@ static bool follow_links(char path[PATH_MAX])
  */
 static int create_and_record(Output *output, const char path[PATH_MAX], mode_t mode)
 {
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-
+    const sigset_t before = block_signals();
     const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
     if (descriptor >= 0)
         memcpy(output->temporary, path, PATH_MAX);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    restore_signals(&before);
     return descriptor;
 }
 

@@ -39,4 +39,11 @@ void output_close(Output *output);
 void output_finish(Output *output);
 void output_discard(Output *output);
 
+/*
+ * Puts finished outputs in place: all of them, or none. If one cannot take its place, this fails
+ * that one's check, puts the old files back, and returns false. output_discard must follow in
+ * either case.
+ */
+bool replace_together(Output *const outputs[], size_t count);
+
 #endif

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "base/elf_file.h"
-#include "base/library_search.h"
 
 typedef void Constructor(int argc, char **argv, char **environment);
 

@@ -1,4 +1,5 @@
-#include "base/replacement.h"
+/* Putting several new files in place of old ones. */
+#include "base/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -16,21 +16,6 @@ void *allocate_aligned(size_t bytes)
     return posix_memalign(&memory, CACHE_LINE, bytes) == 0 ? memory : NULL;
 }
 
-sigset_t block_signals(void)
-{
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    return before;
-}
-
-void restore_signals(const sigset_t *before)
-{
-    pthread_sigmask(SIG_SETMASK, before, NULL);
-}
-
 static sigset_t broken_pipe(void)
 {
     sigset_t signals;

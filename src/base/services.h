@@ -10,8 +10,20 @@
 void *allocate_aligned(size_t bytes);
 
 /* Around anything that may start threads, which inherit the mask: signals are the program's. */
-sigset_t block_signals(void);
-void restore_signals(const sigset_t *before);
+static inline sigset_t block_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+static inline void restore_signals(const sigset_t *before)
+{
+    pthread_sigmask(SIG_SETMASK, before, NULL);
+}
 
 typedef struct PipeGuard {
     sigset_t mask, pending;

@@ -1,5 +1,6 @@
 #include "base/sparse.h"
 
+#include "base/elements.h"
 #include "base/memory.h"
 
 enum {
@@ -51,23 +52,10 @@ static bool is_sorted(const RowEntry entries[], dim_t count)
     return true;
 }
 
-static void set_value(Sparse *A, dim_t k, Scalar x)
-{
-    const double parts[] = {x.real, x.imag};
-    const dim_t count = is_complex(A->datatype) ? 2 : 1;
-    void *values = (void *)sparse_values(A);
-
-    for (dim_t p = 0; p < count; p++) {
-        if (is_single(A->datatype))
-            ((float *)values)[k * count + p] = (float)parts[p];
-        else
-            ((double *)values)[k * count + p] = parts[p];
-    }
-}
-
 void sparse_set_row(Sparse *A, dim_t i, RowEntry entries[], dim_t count)
 {
     unsigned *columns = (unsigned *)sparse_columns(A);
+    const Tile values = tile_packed(A->datatype, A->starts[i] + count, 1, (void *)sparse_values(A));
     dim_t end = A->starts[i];
 
     if (!is_sorted(entries, count))
@@ -77,7 +65,7 @@ void sparse_set_row(Sparse *A, dim_t i, RowEntry entries[], dim_t count)
 
         while (k + 1 < count && entries[k + 1].j == entries[k].j)
             sum = scalar_sum(sum, entries[++k].value);
-        set_value(A, end, sum);
+        tile_put(values, end, 0, sum);
         columns[end] = (unsigned)entries[k].j;
         end += !is_zero(sparse_value(A, end));
     }

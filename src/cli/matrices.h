@@ -6,20 +6,6 @@
 #include "base/rounding.h"
 #include "base/sparse.h"
 
-/* A public call takes a transposed or conjugated view A as trans_of(A) and unflagged(A). */
-static inline FLA_Obj unflagged(FLA_Obj A)
-{
-    A.flags = 0;
-    return A;
-}
-
-static inline FLA_Trans trans_of(FLA_Obj A)
-{
-    if (A.flags & VIEW_CONJUGATED)
-        return is_transposed(A) ? FLA_CONJ_TRANSPOSE : FLA_CONJ_NO_TRANSPOSE;
-    return is_transposed(A) ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
-}
-
 /* An element of a whole, column-major matrix. tile_get is too slow for a loop over all of them. */
 static inline Scalar element(const Tile *A, dim_t i, dim_t j)
 {

@@ -3,7 +3,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "base/replacement.h"
+#include "base/output.h"
+#include "base/services.h"
 #include "cli/cli.h"
 
 enum {
@@ -99,7 +100,6 @@ int commit_outputs(int status)
 {
     Output *finished[MAX_OUTPUTS];
     size_t count = 0;
-    sigset_t all;
 
     for (int k = 0; k < output_count; k++) {
         if (outputs[k].is_finished && status != EXIT_REFUSED)
@@ -108,8 +108,7 @@ int commit_outputs(int status)
             output_discard(
                 &outputs[k]); /* this may wait for a pipe, so signals are not blocked yet */
     }
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    block_signals();
     if (!replace_together(finished, count))
         status = EXIT_REFUSED;
     for (size_t k = 0; k < count; k++)

@@ -82,29 +82,19 @@ const Variant *default_variant(const Family *family, bool is_out_of_core)
     return variant;
 }
 
-static FLA_Obj as_stored(FLA_Obj A)
-{
-    A.flags = 0;
-    return A;
-}
-
 /* The case that a public call would name. The views have folded it into a lower or left one. */
 static FLASH_Variant_arguments unfolded(Arguments given, FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
-    static const FLA_Trans transes[] = {[0] = FLA_NO_TRANSPOSE,
-                                        [VIEW_TRANSPOSED] = FLA_TRANSPOSE,
-                                        [VIEW_CONJUGATED] = FLA_CONJ_NO_TRANSPOSE,
-                                        [VIEW_TRANSPOSED | VIEW_CONJUGATED] = FLA_CONJ_TRANSPOSE};
     const FLA_Uplo uplo = tile_uplo(is_transposed(A) ? other_uplo(given.uplo) : given.uplo, A);
-    const unsigned flags = B.base ? (A.flags ^ B.flags) & (VIEW_TRANSPOSED | VIEW_CONJUGATED) : 0;
+    const FLA_Trans trans = B.base ? trans_of(applied(trans_of(B), A)) : FLA_NO_TRANSPOSE;
 
     return (FLASH_Variant_arguments){is_transposed(B) ? FLA_RIGHT : FLA_LEFT,
                                      uplo,
-                                     transes[flags],
+                                     trans,
                                      given.diag,
                                      alpha,
-                                     as_stored(A),
-                                     as_stored(B)};
+                                     unflagged(A),
+                                     unflagged(B)};
 }
 
 /* Its calls join this one. Others may end the graph meanwhile, so the call then begins again. */

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/quota.h"
 #include "io/scratch.h"
 
 static void make_folders(const char *const *names)

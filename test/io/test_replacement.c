@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#include "base/replacement.h"
+#include "base/output.h"
 #include "scratch.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <CL/cl_ext.h>
 #include <pthread.h>
-#include <signal.h>
 
+#include "base/services.h"
 #include "base/settings.h"
 
 enum {
@@ -102,20 +102,17 @@ static void restore_handlers(const struct sigaction before[NSIG])
 static void discover(void)
 {
     static struct sigaction handlers[NSIG];
-    sigset_t all;
-    sigset_t mask;
+    const sigset_t mask = block_signals();
     pthread_t thread;
 
     for (int signal = 1; signal < SIGRTMIN; signal++)
         sigaction(signal, NULL, &handlers[signal]);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
     if (pthread_create(&thread, NULL, list_platforms, NULL) == 0)
         pthread_join(thread, NULL);
     else
         list_platforms(NULL);
     restore_handlers(handlers);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    restore_signals(&mask);
 }
 
 Status count_devices(int *count)

@@ -56,12 +56,12 @@ static bool await_change(Device *device)
             has_finished |= stream_poll(stream);
             is_busy |= stream_load(stream) > 0;
         }
-        if (semaphore_try(&device->wakeup))
+        if (sem_trywait(&device->wakeup) == 0)
             return true;
         if (has_finished)
             return false;
         if (!is_busy) {
-            semaphore_wait(&device->wakeup);
+            spin_and_wait(&device->wakeup);
             return true;
         }
         sched_yield();
@@ -74,7 +74,7 @@ static void serve_request(Device *device)
     device->request(device->request_argument);
     lock_scheduler();
     device->request = NULL;
-    semaphore_post(&device->answered);
+    sem_post(&device->answered);
 }
 
 /* One task a round, so that a run of slow launches does not leave the copy engines idle. */
@@ -107,7 +107,7 @@ static void *device_main(void *argument)
     const Status opening = open_device(device);
 
     device->status = opening;
-    semaphore_post(&device->answered);
+    sem_post(&device->answered);
     if (is_ok(opening)) {
         lock_scheduler();
         drive(device);
@@ -125,18 +125,18 @@ static void *device_main(void *argument)
 static Status join(Device *device)
 {
     pthread_join(device->thread, NULL);
-    semaphore_destroy(&device->wakeup);
-    semaphore_destroy(&device->answered);
+    sem_destroy(&device->wakeup);
+    sem_destroy(&device->answered);
     return device->status;
 }
 
 Status device_start(Device *device)
 {
-    semaphore_create(&device->wakeup);
-    semaphore_create(&device->answered);
+    sem_init(&device->wakeup, 0, 0);
+    sem_init(&device->answered, 0, 0);
     if (!start_thread(&device->thread, "triflame-device", device_main, device))
         return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
-    semaphore_wait(&device->answered);
+    spin_and_wait(&device->answered);
     return is_ok(device->status) ? status_ok : join(device);
 }
 
@@ -156,12 +156,12 @@ void run_on_device_thread(Device *device, void (*function)(void *argument), void
     device->request_argument = argument;
     device_wake(device);
     unlock_scheduler();
-    semaphore_wait(&device->answered);
+    spin_and_wait(&device->answered);
 }
 
 void device_wake(Device *device)
 {
     if (!device->is_signalled)
-        semaphore_post(&device->wakeup);
+        sem_post(&device->wakeup);
     device->is_signalled = true;
 }

@@ -29,7 +29,7 @@ struct Device {
     int (*pivots)[STREAM_SLOTS]; /* pinned, one for each slot of each stream */
 
     pthread_t thread;
-    Semaphore wakeup, answered;
+    sem_t wakeup, answered;
     void (*request)(void *argument); /* see run_on_device_thread */
     void *request_argument;
     bool is_signalled, must_stop;

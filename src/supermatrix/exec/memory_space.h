@@ -58,9 +58,6 @@ void space_drop(MemorySpace space, Tile mirror);
 void space_put(MemorySpace space, FLA_Obj from, Tile to);
 void space_get(MemorySpace space, Tile from, FLA_Obj to);
 
-/* A flat object over a tile in the space, for as long as the caller's base lives. */
-FLA_Obj space_object(MemorySpace space, Tile A, Base *base);
-
 /*
  * Runs one kernel on tiles in the space: at once on the host, or in the queue on a device. Returns
  * the row of a failed pivot, and otherwise the check's status.

@@ -8,18 +8,6 @@
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/trace/label.h"
 
-/* With the stream as its queue, so that the library's calls on it are ordered like the task. */
-static FLA_Obj object_on_device(Tile tile, const Device *device, Stream *stream, Base *base)
-{
-    const FLA_Obj A = object_over(tile, base);
-
-    base->buffer = tile.memory;
-    base->offset = tile.offset;
-    base->location = (Location){device->backend, device->info.index, device->info.kind,
-                                device->backend->interop->queue_of(stream)};
-    return A;
-}
-
 static bool is_in_tree(void *tree, Tile memory)
 {
     return range_tree_overlaps(tree, memory);
@@ -32,13 +20,14 @@ static Status call_function(const KernelContext *context, const void *arguments,
     const UserKernel *kernel = (const UserKernel *)context->kernel;
     const Task *task = context->task;
     const Device *device = task ? task->device : NULL;
-    void *queue = NULL;
+    Location where = {0};
 
-    for (unsigned k = 0; k < kernel->kernel.operands; k++) {
-        blocks[k] = device ? object_on_device(tiles[k], device, context->stream, &bases[k])
-                           : object_over(tiles[k], &bases[k]);
-        queue = bases[k].location.queue;
-    }
+    /* The stream is the objects' queue, so that the library's calls on them are ordered too. */
+    if (device)
+        where = (Location){device->backend, device->info.index, device->info.kind,
+                           device->backend->interop->queue_of(context->stream)};
+    for (unsigned k = 0; k < kernel->kernel.operands; k++)
+        blocks[k] = object_in(where, tiles[k], &bases[k]);
 
     TaskGuard guard = {bases, kernel->kernel.operands, is_in_tree,
                        task ? &task->graph->used_memory : region_used_memory(), NULL};
@@ -48,7 +37,7 @@ static Status call_function(const KernelContext *context, const void *arguments,
     /* A device's thread must not wait for a graph of its own, any more than a worker may. */
     const bool was_inside_task = set_inside_task(true);
     const FLA_Error refusal = swap_last_refusal(FLA_SUCCESS); /* the task's are its own affair */
-    const FLA_Error code = device ? kernel->on_cuda(blocks, arguments, queue, context->pivot)
+    const FLA_Error code = device ? kernel->on_cuda(blocks, arguments, where.queue, context->pivot)
                                   : kernel->on_cpu(blocks, arguments);
 
     swap_last_refusal(refusal);

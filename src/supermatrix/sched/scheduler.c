@@ -12,7 +12,7 @@
 
 typedef struct Sleeper {
     Link link;
-    Semaphore wakeup;
+    sem_t wakeup;
     unsigned thread;
 } Sleeper;
 
@@ -73,13 +73,13 @@ void unlock_scheduler(void)
 
     /* Posting can be a system call, which is too slow to make under the lock. */
     while (called.first)
-        semaphore_post(&OWNER(list_pop(&called), Sleeper, link)->wakeup);
+        sem_post(&OWNER(list_pop(&called), Sleeper, link)->wakeup);
 }
 
 static void sleep_unlocked(Sleeper *sleeper)
 {
     unlock_scheduler();
-    semaphore_wait(&sleeper->wakeup);
+    spin_and_wait(&sleeper->wakeup);
     lock_scheduler();
 }
 
@@ -199,7 +199,7 @@ void work_for_graph(Graph *graph, size_t unfinished)
 {
     Sleeper self = {.thread = 0};
 
-    semaphore_create(&self.wakeup);
+    sem_init(&self.wakeup, 0, 0);
     while (graph->unfinished > unfinished) {
         if (run_job() || run_task(graph, 0))
             continue;
@@ -207,7 +207,7 @@ void work_for_graph(Graph *graph, size_t unfinished)
         graph->wake_owner_at = unfinished;
         sleep_unlocked(&self);
     }
-    semaphore_destroy(&self.wakeup);
+    sem_destroy(&self.wakeup);
 }
 
 void work_for_all(unsigned worker)
@@ -215,7 +215,7 @@ void work_for_all(unsigned worker)
     Sleeper self = {.thread = worker};
 
     worker_number = worker;
-    semaphore_create(&self.wakeup);
+    sem_init(&self.wakeup, 0, 0);
     while (scheduler.wants_workers) {
         if (run_job() || run_any_task(worker))
             continue;
@@ -224,7 +224,7 @@ void work_for_all(unsigned worker)
         sleep_unlocked(&self);
         scheduler.waking--;
     }
-    semaphore_destroy(&self.wakeup);
+    sem_destroy(&self.wakeup);
 }
 
 void want_workers(bool wanted)

@@ -22,32 +22,12 @@ bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), vo
     return started;
 }
 
-void semaphore_create(Semaphore *wakeup)
-{
-    sem_init(wakeup, 0, 0);
-}
-
-void semaphore_destroy(Semaphore *wakeup)
-{
-    sem_destroy(wakeup);
-}
-
-void semaphore_post(Semaphore *wakeup)
-{
-    sem_post(wakeup);
-}
-
-bool semaphore_try(Semaphore *wakeup)
-{
-    return sem_trywait(wakeup) == 0;
-}
-
-void semaphore_wait(Semaphore *wakeup)
+void spin_and_wait(sem_t *wakeup)
 {
     const double until = FLA_Clock() + spin_seconds;
 
     while (FLA_Clock() < until) {
-        if (semaphore_try(wakeup))
+        if (sem_trywait(wakeup) == 0)
             return;
         sched_yield();
     }

@@ -9,17 +9,7 @@
 /* The new thread takes no signals, which are the program's, nor the caller's OpenMP place. */
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
 
-/* For one thread to wait on. */
-typedef sem_t Semaphore;
-
-void semaphore_create(Semaphore *wakeup);
-void semaphore_destroy(Semaphore *wakeup);
-void semaphore_post(Semaphore *wakeup);
-
 /* Spins for a moment, since work often follows at once, and then sleeps. */
-void semaphore_wait(Semaphore *wakeup);
-
-/* Whether it has been posted, without waiting. */
-bool semaphore_try(Semaphore *wakeup);
+void spin_and_wait(sem_t *wakeup);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "base/affinity.h"
-#include "supermatrix/sched/quota.h"
+#include "base/quota.h"
 
 static hwloc_topology_t topology; /* cut down to the affinity mask; NULL if hwloc cannot tell */
 static unsigned cores;            /* 0 until the machine has been looked at */
