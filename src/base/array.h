@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* All zeros is the empty series. Its items are freed with free. */
+/* All zeros is the empty array. Its items are freed with free. */
 typedef struct Array {
     void *items;
     size_t count, capacity;
@@ -32,5 +33,17 @@ static inline void *array_add(Array *array, size_t item_size)
         return NULL;
     return (char *)array->items + array->count++ * item_size;
 }
+
+/* Adds copies of so many items, unless there is no memory. */
+static inline bool array_append(Array *array, const void *items, size_t count, size_t item_size)
+{
+    if (!array_reserve(array, count, item_size))
+        return false;
+    memcpy((char *)array->items + array->count * item_size, items, count * item_size);
+    array->count += count;
+    return true;
+}
+
+#define ARRAY_APPEND(array, item) array_append(array, &(item), 1, sizeof(item))
 
 #endif

@@ -65,7 +65,7 @@ static bool might_win(Work work, const Record at[PLACES], Place place)
 {
     if (place == ON_CORES)
         return at[fastest(at)].pace * work.threads * most_flops_of_core > 1;
-    if (place == ON_DEVICES && !last_device())
+    if (place == ON_DEVICES && !started_device(0))
         return known.cpu_seconds >= seconds_to_earn_devices;
 
     /* Devices that could not even share the work at their peak are not tried. */

@@ -6,7 +6,7 @@
 #include "base/rounding.h"
 #include "eigen/light_modes.h"
 #include "eigen/multivector.h"
-#include "supermatrix/exec/lifetime.h"
+#include "supermatrix/exec/runtime_info.h"
 
 enum {
     DENSE_RATIO = 5, /* a problem with fewer rows than this per vector is solved densely */

@@ -66,11 +66,6 @@ static void copy_facts(Description *owner, const DeviceFacts *facts, FLA_Device 
 
 static void list_started(Description *owner, const RuntimeInfo *runtime)
 {
-    static const FLA_Device_link states[] = {[LINK_MISSING] = FLA_LINK_MISSING,
-                                             [LINK_IN_USE] = FLA_LINK_IN_USE,
-                                             [LINK_CORRUPT] = FLA_LINK_CORRUPT,
-                                             [LINK_SLOW] = FLA_LINK_SLOW,
-                                             [LINK_FAILED] = FLA_LINK_UNTESTED};
     FLA_Device *devices = create_list(owner, runtime->device_count, &owner->machine.devices);
 
     for (unsigned k = 0; devices && k < runtime->device_count; k++) {
@@ -78,7 +73,7 @@ static void list_started(Description *owner, const RuntimeInfo *runtime)
         FLA_Device_link *links = allocate(owner, k * sizeof *links);
 
         for (unsigned earlier = 0; links && earlier < k; earlier++)
-            links[earlier] = states[info->links[earlier]];
+            links[earlier] = info->links[earlier];
         copy_facts(owner, &info->facts, &devices[k]);
         devices[k].label = copy_text(owner, info->label);
         devices[k].libraries = copy_text(owner, info->facts.libraries);
@@ -89,10 +84,8 @@ static void list_started(Description *owner, const RuntimeInfo *runtime)
     }
 }
 
-static void list_unusable(Description *owner)
+static void list_unusable(Description *owner, const PassedOver cards[], unsigned count)
 {
-    PassedOver cards[MAX_DEVICES];
-    const unsigned count = list_passed_over(cards);
     FLA_Device *devices = create_list(owner, count, &owner->machine.unusable);
 
     for (unsigned k = 0; devices && k < count; k++) {
@@ -143,7 +136,7 @@ static void describe(Description *owner, unsigned options)
     machine->rates[FLA_IN_DOUBLE] = rate_of_cores(runtime.threads, DOUBLE_PRECISION);
     machine->tasks = runtime.cpu_tasks;
     list_started(owner, &runtime);
-    list_unusable(owner);
+    list_unusable(owner, runtime.passed_over, runtime.passed_over_count);
     list_opencl(owner, options & FLA_LIST_OPENCL);
 }
 

@@ -8,7 +8,7 @@ static const char cause[] = "the CUDA module has no code for this card";
 
 TEST(host_calls_pass_the_card_over)
 {
-    PassedOver cards[MAX_DEVICES];
+    RuntimeInfo info;
 
     restart_with(NULL, NULL, "cuda", NULL);
     use_primary_context();
@@ -17,8 +17,9 @@ TEST(host_calls_pass_the_card_over)
 
     assert_refused(invert_flat(&a), FLA_DEVICE_UNAVAILABLE, cause);
     assert_true(is_original(&a));
-    assert_true(list_passed_over(cards) > 0);
-    assert_non_null(strstr(cards[0].cause, cause));
+    get_runtime_info(&info);
+    assert_true(info.passed_over_count > 0);
+    assert_non_null(strstr(info.passed_over[0].cause, cause));
     inversion_free(&a);
 }
 

@@ -266,7 +266,9 @@ static bool runtime_is_at_rest(void)
 {
     uint64_t collected = 0;
 
-    for (const Device *device = last_device(); device; device = device->previous) {
+    for (unsigned number = 0; started_device(number); number++) {
+        const Device *device = started_device(number);
+
         if (!device->is_waiting || device->is_signalled || is_unpacking(&device->downloads))
             return false;
         collected += device->uploads.stream.collected + device->downloads.stream.collected;

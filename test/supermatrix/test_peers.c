@@ -69,7 +69,7 @@ static Status copy_from_peer(Stream *stream, Tile theirs, Tile ours)
 }
 
 /* Cards 0 and 1 have the link under test, and cards 2 and 3 a sound one. */
-static void assert_link(PeerCopy *copy, PeerLink expected)
+static void assert_link(PeerCopy *copy, FLA_Device_link expected)
 {
     static Backend backend;
     Inversion a = inversion_create((dim_t)8 * TEST_BLOCK, TEST_BLOCK);
@@ -89,10 +89,10 @@ static void assert_link(PeerCopy *copy, PeerLink expected)
         assert_true(is_inverted(&a));
         get_runtime_info(&info);
         assert_int_equal(info.devices[1].links[0], expected);
-        assert_int_equal(info.devices[2].links[1], LINK_MISSING);
-        assert_int_equal(info.devices[3].links[2], LINK_IN_USE);
+        assert_int_equal(info.devices[2].links[1], FLA_LINK_MISSING);
+        assert_int_equal(info.devices[3].links[2], FLA_LINK_IN_USE);
         assert_int_equal(info.devices[0].bytes_from_peers + info.devices[1].bytes_from_peers > 0,
-                         expected == LINK_IN_USE);
+                         expected == FLA_LINK_IN_USE);
         FLA_Finalize();
         assert_int_equal(test_device_counts().leaks, 0);
     }
@@ -101,22 +101,22 @@ static void assert_link(PeerCopy *copy, PeerLink expected)
 
 TEST(a_link_that_beats_the_host_is_used)
 {
-    assert_link(copy_rightly, LINK_IN_USE);
-    assert_link(take_half_as_long_again, LINK_IN_USE);
+    assert_link(copy_rightly, FLA_LINK_IN_USE);
+    assert_link(take_half_as_long_again, FLA_LINK_IN_USE);
 }
 
 TEST(a_link_that_corrupts_in_either_direction_is_not)
 {
-    assert_link(copy_only_the_first_word, LINK_CORRUPT);
-    assert_link(lose_the_last_row, LINK_CORRUPT);
-    assert_link(misplace_a_word, LINK_CORRUPT);
-    assert_link(lose_every_second_copy, LINK_CORRUPT);
+    assert_link(copy_only_the_first_word, FLA_LINK_CORRUPT);
+    assert_link(lose_the_last_row, FLA_LINK_CORRUPT);
+    assert_link(misplace_a_word, FLA_LINK_CORRUPT);
+    assert_link(lose_every_second_copy, FLA_LINK_CORRUPT);
 }
 
 TEST(nor_is_one_that_is_slow_or_fails)
 {
-    assert_link(take_three_times_as_long, LINK_SLOW);
-    assert_link(fail_to_copy, LINK_FAILED);
+    assert_link(take_three_times_as_long, FLA_LINK_SLOW);
+    assert_link(fail_to_copy, FLA_LINK_UNTESTED);
 }
 
 TEST(a_fault_during_the_test_costs_only_the_link)
@@ -133,7 +133,8 @@ TEST(a_fault_during_the_test_costs_only_the_link)
             assert_success(start_devices().code);
             has_struck = test_device_counts().injected > 0;
             get_runtime_info(&info);
-            assert_int_equal(info.devices[1].links[0], has_struck ? LINK_FAILED : LINK_IN_USE);
+            assert_int_equal(info.devices[1].links[0],
+                             has_struck ? FLA_LINK_UNTESTED : FLA_LINK_IN_USE);
             assert_true(has_struck || nth > 1);
             FLA_Finalize();
             assert_int_equal(test_device_counts().leaks, 0);
@@ -148,7 +149,8 @@ static void a_card_copies_to_itself_rightly(void **state)
 
     use_machine_at_scale(state);
     get_runtime_info(&info);
-    assert_true(info.devices[1].links[0] == LINK_IN_USE || info.devices[1].links[0] == LINK_SLOW);
+    assert_true(info.devices[1].links[0] == FLA_LINK_IN_USE ||
+                info.devices[1].links[0] == FLA_LINK_SLOW);
     FLA_Finalize();
 }
 

@@ -281,11 +281,12 @@ TEST(the_eigensolver_takes_the_fastest_card_with_room)
 
 static void assert_passed_over(const char *label)
 {
-    PassedOver passed[MAX_DEVICES];
+    RuntimeInfo info;
 
-    assert_int_equal(list_passed_over(passed), 1);
-    assert_string_equal(passed[0].label, label);
-    assert_string_equal(passed[0].cause, no_code.cause);
+    get_runtime_info(&info);
+    assert_int_equal(info.passed_over_count, 1);
+    assert_string_equal(info.passed_over[0].label, label);
+    assert_string_equal(info.passed_over[0].cause, no_code.cause);
 }
 
 TEST(a_card_without_code_is_passed_over_unless_it_is_listed)

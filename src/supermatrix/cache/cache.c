@@ -1,6 +1,5 @@
 #include "supermatrix/cache/cache.h"
 
-#include "supermatrix/cache/eviction.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/graph.h"
@@ -62,7 +61,7 @@ static void discard(Copy *copy)
     unpin(copy);
 }
 
-static void discard_all_but(const Block *block, const Copy *kept)
+void cache_discard_copies(const Block *block, const Copy *kept)
 {
     for (Copy *copy = block->copies, *next = NULL; copy; copy = next) {
         next = copy->next_of_block;
@@ -113,7 +112,7 @@ void cache_insert(Access *access, Copy *copy, void *memory)
 }
 
 /* While a kernel is still writing the copy this does nothing; that task's retirement asks again. */
-static void write_back(Block *block)
+void cache_write_back(Block *block)
 {
     Copy *copy = block->modified;
 
@@ -123,12 +122,6 @@ static void write_back(Block *block)
     block->graph->unfinished++;
     pin(copy);
     transfer_start(&copy->device->downloads, copy, NULL);
-}
-
-void cache_write_back_if_final(Block *block)
-{
-    if (block->pending_writers == 0)
-        write_back(block);
 }
 
 bool cache_make_room(Task *task)
@@ -151,11 +144,11 @@ bool cache_make_room(Task *task)
         if (victim->state == MODIFIED) {
             victim->is_evicted = true;
             cache->leaving += tile_bytes(victim->tile);
-            write_back(block);
+            cache_write_back(block);
         } else {
             discard(victim);
             if (!block->graph && !block->copies)
-                forget_resident_block(block);
+                remove_block(&block->resident->blocks, block); /* a resident one, now empty */
         }
     }
     return cache->used + bytes <= cache->allowed;
@@ -203,7 +196,7 @@ static bool fetch(Access *access)
         pin(source);
         source->device->cache.lent++;
     } else if (block->modified) {
-        write_back(block);
+        cache_write_back(block);
         return false;
     }
     if (copy) {
@@ -244,7 +237,7 @@ static void begin_write(const Task *task, const Access *output)
         block->is_poisoned = false;
         block->overwritten_by = task->sequence;
     }
-    discard_all_but(block, output->copy);
+    cache_discard_copies(block, output->copy);
     if (output->copy) {
         const Band band = task_written_band(task);
 
@@ -299,11 +292,6 @@ void cache_downloaded(Copy *copy)
     block->graph->unfinished--;
     unpin(copy);
     gather_users(block);
-}
-
-void cache_drop_copies(Block *block)
-{
-    discard_all_but(block, NULL);
 }
 
 void cache_pass_copies(Block *from, Block *to)

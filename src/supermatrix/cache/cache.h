@@ -68,6 +68,9 @@ void cache_unpin_operands(Task *task);
 /* Evicts until the task's missing blocks fit. False if that must wait for tasks or write-backs. */
 bool cache_make_room(Task *task);
 
+/* A copy on the task's device that is not pinned, or NULL if the task should wait for others. */
+Copy *choose_victim(const Task *task);
+
 /* Adds a copy with nothing in it yet, pinned for this access. */
 void cache_insert(Access *access, Copy *copy, void *memory);
 
@@ -80,15 +83,15 @@ bool cache_fetch_operands(Task *task);
 /* Discards every copy of the task's outputs but those in the memory where it runs. */
 void cache_begin_writes(Task *task);
 
-/* Writes a modified block back to the host if no pending task will write it. */
-void cache_write_back_if_final(Block *block);
+/* Starts to write a modified block back to the host. */
+void cache_write_back(Block *block);
 
 /* The transfer queues call these when a transfer ends. */
 void cache_uploaded(Copy *copy);
 void cache_downloaded(Copy *copy);
 
-/* Forgets a block's copies, of which none is modified. */
-void cache_drop_copies(Block *block);
+/* Forgets a block's copies, but for one or NULL. */
+void cache_discard_copies(const Block *block, const Copy *kept);
 
 /* Moves idle copies between a graph's block and a resident one. The receiver must have none. */
 void cache_pass_copies(Block *from, Block *to);

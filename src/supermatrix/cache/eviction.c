@@ -1,5 +1,4 @@
-#include "supermatrix/cache/eviction.h"
-
+/* Which copy makes way when a cache is full. */
 #include "supermatrix/device/device.h"
 
 enum {

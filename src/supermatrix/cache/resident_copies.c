@@ -8,22 +8,10 @@
 
 static List residents;
 
-void forget_resident_block(Block *block)
+static void drop_block(Block *block)
 {
+    cache_discard_copies(block, NULL);
     remove_block(&block->resident->blocks, block);
-}
-
-static void drop_block(Block *block, void *unused)
-{
-    (void)unused;
-    cache_drop_copies(block);
-    forget_resident_block(block);
-}
-
-static void drop_if_overlapping(Block *block, void *memory)
-{
-    if (tiles_overlap(block->host, *(const Tile *)memory) != DISJOINT)
-        drop_block(block, NULL);
 }
 
 /* By address, since the same memory may be written through any other object. */
@@ -32,8 +20,13 @@ static void drop_copies_of(Tile memory)
     FOR_EACH_LINK (link, residents) {
         const ResidentCopies *resident = OWNER(link, ResidentCopies, link);
 
-        if (resident->blocks.block_count > 0 && tiles_overlap(resident->memory, memory) != DISJOINT)
-            for_each_block(&resident->blocks, drop_if_overlapping, &memory);
+        if (resident->blocks.block_count == 0 ||
+            tiles_overlap(resident->memory, memory) == DISJOINT)
+            continue;
+        FOR_EACH_BLOCK (block, &resident->blocks) {
+            if (tiles_overlap(block->host, memory) != DISJOINT)
+                drop_block(block);
+        }
     }
 }
 
@@ -47,7 +40,8 @@ static void outdate(Tile memory)
 static void dismiss(ResidentCopies *resident)
 {
     lock_scheduler();
-    for_each_block(&resident->blocks, drop_block, NULL);
+    FOR_EACH_BLOCK (block, &resident->blocks)
+        drop_block(block);
     list_remove(&residents, &resident->link);
     if (!residents.first)
         cache_hooks = NULL;
@@ -84,30 +78,22 @@ void take_resident_copies(ResidentCopies *resident, Block *block)
         return;
     if (!block->is_written && !block->copies)
         cache_pass_copies(kept, block);
-    drop_block(kept, NULL);
-}
-
-static void drop_older_copies(Block *block, void *unused)
-{
-    (void)unused;
-    if (block->is_written)
-        drop_copies_of(block->host);
+    drop_block(kept);
 }
 
 /* After a failure, a device may hold a result that was never written back. */
-static void keep_or_drop(Block *block, void *unused)
+static void keep_or_drop(Block *block)
 {
     const bool is_sound = !block->is_written || is_ok(block->graph->failure.status);
     Block *kept = block->resident && block->copies && is_sound
                       ? add_block(&block->resident->blocks, NULL, block->host)
                       : NULL;
 
-    (void)unused;
     if (kept) {
         kept->resident = block->resident;
         cache_pass_copies(block, kept);
     } else {
-        cache_drop_copies(block);
+        cache_discard_copies(block, NULL);
     }
 }
 
@@ -117,16 +103,24 @@ static void keep_or_drop(Block *block, void *unused)
  */
 void keep_resident_copies(Graph *graph)
 {
-    if (residents.first)
-        for_each_block(&graph->blocks, drop_older_copies, NULL);
-    if (graph->used_devices)
-        for_each_block(&graph->blocks, keep_or_drop, NULL);
+    if (residents.first) {
+        FOR_EACH_BLOCK (block, &graph->blocks) {
+            if (block->is_written)
+                drop_copies_of(block->host);
+        }
+    }
+    if (graph->used_devices) {
+        FOR_EACH_BLOCK (block, &graph->blocks)
+            keep_or_drop(block);
+    }
 }
 
 void drop_resident_copies(void)
 {
-    FOR_EACH_LINK (link, residents)
-        for_each_block(&OWNER(link, ResidentCopies, link)->blocks, drop_block, NULL);
+    FOR_EACH_LINK (link, residents) {
+        FOR_EACH_BLOCK (block, &OWNER(link, ResidentCopies, link)->blocks)
+            drop_block(block);
+    }
 }
 
 void abandon_resident_copies(void)

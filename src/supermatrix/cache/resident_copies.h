@@ -33,9 +33,6 @@ void take_resident_copies(ResidentCopies *resident, Block *block);
 /* At the end of a graph: keeps the copies of the marked blocks, and drops all that are stale. */
 void keep_resident_copies(Graph *graph);
 
-/* Frees a resident block whose last copy has been evicted. */
-void forget_resident_block(Block *block);
-
 /* Before the devices stop. */
 void drop_resident_copies(void);
 

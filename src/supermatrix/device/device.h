@@ -14,8 +14,7 @@
 struct Device {
     const Backend *backend;
     Context *context;
-    unsigned number;  /* its index among the started devices */
-    Device *previous; /* the one with the number before, or NULL */
+    unsigned number; /* its index among the started devices */
     DeviceInfo info;
     Stopwatch stopwatch;
 
@@ -38,14 +37,17 @@ struct Device {
 };
 
 /*
- * Call these under the start-up lock, without the scheduler's. The caller sets `backend`, `number`,
- * `previous` and `info`, and leaves zeros elsewhere.
+ * Call these under the start-up lock, without the scheduler's. The caller sets `backend`, `number`
+ * and `info`, and leaves zeros elsewhere.
  */
 Status device_start(Device *device);
 Status device_stop(Device *device);
 
 /* Waits for the function, which may block on the device. Only while the device has no tasks. */
 void run_on_device_thread(Device *device, void (*function)(void *argument), void *argument);
+
+/* Copies a pattern both ways between devices that have started and have no tasks. Needs no lock. */
+FLA_Device_link pair_devices(Device *device, Device *other);
 
 /* The kernel streams that are open. A device whose streams never wait for each other needs more. */
 static inline size_t kernel_streams(const Device *device)
@@ -62,7 +64,8 @@ static inline size_t workspace_blocks(const Device *device)
 /* Whether blocks can go straight from one to the other. */
 static inline bool are_peers(const Device *a, const Device *b)
 {
-    return a->info.links[b->number] == LINK_IN_USE || b->info.links[a->number] == LINK_IN_USE;
+    return a->info.links[b->number] == FLA_LINK_IN_USE ||
+           b->info.links[a->number] == FLA_LINK_IN_USE;
 }
 
 static inline bool device_can_run(const Device *device, const Kernel *kernel)

@@ -1,6 +1,6 @@
 #include "supermatrix/device/devices.h"
 
-#include "supermatrix/device/peers.h"
+#include "supermatrix/device/device.h"
 
 /* The rest of a card's free memory is for workspace, and for the program itself. */
 static const double default_cache_share = 0.8;
@@ -46,7 +46,6 @@ static Status start_one(DeviceKind kind, int index, unsigned number)
     } else if (device) {
         device->backend = loaded.backend;
         device->number = number;
-        device->previous = number > 0 ? device_set.devices[number - 1] : NULL;
         device->info = info;
         status = device_start(device);
     }
@@ -56,8 +55,8 @@ static Status start_one(DeviceKind kind, int index, unsigned number)
         status.cause = unavailable(info.label, status.cause, device_set.failures[kind]).cause;
         return status;
     }
-    for (Device *other = device->previous; other; other = other->previous)
-        device->info.links[other->number] = pair_devices(device, other);
+    for (unsigned k = number; k-- > 0;)
+        device->info.links[k] = pair_devices(device, device_set.devices[k]);
     device_set.devices[number] = device;
     return status_ok;
 }
@@ -238,31 +237,18 @@ void restore_device_capacities(void)
     }
 }
 
-const char *device_label(unsigned number)
+Device *started_device(unsigned number)
 {
-    return number < device_set.count ? device_set.devices[number]->info.label : NULL;
+    return number < device_set.count ? device_set.devices[number] : NULL;
 }
 
-Device *last_device(void)
+void describe_devices(RuntimeInfo *info)
 {
-    return device_set.count > 0 ? device_set.devices[device_set.count - 1] : NULL;
-}
-
-unsigned describe_devices(DeviceInfo info[MAX_DEVICES])
-{
+    info->device_count = device_set.count;
     for (unsigned k = 0; k < device_set.count; k++)
-        info[k] = device_set.devices[k]->info;
-    return device_set.count;
-}
-
-unsigned list_passed_over(PassedOver cards[MAX_DEVICES])
-{
-    lock_scheduler();
-    const unsigned count = device_set.passed_over_count;
-
-    memcpy(cards, device_set.passed_over, count * sizeof cards[0]);
-    unlock_scheduler();
-    return count;
+        info->devices[k] = device_set.devices[k]->info;
+    info->passed_over_count = device_set.passed_over_count;
+    memcpy(info->passed_over, device_set.passed_over, sizeof info->passed_over);
 }
 
 const Selection *selection_for(FLA_Datatype type)
@@ -286,7 +272,8 @@ Selection copy_selection(FLA_Datatype type)
 bool devices_can_run(const Kernel *kernel, FLA_Datatype type)
 {
     lock_scheduler();
-    const bool can_run = selection_for(type)->count > 0 && device_can_run(last_device(), kernel);
+    const bool can_run =
+        selection_for(type)->count > 0 && device_can_run(started_device(0), kernel);
     unlock_scheduler();
     return can_run;
 }

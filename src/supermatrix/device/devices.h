@@ -19,13 +19,9 @@ void reorder_device_queues(void);
 /* Lets caches that shrank for lack of memory try their full size again. */
 void restore_device_capacities(void);
 
-/* Such as "cuda:0", or NULL beyond the last device that has been started. */
-const char *device_label(unsigned number);
-
-/* The last device that was started, or NULL. Its `previous` leads to the others. */
-Device *last_device(void);
-
-unsigned describe_devices(DeviceInfo info[MAX_DEVICES]);
+/* NULL beyond the last one. */
+Device *started_device(unsigned number);
+void describe_devices(RuntimeInfo *info);
 
 /* The devices that get the tasks of a datatype, and the one at a place among them. */
 const Selection *selection_for(FLA_Datatype type);

@@ -1,4 +1,8 @@
-#include "supermatrix/device/peers.h"
+/*
+ * The test of a direct link between two devices. A driver may offer a link that corrupts data and
+ * reports no error, or one that is slower than a copy through the host.
+ */
+#include "supermatrix/device/device.h"
 
 enum {
     ROUNDS = 3 /* each is checked, and the shortest times count */
@@ -132,7 +136,7 @@ static void receive_pattern(void *argument)
     close_endpoint(receiver);
 }
 
-static PeerLink test_link(Device *from, Device *to)
+static FLA_Device_link test_link(Device *from, Device *to)
 {
     const dim_t words =
         min_dim(from->info.facts.staging_bytes, to->info.facts.staging_bytes) / sizeof(int);
@@ -144,11 +148,11 @@ static PeerLink test_link(Device *from, Device *to)
         run_on_device_thread(to, receive_pattern, &test);
     run_on_device_thread(from, close_endpoint, &test.sender);
     if (test.is_corrupt)
-        return LINK_CORRUPT;
+        return FLA_LINK_CORRUPT;
     if (!is_ok(first_error(test.sender.status, test.receiver.status)))
-        return LINK_FAILED;
-    return test.direct_seconds < test.download_seconds + test.upload_seconds ? LINK_IN_USE
-                                                                             : LINK_SLOW;
+        return FLA_LINK_UNTESTED;
+    return test.direct_seconds < test.download_seconds + test.upload_seconds ? FLA_LINK_IN_USE
+                                                                             : FLA_LINK_SLOW;
 }
 
 typedef struct Pairing {
@@ -164,16 +168,16 @@ static void ask_for_link(void *argument)
         pairing->device->backend->pair(pairing->device->context, pairing->other->context);
 }
 
-PeerLink pair_devices(Device *device, Device *other)
+FLA_Device_link pair_devices(Device *device, Device *other)
 {
     Pairing pairing = {device, other, false};
 
     if (device->backend->pair)
         run_on_device_thread(device, ask_for_link, &pairing);
     if (!pairing.is_offered)
-        return LINK_MISSING;
+        return FLA_LINK_MISSING;
 
-    const PeerLink outward = test_link(device, other);
+    const FLA_Device_link outward = test_link(device, other);
 
-    return outward == LINK_IN_USE ? test_link(other, device) : outward;
+    return outward == FLA_LINK_IN_USE ? test_link(other, device) : outward;
 }

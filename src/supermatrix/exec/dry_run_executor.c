@@ -72,7 +72,7 @@ static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 static const Routines idle_routines = {
     reserve,       release,       copy,          update_band,   update_band, product, product,
     update_matrix, update_matrix, update_vector, update_vector, factor,      factor,  factor,
-    axpy,          herk,          hemm,          tbsv,          NULL};
+    axpy,          herk,          hemm,          tbsv,          NULL,        NULL};
 
 static Status begin(Call *call, Operands operands)
 {

@@ -1,9 +1,9 @@
-#include "supermatrix/exec/host_fallback.h"
-
+/* Work that a stream call has to do on the host. */
 #include "backends/cpu/cpu.h"
 #include "base/columns.h"
 #include "base/services.h"
 #include "kernels/layout.h"
+#include "supermatrix/exec/stream_call.h"
 
 enum {
     PANEL_BYTES = 32 << 20 /* of a copy at a time, which may have to be packed on the device */

@@ -1,5 +1,4 @@
-#include "supermatrix/exec/lifetime.h"
-
+/* Starting and stopping the runtime. */
 #include <stdatomic.h>
 
 #include "backends/cpu/openblas.h"
@@ -10,9 +9,9 @@
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/exec/stream_handles.h"
 #include "supermatrix/graph/region.h"
+#include "supermatrix/sched/policy.h"
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/sched/topology.h"
-#include "supermatrix/sched/workers.h"
 #include "supermatrix/trace/counters.h"
 
 /* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
@@ -29,14 +28,13 @@ static void stop_if_unused(void)
         openblas_limit = 0;
         lock_scheduler();
         drop_resident_copies();
+        cpu_tasks_run = 0;
         unlock_scheduler();
         close_devices();
         forget_topology();
         forget_counters();
+        forget_chosen_policy();
         reset_settings();
-        lock_scheduler();
-        forget_cpu_tasks();
-        unlock_scheduler();
     }
     pthread_mutex_unlock(&startup);
 }
@@ -75,7 +73,6 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     reset_scheduler();
-    forget_pool();
     abandon_resident_copies();
     abandon_devices();
     forget_stream_handles();
@@ -228,8 +225,8 @@ void get_runtime_info(RuntimeInfo *info)
     describe_processor(info->processor, sizeof info->processor);
     info->threads = within_limit(openblas_limit, thread_count());
     lock_scheduler();
-    info->cpu_tasks = cpu_tasks_run();
-    info->device_count = describe_devices(info->devices);
+    info->cpu_tasks = cpu_tasks_run;
+    describe_devices(info);
     unlock_scheduler();
     pthread_mutex_unlock(&startup);
 }

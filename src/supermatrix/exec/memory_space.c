@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "supermatrix/device/backends.h"
 #include "supermatrix/exec/executor.h"
-#include "supermatrix/exec/host_fallback.h"
+#include "supermatrix/exec/stream_call.h"
 #include "supermatrix/sched/cost_model.h"
 #include "supermatrix/sched/scheduler.h"
 

@@ -29,4 +29,10 @@ Status stream_call_begin(StreamCall *call, const Backend *backend, int device, v
 /* Puts the other queues behind the work. */
 Status stream_call_end(StreamCall *call);
 
+/* These two wait for the queue. The host's tile has no gaps, and is then idle whatever failed. */
+Status copy_and_wait(const StreamCall *stream_call, bool is_upward, Tile host, Tile device);
+
+/* Runs a kernel that the device lacks on the CPU, on copies. A failed pivot comes back at once. */
+Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, const Tile tiles[]);
+
 #endif

@@ -1,7 +1,7 @@
 /* Kernel calls go into the program's stream, on the device that holds the operands. */
 #include "supermatrix/device/backends.h"
 #include "supermatrix/exec/executor.h"
-#include "supermatrix/exec/host_fallback.h"
+#include "supermatrix/exec/stream_call.h"
 
 /* The work goes in the stream of the last operand. */
 static Status begin(Call *call, Operands operands)

@@ -1,6 +1,7 @@
-#include "supermatrix/graph/block_names.h"
-
+/* Where each block of a graph lies in its matrix. */
 #include <search.h>
+
+#include "supermatrix/graph/blocks.h"
 
 typedef struct Matrix {
     uintptr_t address;

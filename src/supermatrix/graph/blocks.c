@@ -4,9 +4,8 @@ enum {
     FIRST_BUCKET_COUNT = 64
 };
 
-static void insert(Block *block, void *context)
+static void insert(BlockTable *table, Block *block)
 {
-    BlockTable *table = context;
     Block **bucket = bucket_for(table, block->host);
 
     block->next_in_bucket = *bucket;
@@ -21,7 +20,8 @@ static bool grow(BlockTable *table)
     larger.buckets = calloc(larger.bucket_count, sizeof(Block *));
     if (!larger.buckets)
         return false;
-    for_each_block(table, insert, &larger);
+    FOR_EACH_BLOCK (block, table)
+        insert(&larger, block);
     free(table->buckets);
     *table = larger;
     return true;
@@ -37,7 +37,7 @@ Block *add_block(BlockTable *table, Graph *graph, Tile host)
     if (!block)
         return NULL;
     *block = (Block){.host = host, .graph = graph};
-    insert(block, table);
+    insert(table, block);
     return block;
 }
 
@@ -52,26 +52,20 @@ void remove_block(BlockTable *table, Block *block)
     free(block);
 }
 
-void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *context),
-                    void *context)
+Block *block_after(const BlockTable *table, const Block *block)
 {
-    for (size_t k = 0; k < table->bucket_count; k++) {
-        for (Block *block = table->buckets[k], *next = NULL; block; block = next) {
-            next = block->next_in_bucket;
-            visit(block, context);
-        }
-    }
-}
+    Block *next = block ? block->next_in_bucket : NULL;
+    size_t k = block ? (size_t)(bucket_for(table, block->host) - table->buckets) + 1 : 0;
 
-static void free_block(Block *block, void *unused)
-{
-    (void)unused;
-    free(block);
+    while (!next && k < table->bucket_count)
+        next = table->buckets[k++];
+    return next;
 }
 
 void free_block_table(BlockTable *table)
 {
-    for_each_block(table, free_block, NULL);
+    FOR_EACH_BLOCK (block, table)
+        free(block);
     free(table->buckets);
     *table = (BlockTable){0};
 }

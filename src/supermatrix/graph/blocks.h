@@ -32,12 +32,28 @@ static inline Block *look_up_block(const BlockTable *table, Tile host)
 /* NULL if there is no memory. */
 Block *add_block(BlockTable *table, Graph *graph, Tile host);
 
-/* Removing a block frees it. A visitor may remove the block that it is given. */
-void remove_block(BlockTable *table, Block *block);
-void for_each_block(const BlockTable *table, void (*visit)(Block *block, void *context),
-                    void *context);
+void remove_block(BlockTable *table, Block *block); /* and frees it */
+
+/* The first block comes after NULL, and NULL after the last. */
+Block *block_after(const BlockTable *table, const Block *block);
+
+/* The body may remove the block that it is given. */
+#define FOR_EACH_BLOCK(block, table)                                                               \
+    for (Block *block = block_after(table, NULL), *following = NULL;                               \
+         (block) && (following = block_after(table, block), true); (block) = following)
 
 /* Leaves it empty. */
 void free_block_table(BlockTable *table);
+
+/* The matrices that a graph has met. All zeros is none. */
+typedef struct Matrices {
+    void *by_address; /* a tree of tsearch */
+    unsigned count;
+} Matrices;
+
+/* Gives a block its (matrix, row, column). Returns false if there is no memory. */
+bool name_block(Matrices *matrices, FLA_Obj leaf, BlockName *name);
+
+void free_matrices(Matrices *matrices);
 
 #endif

@@ -1,5 +1,8 @@
-#include "supermatrix/graph/dependencies.h"
-
+/*
+ * Each block queues the accesses to it in the order of submission. A write goes when it reaches the
+ * front, and a read when only reads are ahead. That gives the result of sequential order, with no
+ * edges to allocate.
+ */
 #include "supermatrix/sched/schedule.h"
 
 static Access *access_at(Link *link)

@@ -33,32 +33,19 @@ void forget_failed_ranges(FailedRanges *ranges, Tile memory)
     remove_matches(ranges, may_overlap, memory);
 }
 
-/* A block that is still poisoned is added again, and must not be there twice. */
-static void remove_if_written(Block *block, void *ranges)
-{
-    if (block->is_written)
-        remove_matches(ranges, block->is_poisoned ? tiles_are_same : may_overlap, block->host);
-}
-
-/* A block that was only read is left out: it may be larger than the range that poisoned it. */
-static void add_if_poisoned(Block *block, void *context)
-{
-    FailedRanges *ranges = context;
-
-    if (!block->is_written || !block->is_poisoned)
-        return;
-
-    Tile *added = array_add(&ranges->tiles, sizeof *added);
-
-    if (added)
-        *added = block->host;
-    ranges->has_lost_some |= !added;
-}
-
 void update_failed_ranges(FailedRanges *ranges, const BlockTable *blocks)
 {
-    for_each_block(blocks, remove_if_written, ranges);
-    for_each_block(blocks, add_if_poisoned, ranges);
+    /* A block that is still poisoned is added again, and must not be there twice. */
+    FOR_EACH_BLOCK (block, blocks) {
+        if (block->is_written)
+            remove_matches(ranges, block->is_poisoned ? tiles_are_same : may_overlap, block->host);
+    }
+
+    /* A block that was only read is left out: it may be larger than the range that poisoned it. */
+    FOR_EACH_BLOCK (block, blocks) {
+        if (block->is_written && block->is_poisoned)
+            ranges->has_lost_some |= !ARRAY_APPEND(&ranges->tiles, block->host);
+    }
 }
 
 void free_failed_ranges(FailedRanges *ranges)

@@ -4,11 +4,9 @@
 #include "base/object.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
-#include "supermatrix/exec/lifetime.h"
-#include "supermatrix/graph/dependencies.h"
+#include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/sched/placement.h"
 #include "supermatrix/sched/scheduler.h"
-#include "supermatrix/sched/workers.h"
 
 enum {
     FEWEST_TO_RANK = 128
@@ -118,7 +116,7 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call)
     graph->unfinished++;
     list_append(&graph->pending, &task->link);
     if (graph->observer.is_on)
-        observe_submission(task);
+        record_edges(&graph->observer.recorded, task);
     enqueue_accesses(task);
 
     /* Ranking visits every pending task, so it waits for a share of them to be new. */
@@ -246,7 +244,7 @@ Failure graph_finish(Graph *graph, FailedRanges *ranges)
         update_failed_ranges(ranges, &graph->blocks);
     while (graph->spare.first)
         free(OWNER(list_pop(&graph->spare), Task, link));
-    ready_destroy(&graph->ready);
+    free(graph->ready.own);
     range_tree_free(&graph->used_memory);
     free_block_table(&graph->blocks);
     free_matrices(&graph->matrices);
@@ -267,10 +265,4 @@ void graph_note_failure(Graph *graph, Failure failure)
 {
     if (is_ok(graph->failure.status) || comes_before(failure, graph->failure))
         graph->failure = failure;
-}
-
-void graph_recycle(Task *task)
-{
-    task->graph->unfinished--;
-    task_release(&task->graph->spare, task);
 }

@@ -3,7 +3,6 @@
 #define TRIFLAME_SUPERMATRIX_GRAPH_GRAPH_H
 
 #include "supermatrix/graph/aliasing.h"
-#include "supermatrix/graph/block_names.h"
 #include "supermatrix/graph/blocks.h"
 #include "supermatrix/graph/failed_ranges.h"
 #include "supermatrix/sched/ready.h"
@@ -55,6 +54,5 @@ bool graph_submit(Graph *graph, const char *function, const KernelCall *call, do
 Failure graph_finish(Graph *graph, FailedRanges *ranges);
 
 void graph_note_failure(Graph *graph, Failure failure);
-void graph_recycle(Task *task);
 
 #endif

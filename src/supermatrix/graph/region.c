@@ -16,10 +16,9 @@ static _Thread_local struct {
     FLA_Error failure;          /* the first of the open region */
     FailedRanges failed_ranges; /* of its finished graphs */
     Graph *graph;               /* NULL when no task is pending */
-    unsigned calls;             /* that this thread is inside */
+    unsigned calls;             /* that this thread is inside, or waits for */
     int priority;               /* of the tasks that it submits */
-    bool is_draining;
-    double began, graph_began; /* on FLA_Clock */
+    double began, graph_began;  /* on FLA_Clock */
     double total_time, parallel_time;
 } region = {.failure = FLA_SUCCESS};
 
@@ -99,10 +98,10 @@ FLA_Error region_finish_graph(WaitCause cause)
 
     if (cause.function && region.graph->observer.is_on)
         observe_barrier(&region.graph->observer, cause);
-    region.is_draining = true;
+    region.calls++;
     const Failure failure =
         graph_finish(region.graph, region_goes_on ? &region.failed_ranges : NULL);
-    region.is_draining = false;
+    region.calls--;
 
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
@@ -267,7 +266,7 @@ void note_call(bool is_starting)
 
 bool inside_call(void)
 {
-    return region.calls > 0 || region.is_draining;
+    return region.calls > 0;
 }
 
 static MemoryRange range_of_operand(Operands operands, unsigned k)

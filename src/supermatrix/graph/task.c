@@ -27,14 +27,6 @@ static void *part_at(Task *task, size_t offset)
     return (char *)task + offset;
 }
 
-void task_release(List *spares, Task *task)
-{
-    if (task->is_pooled)
-        list_append(spares, &task->link);
-    else
-        free(task);
-}
-
 /* Returns the index of the task's one access to the block. */
 static inline unsigned add_access(Task *task, Block *block, FLASH_Access mode)
 {

@@ -151,7 +151,6 @@ static inline Access *output_of(Task *task)
  * memory.
  */
 Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count);
-void task_release(List *spares, Task *task);
 
 /*
  * Returns the kernel's operands in the memory where it runs, in `room` if they fit. Needs no lock.
@@ -167,5 +166,12 @@ size_t task_largest_block(Task *task);
 
 /* Whether it must not run: it has failed already, or it reads what a failure has poisoned. */
 bool task_is_cancelled(Task *task);
+
+/* Each calls schedule on every task whose last access it grants. */
+void enqueue_accesses(Task *task);
+void release_accesses(Task *task);
+
+/* Gives each task the length of the longest path from it through those submitted so far. */
+void rank_tasks(const List *pending);
 
 #endif

@@ -1,7 +1,10 @@
 #include "supermatrix/sched/policy.h"
 
-#include "supermatrix/sched/registered_policies.h"
+#include "base/registry.h"
 #include "supermatrix/sched/scheduler.h"
+
+static Registry policies;
+static const FLASH_Policy *_Atomic chosen;
 
 /* The rows of the squarest grid of so many owners. */
 static unsigned grid_rows(unsigned count)
@@ -69,7 +72,9 @@ static unsigned programs_choice(const Policy *policy, Task *task, unsigned count
 
 Policy current_policy(void)
 {
-    Policy policy = {.map = FLASH_Queue_get_data_affinity(), .registered = chosen_policy()};
+    const FLASH_Policy *registered = chosen;
+    Policy policy = {.map = FLASH_Queue_get_data_affinity(),
+                     .registered = registered ? *registered : (FLASH_Policy){0}};
 
     if (policy.registered.place)
         policy.home = programs_choice;
@@ -92,4 +97,43 @@ double urgency_of(const Policy *policy, Task *task)
     const double urgency = policy->registered.urgency(&info);
 
     return isnan(urgency) ? -INFINITY : urgency;
+}
+
+FLA_Error FLASH_Queue_register_policy(const char *name, FLASH_Policy policy)
+{
+    Check check = check_call(__func__);
+
+    if (!policy.urgency && !policy.place)
+        refuse(&check, FLA_NULL_POINTER, "both of the policy's functions are NULL");
+    registry_add(&check, &policies, name, &policy, sizeof policy);
+    return check.error;
+}
+
+FLA_Error FLASH_Queue_set_policy(const char *name)
+{
+    Check check = check_call(__func__);
+    const FLASH_Policy *policy = NULL;
+    const char *known = NULL;
+
+    for (unsigned k = 0;
+         name && (policy = registry_at(&policies, k, &known)) && strcmp(name, known) != 0;)
+        k++;
+    if (name && !policy)
+        refuse(&check, FLA_INVALID_VALUE, "no policy is registered as \"%.40s\"", name);
+    else
+        chosen = policy;
+    return check.error;
+}
+
+const char *FLASH_Queue_get_policy_name(unsigned index)
+{
+    const char *name = NULL;
+
+    registry_at(&policies, index, &name);
+    return name;
+}
+
+void forget_chosen_policy(void)
+{
+    chosen = NULL;
 }

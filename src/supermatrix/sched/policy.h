@@ -21,6 +21,7 @@ typedef struct Policy {
 
 /* What the settings ask for now. A graph reads it once. */
 Policy current_policy(void);
+void forget_chosen_policy(void);
 
 /* Among ready tasks of one priority, the highest goes first. */
 double urgency_of(const Policy *policy, Task *task);

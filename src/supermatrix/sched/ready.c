@@ -10,11 +10,6 @@ bool ready_create(Ready *ready, unsigned threads)
     return ready->own != NULL;
 }
 
-void ready_destroy(Ready *ready)
-{
-    free(ready->own);
-}
-
 unsigned ready_add(Ready *ready, Task *task)
 {
     const unsigned home =

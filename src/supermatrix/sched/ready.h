@@ -21,14 +21,13 @@ typedef struct Ready {
     Policy policy;
     bool allows_stealing;
     unsigned threads;
-    OwnQueue *own; /* NULL for the shared queue alone */
+    OwnQueue *own; /* NULL for the shared queue alone; the graph frees it */
 } Ready;
 
 /*
  * Without the lock. It takes the policy that the switches ask for now, and can run out of memory.
  */
 bool ready_create(Ready *ready, unsigned threads);
-void ready_destroy(Ready *ready);
 
 /* Returns the thread whose queue the task has joined, or ANYWHERE. */
 unsigned ready_add(Ready *ready, Task *task);

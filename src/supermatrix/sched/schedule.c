@@ -1,7 +1,6 @@
 #include "supermatrix/sched/schedule.h"
 
 #include "supermatrix/device/device.h"
-#include "supermatrix/graph/dependencies.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/placement.h"
 #include "supermatrix/sched/scheduler.h"
@@ -101,10 +100,11 @@ void mark_issued(Task *task, bool was_cancelled)
 static void write_back_outputs(Task *task)
 {
     FOR_EACH_OUTPUT (output, task) {
-        if (output->block->modified) {
-            cache_write_back_if_final(output->block);
-            gather_users(output->block);
-        }
+        if (!output->block->modified)
+            continue;
+        if (output->block->pending_writers == 0)
+            cache_write_back(output->block);
+        gather_users(output->block);
     }
 }
 
@@ -123,5 +123,9 @@ void retire(Task *task)
     }
     if (task->graph->used_devices)
         write_back_outputs(task);
-    graph_recycle(task);
+    task->graph->unfinished--;
+    if (task->is_pooled)
+        list_append(&task->graph->spare, &task->link);
+    else
+        free(task);
 }

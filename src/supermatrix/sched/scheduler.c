@@ -8,6 +8,7 @@
 #include "supermatrix/graph/views.h"
 #include "supermatrix/sched/schedule.h"
 #include "supermatrix/sched/threads.h"
+#include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
 
 typedef struct Sleeper {
@@ -24,9 +25,15 @@ static struct Scheduler {
     List called;    /* sleepers to wake when the lock is dropped */
     size_t waking;  /* workers that have been called and have not looked yet */
     bool wants_workers;
-    unsigned long tasks_run;
     Sleeper *idle_by_number[MAX_THREADS];
 } scheduler = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+
+static struct {
+    pthread_t threads[MAX_THREADS];
+    unsigned wanted, running;
+} pool;
+
+unsigned long cpu_tasks_run;
 
 static _Thread_local bool is_inside_task;
 static _Thread_local unsigned worker_number;
@@ -145,7 +152,7 @@ static void run_kernel(Task *task)
     const bool is_observed = task->graph->observer.is_on;
     Tile room[MAX_OPERANDS];
 
-    scheduler.tasks_run++;
+    cpu_tasks_run++;
     unlock_scheduler();
 
     Tile *tiles = task_tiles(task, room);
@@ -210,26 +217,55 @@ void work_for_graph(Graph *graph, size_t unfinished)
     sem_destroy(&self.wakeup);
 }
 
-void work_for_all(unsigned worker)
+/* The whole life of a worker: it runs the tasks of any graph while workers are wanted. */
+static void *work_for_all(void *handle)
 {
-    Sleeper self = {.thread = worker};
+    Sleeper self = {.thread = (unsigned)((pthread_t *)handle - pool.threads) + 1};
 
-    worker_number = worker;
+    worker_number = self.thread;
     sem_init(&self.wakeup, 0, 0);
+    lock_scheduler();
     while (scheduler.wants_workers) {
-        if (run_job() || run_any_task(worker))
+        if (run_job() || run_any_task(self.thread))
             continue;
         list_append(&scheduler.idle, &self.link);
-        scheduler.idle_by_number[worker] = &self;
+        scheduler.idle_by_number[self.thread] = &self;
         sleep_unlocked(&self);
         scheduler.waking--;
     }
+    unlock_scheduler();
     sem_destroy(&self.wakeup);
+    return NULL;
 }
 
-void want_workers(bool wanted)
+static void want_workers(bool are_wanted)
 {
-    scheduler.wants_workers = wanted;
+    lock_scheduler();
+    scheduler.wants_workers = are_wanted;
+    unlock_scheduler();
+}
+
+void resize_pool(unsigned workers)
+{
+    if (workers == pool.wanted)
+        return;
+    want_workers(false);
+    while (pool.running > 0)
+        pthread_join(pool.threads[--pool.running], NULL);
+
+    pool.wanted = workers;
+    want_workers(true);
+    while (pool.running < pool.wanted &&
+           start_thread(&pool.threads[pool.running], "triflame-worker", work_for_all,
+                        &pool.threads[pool.running]))
+        pool.running++;
+    if (pool.running > 0)
+        place_workers(pool.threads, pool.running);
+}
+
+unsigned pool_size(void)
+{
+    return pool.running;
 }
 
 unsigned this_thread(void)
@@ -250,18 +286,10 @@ bool set_inside_task(bool is_inside)
     return was_inside;
 }
 
-unsigned long cpu_tasks_run(void)
-{
-    return scheduler.tasks_run;
-}
-
-void forget_cpu_tasks(void)
-{
-    scheduler.tasks_run = 0;
-}
-
 void reset_scheduler(void)
 {
     forget_counted_graphs();
+    pool.wanted = pool.running = 0;
+    cpu_tasks_run = 0;
     scheduler = (struct Scheduler){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }

@@ -25,9 +25,12 @@ void offer_job(Job *job);
 /* Runs jobs and the graph's own tasks, or sleeps, until at most so many are unfinished. */
 void work_for_graph(Graph *graph, size_t unfinished);
 
-/* The whole life of a worker: runs the tasks of any graph while workers are wanted. */
-void work_for_all(unsigned worker);
-void want_workers(bool wanted);
+/*
+ * Makes the pool this large, under the start-up lock alone, while no task is pending. It stays
+ * smaller if threads cannot be started, which costs only speed, since callers run tasks too.
+ */
+void resize_pool(unsigned workers);
+unsigned pool_size(void); /* needs no lock between runtime_enter and runtime_leave */
 
 /* A worker's number, from 1, or 0 on any other thread. Needs no lock. */
 unsigned this_thread(void);
@@ -36,8 +39,7 @@ unsigned this_thread(void);
 bool inside_task(void);
 bool set_inside_task(bool is_inside); /* returns what it was */
 
-unsigned long cpu_tasks_run(void);
-void forget_cpu_tasks(void);
+extern unsigned long cpu_tasks_run;
 
 /* In the child of a fork, where the other threads are gone: starts afresh, unlocked. */
 void reset_scheduler(void);

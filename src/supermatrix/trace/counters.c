@@ -50,7 +50,7 @@ static void add_idle_time(void)
 
     load.since = now;
     idle[0] += seconds * (load.workers + load.graphs);
-    for (unsigned k = 0; device_label(k); k++)
+    for (unsigned k = 0; started_device(k); k++)
         idle[1 + k] += load.in_flight[k] == 0 ? seconds : 0;
 }
 
@@ -238,7 +238,7 @@ const char *FLASH_Queue_get_counted_kernel(unsigned index)
 const char *FLASH_Queue_get_counted_device(unsigned index)
 {
     lock_scheduler();
-    const char *label = device_label(index);
+    const char *label = started_device(index) ? started_device(index)->info.label : NULL;
     unlock_scheduler();
     return label;
 }

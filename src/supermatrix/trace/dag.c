@@ -1,6 +1,7 @@
-#include "supermatrix/trace/dag.h"
-
+/* A graph's recorded edges as text, or for Graphviz. */
 #include <inttypes.h>
+
+#include "supermatrix/trace/recorded_edges.h"
 
 enum {
     COLOURS = 12 /* of Graphviz's scheme set312 */
@@ -32,18 +33,16 @@ static unsigned colour_of(const char *kernel, const char *holders[COLOURS])
     return hash % COLOURS;
 }
 
-static void print_summary(FILE *file, const RecordedEdges *recorded, unsigned long graph,
-                          const char *line_break)
+static void print_summary(FILE *file, const RecordedEdges *recorded, const char *line_break)
 {
-    fprintf(file, "graph %lu: %zu task%s, critical path %lu", graph, recorded->nodes.count,
-            recorded->nodes.count == 1 ? "" : "s", recorded->longest.tasks);
+    fprintf(file, "graph %lu: %zu task%s, critical path %lu", recorded->graph,
+            recorded->nodes.count, recorded->nodes.count == 1 ? "" : "s", recorded->longest.tasks);
     if (recorded->barrier.function)
         fprintf(file, "%sends at a barrier in %s: %s", line_break, recorded->barrier.function,
                 recorded->barrier.reason);
 }
 
-static void print_edges(FILE *file, const RecordedEdges *recorded, unsigned long graph,
-                        uint64_t task)
+static void print_edges(FILE *file, const RecordedEdges *recorded, uint64_t task)
 {
     const Node *node = node_of(recorded, task);
 
@@ -51,37 +50,39 @@ static void print_edges(FILE *file, const RecordedEdges *recorded, unsigned long
         const uint64_t from = predecessor(recorded, node, k);
         const Node *before = node_of(recorded, from);
 
-        fprintf(file, "    g%lu_%" PRIu64 " -> g%lu_%" PRIu64, graph, from, graph, task);
+        fprintf(file, "    g%lu_%" PRIu64 " -> g%lu_%" PRIu64, recorded->graph, from,
+                recorded->graph, task);
         if (node->is_critical && before->is_critical && before->path.tasks + 1 == node->path.tasks)
             fprintf(file, " [%s]", critical_style);
         fputs(";\n", file);
     }
 }
 
-void print_dot_cluster(FILE *file, const RecordedEdges *recorded, unsigned long graph)
+void print_dot_cluster(FILE *file, const void *subject)
 {
+    const RecordedEdges *recorded = subject;
     const char *holders[COLOURS] = {NULL};
 
-    fprintf(file, "  subgraph cluster_%lu {\n    label=\"", graph);
-    print_summary(file, recorded, graph, "\\n");
+    fprintf(file, "  subgraph cluster_%lu {\n    label=\"", recorded->graph);
+    print_summary(file, recorded, "\\n");
     fputs("\";\n", file);
     for (uint64_t task = 1; task <= recorded->nodes.count; task++) {
         const Node *node = node_of(recorded, task);
 
-        fprintf(file, "    g%lu_%" PRIu64 " [label=\"", graph, task);
+        fprintf(file, "    g%lu_%" PRIu64 " [label=\"", recorded->graph, task);
         print_title(file, DOT_STRING, &node->label, &recorded->operands);
         fprintf(file, "\", fillcolor=\"/set312/%u\"", 1 + colour_of(node->label.name, holders));
         if (node->is_critical)
             fprintf(file, ", %s", critical_style);
         fputs("];\n", file);
-        print_edges(file, recorded, graph, task);
+        print_edges(file, recorded, task);
     }
     fputs("  }\n", file);
 }
 
-void print_task_list(FILE *file, const RecordedEdges *recorded, unsigned long graph)
+void print_task_list(FILE *file, const RecordedEdges *recorded)
 {
-    print_summary(file, recorded, graph, "\n");
+    print_summary(file, recorded, "\n");
     fputc('\n', file);
     for (uint64_t task = 1; task <= recorded->nodes.count; task++) {
         const Node *node = node_of(recorded, task);

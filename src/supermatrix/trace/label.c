@@ -5,36 +5,26 @@ enum {
     LONGEST_DOT_NAME = 256 /* in bytes; Graphviz refuses a string of 16384, escapes included */
 };
 
-/* Returns the label's operands, to be filled in, or NULL. */
-static BlockRange *start_label(Label *label, Array *operands, const char *name, size_t count)
-{
-    if (!array_reserve(operands, count, sizeof(BlockRange)))
-        return NULL;
-    *label = (Label){name, operands->count, count};
-    operands->count += count;
-    return (BlockRange *)operands->items + label->first_operand;
-}
-
 bool label_task(Label *label, Array *operands, const Task *task)
 {
-    BlockRange *ranges = start_label(label, operands, task->kernel->name, task->kernel->operands);
-
-    for (unsigned k = 0; ranges && k < task->kernel->operands; k++) {
+    *label = (Label){task->kernel->name, operands->count, task->kernel->operands};
+    for (unsigned k = 0; k < task->kernel->operands; k++) {
         const Operand operand = task->operands[k];
+        const BlockRange range = {task->accesses[operand.first].block->name,
+                                  task->accesses[operand.last].block->name, operand.writes};
 
-        ranges[k] = (BlockRange){task->accesses[operand.first].block->name,
-                                 task->accesses[operand.last].block->name, operand.writes};
+        if (!ARRAY_APPEND(operands, range))
+            return false;
     }
-    return ranges != NULL;
+    return true;
 }
 
 bool label_copy(Label *label, Array *operands, const char *name, const Block *block)
 {
-    BlockRange *range = start_label(label, operands, name, 1);
+    const BlockRange range = {block->name, block->name, true};
 
-    if (range)
-        *range = (BlockRange){block->name, block->name, true};
-    return range != NULL;
+    *label = (Label){name, operands->count, 1};
+    return ARRAY_APPEND(operands, range);
 }
 
 /* The bytes of the printable UTF-8 character that the text starts with, or 0 if there is none. */

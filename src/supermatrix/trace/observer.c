@@ -6,10 +6,8 @@
 #include "base/object.h"
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/graph.h"
-#include "supermatrix/sched/workers.h"
+#include "supermatrix/sched/scheduler.h"
 #include "supermatrix/trace/counters.h"
-#include "supermatrix/trace/dag.h"
-#include "supermatrix/trace/timeline.h"
 #include "supermatrix/trace/trace_writer.h"
 
 enum {
@@ -65,31 +63,25 @@ void observer_start(Observer *observer)
         return;
     lock_scheduler();
     if (is_described) {
-        observer->number = ++graphs_described;
+        if (graphs_described++ == 0)
+            first_start = FLA_Clock();
+        observer->recorded.graph = graphs_described;
+        observer->timeline = (Timeline){graphs_described, .origin = first_start};
         records_wait_causes = true;
     }
-    if (observer->number == 1)
-        first_start = FLA_Clock();
     if (observer->counts)
         count_graph_start(pool_size());
     unlock_scheduler();
-}
-
-static void print_cluster(FILE *file, const void *subject)
-{
-    const Observer *observer = subject;
-
-    print_dot_cluster(file, &observer->recorded, observer->number);
 }
 
 static void print_verbosely(const Observer *observer)
 {
     flockfile(stdout);
     if (observer->verbose == FLASH_QUEUE_VERBOSE_READABLE) {
-        print_task_list(stdout, &observer->recorded, observer->number);
+        print_task_list(stdout, &observer->recorded);
     } else {
         fputs(dot_opening, stdout);
-        print_cluster(stdout, observer);
+        print_dot_cluster(stdout, &observer->recorded);
         fputs(dot_closing, stdout);
     }
     if (fflush(stdout) != 0)
@@ -99,7 +91,7 @@ static void print_verbosely(const Observer *observer)
 
 static void write_dag(Observer *observer)
 {
-    const TraceEntry entry = {dot_opening, dot_closing, print_cluster, observer};
+    const TraceEntry entry = {dot_opening, dot_closing, print_dot_cluster, &observer->recorded};
     const bool is_whole = observer->recorded.keeps_tasks;
 
     if (is_whole && observer->recorded.nodes.count == 0)
@@ -113,22 +105,15 @@ static void write_dag(Observer *observer)
         note_error(TRACE_FILES, ENOMEM);
 }
 
-static void print_spans(FILE *file, const void *subject)
-{
-    const Observer *observer = subject;
-
-    print_timeline(file, &observer->timeline, observer->number, first_start);
-}
-
 /* Without the lock. Frees the spans. */
-static void write_timeline(const Observer *observer)
+static void write_timeline(Timeline timeline)
 {
-    const TraceEntry entry = {timeline_opening, timeline_closing, print_spans, observer};
+    const TraceEntry entry = {timeline_opening, timeline_closing, print_timeline, &timeline};
 
-    if (observer->timeline.spans.count > 0)
+    if (timeline.spans.count > 0)
         note_error(TIMELINE_FILE, trace_append(TIMELINE_FILE, path_of(TIMELINE_FILE), entry));
-    free(observer->timeline.spans.items);
-    free(observer->timeline.operands.items);
+    free(timeline.spans.items);
+    free(timeline.operands.items);
 }
 
 void observer_finish(Observer *observer)
@@ -141,7 +126,7 @@ void observer_finish(Observer *observer)
         unlock_scheduler();
     }
     write_dag(observer);
-    write_timeline(observer);
+    write_timeline(observer->timeline);
     note_error(TIMELINE_FILE, observer->has_lost_spans ? ENOMEM : 0);
     free_recorded_edges(&observer->recorded);
 }
@@ -151,44 +136,32 @@ void observe_pause(Observer *observer)
     if (observer->timeline.spans.count < MOST_SPANS_KEPT)
         return;
 
-    const Observer so_far = {.number = observer->number, .timeline = observer->timeline};
+    const Timeline so_far = observer->timeline;
 
-    observer->timeline = (Timeline){0};
+    observer->timeline.spans = observer->timeline.operands = (Array){0};
     unlock_scheduler();
-    write_timeline(&so_far);
+    write_timeline(so_far);
     lock_scheduler();
-}
-
-void observe_submission(Task *task)
-{
-    record_edges(&task->graph->observer.recorded, task);
-}
-
-static void add_span(Observer *observer, Span span, bool is_complete)
-{
-    Span *added = is_complete ? array_add(&observer->timeline.spans, sizeof span) : NULL;
-
-    if (added)
-        *added = span;
-    observer->has_lost_spans |= !added;
 }
 
 static void add_task_span(const Task *task, Interval time, unsigned track)
 {
     Observer *observer = &task->graph->observer;
     Span span = {.time = time, track, task->device, task->sequence, task->flops};
-    const bool has_label = label_task(&span.label, &observer->timeline.operands, task);
 
-    add_span(observer, span, has_label);
+    if (!label_task(&span.label, &observer->timeline.operands, task) ||
+        !ARRAY_APPEND(&observer->timeline.spans, span))
+        observer->has_lost_spans = true;
 }
 
 /* The span comes without its label. */
 static void add_copy_span(const char *name, const Block *block, Span span)
 {
     Observer *observer = &block->graph->observer;
-    const bool has_label = label_copy(&span.label, &observer->timeline.operands, name, block);
 
-    add_span(observer, span, has_label);
+    if (!label_copy(&span.label, &observer->timeline.operands, name, block) ||
+        !ARRAY_APPEND(&observer->timeline.spans, span))
+        observer->has_lost_spans = true;
 }
 
 void observe_barrier(Observer *observer, WaitCause cause)
@@ -200,7 +173,7 @@ void observe_barrier(Observer *observer, WaitCause cause)
     if (!observer->times)
         return;
     lock_scheduler();
-    add_span(observer, span, true);
+    observer->has_lost_spans |= !ARRAY_APPEND(&observer->timeline.spans, span);
     unlock_scheduler();
 }
 

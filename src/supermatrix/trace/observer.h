@@ -14,7 +14,6 @@ typedef struct Observer {
     bool is_on, counts, times;
     FLASH_Verbose verbose;
     bool writes_dag;
-    unsigned long number; /* of the graph, among those that are described */
     RecordedEdges recorded;
     Timeline timeline;
     bool has_lost_spans;
@@ -30,7 +29,6 @@ void report_unwritten_records(void);
 
 /* The rest is for an observer that is on. The first may drop the lock, to write spans out. */
 void observe_pause(Observer *observer);
-void observe_submission(Task *task);
 
 /* Work that this thread has just done: a task, or packing a part of a block. */
 void observe_cpu_task(Task *task, Interval time);

@@ -35,26 +35,17 @@ static bool add_edge(RecordedEdges *recorded, uint64_t from, uint64_t to)
 {
     if (from == 0 || node_of(recorded, from)->last_successor == to)
         return true;
-
-    uint64_t *edge = array_add(&recorded->edges, sizeof *edge);
-
-    if (edge) {
-        *edge = from;
-        node_of(recorded, from)->last_successor = to;
-        node_of(recorded, to)->edge_count++;
-    }
-    return edge != NULL;
+    node_of(recorded, from)->last_successor = to;
+    node_of(recorded, to)->edge_count++;
+    return ARRAY_APPEND(&recorded->edges, from);
 }
 
 static bool add_read(RecordedEdges *recorded, Usage *usage, uint64_t task)
 {
-    Read *read = array_add(&recorded->reads, sizeof *read);
+    const Read read = {task, usage->last_read};
 
-    if (read) {
-        *read = (Read){task, usage->last_read};
-        usage->last_read = recorded->reads.count;
-    }
-    return read != NULL;
+    usage->last_read = recorded->reads.count + 1;
+    return ARRAY_APPEND(&recorded->reads, read);
 }
 
 /* A task that only overwrites a block follows its last writer through the readers, if any. */
@@ -80,12 +71,10 @@ static bool add_access(RecordedEdges *recorded, const Access *access)
 
 static bool add_node(RecordedEdges *recorded, Task *task, Path path)
 {
-    Node *node = array_add(&recorded->nodes, sizeof *node);
+    Node node = {.path = path, .first_edge = recorded->edges.count};
 
-    if (!node)
-        return false;
-    *node = (Node){.path = path, .first_edge = recorded->edges.count};
-    if (!label_task(&node->label, &recorded->operands, task))
+    if (!label_task(&node.label, &recorded->operands, task) ||
+        !ARRAY_APPEND(&recorded->nodes, node))
         return false;
     FOR_EACH_ACCESS (access, task) {
         if (!add_access(recorded, access))

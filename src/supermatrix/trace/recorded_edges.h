@@ -20,6 +20,7 @@ typedef struct Node {
 
 /* All zeros is empty. Without `keeps_tasks`, only the longest paths are recorded. */
 typedef struct RecordedEdges {
+    unsigned long graph; /* its number, among those that are described */
     Path longest;
     WaitCause barrier; /* what ended the graph early; otherwise its function is NULL */
     bool keeps_tasks;  /* cleared if memory runs out */
@@ -46,5 +47,12 @@ static inline uint64_t predecessor(const RecordedEdges *recorded, const Node *no
 {
     return ((const uint64_t *)recorded->edges.items)[node->first_edge + k];
 }
+
+/* These print RecordedEdges as text, or for Graphviz. Neither needs the lock. */
+void print_task_list(FILE *file, const RecordedEdges *recorded);
+void print_dot_cluster(FILE *file, const void *subject);
+
+/* What comes before and after any number of clusters. */
+extern const char dot_opening[], dot_closing[];
 
 #endif

@@ -80,38 +80,39 @@ static long long nanoseconds_since(double origin, double time)
 }
 
 /* An instant event, which viewers draw across all the tracks. */
-static void print_barrier(FILE *file, const Span *span, unsigned long graph, double origin)
+static void print_barrier(FILE *file, const Timeline *timeline, const Span *span)
 {
     fprintf(file, ",\n{\"ph\":\"i\",\"s\":\"p\",\"name\":\"barrier in %s\",\"pid\":1,\"tid\":%u,",
             span->barrier.function, span->track);
-    print_time(file, "ts", nanoseconds_since(origin, span->time.start));
-    fprintf(file, "\"args\":{\"graph\":%lu,\"reason\":\"%s\"}}", graph, span->barrier.reason);
+    print_time(file, "ts", nanoseconds_since(timeline->origin, span->time.start));
+    fprintf(file, "\"args\":{\"graph\":%lu,\"reason\":\"%s\"}}", timeline->graph,
+            span->barrier.reason);
 }
 
-static void print_span(FILE *file, const Span *span, const Array *operands, unsigned long graph,
-                       double origin)
+static void print_span(FILE *file, const Timeline *timeline, const Span *span)
 {
-    const long long start = nanoseconds_since(origin, span->time.start);
-    const long long end = nanoseconds_since(origin, span->time.end);
+    const long long start = nanoseconds_since(timeline->origin, span->time.start);
+    const long long end = nanoseconds_since(timeline->origin, span->time.end);
 
     fputs(",\n{\"ph\":\"X\",\"name\":\"", file);
-    print_title(file, JSON_STRING, &span->label, operands);
+    print_title(file, JSON_STRING, &span->label, &timeline->operands);
     fputs("\",\"cat\":\"", file);
     print_escaped(file, JSON_STRING, span->label.name);
     fprintf(file, "\",\"pid\":1,\"tid\":%u,", span->track);
     print_time(file, "ts", start);
     print_time(file, "dur", end - start);
-    fprintf(file, "\"args\":{\"graph\":%lu,", graph);
+    fprintf(file, "\"args\":{\"graph\":%lu,", timeline->graph);
     if (span->task) {
         fprintf(file, "\"task\":%" PRIu64 ",\"reads\":\"", span->task);
-        print_inputs(file, "", &span->label, operands);
+        print_inputs(file, "", &span->label, &timeline->operands);
         fputs("\",", file);
     }
     fprintf(file, "\"%s\":%lld}}", span->task ? "flops" : "bytes", llround(span->amount));
 }
 
-void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, double origin)
+void print_timeline(FILE *file, const void *subject)
 {
+    const Timeline *timeline = subject;
     const Span *spans = timeline->spans.items;
     bool is_named[TRACKS] = {false};
 
@@ -120,8 +121,8 @@ void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, d
             print_track_name(file, span);
         is_named[span->track] = true;
         if (span->barrier.function)
-            print_barrier(file, span, graph, origin);
+            print_barrier(file, timeline, span);
         else
-            print_span(file, span, &timeline->operands, graph, origin);
+            print_span(file, timeline, span);
     }
 }

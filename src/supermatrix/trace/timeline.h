@@ -17,8 +17,10 @@ typedef struct Span {
     WaitCause barrier;    /* its function is NULL in any other span */
 } Span;
 
-/* Some spans of one graph. All zeros is none. */
+/* Some spans of one graph. */
 typedef struct Timeline {
+    unsigned long graph; /* its number */
+    double origin;       /* from which times count */
     Array spans;
     Array operands; /* of their labels */
 } Timeline;
@@ -30,7 +32,7 @@ unsigned track_of_stream(const Device *device, const TrackedStream *stream);
 /* What comes before and after any number of events. */
 extern const char timeline_opening[], timeline_closing[];
 
-/* Prints the spans, and the names of their tracks. Times count from `origin`. */
-void print_timeline(FILE *file, const Timeline *timeline, unsigned long graph, double origin);
+/* Prints the spans of a Timeline, and the names of their tracks. */
+void print_timeline(FILE *file, const void *subject);
 
 #endif

@@ -200,15 +200,9 @@ static int append_safely(File *file, const char *path, TraceEntry entry, const A
 }
 
 /* open_memstream would do, but it does not remember that memory ran out. */
-static ssize_t extend_document(void *cookie, const char *text, size_t length)
+static ssize_t extend_document(void *document, const char *text, size_t length)
 {
-    Array *document = cookie;
-
-    if (!array_reserve(document, length, 1))
-        return 0;
-    memcpy((char *)document->items + document->count, text, length);
-    document->count += length;
-    return (ssize_t)length;
+    return array_append(document, text, length, 1) ? (ssize_t)length : 0;
 }
 
 /* No stream of stdio is ever on the file, for a forked child would flush it a second time. */
