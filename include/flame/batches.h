@@ -4,10 +4,37 @@
 
 #include "types.h"
 
-/* `count` matrices shaped like `first`, each `stride` elements after the one before. */
+/*
+ * `count` matrices shaped like `first`, each `stride` elements after the one before. `first` is a
+ * flat view, on the host or on a device. Members may be interleaved. An input with a stride of 0 is
+ * shared by all members. Outputs must not overlap each other or an input.
+ */
 typedef struct FLA_Batch {
     FLA_Obj first;
     dim_t count, stride;
 } FLA_Batch;
+
+/*
+ * FLA_Trinv, FLA_Chol and FLA_SPDinv on each member. A member that fails spoils no other.
+ *
+ * `statuses` is NULL, or has an entry for each member, which gets FLA_SUCCESS or the failed row.
+ * If a member fails, the call returns FLA_BATCH_FAILED. With `statuses` NULL, the handler is also
+ * told the first such member and its row.
+ *
+ * For A in CUDA memory, `statuses` must be in CUDA memory too. A call that is given it only queues
+ * its work, and returns FLA_SUCCESS. For A in an OpenCL buffer, `statuses` is a host array.
+ */
+FLA_Error FLA_Trinv_batch(FLA_Uplo uplo, FLA_Diag diag, FLA_Batch A, FLA_Error *statuses);
+FLA_Error FLA_Chol_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses);
+FLA_Error FLA_SPDinv_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses);
+
+/* FLA_Trsm and FLA_Trmm on each pair of members. The counts must be equal. */
+FLA_Error FLA_Trsm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                         FLA_Obj alpha, FLA_Batch A, FLA_Batch B);
+FLA_Error FLA_Trmm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                         FLA_Obj alpha, FLA_Batch A, FLA_Batch B);
+
+/* Overwrites each B with the solution of its system. A holds the factors from FLA_Chol_batch. */
+FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B);
 
 #endif

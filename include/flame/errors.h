@@ -54,6 +54,9 @@
 /* An iteration ended short of its tolerance. Like a pivot's row, it does not go to the handler. */
 #define FLA_NOT_CONVERGED (-70)
 
+/* A pivot failed in some member of a batch. The handler is told only if there are no statuses. */
+#define FLA_BATCH_FAILED (-71)
+
 /* Only a handler sees this one: the call goes on, and its result is right. */
 #define FLA_WARNING (-99)
 

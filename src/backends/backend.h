@@ -70,6 +70,12 @@ typedef struct Interop {
     Status (*private_queue)(int device, void **queue);
 
     /*
+     * Whether the queue's work goes into a graph, to run later. It is NULL if the vendor has no
+     * graphs. Nothing may identify such a queue, wait for it, or record a lasting event in it.
+     */
+    Status (*is_capturing)(void *queue, bool *answer);
+
+    /*
      * A queue's address may be reused, or mean another queue on each thread. Its id does neither.
      */
     Status (*identify)(void *queue, uint64_t *id);
@@ -86,6 +92,9 @@ typedef struct Interop {
 
     /* Makes the later queue wait for all that is now in the earlier one. */
     Status (*order)(Stream *handle, void *earlier, void *later);
+
+    /* Sets so many statuses in device memory to FLA_SUCCESS. NULL without batch routines. */
+    Status (*clear_statuses)(Stream *handle, FLA_Error *statuses, dim_t count);
 
     void *(*queue_of)(Stream *stream); /* This also takes a stream of the runtime. */
 

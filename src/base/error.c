@@ -143,6 +143,7 @@ char *FLA_Error_string_for_code(int code)
         [-FLA_FILE_ERROR] = "a file could not be read or written",
         [-FLA_MALFORMED_FILE] = "a file is malformed",
         [-FLA_NOT_CONVERGED] = "the iteration has not converged",
+        [-FLA_BATCH_FAILED] = "a member of the batch is singular or not positive definite",
         [-FLA_WARNING] = "warning",
     };
 

@@ -21,3 +21,21 @@ void sweep(Call *call, const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scala
         (uplo == FLA_LOWER_TRIANGULAR ? sweeps->lower : sweeps->upper)(call, diag, alpha, A, B);
     }
 }
+
+FLA_Error update_batch(const char *function, BatchOperation operation, const Operation *single,
+                       FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                       FLA_Batch A, FLA_Batch B)
+{
+    Check check = check_triangle(function, FLAT, uplo, trans, diag, A.first, "B", B.first);
+
+    check_side(&check, side);
+    A.first = as_on_left(side, applied(trans, A.first));
+    B.first = as_on_left(side, B.first);
+    check_scalar(&check, "alpha", alpha, B.first);
+    check_conformal(&check, "A", A.first, COLUMNS, "B", B.first, ROWS);
+    if (failed(&check))
+        return check.error;
+    return dispatch_batch(&check, &(BatchProblem){operation, single,
+                                                  update_arguments(uplo, diag, alpha, A.first), A,
+                                                  B, NULL});
+}

@@ -3,7 +3,7 @@
 #define TRIFLAME_BLAS_TRIANGULAR_H
 
 #include "base/leaves.h"
-#include "dispatch/dispatch.h"
+#include "batch/batch.h"
 
 /*
  * B := alpha f(A) B: the kernel for a leaf, and a sweep for a lower and for an upper A of blocks.
@@ -46,7 +46,20 @@ static inline Check check_triangle(const char *function, Entry entry, FLA_Uplo u
     return check;
 }
 
-/* uplo is still that of A as it is stored. */
+/* B f(A) is the transpose of f(A') B'. */
+static inline FLA_Obj as_on_left(FLA_Side side, FLA_Obj X)
+{
+    return side == FLA_LEFT ? X : transposed(X);
+}
+
+/* In these two, uplo is still that of A as it is stored. */
+static inline Arguments update_arguments(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A)
+{
+    return (Arguments){.alpha = scalar_value(alpha),
+                       .uplo = is_transposed(A) ? other_uplo(uplo) : uplo,
+                       .diag = diag};
+}
+
 static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operation *operation,
                                          FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
                                          const char *b_name, FLA_Obj B)
@@ -55,12 +68,8 @@ static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operat
     check_conformal(check, "A", A, COLUMNS, b_name, B, ROWS);
     if (failed(check))
         return check->error;
-
-    const Arguments arguments = {.alpha = scalar_value(alpha),
-                                 .uplo = is_transposed(A) ? other_uplo(uplo) : uplo,
-                                 .diag = diag};
-
-    return dispatch(check, entry, operation, arguments, (FLA_Obj[]){A, B});
+    return dispatch(check, entry, operation, update_arguments(uplo, diag, alpha, A),
+                    (FLA_Obj[]){A, B});
 }
 
 static inline FLA_Error update_matrix(const char *function, Entry entry, const Operation *operation,
@@ -70,13 +79,13 @@ static inline FLA_Error update_matrix(const char *function, Entry entry, const O
     Check check = check_triangle(function, entry, uplo, trans, diag, A, "B", B);
 
     check_side(&check, side);
-    A = applied(trans, A);
-
-    /* B f(A) is the transpose of f(A') B'. */
     return dispatch_on_left(&check, entry, operation, uplo, diag, alpha,
-                            side == FLA_LEFT ? A : transposed(A), "B",
-                            side == FLA_LEFT ? B : transposed(B));
+                            as_on_left(side, applied(trans, A)), "B", as_on_left(side, B));
 }
+
+FLA_Error update_batch(const char *function, BatchOperation operation, const Operation *single,
+                       FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                       FLA_Batch A, FLA_Batch B);
 
 static inline FLA_Error update_vector(const char *function, Entry entry, const Operation *operation,
                                       FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,

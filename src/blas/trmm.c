@@ -86,3 +86,9 @@ FLA_Error FLA_Trmv_external_gpu(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, F
     return update_vector(__func__, EXTERNAL_GPU, &product, uplo, trans, diag, ON_GPU(A, A_gpu),
                          ON_GPU(x, x_gpu));
 }
+
+FLA_Error FLA_Trmm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                         FLA_Obj alpha, FLA_Batch A, FLA_Batch B)
+{
+    return update_batch(__func__, BATCH_TRMM, &product, side, uplo, trans, diag, alpha, A, B);
+}

@@ -19,11 +19,22 @@ static Operands operands_of(const Problem *problem)
     return (Operands){problem->operation->operands, problem->operands, problem->operation->access};
 }
 
+/* On a device, a call must wait if a pivot can fail. */
+static Waiting waiting_of(const Problem *problem)
+{
+    const Operation *operation = problem->operation;
+    const bool has_pivots =
+        operation->kernel ? operation->kernel->has_pivots : operation->has_pivots;
+
+    return has_pivots && problem->arguments.diag != FLA_UNIT_DIAG ? MUST_WAIT : NEED_NOT_WAIT;
+}
+
 static FLA_Error run_on_operands(Call *call, const Plan *plan, const Problem *problem)
 {
     Variants variants = plan->variants;
 
     call->variants = &variants;
+    call->waiting = waiting_of(problem);
     begin_call(call, operands_of(problem));
     if (is_ok(call->status))
         problem->operation->algorithm(call, problem);
@@ -130,6 +141,7 @@ static void run_as_step(Call *call, const Problem *problem)
     Variants variants = *outer;
 
     call->variants = &variants;
+    call->waiting = waiting_of(problem);
     if (is_ok(call->status))
         call->status = call->executor->begin(call, operands_of(problem));
     if (is_ok(call->status))
@@ -137,21 +149,9 @@ static void run_as_step(Call *call, const Problem *problem)
     call->variants = outer;
 }
 
-FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
+FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
 {
-    const FLA_Obj output = problem->operands[problem->operation->operands - 1];
-    Call *outer = entry == HIERARCHICAL ? call_of_running_variant() : NULL;
-
-    if (is_empty(output))
-        return FLA_SUCCESS;
-    if (outer && is_on_device(output) == (outer->executor == &stream_executor)) {
-        run_as_step(outer, problem);
-        return FLA_SUCCESS;
-    }
-
     const DropInCall *drop_in = drop_in_call;
-    Plan plan = drop_in && drop_in->resources == CALLING_THREAD_ONLY ? inline_plan()
-                                                                     : plan_for(entry, problem);
     Call call = plan.call;
 
     call.function = check->function;
@@ -168,6 +168,23 @@ FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
     if (plan.is_timed && status == FLA_SUCCESS)
         note_time(problem, &plan, FLA_Clock() - start);
     return status;
+}
+
+FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
+{
+    const FLA_Obj output = problem->operands[problem->operation->operands - 1];
+    Call *outer = entry == HIERARCHICAL ? call_of_running_variant() : NULL;
+
+    if (is_empty(output))
+        return FLA_SUCCESS;
+    if (outer && is_on_device(output) == (outer->executor == &stream_executor)) {
+        run_as_step(outer, problem);
+        return FLA_SUCCESS;
+    }
+
+    const bool is_confined = drop_in_call && drop_in_call->resources == CALLING_THREAD_ONLY;
+
+    return run_plan(check, entry, is_confined ? inline_plan() : plan_for(entry, problem), problem);
 }
 
 bool can_skip_plan(void)

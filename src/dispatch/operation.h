@@ -37,6 +37,7 @@ typedef struct Operation {
     bool (*is_one_chain)(
         const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
     bool takes_workspace;
+    bool has_pivots;         /* though it has no kernel to say so */
     SmallSteps *small_steps; /* in place of a kernel, where it takes several */
 } Operation;
 

@@ -71,7 +71,7 @@ static bool might_win(Work work, const Record at[PLACES], Place place)
     /* Devices that could not even share the work at their peak are not tried. */
     if (place == ON_DEVICES)
         return at[fastest(at)].pace * selection_for(work.type)->total_rate * most_lead_to_share > 1;
-    return work.flops >= fewest_flops_to_share && at[ON_CORES].calls > 0 &&
+    return !work.is_indivisible && work.flops >= fewest_flops_to_share && at[ON_CORES].calls > 0 &&
            at[ON_DEVICES].calls > 0 &&
            fabs(log(at[ON_CORES].pace / at[ON_DEVICES].pace)) < log(most_lead_to_share);
 }

@@ -4,6 +4,9 @@
 
 #include "base/scalar.h"
 
+/* Below this the cores read the operands faster than a link carries them, so none is timed. */
+static const double fewest_flops_per_byte_to_time = 4;
+
 typedef enum Place {
     ON_CORES,
     ON_DEVICES,
@@ -17,6 +20,7 @@ typedef struct Work {
     FLA_Datatype type;
     unsigned threads;
     double flops, bytes;
+    bool is_indivisible; /* so that it never runs ON_BOTH */
 } Work;
 
 typedef struct Prediction {

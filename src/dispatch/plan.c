@@ -11,9 +11,6 @@
 static const double fewest_flops_for_devices = 3e10;
 static const double fewest_flops_per_byte = 40;
 
-/* Below this the cores read the operands faster than a link carries them, so none is timed. */
-static const double fewest_flops_per_byte_to_time = 4;
-
 /* The cores read less than this in the time that a GPU takes to answer at all. */
 static const double fewest_resident_bytes = 16e6;
 
@@ -200,7 +197,7 @@ static bool devices_suffice(Size size)
 static Work work_of(const Problem *problem, Size size)
 {
     return (Work){problem->operation, problem->operands[0].base->datatype,
-                  FLASH_Queue_get_num_threads(), size.flops, size.bytes};
+                  FLASH_Queue_get_num_threads(), size.flops, .bytes = size.bytes};
 }
 
 /* The devices' rates are known only once they have started, so the model is then asked again. */

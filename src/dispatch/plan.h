@@ -23,6 +23,9 @@ static inline Plan inline_plan(void)
 
 Plan plan_for(Entry entry, const Problem *problem);
 
+/* Runs a problem that is not empty. One plan may serve many problems of one shape. */
+FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem);
+
 /* After a timed plan has succeeded, so that later ones can do better. */
 void note_time(const Problem *problem, const Plan *plan, double seconds);
 

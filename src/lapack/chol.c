@@ -153,3 +153,21 @@ FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)
 {
     return call_chol_solve(__func__, HIERARCHICAL, uplo, A, B, X);
 }
+
+FLA_Error FLA_Chol_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses)
+{
+    return call_on_triangles(__func__, BATCH_CHOL, &chol_operation, uplo, A, statuses);
+}
+
+FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B)
+{
+    Check check =
+        check_triangle(__func__, FLAT, uplo, FLA_NO_TRANSPOSE, nonunit, A.first, "B", B.first);
+
+    check_conformal(&check, "A", A.first, COLUMNS, "B", B.first, ROWS);
+    A.first = uplo == lower ? A.first : adjoint(A.first);
+    return dispatch_batch(
+        &check,
+        &(BatchProblem){
+            BATCH_CHOL_SOLVE, &solve_operation, {one, .uplo = lower, .diag = nonunit}, A, B, NULL});
+}

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_LAPACK_LAPACK_H
 #define TRIFLAME_LAPACK_LAPACK_H
 
+#include "batch/batch.h"
 #include "blas/blas.h"
 
 static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
@@ -61,6 +62,20 @@ static inline FLA_Error call_on_triangle(const char *function, Entry entry,
 
     return dispatch(&check, entry, operation, (Arguments){one, .uplo = lower, .diag = nonunit},
                     (FLA_Obj[]){uplo == lower ? A : transposed(A)});
+}
+
+/* The same for a batch. */
+static inline FLA_Error call_on_triangles(const char *function, BatchOperation operation,
+                                          const Operation *single, FLA_Uplo uplo, FLA_Batch A,
+                                          FLA_Error *statuses)
+{
+    Check check = check_square_operand(function, FLAT, uplo, A.first);
+
+    A.first = uplo == lower ? A.first : transposed(A.first);
+    return dispatch_batch(
+        &check,
+        &(BatchProblem){
+            operation, single, {one, .uplo = lower, .diag = nonunit}, A, .statuses = statuses});
 }
 
 #endif

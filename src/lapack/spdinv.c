@@ -64,6 +64,7 @@ static const Operation spdinv_operation = {OPERANDS(READ_WRITE),
                                            invert,
                                            .steps = {&chol_family, &trinv_family, &ttmm_family},
                                            .takes_workspace = true,
+                                           .has_pivots = true,
                                            .small_steps = invert_small};
 
 FLATTENED FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A)
@@ -84,4 +85,9 @@ FLA_Error FLA_SPDinv_blk_external(FLA_Uplo uplo, FLA_Obj A)
 FLA_Error FLA_SPDinv_external_gpu(FLA_Uplo uplo, FLA_Obj A, void *A_gpu)
 {
     return call_on_triangle(__func__, EXTERNAL_GPU, &spdinv_operation, uplo, ON_GPU(A, A_gpu));
+}
+
+FLA_Error FLA_SPDinv_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses)
+{
+    return call_on_triangles(__func__, BATCH_SPDINV, &spdinv_operation, uplo, A, statuses);
 }

@@ -224,3 +224,17 @@ FLA_Error FLA_Trinv_external_gpu(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A, void *
 {
     return call_trinv(__func__, EXTERNAL_GPU, uplo, diag, ON_GPU(A, A_gpu));
 }
+
+FLA_Error FLA_Trinv_batch(FLA_Uplo uplo, FLA_Diag diag, FLA_Batch A, FLA_Error *statuses)
+{
+    Check check = check_square_operand(__func__, FLAT, uplo, A.first);
+
+    check_diag(&check, diag);
+    if (failed(&check))
+        return check.error;
+    return dispatch_batch(&check, &(BatchProblem){BATCH_TRINV,
+                                                  can_look_at(FLAT, A.first) ? &seen : &unseen,
+                                                  {one, .uplo = uplo, .diag = diag},
+                                                  A,
+                                                  .statuses = statuses});
+}

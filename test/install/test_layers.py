@@ -17,6 +17,7 @@ LAYERS = [
     ["backends"],
     ["supermatrix"],
     ["dispatch"],
+    ["batch"],
     ["blas"],
     ["lapack"],
     ["eigen"],

@@ -17,6 +17,9 @@ static struct {
 
 Context *_Atomic open_cards[TEST_CARDS];
 
+static List all_buffers;
+static pthread_mutex_t buffers_lock = PTHREAD_MUTEX_INITIALIZER;
+
 const Status injected_fault = {FLA_DEVICE_FAILURE, "injected fault"};
 static const Status full = {FLA_OUT_OF_MEMORY, "the test card is full"};
 
@@ -78,6 +81,12 @@ void test_device_hold(Stream *stream, bool is_held)
     pthread_mutex_unlock(&stream->card->lock);
 }
 
+void test_device_capture(Stream *stream, bool is_capturing)
+{
+    stream->is_capturing = is_capturing;
+    test_device_hold(stream, is_capturing);
+}
+
 void test_device_pin(const void *memory, size_t bytes)
 {
     rig.pinned_start = (uintptr_t)memory;
@@ -137,11 +146,33 @@ static Buffer *new_buffer(Context *card, size_t size)
     buffer->card = card;
     buffer->size = size;
     memset(buffer->bytes, 0xff, backed);
+    pthread_mutex_lock(&buffers_lock);
+    list_append(&all_buffers, &buffer->link_among_all);
+    pthread_mutex_unlock(&buffers_lock);
     return buffer;
+}
+
+Buffer *buffer_at(const void *address)
+{
+    Buffer *found = NULL;
+
+    pthread_mutex_lock(&buffers_lock);
+    FOR_EACH_LINK (link, all_buffers) {
+        Buffer *buffer = OWNER(link, Buffer, link_among_all);
+
+        if (buffer == address ||
+            (!rig.is_hollow && (uintptr_t)address - (uintptr_t)buffer < buffer->size))
+            found = buffer;
+    }
+    pthread_mutex_unlock(&buffers_lock);
+    return found;
 }
 
 static void free_buffer(Context *card, Buffer *buffer)
 {
+    pthread_mutex_lock(&buffers_lock);
+    list_remove(&all_buffers, &buffer->link_among_all);
+    pthread_mutex_unlock(&buffers_lock);
     memset(buffer->bytes, 0xff, rig.is_hollow ? 0 : buffer->size);
     give_up(card, buffer);
 }
@@ -237,9 +268,11 @@ Status queue_entry(Stream *stream, Entry contents)
 
         require(is_ok(test_interop.current_device(&device)) && device == card->index,
                 "a kernel was queued on a device that is not current");
-        entry->handle = stream;
-        entry->turn = ++stream->steps_queued;
+        entry->handle = stream->target->is_capturing ? NULL : stream;
+        entry->turn = entry->handle ? ++stream->steps_queued : 0;
     }
+    require(!entry->event || !stream->target || !stream->target->is_capturing,
+            "a stream handle's event is used in a capture");
     stream = stream->target ? stream->target : stream;
     pthread_mutex_lock(&card->lock);
     if (entry->event)
@@ -418,6 +451,7 @@ static Status finish(Stream *stream)
 {
     rig.finishes++;
     stream = stream->target ? stream->target : stream;
+    require(!stream->is_capturing, "the host waits for a stream that is being captured");
     pthread_mutex_lock(&stream->card->lock);
     while (stream->entries.first)
         pthread_cond_wait(&stream->card->changed, &stream->card->lock);

@@ -64,6 +64,9 @@ void test_device_hollow(void);
 /* A stream that is held starts nothing. */
 void test_device_hold(Stream *stream, bool is_held);
 
+/* Holds a stream too, and stops the test at whatever would invalidate a capture in CUDA. */
+void test_device_capture(Stream *stream, bool is_capturing);
+
 void test_device_pin(const void *memory, size_t bytes);
 
 TestDeviceCounts test_device_counts(void);

@@ -29,27 +29,20 @@ static Stream *stream_of(void *queue)
     return stream;
 }
 
-static bool holds(const Context *card, const void *memory)
-{
-    FOR_EACH_LINK (link, card->buffers) {
-        if (OWNER(link, Buffer, link) == memory)
-            return true;
-    }
-    return false;
-}
-
 static Status locate(Tile array, void *queue, int *device)
 {
     *device = queue ? ((Stream *)queue)->card->index : current;
     if (tile_is_empty(array))
         return status_ok;
-    for (int k = 0; k < TEST_CARDS; k++) {
-        if (open_cards[k] && holds(open_cards[k], array.memory)) {
-            *device = k;
-            return status_ok;
-        }
-    }
-    return (Status){FLA_WRONG_MEMORY, "buffer is host memory"};
+
+    const Buffer *buffer = buffer_at(array.memory);
+
+    if (!buffer)
+        return (Status){FLA_WRONG_MEMORY, "buffer is host memory"};
+    if ((uintptr_t)tile_address(array) - (uintptr_t)buffer + tile_span(array) > buffer->size)
+        return (Status){FLA_WRONG_MEMORY, "buffer ends before the last element of the matrix"};
+    *device = buffer->card->index;
+    return status_ok;
 }
 
 static Status current_device(int *device)
@@ -71,8 +64,15 @@ static Status leave_device(ThreadState saved)
     return status_ok;
 }
 
+static Status is_capturing(void *queue, bool *answer)
+{
+    *answer = stream_of(queue)->is_capturing;
+    return status_ok;
+}
+
 static Status identify(void *queue, uint64_t *id)
 {
+    require(!stream_of(queue)->is_capturing, "a stream is identified while it is being captured");
     *id = stream_of(queue)->id;
     return status_ok;
 }
@@ -128,6 +128,9 @@ static Status bind_to(Stream *handle, void *queue)
 
 static Status order(Stream *handle, void *earlier, void *later)
 {
+    require(stream_of(earlier)->is_capturing == stream_of(later)->is_capturing,
+            "an event crosses the border of a capture");
+
     Event *event = NULL;
     Status status = test_backend.create_event(handle->card, false, &event);
 
@@ -156,11 +159,13 @@ const Interop test_interop = {
     .current_device = current_device,
     .enter_device = enter_device,
     .leave_device = leave_device,
+    .is_capturing = is_capturing,
     .identify = identify,
     .create_handle = create_handle,
     .destroy_handle = destroy_handle,
     .bind = bind_to,
     .order = order,
+    .clear_statuses = clear_test_statuses,
     .queue_of = queue_of,
     .take_workspace_peak = take_workspace_peak,
 };

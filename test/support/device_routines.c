@@ -124,7 +124,7 @@ static Status factorization(size_t routine, Stream *stream, Triangle A, int *piv
 {
     Step step = step_on(perform_factorization, routine, A, (Tile){0});
 
-    step.pivot = pivot;
+    step.pivot = reachable(pivot);
     return queue_kernel(stream, step);
 }
 
@@ -214,6 +214,7 @@ const Routines test_routines = {
     .hemm = hemm,
     .tbsv = tbsv,
     .multivector = &test_multivector_routines,
+    .batch = &test_batch_routines,
 };
 
 static void perform_body(const Step *step)

@@ -10,6 +10,7 @@
 
 typedef struct Buffer {
     Link link; /* among its card's, unless it is workspace */
+    Link link_among_all;
     Context *card;
     size_t size;
     _Alignas(16) char bytes[]; /* here, so that a handle plus an offset is in no other buffer */
@@ -42,6 +43,7 @@ struct Stream {
     List entries;
     uint64_t id;
     bool is_held;
+    atomic_bool is_capturing;
     size_t bytes_copied;
 
     Stream *target; /* where a stream handle's entries go; NULL in any other stream */
@@ -72,6 +74,9 @@ bool strikes(Fault fault);
 
 /* cmocka's failures cannot cross threads, and a broken contract must stop the test somehow. */
 void require(bool condition, const char *what);
+
+/* The buffer whose handle plus some offset is this address, or NULL. */
+Buffer *buffer_at(const void *address);
 
 Status queue_entry(Stream *stream, Entry contents);
 

@@ -49,11 +49,31 @@ static Status private_queue(int device, void **queue)
     return status;
 }
 
-/* Leaves *device alone for a default stream, which every device has, or if CUDA cannot tell. */
+/* The legacy stream cannot be captured, and asking is an error while a blocking stream is. */
+static Status is_capturing(void *queue, bool *answer)
+{
+    enum cudaStreamCaptureStatus state = cudaStreamCaptureStatusNone;
+    const bool is_legacy = !queue || queue == cudaStreamLegacy;
+    const Status status = is_legacy ? status_ok : from_cuda(cudaStreamIsCapturing(queue, &state));
+
+    *answer = state != cudaStreamCaptureStatusNone;
+    return status;
+}
+
+/*
+ * Leaves *device alone for a default stream, which every device has, or if CUDA cannot tell. The
+ * question would invalidate a capture.
+ */
 static Status find_device_of_stream(cudaStream_t queue, int *device)
 {
 #if CUDART_VERSION >= 12080
     if (queue && queue != cudaStreamLegacy && queue != cudaStreamPerThread) {
+        bool is_captured = false;
+        const Status status = is_capturing(queue, &is_captured);
+
+        if (!is_ok(status) || is_captured)
+            return status;
+
         const cudaError_t error = cudaStreamGetDevice(queue, device);
 
         if (error != cudaErrorCallRequiresNewerDriver)
@@ -192,6 +212,12 @@ static Status order(Stream *stream, void *earlier, void *later)
     return is_ok(status) ? from_cuda(cudaStreamWaitEvent(later, fence, 0)) : status;
 }
 
+static Status clear_statuses(Stream *stream, FLA_Error *statuses, dim_t count)
+{
+    return from_cuda(
+        cudaMemsetAsync(statuses, FLA_SUCCESS & 0xff, count * sizeof *statuses, stream->queue));
+}
+
 static void *queue_of(Stream *stream)
 {
     return stream->queue;
@@ -216,11 +242,13 @@ const Interop cuda_interop = {
     .enter_device = enter_device,
     .leave_device = leave_device,
     .private_queue = private_queue,
+    .is_capturing = is_capturing,
     .identify = identify,
     .create_handle = create_handle,
     .destroy_handle = destroy_handle,
     .bind = bind_to,
     .order = order,
+    .clear_statuses = clear_statuses,
     .queue_of = queue_of,
     .take_workspace_peak = take_workspace_peak,
 };

@@ -7,7 +7,8 @@
 static Status prepare_queue(Location where)
 {
     StreamCall call;
-    const Status status = stream_call_begin(&call, where.backend, where.device, &where.queue, 1);
+    const Status status =
+        stream_call_begin(&call, where.backend, where.device, &where.queue, 1, NEED_NOT_WAIT);
 
     return is_ok(status) ? stream_call_end(&call) : status;
 }

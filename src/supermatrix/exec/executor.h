@@ -38,8 +38,9 @@ struct Call {
     bool uses_devices;
     double cpu_share;
 
-    /* Stream: the plan gives the back end and the device. */
+    /* Stream: the plan gives the back end and the device, and says whether a pivot can fail. */
     StreamCall stream;
+    Waiting waiting;
     unsigned unread_pivots;
 
     size_t most_packed; /* dry run: in bytes, by any one kernel call */

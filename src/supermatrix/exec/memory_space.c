@@ -18,7 +18,8 @@ static const double flops_per_byte = 4;            /* of a typical pass over tal
 
 static Status enter(MemorySpace space, StreamCall *call)
 {
-    return stream_call_begin(call, space.where.backend, space.where.device, &space.where.queue, 1);
+    return stream_call_begin(call, space.where.backend, space.where.device, &space.where.queue, 1,
+                             MUST_WAIT);
 }
 
 static Status reserve(MemorySpace space, double bytes, void **memory)
@@ -51,7 +52,8 @@ static FLA_Error run_on_objects(MemorySpace space, const Kernel *kernel, const v
                                 const FLA_Obj operands[])
 {
     Call call = {space.check->function, is_device(space) ? &stream_executor : &inline_executor,
-                 status_ok, .stream = {space.where.backend, .device = space.where.device}};
+                 status_ok, .stream = {space.where.backend, .device = space.where.device},
+                 .waiting = MUST_WAIT};
 
     begin_call(&call, (Operands){kernel->operands, operands, kernel->access});
     submit_kernel(&call, &(KernelCall){kernel, operands, .arguments = arguments});

@@ -17,14 +17,23 @@ typedef struct StreamCall {
     void *other_queues[MAX_OPERANDS]; /* those of the inputs, where they differ */
     unsigned other_count;
     StreamHandle *handle;
+    bool is_captured; /* its work goes into the program's graph, so it cannot be waited for */
 } StreamCall;
+
+typedef enum Waiting {
+    NEED_NOT_WAIT,
+    MUST_WAIT /* for its stream, so it is refused in a capture */
+} Waiting;
 
 /*
  * Starts work in the last of the queues, behind what is in the others. A call that fails to begin
  * needs no end.
  */
 Status stream_call_begin(StreamCall *call, const Backend *backend, int device, void *const queues[],
-                         unsigned count);
+                         unsigned count, Waiting waiting);
+
+/* An error if a call that has begun cannot do that. */
+Status check_waiting(const StreamCall *call, Waiting waiting);
 
 /* Puts the other queues behind the work. */
 Status stream_call_end(StreamCall *call);

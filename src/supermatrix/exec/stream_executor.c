@@ -11,7 +11,7 @@ static Status begin(Call *call, Operands operands)
 
     await_operands(operands);
     if (call->stream.handle)
-        return status_ok;
+        return check_waiting(&call->stream, call->waiting);
     if (backends_are_abandoned())
         return (Status){FLA_DEVICE_UNAVAILABLE,
                         "the child of a fork cannot use its parent's devices"};
@@ -19,8 +19,8 @@ static Status begin(Call *call, Operands operands)
         if (!is_empty(operands.objects[k]) || k + 1 == operands.count)
             queues[used++] = operands.objects[k].base->location.queue;
     }
-    return stream_call_begin(&call->stream, call->stream.backend, call->stream.device, queues,
-                             used);
+    return stream_call_begin(&call->stream, call->stream.backend, call->stream.device, queues, used,
+                             call->waiting);
 }
 
 static Status read_pivots(Call *call)
@@ -48,7 +48,7 @@ static Status submit(Call *call, const KernelCall *kernel_call)
     if (kernel->runs_on && !kernel->runs_on(context.routines))
         return run_on_copies(&call->stream, kernel_call, tiles);
     *context.pivot = FLA_SUCCESS;
-    if (kernel->has_pivots)
+    if (kernel->has_pivots && !call->stream.is_captured) /* where none can fail */
         handle->first_rows[call->unread_pivots++] = kernel_call->first_row;
 
     const Status status = kernel->run(&context, kernel_call->arguments, tiles);

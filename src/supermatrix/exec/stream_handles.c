@@ -8,7 +8,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool serves(const StreamHandle *handle, const StreamHandle *wanted)
 {
-    return handle->backend == wanted->backend && handle->device == wanted->device;
+    return handle->backend == wanted->backend && handle->device == wanted->device &&
+           handle->is_for_captures == wanted->is_for_captures;
 }
 
 static void take_out(const StreamHandle *handle)
@@ -80,7 +81,8 @@ static StreamHandle *claim(const StreamHandle *wanted)
         if (handle)
             *handle = (StreamHandle){.backend = wanted->backend,
                                      .device = wanted->device,
-                                     .is_fixed = count < FIXED_HANDLES};
+                                     .is_fixed = count < FIXED_HANDLES || wanted->is_for_captures,
+                                     .is_for_captures = wanted->is_for_captures};
     }
     if (handle) {
         handle->is_borrowed = true;
@@ -113,32 +115,45 @@ static Status move_to(StreamHandle *handle, void *queue, uint64_t id)
     return status;
 }
 
-Status borrow_stream_handle(const Backend *backend, int device, void *queue,
-                            StreamHandle **borrowed)
+static Status borrow(const StreamHandle *wanted, void *queue, StreamHandle **borrowed)
 {
-    StreamHandle wanted = {.backend = backend, .device = device};
-    Status status = backend->interop->identify(queue, &wanted.queue_id);
-
-    if (!is_ok(status))
-        return status;
-
-    StreamHandle *handle = claim(&wanted);
+    const Interop *interop = wanted->backend->interop;
+    StreamHandle *handle = claim(wanted);
+    Status status = status_ok;
 
     if (!handle)
         return (Status){FLA_OUT_OF_MEMORY, "no memory to describe a stream"};
     if (!handle->stream) {
-        status = backend->interop->create_handle(device, queue, HANDLE_PIVOTS, &handle->stream,
-                                                 &handle->pivots, &handle->last_work);
+        status = interop->create_handle(wanted->device, queue, HANDLE_PIVOTS, &handle->stream,
+                                        &handle->pivots, &handle->last_work);
         handle->is_bound = true;
-        handle->queue_id = wanted.queue_id;
-    } else if (!handle->is_bound || handle->queue_id != wanted.queue_id) {
-        status = move_to(handle, queue, wanted.queue_id);
+        handle->queue_id = wanted->queue_id;
+    } else if (handle->is_for_captures) {
+        status = interop->bind(handle->stream, queue);
+    } else if (!handle->is_bound || handle->queue_id != wanted->queue_id) {
+        status = move_to(handle, queue, wanted->queue_id);
     }
     if (is_ok(status))
         *borrowed = handle;
     else
         unclaim(handle);
     return status;
+}
+
+Status borrow_stream_handle(const Backend *backend, int device, void *queue,
+                            StreamHandle **borrowed)
+{
+    StreamHandle wanted = {.backend = backend, .device = device};
+    const Status status = backend->interop->identify(queue, &wanted.queue_id);
+
+    return is_ok(status) ? borrow(&wanted, queue, borrowed) : status;
+}
+
+Status borrow_capture_handle(const Backend *backend, int device, void *queue,
+                             StreamHandle **borrowed)
+{
+    return borrow(&(StreamHandle){.backend = backend, .device = device, .is_for_captures = true},
+                  queue, borrowed);
 }
 
 Status return_stream_handle(StreamHandle *handle)

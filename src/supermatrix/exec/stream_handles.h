@@ -26,14 +26,23 @@ typedef struct StreamHandle {
     const Backend *backend;
     int device;
     bool is_bound, is_fixed, is_borrowed;
+    bool is_for_captures;
     uint64_t queue_id;
     Event *last_work;
     struct StreamHandle *next;
 } StreamHandle;
 
-/* The device must be current for both. In between, the caller has the handle to itself. */
+/* The device must be current. Until it returns the handle, the caller has it to itself. */
 Status borrow_stream_handle(const Backend *backend, int device, void *queue,
                             StreamHandle **borrowed);
+
+/*
+ * The same for a queue whose work goes into a graph. Such a handle serves only captures. It has no
+ * work of its own to wait for, and no workspace that a graph shares with calls that run at once.
+ */
+Status borrow_capture_handle(const Backend *backend, int device, void *queue,
+                             StreamHandle **borrowed);
+
 Status return_stream_handle(StreamHandle *handle);
 
 /* Destroys those that are not borrowed, once their work is done. */

@@ -1,0 +1,20 @@
+/* The way from the public batch calls to the executors. */
+#ifndef TRIFLAME_BATCH_BATCH_H
+#define TRIFLAME_BATCH_BATCH_H
+
+#include "dispatch/dispatch.h"
+#include "kernels/batch.h"
+
+/* A call whose first members have passed the single call's checks, and show its case as views. */
+typedef struct BatchProblem {
+    BatchOperation operation;
+    const Operation *single; /* does one member; all of its operands but the first are B */
+    Arguments arguments;
+    FLA_Batch A, B;
+    FLA_Error *statuses;
+} BatchProblem;
+
+/* Checks the rest, and runs the batch unless a check has failed. Returns the call's status. */
+FLA_Error dispatch_batch(Check *check, const BatchProblem *problem);
+
+#endif

@@ -1,0 +1,52 @@
+/* The state of one batch call, and the ways to run it. Each fails the check on an error. */
+#ifndef TRIFLAME_BATCH_CALL_H
+#define TRIFLAME_BATCH_CALL_H
+
+#include "batch/checks.h"
+#include "batch/members.h"
+
+typedef struct BatchCall {
+    Check *check;
+    const BatchProblem *problem;
+    Batch batch;
+    double flops, bytes; /* of one member */
+    FirstFailure failure;
+
+    /* All the memory that it touches, for the executor. The output is last. */
+    Base bases[2];
+    FLA_Obj hulls[2];
+    FLASH_Access access[2];
+    unsigned hull_count;
+} BatchCall;
+
+/* On host memory, in so many chunks. One runs inline, and more as tasks. */
+void run_on_cores(BatchCall *self, dim_t chunks);
+
+/* As a loop of single calls, which all have one plan. The statuses are on the host. */
+void run_singly(BatchCall *self);
+
+/* On the memory of a device that has batch routines, in the program's stream. */
+void run_in_stream(BatchCall *self);
+
+/* From host memory on the devices, or from a device's memory on the host. */
+void run_staged(BatchCall *self, size_t most_slot_bytes);
+
+/* The least that run_staged can work with. */
+size_t slot_bytes_for_one(const Batch *batch);
+
+/* For those: begin_call on all the members, and end_call. */
+Call begin_batch(BatchCall *self, const Executor *executor);
+void end_batch(BatchCall *self, Call *call);
+
+/* An object over a tile that is in the memory of `beside`, for as long as the base lives. */
+FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base);
+
+/* Submits the part of the batch that starts at member `first`, where it lies. */
+void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part);
+
+static inline FLA_Obj output_of_batch(const BatchProblem *problem)
+{
+    return writes_a(problem->operation) ? problem->A.first : problem->B.first;
+}
+
+#endif

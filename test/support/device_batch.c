@@ -1,0 +1,88 @@
+/* The test device's batch routines: the CPU's loop, put off until the stream gets to it. */
+#include "backends/cpu/cpu.h"
+#include "batch/members.h"
+#include "batch/overlap.h"
+#include "support/device_streams.h"
+
+int *reachable(int *pivot)
+{
+    Buffer *buffer = buffer_at(pivot);
+
+    return buffer ? (int *)(buffer->bytes + ((char *)pivot - (char *)buffer)) : pivot;
+}
+
+static Tile tile_in_buffer(const FLA_Error *statuses, dim_t count)
+{
+    Tile tile = tile_packed(FLA_INT, count, 1, buffer_at(statuses));
+
+    require(tile.memory, "statuses are not in device memory");
+    tile.offset = (size_t)((const char *)statuses - (char *)tile.memory);
+    return tile;
+}
+
+static void perform_clearing(const Step *step)
+{
+    FLA_Error *statuses = tile_address(step->tiles[0]);
+
+    for (dim_t k = 0; k < step->tiles[0].m; k++)
+        statuses[k] = FLA_SUCCESS;
+}
+
+Status clear_test_statuses(Stream *stream, FLA_Error *statuses, dim_t count)
+{
+    return queue_kernel(stream,
+                        (Step){perform_clearing, .tiles = {tile_in_buffer(statuses, count)}});
+}
+
+/* Like a real card, it leaves a few large members to the single routines. */
+static bool suits(const Batch *batch)
+{
+    return batch->A.tile.m <= 16 || batch->count >= 8;
+}
+
+static void perform_batch(const Step *step)
+{
+    const Kernel *kernel = members_kernel(step->batch.operation);
+    Members members = {step->batch, .deciding_count = step->batch.count};
+    Routines single_routines = plain_routines;
+    int pivot = FLA_SUCCESS;
+
+    single_routines.batch = NULL;
+    if (writes_a(step->batch.operation))
+        members.batch.statuses = tile_address(step->tiles[1]);
+    require(is_ok(kernel->run(&(KernelContext){&single_routines, .pivot = &pivot}, &members,
+                              step->tiles)),
+            "a batch has failed");
+}
+
+static Status run(Stream *stream, const Batch *batch)
+{
+    const Tile A = hull_of((Tiles){batch->A.tile, batch->count, batch->a_stride});
+    const Tile other = writes_a(batch->operation)
+                           ? tile_in_buffer(batch->statuses, batch->count)
+                           : hull_of((Tiles){batch->B, batch->count, batch->b_stride});
+
+    require(batch->count > 0 && !tile_is_empty(batch->A.tile), "a batch is empty");
+    return queue_kernel(stream, (Step){perform_batch, {A, other}, .batch = *batch});
+}
+
+static void perform_search(const Step *step)
+{
+    const FLA_Error *statuses = tile_address(step->tiles[0]);
+
+    for (dim_t k = step->tiles[0].m; k-- > 0;) {
+        if (statuses[k] != FLA_SUCCESS) {
+            step->pivot[0] = (int)k;
+            step->pivot[1] = statuses[k];
+        }
+    }
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static Status find_failure(Stream *stream, const FLA_Error *statuses, dim_t count, int failure[2])
+{
+    return queue_kernel(
+        stream, (Step){perform_search, {tile_in_buffer(statuses, count)}, .pivot = failure});
+}
+
+const BatchRoutines test_batch_routines = {suits, run, find_failure};
