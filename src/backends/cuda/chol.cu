@@ -67,18 +67,6 @@ template <typename T> struct ColumnOfU {
     }
 };
 
-/* This is right to about an ulp for any positive x. CUDA's rsqrt has branches, which stall. */
-template <typename Real> static __device__ __forceinline__ Real reciprocal_root(Real x)
-{
-    const Real scale = x < static_cast<Real>(0x1p-60) ? static_cast<Real>(0x1p30) : 1;
-    const Real scaled = x * (scale * scale);
-    const Real rough = rough_reciprocal_root(scaled);
-    const Real error = fma(-scaled * rough, rough, Real{1});
-    const Real root = rough * scale;
-
-    return isinf(x) ? 0 : fma(root * error, fma(error, Real{0.375}, Real{0.5}), root);
-}
-
 /*
  * Each lane holds one column. Each row is shared with its pivot before it is scaled. Returns the
  * first row whose pivot is not positive, or WARP_ROWS.

@@ -4,6 +4,7 @@
 
 #include <type_traits>
 
+#include "backends/cuda/instructions.cuh"
 #include "backends/cuda/module.h"
 
 /* Aligned as cuBLAS's are, so that one instruction loads both parts. */
@@ -48,6 +49,11 @@ template <typename Real> __device__ Complex<Real> operator+(Complex<Real> x, Com
 template <typename Real> __device__ Complex<Real> operator-(Complex<Real> x, Complex<Real> y)
 {
     return {x.real - y.real, x.imag - y.imag};
+}
+
+template <typename Real> __device__ Complex<Real> operator-(Complex<Real> x)
+{
+    return {-x.real, -x.imag};
 }
 
 template <typename Real> __device__ Complex<Real> operator*(Complex<Real> x, Real y)
@@ -98,6 +104,12 @@ template <typename T> __device__ bool has_reciprocal(T d)
     return magnitude(d) < limit && magnitude(d) * limit > 1;
 }
 
+/* Whether 1 / d might overflow. */
+template <typename T> __device__ bool is_tiny(T d)
+{
+    return !has_reciprocal(d) && magnitude(d) < 1;
+}
+
 template <typename Real> __device__ Real reciprocal_of(Real d)
 {
     return 1 / d;
@@ -115,6 +127,18 @@ template <typename Real> __device__ Complex<Real> reciprocal_of(Complex<Real> d)
     if (mostly_real)
         return {inverse, -ratio * inverse};
     return {ratio * inverse, -inverse};
+}
+
+/* This is right to about an ulp for any positive x. CUDA's rsqrt has branches, which stall. */
+template <typename Real> static __device__ __forceinline__ Real reciprocal_root(Real x)
+{
+    const Real scale = x < static_cast<Real>(0x1p-60) ? static_cast<Real>(0x1p30) : 1;
+    const Real scaled = x * (scale * scale);
+    const Real rough = rough_reciprocal_root(scaled);
+    const Real error = fma(-scaled * rough, rough, Real{1});
+    const Real root = rough * scale;
+
+    return isinf(x) ? 0 : fma(root * error, fma(error, Real{0.375}, Real{0.5}), root);
 }
 
 /* Divides x by the power of two that brings it near 1, and returns its exponent. */

@@ -26,6 +26,28 @@ static __device__ __forceinline__ void *dynamic_shared_memory()
     return memory;
 }
 
+/* Starts to copy an element from global to shared memory, or else to write a zero there. */
+template <typename T> __device__ __forceinline__ void start_copy(T *to, const T *from, bool reads)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
+                   "n"(sizeof(T)), "r"(reads ? static_cast<unsigned>(sizeof(T)) : 0)
+                 : "memory");
+#else
+    *to = reads ? *from : T{};
+#endif
+}
+
+/* Waits for this thread's copies. */
+static __device__ __forceinline__ void finish_copies()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 /* To about 20 bits, for a normal x. */
 static __device__ __forceinline__ double rough_reciprocal_root(double x)
 {

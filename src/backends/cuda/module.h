@@ -28,6 +28,7 @@ Status cuda_create_pool(int device, cudaMemPool_t *pool);
 Status cuda_check_code(void);
 
 extern const Routines cuda_routines;
+extern const struct BatchRoutines cuda_batch_routines;
 extern const struct Interop cuda_interop;
 
 GeneralUpdate cuda_plain_gemm; /* one call of cuBLAS */

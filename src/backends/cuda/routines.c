@@ -150,4 +150,5 @@ const Routines cuda_routines = {
     .hemm = hemm,
     .tbsv = cuda_tbsv,
     .multivector = &multivector_routines,
+    .batch = &cuda_batch_routines,
 };
