@@ -126,7 +126,7 @@ typedef struct Backend {
     /* Host memory that the device can copy at full speed, and that its routines can write. */
     Status (*allocate_pinned)(Context *context, size_t bytes, void **memory);
     Status (*release_pinned)(Context *context, void *memory);
-    bool (*is_pinned)(Context *context, const void *memory, size_t bytes);
+    bool (*is_pinned)(Context *context, const void *memory, size_t bytes); /* NULL if unknown */
 
     Status (*create_stream)(Context *context, bool for_routines, Stream **stream);
     Status (*destroy_stream)(Stream *stream);

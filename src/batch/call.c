@@ -11,7 +11,7 @@ enum {
 
 FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base)
 {
-    const FLA_Obj object = space_object(space_of(NULL, beside), tile, base);
+    const FLA_Obj object = object_in(beside.base->location, tile, base);
 
     return tile.conj ? conjugated(object) : object;
 }

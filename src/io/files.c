@@ -38,60 +38,50 @@ FLA_Error read_file(const char *path, Reader *reader, void *context)
 
     if (!failed(&check))
         reader(&check, input, context);
-    input_close(input);
+    if (input)
+        fclose(input);
     restore_settings(&before);
     return check.error;
 }
 
 static void read_either_format(Check *check, FILE *input, void *array)
 {
-    *(Array *)array = starts_as_npy(input) ? read_npy(check, input) : read_market(check, input);
+    *(FileMatrix *)array =
+        starts_as_npy(input) ? read_npy(check, input) : read_market(check, input);
 }
 
-FLA_Error read_array(const char *path, Array *array)
+static FLA_Error read_dense(const char *function, const char *path, FLA_Obj *A,
+                            FLA_File_format *format)
 {
-    Array found = {0};
-    const FLA_Error status = read_file(path, read_either_format, &found);
+    Check check = check_call(function);
+    FileMatrix found = {0};
 
-    if (status == FLA_SUCCESS)
-        *array = found;
-    else if (is_object(found.matrix))
+    check_pointer(&check, "path", path);
+    check_pointer(&check, "A", A);
+    check_pointer(&check, "format", format);
+    if (!failed(&check))
+        keep(&check, read_file(path, read_either_format, &found));
+    if (!failed(&check)) {
+        *A = found.matrix;
+        *format = found.format;
+    } else if (is_object(found.matrix)) {
         FLA_Obj_free(&found.matrix);
-    return status;
-}
-
-static FLA_Error read_dense(Check *check, const char *path, FLA_Obj *A, FLA_File_format *format)
-{
-    Array array = {0};
-
-    check_pointer(check, "path", path);
-    check_pointer(check, "A", A);
-    check_pointer(check, "format", format);
-    if (!failed(check))
-        keep(check, read_array(path, &array));
-    if (!failed(check)) {
-        *A = array.matrix;
-        *format = array.format;
     }
-    return check->error;
+    return check.error;
 }
 
 FLA_Error FLA_Obj_read_file(const char *path, FLA_Obj *A)
 {
-    Check check = check_call(__func__);
-
-    return read_dense(&check, path, A, &(FLA_File_format){0});
+    return read_dense(__func__, path, A, &(FLA_File_format){0});
 }
 
 FLA_Error FLA_Obj_read_file_and_format(const char *path, FLA_Obj *A, FLA_File_format *format)
 {
-    Check check = check_call(__func__);
-
-    return read_dense(&check, path, A, format);
+    return read_dense(__func__, path, A, format);
 }
 
 /* The check's subject is the path. */
-static FLA_Error write_array(Check *check, bool compress, Array array)
+static FLA_Error write_array(Check *check, bool compress, FileMatrix array)
 {
     Output output;
 
@@ -119,7 +109,7 @@ FLA_Error FLA_Obj_write_file(const char *path, FLA_Obj A)
     if (failed(&check))
         return check.error;
     check = check_call(path);
-    return write_array(&check, names_gzip(path), (Array){A, format_for_name(&check, path)});
+    return write_array(&check, names_gzip(path), (FileMatrix){A, format_for_name(&check, path)});
 }
 
 FLA_Error FLA_Obj_write_file_as(const char *path, FLA_File_format format, FLA_Bool compress,
@@ -138,5 +128,5 @@ FLA_Error FLA_Obj_write_file_as(const char *path, FLA_File_format format, FLA_Bo
     if (failed(&check))
         return check.error;
     check = check_call(path);
-    return write_array(&check, compress, (Array){A, format});
+    return write_array(&check, compress, (FileMatrix){A, format});
 }

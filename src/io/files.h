@@ -13,7 +13,4 @@ typedef void Reader(Check *check, FILE *input, void *context);
  */
 FLA_Error read_file(const char *path, Reader *reader, void *context);
 
-/* Leaves *array alone on an error. */
-FLA_Error read_array(const char *path, Array *array);
-
 #endif

@@ -7,19 +7,39 @@
 #define NPY_MAGIC "\x93NUMPY"
 
 /* A matrix as files know it. */
-typedef struct Array {
+typedef struct FileMatrix {
     FLA_Obj matrix;
     FLA_File_format format;
-} Array;
+} FileMatrix;
 
 /* Tells the formats apart by the first byte, which it leaves to be read. */
 bool starts_as_npy(FILE *input);
 
 /* Even when a reader fails the check, it may return a matrix to free. */
-Array read_market(Check *check, FILE *input);
-Array read_npy(Check *check, FILE *input);
+FileMatrix read_market(Check *check, FILE *input);
+FileMatrix read_npy(Check *check, FILE *input);
 
-void write_market(Output *output, Array array);
-void write_npy(Output *output, Array array);
+void write_market(Output *output, FileMatrix array);
+void write_npy(Output *output, FileMatrix array);
+
+/* A column-major matrix of zeros, which takes up memory only as it is written. */
+FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n);
+
+/* Whole columns of a matrix, or part of one long column, in a packed buffer of their own. */
+typedef struct Piece {
+    Tile tile;
+    dim_t i, j;
+    FLA_Obj whole;
+} Piece;
+
+enum {
+    PIECE_NUMBERS = 1 << 18
+};
+
+/*
+ * for (Piece piece = {.whole = A}; next_piece(check, &piece);) visits A column by column. At the
+ * end, or once the check has failed, this frees the buffer and returns false.
+ */
+bool next_piece(Check *check, Piece *piece);
 
 #endif

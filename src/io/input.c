@@ -74,12 +74,6 @@ FILE *input_open(Check *check, const char *path)
     return input;
 }
 
-void input_close(FILE *input)
-{
-    if (input)
-        fclose(input);
-}
-
 Excerpt excerpt(const char *text)
 {
     Excerpt shown = {""};

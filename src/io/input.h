@@ -4,11 +4,11 @@
 
 #include "base/check.h"
 
-/* A stream that fails the check if a read goes wrong, or NULL. The check must outlive it. */
+/*
+ * A stream that fails the check if a read goes wrong, or NULL. The check must outlive it, since
+ * fclose fails it too if the compressed data stopped short of its checksum.
+ */
 FILE *input_open(Check *check, const char *path);
-
-/* Accepts NULL. Fails the check if the compressed data stopped short of its checksum. */
-void input_close(FILE *input);
 
 enum {
     EXCERPT_LENGTH = 40

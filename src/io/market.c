@@ -1,7 +1,6 @@
 /* Dense matrices from and to Matrix Market. */
 #include "base/elements.h"
 #include "base/leaves.h"
-#include "io/dense.h"
 #include "io/formats.h"
 #include "io/market_parser.h"
 
@@ -50,7 +49,7 @@ static void read_entries(MarketParser *parser, Tile A)
     free(given);
 }
 
-Array read_market(Check *check, FILE *input)
+FileMatrix read_market(Check *check, FILE *input)
 {
     MarketParser parser = market_begin(check, input);
     const FLA_Datatype type = parser.field == FIELD_COMPLEX ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
@@ -58,8 +57,8 @@ Array read_market(Check *check, FILE *input)
 
     if (!failed(check))
         read_entries(&parser, tile_of(A));
-    market_end(&parser);
-    return (Array){A, FLA_FILE_MARKET};
+    free(parser.line);
+    return (FileMatrix){A, FLA_FILE_MARKET};
 }
 
 static void write_number(Output *output, FLA_Datatype type, double x, char separator)
@@ -88,7 +87,7 @@ static void write_entries(Output *output, Tile tile)
     }
 }
 
-void write_market(Output *output, Array array)
+void write_market(Output *output, FileMatrix array)
 {
     const FLA_Obj A = array.matrix;
     const char *field = is_complex(A.base->datatype) ? "complex" : "real";
@@ -96,7 +95,7 @@ void write_market(Output *output, Array array)
     output_printf(output, "%%%%MatrixMarket matrix array %s general\n%lu %lu\n",
                   A.base->datatype == FLA_INT ? "integer" : field, scalar_rows(A),
                   scalar_columns(A));
-    for (Piece piece = pieces_of(output->check, A); next_piece(output->check, &piece);) {
+    for (Piece piece = {.whole = A}; next_piece(output->check, &piece);) {
         copy_object_to_tile(piece.i, piece.j, A, piece.tile);
         write_entries(output, piece.tile);
     }

@@ -89,7 +89,7 @@ static const char *take_token(MarketParser *parser, const char *name)
 }
 
 /* What to add to the complaint about a token, for a slip that is hard to see. */
-static const char *prediction_on(const char *token)
+static const char *advice_on(const char *token)
 {
     for (const char *c = token; *c; c++) {
         if (!isascii(*c))
@@ -132,7 +132,7 @@ static double parse_real(MarketParser *parser, const char *name, const char *tok
 
     if (*end != '\0' && !parse_fortran(token, end, &value))
         market_refuse(parser, "the %s \"%s\" is not a number%s", name, excerpt(token).text,
-                      prediction_on(token));
+                      advice_on(token));
     else if (errno == ERANGE && isinf(value))
         market_refuse(parser, "the %s %s is too large for double precision", name,
                       excerpt(token).text);
@@ -178,7 +178,7 @@ static int take_keyword(MarketParser *parser, const char *name, const Keyword *k
             return keywords->meaning;
         if (strncasecmp(token, keywords->word, length) == 0 && !isascii(token[length]))
             market_refuse(parser, "the %s is \"%s\"%s", name, excerpt(token).text,
-                          prediction_on(token));
+                          advice_on(token));
     }
     market_refuse(parser, "the %s is \"%s\", not %s", name, excerpt(token).text, choices);
     return 0;
@@ -328,9 +328,4 @@ bool market_mirror(const MarketParser *parser, Entry entry, Entry *mirror)
     if (parser->symmetry == SKEW_SYMMETRIC || parser->symmetry == HERMITIAN)
         mirror->value.imag = -entry.value.imag;
     return parser->symmetry != GENERAL && entry.i != entry.j;
-}
-
-void market_end(MarketParser *parser)
-{
-    free(parser->line);
 }

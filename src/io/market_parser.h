@@ -38,7 +38,7 @@ typedef struct MarketParser {
     dim_t i, j;         /* an array's next entry */
 } MarketParser;
 
-/* Reads the header, or fails the check. The thread must be in the C locale until market_end. */
+/* Reads the header, or fails the check. Parse in the C locale, and free the line at the end. */
 MarketParser market_begin(Check *check, FILE *input);
 
 /* The next entry as the file has it. False after the last, or once the check has failed. */
@@ -55,7 +55,5 @@ bool market_mirror(const MarketParser *parser, Entry entry, Entry *mirror);
 /* Fails the check, naming the current line. */
 void market_refuse(MarketParser *parser, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
-
-void market_end(MarketParser *parser);
 
 #endif

@@ -2,7 +2,6 @@
 #include <stdint.h>
 
 #include "base/leaves.h"
-#include "io/dense.h"
 #include "io/formats.h"
 #include "io/npy_header.h"
 
@@ -99,7 +98,7 @@ bool starts_as_npy(FILE *input)
     return ungetc(getc(input), input) == (unsigned char)NPY_MAGIC[0];
 }
 
-Array read_npy(Check *check, FILE *input)
+FileMatrix read_npy(Check *check, FILE *input)
 {
     const NpyHeader header = read_npy_header(check, input);
     const FLA_Obj A = create_zeros(check, type_for(header), header.shape[0], header.shape[1]);
@@ -107,7 +106,7 @@ Array read_npy(Check *check, FILE *input)
     const dim_t promised = header.shape[0] * header.shape[1];
     dim_t found = 0;
 
-    for (Piece piece = pieces_of(check, as_stored); next_piece(check, &piece);) {
+    for (Piece piece = {.whole = as_stored}; next_piece(check, &piece);) {
         const dim_t got = read_elements(input, header, piece.tile);
 
         found += got;
@@ -121,10 +120,10 @@ Array read_npy(Check *check, FILE *input)
     if (!failed(check) && getc(input) != EOF)
         refuse(check, FLA_MALFORMED_FILE,
                "the file goes on after the %lu entries that its header promises", promised);
-    return (Array){A, header.rank == 1 ? FLA_FILE_NPY_1D : FLA_FILE_NPY};
+    return (FileMatrix){A, header.rank == 1 ? FLA_FILE_NPY_1D : FLA_FILE_NPY};
 }
 
-void write_npy(Output *output, Array array)
+void write_npy(Output *output, FileMatrix array)
 {
     const FLA_Obj A = array.matrix;
     const FLA_Datatype type = A.base->datatype;
@@ -135,7 +134,7 @@ void write_npy(Output *output, Array array)
                                          .fortran_order = !is_1d,
                                          .rank = is_1d ? 1 : 2,
                                          .shape = {scalar_rows(A), scalar_columns(A)}});
-    for (Piece piece = pieces_of(output->check, A); next_piece(output->check, &piece);) {
+    for (Piece piece = {.whole = A}; next_piece(output->check, &piece);) {
         copy_object_to_tile(piece.i, piece.j, A, piece.tile);
         output_write(output, piece.tile.memory, tile_bytes(piece.tile));
     }

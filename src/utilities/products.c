@@ -1,6 +1,5 @@
 /* Products that give a number or a vector. */
 #include "base/leaves.h"
-#include "utilities/arguments.h"
 #include "utilities/vector_call.h"
 
 FLATTENED static FLA_Error dot(const char *function, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x,

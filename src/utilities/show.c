@@ -5,12 +5,6 @@
 #include "base/elements.h"
 #include "base/leaves.h"
 
-/* What to do with a complex element when the format takes one number. */
-typedef enum Parts {
-    BOTH_PARTS,
-    REAL_PART
-} Parts;
-
 /* How many numbers the format takes. A wrong one would have printf read what it was not given. */
 static size_t check_format(Check *check, const char *format, FLA_Datatype type)
 {
@@ -67,7 +61,8 @@ static void print_rows(FILE *file, FLA_Obj A, const char *format, bool format_tw
     }
 }
 
-static FLA_Error show(const char *function, Parts parts, FILE *file, const char *header,
+/* Where the format takes one number, `shows_both` prints both parts of a complex one with it. */
+static FLA_Error show(const char *function, bool shows_both, FILE *file, const char *header,
                       const char *name, FLA_Obj A, const char *format, const char *footer)
 {
     Check check = check_call(function);
@@ -90,7 +85,7 @@ static FLA_Error show(const char *function, Parts parts, FILE *file, const char 
     if (is_constant(A))
         print_constant(file, A.base->buffer);
     else
-        print_rows(file, A, format, is_complex(type) && numbers < 2 && parts == BOTH_PARTS);
+        print_rows(file, A, format, is_complex(type) && numbers < 2 && shows_both);
     if (fprintf(file, "%s\n", footer) < 0 || ferror(file))
         refuse(&check, FLA_FILE_ERROR, "cannot write to the file");
     return check.error;
@@ -98,18 +93,16 @@ static FLA_Error show(const char *function, Parts parts, FILE *file, const char 
 
 FLA_Error FLA_Obj_show(const char *header, FLA_Obj A, const char *format, const char *footer)
 {
-    return show(__func__, BOTH_PARTS, stdout, header, "A", A, format, footer);
+    return show(__func__, true, stdout, header, "A", A, format, footer);
 }
 
 FLA_Error FLA_Obj_fshow(FILE *file, const char *header, FLA_Obj A, const char *format,
                         const char *footer)
 {
-    return show(__func__, BOTH_PARTS, file, header, "A", A, format, footer);
+    return show(__func__, true, file, header, "A", A, format, footer);
 }
 
 FLA_Error FLASH_Obj_show(const char *header, FLA_Obj H, const char *format, const char *footer)
 {
-    const Parts parts = is_object(H) && is_leaf(H) ? BOTH_PARTS : REAL_PART;
-
-    return show(__func__, parts, stdout, header, "H", H, format, footer);
+    return show(__func__, is_object(H) && is_leaf(H), stdout, header, "H", H, format, footer);
 }

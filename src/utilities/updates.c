@@ -1,6 +1,5 @@
 /* Rank-one updates. */
 #include "base/leaves.h"
-#include "utilities/arguments.h"
 #include "utilities/vector_call.h"
 
 /* Checks what every update has. Returns alpha, or 0 if there is nothing to do. */

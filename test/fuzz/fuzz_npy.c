@@ -3,7 +3,7 @@
 
 static void read_into(Check *check, FILE *input, void *array)
 {
-    *(Array *)array = read_npy(check, input);
+    *(FileMatrix *)array = read_npy(check, input);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)

@@ -21,7 +21,7 @@ enum {
     MOST_TO_COMPARE = 256 /* elements */
 };
 
-typedef void Writer(Output *output, Array array);
+typedef void Writer(Output *output, FileMatrix array);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
 
@@ -53,19 +53,20 @@ static bool same_number(double a, double b)
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
-static void check_round_trip(Writer *writer, Array array)
+static void check_round_trip(Writer *writer, FileMatrix array)
 {
     const FLA_Obj A = array.matrix;
     int descriptor = -1;
     const char *path = blank_file(&descriptor);
     Check check = check_call(path);
     Output output;
-    Array back;
+    FileMatrix back;
 
     output_open(&output, &check, path, false);
     writer(&output, array);
     output_close(&output);
-    assert(!failed(&check) && read_array(path, &back) == FLA_SUCCESS);
+    assert(!failed(&check) &&
+           FLA_Obj_read_file_and_format(path, &back.matrix, &back.format) == FLA_SUCCESS);
     assert(back.format == array.format && back.matrix.m == A.m && back.matrix.n == A.n);
     for (dim_t k = 0; k < A.m * A.n; k++) {
         const Scalar a = tile_get(tile_of(A), k % A.m, k / A.m);
@@ -119,7 +120,7 @@ static void try_bytes(Reader *reader, Writer *writer, const uint8_t *bytes, size
     int descriptor = -1;
     const char *path = blank_file(&descriptor);
     unsigned messages = 0;
-    Array array = {0};
+    FileMatrix array = {0};
 
     assert(write(descriptor, bytes, count) == (ssize_t)count);
     FLA_Error_handler_set(count_message, &messages);

@@ -1,5 +1,5 @@
 /* Reading .npy files, made here byte by byte. */
-#include "io/dense.h"
+#include "io/formats.h"
 #include "io/scratch.h"
 
 static void make_npy(int version, const char *dictionary, const void *data, size_t bytes)

@@ -1,6 +1,4 @@
 /* X A = I is solved by substitution as its transpose, T Y = I, whose columns are independent. */
-#include "backends/cpu/inverse.h"
-
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/substitution.h"

@@ -6,8 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "backends/cpu/openblas_buffers.h"
-#include "backends/cpu/openblas_threads.h"
+#include "backends/cpu/openblas_loading.h"
 #include "base/address_space.h"
 #include "base/fork.h"
 #include "base/hints.h"

@@ -1,8 +1,11 @@
-#include "backends/cpu/openblas_buffers.h"
-
+/*
+ * OpenBLAS tries for ever when it cannot map a buffer. So each buffer is mapped here first, where
+ * that can fail, and a thread is let in only when there is one for it.
+ */
 #include <stdatomic.h>
 #include <sys/mman.h>
 
+#include "backends/cpu/openblas_loading.h"
 #include "base/address_space.h"
 #include "base/drop_in.h"
 #include "base/settings.h"

@@ -1,11 +1,9 @@
 /* The threads that call OpenBLAS, and its own threads, which only a large direct call uses. */
-#include "backends/cpu/openblas_threads.h"
-
 #include <pthread.h>
 #include <stdatomic.h>
 
 #include "backends/cpu/openblas.h"
-#include "backends/cpu/openblas_buffers.h"
+#include "backends/cpu/openblas_loading.h"
 #include "base/affinity.h"
 #include "base/drop_in.h"
 #include "base/fork.h"

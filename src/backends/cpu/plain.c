@@ -3,9 +3,9 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
-#include "backends/cpu/inverse.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/substitution.h"
 #include "base/elements.h"
 #include "base/services.h"
 #include "kernels/layout.h"

@@ -3,7 +3,6 @@
 
 #include "backends/cpu/batch.h"
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/inverse.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/substitution.h"

@@ -1,5 +1,4 @@
 /* OpenCL's devices, buffers, queues and events behind the back-end interface. */
-#include "backends/opencl/devices.h"
 #include "backends/opencl/module.h"
 
 /* Host memory that a driver has pinned is a buffer, mapped for as long as it lives. */
@@ -122,15 +121,6 @@ static Status release_pinned(Context *context, void *memory)
 
     *link = pinned->next;
     return free_pinned(context, pinned);
-}
-
-/* OpenCL cannot tell. */
-static bool is_pinned(Context *context, const void *memory, size_t bytes)
-{
-    (void)context;
-    (void)memory;
-    (void)bytes;
-    return false;
 }
 
 static Status create_stream(Context *context, bool for_routines, Stream **created)
@@ -306,7 +296,6 @@ __attribute__((visibility("default"))) const Backend BACKEND_SYMBOL = {
     .release = release,
     .allocate_pinned = allocate_pinned,
     .release_pinned = release_pinned,
-    .is_pinned = is_pinned,
     .create_stream = create_stream,
     .destroy_stream = destroy_stream,
     .finish = finish,

@@ -1,6 +1,7 @@
-#include "backends/opencl/context.h"
-
+/* Contexts, and the kernels that are built for each. */
 #include <pthread.h>
+
+#include "backends/opencl/module.h"
 
 /* The assembler looks for the file where the compiler looks for headers. */
 __asm__(".pushsection .rodata\n"

@@ -1,8 +1,7 @@
-#include "backends/opencl/devices.h"
-
-#include <CL/cl_ext.h>
+/* The devices of all platforms, in one list: cards first, then integrated GPUs, then processors. */
 #include <pthread.h>
 
+#include "backends/opencl/module.h"
 #include "base/services.h"
 #include "base/settings.h"
 

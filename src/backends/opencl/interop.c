@@ -1,5 +1,4 @@
 /* Work on the program's own buffers and queues. A device's number here is a DeviceContext's. */
-#include "backends/opencl/devices.h"
 #include "backends/opencl/module.h"
 
 typedef struct OpenclHandle {

@@ -2,9 +2,62 @@
 #ifndef TRIFLAME_BACKENDS_OPENCL_MODULE_H
 #define TRIFLAME_BACKENDS_OPENCL_MODULE_H
 
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_ext.h>
+#include <clblast_c.h>
+
 #include "backends/backend.h"
-#include "backends/opencl/context.h"
-#include "backends/opencl/pool.h"
+
+/* Takes a status of OpenCL or of CLBlast, whose numbers do not clash. */
+Status from_opencl(cl_int code);
+
+static const Status no_host_memory = {FLA_OUT_OF_MEMORY, "out of host memory"};
+
+Status count_devices(int *count);
+
+/* Of a device that has been counted. */
+cl_device_id device_at(int index);
+Status describe_device(int index, DeviceFacts *facts);
+
+Status find_if_double(cl_device_id device, bool *has_double);
+
+/* A work-group of our kernels. A device may have no more than 32 KiB of local memory. */
+enum {
+    GROUP_ROWS = 32,
+    GROUP_COLUMNS = 8,
+    ITEM_COLUMNS = 2 /* that an item solves for: more leave too few groups to fill a card */
+};
+
+/*
+ * A DeviceContext is one device in one OpenCL context, with our kernels as built for it. It retains
+ * that context until the process ends, as CLBlast's cache of programs does anyway.
+ */
+typedef struct DeviceContext {
+    cl_context context;
+    cl_device_id device;
+    int number; /* unique in the process */
+    bool is_ours;
+    cl_program programs[FLOATING_TYPES];
+    struct DeviceContext *next;
+} DeviceContext;
+
+/* A NULL context stands for the library's own. Any thread may call these. */
+Status find_device_context(cl_context context, cl_device_id device, DeviceContext **device_context);
+
+/* Builds it at the first call for that type. */
+Status program_for(DeviceContext *device_context, FLA_Datatype type, cl_program *program);
+
+/* Buffers kept for another use, since a driver is slow to make and free them. For one thread. */
+typedef struct Pool {
+    cl_context context;
+    bool needs_exact_fit; /* or else any idle buffer that is large enough will do */
+    struct Idle *idle;
+} Pool;
+
+/* *is_new tells a buffer that has had no use, and may have no memory behind it yet. */
+Status pool_take(Pool *pool, size_t bytes, void **buffer, bool *is_new);
+Status pool_give_back(Pool *pool, cl_mem buffer);
+Status pool_empty(Pool *pool);
 
 /* The kernels of kernels.cl. */
 typedef enum OwnKernel {

@@ -1,4 +1,5 @@
-#include "backends/opencl/pool.h"
+/* A pool of buffers. */
+#include "backends/opencl/module.h"
 
 /* CLBlast counts elements with an int. */
 static const size_t largest_buffer = sizeof(float) * INT_MAX;

@@ -1,6 +1,5 @@
-#include "backends/opencl/status.h"
-
-#include <CL/cl_ext.h>
+/* OpenCL's and CLBlast's statuses, by name. */
+#include "backends/opencl/module.h"
 
 #define NAMED(code)                                                                                \
     {                                                                                              \

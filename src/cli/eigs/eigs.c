@@ -1,5 +1,5 @@
 /* triflame eigs */
-#include "cli/eigs/report.h"
+#include "cli/eigs/eigs.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
 

@@ -1,6 +1,6 @@
-#include "cli/eigs/report.h"
-
+/* The output of triflame eigs. */
 #include "base/memory.h"
+#include "cli/eigs/eigs.h"
 #include "cli/plot.h"
 
 static const double seconds_between_updates = 0.1;

@@ -1,8 +1,8 @@
-#include "cli/eigs/request.h"
-
+/* The command line of triflame eigs. */
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "cli/eigs/eigs.h"
 #include "cli/options.h"
 #include "cli/plot.h"
 

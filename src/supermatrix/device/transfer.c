@@ -95,7 +95,8 @@ static bool can_copy_whole(const TransferQueue *queue, Tile host, Band band)
     const Device *device = queue->device;
     const bool is_all = band.lowest <= 1 - (long)host.n && band.highest >= (long)host.m - 1;
 
-    if (!is_all || !is_column_major(host) || (size_t)blas_ld(host) * type_size(host.type) > INT_MAX)
+    if (!is_all || !device->backend->is_pinned || !is_column_major(host) ||
+        (size_t)blas_ld(host) * type_size(host.type) > INT_MAX)
         return false;
     unlock_scheduler();
     const bool is_pinned =

@@ -1,11 +1,12 @@
-/* The interface between openblas.c and openblas_threads.c. Other files use openblas.h. */
-#ifndef TRIFLAME_BACKENDS_CPU_OPENBLAS_THREADS_H
-#define TRIFLAME_BACKENDS_CPU_OPENBLAS_THREADS_H
+/* What the files that load OpenBLAS share. Other files use openblas.h. */
+#ifndef TRIFLAME_BACKENDS_CPU_OPENBLAS_LOADING_H
+#define TRIFLAME_BACKENDS_CPU_OPENBLAS_LOADING_H
 
 #include <fenv.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* How one build of OpenBLAS is told its thread count. What does not apply is NULL. */
 typedef struct Threading {
@@ -27,5 +28,21 @@ typedef struct InheritedState {
 
 InheritedState prepare_for_threads(void);
 void restore_thread_state(const InheritedState *before);
+
+/*
+ * Maps a buffer for the first caller if `besides` bytes would be left, unless there is a spare one.
+ * The drop-in also leaves room for a buffer of the program's own OpenBLAS, which would hang
+ * without.
+ */
+bool reserve_first_buffer(size_t besides);
+
+/* Maps one for another thread, if the program is left as much room as all the buffers take. */
+bool reserve_another_buffer(void);
+
+/* Unmaps those that OpenBLAS has not taken. */
+void release_buffers(void);
+
+/* This replaces OpenBLAS's mmap, and hands over a spare buffer. */
+void *map_buffer(void *address, size_t bytes, int protection, int flags, int file, off_t offset);
 
 #endif
