@@ -3,7 +3,6 @@
 
 #include "base/elements.h"
 #include "dispatch/plan.h"
-#include "supermatrix/exec/memory_space.h"
 
 enum {
     WHOLE_VECTORS = 16 /* members, which fill the widest vector */

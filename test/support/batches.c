@@ -102,7 +102,7 @@ void memory_fetch(TestMemory memory)
     move(memory, false);
 }
 
-FLA_Obj object_in(TestMemory memory, FLA_Datatype type, dim_t first, dim_t m, dim_t n, dim_t rs,
+FLA_Obj object_at(TestMemory memory, FLA_Datatype type, dim_t first, dim_t m, dim_t n, dim_t rs,
                   dim_t cs)
 {
     const size_t offset = first * type_size(type);
@@ -158,7 +158,7 @@ TestBatch batch_create(FLA_Datatype type, Layout layout, dim_t count, const Dens
                        (max_dim(count, 1) - 1) * s.stride;
     TestBatch A = {.memory = memory_create((last + 1 + s.first) * type_size(type))};
 
-    A.batch = (FLA_Batch){object_in(A.memory, type, s.first, m, n, s.rs, s.cs), count, s.stride};
+    A.batch = (FLA_Batch){object_at(A.memory, type, s.first, m, n, s.rs, s.cs), count, s.stride};
     A.on_host = (Tile){A.memory.host, s.first * type_size(type), m, n, s.rs, s.cs, type, false};
     for (dim_t k = 0; k < (layout == SHARED ? 1 : count); k++) {
         if (k < kind_count)

@@ -77,7 +77,7 @@ typedef struct TestBatch {
 } TestBatch;
 
 /* `first` is counted in elements. Free the result with FLA_Obj_free_without_buffer. */
-FLA_Obj object_in(TestMemory memory, FLA_Datatype type, dim_t first, dim_t m, dim_t n, dim_t rs,
+FLA_Obj object_at(TestMemory memory, FLA_Datatype type, dim_t first, dim_t m, dim_t n, dim_t rs,
                   dim_t cs);
 
 /* Member k is kinds[k % kind_count]. A shared one is the first kind. */
