@@ -307,7 +307,7 @@ static inline FLA_Obj object_over(Tile tile, Base *base)
 }
 
 /* The same in any memory. A device's buffer may be a handle, so the offset stays apart. */
-static inline FLA_Obj object_in(Location where, Tile tile, Base *base)
+static inline FLA_Obj object_located(Location where, Tile tile, Base *base)
 {
     const FLA_Obj A = object_over(tile, base);
 

@@ -10,7 +10,7 @@ enum {
 
 FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base)
 {
-    const FLA_Obj object = object_in(beside.base->location, tile, base);
+    const FLA_Obj object = object_located(beside.base->location, tile, base);
 
     return tile.conj ? conjugated(object) : object;
 }

@@ -125,8 +125,8 @@ static void solve_in_factor_space(const Factor *factor, Tile W, Tile work)
     const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
     const MemorySpace space = factor->space;
     Base bases[2];
-    const FLA_Obj L = object_in(space.where, factor->mirror, &bases[0]);
-    const FLA_Obj X = object_in(space.where, work, &bases[1]);
+    const FLA_Obj L = object_located(space.where, factor->mirror, &bases[0]);
+    const FLA_Obj X = object_located(space.where, work, &bases[1]);
 
     space_run(space, &permute_kernel, &(bool){false}, (Tile[]){factor->places, W, work});
     if (failed(space.check))

@@ -109,9 +109,10 @@ void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
 {
     Check *check = staging.space.check;
     Base bases[2];
-    const FLA_Obj X = object_in(staging.space.where, tile_columns(staging.in, 0, count), &bases[0]);
+    const FLA_Obj X =
+        object_located(staging.space.where, tile_columns(staging.in, 0, count), &bases[0]);
     const FLA_Obj Y =
-        object_in(staging.space.where, tile_columns(staging.out, 0, count), &bases[1]);
+        object_located(staging.space.where, tile_columns(staging.out, 0, count), &bases[1]);
 
     if (failed(check))
         return;

@@ -72,7 +72,7 @@ FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *argumen
     FLA_Obj operands[MAX_OPERANDS];
 
     for (unsigned k = 0; k < kernel->operands; k++) {
-        operands[k] = object_in(space.where, tiles[k], &bases[k]);
+        operands[k] = object_located(space.where, tiles[k], &bases[k]);
         operands[k] = tiles[k].conj ? conjugated(operands[k]) : operands[k];
     }
     return failed(space.check) ? space.check->error
@@ -259,7 +259,7 @@ void space_put(MemorySpace space, FLA_Obj from, Tile to)
         copy_object_to_tile(0, 0, from, to);
     else if (is_on_device(from))
         run_on_objects(space, &copy_kernel, NULL,
-                       (FLA_Obj[]){from, object_in(space.where, to, &(Base){0})});
+                       (FLA_Obj[]){from, object_located(space.where, to, &(Base){0})});
     else
         cross_link(space, TO_READ, from, to);
 }
@@ -272,7 +272,7 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to)
         copy_tile_to_object(from, 0, 0, to);
     else if (is_on_device(to))
         run_on_objects(space, &copy_kernel, NULL,
-                       (FLA_Obj[]){object_in(space.where, from, &(Base){0}), to});
+                       (FLA_Obj[]){object_located(space.where, from, &(Base){0}), to});
     else
         cross_link(space, TO_WRITE, to, from);
 }

@@ -27,7 +27,7 @@ static Status call_function(const KernelContext *context, const void *arguments,
         where = (Location){device->backend, device->info.index, device->info.kind,
                            device->backend->interop->queue_of(context->stream)};
     for (unsigned k = 0; k < kernel->kernel.operands; k++)
-        blocks[k] = object_in(where, tiles[k], &bases[k]);
+        blocks[k] = object_located(where, tiles[k], &bases[k]);
 
     TaskGuard guard = {bases, kernel->kernel.operands, is_in_tree,
                        task ? &task->graph->used_memory : region_used_memory(), NULL};
