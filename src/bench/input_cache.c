@@ -7,10 +7,10 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    HOST_BATCH_FLOPS = 100000,
-    LARGEST_HOST_BATCH = 64,
-    DEVICE_BATCH_BYTES = 256 << 20,
-    LARGEST_DEVICE_BATCH = 128
+    HOST_BURST_FLOPS = 100000,
+    LARGEST_HOST_BURST = 64,
+    DEVICE_BURST_BYTES = 256 << 20,
+    LARGEST_DEVICE_BURST = 128
 };
 
 /* All that the numbers of an input depend on. */
@@ -207,10 +207,10 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
     workload->gpu = cache->gpu;
     workload->stream = cache->stream;
     workload->on_host = cache->gpu ? &cache->host_copy : NULL;
-    workload->batch =
+    workload->result_count =
         cache->gpu
-            ? min_dim(divide_up(DEVICE_BATCH_BYTES, workload->result_stride), LARGEST_DEVICE_BATCH)
-            : (dim_t)fmin(ceil(HOST_BATCH_FLOPS / workload_flops(workload)), LARGEST_HOST_BATCH);
+            ? min_dim(divide_up(DEVICE_BURST_BYTES, workload->result_stride), LARGEST_DEVICE_BURST)
+            : (dim_t)fmin(ceil(HOST_BURST_FLOPS / workload_flops(workload)), LARGEST_HOST_BURST);
 
     Input *a = move_to_front(cache, key_of_a(cache, workload));
     Input *b = a ? move_to_front(cache, key_of_b(workload)) : NULL;
@@ -220,7 +220,7 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
     status = first_error(status, evict(cache, 2, cache->budget));
     if (is_ok(status))
         status = buffer_reserve(&cache->results, cache->memory,
-                                workload->batch * workload->result_stride);
+                                workload->result_count * workload->result_stride);
     if (is_ok(status) && cache->gpu && cache->download.bytes < workload->result_stride)
         status = grow_download(cache, workload->result_stride);
     if (is_ok(status))

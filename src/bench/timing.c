@@ -16,7 +16,7 @@ static const double training_seconds = 0.4;
 typedef struct Timer {
     const Implementation *implementation;
     const Workload *workload;
-    dim_t count; /* the calls in a batch */
+    dim_t count; /* the calls in a burst */
     Timing timing;
     double seconds[1 + MAX_REPEATS]; /* of each turn; turn 0 is the warm-up */
 } Timer;
@@ -26,8 +26,8 @@ static bool has_failed(const Timer *timer)
     return !is_ok(timer->timing.status);
 }
 
-/* Restores the inputs, and returns the mean time of the calls in a batch. */
-static double time_batch(Timer *timer, bool waits_for_idle)
+/* Restores the inputs, and returns the mean time of the calls in a burst. */
+static double time_burst(Timer *timer, bool waits_for_idle)
 {
     const Workload *workload = timer->workload;
     char *x = workload->X.memory;
@@ -49,18 +49,18 @@ static double time_batch(Timer *timer, bool waits_for_idle)
     return seconds / (double)timer->count;
 }
 
-/* Repeats the batch for so long, and returns the mean time of a call. */
-static double repeat_batch(Timer *timer, double duration)
+/* Repeats the burst for so long, and returns the mean time of a call. */
+static double repeat_burst(Timer *timer, double duration)
 {
     const double deadline = FLA_Clock() + duration;
     double total = 0;
-    unsigned batches = 0;
+    unsigned bursts = 0;
 
     do {
-        total += time_batch(timer, false);
-        batches++;
+        total += time_burst(timer, false);
+        bursts++;
     } while (!has_failed(timer) && FLA_Clock() < deadline);
-    return total / batches;
+    return total / bursts;
 }
 
 /* Raises the timing's error to that of result k. A NaN stays. */
@@ -82,32 +82,32 @@ static void check_result(Timer *timer, dim_t k)
     timer->timing.error = larger_or_nan(timer->timing.error, error);
 }
 
-/* A short first batch mostly measures waking the threads, so it does not count. */
+/* A short first burst mostly measures waking the threads, so it does not count. */
 static double host_turn(Timer *timer)
 {
-    double seconds = time_batch(timer, true);
+    double seconds = time_burst(timer, true);
 
     if (!has_failed(timer) && seconds * (double)timer->count < host_turn_seconds)
-        seconds = repeat_batch(timer, host_turn_seconds);
+        seconds = repeat_burst(timer, host_turn_seconds);
     for (dim_t k = 0; k < timer->count; k++)
         check_result(timer, k);
     return seconds;
 }
 
-/* A batch that is far too short does not count, and is timed again with more calls. */
+/* A burst that is far too short does not count, and is timed again with more calls. */
 static double device_turn(Timer *timer, bool is_warm_up, bool is_last)
 {
-    const dim_t room = timer->workload->batch;
+    const dim_t room = timer->workload->result_count;
 
     if (is_warm_up)
-        return workload_flops(timer->workload) < long_call_flops ? time_batch(timer, false) : 0;
+        return workload_flops(timer->workload) < long_call_flops ? time_burst(timer, false) : 0;
 
-    double seconds = time_batch(timer, false);
+    double seconds = time_burst(timer, false);
 
     while (!has_failed(timer) && timer->count < room &&
            seconds * (double)timer->count < device_turn_seconds / 3) {
         timer->count = (dim_t)fmin(device_turn_seconds / seconds, (double)room);
-        seconds = time_batch(timer, false);
+        seconds = time_burst(timer, false);
     }
     if (is_last)
         check_result(timer, timer->count - 1);
@@ -117,7 +117,7 @@ static double device_turn(Timer *timer, bool is_warm_up, bool is_last)
 static void start_timer(Timer *timer, const Implementation *implementation,
                         const Workload *workload)
 {
-    *timer = (Timer){implementation, workload, .count = workload->gpu ? 1 : workload->batch};
+    *timer = (Timer){implementation, workload, .count = workload->gpu ? 1 : workload->result_count};
     timer->timing.status = implementation->prepare(workload);
 }
 
@@ -201,7 +201,7 @@ void train_device_choice(const Workload *workload)
     if (FLA_Machine_describe(FLA_START_DEVICES, &machine) == FLA_SUCCESS && machine->devices[0]) {
         start_timer(&timer, &triflame_implementation, workload);
         if (!has_failed(&timer))
-            repeat_batch(&timer, training_seconds);
+            repeat_burst(&timer, training_seconds);
         (void)triflame_implementation.finish();
     }
     FLA_Machine_free(machine);

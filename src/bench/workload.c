@@ -127,7 +127,7 @@ Workload workload_shapes(const Operation *operation, Case args)
                       .A = shape_of(operation->a, args, is_wide),
                       .B = shape_of(operation->b, args, is_wide),
                       .X = X,
-                      .batch = 1,
+                      .result_count = 1,
                       .result_stride =
                           divide_up(tile_bytes(X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT};
 }
@@ -142,7 +142,7 @@ static double reset_columns(const void *context, dim_t first, dim_t end)
     const Workload *workload = context;
     const Tile input = tile_part(start_of(workload), 0, first, workload->X.m, end - first);
 
-    for (dim_t k = 0; k < workload->batch; k++) {
+    for (dim_t k = 0; k < workload->result_count; k++) {
         const Tile X = tile_part(workload_result(workload, k), 0, first, input.m, input.n);
 
         if (workload->operation->start == X_IS_OUTPUT)

@@ -13,8 +13,8 @@ typedef struct Workload {
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */
 
-    /* A call that is too short for the clock is timed in a batch, with a result for each. */
-    dim_t batch;
+    /* A call that is too short for the clock is timed in a burst, with a result for each. */
+    dim_t result_count;
     size_t result_stride; /* in bytes */
 
     /* These are NULL for a workload in host memory. */

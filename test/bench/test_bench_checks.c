@@ -93,7 +93,7 @@ static Status run_reliably(const Workload *workload, void *x)
     return openblas_implementation.run(workload, x);
 }
 
-/* Right but for its third turn, and then only in the second result of a batch. */
+/* Right but for its third turn, and then only in the second result of a burst. */
 static Status run_unreliably(const Workload *workload, void *x)
 {
     static unsigned turn;
@@ -183,7 +183,7 @@ static void assert_turns(double flops, unsigned repeats, unsigned untimed)
     operation.flops *= flops / workload_flops(&workload);
     workload.operation = &operation;
     slow_calls = 0;
-    workload.batch = 1;
+    workload.result_count = 1;
     uses_model_time = true;
 
     const Comparison comparison = time_implementations(
