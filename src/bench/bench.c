@@ -60,6 +60,12 @@ static int open_memory(Bench *bench, const CudaPeer *cuda, const char *note)
     return is_ok(status) ? EXIT_DONE : command_error("%s", status.cause);
 }
 
+/* A loop over the members of a batch runs on one thread. */
+static int match_openblas_threads(const Options *options)
+{
+    return set_openblas_threads(times_batches(options) ? 1 : FLASH_Queue_get_num_threads());
+}
+
 /* Chooses the implementations, and describes the peers. */
 static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const char *note)
 {
@@ -75,11 +81,20 @@ static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const cha
     if (options->wants_openblas && options->memory == ON_DEVICE) {
         puts("peer       no OpenBLAS: it cannot work on device memory");
     } else if (options->wants_openblas) {
-        if (options->parameter_lists[THREADS] && !getenv("OPENBLAS_NUM_THREADS"))
+        if (options->parameter_lists[THREADS] && !times_batches(options) &&
+            !getenv("OPENBLAS_NUM_THREADS"))
             puts("peer       OpenBLAS, threads: as in each row");
         else
-            printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads());
+            printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads(options));
         list->at[list->count++] = &openblas_implementation;
+    }
+    if (options->wants_loop) {
+        printf("peer       Triflame's single calls in a loop");
+        if (options->memory == ON_DEVICE)
+            printf(", over at most %lu members, with its time scaled to the batch",
+                   loop_implementation.most_device_members);
+        putchar('\n');
+        list->at[list->count++] = &loop_implementation;
     }
 }
 
@@ -150,7 +165,7 @@ static void measure(const Bench *bench, const Workload *workload, Run *run)
     for (ParameterIndex k = PARAMETERS; k-- > 0;)
         parameters[k].set(run->operation, run->values[k]);
     if (options->parameter_lists[THREADS])
-        match_openblas_threads();
+        match_openblas_threads(options);
     if (options->parameter_lists[DEVICES] && run->values[DEVICES] == USE_AUTO)
         train_device_choice(workload);
 

@@ -20,6 +20,7 @@ typedef struct Chart {
     const Sweep *sweep;
     unsigned varying; /* the fields that tell runs apart */
     Field across;     /* the field along x */
+    const char *label;
     Scale scale;
     Names lines, places;
     size_t count;
@@ -70,7 +71,7 @@ static Text find_varying_fields(Chart *chart)
 
 static void choose_x(Chart *chart)
 {
-    static const Field preferred[] = {FIELD_ORDER, FIELD_PARAMETER + BLOCK_SIZE,
+    static const Field preferred[] = {FIELD_ORDER, FIELD_BATCH, FIELD_PARAMETER + BLOCK_SIZE,
                                       FIELD_PARAMETER + THREADS};
 
     chart->across = FIELD_ORDER;
@@ -78,20 +79,28 @@ static void choose_x(Chart *chart)
         chart->across = chart->varying & 1U << field ? field : chart->across;
     for (size_t k = sizeof preferred / sizeof preferred[0]; k-- > 0;)
         chart->across = chart->varying & 1U << preferred[k] ? preferred[k] : chart->across;
-    chart->scale = chart->across == FIELD_ORDER ? SCALE_LOG2
-                                                : parameters[chart->across - FIELD_PARAMETER].scale;
+    if (chart->across < FIELD_PARAMETER) {
+        chart->label = chart->across == FIELD_ORDER ? "n" : "batch";
+        chart->scale = chart->across == FIELD_ORDER ? SCALE_LOG2 : SCALE_LOG10;
+        return;
+    }
+
+    const ParameterIndex parameter = chart->across - FIELD_PARAMETER;
+
+    chart->label = parameters[parameter].noun;
+    chart->scale = parameters[parameter].scale;
 
     /* The default block size has no number, so it needs an axis of names. */
-    for (size_t k = 0; k < chart->sweep->count && chart->across != FIELD_ORDER; k++) {
-        if (chart->sweep->runs[k].values[chart->across - FIELD_PARAMETER] == 0)
+    for (size_t k = 0; k < chart->sweep->count; k++) {
+        if (chart->sweep->runs[k].values[parameter] == 0)
             chart->scale = SCALE_NAMED;
     }
 }
 
 static double x_of(Chart *chart, const Run *run)
 {
-    if (chart->across == FIELD_ORDER)
-        return (double)run->args.n;
+    if (chart->across < FIELD_PARAMETER)
+        return (double)(chart->across == FIELD_ORDER ? run->args.n : run->args.batch);
 
     const ParameterIndex parameter = chart->across - FIELD_PARAMETER;
     const Text name = parameter_of(run, parameter);
@@ -162,12 +171,8 @@ static void draw(Output *output, Chart *chart)
         return;
     }
     join_samples(chart);
-
-    const char *label =
-        chart->across == FIELD_ORDER ? "n" : parameters[chart->across - FIELD_PARAMETER].noun;
-
     plot_write(output, &(Plot){title.chars,
-                               {label, chart->scale, chart->places.at},
+                               {chart->label, chart->scale, chart->places.at},
                                {"GFLOP/s", SCALE_FROM_ZERO, NULL},
                                chart->lines.count,
                                chart->series});

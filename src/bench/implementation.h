@@ -11,10 +11,16 @@ typedef struct Implementation {
     Status (*prepare)(const Workload *workload);
     Status (*run)(const Workload *workload, void *x); /* on a device it may only queue the work */
     Status (*finish)(void); /* follows every prepare, even a failed one; may be NULL */
+
+    /* Prepares a burst of so many calls, once their results have been reset. May be NULL. */
+    Status (*start_burst)(const Workload *workload, dim_t calls);
+
+    /* Unless this is 0, it runs only so many members on a device, and its time is scaled up. */
+    dim_t most_device_members;
 } Implementation;
 
 enum {
-    MAX_IMPLEMENTATIONS = 3
+    MAX_IMPLEMENTATIONS = 4
 };
 
 /* Triflame is first. */
@@ -24,9 +30,10 @@ typedef struct Implementations {
 } Implementations;
 
 extern const Implementation triflame_implementation, openblas_implementation;
+extern const Implementation loop_implementation; /* a single call of Triflame for each member */
 
-/* Gives OpenBLAS as many threads as Triflame has, unless the user chose, and returns its count. */
-int match_openblas_threads(void);
+/* Gives OpenBLAS so many threads, unless the user chose, and returns its count. */
+int set_openblas_threads(unsigned threads);
 
 /* The status of a call of the library. */
 static inline Status status_of(FLA_Error code)
@@ -43,8 +50,8 @@ static inline Status status_of_info(int info)
 }
 
 /* The module bench_cuda exports one of these. */
-#define CUDA_PEER_SYMBOL      triflame_bench_cuda_3
-#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_3"
+#define CUDA_PEER_SYMBOL      triflame_bench_cuda_4
+#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_4"
 
 typedef struct CudaPeer {
     /* Call this first. It describes the card and the libraries. */

@@ -15,7 +15,7 @@ enum {
 
 /* All that the numbers of an input depend on. */
 typedef struct Key {
-    dim_t m, n;
+    dim_t m, n, members;
     size_t origin;
     FLA_Datatype type;
     Structure structure;
@@ -33,20 +33,21 @@ static Key key_of_a(const InputCache *cache, const Workload *workload)
 {
     const Structure structure = workload->operation->a;
     const bool has_file = is_object(cache->file);
-    Key key = {workload->A.m, workload->A.n, .type = workload->A.type,
-               .structure = has_file || structure == BANDED ? structure : GENERAL};
+    const bool has_one_triangle = structure == BANDED || has_full_a(workload);
+    Key key = {workload->A.m, workload->A.n, members_of(workload->args), .type = workload->A.type,
+               .structure = has_file || has_one_triangle ? structure : GENERAL};
 
-    if (structure == BANDED) {
+    if (has_one_triangle) {
         key.uplo = workload->args.uplo;
-        key.diag = has_file ? workload->args.diag : FLA_NONUNIT_DIAG;
+        key.diag = has_file || structure != BANDED ? workload->args.diag : FLA_NONUNIT_DIAG;
     }
     return key;
 }
 
 static Key key_of_b(const Workload *workload)
 {
-    return (Key){workload->B.m, workload->B.n, tile_bytes(workload->A), workload->B.type,
-                 .structure = PANEL};
+    return (Key){workload->B.m,           workload->B.n,    members_of(workload->args),
+                 tile_bytes(workload->A), workload->B.type, .structure = PANEL};
 }
 
 /* Asks for huge pages, since page faults would take longer than filling the memory. */
@@ -77,7 +78,7 @@ static bool fits_on_host(const Workload *workload)
 
     for (size_t k = 0; k < sizeof tiles / sizeof tiles[0]; k++)
         bytes += (double)tiles[k].m * (double)tiles[k].n * (double)type_size(tiles[k].type);
-    return bytes < host_bytes();
+    return bytes * (double)members_of(workload->args) < host_bytes();
 }
 
 /* Moves the input to the front of the list. A new one has no memory yet. NULL if that fails. */
@@ -115,7 +116,8 @@ static Status evict(InputCache *cache, unsigned spared, size_t budget)
 
     for (Input **link = &cache->inputs; *link; count++) {
         Input *input = *link;
-        const size_t bytes = input->key.m * input->key.n * type_size(input->key.type);
+        const Key key = input->key;
+        const size_t bytes = key.m * key.n * key.members * type_size(key.type);
 
         if (count < spared || kept + bytes < budget) {
             kept += bytes;
@@ -129,30 +131,41 @@ static Status evict(InputCache *cache, unsigned spared, size_t budget)
     return status;
 }
 
+/* Makes the distinct members on the host, and repeats them where the implementations read them. */
+static Status fill(InputCache *cache, const Input *input, bool is_a, size_t period)
+{
+    char *host = input->host.address;
+
+    if (is_a)
+        workload_make_a(&cache->host_copy, cache->file);
+    else
+        workload_make_b(&cache->host_copy);
+    if (cache->gpu)
+        return gpu_repeat(cache->gpu, input->device.address, host, period, input->device.bytes);
+    parallel_repeat(host + period, host, period, input->host.bytes - period);
+    return status_ok;
+}
+
 /* Gives the workload its A or its B, which is made and uploaded if it is new. */
 static Status fetch(InputCache *cache, Input *input, Workload *workload, bool is_a)
 {
     Tile *tile = is_a ? &workload->A : &workload->B;
-    const size_t bytes = tile_bytes(*tile);
-    const bool is_new = input->host.bytes < bytes;
+    const size_t bytes = operand_bytes(workload, *tile);
+    const size_t period = distinct_members(workload->args) * tile_bytes(*tile);
+    const bool is_new = input->host.bytes < period;
 
     /* Pinning is slow, and no implementation sees the input that X is a copy of. */
     const bool is_seen = workload->operation->start != (is_a ? X_STARTS_AS_A : X_STARTS_AS_B);
-    const Memory *memory = is_seen ? cache->memory : &pageable_memory;
-    Status status = cache->gpu ? buffer_reserve(&input->device, cache->memory, bytes) : status_ok;
+    Status status = cache->gpu ? buffer_reserve(&input->host, &huge_memory, period)
+                    : is_seen  ? buffer_reserve(&input->host, cache->memory, bytes)
+                               : buffer_reserve(&input->host, &pageable_memory, period);
 
-    if (is_ok(status))
-        status = buffer_reserve(&input->host, cache->gpu ? &huge_memory : memory, bytes);
+    if (is_ok(status) && cache->gpu)
+        status = buffer_reserve(&input->device, cache->memory, bytes);
     tile->memory = cache->gpu ? input->device.address : input->host.address;
     (is_a ? &cache->host_copy.A : &cache->host_copy.B)->memory = input->host.address;
-    if (is_new && is_ok(status)) {
-        if (is_a)
-            workload_make_a(&cache->host_copy, cache->file);
-        else
-            workload_make_b(&cache->host_copy);
-        if (cache->gpu)
-            status = cache->gpu->copy(input->device.address, input->host.address, bytes);
-    }
+    if (is_new && is_ok(status))
+        status = fill(cache, input, is_a, period);
     return is_ok(status) ? status : first_error(status, empty(input));
 }
 
@@ -196,6 +209,16 @@ static Status free_all(InputCache *cache)
     return first_error(status, evict(cache, 0, 0));
 }
 
+/* A batch may run at the speed of memory, so a burst of 1 ms needs room for gigabytes. */
+static dim_t longest_burst(const InputCache *cache, const Workload *workload)
+{
+    const size_t bytes = max_dim(DEVICE_BURST_BYTES, workload->args.batch ? cache->budget / 16 : 0);
+
+    if (cache->gpu)
+        return min_dim(divide_up(bytes, workload->result_stride), LARGEST_DEVICE_BURST);
+    return (dim_t)fmin(ceil(HOST_BURST_FLOPS / workload_flops(workload)), LARGEST_HOST_BURST);
+}
+
 Status input_cache_workload(InputCache *cache, const Operation *operation, Case args,
                             Workload *workload)
 {
@@ -204,13 +227,11 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
     *workload = cache->host_copy = workload_shapes(operation, args);
     if (!fits_on_host(workload))
         return out_of_memory;
+    workload->memory = cache->memory;
     workload->gpu = cache->gpu;
     workload->stream = cache->stream;
     workload->on_host = cache->gpu ? &cache->host_copy : NULL;
-    workload->result_count =
-        cache->gpu
-            ? min_dim(divide_up(DEVICE_BURST_BYTES, workload->result_stride), LARGEST_DEVICE_BURST)
-            : (dim_t)fmin(ceil(HOST_BURST_FLOPS / workload_flops(workload)), LARGEST_HOST_BURST);
+    workload->result_count = longest_burst(cache, workload);
 
     Input *a = move_to_front(cache, key_of_a(cache, workload));
     Input *b = a ? move_to_front(cache, key_of_b(workload)) : NULL;

@@ -13,7 +13,7 @@ bool field_applies(const Run *run, Field field)
 {
     if (field >= FIELD_PARAMETER)
         return parameter_of(run, field - FIELD_PARAMETER).chars[0] != '\0';
-    return operation_takes(run->operation, field);
+    return field == FIELD_BATCH ? run->args.batch > 0 : operation_takes(run->operation, field);
 }
 
 static void append_field(Text *text, const Run *run, Field field)
@@ -38,6 +38,8 @@ static void append_field(Text *text, const Run *run, Field field)
         append(text, ", ", "n = %lu", args.n);
     else if (field == FIELD_RHS)
         append(text, ", ", "rhs = %lu", args.rhs);
+    else if (field == FIELD_BATCH)
+        append(text, ", ", run->has_auto_batch ? "batch auto" : "batch %lu", args.batch);
     else
         append(text, ", ", "%s %s", parameters[field - FIELD_PARAMETER].noun,
                parameter_of(run, field - FIELD_PARAMETER).chars);

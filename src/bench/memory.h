@@ -72,4 +72,15 @@ typedef struct Gpu {
     Status (*unpin)(void *memory);
 } Gpu;
 
+/* Fills `to` with copies of the `period` bytes at `from`, which may be `to` itself. */
+static inline Status gpu_repeat(const Gpu *gpu, void *to, const void *from, size_t period,
+                                size_t bytes)
+{
+    Status status = to == from ? status_ok : gpu->copy(to, from, min_dim(period, bytes));
+
+    for (size_t done = period; done < bytes && is_ok(status); done *= 2)
+        status = gpu->copy((char *)to + done, to, min_dim(done, bytes - done));
+    return status;
+}
+
 #endif

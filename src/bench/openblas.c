@@ -1,5 +1,6 @@
 /*
- * Threaded OpenBLAS as a peer. It is loaded as a program loads it, and called as Fortran calls it.
+ * OpenBLAS as a peer. It is loaded as a program loads it, and called as Fortran calls it. A batch
+ * is a loop over its members.
  */
 #include <dlfcn.h>
 #include <signal.h>
@@ -72,11 +73,18 @@ typedef void Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word
 
 static void *library;
 
+/* A routine with its arguments. Those that are A and X change from call to call. */
+typedef struct BoundRoutine {
+    Function *function;
+    Word words[MAX_ARGUMENTS + 1]; /* the last stands for A in a routine that has none */
+    Word *a, *x;
+} BoundRoutine;
+
 /* The current workload's calls. */
 static struct {
-    const Routine *routines[MAX_ROUTINES];
-    Function *functions[MAX_ROUTINES];
-    Word words[ARGUMENTS];
+    BoundRoutine routines[MAX_ROUTINES + 1]; /* they end with an empty one */
+    dim_t count;           /* of the members or columns that they are called for */
+    size_t a_step, x_step; /* in bytes, from one of those to the next */
     int integers[ARGUMENTS];
     Letters letters;
     Number alpha, beta;
@@ -117,19 +125,32 @@ static Status open_library(unsigned threads)
     return status_ok;
 }
 
-static bool find_routine(const char *name, FLA_Datatype type, unsigned place)
+static const Routine *routine_named(const char *name)
 {
     for (const Routine *row = routines; row < routines + sizeof routines / sizeof *row; row++) {
-        char symbol[16];
-
-        if (strcmp(row->name, name) != 0)
-            continue;
-        snprintf(symbol, sizeof symbol, "%c%s_", call.letters.type,
-                 row->real_name && !is_complex(type) ? row->real_name : name);
-        call.routines[place] = row;
-        call.functions[place] = dlsym(library, symbol);
+        if (strcmp(row->name, name) == 0)
+            return row;
     }
-    return call.functions[place] != NULL;
+    return NULL;
+}
+
+static bool bind_routine(const Routine *routine, FLA_Datatype type, const Word words[ARGUMENTS],
+                         BoundRoutine *bound)
+{
+    char symbol[16];
+
+    snprintf(symbol, sizeof symbol, "%c%s_", call.letters.type,
+             routine->real_name && !is_complex(type) ? routine->real_name : routine->name);
+    bound->function = dlsym(library, symbol);
+    bound->a = &bound->words[MAX_ARGUMENTS];
+    for (unsigned k = 0; k < MAX_ARGUMENTS; k++) {
+        bound->words[k] = words[routine->arguments[k]];
+        if (routine->arguments[k] == A)
+            bound->a = &bound->words[k];
+        if (routine->arguments[k] == X)
+            bound->x = &bound->words[k];
+    }
+    return bound->function != NULL;
 }
 
 static Status prepare(const Workload *workload)
@@ -143,8 +164,8 @@ static Status prepare(const Workload *workload)
         [SIDE] = &call.letters.side,   [UPLO] = &call.letters.uplo,
         [TRANS] = &call.letters.trans, [NO_TRANS] = "N",
         [DIAG] = &call.letters.diag,   [ALPHA] = &call.alpha,
-        [BETA] = &call.beta,           [A] = workload->A.memory,
-        [B] = workload->B.memory};
+        [BETA] = &call.beta,           [B] = workload->B.memory};
+    Word words[ARGUMENTS];
     Status status = open_library(1);
 
     memset(&call, 0, sizeof call);
@@ -153,38 +174,48 @@ static Status prepare(const Workload *workload)
     call.beta = number_as(args.type, zero);
     for (Argument k = 0; k < ARGUMENTS; k++) {
         call.integers[k] = (int)integers[k];
-        call.words[k] = (Word)(addresses[k] ? addresses[k] : &call.integers[k]);
+        words[k] = (Word)(addresses[k] ? addresses[k] : &call.integers[k]);
     }
-    call.words[LENGTH] = 1;
+    words[LENGTH] = 1;
+    call.count = members_of(args);
+    call.a_step = tile_bytes(workload->A);
+    call.x_step = tile_bytes(workload->X);
     for (unsigned k = 0; names[k] && is_ok(status); k++) {
-        if (!find_routine(names[k], args.type, k))
-            status = (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
+        const Routine *routine = routine_named(names[k]);
+
+        if (!routine || !bind_routine(routine, args.type, words, &call.routines[k]))
+            return (Status){FLA_BLAS_UNAVAILABLE, "it lacks the routine"};
+        if (routine->takes_one_column) {
+            call.count = workload->X.n;
+            call.a_step = 0;
+            call.x_step /= workload->X.n;
+        }
     }
     return status;
 }
 
 static Status run(const Workload *workload, void *x)
 {
-    const Word *w = call.words;
+    int *info = &call.integers[INFO];
 
-    call.integers[INFO] = 0;
-    for (unsigned k = 0; k < MAX_ROUTINES && call.routines[k] && call.integers[INFO] == 0; k++) {
-        const Argument *a = call.routines[k]->arguments;
+    *info = 0;
+    for (dim_t k = 0; k < call.count && *info == 0; k++) {
+        for (BoundRoutine *routine = call.routines; routine->function && *info == 0; routine++) {
+            const Word *w = routine->words;
 
-        for (dim_t j = 0; j < (call.routines[k]->takes_one_column ? workload->X.n : 1); j++) {
-            call.words[X] = (Word)x + j * workload->X.m * type_size(workload->X.type);
-            call.functions[k](w[a[0]], w[a[1]], w[a[2]], w[a[3]], w[a[4]], w[a[5]], w[a[6]],
-                              w[a[7]], w[a[8]], w[a[9]], w[a[10]], w[a[11]], w[a[12]]);
+            *routine->a = (Word)workload->A.memory + k * call.a_step;
+            *routine->x = (Word)x + k * call.x_step;
+            routine->function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
+                              w[11], w[12]);
         }
     }
-    return status_of_info(call.integers[INFO]);
+    return status_of_info(*info);
 }
 
-const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, run, NULL};
+const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, .run = run};
 
-int match_openblas_threads(void)
+int set_openblas_threads(unsigned threads)
 {
-    const unsigned threads = FLASH_Queue_get_num_threads();
     const bool has_room = is_ok(open_library(threads));
 
     if (!library)

@@ -93,6 +93,36 @@ static FLA_Error qr_panel_split(const Case *args, const Operands *on)
                : status;
 }
 
+static FLA_Error trinv_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_Trinv_batch(args->uplo, args->diag, on->X, on->statuses);
+}
+
+static FLA_Error trsm_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_Trsm_batch(args->side, args->uplo, args->trans, args->diag, FLA_ONE, on->A, on->X);
+}
+
+static FLA_Error trmm_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_Trmm_batch(args->side, args->uplo, args->trans, args->diag, FLA_ONE, on->A, on->X);
+}
+
+static FLA_Error chol_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_Chol_batch(args->uplo, on->X, on->statuses);
+}
+
+static FLA_Error chol_solve_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_Chol_solve_batch(args->uplo, on->A, on->X);
+}
+
+static FLA_Error spdinv_batch(const Case *args, const BatchOperands *on)
+{
+    return FLA_SPDinv_batch(args->uplo, on->X, on->statuses);
+}
+
 enum {
     SIDE = 1 << FIELD_SIDE,
     UPLO = 1 << FIELD_UPLO,
@@ -107,13 +137,13 @@ enum {
 
 const Operation operations[MAX_OPERATIONS + 1] = {
     {"trinv", trinv, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3, UPLO | DIAG,
-     .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true},
+     .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true, .call_batch = trinv_batch},
     {"trsm", trsm, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
-     .routines = {"trsm"}, .steps = {"trsm"}},
+     .routines = {"trsm"}, .steps = {"trsm"}, .call_batch = trsm_batch},
     {"trsv", trsv, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
      .routines = {"trsv"}, .steps = {"trsv"}},
     {"trmm", trmm, "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
-     .routines = {"trmm"}},
+     .routines = {"trmm"}, .call_batch = trmm_batch, .batch_has_full_a = true},
     {"trmv", trmv, "A B = X", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
      .routines = {"trmv"}},
     {"gemm", gemm, "A B = X", GENERAL, PANEL, PANEL, X_IS_OUTPUT, 2, TRANS | RHS,
@@ -122,13 +152,15 @@ const Operation operations[MAX_OPERATIONS + 1] = {
     {"tbsv", tbsv, "A X = B", BANDED, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV | RHS | BANDWIDTH,
      .routines = {"tbsv"}},
     {"chol", chol, "X X^H = A", HERMITIAN_HALF, ABSENT, CHOLESKY_FACTOR, X_STARTS_AS_A, 1.0 / 3,
-     UPLO, .routines = {"potrf"}, .steps = {"chol"}, .returns_pivot = true},
+     UPLO, .routines = {"potrf"}, .steps = {"chol"}, .returns_pivot = true,
+     .call_batch = chol_batch},
     {"chol_solve", chol_solve, "A A^H X = B", CHOLESKY_FACTOR, PANEL, PANEL, X_STARTS_AS_B, 2,
-     UPLO | RHS, .routines = {"potrs"}, .steps = {"trsm"}},
+     UPLO | RHS, .routines = {"potrs"}, .steps = {"trsm"}, .call_batch = chol_solve_batch},
     {"ttmm", ttmm, "A^H A = X", CHOLESKY_FACTOR, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1.0 / 3,
      UPLO, .routines = {"lauum"}, .steps = {"ttmm"}},
     {"spdinv", spdinv, "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1, UPLO,
-     .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"}, .returns_pivot = true},
+     .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"}, .returns_pivot = true,
+     .call_batch = spdinv_batch},
     {"herk", herk, "B B^H = X", ABSENT, PANEL, HERMITIAN_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
      .routines = {"herk"}},
     {"syrk", syrk, "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
@@ -154,7 +186,18 @@ const Operation *operation_named(const char *name)
 
 bool operation_takes(const Operation *operation, Field field)
 {
+    if (field == FIELD_BATCH)
+        return operation->call_batch != NULL;
     return field <= FIELD_TYPE || field == FIELD_ORDER || (operation->takes & 1U << field);
+}
+
+/* Enough to fill a large GPU, and to overflow any cache. */
+static dim_t auto_batch(Case args)
+{
+    const dim_t elements = 1 << 26;
+    const dim_t most_members = 1 << 18;
+
+    return min_dim(max_dim(elements / args.n / max_dim(args.n, args.rhs), 1), most_members);
 }
 
 Case complete_case(const Operation *operation, Case args)
@@ -165,6 +208,8 @@ Case complete_case(const Operation *operation, Case args)
         args.rhs = operation->b == ABSENT ? 0 : 1;
     else if (args.rhs == 0)
         args.rhs = operation->a == BANDED ? 1 : args.n;
+    if (args.batch == AUTO_BATCH)
+        args.batch = auto_batch(args);
 
     /* A rank-k update has only one way to transpose. */
     if (operation->a == ABSENT && args.trans != FLA_NO_TRANSPOSE)

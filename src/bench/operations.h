@@ -35,6 +35,7 @@ typedef enum Field {
     FIELD_BANDWIDTH,
     FIELD_ORDER,
     FIELD_RHS,
+    FIELD_BATCH,
     FIELD_PARAMETER /* the first of the library's parameters */
 } Field;
 
@@ -48,12 +49,27 @@ typedef struct Case {
     dim_t n;
     dim_t bandwidth; /* the diagonals beside the main one */
     dim_t rhs;       /* 0 for the operation's default */
+    dim_t batch;     /* the members of a batch, or 0 for a call on a single matrix */
 } Case;
+
+/* Stands for a number of members that follows the order, until the case is completed. */
+#define AUTO_BATCH ((dim_t)-1)
+
+/* Most of the benchmark sees a single matrix as a batch of one. */
+static inline dim_t members_of(Case args)
+{
+    return args.batch > 0 ? args.batch : 1;
+}
 
 typedef struct Operands {
     FLA_Obj A, B, X;
     FLA_Obj scratch; /* shaped like X, if the operation needs it */
 } Operands;
+
+typedef struct BatchOperands {
+    FLA_Batch A, X;
+    FLA_Error *statuses;
+} BatchOperands;
 
 enum {
     MAX_OPERATIONS = 64,
@@ -72,6 +88,9 @@ typedef struct Operation {
     bool returns_pivot; /* Triflame waits for a device in order to return a failed pivot's row */
     bool needs_scratch; /* such an operation runs only on host memory */
 
+    bool batch_has_full_a; /* A's zeros and ones are stored, for a peer that only has gemm */
+    FLA_Error (*call_batch)(const Case *args, const BatchOperands *on); /* NULL if there is none */
+
     /* These two lists end with NULL. */
     const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, which the peers call in turn */
     const char *steps[MAX_STEPS + 1];       /* the library's operations whose variants it uses */
@@ -85,7 +104,7 @@ const Operation *operation_named(const char *name);
 
 bool operation_takes(const Operation *operation, Field field);
 
-/* Sets the bandwidth, rhs and transpose to those that the operation really uses. */
+/* Sets the bandwidth, rhs, batch and transpose to those that the operation really uses. */
 Case complete_case(const Operation *operation, Case args);
 
 #endif

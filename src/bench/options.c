@@ -11,17 +11,19 @@
 static const char help_start[] =
     "Usage: triflame bench OP... [OPTION...]\n"
     "\n"
-    "Times each OP beside cuBLAS/cuSOLVER and threaded OpenBLAS, on data in host\n"
-    "or device memory, and checks the results. The exit status is 1 if one is wrong.\n"
+    "Times each OP beside cuBLAS/cuSOLVER and OpenBLAS, on data in host or device\n"
+    "memory, and checks the results. The exit status is 1 if one is wrong.\n"
     "\n"
     "OP is one of these, or its name in LAPACK, such as trtri:";
 
 static const char help_end[] =
     "It ignores the options that mean nothing to it.\n"
     "\n"
-    "  --sizes N,...      orders of the matrix (256,1024,4096)\n"
+    "  --sizes N,...      orders of the matrix (256,1024,4096; in a batch, 4,16,64)\n"
     "  --matrix FILE      this matrix instead of random ones\n"
     "  --rhs N            right-hand sides (as many as the order; 1 for tbsv)\n"
+    "  --batch N,...      time batches of N matrices: trinv, chol, spdinv, trsm, trmm\n"
+    "                     or chol_solve. auto is 2^26 elements, or 2^18 matrices\n"
     "  --bandwidth K      diagonals beside the main one, for tbsv (8)\n"
     "  --type T,...       datatypes: s, d, c, z or all (d, or the file's)\n"
     "  --lower, --upper   which triangle (lower, unless the file is upper triangular)\n"
@@ -40,7 +42,8 @@ static const char help_end[] =
     "  --load FILE.so     first load your own variants or policies; may be repeated\n"
     "\n"
     "  --memory KIND      where the data is: pageable, pinned or device (pageable)\n"
-    "  --peers NAME,...   any of cuda and openblas, or none (cuda,openblas)\n"
+    "  --peers NAME,...   any of cuda, openblas and loop, or none (all that apply);\n"
+    "                     loop runs a batch as Triflame's single calls\n"
     "  --repeats N        timed turns after the warm-up (5)\n"
     "  --counters         also count tasks, flops, idle time and traffic, untimed\n"
     "  --csv FILE         also write the figures to this file\n"
@@ -53,7 +56,8 @@ static const char help_end[] =
     "  triflame bench trinv trsm --sizes 4096,16384 --memory pinned --peers cuda\n"
     "  triflame bench trsm trsv --sizes 32:4096 --memory device\n"
     "  triflame bench chol --variants all --block-sizes 64:512 --plot chol.svg\n"
-    "  triflame bench trsm --type all --cases all --sizes 32:512\n";
+    "  triflame bench trsm --type all --cases all --sizes 32:512\n"
+    "  triflame bench chol trinv --batch auto --sizes 4:64 --type s,d\n";
 
 enum {
     HELP_BYTES = sizeof help_start + sizeof help_end + MAX_OPERATIONS * 32UL,
@@ -107,11 +111,23 @@ static bool parse_sizes(const char *list, void *sizes)
     return true;
 }
 
+static bool parse_batches(const char *list, void *counts)
+{
+    ((Values *)counts)->count = 0;
+    for (Text item; take_item(&list, ',', &item);) {
+        if (strcmp(item.chars, "auto") == 0 ? !add_value(counts, AUTO_BATCH)
+                                            : !add_range(counts, item.chars, INT_MAX, false))
+            return false;
+    }
+    return true;
+}
+
 static bool parse_peers(const char *list, void *options)
 {
     Options *into = options;
 
-    into->wants_cuda = into->wants_openblas = false;
+    into->names_peers = true;
+    into->wants_cuda = into->wants_openblas = into->wants_loop = false;
     if (strcmp(list, "none") == 0)
         return true;
     for (Text item; take_item(&list, ',', &item);) {
@@ -119,6 +135,8 @@ static bool parse_peers(const char *list, void *options)
             into->wants_cuda = true;
         else if (strcmp(item.chars, "openblas") == 0)
             into->wants_openblas = true;
+        else if (strcmp(item.chars, "loop") == 0)
+            into->wants_loop = true;
         else
             return false;
     }
@@ -147,6 +165,8 @@ static int parse_command_line(int argc, char **argv, Options *into)
          .parse = parse_sizes},
         {"matrix", &into->matrix_path, .parse = parse_text},
         {"rhs", &into->rhs, "a positive whole number", .least = 1, .largest = INT_MAX},
+        {"batch", &into->values[FIELD_BATCH], "up to 256 counts, such as 1000,8000:64000 or auto",
+         .parse = parse_batches},
         {"bandwidth", &into->bandwidth, "a whole number", .largest = INT_MAX - 1},
         {"type", &into->values[FIELD_TYPE], "a list of s, d, c and z, or all",
          .parse = parse_types},
@@ -157,7 +177,7 @@ static int parse_command_line(int argc, char **argv, Options *into)
         {"trans", &into->values[FIELD_TRANS], "a list of n, t and c, or all",
          .parse = parse_transposes},
         {"memory", &into->memory, "pageable, pinned or device", .keywords = memories},
-        {"peers", into, "a list of cuda and openblas, or none", .parse = parse_peers},
+        {"peers", into, "a list of cuda, openblas and loop, or none", .parse = parse_peers},
         {"repeats", &into->repeats, "a number from 1 to 1000", .least = 1, .largest = MAX_REPEATS},
         {"csv", &into->csv_path, .parse = parse_text},
         {"plot", &into->plot_path, "a name that ends in .svg", .parse = parse_plot_path},
@@ -187,6 +207,16 @@ static int parse_command_line(int argc, char **argv, Options *into)
     return status;
 }
 
+static int refuse_batch(const Operation *operation)
+{
+    Text names = {""};
+
+    for (const Operation *other = operations; other->name; other++)
+        append(&names, ", ", "%s", other->call_batch ? other->name : "");
+    return usage_error("bench", "%s has no batch call; --batch goes with %s", operation->name,
+                       names.chars);
+}
+
 static int add_operation(const char *name, Options *into)
 {
     const Operation *operation = operation_named(name);
@@ -199,6 +229,8 @@ static int add_operation(const char *name, Options *into)
     }
     if (into->memory == ON_DEVICE && operation->needs_scratch)
         return usage_error("bench", "%s does not run on device memory", operation->name);
+    if (times_batches(into) && !operation->call_batch)
+        return refuse_batch(operation);
     into->operations[into->operation_count++] = operation;
     return EXIT_DONE;
 }
@@ -264,9 +296,13 @@ int read_options(int argc, char **argv, Options *options)
         (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",
                            options->wants_counters ? "counters" : "devices");
+    if (options->wants_loop && !times_batches(options))
+        return usage_error("bench", "the peer loop needs --batch");
+    options->wants_loop |= times_batches(options) && !options->names_peers;
     if (options->matrix_path)
         return read_matrix(options);
     if (options->values[FIELD_ORDER].count == 0)
-        parse_sizes("256,1024,4096", &options->values[FIELD_ORDER]);
+        parse_sizes(times_batches(options) ? "4,16,64" : "256,1024,4096",
+                    &options->values[FIELD_ORDER]);
     return EXIT_DONE;
 }

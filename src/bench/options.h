@@ -21,13 +21,18 @@ typedef struct Options {
     const char *parameter_lists[PARAMETERS]; /* as they were typed, or NULL */
     dim_t rhs, bandwidth, repeats;
     int memory; /* a MemoryKind */
-    bool wants_cuda, wants_openblas;
+    bool names_peers, wants_cuda, wants_openblas, wants_loop;
     FLA_Bool wants_all_cases, wants_counters;
     const char *matrix_path, *csv_path, *plot_path;
     const char *load_paths[MAX_LOADS];
     unsigned load_count;
     FLA_Obj file; /* the matrix of --matrix, or no object */
 } Options;
+
+static inline bool times_batches(const Options *options)
+{
+    return options->values[FIELD_BATCH].count > 0;
+}
 
 /* Returns a status, as parse_options does. The caller frees options->file in any case. */
 int read_options(int argc, char **argv, Options *options);

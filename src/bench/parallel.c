@@ -6,6 +6,7 @@
 
 enum {
     MAX_CHUNKS = 32,
+    PAGE_BYTES = 4096,
     ELEMENTS_WORTH_A_THREAD = 1 << 17
 };
 
@@ -13,7 +14,7 @@ typedef struct Chunk {
     RangeFunction *work;
     const void *context;
     dim_t first, end;
-    double sum;
+    double result;
     pthread_t thread;
     bool has_thread;
 } Chunk;
@@ -22,20 +23,21 @@ static void *run_chunk(void *argument)
 {
     Chunk *chunk = argument;
 
-    chunk->sum = chunk->work(chunk->context, chunk->first, chunk->end);
+    chunk->result = chunk->work(chunk->context, chunk->first, chunk->end);
     return NULL;
 }
 
-double parallel_sum(RangeFunction *work, const void *context, dim_t count, dim_t elements)
+static double reduce(double (*combine)(double, double), RangeFunction *work, const void *context,
+                     dim_t count, dim_t elements)
 {
-    const dim_t worthwhile = divide_up(count * elements, ELEMENTS_WORTH_A_THREAD);
+    const dim_t worthwhile = min_dim(divide_up(count * elements, ELEMENTS_WORTH_A_THREAD), count);
 
     if (worthwhile <= 1)
         return work(context, 0, count);
 
     const dim_t used = min_dim(min_dim(worthwhile, MAX_CHUNKS), FLASH_Queue_get_num_threads());
     Chunk chunks[MAX_CHUNKS];
-    double sum = 0;
+    double result = 0;
 
     for (dim_t k = 0; k < used; k++) {
         Chunk *chunk = &chunks[k];
@@ -51,7 +53,49 @@ double parallel_sum(RangeFunction *work, const void *context, dim_t count, dim_t
             pthread_join(chunks[k].thread, NULL);
         else
             run_chunk(&chunks[k]);
-        sum += chunks[k].sum;
+        result = combine(result, chunks[k].result);
     }
-    return sum;
+    return result;
+}
+
+static double add(double a, double b)
+{
+    return a + b;
+}
+
+double parallel_sum(RangeFunction *work, const void *context, dim_t count, dim_t elements)
+{
+    return reduce(add, work, context, count, elements);
+}
+
+double parallel_max(RangeFunction *work, const void *context, dim_t count, dim_t elements)
+{
+    return reduce(larger_or_nan, work, context, count, elements);
+}
+
+typedef struct Repetition {
+    char *to;
+    const char *from;
+    size_t period, bytes;
+} Repetition;
+
+static double repeat_in_pages(const void *context, dim_t first, dim_t end)
+{
+    const Repetition job = *(const Repetition *)context;
+    const size_t stop = min_dim(end * PAGE_BYTES, job.bytes);
+
+    for (size_t at = first * PAGE_BYTES, length = 0; at < stop; at += length) {
+        length = min_dim(job.period - at % job.period, stop - at);
+        if (job.from)
+            memcpy(job.to + at, job.from + at % job.period, length);
+        else
+            memset(job.to + at, 0xff, length);
+    }
+    return 0;
+}
+
+void parallel_repeat(void *to, const void *from, size_t period, size_t bytes)
+{
+    parallel_sum(repeat_in_pages, &(Repetition){to, from, period, bytes},
+                 divide_up(bytes, PAGE_BYTES), PAGE_BYTES / sizeof(double));
 }

@@ -12,4 +12,10 @@ typedef double RangeFunction(const void *context, dim_t first, dim_t end);
  */
 double parallel_sum(RangeFunction *work, const void *context, dim_t count, dim_t elements);
 
+/* The same, but it returns the largest of the results, which are not negative. A NaN stays. */
+double parallel_max(RangeFunction *work, const void *context, dim_t count, dim_t elements);
+
+/* Fills `to` with copies of the `period` bytes at `from`, or with NaNs if that is NULL. */
+void parallel_repeat(void *to, const void *from, size_t period, size_t bytes);
+
 #endif

@@ -7,6 +7,7 @@
 
 enum {
     ORDER_WIDTH = 7,
+    BATCH_WIDTH = 10,
     TIME_WIDTH = 10,
     NUMBER_WIDTH = 9,
     LAST_WIDTH = 12, /* of where Triflame ran, and of a peer's ratio */
@@ -53,6 +54,8 @@ void print_heading(const Sweep *sweep, const Run *run)
     append(&headings, "", "%*s", ORDER_WIDTH, "n");
     if (field_applies(run, FIELD_RHS))
         append(&headings, "", "%*s", ORDER_WIDTH, "rhs");
+    if (field_applies(run, FIELD_BATCH))
+        append(&headings, "", "%*s", BATCH_WIDTH, "batch");
     for (ParameterIndex k = 0; k < PARAMETERS; k++) {
         const int width = parameter_width(sweep, k, run);
 
@@ -108,6 +111,8 @@ void print_row(const Sweep *sweep, const Run *run)
     printf("%*lu", ORDER_WIDTH, run->args.n);
     if (field_applies(run, FIELD_RHS))
         printf(" %*lu", ORDER_WIDTH - 1, run->args.rhs);
+    if (field_applies(run, FIELD_BATCH))
+        printf(" %*lu", BATCH_WIDTH - 1, run->args.batch);
     for (ParameterIndex k = 0; k < PARAMETERS; k++) {
         const int width = parameter_width(sweep, k, run);
 
@@ -242,6 +247,8 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
           file);
     for (ParameterIndex k = 0; k < PARAMETERS; k++)
         fprintf(file, ",%s", parameters[k].column);
+    if (times_batches(sweep->options))
+        fputs(",batch", file);
     if (sweep->options->wants_counters)
         write_count_headings(file);
     fputc('\n', file);
@@ -289,6 +296,8 @@ void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
             fprintf(file, "%.4g", speedup(comparison, c));
         for (ParameterIndex k = 0; k < PARAMETERS; k++)
             fprintf(file, ",%s", parameter_of(run, k).chars);
+        if (times_batches(sweep->options))
+            fprintf(file, ",%lu", run->args.batch);
         if (sweep->options->wants_counters)
             write_count_fields(file, c == 0 && run->is_counted);
         fputc('\n', file);

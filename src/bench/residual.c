@@ -1,5 +1,7 @@
 #include "bench/residual.h"
 
+#include <stdatomic.h>
+
 #include "base/noise.h"
 #include "base/rounding.h"
 #include "base/sparse.h"
@@ -51,21 +53,28 @@ static Factor factor_of(Structure structure, Tile tile, Case args)
     return M;
 }
 
-static Factor factor_named(char name, const Workload *workload, Tile X)
+/* One member of a result, and the index of its inputs. */
+typedef struct Member {
+    Tile X;
+    dim_t input;
+} Member;
+
+static Factor factor_named(char name, const Workload *workload, Member member)
 {
     const Operation *operation = workload->operation;
     const Case args = workload->args;
 
     if (name == 'A')
-        return with_trans(args.trans, factor_of(operation->a, a_as_square(workload), args));
+        return with_trans(args.trans,
+                          factor_of(operation->a, a_as_square(workload, member.input), args));
     if (name == 'B')
         return with_trans(operation->a == ABSENT ? args.trans : FLA_NO_TRANSPOSE,
-                          factor_of(operation->b, workload->B, args));
-    return factor_of(operation->x, X, args);
+                          factor_of(operation->b, member_of(workload->B, member.input), args));
+    return factor_of(operation->x, member.X, args);
 }
 
 /* Reads one side. An equation on the right is that on the left, with every matrix transposed. */
-static Product read_product(const char *text, const Workload *workload, Tile X)
+static Product read_product(const char *text, const Workload *workload, Member member)
 {
     const FLA_Trans side_trans =
         workload->args.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
@@ -75,7 +84,7 @@ static Product read_product(const char *text, const Workload *workload, Tile X)
         if (!strchr("ABX", *text))
             continue;
 
-        Factor M = with_trans(side_trans, factor_named(*text, workload, X));
+        Factor M = with_trans(side_trans, factor_named(*text, workload, member));
 
         if (text[1] == '^')
             M = with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M);
@@ -176,17 +185,12 @@ static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spa
     return norms;
 }
 
-Status backward_error(const Workload *workload, Tile X, double *error)
+/* `vectors` has room for three of that length. */
+static double member_error(const Workload *workload, Member member, Scalar *vectors, dim_t length)
 {
-    const dim_t length = max_dim(workload->args.n, workload->args.rhs);
-    Scalar *vectors = calloc(3 * length, sizeof *vectors);
-
-    if (!vectors)
-        return (Status){FLA_OUT_OF_MEMORY, "there is no memory to check the result"};
-
     const char *equation = workload->operation->equation;
-    const Product left = read_product(equation, workload, X);
-    const Product right = read_product(strchr(equation, '=') + 1, workload, X);
+    const Product left = read_product(equation, workload, member);
+    const Product right = read_product(strchr(equation, '=') + 1, workload, member);
     Scalar *y = vectors;
     Scalar *z = vectors + length;
     const double norms = probe(&left, length, y, z + length);
@@ -195,13 +199,51 @@ Status backward_error(const Workload *workload, Tile X, double *error)
     probe(&right, length, z, z + length);
     for (dim_t i = 0; i < workload->args.n; i++)
         residual = hypot(residual, hypot(y[i].real - z[i].real, y[i].imag - z[i].imag));
-    free(vectors);
-
     if (!isfinite(residual) || !isfinite(norms))
-        *error = NAN;
-    else
-        *error = residual == 0 ? 0 : residual / norms;
-    return status_ok;
+        return NAN;
+    return residual == 0 ? 0 : residual / norms;
+}
+
+typedef struct Result {
+    const Workload *workload;
+    Tile X;
+    atomic_bool *lacks_memory;
+} Result;
+
+/* A member with the inputs and the bits of an earlier one has its error too, and is passed over. */
+static double worst_error(const void *context, dim_t first, dim_t end)
+{
+    const Result result = *(const Result *)context;
+    const Case args = result.workload->args;
+    const dim_t period = distinct_members(args);
+    const dim_t length = max_dim(args.n, args.rhs);
+    Scalar *vectors = calloc(3 * length, sizeof *vectors);
+    double worst = 0;
+
+    if (!vectors) {
+        *result.lacks_memory = true;
+        return NAN;
+    }
+    for (dim_t k = first; k < end; k++) {
+        const Member member = {member_of(result.X, k), k % period};
+        const Tile earlier = member_of(result.X, member.input);
+
+        if (k < period ||
+            memcmp(tile_address(member.X), tile_address(earlier), tile_bytes(earlier)) != 0)
+            worst = larger_or_nan(worst, member_error(result.workload, member, vectors, length));
+    }
+    free(vectors);
+    return worst;
+}
+
+Status backward_error(const Workload *workload, Tile X, double *error)
+{
+    atomic_bool lacks_memory = false;
+
+    *error = parallel_max(worst_error, &(Result){workload, X, &lacks_memory},
+                          members_of(workload->args), X.m * X.n);
+    return lacks_memory ? (Status){FLA_OUT_OF_MEMORY, "there is no memory to check the result"}
+                        : status_ok;
 }
 
 double tolerated_error(const Workload *workload)

@@ -7,6 +7,7 @@
 /*
  * For the operation's equation F G = H, an estimate of |F G - H| / (|F| |G|) in the Frobenius
  * norm: both sides are applied to a vector of random signs. It is NaN if X is not finite.
+ * For a batch, X is the first member, and the error is the worst of all the members.
  */
 Status backward_error(const Workload *workload, Tile X, double *error);
 

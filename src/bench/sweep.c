@@ -83,8 +83,11 @@ static Run run_at(const Options *options, const Operation *operation, const dim_
                         .diag = (FLA_Diag)values[FIELD_DIAG],
                         .n = values[FIELD_ORDER],
                         .bandwidth = options->bandwidth,
-                        .rhs = options->rhs};
-    Run run = {.operation = operation, .args = complete_case(operation, asked)};
+                        .rhs = options->rhs,
+                        .batch = values[FIELD_BATCH]};
+    Run run = {.operation = operation,
+               .args = complete_case(operation, asked),
+               .has_auto_batch = asked.batch == AUTO_BATCH};
 
     memcpy(run.values, values + FIELD_PARAMETER, sizeof run.values);
     return run;
@@ -118,7 +121,7 @@ static int add_runs(Array *runs, const Options *options, const Operation *operat
             return command_error("no memory for the sweep");
         *run = run_at(options, operation, values);
         run->starts_table = changed < FIELD_ORDER;
-        run->starts_workload = changed <= FIELD_ORDER;
+        run->starts_workload = changed < FIELD_PARAMETER;
     }
     return EXIT_DONE;
 }

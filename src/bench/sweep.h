@@ -11,7 +11,8 @@ typedef struct Run {
     dim_t values[PARAMETERS];
     const Operation *operation;
     bool starts_table;    /* it has another operation or case than the run before */
-    bool starts_workload; /* it has another operation, case or size */
+    bool starts_workload; /* it has another operation, case, size or batch */
+    bool has_auto_batch;
 
     bool is_counted; /* the library's counters hold its counts, until the next run */
     double flops;

@@ -15,8 +15,9 @@ static const double training_seconds = 0.4;
 /* One implementation's work on one workload. */
 typedef struct Timer {
     const Implementation *implementation;
-    const Workload *workload;
-    dim_t count; /* the calls in a burst */
+    Workload workload; /* which may be a part of the row's */
+    double scale;      /* from the time of that part to the time of the whole */
+    dim_t count;       /* the calls in a burst */
     Timing timing;
     double seconds[1 + MAX_REPEATS]; /* of each turn; turn 0 is the warm-up */
 } Timer;
@@ -29,10 +30,12 @@ static bool has_failed(const Timer *timer)
 /* Restores the inputs, and returns the mean time of the calls in a burst. */
 static double time_burst(Timer *timer, bool waits_for_idle)
 {
-    const Workload *workload = timer->workload;
+    const Workload *workload = &timer->workload;
     char *x = workload->X.memory;
     Status status = workload_reset(workload, timer->count);
 
+    if (is_ok(status) && timer->implementation->start_burst)
+        status = timer->implementation->start_burst(workload, timer->count);
     if (waits_for_idle)
         wait_for_idle_threads();
 
@@ -66,19 +69,20 @@ static double repeat_burst(Timer *timer, double duration)
 /* Raises the timing's error to that of result k. A NaN stays. */
 static void check_result(Timer *timer, dim_t k)
 {
-    const Workload *workload = timer->workload;
+    Workload workload = timer->workload;
+    const Gpu *gpu = workload.gpu;
     Status *status = &timer->timing.status;
-    Tile X = workload_result(workload, k);
+    Tile X = workload_result(&workload, k);
     double error = 0;
 
-    if (workload->gpu && is_ok(*status)) {
-        *status = workload->gpu->copy(workload->on_host->X.memory, tile_address(X), tile_bytes(X));
-        *status = first_error(*status, workload->gpu->wait());
-        workload = workload->on_host;
-        X = workload->X;
+    if (gpu && is_ok(*status)) {
+        workload = workload_part(workload.on_host, workload.args.batch);
+        *status = gpu->copy(workload.X.memory, tile_address(X), operand_bytes(&workload, X));
+        *status = first_error(*status, gpu->wait());
+        X = workload.X;
     }
     if (is_ok(*status))
-        *status = backward_error(workload, X, &error);
+        *status = backward_error(&workload, X, &error);
     timer->timing.error = larger_or_nan(timer->timing.error, error);
 }
 
@@ -97,10 +101,10 @@ static double host_turn(Timer *timer)
 /* A burst that is far too short does not count, and is timed again with more calls. */
 static double device_turn(Timer *timer, bool is_warm_up, bool is_last)
 {
-    const dim_t room = timer->workload->result_count;
+    const dim_t room = timer->workload.result_count;
 
     if (is_warm_up)
-        return workload_flops(timer->workload) < long_call_flops ? time_burst(timer, false) : 0;
+        return workload_flops(&timer->workload) < long_call_flops ? time_burst(timer, false) : 0;
 
     double seconds = time_burst(timer, false);
 
@@ -117,8 +121,13 @@ static double device_turn(Timer *timer, bool is_warm_up, bool is_last)
 static void start_timer(Timer *timer, const Implementation *implementation,
                         const Workload *workload)
 {
-    *timer = (Timer){implementation, workload, .count = workload->gpu ? 1 : workload->result_count};
-    timer->timing.status = implementation->prepare(workload);
+    const dim_t most = workload->gpu ? implementation->most_device_members : 0;
+    const Workload part = most > 0 ? workload_part(workload, most) : *workload;
+
+    *timer = (Timer){implementation, part,
+                     .scale = (double)members_of(workload->args) / (double)members_of(part.args),
+                     .count = workload->gpu ? 1 : workload->result_count};
+    timer->timing.status = implementation->prepare(&timer->workload);
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -141,8 +150,8 @@ static Timing finish_timer(Timer *timer, unsigned repeats)
 
     if (timer->implementation->finish)
         timing.status = first_error(timing.status, timer->implementation->finish());
-    timing.seconds = median(timer->seconds + 1, repeats);
-    timing.is_right = is_ok(timing.status) && timing.error <= tolerated_error(timer->workload);
+    timing.seconds = timer->scale * median(timer->seconds + 1, repeats);
+    timing.is_right = is_ok(timing.status) && timing.error <= tolerated_error(&timer->workload);
     return timing;
 }
 

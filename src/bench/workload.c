@@ -23,10 +23,10 @@ static Tile shape_of(Structure structure, Case args, bool is_wide)
     return tile_packed(args.type, args.n, args.rhs, NULL);
 }
 
-Tile a_as_square(const Workload *workload)
+Tile a_as_square(const Workload *workload, dim_t member)
 {
     const Case args = workload->args;
-    Tile A = workload->A;
+    Tile A = member_of(workload->A, member);
 
     if (workload->operation->a == BANDED) {
         A = tile_part(A, args.uplo == FLA_UPPER_TRIANGULAR ? args.bandwidth : 0, 0, args.n, args.n);
@@ -42,6 +42,13 @@ Band band_of(Case args)
     return args.uplo == FLA_LOWER_TRIANGULAR ? lower : band_transposed(lower);
 }
 
+dim_t distinct_members(Case args)
+{
+    if (args.n <= 32)
+        return min_dim(members_of(args), 1009);
+    return min_dim(members_of(args), args.n <= 128 ? 61 : 7);
+}
+
 double workload_flops(const Workload *workload)
 {
     const Case args = workload->args;
@@ -50,7 +57,8 @@ double workload_flops(const Workload *workload)
     const double per_column = n * (2 * k + 1) - k * (k + 1); /* n^2 for a whole triangle */
     const double depth = workload->operation->b == ABSENT ? n : (double)args.rhs;
 
-    return workload->operation->flops * per_column * depth * (is_complex(args.type) ? 4 : 1);
+    return workload->operation->flops * per_column * depth * (double)members_of(args) *
+           (is_complex(args.type) ? 4 : 1);
 }
 
 typedef struct RandomFill {
@@ -75,9 +83,9 @@ static double randomize_columns(const void *context, dim_t first, dim_t end)
     return 0;
 }
 
-static void randomize(Tile tile, double size, uint64_t origin)
+static void randomize(Tile first, dim_t members, double size, uint64_t origin)
 {
-    parallel_sum(randomize_columns, &(RandomFill){tile, size, origin}, tile.n, tile.m);
+    parallel_sum(randomize_columns, &(RandomFill){first, size, origin}, members * first.n, first.m);
 }
 
 /*
@@ -86,22 +94,23 @@ static void randomize(Tile tile, double size, uint64_t origin)
  */
 static void generate_a(const Workload *workload)
 {
-    const Tile A = a_as_square(workload);
+    const Case args = workload->args;
+    const double size = 1 / sqrt((double)workload->A.m * (is_complex(args.type) ? 2 : 1));
 
-    randomize(workload->A, 1 / sqrt((double)workload->A.m * (is_complex(A.type) ? 2 : 1)), 0);
-    for (dim_t i = 0; i < A.n; i++)
-        tile_put(A, i, i, (Scalar){2.5 + uniform(0, ~i) / 2, 0});
+    randomize(workload->A, distinct_members(args), size, 0);
+    for (dim_t k = 0; k < distinct_members(args); k++) {
+        const Tile A = a_as_square(workload, k);
+
+        for (dim_t i = 0; i < A.n; i++)
+            tile_put(A, i, i, (Scalar){2.5 + uniform(0, ~(k * A.n + i)) / 2, 0});
+    }
 }
 
-void workload_make_a(const Workload *workload, FLA_Obj file)
+static void copy_into_a(const Workload *workload, FLA_Obj file, dim_t member)
 {
     const Structure structure = workload->operation->a;
-    const Tile A = a_as_square(workload);
+    const Tile A = a_as_square(workload, member);
 
-    if (!is_object(file)) {
-        generate_a(workload);
-        return;
-    }
     if (structure == BANDED)
         tile_fill(everything, zero, workload->A);
     tile_copy(structure == BANDED ? band_of(workload->args) : everything, tile_of(file), A);
@@ -111,9 +120,34 @@ void workload_make_a(const Workload *workload, FLA_Obj file)
         tile_put(A, i, i, (Scalar){tile_get(A, i, i).real, 0});
 }
 
+void workload_make_a(const Workload *workload, FLA_Obj file)
+{
+    const Case args = workload->args;
+
+    if (!is_object(file))
+        generate_a(workload);
+    for (dim_t k = 0; k < distinct_members(args); k++) {
+        const Tile A = member_of(workload->A, k);
+
+        if (is_object(file))
+            copy_into_a(workload, file, k);
+        if (has_full_a(workload))
+            tile_fill(triangle(other_uplo(args.uplo), FLA_UNIT_DIAG), zero, A);
+        if (has_full_a(workload) && args.diag == FLA_UNIT_DIAG)
+            tile_fill(main_diagonal, one, A);
+    }
+}
+
 void workload_make_b(const Workload *workload)
 {
-    randomize(workload->B, 1, tile_bytes(workload->A));
+    const dim_t members = distinct_members(workload->args);
+
+    randomize(workload->B, members, 1, members * tile_bytes(workload->A));
+}
+
+static size_t result_stride(Tile X, Case args)
+{
+    return divide_up(members_of(args) * tile_bytes(X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT;
 }
 
 Workload workload_shapes(const Operation *operation, Case args)
@@ -128,51 +162,38 @@ Workload workload_shapes(const Operation *operation, Case args)
                       .B = shape_of(operation->b, args, is_wide),
                       .X = X,
                       .result_count = 1,
-                      .result_stride =
-                          divide_up(tile_bytes(X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT};
+                      .result_stride = result_stride(X, args)};
 }
 
-static Tile start_of(const Workload *workload)
+Workload workload_part(const Workload *workload, dim_t members)
 {
-    return workload->operation->start == X_STARTS_AS_A ? workload->A : workload->B;
-}
+    Workload part = *workload;
 
-static double reset_columns(const void *context, dim_t first, dim_t end)
-{
-    const Workload *workload = context;
-    const Tile input = tile_part(start_of(workload), 0, first, workload->X.m, end - first);
-
-    for (dim_t k = 0; k < workload->result_count; k++) {
-        const Tile X = tile_part(workload_result(workload, k), 0, first, input.m, input.n);
-
-        if (workload->operation->start == X_IS_OUTPUT)
-            tile_fill(everything, (Scalar){NAN, NAN}, X);
-        else
-            memcpy(tile_address(X), tile_address(input), tile_bytes(X));
-    }
-    return 0;
-}
-
-/* Each copy doubles the number of results that are ready. */
-static Status reset_on_device(const Workload *workload, dim_t count)
-{
-    const Gpu *gpu = workload->gpu;
-    const Tile input = start_of(workload);
-    const size_t stride = workload->result_stride;
-    char *x = workload->X.memory;
-    Status status = workload->operation->start == X_IS_OUTPUT
-                        ? gpu->fill_with_nan(x, stride)
-                        : gpu->copy(x, input.memory, tile_bytes(input));
-
-    for (dim_t done = 1; done < count && is_ok(status); done *= 2)
-        status = gpu->copy(x + done * stride, x, min_dim(done, count - done) * stride);
-    return first_error(status, gpu->wait());
+    part.args.batch = min_dim(part.args.batch, members);
+    part.result_stride = result_stride(part.X, part.args);
+    return part;
 }
 
 Status workload_reset(const Workload *workload, dim_t count)
 {
-    if (workload->gpu)
-        return reset_on_device(workload, count);
-    parallel_sum(reset_columns, workload, workload->X.n, workload->X.m);
-    return status_ok;
+    const Gpu *gpu = workload->gpu;
+    const Start start = workload->operation->start;
+    const Tile input = start == X_STARTS_AS_A ? workload->A : workload->B;
+    const void *from = start == X_IS_OUTPUT ? NULL : input.memory;
+    const size_t period = distinct_members(workload->args) * tile_bytes(workload->X);
+    const size_t bytes = operand_bytes(workload, workload->X);
+    const size_t stride = workload->result_stride;
+    char *x = workload->X.memory;
+
+    if (!gpu) {
+        for (dim_t k = 0; k < count; k++)
+            parallel_repeat(x + k * stride, from, period, bytes);
+        return status_ok;
+    }
+
+    Status status = from ? gpu->copy(x, from, bytes) : gpu->fill_with_nan(x, bytes);
+
+    if (is_ok(status))
+        status = gpu_repeat(gpu, x, x, stride, count * stride);
+    return first_error(status, gpu->wait());
 }

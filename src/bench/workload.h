@@ -6,10 +6,15 @@
 #include "bench/memory.h"
 #include "bench/operations.h"
 
-/* The tiles are column-major with no gaps. An absent one is empty. */
+/*
+ * The tiles are column-major with no gaps. An absent one is empty. In a batch they are the first
+ * members, and the others follow with no gaps. The inputs repeat after `distinct_members`, and in
+ * host memory only those exist of an input that no implementation sees.
+ */
 typedef struct Workload {
     const Operation *operation;
     Case args;
+    const Memory *memory;
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */
 
@@ -26,13 +31,39 @@ typedef struct Workload {
 /* A workload with its shapes, and no memory yet. */
 Workload workload_shapes(const Operation *operation, Case args);
 
-/* Write the inputs. A is random unless `file` is a matrix, of the case's order and any datatype. */
+/* The same workload, with a batch of at most so many members. */
+Workload workload_part(const Workload *workload, dim_t members);
+
+/* A prime, unless it is all the members, so that no grouping of them hides a mistaken index. */
+dim_t distinct_members(Case args);
+
+static inline Tile member_of(Tile first, dim_t k)
+{
+    first.offset += k * tile_bytes(first);
+    return first;
+}
+
+/* Of all the members of one operand. */
+static inline size_t operand_bytes(const Workload *workload, Tile first)
+{
+    return members_of(workload->args) * tile_bytes(first);
+}
+
+static inline bool has_full_a(const Workload *workload)
+{
+    return workload->args.batch > 0 && workload->operation->batch_has_full_a;
+}
+
+/*
+ * Write the distinct members of the inputs. A is random unless `file` is a matrix, of the case's
+ * order and any datatype.
+ */
 void workload_make_a(const Workload *workload, FLA_Obj file);
 void workload_make_b(const Workload *workload);
 
 double workload_flops(const Workload *workload);
 
-/* Sets at least `count` results to what the operation starts from, or to NaN if it only writes. */
+/* Sets `count` results to what the operation starts from, or to NaN if it only writes. */
 Status workload_reset(const Workload *workload, dim_t count);
 
 static inline Tile workload_result(const Workload *workload, dim_t k)
@@ -43,8 +74,8 @@ static inline Tile workload_result(const Workload *workload, dim_t k)
     return X;
 }
 
-/* A as an n by n tile. In band storage, only the elements of the band exist. */
-Tile a_as_square(const Workload *workload);
+/* A member of A as an n by n tile. In band storage, only the elements of the band exist. */
+Tile a_as_square(const Workload *workload, dim_t member);
 Band band_of(Case args);
 
 /* The case, as the Fortran BLAS spells it. */

@@ -5,6 +5,7 @@ source "$TRIFLAME_SOURCE/test/support/tap.sh"
 
 operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm
     qr_panel_split)
+batch_operations=(trinv trsm trmm chol chol_solve spdinv)
 
 # Otherwise most of the time goes in waiting for OpenBLAS's idle threads.
 export OPENBLAS_THREAD_TIMEOUT=4
@@ -36,10 +37,10 @@ expect_column() {
     [[ $(column "$1") == "$2" ]] || fail "column $1 is \"$(column "$1")\", not \"$2\""
 }
 
-# every_operation RUNNER PEER ARGUMENT...: Triflame and the peer are right in each.
+# every_operation RUNNER PEERS ARGUMENT...: Triflame and the peers are right in each.
 every_operation() {
     "$1" "${operations[@]}" --peers "$2" --csv figures.csv "${@:3}" >out
-    for implementation in triflame "$2"; do
+    for implementation in triflame ${2//,/ }; do
         (($(grep -c ",$implementation,.*,ok," figures.csv) == ${#operations[@]})) || fail "$(<figures.csv)"
     done
 }
@@ -61,6 +62,39 @@ matrix() {
 
 agrees_with_openblas() {
     every_type_and_case on_cpu openblas
+}
+
+agrees_with_the_loops_on_batches() {
+    operations=("${batch_operations[@]}")
+    every_type_and_case on_cpu openblas,loop --batch 70
+    every_operation on_cpu openblas,loop --batch 1 --sizes 5 --rhs 1
+    TRIFLAME_NUM_THREADS=3 every_operation on_cpu openblas,loop --batch 5000 --sizes 6 --upper --unit
+}
+
+sweeps_the_batches() {
+    on_cpu trinv --sizes 1,2 --batch 3,8:16 --threads 2 --csv figures.csv --plot rates.svg >out
+    grep -qx 'peer *OpenBLAS, threads: 1' out
+    grep -qE '^ +n +batch +threads +ms' out
+    grep -qE '^ +2 +16 +2 .* cpu .*x .*x$' out
+    grep -q '^worst speed-up over Triflame, in a loop: ' out
+    grep -qF '>OpenBLAS: batch 8<' rates.svg
+    diff <(tail -n +2 figures.csv | cut -d, -f7,11,16,23) \
+        <(for n in 1 2; do printf '%s\n' {3,8,16}:{triflame,openblas,loop} |
+            sed -E "s/(.*):(.*)/$n,\2,ok,\1/"; done)
+
+    # The rate counts n^2 rhs flops in every member.
+    alone trsm --sizes 2 --rhs 1 --type s --batch auto
+    expect_column batch 262144
+    awk -v s="$(column seconds)" -v g="$(column gflops)" \
+        'BEGIN { exit !(s * g > 1.048e-3 && s * g < 1.049e-3) }' || fail "$(<figures.csv)"
+}
+
+reports_a_failed_member() {
+    matrix singular.mtx real 2 2 1 1 0 0
+    ends_with 1 "n = 2, batch 9: triflame failed at the pivot in row 2" chol --matrix singular.mtx --batch 9
+    grep -q 'FAILED.*FAILED.*FAILED$' out
+    ends_with 1 "the result of loop is wrong" trmm trsm --matrix singular.mtx --batch 9 --csv figures.csv
+    expect_column verdict "ok ok ok wrong wrong wrong"
 }
 
 checks_large_matrices_in_parallel() {
@@ -283,9 +317,12 @@ refuses_bad_usage() {
     done
     for pair in rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
         repeats=0 repeats=1001 bandwidth=-1 "type=s," cases=some threads=0 threads=1025 \
-        block-sizes=0 block-sizes=all variants= variants=eager+lazy plot=a.png; do
+        block-sizes=0 block-sizes=all variants= variants=eager+lazy plot=a.png \
+        batch=0 batch=-1 batch= batch=all batch=auto:8 batch=2147483648; do
         ends_with 2 "--${pair%=*} takes" trsm "--$pair"
     done
+    ends_with 2 "gemm has no batch call; --batch goes with trinv, trsm, " chol gemm --batch 2
+    ends_with 2 "the peer loop needs --batch" trinv --peers loop
     ends_with 2 "--lower and --upper" trinv --lower --upper
     ends_with 2 "--matrix and --sizes" trinv --matrix a.mtx --sizes 4
     ends_with 2 'takes critical-path|fifo|caching|work-stealing|' trinv chol --policies fifo,lifo
@@ -303,6 +340,8 @@ refuses_what_the_machine_cannot_do() {
     ends_with 2 "device needs a CUDA device" trinv --sizes 4 --memory device
     ends_with 2 "does not run on device memory" qr_panel_split --memory device
     ends_with 2 "do not fit in memory" trinv --sizes 2147483647
+    ends_with 2 "do not fit in memory" trsm --sizes 131072 --batch 1073741824
+    ends_with 2 "do not fit in memory" trsm --sizes 256 --batch 2147483647
     ends_with 2 "cannot write absent/figures.csv" trinv --sizes 4 --csv absent/figures.csv
     ends_with 2 "cannot write /dev/full" trinv --sizes 4 --csv /dev/full
 }
@@ -314,20 +353,21 @@ help_names_every_operation() {
     done
 }
 
-agrees_with_cublas_and_cusolver() {
+need_the_cuda_peer() {
     bench gemv --sizes 1 --peers cuda >out
     if grep -q 'no cuBLAS' out; then
         skip "$(grep -o 'no cuBLAS.*' out)"
     fi
+}
+
+agrees_with_cublas_and_cusolver() {
+    need_the_cuda_peer
     every_type_and_case bench cuda
     every_operation bench cuda --sizes 300 --memory pinned
 }
 
 agrees_with_them_on_device_memory() {
-    bench gemv --sizes 1 --peers cuda >out
-    if grep -q 'no cuBLAS' out; then
-        skip "$(grep -o 'no cuBLAS.*' out)"
-    fi
+    need_the_cuda_peer
     unset 'operations[-1]'
     every_operation bench cuda --memory device --type z --sizes 33
     every_operation bench cuda --memory device --sizes 20 --rhs 7 --upper --right --trans c
@@ -337,11 +377,22 @@ agrees_with_them_on_device_memory() {
     grep -q '</svg>' rates.svg
 }
 
+agrees_with_them_on_batches() {
+    need_the_cuda_peer
+    operations=("${batch_operations[@]}")
+    for memory in pinned device; do
+        every_operation bench cuda,loop --memory $memory --batch 1100 --type s --sizes 9 --rhs 1 --unit
+        every_operation bench cuda,loop --memory $memory --batch 3 --type z --sizes 20 --rhs 7 \
+            --upper --right --trans c
+    done
+}
+
 run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_for_each_size \
     writes_consistent_csv runs_without_peers takes_a_matrix_from_a_file \
     gives_no_ratio_for_a_bad_result crosses_the_parameters gives_each_operation_its_own_variants \
     counts_under_every_policy compares_the_devices loads_variants_and_policies \
-    refuses_what_cannot_be_loaded \
+    refuses_what_cannot_be_loaded agrees_with_the_loops_on_batches sweeps_the_batches \
+    reports_a_failed_member agrees_with_them_on_batches \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
     refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver agrees_with_them_on_device_memory

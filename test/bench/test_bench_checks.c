@@ -31,7 +31,7 @@ static void open_cache(const Gpu *gpu)
     assert_success(input_cache_open(&cache).code);
 }
 
-static Workload workload_of(const Operation *operation, FLA_Datatype type, dim_t n)
+static Workload batch_of(const Operation *operation, FLA_Datatype type, dim_t n, dim_t members)
 {
     const Case asked = {.type = type,
                         .side = FLA_LEFT,
@@ -39,12 +39,18 @@ static Workload workload_of(const Operation *operation, FLA_Datatype type, dim_t
                         .trans = FLA_NO_TRANSPOSE,
                         .diag = FLA_NONUNIT_DIAG,
                         .n = n,
-                        .bandwidth = 3};
+                        .bandwidth = 3,
+                        .batch = members};
     Workload workload;
 
     assert_success(
         input_cache_workload(&cache, operation, complete_case(operation, asked), &workload).code);
     return workload;
+}
+
+static Workload workload_of(const Operation *operation, FLA_Datatype type, dim_t n)
+{
+    return batch_of(operation, type, n, 0);
 }
 
 static bool is_accepted(const Workload *workload)
@@ -55,7 +61,7 @@ static bool is_accepted(const Workload *workload)
     return error <= tolerated_error(workload);
 }
 
-static void check_acceptance(const Workload *workload)
+static void check_acceptance(const Workload *workload, dim_t member)
 {
     const double changes[] = {is_single(workload->args.type) ? 1e-2 : 1e-10, 1e30, INFINITY, NAN};
 
@@ -66,7 +72,7 @@ static void check_acceptance(const Workload *workload)
         assert_success(workload_reset(workload, 1).code);
         assert_success(openblas_implementation.run(workload, workload->X.memory).code);
         assert_true(is_accepted(workload));
-        perturb(workload->X, changes[k]);
+        perturb(member_of(workload->X, member), changes[k]);
         assert_false(is_accepted(workload));
     }
 }
@@ -79,10 +85,67 @@ TEST(rejects_no_work_and_one_wrong_element)
 
             const Workload workload = workload_of(operation, all_types[t], ORDER);
 
-            check_acceptance(&workload);
+            check_acceptance(&workload, 0);
             assert_success(input_cache_close(&cache).code);
         }
     }
+}
+
+/* Enough members for the inputs to repeat, and for the check to take several threads. */
+TEST(rejects_one_wrong_member_wherever_it_stands)
+{
+    static const dim_t members[] = {0, 1008, 1009, 1500, 2499};
+
+    open_cache(NULL);
+    for (const Operation *operation = operations; operation->name; operation++) {
+        for (size_t k = 0; k < COUNT(members) && operation->call_batch; k++) {
+            const Workload workload = batch_of(operation, all_types[k % COUNT(all_types)], 8, 2500);
+
+            check_acceptance(&workload, members[k]);
+        }
+    }
+    assert_success(input_cache_close(&cache).code);
+}
+
+TEST(rejects_the_right_result_of_another_member)
+{
+    open_cache(NULL);
+    for (dim_t distance = 1; distance <= 1024; distance *= 2) {
+        const Workload workload = batch_of(operation_named("chol"), FLA_FLOAT, 2, 1100);
+
+        assert_success(workload_reset(&workload, 1).code);
+        assert_success(openblas_implementation.prepare(&workload).code);
+        assert_success(openblas_implementation.run(&workload, workload.X.memory).code);
+        tile_copy(everything, workload.X, member_of(workload.X, distance));
+        assert_false(is_accepted(&workload));
+    }
+    assert_success(input_cache_close(&cache).code);
+}
+
+static FLA_Error forget_the_last_status(const Case *args, const BatchOperands *on)
+{
+    const FLA_Error before = on->statuses[on->X.count - 1];
+    const FLA_Error code = FLA_Chol_batch(args->uplo, on->X, on->statuses);
+
+    on->statuses[on->X.count - 1] = before;
+    return code;
+}
+
+TEST(a_status_that_is_not_set_is_a_failure)
+{
+    Operation forgetful = *operation_named("chol");
+
+    forgetful.call_batch = forget_the_last_status;
+    open_cache(NULL);
+
+    const Workload workload = batch_of(&forgetful, FLA_DOUBLE, 3, 5);
+    const Comparison comparison = time_implementations(
+        &(Implementations){{&triflame_implementation, &loop_implementation}, 2}, &workload, 1);
+
+    assert_string_equal(comparison.timings[0].status.cause, "the status of a member was not set");
+    assert_false(comparison.timings[0].is_right);
+    assert_true(comparison.timings[1].is_right);
+    assert_success(input_cache_close(&cache).code);
 }
 
 static bool other_ran;
@@ -183,6 +246,7 @@ static void assert_turns(double flops, unsigned repeats, unsigned untimed)
     operation.flops *= flops / workload_flops(&workload);
     workload.operation = &operation;
     slow_calls = 0;
+    model_time = 0;
     workload.result_count = 1;
     uses_model_time = true;
 
@@ -203,6 +267,42 @@ TEST(on_a_device_only_huge_calls_have_no_warm_up)
         assert_turns(0.9e14, repeats, 1);
         assert_turns(1.1e14, repeats, 0);
     }
+}
+
+/* A member takes a microsecond. */
+static Status run_steadily(const Workload *workload, void *x)
+{
+    model_time += 1e-6 * (double)workload->args.batch;
+    return openblas_implementation.run(workload, x);
+}
+
+static Status run_a_part(const Workload *workload, void *x)
+{
+    assert_int_equal(workload->args.batch, 10);
+    return run_steadily(workload, x);
+}
+
+TEST(on_a_device_a_part_of_a_batch_stands_for_the_whole)
+{
+    const Implementation whole = {.prepare = openblas_implementation.prepare, .run = run_steadily};
+    const Implementation part = {
+        .prepare = whole.prepare, .run = run_a_part, .most_device_members = 10};
+
+    open_cache(&host_gpu);
+    uses_model_time = true;
+    for (const Operation *operation = operations; operation->name; operation++) {
+        for (unsigned k = 0; k < 2 && operation->call_batch; k++) {
+            const Workload workload = batch_of(operation, FLA_COMPLEX, 3, 2100);
+            const Timing timing =
+                time_implementations(&(Implementations){{k ? &part : &whole}, 1}, &workload, 1)
+                    .timings[0];
+
+            assert_true(timing.is_right);
+            assert_true(fabs(timing.seconds - 2100e-6) < 1e-9);
+        }
+    }
+    uses_model_time = false;
+    assert_success(input_cache_close(&cache).code);
 }
 
 TEST(on_a_device_inputs_are_kept_within_a_budget)
@@ -233,6 +333,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rejects_no_work_and_one_wrong_element),
+        cmocka_unit_test(rejects_one_wrong_member_wherever_it_stands),
+        cmocka_unit_test(rejects_the_right_result_of_another_member),
+        cmocka_unit_test(a_status_that_is_not_set_is_a_failure),
+        cmocka_unit_test(on_a_device_a_part_of_a_batch_stands_for_the_whole),
         cmocka_unit_test(one_bad_turn_makes_the_result_wrong),
         cmocka_unit_test(on_a_device_inputs_are_kept_within_a_budget),
         cmocka_unit_test(on_a_device_only_huge_calls_have_no_warm_up),

@@ -102,6 +102,19 @@ TEST(the_counts_of_a_device_are_shown)
     restart_with(NULL, NULL, NULL, NULL);
 }
 
+TEST(an_automatic_batch_follows_the_order)
+{
+    static const dim_t rows[][3] = {/* n, rhs, members */
+                                    {1, 0, 1 << 18},  {16, 0, 1 << 18},   {17, 0, 232210},
+                                    {64, 1, 1 << 14}, {64, 256, 1 << 12}, {INT_MAX, INT_MAX, 1}};
+
+    for (size_t k = 0; k < COUNT(rows); k++) {
+        const Case asked = {.n = rows[k][0], .rhs = rows[k][1], .batch = AUTO_BATCH};
+
+        assert_int_equal(complete_case(operation_named("trsm"), asked).batch, rows[k][2]);
+    }
+}
+
 static const Implementation ours = {.title = "Ours"}, theirs = {.title = "Theirs"};
 static const Options options = {.parameter_lists[VARIANT] = "all"};
 
@@ -222,6 +235,20 @@ TEST(the_plot_has_a_line_for_each_variant_and_one_for_the_peer)
         "trinv, double, lower, n = 64; by variant; Ours (1 10) (2 20); Theirs (1 4) (2 5)");
 }
 
+TEST(the_plot_is_across_the_batch_unless_that_follows_the_order)
+{
+    Run runs[] = {timed(8, 1, 100, 250), timed(8, 1, 50, 200)};
+
+    runs[0].args.batch = 1000;
+    runs[1].args.batch = 250;
+    assert_drawn(sweep_of(runs, 2), "trinv, double, lower, n = 8, variant 1; by batch; "
+                                    "Ours (250 20) (1000 10); Theirs (250 5) (1000 4)");
+    runs[1].args.n = 16;
+    runs[0].has_auto_batch = runs[1].has_auto_batch = true;
+    assert_drawn(sweep_of(runs, 2), "trinv, double, lower, batch auto, variant 1; by n; "
+                                    "Ours (8 10) (16 20); Theirs (8 4) (16 5)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +260,8 @@ int main(void)
         cmocka_unit_test(each_operation_has_its_own_worst),
         cmocka_unit_test(the_worst_ratio_leaves_out_small_differences_and_wrong_results),
         cmocka_unit_test(the_plot_has_a_line_for_each_variant_and_one_for_the_peer),
+        cmocka_unit_test(the_plot_is_across_the_batch_unless_that_follows_the_order),
+        cmocka_unit_test(an_automatic_batch_follows_the_order),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,27 +3,38 @@
  * the result out, in the default stream. For one in device memory, it runs in the benchmark's
  * stream.
  */
+#include "bench/cuda/uploads.h"
 #include "bench/cuda/vendor.h"
 #include "bench/implementation.h"
 
-typedef int Infos[MAX_ROUTINES];
+__attribute__((visibility("default"))) extern const CudaPeer CUDA_PEER_SYMBOL;
 
+static const Gpu *const gpu = &CUDA_PEER_SYMBOL.gpu;
 static int card;
 
-/* These exist from start to stop, which only workloads in device memory need. */
+/* It exists from start to stop, which only workloads in device memory need. */
 static cudaStream_t stream;
-static Buffer pinned_infos;
 
 /* These are made when a workload needs them. In device memory they are kept for the next one. */
 static struct {
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
-    Buffer a, b, x, infos, work, host_work;
+    Buffer a, b, x, infos, pinned_infos, work, host_work;
+    Buffer identity, a_array, x_array; /* for batches */
 } held;
 
 /* The current workload's calls. */
-static const VendorRoutine *routines[MAX_ROUTINES];
-static Arguments arguments;
+static struct {
+    const VendorRoutine *routines[MAX_ROUTINES];
+    Arguments arguments;
+    bool needs_identity;
+    dim_t info_count;
+
+    /* On the card, for the first call of a burst. Each has its own x, and its own a if it writes A.
+     */
+    char *a, *x;
+    dim_t listed; /* the calls whose members are in the arrays of addresses */
+} current;
 
 static Status describe(char *description, size_t size)
 {
@@ -124,7 +135,9 @@ static void copy(Status *status, void *to, const void *from, size_t bytes, enum 
 
 static Status release_held(void)
 {
-    Buffer *const buffers[] = {&held.a, &held.b, &held.x, &held.infos, &held.work, &held.host_work};
+    Buffer *const buffers[] = {
+        &held.a,    &held.b,         &held.x,        &held.infos,   &held.pinned_infos,
+        &held.work, &held.host_work, &held.identity, &held.a_array, &held.x_array};
     Status status = status_ok;
 
     for (size_t k = 0; k < sizeof buffers / sizeof buffers[0]; k++)
@@ -141,10 +154,9 @@ static Status release_held(void)
 static Status start(void **started, size_t *free_bytes)
 {
     size_t total = 0;
-    Status status = cuda_status(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
+    const Status status = cuda_status(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
 
     *started = stream;
-    reserve(&status, &pinned_infos, &pinned_memory, sizeof(Infos));
     return is_ok(status) ? cuda_status(cudaMemGetInfo(free_bytes, &total)) : status;
 }
 
@@ -152,7 +164,6 @@ static Status stop(void)
 {
     Status status = release_held();
 
-    status = first_error(status, buffer_free(&pinned_infos));
     if (stream)
         status = first_error(status, cuda_status(cudaStreamDestroy(stream)));
     stream = NULL;
@@ -175,15 +186,30 @@ static Status prepare_solver(Arguments *p)
     return is_ok(status) && stream ? solver_status(cusolverDnSetStream(p->solver, stream)) : status;
 }
 
-/* Finds the routines, makes their handles, and gives them a workspace that is enough for each. */
-static Status prepare_routines(const char *const *names, Arguments *p)
+static Status find_routines(const Workload *workload)
 {
-    Status status = status_ok;
+    const char *const *names = workload->operation->routines;
 
-    for (unsigned k = 0; names[k] && is_ok(status); k++) {
-        status = routines[k]->uses_solver ? prepare_solver(p) : prepare_blas(p);
-        if (is_ok(status) && routines[k]->size_workspace)
-            status = routines[k]->size_workspace(routines[k]->queries[type_index(p->type)], p);
+    for (unsigned k = 0; names[k]; k++) {
+        current.routines[k] = vendor_routine(names[k], workload->args.batch > 0);
+        if (!current.routines[k])
+            return (Status){FLA_DEVICE_UNAVAILABLE, "it lacks the routine"};
+        current.needs_identity |= current.routines[k]->needs_identity;
+    }
+    return status_ok;
+}
+
+/* Makes the routines' handles, and gives them a workspace that is enough for each. */
+static Status prepare_routines(Arguments *p)
+{
+    Status status = p->members > 0 ? prepare_blas(p) : status_ok; /* any may solve with cuBLAS */
+
+    for (unsigned k = 0; k < MAX_ROUTINES && current.routines[k] && is_ok(status); k++) {
+        const VendorRoutine *routine = current.routines[k];
+
+        status = routine->uses_solver ? prepare_solver(p) : prepare_blas(p);
+        if (is_ok(status) && routine->size_workspace)
+            status = routine->size_workspace(routine->queries[type_index(p->type)], p);
     }
 
     /* cuSOLVER wants a pointer even for no bytes. */
@@ -193,101 +219,173 @@ static Status prepare_routines(const char *const *names, Arguments *p)
     return status;
 }
 
+/* There is one for each routine, or for each member of a batch that is factored. */
+static Status prepare_infos(const Workload *workload)
+{
+    const bool factors = workload->operation->returns_pivot && current.routines[0]->uses_solver;
+    const dim_t count = max_dim(MAX_ROUTINES, factors ? workload->args.batch : 0);
+    Status status = status_ok;
+
+    reserve(&status, &held.infos, &device_memory, count * sizeof(int));
+    reserve(&status, &held.pinned_infos, &pinned_memory, count * sizeof(int));
+    if (!is_ok(status))
+        return status;
+    current.info_count = count;
+    return cuda_status(cudaMemsetAsync(held.infos.address, 0, count * sizeof(int), stream));
+}
+
+static Status prepare_operands(const Workload *workload, Arguments *p)
+{
+    const Start from = workload->operation->start;
+    const size_t burst_bytes = workload->result_count * workload->result_stride;
+    Status status = status_ok;
+
+    current.a = workload->A.memory;
+    p->b = workload->B.memory;
+    current.x = workload->X.memory;
+    if (!workload->gpu) {
+        if (from != X_STARTS_AS_A)
+            current.a =
+                reserve(&status, &held.a, &device_memory, operand_bytes(workload, workload->A));
+        if (from != X_STARTS_AS_B || current.routines[0]->is_out_of_place)
+            p->b = reserve(&status, &held.b, &device_memory, operand_bytes(workload, workload->B));
+        current.x = reserve(&status, &held.x, &device_memory, burst_bytes);
+    }
+    if (from == X_STARTS_AS_A)
+        current.a = current.needs_identity ? reserve(&status, &held.a, &device_memory, burst_bytes)
+                                           : current.x;
+    p->x = current.x;
+    return status;
+}
+
 static Status prepare(const Workload *workload)
 {
-    const Operation *operation = workload->operation;
-    Arguments *p = &arguments;
     Status status = cuda_status(cudaSetDevice(card));
 
-    reserve(&status, &held.infos, &device_memory, sizeof(Infos));
+    memset(&current, 0, sizeof current);
+    current.arguments = arguments_for(workload);
+    status = first_error(status, find_routines(workload));
     if (is_ok(status))
-        status = cuda_status(cudaMemsetAsync(held.infos.address, 0, sizeof(Infos), stream));
-    memset(routines, 0, sizeof routines);
-    for (unsigned k = 0; operation->routines[k]; k++) {
-        routines[k] = vendor_routine(operation->routines[k]);
-        if (!routines[k])
-            return (Status){FLA_DEVICE_UNAVAILABLE, "it lacks the routine"};
-    }
+        status = prepare_infos(workload);
+    if (is_ok(status))
+        status = prepare_operands(workload, &current.arguments);
+    if (is_ok(status) && current.needs_identity)
+        status = upload_identity(gpu, workload->X, &held.identity);
+    return is_ok(status) ? prepare_routines(&current.arguments) : status;
+}
 
-    *p = arguments_for(workload);
-    p->a = workload->A.memory;
-    p->b = workload->B.memory;
-    p->x = workload->X.memory;
-    if (!workload->gpu) {
-        const bool needs_a = operation->start != X_STARTS_AS_A;
-        const bool needs_b = operation->start != X_STARTS_AS_B || routines[0]->is_out_of_place;
+/* Moves the inputs from x to a, unless they are yet to come from the host, and sets x to I. */
+static Status set_identities(const Workload *workload, dim_t calls)
+{
+    const size_t stride = workload->result_stride;
+    Status status =
+        workload->gpu ? copy_in_stream(current.a, current.x, calls * stride) : status_ok;
 
-        p->a = reserve(&status, &held.a, &device_memory, needs_a ? tile_bytes(workload->A) : 0);
-        p->b = reserve(&status, &held.b, &device_memory, needs_b ? tile_bytes(workload->B) : 0);
-        p->x = reserve(&status, &held.x, &device_memory, tile_bytes(workload->X));
+    if (is_ok(status))
+        status = gpu_repeat(gpu, current.x, held.identity.address, tile_bytes(workload->X),
+                            operand_bytes(workload, workload->X));
+    return is_ok(status) ? gpu_repeat(gpu, current.x, current.x, stride, calls * stride) : status;
+}
+
+static Status start_burst(const Workload *workload, dim_t calls)
+{
+    const dim_t a_calls = workload->operation->start == X_STARTS_AS_A ? calls : 1;
+    Status status = current.needs_identity ? set_identities(workload, calls) : status_ok;
+
+    if (workload->args.batch == 0)
+        return status;
+    if (is_ok(status) && calls > current.listed) {
+        status = upload_addresses(gpu, workload, current.a, tile_bytes(workload->A), a_calls,
+                                  &held.a_array);
+        if (is_ok(status))
+            status = upload_addresses(gpu, workload, current.x, tile_bytes(workload->X), calls,
+                                      &held.x_array);
+        current.listed = calls;
     }
-    return is_ok(status) ? prepare_routines(operation->routines, p) : status;
+    return first_error(status, wait_for_stream());
+}
+
+/* Points the arguments at the operands of the call whose result is `x`. */
+static void select_operands(const Workload *workload, const char *x)
+{
+    const size_t stride = workload->result_stride;
+    const dim_t call = (size_t)(x - (const char *)workload->X.memory) / stride;
+    const dim_t a_call = workload->operation->start == X_STARTS_AS_A ? call : 0;
+    Arguments *p = &current.arguments;
+
+    p->a = a_call > 0 ? current.a + a_call * stride : current.a;
+    p->x = current.x + call * stride;
+    if (workload->args.batch > 0) {
+        p->a_array = (void **)held.a_array.address + a_call * workload->args.batch;
+        p->x_array = (void **)held.x_array.address + call * workload->args.batch;
+    }
 }
 
 static Status call_routines(void)
 {
+    Arguments *p = &current.arguments;
     Status status = status_ok;
 
-    for (unsigned k = 0; k < MAX_ROUTINES && routines[k] && is_ok(status); k++) {
-        arguments.info = (int *)held.infos.address + k;
-        status = routines[k]->call(routines[k]->functions[type_index(arguments.type)], &arguments);
+    for (unsigned k = 0; k < MAX_ROUTINES && current.routines[k] && is_ok(status); k++) {
+        const VendorRoutine *routine = current.routines[k];
+
+        p->info = (int *)held.infos.address + k;
+        status = routine->call(routine->functions[type_index(p->type)], p);
     }
     return status;
 }
 
-static Status with_infos(Status status, const Infos infos)
+static Status read_infos(void)
 {
-    for (int k = 0; k < MAX_ROUTINES; k++)
-        status = first_error(status, status_of_info(infos[k]));
+    int *infos = held.pinned_infos.address;
+    Status status = status_ok;
+
+    if (current.info_count > 0)
+        status = copy_in_stream(infos, held.infos.address, current.info_count * sizeof *infos);
+    status = first_error(status, wait_for_stream());
+    for (dim_t k = 0; k < current.info_count && is_ok(status); k++)
+        status = status_of_info(infos[k]);
     return status;
 }
 
 static Status run_with_copies(const Workload *workload, void *x)
 {
     const Start from = workload->operation->start;
-    const Arguments *p = &arguments;
-    const size_t x_bytes = tile_bytes(workload->X);
-    Infos infos = {0};
+    const Arguments *p = &current.arguments;
     Status status = status_ok;
 
-    if (from != X_STARTS_AS_A)
-        copy(&status, p->a, workload->A.memory, tile_bytes(workload->A), cudaMemcpyHostToDevice);
-    if (from != X_STARTS_AS_B)
-        copy(&status, p->b, workload->B.memory, tile_bytes(workload->B), cudaMemcpyHostToDevice);
-    if (from != X_IS_OUTPUT)
-        copy(&status, routines[0]->is_out_of_place ? p->b : p->x, x, x_bytes,
-             cudaMemcpyHostToDevice);
+    select_operands(workload, x);
+    copy(&status, p->a, from == X_STARTS_AS_A ? x : workload->A.memory,
+         operand_bytes(workload, workload->A), cudaMemcpyHostToDevice);
+    copy(&status, from != X_STARTS_AS_B || current.routines[0]->is_out_of_place ? p->b : p->x,
+         from == X_STARTS_AS_B ? x : workload->B.memory, operand_bytes(workload, workload->B),
+         cudaMemcpyHostToDevice);
     if (is_ok(status))
         status = call_routines();
 
     /* The handles use the default stream, so a copy to the host waits for the call. */
-    copy(&status, x, p->x, x_bytes, cudaMemcpyDeviceToHost);
-    if (routines[0]->uses_solver)
-        copy(&status, infos, held.infos.address, sizeof infos, cudaMemcpyDeviceToHost);
-    return with_infos(status, infos);
+    copy(&status, x, p->x, operand_bytes(workload, workload->X), cudaMemcpyDeviceToHost);
+    return is_ok(status) && current.routines[0]->uses_solver ? read_infos() : status;
 }
 
-static Status read_infos(void)
-{
-    const Status status = copy_in_stream(pinned_infos.address, held.infos.address, sizeof(Infos));
-
-    return with_infos(first_error(status, wait_for_stream()), pinned_infos.address);
-}
-
-/* If Triflame waits to return a pivot's row, the peer waits too. */
+/* If Triflame waits to return a pivot's row, the peer waits too. In a batch, neither does. */
 static Status run_on_device(const Workload *workload, void *x)
 {
-    arguments.x = x;
+    const bool waits = workload->operation->returns_pivot && workload->args.batch == 0;
+
+    select_operands(workload, x);
 
     const Status status = call_routines();
 
-    return is_ok(status) && workload->operation->returns_pivot ? read_infos() : status;
+    return is_ok(status) && waits ? read_infos() : status;
 }
 
-__attribute__((visibility("default"))) const CudaPeer CUDA_PEER_SYMBOL = {
+const CudaPeer CUDA_PEER_SYMBOL = {
     .open = open_card,
-    .with_copies = {"cuda", "cuBLAS/cuSOLVER, with copies", prepare, run_with_copies, release_held},
-    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos},
+    .with_copies = {"cuda", "cuBLAS/cuSOLVER, with copies", prepare, run_with_copies, release_held,
+                    .start_burst = start_burst},
+    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos,
+                  .start_burst = start_burst},
     .pinned_memory = &pinned_memory,
     .gpu = {start, stop, &device_memory, copy_in_stream, fill_with_nan, wait_for_stream, pin,
             unpin},

@@ -44,6 +44,7 @@ Arguments arguments_for(const Workload *workload)
         .bandwidth = (int)args.bandwidth,
         .lda = (int)workload->A.cs,
         .ldb = (int)workload->B.cs,
+        .members = (int)args.batch,
     };
 }
 
@@ -163,8 +164,73 @@ static Status potrs(Untyped function, const Arguments *p)
                                                         p->lda, p->x, p->m, p->info));
 }
 
-const VendorRoutine *vendor_routine(const char *name)
+static Status solve_batched(const Arguments *p, cublasOperation_t trans)
 {
+    static const Untyped functions[] = VERSIONS(cublas, trsmBatched);
+
+    return blas_status(AS(cublasDtrsmBatched, functions[type_index(p->type)])(
+        p->blas, p->side, p->uplo, trans, p->diag, p->m, p->n, ALPHA(p), p->a_array, p->lda,
+        p->x_array, p->m, p->members));
+}
+
+static Status trsm_batched(Untyped function, const Arguments *p)
+{
+    (void)function;
+    return solve_batched(p, p->trans);
+}
+
+/* cuBLAS has no batched trmm. The workload stores A's zeros, so that gemm can stand in. */
+static Status trmm_batched(Untyped function, const Arguments *p)
+{
+    const long long a_stride = (long long)p->lda * p->lda;
+    const long long stride = (long long)p->m * p->n;
+
+    if (p->side == CUBLAS_SIDE_LEFT)
+        return blas_status(AS(cublasDgemmStridedBatched, function)(
+            p->blas, p->trans, CUBLAS_OP_N, p->m, p->n, p->m, ALPHA(p), p->a, p->lda, a_stride,
+            p->b, p->ldb, stride, BETA(p), p->x, p->m, stride, p->members));
+    return blas_status(AS(cublasDgemmStridedBatched, function)(
+        p->blas, CUBLAS_OP_N, p->trans, p->m, p->n, p->n, ALPHA(p), p->b, p->ldb, stride, p->a,
+        p->lda, a_stride, BETA(p), p->x, p->m, stride, p->members));
+}
+
+static Status potrf_batched(Untyped function, const Arguments *p)
+{
+    return solver_status(AS(cusolverDnDpotrfBatched, function)(p->solver, p->uplo, p->n, p->a_array,
+                                                               p->lda, p->info, p->members));
+}
+
+/* Solves with L and then L^H, or with U^H and then U. */
+static Status solve_twice_batched(Untyped function, const Arguments *p)
+{
+    const cublasOperation_t adjoint = is_complex(p->type) ? CUBLAS_OP_C : CUBLAS_OP_T;
+    const bool is_lower = p->uplo == CUBLAS_FILL_MODE_LOWER;
+    const Status status = solve_batched(p, is_lower ? CUBLAS_OP_N : adjoint);
+
+    (void)function;
+    return is_ok(status) ? solve_batched(p, is_lower ? adjoint : CUBLAS_OP_N) : status;
+}
+
+/* cuSOLVER's takes only one column. */
+static Status potrs_batched(Untyped function, const Arguments *p)
+{
+    if (p->n > 1)
+        return solve_twice_batched(NULL, p);
+    return solver_status(AS(cusolverDnDpotrsBatched, function)(
+        p->solver, p->uplo, p->m, 1, p->a_array, p->lda, p->x_array, p->m, p->info, p->members));
+}
+
+const VendorRoutine *vendor_routine(const char *name, bool is_batched)
+{
+    static const VendorRoutine batched[] = {
+        {"trsm", .call = trsm_batched},
+        {"trmm", trmm_batched, VERSIONS(cublas, gemmStridedBatched), .is_out_of_place = true},
+        {"trtri", trsm_batched, .needs_identity = true},
+        {"potrf", potrf_batched, VERSIONS(cusolverDn, potrfBatched), .uses_solver = true},
+        {"potri", solve_twice_batched, .needs_identity = true},
+        {"potrs", potrs_batched, VERSIONS(cusolverDn, potrsBatched), .uses_solver = true},
+        {0},
+    };
     static const VendorRoutine routines[] = {
         {"trsm", trsm, .functions = VERSIONS(cublas, trsm)},
         {"trsv", trxv, .functions = VERSIONS(cublas, trsv)},
@@ -184,11 +250,12 @@ const VendorRoutine *vendor_routine(const char *name)
         {"lauum", in_place, VERSIONS(cusolverDn, lauum), size_in_place,
          VERSIONS(cusolverDn, lauum_bufferSize), .uses_solver = true},
         {"potrs", potrs, VERSIONS(cusolverDn, potrs), .uses_solver = true},
+        {0},
     };
 
-    for (size_t k = 0; k < sizeof routines / sizeof routines[0]; k++) {
-        if (strcmp(routines[k].name, name) == 0)
-            return &routines[k];
+    for (const VendorRoutine *row = is_batched ? batched : routines; row->name; row++) {
+        if (strcmp(row->name, name) == 0)
+            return row;
     }
     return NULL;
 }

@@ -23,7 +23,9 @@ typedef struct Arguments {
     void *a, *b, *x;
     void *work, *host_work;
     size_t work_bytes, host_work_bytes;
-    int *info; /* an int on the device */
+    int *info; /* on the device: an int, or one for each member of a batch that is factored */
+    int members;
+    void *a_array, *x_array; /* on the device: the addresses of the members of a batch */
 } Arguments;
 
 typedef void (*Untyped)(void);
@@ -39,10 +41,11 @@ typedef struct VendorRoutine {
 
     bool uses_solver;     /* such a routine sets info */
     bool is_out_of_place; /* it reads b and writes x, though the operation overwrites B */
+    bool needs_identity;  /* x must start as the identity, and a as what the operation inverts */
 } VendorRoutine;
 
 /* NULL if there is none of that name. */
-const VendorRoutine *vendor_routine(const char *name);
+const VendorRoutine *vendor_routine(const char *name, bool is_batched);
 
 /* The arguments for a workload, with no handles and no memory yet. */
 Arguments arguments_for(const Workload *workload);
