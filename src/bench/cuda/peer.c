@@ -3,17 +3,13 @@
  * the result out, in the default stream. For one in device memory, it runs in the benchmark's
  * stream.
  */
+#include "bench/cuda/card.h"
 #include "bench/cuda/uploads.h"
-#include "bench/cuda/vendor.h"
 #include "bench/implementation.h"
 
 __attribute__((visibility("default"))) extern const CudaPeer CUDA_PEER_SYMBOL;
 
 static const Gpu *const gpu = &CUDA_PEER_SYMBOL.gpu;
-static int card;
-
-/* It exists from start to stop, which only workloads in device memory need. */
-static cudaStream_t stream;
 
 /* These are made when a workload needs them. In device memory they are kept for the next one. */
 static struct {
@@ -30,94 +26,10 @@ static struct {
     bool needs_identity;
     dim_t info_count;
 
-    /* On the card, for the first call of a burst. Each has its own x, and its own a if it writes A.
-     */
+    /* Of a burst's first call, on the card. Each has its own x, and its own a if it writes A. */
     char *a, *x;
     dim_t listed; /* the calls whose members are in the arrays of addresses */
 } current;
-
-static Status describe(char *description, size_t size)
-{
-    static const libraryPropertyType parts[] = {MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL};
-    struct cudaDeviceProp properties;
-    int runtime = 0;
-    int blas[3] = {0};
-    int solver[3] = {0};
-    Status status = cuda_status(cudaGetDeviceProperties(&properties, card));
-
-    status = first_error(status, cuda_status(cudaRuntimeGetVersion(&runtime)));
-    for (int k = 0; k < 3; k++) {
-        status = first_error(status, blas_status(cublasGetProperty(parts[k], &blas[k])));
-        status = first_error(status, solver_status(cusolverGetProperty(parts[k], &solver[k])));
-    }
-    if (is_ok(status))
-        snprintf(description, size, "cuBLAS %d.%d.%d, cuSOLVER %d.%d.%d, CUDA %d.%d, on %s",
-                 blas[0], blas[1], blas[2], solver[0], solver[1], solver[2], runtime / 1000,
-                 runtime % 1000 / 10, properties.name);
-    return status;
-}
-
-static Status open_card(int index, char *description, size_t size)
-{
-    int driver = 0;
-
-    /* With no driver, the CUDA runtime would report one that is too old. */
-    if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
-        return (Status){FLA_DEVICE_UNAVAILABLE, "no NVIDIA driver is installed"};
-
-    const Status status = cuda_status(cudaSetDevice(index));
-
-    card = index;
-    return is_ok(status) ? describe(description, size) : status;
-}
-
-static Status allocate_pinned(size_t bytes, void **memory)
-{
-    return cuda_status(cudaHostAlloc(memory, bytes, cudaHostAllocPortable));
-}
-
-static Status release_pinned(void *memory)
-{
-    return cuda_status(cudaFreeHost(memory));
-}
-
-static Status allocate_on_device(size_t bytes, void **memory)
-{
-    return cuda_status(cudaMalloc(memory, bytes));
-}
-
-static Status release_on_device(void *memory)
-{
-    return cuda_status(cudaFree(memory));
-}
-
-static const Memory pinned_memory = {"pinned", allocate_pinned, release_pinned};
-static const Memory device_memory = {"device", allocate_on_device, release_on_device};
-
-static Status copy_in_stream(void *to, const void *from, size_t bytes)
-{
-    return cuda_status(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
-}
-
-static Status fill_with_nan(void *memory, size_t bytes)
-{
-    return cuda_status(cudaMemsetAsync(memory, 0xff, bytes, stream));
-}
-
-static Status wait_for_stream(void)
-{
-    return cuda_status(cudaStreamSynchronize(stream));
-}
-
-static Status pin(void *memory, size_t bytes)
-{
-    return cuda_status(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
-}
-
-static Status unpin(void *memory)
-{
-    return cuda_status(cudaHostUnregister(memory));
-}
 
 /* These two do nothing after a failure, or with no bytes. */
 static void *reserve(Status *status, Buffer *buffer, const Memory *memory, size_t bytes)
@@ -150,24 +62,11 @@ static Status release_held(void)
     return status;
 }
 
-/* The stream is a blocking one, so that the clock also covers work in the default stream. */
-static Status start(void **started, size_t *free_bytes)
-{
-    size_t total = 0;
-    const Status status = cuda_status(cudaStreamCreateWithFlags(&stream, cudaStreamDefault));
-
-    *started = stream;
-    return is_ok(status) ? cuda_status(cudaMemGetInfo(free_bytes, &total)) : status;
-}
-
 static Status stop(void)
 {
-    Status status = release_held();
+    const Status status = release_held();
 
-    if (stream)
-        status = first_error(status, cuda_status(cudaStreamDestroy(stream)));
-    stream = NULL;
-    return status;
+    return first_error(status, stop_stream());
 }
 
 static Status prepare_blas(Arguments *p)
@@ -260,7 +159,7 @@ static Status prepare_operands(const Workload *workload, Arguments *p)
 
 static Status prepare(const Workload *workload)
 {
-    Status status = cuda_status(cudaSetDevice(card));
+    Status status = select_card();
 
     memset(&current, 0, sizeof current);
     current.arguments = arguments_for(workload);
@@ -387,6 +286,6 @@ const CudaPeer CUDA_PEER_SYMBOL = {
     .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos,
                   .start_burst = start_burst},
     .pinned_memory = &pinned_memory,
-    .gpu = {start, stop, &device_memory, copy_in_stream, fill_with_nan, wait_for_stream, pin,
+    .gpu = {start_stream, stop, &device_memory, copy_in_stream, fill_with_nan, wait_for_stream, pin,
             unpin},
 };
