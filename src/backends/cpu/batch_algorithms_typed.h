@@ -22,12 +22,14 @@ TARGET static INLINED void TYPED(accumulate)(int rows, int columns, Number sums[
 }
 
 /* Solves for the rows of X that start at `top`, given those above. */
-TARGET static INLINED void TYPED(solve_block)(int rows, int columns, Strided L, Strided X, long top)
+TARGET static INLINED void TYPED(solve_block)(Prefetchers *next, int rows, int columns, Strided L,
+                                              Strided X, long top)
 {
     const Strided L11 = TYPED(from)(L, top, top);
     const Strided X1 = TYPED(from)(X, top, 0);
     Number x[BLOCK][BLOCK];
 
+    prefetch_steps(next, steps_for((top + rows) * rows * columns * PARTS * PARTS));
     FOR_UNROLLED (i, 0, rows)
         FOR_UNROLLED (j, 0, columns)
             x[i][j] = *TYPED(at)(X1, i, j);
@@ -47,34 +49,37 @@ TARGET static INLINED void TYPED(solve_block)(int rows, int columns, Strided L, 
     }
 }
 
-TARGET static INLINED void TYPED(solve_panel)(int columns, Strided L, long n, Strided X)
+TARGET static INLINED void TYPED(solve_panel)(Prefetchers *next, int columns, Strided L, long n,
+                                              Strided X)
 {
     long top = 0;
 
     for (; top < n % BLOCK; top++)
-        TYPED(solve_block)(1, columns, L, X, top);
+        TYPED(solve_block)(next, 1, columns, L, X, top);
     for (; top < n; top += BLOCK)
-        TYPED(solve_block)(BLOCK, columns, L, X, top);
+        TYPED(solve_block)(next, BLOCK, columns, L, X, top);
 }
 
-TARGET static void TYPED(trsm)(const Strided *L, long n, const Strided *B, long columns)
+TARGET static void TYPED(trsm)(Prefetchers *next, const Strided *L, long n, const Strided *B,
+                               long columns)
 {
     long j = 0;
 
     for (; j + BLOCK <= columns; j += BLOCK)
-        TYPED(solve_panel)(BLOCK, *L, n, TYPED(from)(*B, 0, j));
+        TYPED(solve_panel)(next, BLOCK, *L, n, TYPED(from)(*B, 0, j));
     for (; j < columns; j++)
-        TYPED(solve_panel)(1, *L, n, TYPED(from)(*B, 0, j));
+        TYPED(solve_panel)(next, 1, *L, n, TYPED(from)(*B, 0, j));
 }
 
 /* Replaces the rows of B that start at `top` by those of L B. */
-TARGET static INLINED void TYPED(multiply_block)(int rows, int columns, Strided L, Strided B,
-                                                 long top)
+TARGET static INLINED void TYPED(multiply_block)(Prefetchers *next, int rows, int columns,
+                                                 Strided L, Strided B, long top)
 {
     const Strided L11 = TYPED(from)(L, top, top);
     const Strided B1 = TYPED(from)(B, top, 0);
     Number sums[BLOCK][BLOCK];
 
+    prefetch_steps(next, steps_for((top + rows) * rows * columns * PARTS * PARTS));
     FOR_UNROLLED (i, 0, rows) {
         FOR_UNROLLED (j, 0, columns) {
             sums[i][j] = TYPED(product)(TYPED(get)(L11, i, i), *TYPED(at)(B1, i, j));
@@ -89,26 +94,29 @@ TARGET static INLINED void TYPED(multiply_block)(int rows, int columns, Strided 
             *TYPED(at)(B1, i, j) = sums[i][j];
 }
 
-TARGET static INLINED void TYPED(multiply_panel)(int columns, Strided L, long n, Strided B)
+TARGET static INLINED void TYPED(multiply_panel)(Prefetchers *next, int columns, Strided L, long n,
+                                                 Strided B)
 {
     for (; n >= BLOCK; n -= BLOCK)
-        TYPED(multiply_block)(BLOCK, columns, L, B, n - BLOCK);
+        TYPED(multiply_block)(next, BLOCK, columns, L, B, n - BLOCK);
     for (; n > 0; n--)
-        TYPED(multiply_block)(1, columns, L, B, n - 1);
+        TYPED(multiply_block)(next, 1, columns, L, B, n - 1);
 }
 
-TARGET static void TYPED(trmm)(const Strided *L, long n, const Strided *B, long columns)
+TARGET static void TYPED(trmm)(Prefetchers *next, const Strided *L, long n, const Strided *B,
+                               long columns)
 {
     long j = 0;
 
     for (; j + BLOCK <= columns; j += BLOCK)
-        TYPED(multiply_panel)(BLOCK, *L, n, TYPED(from)(*B, 0, j));
+        TYPED(multiply_panel)(next, BLOCK, *L, n, TYPED(from)(*B, 0, j));
     for (; j < columns; j++)
-        TYPED(multiply_panel)(1, *L, n, TYPED(from)(*B, 0, j));
+        TYPED(multiply_panel)(next, 1, *L, n, TYPED(from)(*B, 0, j));
 }
 
 /* The rows of the factor that start at `top`, given those above. a[j][i] stands for L11(i, j). */
-TARGET static INLINED LaneSet TYPED(factor_rows)(int size, Strided L, Strided roots, long top)
+TARGET static INLINED LaneSet TYPED(factor_rows)(Prefetchers *next, int size, Strided L,
+                                                 Strided roots, long top)
 {
     const Strided L00_conjugated = {L.first, L.down, L.across, true};
     const Strided L10_transposed = strided_transposed(TYPED(from)(L, top, 0), false);
@@ -116,8 +124,9 @@ TARGET static INLINED LaneSet TYPED(factor_rows)(int size, Strided L, Strided ro
     Number a[BLOCK][BLOCK] = {0};
     LaneSet failed = 0;
 
+    prefetch_steps(next, 1);
     if (top > 0)
-        TYPED(trsm)(&L00_conjugated, top, &L10_transposed, size);
+        TYPED(trsm)(next, &L00_conjugated, top, &L10_transposed, size);
     FOR_UNROLLED (j, 0, size)
         FOR_UNROLLED (i, j, size)
             a[j][i] = *TYPED(at)(L11, i, j);
@@ -139,25 +148,26 @@ TARGET static INLINED LaneSet TYPED(factor_rows)(int size, Strided L, Strided ro
     return failed;
 }
 
-TARGET static LaneSet TYPED(chol)(const Strided *L, long n, const Strided *roots)
+TARGET static LaneSet TYPED(chol)(Prefetchers *next, const Strided *L, long n, const Strided *roots)
 {
     LaneSet failed = 0;
     long top = 0;
 
     for (; top < n % BLOCK; top++)
-        failed |= TYPED(factor_rows)(1, *L, *roots, top);
+        failed |= TYPED(factor_rows)(next, 1, *L, *roots, top);
     for (; top < n; top += BLOCK)
-        failed |= TYPED(factor_rows)(BLOCK, *L, *roots, top);
+        failed |= TYPED(factor_rows)(next, BLOCK, *L, *roots, top);
     return failed;
 }
 
 /* The first columns of X, where L X = I. They replace those of L, which the others do not need. */
-TARGET static INLINED void TYPED(invert_columns)(int size, Strided L, long n)
+TARGET static INLINED void TYPED(invert_columns)(Prefetchers *next, int size, Strided L, long n)
 {
     const Strided L21 = TYPED(from)(L, size, 0);
     const Strided L22 = TYPED(from)(L, size, size);
     Number x[BLOCK][BLOCK];
 
+    prefetch_steps(next, 1);
     FOR_UNROLLED (i, 0, size) {
         x[i][i] = *TYPED(at)(L, i, i);
         FOR_UNROLLED (j, 0, i) {
@@ -178,21 +188,21 @@ TARGET static INLINED void TYPED(invert_columns)(int size, Strided L, long n)
         }
     }
     if (n > size)
-        TYPED(trsm)(&L22, n - size, &L21, size);
+        TYPED(trsm)(next, &L22, n - size, &L21, size);
 }
 
-TARGET static void TYPED(trinv)(const Strided *L, long n)
+TARGET static void TYPED(trinv)(Prefetchers *next, const Strided *L, long n)
 {
     long j = 0;
 
     for (; j + BLOCK <= n; j += BLOCK)
-        TYPED(invert_columns)(BLOCK, TYPED(from)(*L, j, j), n - j);
+        TYPED(invert_columns)(next, BLOCK, TYPED(from)(*L, j, j), n - j);
     for (; j + 1 < n; j++)
-        TYPED(invert_columns)(1, TYPED(from)(*L, j, j), n - j);
+        TYPED(invert_columns)(next, 1, TYPED(from)(*L, j, j), n - j);
 }
 
 /* The first columns of L^H L. An upper triangle, read from its last corner, is a lower one. */
-TARGET static INLINED void TYPED(square_columns)(int size, Strided L, long n)
+TARGET static INLINED void TYPED(square_columns)(Prefetchers *next, int size, Strided L, long n)
 {
     const Strided L21 = TYPED(from)(L, size, 0);
     const Strided L21_reversed = {TYPED(at)(L, n - 1, 0), -L.down, L.across, false};
@@ -210,17 +220,17 @@ TARGET static INLINED void TYPED(square_columns)(int size, Strided L, long n)
         }
     }
     if (n > size)
-        TYPED(trmm)(&L22_adjoint_reversed, n - size, &L21_reversed, size);
+        TYPED(trmm)(next, &L22_adjoint_reversed, n - size, &L21_reversed, size);
 }
 
-TARGET static void TYPED(ttmm)(const Strided *L, long n)
+TARGET static void TYPED(ttmm)(Prefetchers *next, const Strided *L, long n)
 {
     long j = 0;
 
     for (; j + BLOCK <= n; j += BLOCK)
-        TYPED(square_columns)(BLOCK, TYPED(from)(*L, j, j), n - j);
+        TYPED(square_columns)(next, BLOCK, TYPED(from)(*L, j, j), n - j);
     for (; j < n; j++)
-        TYPED(square_columns)(1, TYPED(from)(*L, j, j), n - j);
+        TYPED(square_columns)(next, 1, TYPED(from)(*L, j, j), n - j);
 }
 
 TARGET static LaneSet TYPED(invert_diagonal)(const Strided *L, long n)

@@ -16,5 +16,7 @@ static bool is_available(void)
     return true;
 }
 
-const InstructionSet baseline_instructions = {
-    "baseline", is_available, {&kernels_s, &kernels_d, &kernels_c, &kernels_z}};
+const InstructionSet baseline_instructions = {"baseline",
+                                              is_available,
+                                              {&kernels_s, &kernels_d, &kernels_c, &kernels_z},
+                                              {.order = 64, .order_with_b = 4, .columns = 4}};

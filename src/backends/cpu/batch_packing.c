@@ -2,11 +2,6 @@
 
 #include "base/elements.h"
 
-static long parts_of(Tile member)
-{
-    return is_complex(member.type) ? 2 : 1;
-}
-
 static Tile by_columns(Tile member)
 {
     return tile_runs_by_rows(member) ? tile_transposed(member) : member;
@@ -20,11 +15,13 @@ static long window_width(Tile member, long lanes)
     return !is_narrow && by_columns(member).rs == 1 ? lanes : 1;
 }
 
+/* Alignment may cost one more in each column. */
 static size_t most_windows(Tile member, long width)
 {
     const Tile columns = by_columns(member);
 
-    return columns.n * divide_up(columns.m * (dim_t)parts_of(member), (dim_t)width);
+    return columns.n *
+           (divide_up(columns.m * (dim_t)parts_of(member.type), (dim_t)width) + (width > 1));
 }
 
 size_t packing_map_bytes(Tile member, long lanes)
@@ -34,31 +31,73 @@ size_t packing_map_bytes(Tile member, long lanes)
     return most_windows(member, width) * (sizeof(Window) + (size_t)width * sizeof(char *));
 }
 
-/* A window may reach over several columns, so that a tiny member needs few. */
-static void add_real(PackingMap *map, long offset, long size, char *place, char *spare)
-{
-    long lane = map->count > 0 ? (offset - map->windows[map->count - 1].offset) / size : -1;
+typedef struct Builder {
+    PackingMap map;
+    long real_bytes;
+    uintptr_t address;
+    uintptr_t alignment; /* of the windows, in bytes */
+    char *spare;
+} Builder;
 
-    if (lane < 0 || lane >= map->width || map->windows[map->count - 1].used >> lane != 0) {
-        for (long k = 0; k < map->width; k++)
-            map->places[map->count * map->width + k] = spare;
-        map->windows[map->count++] = (Window){offset, 0};
-        lane = 0;
-    }
-    map->windows[map->count - 1].used |= 1U << lane;
-    map->places[(map->count - 1) * map->width + lane] = place;
+static void open_window(Builder *self, long offset)
+{
+    PackingMap *map = &self->map;
+    const long excess = (long)((self->address + (uintptr_t)offset) & (self->alignment - 1));
+
+    for (long k = 0; k < map->width; k++)
+        map->places[map->count * map->width + k] = self->spare;
+    map->windows[map->count++] = (Window){offset - (excess & -self->real_bytes), 0};
 }
 
-PackingMap packing_map(Tile member, Band band, const Packed *packed, void *memory)
+/* A window may reach over several columns, so that a tiny member needs few. */
+static bool last_window_takes(const Builder *self, long offset)
+{
+    if (self->map.count == 0)
+        return false;
+
+    const Window *last = &self->map.windows[self->map.count - 1];
+    const long lane = (offset - last->offset) >> __builtin_ctzl((size_t)self->real_bytes);
+
+    return lane >= 0 && lane < self->map.width && last->used >> lane == 0;
+}
+
+static void add_real(Builder *self, long offset, char *place)
+{
+    if (!last_window_takes(self, offset))
+        open_window(self, offset);
+
+    const long w = self->map.count - 1;
+    const long lane =
+        (offset - self->map.windows[w].offset) >> __builtin_ctzl((size_t)self->real_bytes);
+
+    self->map.windows[w].used |= 1U << lane;
+    self->map.places[w * self->map.width + lane] = place;
+}
+
+/* Aligned windows cross no cache line. That is worth one more of them, unless there are few. */
+static size_t window_alignment(Tile member, dim_t stride, long width)
+{
+    const size_t bytes = (size_t)width * type_size(real_type(member.type));
+
+    return stride * type_size(member.type) % bytes == 0 && tile_bytes(member) >= 8 * bytes ? bytes
+                                                                                           : 1;
+}
+
+PackingMap packing_map(Tile member, dim_t stride, Band band, const Packed *packed, void *memory)
 {
     const bool flips = tile_runs_by_rows(member);
     const Tile from = by_columns(member);
     const Strided to = flips ? strided_transposed(packed->matrix, false) : packed->matrix;
-    const long parts = parts_of(member);
+    const long parts = parts_of(member.type);
     const long size = (long)type_size(real_type(member.type));
-    PackingMap map = {0, window_width(member, packed->lanes), memory, NULL};
+    const long width = window_width(member, packed->lanes);
+    Window *windows = memory;
+    Builder builder = {{0, width, windows, (char **)(windows + most_windows(member, width))},
+                       size,
+                       (uintptr_t)tile_address(member),
+                       window_alignment(member, stride, width),
+                       packed->spare};
 
-    map.places = (char **)(map.windows + most_windows(member, map.width));
     for (dim_t j = 0; j < from.n; j++) {
         const RowRange rows = rows_in_band(flips ? band_transposed(band) : band, j, 0, from.m);
 
@@ -67,9 +106,9 @@ PackingMap packing_map(Tile member, Band band, const Packed *packed, void *memor
             const long vector = (long)i * to.down + (long)j * to.across;
 
             for (long p = 0; p < parts; p++)
-                add_real(&map, (real + p) * size, size,
-                         (char *)to.first + (vector + p) * packed->lanes * size, packed->spare);
+                add_real(&builder, (real + p) * size,
+                         (char *)to.first + (vector + p) * packed->lanes * size);
         }
     }
-    return map;
+    return builder.map;
 }

@@ -4,11 +4,22 @@
 
 #include "backends/cpu/strided.h"
 
-enum {
-    MOST_LANES = 16
-};
-
 typedef unsigned LaneSet; /* a bit for each */
+
+static inline long parts_of(FLA_Datatype type)
+{
+    return is_complex(type) ? 2 : 1;
+}
+
+static inline LaneSet first_lanes(long count)
+{
+    return (1U << count) - 1;
+}
+
+static INLINED bool has_lane(LaneSet lanes, long lane)
+{
+    return __builtin_expect(lanes >> lane & 1, 1);
+}
 
 /* Consecutive reals of a member. The same window of every lane is moved by one transposition. */
 typedef struct Window {
@@ -23,12 +34,10 @@ typedef struct PackingMap {
     char **places; /* the vector for each real of each window */
 } PackingMap;
 
-/* In a group that is not full, the last member stands in for the missing ones. */
 typedef struct Group {
     char *first;
-    long offsets[MOST_LANES]; /* in bytes */
-    bool is_interleaved;      /* so that the lanes' reals form a vector as they lie */
-    long ahead;               /* in bytes, to the members that are packed next */
+    long stride;   /* in bytes */
+    LaneSet lanes; /* those that are moved */
 } Group;
 
 /* A packed matrix, with the size of its vectors. The reals that are not used go to `spare`. */
@@ -41,6 +50,7 @@ typedef struct Packed {
 /* The memory that a map of any band of the tile needs. It is a multiple of a pointer's size. */
 size_t packing_map_bytes(Tile member, long lanes);
 
-PackingMap packing_map(Tile member, Band band, const Packed *packed, void *memory);
+/* The map of a band of members that lie `stride` elements apart, built in such memory. */
+PackingMap packing_map(Tile member, dim_t stride, Band band, const Packed *packed, void *memory);
 
 #endif

@@ -27,16 +27,18 @@ TARGET static INLINED void TYPED(transpose)(Vector rows[LANES])
     }
 }
 
-TARGET static void TYPED(pack_windows)(PackingMap map, const Group *group)
+TARGET static INLINED void TYPED(pack_windows)(Prefetchers *next, PackingMap map, Group group)
 {
     for (long w = 0; w < map.count; w++) {
-        const char *first = group->first + map.windows[w].offset;
+        const char *from = group.first + map.windows[w].offset;
         const LaneSet used = map.windows[w].used;
         Vector rows[LANES];
 
+        prefetch_steps(next, 1);
         FOR_UNROLLED (l, 0, LANES) {
-            rows[l] = LOAD_WINDOW((const REAL *)(first + group->offsets[l]), used);
-            __builtin_prefetch(first + group->offsets[l] + group->ahead, 0, 2);
+            rows[l] = has_lane(group.lanes, l)
+                          ? (Vector)LOAD_WINDOW((const REAL *)(from + l * group.stride), used)
+                          : (Vector){0};
         }
         TYPED(transpose)(rows);
         FOR_UNROLLED (k, 0, LANES)
@@ -44,68 +46,95 @@ TARGET static void TYPED(pack_windows)(PackingMap map, const Group *group)
     }
 }
 
-TARGET static void TYPED(unpack_windows)(PackingMap map, const Group *group, LaneSet lanes)
+TARGET static INLINED void TYPED(unpack_windows)(Prefetchers *next, PackingMap map, Group group)
 {
     for (long w = 0; w < map.count; w++) {
-        char *first = group->first + map.windows[w].offset;
+        char *to = group.first + map.windows[w].offset;
         const LaneSet used = map.windows[w].used;
         Vector rows[LANES];
 
+        prefetch_steps(next, 1);
         FOR_UNROLLED (k, 0, LANES)
             rows[k] = *(const Vector *)map.places[w * LANES + k];
         TYPED(transpose)(rows);
         FOR_UNROLLED (l, 0, LANES) {
-            if (__builtin_expect(lanes >> l & 1, 1))
-                STORE_WINDOW((REAL *)(first + group->offsets[l]), used, rows[l]);
+            if (has_lane(group.lanes, l))
+                STORE_WINDOW((REAL *)(to + l * group.stride), used, rows[l]);
         }
     }
 }
 #endif
 
-TARGET static void TYPED(pack)(const PackingMap *map, const Group *group)
+/* Whether the reals of interleaved members form a vector as they lie. */
+TARGET static INLINED bool TYPED(lies_in_vectors)(Group group)
 {
-#ifdef LOAD_WINDOW
-    if (map->width == LANES) {
-        TYPED(pack_windows)(*map, group);
-        return;
-    }
-#endif
-    for (long w = 0; w < map->count; w++) {
-        const char *first = group->first + map->windows[w].offset;
+    return group.stride == sizeof(REAL) && group.lanes == first_lanes(LANES);
+}
+
+/* It fetches the next group itself if that is interleaved, where the prefetchers are idle. */
+TARGET static INLINED void TYPED(pack_reals)(Prefetchers *next, PackingMap map, Group group)
+{
+    for (long w = 0; w < map.count; w++) {
+        const char *from = group.first + map.windows[w].offset;
         Vector reals = {0};
 
-        __builtin_prefetch(first + group->ahead, 0, 2);
-        if (group->is_interleaved) {
-            memcpy(&reals, first, sizeof reals);
+        if (w % LANES == 0)
+            prefetch_steps(next, 1);
+        prefetch_at((uintptr_t)from + (uintptr_t)(LANES * group.stride));
+        prefetch_at((uintptr_t)from + (uintptr_t)((2 * LANES - 1) * group.stride));
+        if (TYPED(lies_in_vectors)(group)) {
+            memcpy(&reals, from, sizeof reals);
         } else {
-            FOR_UNROLLED (l, 0, LANES)
-                reals[l] = *(const REAL *)(first + group->offsets[l]);
+            FOR_UNROLLED (l, 0, LANES) {
+                if (has_lane(group.lanes, l))
+                    reals[l] = *(const REAL *)(from + l * group.stride);
+            }
         }
-        *(Vector *)map->places[w] = reals;
+        *(Vector *)map.places[w] = reals;
     }
 }
 
-TARGET static void TYPED(unpack)(const PackingMap *map, const Group *group, LaneSet lanes)
+TARGET static INLINED void TYPED(unpack_reals)(PackingMap map, Group group)
 {
-#ifdef LOAD_WINDOW
-    if (map->width == LANES) {
-        TYPED(unpack_windows)(*map, group, lanes);
-        return;
-    }
-#endif
-    for (long w = 0; w < map->count; w++) {
-        char *first = group->first + map->windows[w].offset;
-        const REAL *reals = (const REAL *)map->places[w];
+    for (long w = 0; w < map.count; w++) {
+        char *to = group.first + map.windows[w].offset;
+        const REAL *reals = (const REAL *)map.places[w];
 
-        if (group->is_interleaved && lanes == (1U << LANES) - 1) {
-            memcpy(first, reals, sizeof(Vector));
-            continue;
-        }
-        FOR_UNROLLED (l, 0, LANES) {
-            if (__builtin_expect(lanes >> l & 1, 1))
-                *(REAL *)(first + group->offsets[l]) = reals[l];
+        if (TYPED(lies_in_vectors)(group)) {
+            memcpy(to, reals, sizeof(Vector));
+        } else {
+            FOR_UNROLLED (l, 0, LANES) {
+                if (has_lane(group.lanes, l))
+                    *(REAL *)(to + l * group.stride) = reals[l];
+            }
         }
     }
+}
+
+/* Here and below, a full group has code of its own, which tests no lane. */
+TARGET static void TYPED(pack)(Prefetchers *next, const PackingMap *map, const Group *group)
+{
+    if (map->width == 1)
+        TYPED(pack_reals)(next, *map, *group);
+#ifdef LOAD_WINDOW
+    else if (group->lanes == first_lanes(LANES))
+        TYPED(pack_windows)(next, *map, (Group){group->first, group->stride, first_lanes(LANES)});
+    else
+        TYPED(pack_windows)(next, *map, *group);
+#endif
+}
+
+TARGET static void TYPED(unpack)(Prefetchers *next, const PackingMap *map, const Group *group)
+{
+    prefetch_steps(next, 1);
+    if (map->width == 1)
+        TYPED(unpack_reals)(*map, *group);
+#ifdef LOAD_WINDOW
+    else if (group->lanes == first_lanes(LANES))
+        TYPED(unpack_windows)(next, *map, (Group){group->first, group->stride, first_lanes(LANES)});
+    else
+        TYPED(unpack_windows)(next, *map, *group);
+#endif
 }
 
 #endif
