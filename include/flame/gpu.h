@@ -19,7 +19,8 @@ struct _cl_command_queue; /* and a cl_command_queue to one of these */
  * caller's: free A with FLA_Obj_free_without_buffer.
  *
  * The matrices of a call are all on one device, and its scalars on the host. Any other mix, and
- * any call that works only on the host, gives FLA_WRONG_MEMORY.
+ * any call that works only on the host, gives FLA_WRONG_MEMORY. A call that need not wait can be
+ * captured in a CUDA graph. In a capture, any other gives FLA_INVALID_VALUE.
  */
 FLA_Error FLA_Obj_attach_cuda_buffer(void *buffer, dim_t rs, dim_t cs, struct CUstream_st *stream,
                                      FLA_Obj *A);

@@ -1,6 +1,7 @@
 /* A batch on the executors, and the two ways to run one on the host's own memory. */
 #include "batch/call.h"
 
+#include "backends/cpu/cpu.h"
 #include "base/elements.h"
 #include "dispatch/plan.h"
 
@@ -69,13 +70,19 @@ void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part)
                    operands);
 }
 
+static dim_t chunk_size(Batch batch, dim_t chunks)
+{
+    const dim_t unit =
+        uses_batch_routines(tuned_routines(), batch, batch.count) ? WHOLE_VECTORS : 1;
+
+    return max_dim(divide_up(batch.count, chunks) / unit, 1) * unit;
+}
+
 /* The checks have shown that the chunks are independent, so each names only its first member. */
 void run_on_cores(BatchCall *self, dim_t chunks)
 {
     const dim_t count = self->batch.count;
-    const dim_t share = divide_up(count, chunks);
-    const dim_t size =
-        share < WHOLE_VECTORS ? share : divide_up(share, WHOLE_VECTORS) * WHOLE_VECTORS;
+    const dim_t size = chunks > 1 ? chunk_size(self->batch, chunks) : count;
     Call call = begin_batch(self, size < count ? &graph_executor : &inline_executor);
 
     for (dim_t k = 0; k < count && is_ok(call.status); k += size)

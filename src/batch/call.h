@@ -19,7 +19,7 @@ typedef struct BatchCall {
     unsigned hull_count;
 } BatchCall;
 
-/* On host memory, in so many chunks. One runs inline, and more as tasks. */
+/* On host memory, in about so many chunks. One runs inline, and more as tasks. */
 void run_on_cores(BatchCall *self, dim_t chunks);
 
 /* As a loop of single calls, which all have one plan. The statuses are on the host. */

@@ -167,7 +167,7 @@ static void any_count_will_do(void **state)
         try_random_batch(case_of(k, FLA_DOUBLE, 0), 66001, is_on_real_gpu() ? 3 : 1 + k % 2, 1,
                          &seed);
         if (is_on_real_gpu())
-            try_random_batch(case_of(k, FLA_FLOAT, 1), 66001, 33, 2, &seed);
+            try_random_batch(case_of(k, FLA_FLOAT, 1), 66001, 17, 2, &seed);
     }
     batches_end();
 }
