@@ -21,11 +21,6 @@ enum {
     CHUNKS_FOR_THREAD = 8 /* so that a thread that is held up delays the call little */
 };
 
-static bool has_large_members(const BatchCall *self)
-{
-    return self->flops >= fewest_flops_for_tasks;
-}
-
 /* Whether whole members would leave the threads idle for longer than the blocks of each would. */
 static bool has_few_large_members(const BatchCall *self, dim_t threads)
 {
@@ -106,7 +101,8 @@ static void run_with_workers(BatchCall *self)
 
     if (devices == DEVICES_NAMED)
         run_on_named_devices(self, work.threads);
-    else if (has_few_large_members(self, work.threads))
+    else if (has_few_large_members(self, work.threads) ||
+             (self->batch.count < FEWEST_FOR_VECTORS && chunks_for(self, work.threads) == 1))
         run_singly(self);
     else if (devices == DEVICES_AUTO && work.flops >= fewest_flops_for_tasks &&
              work.flops >= fewest_flops_per_byte_to_time * work.bytes)
@@ -178,7 +174,7 @@ FLA_Error dispatch_batch(Check *check, const BatchProblem *problem)
         return check->error;
 
     const FLA_Obj output = output_of_batch(problem);
-    BatchCall self = {check, problem, batch_of(problem),
+    BatchCall self = {check, problem, batch_of(problem), problem->A.count,
                       .failure = {PTHREAD_MUTEX_INITIALIZER, .row = FLA_SUCCESS}};
 
     self.flops =

@@ -3,6 +3,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "base/elements.h"
+#include "batch/alignment.h"
 #include "dispatch/plan.h"
 
 enum {
@@ -16,18 +17,20 @@ FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base)
     return tile.conj ? conjugated(object) : object;
 }
 
-static void add_hull(BatchCall *self, FLA_Obj beside, Tile hull, FLASH_Access access)
+static FLA_Obj hull_object(FLA_Batch A, Base *base)
 {
-    const unsigned k = self->hull_count++;
-
-    self->hulls[k] = object_beside(beside, hull, &self->bases[k]);
-    self->access[k] = access;
+    return object_beside(A.first, is_empty(A.first) ? stored_tile(A.first) : hull_of(tiles_in(A)),
+                         base);
 }
 
-static void add_members(BatchCall *self, FLA_Batch A, FLASH_Access access)
+static Operands describe_memory(BatchCall *self)
 {
-    add_hull(self, A.first, is_empty(A.first) ? stored_tile(A.first) : hull_of(tiles_in(A)),
-             access);
+    const Kernel *kernel = members_kernel(self->batch.operation);
+
+    self->hulls[0] = hull_object(self->problem->A, &self->bases[0]);
+    if (!writes_a(self->batch.operation))
+        self->hulls[1] = hull_object(self->problem->B, &self->bases[1]);
+    return (Operands){kernel->operands, self->hulls, kernel->access};
 }
 
 Call begin_batch(BatchCall *self, const Executor *executor)
@@ -38,12 +41,7 @@ Call begin_batch(BatchCall *self, const Executor *executor)
     Call call = {self->check->function, executor, status_ok,
                  .stream = {where.backend, .device = where.device},
                  .waiting = can_fail && !problem->statuses ? MUST_WAIT : NEED_NOT_WAIT};
-
-    add_members(self, problem->A, writes_a(problem->operation) ? READ_WRITE : READ);
-    if (!writes_a(problem->operation))
-        add_members(self, problem->B, READ_WRITE);
-
-    const Operands operands = {self->hull_count, self->hulls, self->access};
+    const Operands operands = describe_memory(self);
 
     await_operands(operands); /* a graph would outdate resident copies only under its blocks */
     begin_call(&call, operands);
@@ -59,8 +57,8 @@ void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part)
 {
     const BatchProblem *problem = self->problem;
     const bool notes_failures = writes_a(part.operation) && !is_on_device(problem->A.first);
-    const Members members = {part, first, self->batch.count,
-                             .failure = notes_failures ? &self->failure : NULL};
+    const Members members = {part, first, notes_failures ? &self->failure : NULL,
+                             self->deciding_count};
     Base bases[2];
     FLA_Obj operands[2] = {object_beside(problem->A.first, part.A.tile, &bases[0])};
 
@@ -70,21 +68,27 @@ void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part)
                    operands);
 }
 
-static dim_t chunk_size(Batch batch, dim_t chunks)
+/* Whole vectors of members, unless that would leave a thread without any. */
+static dim_t chunk_for_vectors(dim_t count, dim_t chunks, dim_t for_each_thread)
 {
-    const dim_t unit =
-        uses_batch_routines(tuned_routines(), batch, batch.count) ? WHOLE_VECTORS : 1;
+    const dim_t vectors = divide_up(count, chunks) / WHOLE_VECTORS;
 
-    return max_dim(divide_up(batch.count, chunks) / unit, 1) * unit;
+    return vectors > 0 ? vectors * WHOLE_VECTORS : min_dim(for_each_thread, WHOLE_VECTORS);
 }
 
 /* The checks have shown that the chunks are independent, so each names only its first member. */
 void run_on_cores(BatchCall *self, dim_t chunks)
 {
     const dim_t count = self->batch.count;
-    const dim_t size = chunks > 1 ? chunk_size(self->batch, chunks) : count;
-    Call call = begin_batch(self, size < count ? &graph_executor : &inline_executor);
+    Call call = begin_batch(self, chunks > 1 && count > 1 ? &graph_executor : &inline_executor);
+    const dim_t for_each_thread =
+        chunks > 1 ? divide_up(count, min_dim(chunks, FLASH_Queue_get_num_threads())) : count;
+    dim_t size = divide_up(count, chunks);
 
+    if (for_each_thread < FEWEST_FOR_VECTORS)
+        self->deciding_count = 0;
+    if (chunks > 1 && uses_batch_routines(tuned_routines(), self->batch, self->deciding_count))
+        size = chunk_for_vectors(count, chunks, for_each_thread);
     for (dim_t k = 0; k < count && is_ok(call.status); k += size)
         submit_in_place(self, &call, k, batch_part(self->batch, k, min_dim(size, count - k)));
     end_batch(self, &call);
@@ -102,34 +106,61 @@ static Problem problem_of_member(const BatchCall *self, Batch member, Base bases
     return problem;
 }
 
-/* The kernel leaves a singular triangle whole, and takes care of subnormal pivots. Blocks do not.
- */
+/* The kernel leaves a singular triangle whole, and minds subnormal pivots. Blocks do neither. */
 static bool must_stay_whole(const BatchCall *self, Batch member)
 {
-    if (member.operation != BATCH_TRINV || member.A.diag == FLA_UNIT_DIAG ||
-        is_on_device(self->problem->A.first))
-        return false;
-    await_tile(member.A.tile, TO_READ);
-    return tile_has_tiny_pivot(member.A.tile);
+    return member.operation == BATCH_TRINV && member.A.diag != FLA_UNIT_DIAG &&
+           !is_on_device(self->problem->A.first) && tile_has_tiny_pivot(member.A.tile);
+}
+
+/* With no plan, the member is small, and takes the single call's short way. */
+static FLA_Error call_on_member(BatchCall *self, const Plan *plan, Batch member)
+{
+    Base bases[2];
+    const Problem problem = problem_of_member(self, member, bases);
+
+    if (must_stay_whole(self, member))
+        return run_plan(self->check, FLAT, inline_plan(), &problem);
+    if (!plan)
+        return dispatch(self->check, FLAT, problem.operation, problem.arguments, problem.operands);
+    return run_plan(self->check, FLAT, *plan, &problem);
+}
+
+static void run_single_calls(BatchCall *self, const Plan *plan)
+{
+    const bool needs_copies = self->batch.count > 1 && !is_on_device(self->problem->A.first) &&
+                              needs_aligned_copies(&self->batch);
+    const KernelContext host = {.routines = &plain_routines};
+
+    await_operands(describe_memory(self));
+    for (dim_t k = 0; k < self->batch.count && !failed(self->check); k++) {
+        Packing packing = packing_begin(&host);
+        Batch member = batch_part(self->batch, k, 1);
+
+        if (needs_copies)
+            member = aligned_copy(&packing, member);
+
+        const FLA_Error status =
+            is_ok(packing.status) ? call_on_member(self, plan, member) : FLA_SUCCESS;
+
+        keep(self->check, status < FLA_SUCCESS ? status : FLA_SUCCESS);
+        if (check_status(self->check, packing_end(&packing)) != FLA_SUCCESS)
+            return;
+        note_failures(&self->failure, k, &status, 1);
+        if (member.statuses)
+            *member.statuses = status;
+    }
 }
 
 void run_singly(BatchCall *self)
 {
-    Base bases[2];
-    const Problem first = problem_of_member(self, self->batch, bases);
-    const Plan plan = plan_for(FLAT, &first);
+    if (has_large_members(self)) {
+        Base bases[2];
+        const Problem first = problem_of_member(self, self->batch, bases);
+        const Plan plan = plan_for(FLAT, &first);
 
-    for (dim_t k = 0; k < self->batch.count && !failed(self->check); k++) {
-        const Batch member = batch_part(self->batch, k, 1);
-        const Problem problem = problem_of_member(self, member, bases);
-        const FLA_Error status = run_plan(
-            self->check, FLAT, must_stay_whole(self, member) ? inline_plan() : plan, &problem);
-
-        if (status < FLA_SUCCESS)
-            keep(self->check, status);
-        else
-            note_failures(&self->failure, k, &status, 1);
-        if (member.statuses && status >= FLA_SUCCESS)
-            *member.statuses = status;
+        run_single_calls(self, &plan);
+    } else {
+        run_single_calls(self, NULL);
     }
 }

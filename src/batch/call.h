@@ -5,18 +5,21 @@
 #include "batch/checks.h"
 #include "batch/members.h"
 
+enum {
+    FEWEST_FOR_VECTORS = 6 /* members, below which a core is faster with the single kernels */
+};
+
 typedef struct BatchCall {
     Check *check;
     const BatchProblem *problem;
     Batch batch;
-    double flops, bytes; /* of one member */
+    dim_t deciding_count; /* see Members */
+    double flops, bytes;  /* of one member */
     FirstFailure failure;
 
-    /* All the memory that it touches, for the executor. The output is last. */
+    /* All the members of A and of B, as the operands that the executor sees. */
     Base bases[2];
     FLA_Obj hulls[2];
-    FLASH_Access access[2];
-    unsigned hull_count;
 } BatchCall;
 
 /* On host memory, in about so many chunks. One runs inline, and more as tasks. */
@@ -43,6 +46,11 @@ FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base);
 
 /* Submits the part of the batch that starts at member `first`, where it lies. */
 void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part);
+
+static inline bool has_large_members(const BatchCall *self)
+{
+    return self->flops >= fewest_flops_for_tasks;
+}
 
 static inline FLA_Obj output_of_batch(const BatchProblem *problem)
 {

@@ -1,6 +1,7 @@
 #include "batch/members.h"
 
 #include "backends/cpu/tiny.h"
+#include "batch/alignment.h"
 
 enum {
     STATUSES_AT_ONCE = 2048 /* on the host, where they may be on the stack */
@@ -84,6 +85,7 @@ static Status run_member(KernelContext context, const Batch *member, int *ignore
 static Status run_loop(const KernelContext *context, const Batch *batch)
 {
     const Routines *routines = context->routines;
+    const bool needs_copies = needs_aligned_copies(batch);
     void *ignored = NULL;
     Status status = batch->operation == BATCH_SPDINV
                         ? routines->reserve(context->stream, sizeof(int), &ignored)
@@ -92,9 +94,14 @@ static Status run_loop(const KernelContext *context, const Batch *batch)
     if (!is_ok(status))
         return status;
     for (dim_t k = 0; k < batch->count && is_ok(status); k++) {
-        const Batch member = batch_part(*batch, k, 1);
+        Packing packing = packing_begin(context);
+        Batch member = batch_part(*batch, k, 1);
 
-        status = run_member(*context, &member, ignored);
+        if (needs_copies)
+            member = aligned_copy(&packing, member);
+        if (is_ok(packing.status))
+            packing.status = run_member(*context, &member, ignored);
+        status = packing_end(&packing);
     }
     return ignored ? first_error(status, routines->release(context->stream, ignored)) : status;
 }
@@ -102,7 +109,7 @@ static Status run_loop(const KernelContext *context, const Batch *batch)
 bool uses_batch_routines(const Routines *routines, Batch batch, dim_t deciding_count)
 {
     batch.count = deciding_count;
-    return routines->batch && routines->batch->suits(&batch);
+    return deciding_count > 0 && routines->batch && routines->batch->suits(&batch);
 }
 
 static Status run_range(const KernelContext *context, const Batch *batch, dim_t deciding_count)

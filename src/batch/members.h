@@ -21,8 +21,10 @@ void note_failures(FirstFailure *failure, dim_t first, const FLA_Error statuses[
 typedef struct Members {
     Batch batch;
     dim_t first;           /* within the whole batch */
-    dim_t deciding_count;  /* chooses the method, so it is the same for all ranges of one batch */
     FirstFailure *failure; /* if a factorization runs on the host; its statuses may then be NULL */
+
+    /* It chooses the method, so all ranges of a batch have the same. 0 chooses the loop. */
+    dim_t deciding_count;
 } Members;
 
 /* Its operands are A, and B if there is one. On a device it needs batch routines. */

@@ -140,7 +140,7 @@ static void submit_chunk(BatchCall *self, Call *call, Slot slot, dim_t first, di
     const unsigned last = slot.kernel->operands - 1;
     FirstFailure *failure = writes_a(part.operation) ? &self->failure : NULL;
     const Chunk chunk = {part, packed_into(slot, part), first, has_statuses(slot) ? failure : NULL};
-    const Members members = {chunk.packed, first, size, has_statuses(slot) ? NULL : failure};
+    const Members members = {chunk.packed, first, has_statuses(slot) ? NULL : failure, size};
     Base bases[2];
     const FLA_Obj operands[] = {object_beside(beside, slot.tiles[0], &bases[0]),
                                 object_beside(beside, slot.tiles[1], &bases[1])};

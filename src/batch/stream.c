@@ -15,7 +15,7 @@ static void submit_part(BatchCall *self, Call *call, dim_t first, Batch part)
     const bool runs = !is_empty(output_of_batch(self->problem));
 
     if (is_ok(call->status) && part.statuses &&
-        !(runs && uses_batch_routines(stream->backend->routines, part, self->batch.count)))
+        !(runs && uses_batch_routines(stream->backend->routines, part, self->deciding_count)))
         call->status = stream->backend->interop->clear_statuses(stream->handle->stream,
                                                                 part.statuses, part.count);
     if (runs)

@@ -63,6 +63,8 @@ TEST(the_size_of_a_batch_decides_its_tasks)
     assert_int_equal(tasks_of(NULL, FLASH_COUNT_ALL), 0);
     factor_and_count(100000, 4);
     assert_in_range(tasks_of("chol_batch", FLASH_COUNT_CPU), 24, 25);
+    factor_and_count(24, 64);
+    assert_in_range(tasks_of("chol_batch", FLASH_COUNT_CPU), 3, 24);
     factor_and_count(3, 200);
     assert_int_equal(tasks_of("chol_batch", FLASH_COUNT_CPU), 3);
     factor_and_count(1, 200);

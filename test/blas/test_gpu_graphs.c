@@ -146,7 +146,7 @@ static void try_captured_batch(BatchCase c, dim_t count, dim_t n, unsigned mode,
 /* The first of these is the process's first call, so its kernel is loaded during the capture. */
 static void batches_are_captured(void **state)
 {
-    static const dim_t shapes[][2] = {{50, 4}, {3, 40}, {20, 17}, {20, 100}, {20, 200}, {3, 700}};
+    static const dim_t shapes[][2] = {{50, 4}, {3, 40}, {20, 17}, {20, 100}, {20, 200}, {2, 272}};
     uint64_t seed = 1;
 
     batches_begin(state);
@@ -155,8 +155,7 @@ static void batches_are_captured(void **state)
             const BatchCase c = k < OPERATIONS ? case_of(k, all_types[(k + s) % 4], k % 2)
                                                : case_of(BATCH_TRINV, FLA_FLOAT, 2);
 
-            if (shapes[s][1] < 700 || k < OPERATIONS)
-                try_captured_batch(c, shapes[s][0], shapes[s][1], k + (unsigned)s, &seed);
+            try_captured_batch(c, shapes[s][0], shapes[s][1], k + (unsigned)s, &seed);
         }
     }
     batches_end();
