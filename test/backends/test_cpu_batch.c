@@ -37,6 +37,7 @@ typedef struct Case {
     FLA_Uplo uplo;
     FLA_Diag diag;
     bool conj, shares_a;
+    bool is_smooth; /* a kernel matrix or its factor, whose inverse has a tighter bound */
     Layout a_layout, b_layout;
     dim_t n, columns;
     Scalar alpha;
@@ -165,9 +166,10 @@ static void assert_same_bits(Dense A, Dense B)
     assert_memory_equal(A.at, B.at, A.m * A.n * sizeof *A.at);
 }
 
-static void check_inverse(FLA_Datatype type, Dense X, Dense A)
+static void check_inverse(const Case *given, Dense left, Dense right)
 {
-    assert_under("the inverse's ratio", inverse_ratio(type, X, A), 30);
+    assert_under("the inverse's ratio", inverse_ratio(given->type, left, right),
+                 given->is_smooth ? 1 : 30);
 }
 
 static void check_update(const Case *given, Dense stored, Dense B, Dense X)
@@ -182,6 +184,9 @@ static void check_update(const Case *given, Dense stored, Dense B, Dense X)
                      cabs(alpha) * norm(A) * norm(B));
     else
         assert_small(given->type, combined(1, times(M, X), -alpha, B), norm(M) * norm(X));
+    if (given->operation == BATCH_TRSM && is_one(given->alpha) && given->n > 1)
+        assert_under("the componentwise error", componentwise_error(A, X, B),
+                     (double)given->n * epsilon_of(given->type));
 }
 
 static void check_member(const Case *given, const Case *result, dim_t k)
@@ -196,9 +201,9 @@ static void check_member(const Case *given, const Case *result, dim_t k)
     }
     assert_success(result->statuses[k]);
     if (given->operation == BATCH_TRINV) {
-        check_inverse(given->type, X, as_triangle(given->uplo, given->diag, stored));
+        check_inverse(given, X, as_triangle(given->uplo, given->diag, stored));
     } else if (given->operation == BATCH_SPDINV) {
-        check_inverse(given->type, as_hermitian(given->uplo, stored), as_hermitian(given->uplo, X));
+        check_inverse(given, as_hermitian(given->uplo, stored), as_hermitian(given->uplo, X));
         assert_true(cimag(AT(X, 0, 0)) == 0);
     } else {
         const Dense A = as_hermitian(given->uplo, stored);
@@ -276,6 +281,7 @@ static void results_are_right_and_the_same_in_every_lane(void **set)
 static void try_kernel_matrices(Case *c)
 {
     c->diag = FLA_NONUNIT_DIAG;
+    c->is_smooth = true;
     for (unsigned k = 0; k < MEMBERS; k++) {
         if (k >= KINDS)
             c->A[k] = c->A[k % KINDS];
@@ -289,7 +295,7 @@ static void try_kernel_matrices(Case *c)
 
 static void kernel_matrices_keep_their_bounds(void **set)
 {
-    for_each_case(*set, (dim_t[]){64}, 1, try_kernel_matrices);
+    for_each_case(*set, (dim_t[]){16, 64}, 2, try_kernel_matrices);
 }
 
 static void try_bad_members(Case *c)
