@@ -42,6 +42,15 @@ static Dense failing_at(BatchCase c, Dense good, dim_t row, uint64_t *seed)
     return A;
 }
 
+static Dense leading_square(Dense A, dim_t n)
+{
+    const Dense square = zeros(n, n);
+
+    for (dim_t k = 0; k < n * n; k++)
+        square.at[k] = AT(A, k % n, k / n);
+    return square;
+}
+
 static void try_failures(BatchCase c, dim_t count, dim_t n, uint64_t *seed)
 {
     const Dense good = random_a(c, n, seed);
@@ -61,6 +70,9 @@ static void try_failures(BatchCase c, dim_t count, dim_t n, uint64_t *seed)
              c.operation == BATCH_TRINV ? "singular" : "not positive definite", rows[0]);
     assert_refused(run_batch(c, again, again, NULL), FLA_BATCH_FAILED, words);
     assert_member_right(c, good, good, member(A, 0));
+    if (c.operation == BATCH_CHOL)
+        assert_member_right(c, leading_square(good, rows[0]), good,
+                            leading_square(member(A, 2), rows[0]));
     for (dim_t k = 0; k < count; k++) {
         const dim_t kind = k % COUNT(kinds);
         const double row = kind == 2 || kind == 4 ? (double)rows[kind == 4] : FLA_SUCCESS;
