@@ -2,6 +2,7 @@
 
 #include "backends/cpu/tiny.h"
 #include "batch/alignment.h"
+#include "kernels/batch_member.h"
 
 enum {
     STATUSES_AT_ONCE = 2048 /* on the host, where they may be on the stack */
@@ -26,69 +27,13 @@ void note_failures(FirstFailure *failure, dim_t first, const FLA_Error statuses[
     pthread_mutex_unlock(&failure->lock);
 }
 
-static bool is_on_host(const KernelContext *context)
-{
-    return context->stream == NULL;
-}
-
-/* One kernel of the single calls, on one member. */
-static Status step(KernelContext context, const Kernel *kernel, Scalar alpha, Triangle A, Tile B)
-{
-    const Arguments arguments = {alpha, .uplo = A.uplo, .diag = A.diag};
-    const Tile tiles[] = {A.tile, B};
-
-    if (is_on_host(&context) && run_if_tiny(kernel, &arguments, tiles, context.pivot))
-        return status_ok;
-    context.kernel = kernel;
-    return kernel->run(&context, &arguments, tiles);
-}
-
-/* A device goes on after a failed pivot. Its later steps set `ignored`, and not the status. */
-static Status invert_definite(KernelContext context, Triangle A, int *ignored)
-{
-    Status status = step(context, &chol_kernel, one, A, A.tile);
-
-    if (!is_ok(status) || (is_on_host(&context) && *context.pivot != FLA_SUCCESS))
-        return status;
-    context.pivot = ignored;
-    status = step(context, &trinv_kernel, one, A, A.tile);
-    return is_ok(status) ? step(context, &ttmm_kernel, one, A, A.tile) : status;
-}
-
-static Status solve_with_factor(KernelContext context, Triangle L, Tile B)
-{
-    const Status status = step(context, &trsm_kernel, one, L, B);
-
-    return is_ok(status) ? step(context, &trsm_kernel, one, triangle_adjoint(L), B) : status;
-}
-
-static Status run_member(KernelContext context, const Batch *member, int *ignored)
-{
-    static const Kernel *const single_kernels[] = {[BATCH_TRINV] = &trinv_kernel,
-                                                   [BATCH_CHOL] = &chol_kernel,
-                                                   [BATCH_TRSM] = &trsm_kernel,
-                                                   [BATCH_TRMM] = &trmm_kernel};
-
-    if (member->statuses)
-        context.pivot = member->statuses;
-    if (member->statuses && is_on_host(&context))
-        *context.pivot = FLA_SUCCESS;
-    if (is_zero(member->alpha))
-        return context.routines->scale(context.stream, everything, zero, member->B);
-    if (member->operation == BATCH_SPDINV)
-        return invert_definite(context, member->A, ignored);
-    if (member->operation == BATCH_CHOL_SOLVE)
-        return solve_with_factor(context, member->A, member->B);
-    return step(context, single_kernels[member->operation], member->alpha, member->A, member->B);
-}
-
 static Status run_loop(const KernelContext *context, const Batch *batch)
 {
     const Routines *routines = context->routines;
     const bool needs_copies = needs_aligned_copies(batch);
-    void *ignored = NULL;
-    Status status = batch->operation == BATCH_SPDINV
-                        ? routines->reserve(context->stream, sizeof(int), &ignored)
+    void *spare_pivot = NULL;
+    Status status = batch->operation == BATCH_SPDINV && context->stream
+                        ? routines->reserve(context->stream, sizeof(int), &spare_pivot)
                         : status_ok;
 
     if (!is_ok(status))
@@ -100,10 +45,12 @@ static Status run_loop(const KernelContext *context, const Batch *batch)
         if (needs_copies)
             member = aligned_copy(&packing, member);
         if (is_ok(packing.status))
-            packing.status = run_member(*context, &member, ignored);
+            packing.status =
+                run_member(*context, context->stream ? NULL : run_if_tiny, &member, spare_pivot);
         status = packing_end(&packing);
     }
-    return ignored ? first_error(status, routines->release(context->stream, ignored)) : status;
+    return spare_pivot ? first_error(status, routines->release(context->stream, spare_pivot))
+                       : status;
 }
 
 bool uses_batch_routines(const Routines *routines, Batch batch, dim_t deciding_count)

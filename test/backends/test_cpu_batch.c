@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "backends/cpu/batch.h"
+#include "backends/cpu/batch/batch.h"
 #include "backends/cpu/openblas.h"
 #include "base/elements.h"
 #include "support/kernel_matrices.h"

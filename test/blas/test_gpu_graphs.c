@@ -146,7 +146,7 @@ static void try_captured_batch(BatchCase c, dim_t count, dim_t n, unsigned mode,
 /* The first of these is the process's first call, so its kernel is loaded during the capture. */
 static void batches_are_captured(void **state)
 {
-    static const dim_t shapes[][2] = {{50, 4}, {3, 40}, {20, 17}, {20, 100}, {20, 200}, {2, 272}};
+    static const dim_t shapes[][2] = {{50, 4}, {3, 40}, {20, 17}, {20, 100}, {20, 200}, {3, 272}};
     uint64_t seed = 1;
 
     batches_begin(state);

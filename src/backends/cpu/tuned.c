@@ -1,7 +1,7 @@
 /* Block routines as recursions that leave most of the work to gemm. These cannot fail. */
 #include <pthread.h>
 
-#include "backends/cpu/batch.h"
+#include "backends/cpu/batch/batch.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"

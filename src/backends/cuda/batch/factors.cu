@@ -197,7 +197,7 @@ static __device__ FLA_Error first_zero_from_end(const SharedTriangle<T, W> &A)
     return static_cast<int>(A.order - 1 - i);
 }
 
-/* A member that fails is not written. */
+/* A failed inverse is not written. A failed Cholesky is, for the rows before its failure. */
 template <typename T, unsigned W>
 static __global__ void __launch_bounds__(MOST_THREADS, FEWEST_RESIDENT<T>)
     factor_members(const Factorizations<T> work)
@@ -222,7 +222,7 @@ static __global__ void __launch_bounds__(MOST_THREADS, FEWEST_RESIDENT<T>)
     }
     if (work.steps & STEP_TTMM)
         lane.ttmm();
-    if (is_live && status == FLA_SUCCESS)
+    if (is_live && (status == FLA_SUCCESS || !(work.steps & STEP_TRINV)))
         lane.A.store(work.A[member], work.unit);
     if (is_live && work.groups.rank() == 0)
         work.statuses[member] = status == FLA_SUCCESS ? status : work.first_row + status;

@@ -6,8 +6,8 @@
 #ifndef TRIFLAME_BACKENDS_CPU_BATCH_KERNELS_H
 #define TRIFLAME_BACKENDS_CPU_BATCH_KERNELS_H
 
-#include "backends/cpu/batch_packing.h"
-#include "backends/cpu/batch_prefetch.h"
+#include "backends/cpu/batch/packing.h"
+#include "backends/cpu/batch/prefetch.h"
 #include "backends/cpu/safe_diagonal.h"
 
 typedef struct GroupKernels {

@@ -1,8 +1,9 @@
-#include "backends/cpu/batch.h"
+#include "backends/cpu/batch/batch.h"
 
-#include "backends/cpu/batch_workspace.h"
+#include "backends/cpu/batch/workspace.h"
 #include "backends/cpu/cpu.h"
 #include "base/elements.h"
+#include "kernels/batch_member.h"
 
 enum {
     FEW_COLUMNS = 8,
@@ -15,34 +16,8 @@ const InstructionSet *const instruction_sets[] = {
 #endif
     &baseline_instructions, NULL};
 
-/* One member that has left its group: it fails, or has an extreme diagonal. */
-static Status run_singly(const Batch *member)
-{
-    const Triangle A = member->A;
-    const Arguments arguments = {member->alpha, .uplo = A.uplo, .diag = A.diag};
-    const Arguments adjoint = {one, .uplo = other_uplo(A.uplo), .diag = A.diag};
-    const Tile tiles[] = {A.tile, member->B};
-    int pivot = FLA_SUCCESS;
-    const KernelContext context = {.routines = tuned_routines(), .pivot = &pivot};
-    Status status = status_ok;
-
-    if (!writes_a(member->operation)) {
-        status = trsm_kernel.run(&context, &arguments, tiles);
-        if (is_ok(status) && member->operation == BATCH_CHOL_SOLVE)
-            status = trsm_kernel.run(&context, &adjoint, (Tile[]){tile_adjoint(A.tile), member->B});
-        return status;
-    }
-    if (member->operation != BATCH_TRINV)
-        status = chol_kernel.run(&context, &arguments, tiles);
-    if (is_ok(status) && pivot == FLA_SUCCESS && member->operation != BATCH_CHOL)
-        status = trinv_kernel.run(&context, &arguments, tiles);
-    if (is_ok(status) && pivot == FLA_SUCCESS && member->operation == BATCH_SPDINV)
-        status = ttmm_kernel.run(&context, &arguments, tiles);
-    *member->statuses = pivot;
-    return status;
-}
-
-/* Packs A, and does all that does not involve B. Returns the lanes that must run singly. */
+/* Packs A, and does all that does not involve B. Returns the lanes that fail or have an extreme
+ * diagonal, which must run singly. */
 static LaneSet work_on_triangles(BatchWorkspace *work, const Batch *batch, const Group *A)
 {
     const GroupKernels *kernels = work->kernels;
@@ -126,7 +101,7 @@ static Status run_groups(BatchWorkspace *work, const Batch *batch)
         for (LaneSet rest = leaving & present; rest != 0 && is_ok(status); rest &= rest - 1) {
             const Batch member = batch_part(*batch, first + (dim_t)__builtin_ctz(rest), 1);
 
-            status = run_singly(&member);
+            status = run_member((KernelContext){.routines = tuned_routines()}, NULL, &member, NULL);
         }
     }
     return status;

@@ -23,8 +23,8 @@
 typedef REAL Vector __attribute__((vector_size(REGISTER_BYTES)));
 typedef __typeof__((Vector){0} < 0) Mask;
 
-#include "backends/cpu/batch_algorithms_typed.h"
-#include "backends/cpu/batch_packing_typed.h"
+#include "backends/cpu/batch/algorithms_typed.h"
+#include "backends/cpu/batch/packing_typed.h"
 
 static const GroupKernels TYPED(kernels) = {
     .lanes = LANES,

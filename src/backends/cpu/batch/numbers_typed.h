@@ -1,4 +1,4 @@
-/* The arithmetic of a number in each lane. A part of batch_typed.h. */
+/* The arithmetic of a number in each lane. A part of kernels_typed.h. */
 #ifdef LANES
 
 typedef struct Number {

@@ -1,8 +1,8 @@
 /* Batches of small matrices on one core, with one member in each lane of the vector registers. */
-#ifndef TRIFLAME_BACKENDS_CPU_BATCH_H
-#define TRIFLAME_BACKENDS_CPU_BATCH_H
+#ifndef TRIFLAME_BACKENDS_CPU_BATCH_BATCH_H
+#define TRIFLAME_BACKENDS_CPU_BATCH_BATCH_H
 
-#include "backends/cpu/batch_kernels.h"
+#include "backends/cpu/batch/kernels.h"
 #include "kernels/batch.h"
 
 /* They use the first of the instruction sets that the processor has. */

@@ -1,4 +1,4 @@
-#include "backends/cpu/batch_packing.h"
+#include "backends/cpu/batch/packing.h"
 
 #include "base/elements.h"
 

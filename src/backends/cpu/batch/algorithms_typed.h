@@ -1,11 +1,11 @@
 /*
- * The algorithms on packed matrices. A part of batch_typed.h. Each works on blocks that stay in
+ * The algorithms on packed matrices. A part of kernels_typed.h. Each works on blocks that stay in
  * the registers: `rows`, `columns` and `size` are constants, BLOCK or 1. The rows that are left
  * over are taken singly, at the end of the triangle where the sums are short.
  */
 #ifdef LANES
 
-#include "backends/cpu/batch_numbers_typed.h"
+#include "backends/cpu/batch/numbers_typed.h"
 
 /* sums += sign A B, with so many columns of A. */
 TARGET static INLINED void TYPED(accumulate)(int rows, int columns, Number sums[BLOCK][BLOCK],

@@ -1,4 +1,4 @@
-/* Moves between the members of a group and a packed matrix. A part of batch_typed.h. */
+/* Moves between the members of a group and a packed matrix. A part of kernels_typed.h. */
 #ifdef LANES
 
 #ifdef LOAD_WINDOW

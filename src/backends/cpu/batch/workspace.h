@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_BACKENDS_CPU_BATCH_WORKSPACE_H
 #define TRIFLAME_BACKENDS_CPU_BATCH_WORKSPACE_H
 
-#include "backends/cpu/batch_kernels.h"
+#include "backends/cpu/batch/kernels.h"
 #include "kernels/batch.h"
 
 /*

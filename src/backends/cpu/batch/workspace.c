@@ -1,4 +1,4 @@
-#include "backends/cpu/batch_workspace.h"
+#include "backends/cpu/batch/workspace.h"
 
 #include "base/services.h"
 
