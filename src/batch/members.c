@@ -111,18 +111,15 @@ static Status run_with_statuses(const KernelContext *context, const void *argume
     return run(context, &members, &tiles[1]);
 }
 
-static bool runs_on(const Routines *routines)
-{
-    return routines->batch != NULL;
-}
-
 static const Kernel kernels[] = {
-    [BATCH_TRINV] = {"trinv_batch", OPERANDS(READ_WRITE), .runs_on = runs_on, .run = run},
-    [BATCH_CHOL] = {"chol_batch", OPERANDS(READ_WRITE), .runs_on = runs_on, .run = run},
-    [BATCH_SPDINV] = {"spdinv_batch", OPERANDS(READ_WRITE), .runs_on = runs_on, .run = run},
-    [BATCH_TRSM] = {"trsm_batch", OPERANDS(READ, READ_WRITE), .runs_on = runs_on, .run = run},
-    [BATCH_TRMM] = {"trmm_batch", OPERANDS(READ, READ_WRITE), .runs_on = runs_on, .run = run},
-    [BATCH_CHOL_SOLVE] = {"chol_solve_batch", OPERANDS(READ, READ_WRITE), .runs_on = runs_on,
+    [BATCH_TRINV] = {"trinv_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
+    [BATCH_CHOL] = {"chol_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
+    [BATCH_SPDINV] = {"spdinv_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
+    [BATCH_TRSM] = {"trsm_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
+                    .run = run},
+    [BATCH_TRMM] = {"trmm_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
+                    .run = run},
+    [BATCH_CHOL_SOLVE] = {"chol_solve_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
                           .run = run},
 };
 
@@ -132,4 +129,4 @@ const Kernel *members_kernel(BatchOperation operation)
 }
 
 const Kernel members_and_statuses_kernel = {"factor_batch", OPERANDS(READ_WRITE, READ_WRITE),
-                                            .runs_on = runs_on, .run = run_with_statuses};
+                                            .needs = {ROUTINE(batch)}, .run = run_with_statuses};

@@ -7,11 +7,14 @@
 
 #include "dispatch/dispatch.h"
 
-extern Family trsm_family, trsv_family;
+extern const Family trsm_family, trsv_family;
 
 /* C := beta C, and B := A. */
 void scale(Call *call, Scalar beta, FLA_Obj C);
 void copy(Call *call, FLA_Obj A, FLA_Obj B);
+
+/* Runs the kernel on each diagonal leaf of A, and scales the leaves below those by beta. */
+void on_diagonal(Call *call, const Kernel *kernel, Arguments arguments, FLA_Obj A);
 
 /* The lower triangle of C := alpha A A' + beta C, where ' is ^H or ^T. */
 void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C);

@@ -30,6 +30,19 @@ void copy(Call *call, FLA_Obj A, FLA_Obj B)
         on_each_leaf(call, &copy_kernel, &(Arguments){.beta = zero}, A, B);
 }
 
+void on_diagonal(Call *call, const Kernel *kernel, Arguments arguments, FLA_Obj A)
+{
+    if (is_leaf(A)) {
+        arguments.first_row = first_row_of(call, A);
+        submit(call, kernel, arguments, &A);
+        return;
+    }
+    for (dim_t k = 0; k < rows(A); k++) {
+        on_diagonal(call, kernel, arguments, block_at(A, k, k));
+        scale(call, arguments.beta, partition_at(A, k).A21);
+    }
+}
+
 static void copy_operand(Call *call, const Problem *problem)
 {
     copy(call, problem->operands[0], problem->operands[1]);

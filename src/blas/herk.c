@@ -11,24 +11,11 @@ static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
                        .symmetry = symmetry};
 }
 
-static void scale_lower(Call *call, Symmetry symmetry, Scalar beta, FLA_Obj C)
-{
-    if (is_empty(C) || is_one(beta))
-        return;
-    if (is_leaf(C)) {
-        submit(call, &scale_triangle_kernel, on_lower(symmetry, zero, beta), &C);
-        return;
-    }
-    for (dim_t k = 0; k < rows(C); k++) {
-        scale_lower(call, symmetry, beta, block_at(C, k, k));
-        scale(call, beta, partition_at(C, k).A21);
-    }
-}
-
 void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_zero(alpha)) {
-        scale_lower(call, symmetry, beta, C);
+        if (!is_empty(C) && !is_one(beta))
+            on_diagonal(call, &scale_triangle_kernel, on_lower(symmetry, zero, beta), C);
         return;
     }
     if (is_leaf(C)) {

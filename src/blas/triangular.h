@@ -2,19 +2,32 @@
 #ifndef TRIFLAME_BLAS_TRIANGULAR_H
 #define TRIFLAME_BLAS_TRIANGULAR_H
 
-#include "base/leaves.h"
 #include "batch/batch.h"
+#include "blas/blas.h"
 
-/*
- * B := alpha f(A) B: the kernel for a leaf, and a sweep for a lower and for an upper A of blocks.
- */
-typedef struct Sweeps {
-    const Kernel *kernel;
-    Sweep *lower, *upper;
-} Sweeps;
+/* B := alpha f(A) B, by the kernel on a leaf, and by `on_blocks` on one column of blocks of B. */
+void sweep(Call *call, const Kernel *kernel, Sweep *on_blocks, FLA_Uplo uplo, FLA_Diag diag,
+           Scalar alpha, FLA_Obj A, FLA_Obj B);
 
-void sweep(Call *call, const Sweeps *sweeps, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
-           FLA_Obj B);
+/* Substitution goes down a lower triangle, and up an upper one. */
+static inline dim_t row_of_step(FLA_Uplo uplo, FLA_Obj A, dim_t k)
+{
+    return uplo == FLA_LOWER_TRIANGULAR ? k : rows(A) - 1 - k;
+}
+
+/* A and B cut around the row of step k. A21 and B2 are in the rows of the later steps. */
+typedef struct Step {
+    FLA_Obj A11, A21, B1, B2;
+} Step;
+
+static inline Step step_at(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, dim_t k)
+{
+    const Partition a = partition_at(A, row_of_step(uplo, A, k));
+    const RowPartition b = row_partition_at(B, row_of_step(uplo, A, k));
+
+    return uplo == FLA_LOWER_TRIANGULAR ? (Step){a.A11, a.A21, b.B1, b.B2}
+                                        : (Step){a.A11, a.A01, b.B1, b.B0};
+}
 
 /* For the description of B := alpha f(A) B, which takes alpha, uplo and diag. */
 static inline double update_multiplications(const FLA_Obj operands[])

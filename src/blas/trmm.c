@@ -1,33 +1,21 @@
 /* Trmm and Trmv. */
-#include "blas/blas.h"
 #include "blas/triangular.h"
 
-/* Each sweep starts at the far end, so that B1 is used before it is overwritten. */
-static void upward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+/* It takes the steps of substitution backwards, so that B1 is used before it is overwritten. */
+static void multiply_blocks(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
+                            FLA_Obj B)
 {
     for (dim_t k = rows(A); k-- > 0;) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
+        const Step s = step_at(uplo, A, B, k);
 
-        gemm(call, alpha, a.A21, b.B1, one, b.B2);                  /* B2 += A21 B1 */
-        trmm(call, FLA_LOWER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
-    }
-}
-
-static void downward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
-{
-    for (dim_t k = 0; k < rows(A); k++) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
-
-        gemm(call, alpha, a.A01, b.B1, one, b.B0);                  /* B0 += A01 B1 */
-        trmm(call, FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := A11 B1 */
+        gemm(call, alpha, s.A21, s.B1, one, s.B2);  /* B2 += A21 B1 */
+        trmm(call, uplo, diag, alpha, s.A11, s.B1); /* B1 := A11 B1 */
     }
 }
 
 void trmm(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
-    sweep(call, &(Sweeps){&trmm_kernel, upward, downward}, uplo, diag, alpha, A, B);
+    sweep(call, &trmm_kernel, multiply_blocks, uplo, diag, alpha, A, B);
 }
 
 static void multiply_by_triangle(Call *call, const Problem *problem)

@@ -1,91 +1,57 @@
 /* Trsm and Trsv. */
-#include "blas/blas.h"
 #include "blas/triangular.h"
 
 /*
  * Each solved row updates the rest at once. The first step touches all of B, so it applies alpha.
  */
-static void eager_forward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static void eager(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = 0; k < rows(A); k++, alpha = one) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
+        const Step s = step_at(uplo, A, B, k);
 
-        trsm(call, FLA_LOWER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := inv(A11) B1 */
-        gemm(call, minus_one, a.A21, b.B1, alpha, b.B2);            /* B2 -= A21 B1      */
+        trsm(call, uplo, diag, alpha, s.A11, s.B1);      /* B1 := inv(A11) B1 */
+        gemm(call, minus_one, s.A21, s.B1, alpha, s.B2); /* B2 -= A21 B1      */
     }
 }
 
-static void eager_backward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
-{
-    for (dim_t k = rows(A); k-- > 0; alpha = one) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
-
-        trsm(call, FLA_UPPER_TRIANGULAR, diag, alpha, a.A11, b.B1); /* B1 := inv(A11) B1 */
-        gemm(call, minus_one, a.A01, b.B1, alpha, b.B0);            /* B0 -= A01 B1      */
-    }
-}
-
-/* Each row is updated just before it is solved. The first call to touch it applies alpha. */
-static void lazy_forward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+/*
+ * Each row is updated just before it is solved, and the first call to touch it applies alpha. An
+ * update that started with the row that was solved last would make all the tasks one chain.
+ */
+static void lazy(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
     for (dim_t k = 0; k < rows(A); k++) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
-        const bool is_first = is_empty(b.B0);
+        const Step s = step_at(uplo, A, B, k);
 
-        gemm(call, minus_one, a.A10, b.B0, is_first ? one : alpha, b.B1); /* B1 -= A10 B0      */
-        trsm(call, FLA_LOWER_TRIANGULAR, diag, is_first ? alpha : one, a.A11,
-             b.B1); /* B1 := inv(A11) B1 */
-    }
-}
-
-/* One gemm would start with the row that was solved last, and so make all the tasks one chain. */
-static void lazy_backward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
-{
-    for (dim_t k = rows(A); k-- > 0;) {
-        const Partition a = partition_at(A, k);
-        const RowPartition b = row_partition_at(B, k);
-        Scalar factor = alpha;
-
-        for (dim_t j = rows(b.B2); j-- > 0; factor = one) /* B1 -= A12 B2 */
-            gemm(call, minus_one, part(a.A12, 0, j, 1, 1), row_partition_at(b.B2, j).B1, factor,
-                 b.B1);
-        trsm(call, FLA_UPPER_TRIANGULAR, diag, factor, a.A11, b.B1); /* B1 := inv(A11) B1 */
+        for (dim_t j = 0; j < k; j++) /* B1 -= A10 B0 */
+            gemm(call, minus_one, part(A, row_of_step(uplo, A, k), row_of_step(uplo, A, j), 1, 1),
+                 step_at(uplo, A, B, j).B1, j == 0 ? alpha : one, s.B1);
+        trsm(call, uplo, diag, k == 0 ? alpha : one, s.A11, s.B1); /* B1 := inv(A11) B1 */
     }
 }
 
 static const Variant variants[] = {
-    {"eager", .forward = eager_forward, .backward = eager_backward, .is_default = true},
-    {"lazy", .forward = lazy_forward, .backward = lazy_backward, .is_lazy = true},
+    {"eager", .sweep = eager, .is_default = true},
+    {"lazy", .sweep = lazy, .is_lazy = true},
     {0},
 };
 
-Family trsm_family = {"trsm", .built_in = variants};
-Family trsv_family = {"trsv", .built_in = variants};
+const Family trsm_family = {"trsm", TRSM_FAMILY, variants};
+const Family trsv_family = {"trsv", TRSV_FAMILY, variants};
 
-static void forward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
+static void solve_blocks(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A,
+                         FLA_Obj B)
 {
-    const Variant *variant = variant_for(
-        call, &trsm_family, (Arguments){alpha, .uplo = FLA_LOWER_TRIANGULAR, .diag = diag}, A, B);
+    const Variant *variant =
+        variant_for(call, &trsm_family, (Arguments){alpha, .uplo = uplo, .diag = diag}, A, B);
 
     if (variant)
-        variant->forward(call, diag, alpha, A, B);
-}
-
-static void backward(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
-{
-    const Variant *variant = variant_for(
-        call, &trsm_family, (Arguments){alpha, .uplo = FLA_UPPER_TRIANGULAR, .diag = diag}, A, B);
-
-    if (variant)
-        variant->backward(call, diag, alpha, A, B);
+        variant->sweep(call, uplo, diag, alpha, A, B);
 }
 
 void trsm(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
-    sweep(call, &(Sweeps){&trsm_kernel, forward, backward}, uplo, diag, alpha, A, B);
+    sweep(call, &trsm_kernel, solve_blocks, uplo, diag, alpha, A, B);
 }
 
 static void solve_triangle(Call *call, const Problem *problem)
@@ -98,7 +64,7 @@ static void solve_triangle(Call *call, const Problem *problem)
 /* The same algorithm, under its own choice of variant. */
 static void solve_for_vector(Call *call, const Problem *problem)
 {
-    set_choice_in(call->variants, &trsm_family, choice_in(call->variants, &trsv_family));
+    call->variants->chosen[TRSM_FAMILY] = call->variants->chosen[TRSV_FAMILY];
     solve_triangle(call, problem);
 }
 

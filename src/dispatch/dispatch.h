@@ -18,7 +18,7 @@ bool can_skip_plan(void);
 static inline bool has_chosen_variant(const Operation *operation)
 {
     for (unsigned k = 0; k < MAX_STEPS && operation->steps[k]; k++) {
-        if (operation->steps[k]->chosen)
+        if (chosen_variants[operation->steps[k]->number])
             return true;
     }
     return false;

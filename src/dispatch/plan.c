@@ -246,7 +246,7 @@ static Plan plan_in_place(const Operation *operation, Location where, dim_t chos
 {
     const bool is_factorization = operation->operands == 1 && operation->steps[0];
 
-    if (!chosen && is_factorization && !trinv_kernel.runs_on(where.backend->routines))
+    if (!chosen && is_factorization && !kernel_runs_on(&trinv_kernel, where.backend->routines))
         return stream_plan(where.backend, where.device, SMALLEST_DEVICE_BLOCK);
     return stream_plan(where.backend, where.device,
                        !chosen && needs_blocks ? LARGEST_DEVICE_BLOCK : chosen);
@@ -315,7 +315,8 @@ Plan plan_for(Entry entry, const Problem *problem)
 
         plan.block_size = min_dim(plan.block_size, max_dim(order / FEWEST_BLOCKS_FOR_VARIANT, 1));
     }
-    copy_choices(&plan.variants);
+    for (FamilyNumber k = 0; k < FAMILIES; k++)
+        plan.variants.chosen[k] = chosen_variants[k];
     plan.variants.is_for_devices =
         plan.call.uses_devices && devices_can_run(&trinv_kernel, output.base->datatype);
     return plan;

@@ -98,16 +98,9 @@ static dim_t pivot_offset(Operands operands)
     const Call *outer = call_of_running_variant();
     unsigned k = operands.count - 1;
 
-    if (!outer)
-        return 0;
     while (k > 0 && operands.access[k] == READ)
         k--;
-
-    FLA_Obj output = operands.objects[k];
-
-    if (root_of(output) == root_of(outer->operands.objects[outer->operands.count - 1]))
-        output.flags = outer->operands.objects[outer->operands.count - 1].flags;
-    return first_row_of(outer, output);
+    return outer ? first_row_of(outer, operands.objects[k]) : 0;
 }
 
 FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const void *arguments,

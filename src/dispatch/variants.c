@@ -5,8 +5,7 @@
 #include "supermatrix/graph/region.h"
 #include "supermatrix/sched/scheduler.h"
 
-/* Those that have ever had a choice. */
-static Family *_Atomic families[MAX_FAMILIES];
+const Variant *_Atomic chosen_variants[FAMILIES];
 
 /* A program's variant makes public calls, which have no argument that could name the outer call. */
 static _Thread_local const struct Running {
@@ -17,28 +16,10 @@ static _Thread_local const struct Running {
     const struct Running *outer;
 } * running;
 
-void choose_variant(Family *family, const Variant *variant)
-{
-    for (unsigned k = 0; k < MAX_FAMILIES; k++) {
-        Family *listed = NULL;
-
-        if (atomic_compare_exchange_strong(&families[k], &listed, family) || listed == family)
-            break;
-    }
-    family->chosen = variant;
-}
-
-void copy_choices(Variants *variants)
-{
-    variants->count = 0;
-    for (unsigned k = 0; k < MAX_FAMILIES && families[k]; k++)
-        set_choice_in(variants, families[k], families[k]->chosen);
-}
-
 static void forget_choices(void)
 {
-    for (unsigned k = 0; k < MAX_FAMILIES && families[k]; k++)
-        families[k]->chosen = NULL;
+    for (FamilyNumber k = 0; k < FAMILIES; k++)
+        chosen_variants[k] = NULL;
 }
 
 __attribute__((constructor)) static void prepare_for_reset(void)
@@ -46,31 +27,6 @@ __attribute__((constructor)) static void prepare_for_reset(void)
     static ResetHook hook = {forget_choices, NULL};
 
     add_reset_hook(&hook);
-}
-
-static unsigned place_of(const Variants *variants, const Family *family)
-{
-    unsigned k = 0;
-
-    while (k < variants->count && variants->chosen[k].family != family)
-        k++;
-    return k;
-}
-
-const Variant *choice_in(const Variants *variants, const Family *family)
-{
-    const unsigned k = place_of(variants, family);
-
-    return k < variants->count ? variants->chosen[k].variant : NULL;
-}
-
-void set_choice_in(Variants *variants, const Family *family, const Variant *variant)
-{
-    const unsigned k = place_of(variants, family);
-
-    variants->count += k == variants->count;
-    variants->chosen[k].family = family;
-    variants->chosen[k].variant = variant;
 }
 
 const Variant *default_variant(const Family *family, bool is_out_of_core)
@@ -136,7 +92,7 @@ static bool is_running(const Family *family, FLA_Obj A)
 const Variant *variant_for(Call *call, const Family *family, Arguments arguments, FLA_Obj A,
                            FLA_Obj B)
 {
-    const Variant *chosen = choice_in(call->variants, family);
+    const Variant *chosen = call->variants->chosen[family->number];
 
     if (chosen && !chosen->registered)
         return chosen;

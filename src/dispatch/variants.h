@@ -4,14 +4,19 @@
 #ifndef TRIFLAME_DISPATCH_VARIANTS_H
 #define TRIFLAME_DISPATCH_VARIANTS_H
 
-#include "base/registry.h"
 #include "supermatrix/exec/executor.h"
 
-enum {
-    MAX_FAMILIES = 16
-};
+/* The operations that have variants. */
+typedef enum FamilyNumber {
+    TRINV_FAMILY,
+    CHOL_FAMILY,
+    TTMM_FAMILY,
+    TRSM_FAMILY,
+    TRSV_FAMILY,
+    FAMILIES
+} FamilyNumber;
 
-typedef void Sweep(Call *call, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
+typedef void Sweep(Call *call, FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A, FLA_Obj B);
 
 /* Its functions get a triangle of at least two blocks a side. A row with no name ends a table. */
 typedef struct Variant {
@@ -21,9 +26,7 @@ typedef struct Variant {
     union {
         void (*run)(Call *call, FLA_Obj A);
         void (*run_with_diag)(Call *call, FLA_Diag diag, FLA_Obj A);
-        struct {
-            Sweep *forward, *backward;
-        };
+        Sweep *sweep;
     };
     FLASH_Variant_function registered; /* the program's, in place of those */
 } Variant;
@@ -31,29 +34,19 @@ typedef struct Variant {
 /* The variants of one operation. */
 typedef struct Family {
     const char *name;
+    FamilyNumber number;
     const Variant *built_in;
-    Registry registered;
-    const Variant *_Atomic chosen; /* by the program, or NULL */
 } Family;
 
 /* The choices of one call, as they were when it began. */
 typedef struct Variants {
-    bool is_out_of_core; /* its operands outgrow the devices' caches */
-    bool is_for_devices; /* they invert its diagonal blocks */
-    unsigned count;
-    struct {
-        const Family *family;
-        const Variant *variant;
-    } chosen[MAX_FAMILIES];
+    bool is_out_of_core;             /* its operands outgrow the devices' caches */
+    bool is_for_devices;             /* they invert its diagonal blocks */
+    const Variant *chosen[FAMILIES]; /* or NULL */
 } Variants;
 
-/* For the whole process, until the settings are reset. NULL undoes the choice. */
-void choose_variant(Family *family, const Variant *variant);
-void copy_choices(Variants *variants);
-
-/* The choice for one call, or NULL if it has none. */
-const Variant *choice_in(const Variants *variants, const Family *family);
-void set_choice_in(Variants *variants, const Family *family, const Variant *variant);
+/* The program's choices, until the settings are reset. NULL is none. */
+extern const Variant *_Atomic chosen_variants[FAMILIES];
 
 const Variant *default_variant(const Family *family, bool is_out_of_core);
 

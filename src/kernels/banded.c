@@ -35,19 +35,13 @@ static Tile dense_part(Packing *packing, Tile AB, dim_t i, dim_t j, dim_t m, dim
 
     if (is_ok(packing->status))
         packing->status = context->routines->fill(context->stream, everything, zero, dense);
-    if (is_ok(packing->status))
-        packing->status = context->routines->copy(context->stream, strip, slanted, dense);
+    packing_copy(packing, strip, slanted, dense);
     return dense;
 }
 
 static double band_multiplications(const Tile tiles[])
 {
     return (double)tiles[0].m * (double)tiles[0].n * (double)tiles[2].n;
-}
-
-static bool has_band_update(const Routines *routines)
-{
-    return gemm_kernel.runs_on(routines);
 }
 
 /*
@@ -86,14 +80,13 @@ const Kernel band_update_kernel = {
     .name = "band update",
     OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
-    .runs_on = has_band_update,
+    .needs = {ROUTINE(gemm), ROUTINE(gemv)},
     .run = run_band_update,
 };
 
 /* Rows `shift` to `shift + bandwidth` of the first block, running on into the second. */
 static Tile diagonals_of(Packing *packing, const Arguments *arguments, Tile first, Tile second)
 {
-    const KernelContext *context = packing->context;
     const dim_t count = arguments->bandwidth + 1;
     const dim_t in_first = min_dim(count, first.m - (dim_t)arguments->shift);
 
@@ -103,13 +96,9 @@ static Tile diagonals_of(Packing *packing, const Arguments *arguments, Tile firs
 
     const Tile joined = scratch_tile(packing, first.type, count, first.n);
 
-    if (is_ok(packing->status))
-        packing->status = context->routines->copy(context->stream, everything, first,
-                                                  tile_part(joined, 0, 0, in_first, first.n));
-    if (is_ok(packing->status))
-        packing->status = context->routines->copy(
-            context->stream, everything, tile_part(second, 0, 0, count - in_first, first.n),
-            tile_part(joined, in_first, 0, count - in_first, first.n));
+    packing_copy(packing, everything, first, tile_part(joined, 0, 0, in_first, first.n));
+    packing_copy(packing, everything, tile_part(second, 0, 0, count - in_first, first.n),
+                 tile_part(joined, in_first, 0, count - in_first, first.n));
     return joined;
 }
 
@@ -143,11 +132,6 @@ static void solve_as_band(Packing *packing, const Arguments *arguments, Tile AB,
             context->routines->tbsv(context->stream, *trans, triangle_of(arguments, AB), X);
 }
 
-static bool has_band_solve(const Routines *routines)
-{
-    return routines->tbsv && trsm_kernel.runs_on(routines);
-}
-
 /* X := inv(op(A)) X, for one diagonal block A. The operands are two blocks of AB, and X. */
 FLATTENED static Status run_band_solve(const KernelContext *context, const void *given,
                                        const Tile tiles[])
@@ -168,7 +152,7 @@ const Kernel band_solve_kernel = {
     .name = "band solve",
     OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
-    .runs_on = has_band_solve,
+    .needs = {ROUTINE(tbsv), ROUTINE(trsm), ROUTINE(trsv)},
     .run = run_band_solve,
     .tiny = TINY_TBSV,
 };

@@ -1,7 +1,7 @@
 /* Kernels that treat each element on its own. */
 #include "kernels/layout.h"
 
-static double element_count(const Tile tiles[])
+double area_of_first(const Tile tiles[])
 {
     return (double)tiles[0].m * (double)tiles[0].n;
 }
@@ -17,7 +17,7 @@ const Kernel scale_kernel = {
     .name = "scale",
     OPERANDS(READ_WRITE),
     .scales_by_beta = true,
-    .multiplications = element_count,
+    .multiplications = area_of_first,
     .run = run_scale,
 };
 
@@ -46,7 +46,7 @@ const Kernel scale_triangle_kernel = {
     OPERANDS(READ_WRITE),
     .scales_by_beta = true,
     .writes_triangle = true,
-    .multiplications = element_count,
+    .multiplications = area_of_first,
     .run = run_scale_triangle,
 };
 
@@ -65,7 +65,7 @@ static Status run_triangularize(const KernelContext *context, const void *given,
 const Kernel triangularize_kernel = {
     .name = "triangularize",
     OPERANDS(READ_WRITE),
-    .multiplications = element_count,
+    .multiplications = area_of_first,
     .run = run_triangularize,
 };
 
@@ -79,14 +79,9 @@ const Kernel copy_kernel = {
     .name = "copy",
     OPERANDS(READ, READ_WRITE),
     .scales_by_beta = true,
-    .multiplications = element_count,
+    .multiplications = area_of_first,
     .run = run_copy,
 };
-
-static bool has_axpy(const Routines *routines)
-{
-    return routines->axpy != NULL;
-}
 
 static Status run_axpy(const KernelContext *context, const void *given, const Tile tiles[])
 {
@@ -104,7 +99,7 @@ static Status run_axpy(const KernelContext *context, const void *given, const Ti
 const Kernel axpy_kernel = {
     .name = "axpy",
     OPERANDS(READ, READ_WRITE),
-    .multiplications = element_count,
-    .runs_on = has_axpy,
+    .multiplications = area_of_first,
+    .needs = {ROUTINE(axpy)},
     .run = run_axpy,
 };

@@ -9,7 +9,8 @@ enum {
     MAX_OPERANDS = 8,
 
     /* Those of gemm. Pooled tasks and the smallest cache have room for so many blocks. */
-    USUAL_OPERANDS = 3
+    USUAL_OPERANDS = 3,
+    MOST_NEEDS = 3
 };
 
 /* The arguments of the BLAS and LAPACK kernels. Each ignores the fields that it has no use for. */
@@ -63,6 +64,8 @@ typedef enum TinyLoop {
     .operands = OPERAND_COUNT(((FLASH_Access[]){__VA_ARGS__})),                                    \
     .access = ((const FLASH_Access[]){__VA_ARGS__})
 
+#define ROUTINE(name) offsetof(Routines, name)
+
 typedef struct Kernel {
     const char *name;
     unsigned operands;
@@ -71,9 +74,10 @@ typedef struct Kernel {
     bool writes_triangle;       /* the one that uplo and diag name, and nothing else */
     bool has_pivots;            /* so that it can fail on its numbers */
     bool needs_cuda;            /* to run on a device */
+    bool needs_host;            /* it runs on no device */
     TinyLoop tiny;
     double (*multiplications)(const Tile tiles[]); /* NULL if each call gives its flops */
-    bool (*runs_on)(const Routines *routines); /* NULL if it needs only what every back end has */
+    size_t needs[MOST_NEEDS]; /* each ROUTINE that it calls, and that a back end may lack */
     Status (*run)(const KernelContext *context, const void *arguments, const Tile tiles[]);
 } Kernel;
 
@@ -84,6 +88,7 @@ extern const Kernel gemm_kernel;           /* C := alpha A B + beta C */
 extern const Kernel trsm_kernel;           /* B := alpha inv(A) B */
 extern const Kernel trmm_kernel;           /* B := alpha A B */
 extern const Kernel trinv_kernel;          /* A := X, where X A = I */
+extern const Kernel singularity_kernel;    /* fails where trinv would, but writes nothing */
 extern const Kernel chol_kernel;           /* A := L, where A = L L^H */
 extern const Kernel ttmm_kernel;           /* A := A^H A, for a lower A */
 extern const Kernel herk_kernel;           /* C := alpha A A^H + beta C, or with A^T */
@@ -93,8 +98,20 @@ extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones o
 extern const Kernel band_solve_kernel;    /* see banded.c */
 extern const Kernel band_update_kernel;
 
+double area_of_first(const Tile tiles[]); /* the multiplications of one pass over it */
+
 /* Whether the kernels of trsm and trmm would first have to copy A. */
 bool update_packs_triangle(Tile A, Tile B);
+
+/* Whether a device with these routines can run the kernel. */
+static inline bool kernel_runs_on(const Kernel *kernel, const Routines *routines)
+{
+    const void *routine = routines;
+
+    for (unsigned k = 0; k < MOST_NEEDS && kernel->needs[k] && routine; k++)
+        memcpy(&routine, (const char *)routines + kernel->needs[k], sizeof routine);
+    return routine && !kernel->needs_host;
+}
 
 static inline Triangle triangle_of(const Arguments *arguments, Tile A)
 {

@@ -13,13 +13,18 @@ Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n)
     return tile;
 }
 
+void packing_copy(Packing *packing, Band band, Tile from, Tile to)
+{
+    if (is_ok(packing->status))
+        packing->status =
+            packing->context->routines->copy(packing->context->stream, band, from, to);
+}
+
 Tile packed_input(Packing *packing, Band band, Tile tile)
 {
-    const KernelContext *context = packing->context;
     const Tile copy = scratch_tile(packing, tile.type, tile.m, tile.n);
 
-    if (is_ok(packing->status))
-        packing->status = context->routines->copy(context->stream, band, tile, copy);
+    packing_copy(packing, band, tile, copy);
     return copy;
 }
 
@@ -34,14 +39,12 @@ Tile packed_output(Packing *packing, Band band, Tile C)
 
 Status unpack(Packing *packing)
 {
-    const Routines *routines = packing->context->routines;
-    Stream *stream = packing->context->stream;
-    Status status = packing->status;
+    const KernelContext *context = packing->context;
 
-    if (is_ok(status) && packing->output_is_packed)
-        status =
-            routines->copy(stream, packing->output_band, packing->packed_output, packing->output);
+    if (packing->output_is_packed)
+        packing_copy(packing, packing->output_band, packing->packed_output, packing->output);
     for (unsigned k = 0; k < packing->count; k++)
-        status = first_error(status, routines->release(stream, packing->workspace[k]));
-    return status;
+        packing->status = first_error(
+            packing->status, context->routines->release(context->stream, packing->workspace[k]));
+    return packing->status;
 }

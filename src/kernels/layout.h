@@ -33,6 +33,9 @@ static inline Packing packing_begin(const KernelContext *context)
 /* A packed tile of workspace, with nothing in it yet. */
 Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n);
 
+/* to := from, within the band, unless the packing has failed. */
+void packing_copy(Packing *packing, Band band, Tile from, Tile to);
+
 SELDOM Tile packed_input(Packing *packing, Band band, Tile tile);
 SELDOM Tile packed_output(Packing *packing, Band band, Tile C);
 SELDOM Status unpack(Packing *packing);

@@ -77,11 +77,6 @@ const Kernel combine_kernel = {
     .run = run_combine,
 };
 
-static double area_of_first(const Tile tiles[])
-{
-    return area(tiles[0]);
-}
-
 static Status run_residual_squares(const KernelContext *context, const void *arguments,
                                    const Tile tiles[])
 {

@@ -6,11 +6,6 @@ static double gemm_multiplications(const Tile tiles[])
     return (double)tiles[0].m * (double)tiles[0].n * (double)tiles[1].n;
 }
 
-static bool has_gemm(const Routines *routines)
-{
-    return routines->gemm && routines->gemv;
-}
-
 FLATTENED static Status run_gemm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
@@ -37,7 +32,7 @@ const Kernel gemm_kernel = {
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = gemm_multiplications,
-    .runs_on = has_gemm,
+    .needs = {ROUTINE(gemm), ROUTINE(gemv)},
     .run = run_gemm,
     .tiny = TINY_GEMM,
 };
@@ -45,11 +40,6 @@ const Kernel gemm_kernel = {
 static double herk_multiplications(const Tile tiles[])
 {
     return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].n / 2;
-}
-
-static bool has_herk(const Routines *routines)
-{
-    return routines->herk != NULL;
 }
 
 FLATTENED static Status run_herk(const KernelContext *context, const void *given,
@@ -81,15 +71,10 @@ const Kernel herk_kernel = {
     .scales_by_beta = true,
     .writes_triangle = true,
     .multiplications = herk_multiplications,
-    .runs_on = has_herk,
+    .needs = {ROUTINE(herk)},
     .run = run_herk,
     .tiny = TINY_HERK,
 };
-
-static bool has_hemm(const Routines *routines)
-{
-    return routines->hemm != NULL;
-}
 
 FLATTENED static Status run_hemm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
@@ -118,7 +103,7 @@ const Kernel hemm_kernel = {
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = gemm_multiplications,
-    .runs_on = has_hemm,
+    .needs = {ROUTINE(hemm)},
     .run = run_hemm,
     .tiny = TINY_HEMM,
 };

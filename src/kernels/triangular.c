@@ -46,46 +46,32 @@ static Status run_update(const KernelContext *context, const Arguments *argument
     return packing_end(&packing);
 }
 
-static bool has_trsm(const Routines *routines)
-{
-    return routines->trsm && routines->trsv;
-}
-
 FLATTENED static Status run_trsm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
-    const Arguments *arguments = given;
-
-    return run_update(context, arguments, tiles, context->routines->trsm, context->routines->trsv);
+    return run_update(context, given, tiles, context->routines->trsm, context->routines->trsv);
 }
 
 const Kernel trsm_kernel = {
     .name = "trsm",
     OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
-    .runs_on = has_trsm,
+    .needs = {ROUTINE(trsm), ROUTINE(trsv)},
     .run = run_trsm,
     .tiny = TINY_TRSM,
 };
 
-static bool has_trmm(const Routines *routines)
-{
-    return routines->trmm && routines->trmv;
-}
-
 FLATTENED static Status run_trmm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
-    const Arguments *arguments = given;
-
-    return run_update(context, arguments, tiles, context->routines->trmm, context->routines->trmv);
+    return run_update(context, given, tiles, context->routines->trmm, context->routines->trmv);
 }
 
 const Kernel trmm_kernel = {
     .name = "trmm",
     OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
-    .runs_on = has_trmm,
+    .needs = {ROUTINE(trmm), ROUTINE(trmv)},
     .run = run_trmm,
     .tiny = TINY_TRMM,
 };
@@ -115,17 +101,10 @@ static Status run_factorization(const KernelContext *context, const Arguments *a
     return packing_end(&packing);
 }
 
-static bool has_trinv(const Routines *routines)
-{
-    return routines->trinv != NULL;
-}
-
 FLATTENED static Status run_trinv(const KernelContext *context, const void *given,
                                   const Tile tiles[])
 {
-    const Arguments *arguments = given;
-
-    return run_factorization(context, arguments, tiles[0], context->routines->trinv, false);
+    return run_factorization(context, given, tiles[0], context->routines->trinv, false);
 }
 
 const Kernel trinv_kernel = {
@@ -134,22 +113,15 @@ const Kernel trinv_kernel = {
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = factorization_multiplications,
-    .runs_on = has_trinv,
+    .needs = {ROUTINE(trinv)},
     .run = run_trinv,
     .tiny = TINY_TRINV,
 };
 
-static bool has_chol(const Routines *routines)
-{
-    return routines->chol != NULL;
-}
-
 FLATTENED static Status run_chol(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
-    const Arguments *arguments = given;
-
-    return run_factorization(context, arguments, tiles[0], context->routines->chol, true);
+    return run_factorization(context, given, tiles[0], context->routines->chol, true);
 }
 
 const Kernel chol_kernel = {
@@ -158,22 +130,15 @@ const Kernel chol_kernel = {
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = factorization_multiplications,
-    .runs_on = has_chol,
+    .needs = {ROUTINE(chol)},
     .run = run_chol,
     .tiny = TINY_CHOL,
 };
 
-static bool has_ttmm(const Routines *routines)
-{
-    return routines->ttmm != NULL;
-}
-
 FLATTENED static Status run_ttmm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
-    const Arguments *arguments = given;
-
-    return run_factorization(context, arguments, tiles[0], context->routines->ttmm, true);
+    return run_factorization(context, given, tiles[0], context->routines->ttmm, true);
 }
 
 const Kernel ttmm_kernel = {
@@ -181,7 +146,28 @@ const Kernel ttmm_kernel = {
     OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .multiplications = factorization_multiplications,
-    .runs_on = has_ttmm,
+    .needs = {ROUTINE(ttmm)},
     .run = run_ttmm,
     .tiny = TINY_TTMM,
+};
+
+/* It inverts a copy, which costs little beside the inverse of many such blocks. */
+static Status run_singularity(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    const Arguments *arguments = given;
+    Packing packing = packing_begin(context);
+    const Tile copy = packed_input(&packing, triangle(arguments->uplo, arguments->diag), tiles[0]);
+
+    if (is_ok(packing.status))
+        packing.status = trinv_kernel.run(context, arguments, &copy);
+    return packing_end(&packing);
+}
+
+const Kernel singularity_kernel = {
+    .name = "singularity",
+    OPERANDS(READ_WRITE),
+    .has_pivots = true,
+    .multiplications = factorization_multiplications,
+    .needs = {ROUTINE(trinv)},
+    .run = run_singularity,
 };

@@ -46,7 +46,7 @@ static const Variant variants[] = {
     {0},
 };
 
-Family chol_family = {"chol", .built_in = variants};
+const Family chol_family = {"chol", CHOL_FAMILY, variants};
 
 void chol(Call *call, FLA_Obj A)
 {

@@ -9,7 +9,7 @@ static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
 static const FLA_Uplo upper = FLA_UPPER_TRIANGULAR;
 static const FLA_Diag nonunit = FLA_NONUNIT_DIAG;
 
-extern Family trinv_family, chol_family, ttmm_family;
+extern const Family trinv_family, chol_family, ttmm_family;
 
 /* A := inv(A), by solving A X = I. */
 void trinv(Call *call, FLA_Diag diag, FLA_Obj A);

@@ -5,7 +5,6 @@
 #include "base/elements.h"
 #include "base/leaves.h"
 #include "base/rounding.h"
-#include "kernels/diagonal.h"
 #include "lapack/lapack.h"
 
 static FLA_Error first_zero_pivot(FLA_Obj A)
@@ -29,22 +28,13 @@ FLA_Error find_singularity(Entry entry, FLA_Obj A)
     return first_zero_pivot(A);
 }
 
-static void search_leaves(Call *call, FLA_Uplo uplo, FLA_Obj A)
-{
-    if (is_leaf(A))
-        submit(call, &singularity_kernel,
-               (Arguments){.uplo = uplo, .diag = nonunit, .first_row = first_row_of(call, A)}, &A);
-    for (dim_t k = 0; !is_leaf(A) && k < rows(A); k++)
-        search_leaves(call, uplo, block_at(A, k, k));
-}
-
 /* The inverse of one leaf makes its own search. */
 void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A)
 {
     if (is_leaf(A) || scalar_rows(A) <= block_size_at(A, 1, ROWS) ||
         call->executor == &graph_executor)
         return;
-    search_leaves(call, uplo, A);
+    on_diagonal(call, &singularity_kernel, (Arguments){.beta = one, uplo, .diag = nonunit}, A);
     sync_call(call);
 }
 

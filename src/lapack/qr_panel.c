@@ -2,17 +2,10 @@
 #include "lapack/lapack.h"
 #include "lapack/pivots.h"
 
-/* Keeps the lower triangle. */
+/* Keeps the upper triangle. */
 static void triangularize(Call *call, FLA_Diag diag, FLA_Obj A)
 {
-    if (is_leaf(A)) {
-        submit(call, &triangularize_kernel, (Arguments){.uplo = lower, .diag = diag}, &A);
-        return;
-    }
-    for (dim_t k = 0; k < rows(A); k++) {
-        triangularize(call, diag, block_at(A, k, k));
-        scale(call, zero, partition_at(A, k).A12);
-    }
+    on_diagonal(call, &triangularize_kernel, (Arguments){.beta = zero, upper, .diag = diag}, A);
 }
 
 static void split(Call *call, const Problem *problem)
@@ -21,9 +14,9 @@ static void split(Call *call, const Problem *problem)
     const FLA_Obj Rinv = problem->operands[1];
 
     copy(call, A, Rinv);
-    triangularize(call, FLA_UNIT_DIAG, A);          /* A := V */
-    triangularize(call, nonunit, transposed(Rinv)); /* Rinv := R */
-    left_inverse(call, upper, nonunit, Rinv);       /* Rinv := inv(R) */
+    triangularize(call, FLA_UNIT_DIAG, transposed(A)); /* A := V */
+    triangularize(call, nonunit, Rinv);                /* Rinv := R */
+    left_inverse(call, upper, nonunit, Rinv);          /* Rinv := inv(R) */
 }
 
 static const Operation split_operation = {OPERANDS(READ_WRITE, READ_WRITE), sweep_multiplications,

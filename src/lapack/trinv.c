@@ -87,7 +87,7 @@ static const Variant variants[] = {
     {0},
 };
 
-Family trinv_family = {"trinv", .built_in = variants};
+const Family trinv_family = {"trinv", TRINV_FAMILY, variants};
 
 /* The kernel solves X A = I, so it gets the transpose. */
 void trinv(Call *call, FLA_Diag diag, FLA_Obj A)
@@ -150,9 +150,9 @@ static void look_and_invert(Call *call, const Problem *problem)
 
     while (third->run_with_diag != variant_3)
         third++;
-    if (!is_leaf(A) && !choice_in(call->variants, &trinv_family) &&
-        !call->variants->is_for_devices && suits_variant_3(diag, as_lower_system(uplo, A)))
-        set_choice_in(call->variants, &trinv_family, third);
+    if (!is_leaf(A) && !call->variants->chosen[TRINV_FAMILY] && !call->variants->is_for_devices &&
+        suits_variant_3(diag, as_lower_system(uplo, A)))
+        call->variants->chosen[TRINV_FAMILY] = third;
     left_inverse(call, uplo, diag, A);
 }
 

@@ -42,7 +42,7 @@ static const Variant variants[] = {
     {0},
 };
 
-Family ttmm_family = {"ttmm", .built_in = variants};
+const Family ttmm_family = {"ttmm", TTMM_FAMILY, variants};
 
 void ttmm(Call *call, FLA_Obj A)
 {

@@ -1,14 +1,10 @@
 /* Choosing and registering variants by name. */
+#include "base/registry.h"
 #include "lapack/lapack.h"
 
-static Family *const families[] = {&trinv_family, &chol_family, &ttmm_family, &trsm_family,
-                                   &trsv_family};
-
-enum {
-    FAMILIES = sizeof families / sizeof families[0]
-};
-
-_Static_assert((int)FAMILIES <= (int)MAX_FAMILIES, "a call has room for a choice in each");
+static const Family *const families[FAMILIES] = {&trinv_family, &chol_family, &ttmm_family,
+                                                 &trsm_family, &trsv_family};
+static Registry registered[FAMILIES];
 
 typedef struct Names {
     char text[256];
@@ -21,7 +17,7 @@ static void add_name(Names *names, const char *name)
     snprintf(names->text + used, sizeof names->text - used, "%s%s", used ? ", " : "", name);
 }
 
-static Family *check_family(Check *check, const char *operation)
+static const Family *check_family(Check *check, const char *operation)
 {
     Names known = {""};
 
@@ -44,7 +40,7 @@ static const Variant *variant_at(const Family *family, unsigned index, const cha
     for (; variant->name && index > 0; index--)
         variant++;
     *name = variant->name;
-    return variant->name ? variant : registry_at(&family->registered, index, name);
+    return variant->name ? variant : registry_at(&registered[family->number], index, name);
 }
 
 /* NULL if there is none. `others` gets the names that come before it. */
@@ -61,15 +57,15 @@ static const Variant *variant_named(const Family *family, const char *name, Name
 FLA_Error FLASH_Queue_set_variant(const char *operation, const char *variant)
 {
     Check check = check_call(__func__);
-    Family *family = check_family(&check, operation);
+    const Family *family = check_family(&check, operation);
     Names known = {""};
     const Variant *choice = family && variant ? variant_named(family, variant, &known) : NULL;
 
     if (family && variant && !choice)
         refuse(&check, FLA_INVALID_VALUE, "variant is \"%.40s\", but those of %s are %s", variant,
                operation, known.text);
-    if (!failed(&check))
-        choose_variant(family, choice);
+    if (family && !failed(&check))
+        chosen_variants[family->number] = choice;
     return check.error;
 }
 
@@ -77,7 +73,7 @@ const char *FLASH_Queue_get_variant(const char *operation)
 {
     Check check = check_call(__func__);
     const Family *family = check_family(&check, operation);
-    const Variant *chosen = family ? family->chosen : NULL;
+    const Variant *chosen = family ? chosen_variants[family->number] : NULL;
     const char *name = family ? default_variant(family, false)->name : NULL;
 
     for (unsigned k = 0; chosen && variant_at(family, k, &name) != chosen;)
@@ -100,14 +96,14 @@ FLA_Error FLASH_Queue_register_variant(const char *operation, const char *name,
                                        FLASH_Variant_function function)
 {
     Check check = check_call(__func__);
-    Family *family = check_family(&check, operation);
+    const Family *family = check_family(&check, operation);
 
     if (!function)
         refuse(&check, FLA_NULL_POINTER, "function is NULL");
     if (family && name && variant_named(family, name, &(Names){""}))
         refuse(&check, FLA_INVALID_VALUE, "the name \"%s\" is taken", name);
     if (family)
-        registry_add(&check, &family->registered, name, &(Variant){.registered = function},
+        registry_add(&check, &registered[family->number], name, &(Variant){.registered = function},
                      sizeof(Variant));
     return check.error;
 }

@@ -18,16 +18,8 @@ static Status run_sums(const KernelContext *context, const void *arguments, cons
     return status;
 }
 
-static bool has_device_kernel;
-
-static bool runs_on(const Routines *routines)
-{
-    (void)routines;
-    return has_device_kernel;
-}
-
-static const Kernel sums_kernel = {"sums", OPERANDS(READ, READ, READ, READ_WRITE, READ_WRITE),
-                                   .runs_on = runs_on, .run = run_sums};
+static Kernel sums_kernel = {"sums", OPERANDS(READ, READ, READ, READ_WRITE, READ_WRITE),
+                             .run = run_sums};
 
 static void add_blocks(Call *call, const FLA_Obj operands[])
 {
@@ -90,11 +82,11 @@ static void try_sums(Trial *trial, dim_t n, unsigned variant)
 static void it_runs_on_host_memory(void **state)
 {
     use_machine(state);
-    has_device_kernel = true;
+    sums_kernel.needs_host = false;
     for_each_form(try_sums, 1, 3 * TEST_BLOCK + 1);
     if (*state != &three_cramped_test_devices) /* whose caches cannot hold five blocks */
         assert_machine_was_used(state);
-    has_device_kernel = false;
+    sums_kernel.needs_host = true;
     for_each_form(try_sums, 1, 3 * TEST_BLOCK + 1);
 }
 
@@ -109,7 +101,7 @@ static void it_runs_on_device_memory(void **state)
         Mirror mirrors[COUNT_OF_OPERANDS];
         FLA_Obj operands[COUNT_OF_OPERANDS];
 
-        has_device_kernel = round == 0;
+        sums_kernel.needs_host = round != 0;
         for (unsigned k = 0; k < COUNT_OF_OPERANDS; k++) {
             given[k] = random_matrix(trial.type, 19, 23, &trial.seed);
             mirrors[k] = random_mirror(&program, program.streams[k % 3], &trial, given[k]);

@@ -49,19 +49,13 @@ static double any_cost(const Tile tiles[])
     return (double)tiles[0].m;
 }
 
-static bool never(const Routines *routines)
-{
-    (void)routines;
-    return false;
-}
-
 static const Kernel anywhere = {"mix", OPERANDS(READ, READ, READ_WRITE), .scales_by_beta = true,
                                 .multiplications = any_cost, .run = run_mix};
 static const Kernel cpu_only = {"mix",
                                 OPERANDS(READ, READ, READ_WRITE),
                                 .scales_by_beta = true,
                                 .multiplications = any_cost,
-                                .runs_on = never,
+                                .needs_host = true,
                                 .run = run_mix};
 
 typedef struct Scenario {

@@ -6,11 +6,6 @@
 #include "base/elements.h"
 #include "kernels/layout.h"
 
-static double area_of_first(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].n;
-}
-
 static double column_norm(Tile x)
 {
     void *nrm2 = openblas(x.type)->nrm2;
@@ -36,7 +31,8 @@ FLATTENED static Status run_nrm2(const KernelContext *context, const void *given
     return status_ok;
 }
 
-const Kernel nrm2_kernel = {"nrm2", OPERANDS(READ, READ_WRITE), .run = run_nrm2};
+const Kernel nrm2_kernel = {"nrm2", OPERANDS(READ, READ_WRITE), .needs_host = true,
+                            .run = run_nrm2};
 
 static Scalar dot(void *routine, Tile x, Tile y)
 {
@@ -97,7 +93,7 @@ FLATTENED static Status run_dot(const KernelContext *context, const void *given,
 }
 
 const Kernel dot_kernel = {"dot", OPERANDS(READ, READ, READ_WRITE),
-                           .multiplications = area_of_first, .run = run_dot};
+                           .multiplications = area_of_first, .needs_host = true, .run = run_dot};
 
 /* Unlike gemm_kernel, this is one gemv at every size, so it always rounds as BLAS does. */
 FLATTENED static Status run_gemv(const KernelContext *context, const void *given,
@@ -115,7 +111,7 @@ FLATTENED static Status run_gemv(const KernelContext *context, const void *given
 }
 
 const Kernel gemv_kernel = {"gemv", OPERANDS(READ, READ, READ_WRITE),
-                            .multiplications = area_of_first, .run = run_gemv};
+                            .multiplications = area_of_first, .needs_host = true, .run = run_gemv};
 
 static bool is_only_row_major(Tile A)
 {
@@ -173,7 +169,7 @@ FLATTENED static Status run_symv(const KernelContext *context, const void *given
 }
 
 const Kernel symv_kernel = {"symv", OPERANDS(READ, READ, READ_WRITE),
-                            .multiplications = area_of_first, .run = run_symv};
+                            .multiplications = area_of_first, .needs_host = true, .run = run_symv};
 
 FLATTENED static Status run_trmv(const KernelContext *context, const void *given,
                                  const Tile tiles[])
@@ -194,7 +190,7 @@ FLATTENED static Status run_trmv(const KernelContext *context, const void *given
 }
 
 const Kernel trmv_kernel = {"trmv", OPERANDS(READ, READ, READ_WRITE),
-                            .multiplications = area_of_first, .run = run_trmv};
+                            .multiplications = area_of_first, .needs_host = true, .run = run_trmv};
 
 static double outer_multiplications(const Tile tiles[])
 {
@@ -221,7 +217,8 @@ FLATTENED static Status run_ger(const KernelContext *context, const void *given,
 }
 
 const Kernel ger_kernel = {"ger", OPERANDS(READ, READ, READ_WRITE),
-                           .multiplications = outer_multiplications, .run = run_ger};
+                           .multiplications = outer_multiplications, .needs_host = true,
+                           .run = run_ger};
 
 FLATTENED static Status run_syr(const KernelContext *context, const void *given, const Tile tiles[])
 {
@@ -244,5 +241,9 @@ FLATTENED static Status run_syr(const KernelContext *context, const void *given,
     return packing_end(&packing);
 }
 
-const Kernel syr_kernel = {"syr", OPERANDS(READ, READ_WRITE), .writes_triangle = true,
-                           .multiplications = outer_multiplications, .run = run_syr};
+const Kernel syr_kernel = {"syr",
+                           OPERANDS(READ, READ_WRITE),
+                           .writes_triangle = true,
+                           .multiplications = outer_multiplications,
+                           .needs_host = true,
+                           .run = run_syr};

@@ -71,7 +71,7 @@ static inline bool are_peers(const Device *a, const Device *b)
 static inline bool device_can_run(const Device *device, const Kernel *kernel)
 {
     return (!kernel->needs_cuda || device->info.kind == KIND_CUDA) &&
-           (!kernel->runs_on || kernel->runs_on(device->backend->routines));
+           kernel_runs_on(kernel, device->backend->routines);
 }
 
 /* Tells the thread that there is something new to do. */

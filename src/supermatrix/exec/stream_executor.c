@@ -45,7 +45,7 @@ static Status submit(Call *call, const KernelCall *kernel_call)
     Tile tiles[MAX_OPERANDS];
 
     tiles_of(kernel_call, tiles);
-    if (kernel->runs_on && !kernel->runs_on(context.routines))
+    if (!kernel_runs_on(kernel, context.routines))
         return run_on_copies(&call->stream, kernel_call, tiles);
     *context.pivot = FLA_SUCCESS;
     if (kernel->has_pivots && !call->stream.is_captured) /* where none can fail */
