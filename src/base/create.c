@@ -167,7 +167,7 @@ static FLA_Error attach(const char *function, void *buffer, dim_t rs, dim_t cs, 
                                    scalar_columns(whole), buffer, rs, cs);
 
     if (!failed(&check))
-        attach_array(whole, array);
+        attach_array(whole, array, (Location){0});
     return check.error;
 }
 

@@ -48,4 +48,28 @@ typedef struct RowEntry {
 /* Every row is set, in order. Its entries may repeat and have any order, which this changes. */
 void sparse_set_row(Sparse *A, dim_t i, RowEntry entries[], dim_t count);
 
+/* For making one from the program's own arrays. */
+typedef struct Indices {
+    const void *array;
+    size_t size; /* of each: that of an int or a long */
+} Indices;
+
+/* Compressed rows as a user has them. */
+typedef struct Compressed {
+    FLA_Datatype datatype;
+    dim_t m, n;
+    Indices starts, columns;
+    const void *values;
+} Compressed;
+
+/* All that can be checked without reading the arrays. */
+void check_compressed(Check *check, const Compressed *given, const FLA_Sparse *A);
+
+/* Checks the row starts, and the pointers to the entries. Returns how many of those there are. */
+dim_t count_entries(Check *check, const Compressed *given);
+
+/* *A := a copy in `datatype` of arrays on the host, after all those checks. */
+FLA_Error sparse_from_compressed(Check *check, FLA_Datatype datatype, Compressed given,
+                                 FLA_Sparse *A);
+
 #endif

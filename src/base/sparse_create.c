@@ -1,8 +1,7 @@
 /* The public calls on sparse matrices. */
-#include "base/sparse_create.h"
-
 #include "base/leaves.h"
 #include "base/memory.h"
+#include "base/sparse.h"
 
 static long index_at(Indices indices, dim_t k)
 {

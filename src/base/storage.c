@@ -62,38 +62,41 @@ static bool create_blocks(Base *node)
     return complete;
 }
 
-/* Points every leaf at its share of the storage. `used` counts the numbers handed out so far. */
-static void place_leaves(Base *node, dim_t *used)
+/*
+ * Points every leaf at its part of an array. Or, if `used` counts the numbers handed out so far, at
+ * the next ones of a column. A device's memory may be a handle, so it is never added to.
+ */
+static void place_leaves(Base *node, Tile storage, Location where, dim_t *used)
 {
+    node->location = where;
     if (node->depth > 0) {
         const FLA_Obj *blocks = node->buffer;
 
         for (dim_t k = 0; k < node->m * node->n; k++)
-            place_leaves(blocks[k].base, used);
+            place_leaves(blocks[k].base, storage, where, used);
         return;
     }
 
-    const Tile storage = node->hierarchy->storage;
+    const Tile leaf = used ? tile_part(storage, *used, 0, 0, 0)
+                           : tile_part(storage, node->origin[ROWS], node->origin[COLUMNS], 0, 0);
 
-    if (node->hierarchy->over_array) {
-        node->buffer = tile_address(
-            tile_part(storage, node->origin[ROWS], node->origin[COLUMNS], node->m, node->n));
+    node->buffer = where.backend || !leaf.memory ? leaf.memory : tile_address(leaf);
+    node->offset = where.backend ? leaf.offset : 0;
+    if (used) {
+        *used += node->m * node->n;
+    } else {
         node->rs = storage.rs;
         node->cs = storage.cs;
-    } else {
-        node->buffer = tile_address(tile_part(storage, *used, 0, 0, 0));
-        *used += node->m * node->n;
     }
 }
 
-static void set_storage(Hierarchy *hierarchy, Tile storage, bool over_array)
+static void set_storage(Base *root, Tile storage, Location where, bool over_array)
 {
-    dim_t used = 0;
-
-    hierarchy->storage = storage;
-    hierarchy->over_array = over_array;
-    if (storage.memory)
-        place_leaves(hierarchy->root, &used);
+    if (root->hierarchy) {
+        root->hierarchy->storage = storage;
+        root->hierarchy->over_array = over_array;
+    }
+    place_leaves(root, storage, where, over_array ? NULL : &(dim_t){0});
 }
 
 static void check_sizes(Check *check, const char *name, dim_t depth, const dim_t *sizes)
@@ -144,7 +147,8 @@ static Base *create_hierarchy(Tile array, Blocking blocking)
         free(head);
         return NULL;
     }
-    set_storage(&head->hierarchy, array, true);
+    if (array.memory)
+        set_storage(&head->root, array, (Location){0}, true);
     return &head->root;
 }
 
@@ -184,47 +188,16 @@ FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking)
     else if (is_leaf(A))
         A.base->buffer = memory;
     else
-        set_storage(A.base->hierarchy, tile_packed(layout.type, layout.m * layout.n, 1, memory),
+        set_storage(A.base, tile_packed(layout.type, layout.m * layout.n, 1, memory), (Location){0},
                     false);
     return A;
 }
 
-void attach_array(FLA_Obj A, Tile array)
+void attach_array(FLA_Obj A, Tile array, Location where)
 {
-    const unsigned acquisitions = A.base->acquisitions;
-
     end_residency(A);
-    if (is_leaf(A))
-        object_over(array, A.base);
-    else
-        set_storage(A.base->hierarchy, array, true);
-    A.base->acquisitions = acquisitions;
+    set_storage(A.base, array, where, true);
     A.base->was_attached_in_task = is_guarded();
-}
-
-static void place_on_device(Base *node, Tile array, Location location)
-{
-    node->location = location;
-    if (node->depth == 0) {
-        node->buffer = array.memory;
-        node->offset = tile_part(array, node->origin[ROWS], node->origin[COLUMNS], 0, 0).offset;
-        node->rs = array.rs;
-        node->cs = array.cs;
-        return;
-    }
-
-    const FLA_Obj *blocks = node->buffer;
-
-    for (dim_t k = 0; k < node->m * node->n; k++)
-        place_on_device(blocks[k].base, array, location);
-}
-
-void attach_device_array(FLA_Obj A, Tile array, Location location)
-{
-    end_residency(A);
-    if (!is_leaf(A))
-        A.base->hierarchy->storage = array;
-    place_on_device(A.base, array, location);
 }
 
 void *destroy(FLA_Obj A)

@@ -26,11 +26,8 @@ FLA_Obj create_over(Check *check, Tile array, Blocking blocking);
 /* The same with new memory: with the strides of `layout` if flat, else block after block. */
 FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking);
 
-/* Moves a whole object onto an array of its shape. */
-void attach_array(FLA_Obj A, Tile array);
-
-/* The same for a device's array, whose memory is never added to. */
-void attach_device_array(FLA_Obj A, Tile array, Location location);
+/* Moves a whole object onto an array of its shape, in any memory. */
+void attach_array(FLA_Obj A, Tile array, Location where);
 
 /* Frees what create_over allocated, and returns the object's memory. */
 void *destroy(FLA_Obj A);

@@ -177,9 +177,9 @@ FLA_Error dispatch_batch(Check *check, const BatchProblem *problem)
     BatchCall self = {check, problem, batch_of(problem), problem->A.count,
                       .failure = {PTHREAD_MUTEX_INITIALIZER, .row = FLA_SUCCESS}};
 
-    self.flops =
-        flops_of(output.base->datatype,
-                 problem->single->multiplications((FLA_Obj[]){problem->A.first, output, output}));
+    self.flops = flops_of(
+        output.base->datatype,
+        multiplications_of(problem->single, (FLA_Obj[]){problem->A.first, output, output}));
     self.bytes = (double)tile_bytes(self.batch.A.tile) +
                  (writes_a(problem->operation) ? 0 : (double)tile_bytes(self.batch.B));
     run(&self);

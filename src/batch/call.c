@@ -102,7 +102,7 @@ static Problem problem_of_member(const BatchCall *self, Batch member, Base bases
 
     for (unsigned k = 1; k < whole->single->operands; k++)
         problem.operands[k] = object_beside(whole->B.first, member.B, &bases[1]);
-    problem.multiplications = whole->single->multiplications(problem.operands);
+    problem.multiplications = multiplications_of(whole->single, problem.operands);
     return problem;
 }
 

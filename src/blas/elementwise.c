@@ -62,16 +62,11 @@ static void scale_operand(Call *call, const Problem *problem)
     scale(call, problem->arguments.beta, problem->operands[0]);
 }
 
-static double element_count(const FLA_Obj operands[])
-{
-    return product_of(scalar_rows(operands[0]), scalar_columns(operands[0]), 1);
-}
-
-static const Operation copy_operation = {OPERANDS(READ, READ_WRITE), element_count,
+static const Operation copy_operation = {OPERANDS(READ, READ_WRITE), area_of_first,
                                          .algorithm = copy_operand};
-static const Operation axpy_operation = {OPERANDS(READ, READ_WRITE), element_count,
+static const Operation axpy_operation = {OPERANDS(READ, READ_WRITE), area_of_first,
                                          .algorithm = add_operand};
-static const Operation scal_operation = {OPERANDS(READ_WRITE), element_count,
+static const Operation scal_operation = {OPERANDS(READ_WRITE), area_of_first,
                                          .algorithm = scale_operand};
 
 /* A, turned to lie as B does if both are vectors. */

@@ -38,13 +38,7 @@ static void multiply(Call *call, const Problem *problem)
          operands[2]);
 }
 
-static double multiplications(const FLA_Obj operands[])
-{
-    return product_of(scalar_rows(operands[2]), scalar_columns(operands[2]),
-                      scalar_columns(operands[0]));
-}
-
-static const Operation gemm_operation = {OPERANDS(READ, READ, READ_WRITE), multiplications,
+static const Operation gemm_operation = {OPERANDS(READ, READ, READ_WRITE), product_multiplications,
                                          multiply, .kernel = &gemm_kernel};
 
 /* The rest of the checks, on views that have been folded to C := alpha A B + beta C. */

@@ -37,13 +37,7 @@ static void multiply(Call *call, const Problem *problem)
         hemm(call, given->alpha, operands[0], operands[1], given->beta, operands[2]);
 }
 
-static double multiplications(const FLA_Obj operands[])
-{
-    return product_of(scalar_rows(operands[2]), scalar_rows(operands[2]),
-                      scalar_columns(operands[2]));
-}
-
-static const Operation hemm_operation = {OPERANDS(READ, READ, READ_WRITE), multiplications,
+static const Operation hemm_operation = {OPERANDS(READ, READ, READ_WRITE), product_multiplications,
                                          multiply, .kernel = &hemm_kernel};
 
 static FLA_Error call_hemm(const char *function, Entry entry, FLA_Side side, FLA_Uplo uplo,

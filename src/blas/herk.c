@@ -42,15 +42,8 @@ static void update_rank(Call *call, const Problem *problem)
          problem->operands[1]);
 }
 
-static double multiplications(const FLA_Obj operands[])
-{
-    return product_of(scalar_rows(operands[0]), scalar_rows(operands[0]),
-                      scalar_columns(operands[0])) /
-           2;
-}
-
-static const Operation herk_operation = {OPERANDS(READ, READ_WRITE), multiplications, update_rank,
-                                         .kernel = &herk_kernel};
+static const Operation herk_operation = {OPERANDS(READ, READ_WRITE), herk_multiplications,
+                                         update_rank, .kernel = &herk_kernel};
 
 static Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
                                 FLA_Obj C)

@@ -128,11 +128,9 @@ static Status solve_small(const Arguments *given, const Tile tiles[])
     return run_small(&band_solve_kernel, &arguments, (Tile[]){AB, AB, tiles[1]});
 }
 
-static double multiplications(const FLA_Obj operands[])
+static double multiplications(const Tile shapes[])
 {
-    const dim_t n = scalar_rows(operands[1]);
-
-    return product_of(min_dim(scalar_rows(operands[0]), n), n, scalar_columns(operands[1]));
+    return product_of(min_dim(shapes[0].m, shapes[1].m), shapes[1].m, shapes[1].n);
 }
 
 /* A band that is too long for BLAS needs blocks all the same. */

@@ -29,14 +29,6 @@ static inline Step step_at(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, dim_t k)
                                         : (Step){a.A11, a.A01, b.B1, b.B0};
 }
 
-/* For the description of B := alpha f(A) B, which takes alpha, uplo and diag. */
-static inline double update_multiplications(const FLA_Obj operands[])
-{
-    return product_of(scalar_rows(operands[1]), scalar_rows(operands[1]),
-                      scalar_columns(operands[1])) /
-           2;
-}
-
 /* Panels of B each use the whole triangle A, so each would also copy the whole of it. */
 static inline bool suits_panels(const FLA_Obj operands[])
 {

@@ -52,7 +52,7 @@ static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is
     FLA_Obj blocks = create_over(check, stored_tile(flat), blocking);
 
     if (!failed(check) && is_on_device(flat))
-        attach_device_array(blocks, stored_tile(flat), flat.base->location);
+        attach_array(blocks, stored_tile(flat), flat.base->location);
     if (!failed(check))
         blocks.base->resident = root_of(flat)->resident; /* on loan: destroy leaves it alone */
     blocks.flags = flat.flags;

@@ -37,7 +37,7 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
         return check->error;
 
     const FLA_Obj output = operands[operation->operands - 1];
-    const double multiplications = operation->multiplications(operands);
+    const double multiplications = multiplications_of(operation, operands);
 
     if ((operation->small_steps || (operation->kernel && !is_zero(arguments.alpha))) &&
         entry == FLAT && !is_on_device(output) && multiplications > 0 &&

@@ -25,7 +25,7 @@ typedef Status SmallSteps(const Arguments *arguments, const Tile tiles[]);
 typedef struct Operation {
     unsigned operands;
     const FLASH_Access *access; /* to each operand */
-    double (*multiplications)(const FLA_Obj operands[]);
+    double (*multiplications)(const Tile shapes[]);
     void (*algorithm)(Call *call, const Problem *problem);
 
     /* The rest may be left out. */
@@ -40,6 +40,16 @@ typedef struct Operation {
     bool has_pivots;         /* though it has no kernel to say so */
     SmallSteps *small_steps; /* in place of a kernel, where it takes several */
 } Operation;
+
+static inline double multiplications_of(const Operation *operation, const FLA_Obj operands[])
+{
+    Tile shapes[MAX_OPERANDS];
+
+#pragma GCC unroll 8
+    for (unsigned k = 0; k < operation->operands; k++)
+        shapes[k] = (Tile){.m = scalar_rows(operands[k]), .n = scalar_columns(operands[k])};
+    return operation->multiplications(shapes);
+}
 
 /* One call of a BLAS or LAPACK kernel, on leaves. */
 static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
@@ -63,11 +73,6 @@ static inline dim_t first_row_of(const Call *call, FLA_Obj A)
     const FLA_Obj whole = call->operands.objects[call->operands.count - 1];
 
     return root_offset(A, ROWS) - (root_of(A) == root_of(whole) ? root_offset(whole, ROWS) : 0);
-}
-
-static inline double product_of(dim_t a, dim_t b, dim_t c)
-{
-    return (double)(long)a * (double)(long)b * (double)(long)c; /* signed converts faster */
 }
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/leaves.h"
 #include "base/settings.h"
 #include "dispatch/plan.h"
+#include "supermatrix/graph/graph.h"
 #include "supermatrix/graph/region.h"
 #include "supermatrix/graph/user_kernel.h"
 #include "supermatrix/sched/scheduler.h"
@@ -74,8 +75,9 @@ static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has
         return inline_plan().call;
 
     /* One task seldom pays for a GPU, but among others there it saves copying its blocks back. */
-    const bool is_among_others = (region_uses_devices() || (outer && outer->uses_devices)) &&
-                                 preferred_devices() != DEVICES_NONE;
+    const bool is_among_others =
+        ((region_graph() && region_graph()->used_devices) || (outer && outer->uses_devices)) &&
+        preferred_devices() != DEVICES_NONE;
     const bool can_use_devices = kernel->on_cuda && !has_views;
 
     if (!can_use_devices || is_among_others)

@@ -3,7 +3,6 @@
 
 #include "base/leaves.h"
 #include "io/formats.h"
-#include "io/npy_header.h"
 
 /* A real number, or one part of a complex one, in each way that a file may store it. */
 typedef union Stored {

@@ -1,5 +1,4 @@
-#include "io/npy_header.h"
-
+/* The start of a .npy file: a magic string, a version, and a Python dictionary. */
 #include <ctype.h>
 
 #include "io/formats.h"

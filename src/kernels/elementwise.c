@@ -1,11 +1,6 @@
 /* Kernels that treat each element on its own. */
 #include "kernels/layout.h"
 
-double area_of_first(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].n;
-}
-
 static Status run_scale(const KernelContext *context, const void *given, const Tile tiles[])
 {
     const Arguments *arguments = given;

@@ -98,8 +98,6 @@ extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones o
 extern const Kernel band_solve_kernel;    /* see banded.c */
 extern const Kernel band_update_kernel;
 
-double area_of_first(const Tile tiles[]); /* the multiplications of one pass over it */
-
 /* Whether the kernels of trsm and trmm would first have to copy A. */
 bool update_packs_triangle(Tile A, Tile B);
 
@@ -131,6 +129,37 @@ static inline Status with_pivot(Status status, int pivot, dim_t first_row)
 static inline double flops_of(FLA_Datatype type, double multiplications)
 {
     return multiplications * (is_complex(type) ? 8 : 2);
+}
+
+static inline double product_of(dim_t a, dim_t b, dim_t c)
+{
+    return (double)(long)a * (double)(long)b * (double)(long)c; /* signed converts faster */
+}
+
+/* Kernels and whole operations count their multiplications by these, from the shapes alone. */
+static inline double area_of_first(const Tile tiles[])
+{
+    return product_of(tiles[0].m, tiles[0].n, 1);
+}
+
+static inline double product_multiplications(const Tile tiles[])
+{
+    return product_of(tiles[0].m, tiles[0].n, tiles[1].n);
+}
+
+static inline double update_multiplications(const Tile tiles[])
+{
+    return product_multiplications(tiles) / 2;
+}
+
+static inline double herk_multiplications(const Tile tiles[])
+{
+    return product_of(tiles[0].m, tiles[0].m, tiles[0].n) / 2;
+}
+
+static inline double sweep_multiplications(const Tile tiles[])
+{
+    return product_of(tiles[0].m, tiles[0].m, tiles[0].m) / 6;
 }
 
 #endif

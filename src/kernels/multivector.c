@@ -33,11 +33,6 @@ const Kernel sparse_product_kernel = {
     .run = run_sparse_product,
 };
 
-static double first_times_second(const Tile tiles[])
-{
-    return area(tiles[0]) * (double)tiles[1].n;
-}
-
 static Status run_inner_products(const KernelContext *context, const void *arguments,
                                  const Tile tiles[])
 {
@@ -50,7 +45,7 @@ const Kernel inner_products_kernel = {
     .name = "inner products",
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
-    .multiplications = first_times_second,
+    .multiplications = product_multiplications,
     .run = run_inner_products,
 };
 

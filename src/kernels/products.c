@@ -1,11 +1,6 @@
 /* Kernels for products of full, Hermitian and symmetric matrices. */
 #include "kernels/layout.h"
 
-static double gemm_multiplications(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].n * (double)tiles[1].n;
-}
-
 FLATTENED static Status run_gemm(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {
@@ -31,16 +26,11 @@ const Kernel gemm_kernel = {
     .name = "gemm",
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
-    .multiplications = gemm_multiplications,
+    .multiplications = product_multiplications,
     .needs = {ROUTINE(gemm), ROUTINE(gemv)},
     .run = run_gemm,
     .tiny = TINY_GEMM,
 };
-
-static double herk_multiplications(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].n / 2;
-}
 
 FLATTENED static Status run_herk(const KernelContext *context, const void *given,
                                  const Tile tiles[])
@@ -102,7 +92,7 @@ const Kernel hemm_kernel = {
     .name = "hemm",
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
-    .multiplications = gemm_multiplications,
+    .multiplications = product_multiplications,
     .needs = {ROUTINE(hemm)},
     .run = run_hemm,
     .tiny = TINY_HEMM,

@@ -1,11 +1,6 @@
 /* Kernels on triangular matrices. */
 #include "kernels/layout.h"
 
-static double update_multiplications(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[1].n / 2;
-}
-
 /* Whether to work on B' := alpha B' f(A') instead. */
 static bool flips(Tile B)
 {
@@ -76,11 +71,6 @@ const Kernel trmm_kernel = {
     .tiny = TINY_TRMM,
 };
 
-static double factorization_multiplications(const Tile tiles[])
-{
-    return (double)tiles[0].m * (double)tiles[0].m * (double)tiles[0].m / 6;
-}
-
 /*
  * A := f(A), for an f that commutes with conjugating. If it also commutes with transposing, the
  * routine gets a row-major A transposed.
@@ -112,7 +102,7 @@ const Kernel trinv_kernel = {
     OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .has_pivots = true,
-    .multiplications = factorization_multiplications,
+    .multiplications = sweep_multiplications,
     .needs = {ROUTINE(trinv)},
     .run = run_trinv,
     .tiny = TINY_TRINV,
@@ -129,7 +119,7 @@ const Kernel chol_kernel = {
     OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .has_pivots = true,
-    .multiplications = factorization_multiplications,
+    .multiplications = sweep_multiplications,
     .needs = {ROUTINE(chol)},
     .run = run_chol,
     .tiny = TINY_CHOL,
@@ -145,7 +135,7 @@ const Kernel ttmm_kernel = {
     .name = "ttmm",
     OPERANDS(READ_WRITE),
     .writes_triangle = true,
-    .multiplications = factorization_multiplications,
+    .multiplications = sweep_multiplications,
     .needs = {ROUTINE(ttmm)},
     .run = run_ttmm,
     .tiny = TINY_TTMM,
@@ -167,7 +157,7 @@ const Kernel singularity_kernel = {
     .name = "singularity",
     OPERANDS(READ_WRITE),
     .has_pivots = true,
-    .multiplications = factorization_multiplications,
+    .multiplications = sweep_multiplications,
     .needs = {ROUTINE(trinv)},
     .run = run_singularity,
 };

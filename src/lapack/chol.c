@@ -95,11 +95,6 @@ static Status solve_small(const Arguments *arguments, const Tile tiles[])
                          : status;
 }
 
-static double solve_multiplications(const FLA_Obj operands[])
-{
-    return 2 * update_multiplications(operands);
-}
-
 static bool solves_suit_panels(const FLA_Obj operands[])
 {
     return suits_panels((FLA_Obj[]){operands[0], operands[2]}) &&
@@ -107,7 +102,7 @@ static bool solves_suit_panels(const FLA_Obj operands[])
 }
 
 static const Operation solve_operation = {OPERANDS(READ, READ, READ_WRITE),
-                                          solve_multiplications,
+                                          product_multiplications,
                                           solve_with_factor,
                                           .steps = {&trsm_family},
                                           .takes_panels = solves_suit_panels,

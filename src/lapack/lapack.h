@@ -44,14 +44,6 @@ static inline Check check_square_operand(const char *function, Entry entry, FLA_
     return check;
 }
 
-/* The multiplications of one sweep over a triangle. */
-static inline double sweep_multiplications(const FLA_Obj operands[])
-{
-    const dim_t n = scalar_rows(operands[0]);
-
-    return product_of(n, n, n) / 6;
-}
-
 /*
  * Checks and runs an operation that has no other arguments. It gets an upper triangle transposed.
  */

@@ -54,9 +54,9 @@ static Status invert_small(const Arguments *arguments, const Tile A[])
     return is_ok(status) ? run_small(&ttmm_kernel, arguments, A) : status;
 }
 
-static double multiplications(const FLA_Obj operands[])
+static double multiplications(const Tile shapes[])
 {
-    return 3 * sweep_multiplications(operands);
+    return 3 * sweep_multiplications(shapes);
 }
 
 static const Operation spdinv_operation = {OPERANDS(READ_WRITE),

@@ -1,7 +1,6 @@
 /* Sparse matrices from arrays in device memory. They are checked and sorted on the host. */
-#include "backends/cpu/cpu.h"
 #include "base/memory.h"
-#include "base/sparse_create.h"
+#include "base/sparse.h"
 #include "supermatrix/exec/memory_space.h"
 #include "supermatrix/exec/runtime_info.h"
 

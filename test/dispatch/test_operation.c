@@ -41,9 +41,9 @@ static void algorithm(Call *call, const Problem *problem)
     add_blocks(call, problem->operands);
 }
 
-static double multiplications(const FLA_Obj operands[])
+static double multiplications(const Tile shapes[])
 {
-    return product_of(scalar_rows(operands[0]), scalar_columns(operands[0]), 3);
+    return 3 * area_of_first(shapes);
 }
 
 static const Operation sums = {OPERANDS(READ, READ, READ, READ_WRITE, READ_WRITE), multiplications,

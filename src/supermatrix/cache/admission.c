@@ -8,25 +8,15 @@
 static const double room_valid_seconds = 0.05;
 
 /* A failure here loses no data. The first one is returned when the device stops. */
-static void release_copies(Device *device, List copies)
-{
-    while (copies.first) {
-        Copy *copy = OWNER(list_pop(&copies), Copy, link);
-
-        device->status = first_error(device->status,
-                                     device->backend->release(device->context, copy->tile.memory));
-        free(copy);
-    }
-}
-
 void release_discarded_copies(Device *device)
 {
     while (device->cache.discarded.first) {
-        const List copies = device->cache.discarded;
+        Copy *copy = OWNER(list_pop(&device->cache.discarded), Copy, link);
 
-        device->cache.discarded = (List){0};
         unlock_scheduler();
-        release_copies(device, copies);
+        device->status = first_error(device->status,
+                                     device->backend->release(device->context, copy->tile.memory));
+        free(copy);
         lock_scheduler();
     }
 }

@@ -184,18 +184,15 @@ static Status start_kind(DeviceKind kind)
 }
 
 /* OpenCL only where CUDA drives nothing, so that no card is driven twice. */
-static Status start_any_kind(void)
-{
-    const Status status = start_kind(KIND_CUDA);
-
-    return is_ok(status) || is_ok(start_kind(KIND_OPENCL)) ? status_ok : status;
-}
-
 Status open_devices(void)
 {
-    if (!device_set.was_tried)
-        device_set.status =
-            settings()->devices == DEVICES_NAMED ? start_kind(settings()->kind) : start_any_kind();
+    if (!device_set.was_tried) {
+        const bool is_named = settings()->devices == DEVICES_NAMED;
+
+        device_set.status = start_kind(is_named ? settings()->kind : KIND_CUDA);
+        if (!is_named && !is_ok(device_set.status) && is_ok(start_kind(KIND_OPENCL)))
+            device_set.status = status_ok;
+    }
     device_set.was_tried = true;
     return device_set.status;
 }

@@ -15,7 +15,7 @@ typedef struct Endpoint {
     Device *device;
     Tile on_device;
     Tile sent, received; /* in its idle rings of pinned memory */
-    Event *start, *end;
+    Lap lap;
     Status status;
 } Endpoint;
 
@@ -43,24 +43,21 @@ static void open_endpoint(Endpoint *endpoint)
     if (!is_ok(endpoint->status))
         return;
     endpoint->on_device.memory = memory;
-    endpoint->status = backend->create_event(context, true, &endpoint->start);
+    endpoint->status = backend->create_event(context, true, &endpoint->lap.before);
     if (is_ok(endpoint->status))
-        endpoint->status = backend->create_event(context, true, &endpoint->end);
+        endpoint->status = backend->create_event(context, true, &endpoint->lap.after);
 }
 
 static void close_endpoint(void *argument)
 {
     Endpoint *endpoint = argument;
-    const Backend *backend = endpoint->device->backend;
+    const Device *device = endpoint->device;
     void *memory = endpoint->on_device.memory;
 
-    if (endpoint->start)
-        endpoint->status = first_error(endpoint->status, backend->destroy_event(endpoint->start));
-    if (endpoint->end)
-        endpoint->status = first_error(endpoint->status, backend->destroy_event(endpoint->end));
+    endpoint->status = first_error(endpoint->status, lap_close(&device->stopwatch, &endpoint->lap));
     if (memory)
         endpoint->status =
-            first_error(endpoint->status, backend->release(endpoint->device->context, memory));
+            first_error(endpoint->status, device->backend->release(device->context, memory));
 }
 
 /* Waits for the copy, and returns the seconds that it took on the device's clock. */
@@ -73,15 +70,16 @@ static double timed_copy(Endpoint *endpoint, CopyRoutine *copy, Tile from, Tile 
     if (!is_ok(endpoint->status))
         return seconds;
 
-    Status status = backend->record(stream, endpoint->start);
+    Status status = backend->record(stream, endpoint->lap.before);
 
     if (is_ok(status))
         status = copy(stream, from, to);
     if (is_ok(status))
-        status = backend->record(stream, endpoint->end);
+        status = backend->record(stream, endpoint->lap.after);
     status = first_error(status, backend->finish(stream));
-    endpoint->status =
-        is_ok(status) ? backend->elapsed(endpoint->start, endpoint->end, &seconds) : status;
+    endpoint->status = is_ok(status)
+                           ? backend->elapsed(endpoint->lap.before, endpoint->lap.after, &seconds)
+                           : status;
     return seconds;
 }
 

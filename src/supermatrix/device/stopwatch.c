@@ -1,6 +1,6 @@
-#include "supermatrix/device/stopwatch.h"
-
 /* The two clocks drift, and CUDA gives the time between events in single precision. */
+#include "supermatrix/device/stream.h"
+
 static const double seconds_between_calibrations = 1;
 
 static bool has_timed_event(const Stopwatch *watch, Event **event)
@@ -11,16 +11,6 @@ static bool has_timed_event(const Stopwatch *watch, Event **event)
         (void)watch->backend->destroy_event(*event);
     *event = NULL;
     return false;
-}
-
-static bool read_events(const Stopwatch *watch, const Lap *lap, Interval *time)
-{
-    if (!is_ok(watch->backend->elapsed(watch->origin, lap->before, &time->start)) ||
-        !is_ok(watch->backend->elapsed(watch->origin, lap->after, &time->end)))
-        return false;
-    time->start += watch->origin_time;
-    time->end += watch->origin_time;
-    return true;
 }
 
 static bool has_stream(Stopwatch *watch)
@@ -69,12 +59,14 @@ void lap_stop(const Stopwatch *watch, Lap *lap, Stream *stream)
 
 void lap_read(const Stopwatch *watch, Lap *lap, double not_before)
 {
-    Interval time;
+    Interval since_origin;
 
-    if (lap->state != LAP_STOPPED || watch->origin_time == 0 || !read_events(watch, lap, &time))
+    if (lap->state != LAP_STOPPED || watch->origin_time == 0 ||
+        !is_ok(watch->backend->elapsed(watch->origin, lap->before, &since_origin.start)) ||
+        !is_ok(watch->backend->elapsed(watch->origin, lap->after, &since_origin.end)))
         return;
-    lap->time.start = fmax(time.start, not_before);
-    lap->time.end = fmax(time.end, lap->time.start);
+    lap->time.start = fmax(since_origin.start + watch->origin_time, not_before);
+    lap->time.end = fmax(since_origin.end + watch->origin_time, lap->time.start);
     lap->state = LAP_READ;
 }
 

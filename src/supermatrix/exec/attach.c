@@ -37,7 +37,7 @@ static FLA_Error attach(Check *check, Location where, Tile given, size_t offset,
     if (is_ok(status))
         status = prepare_queue(where);
     if (is_ok(status))
-        attach_device_array(whole, array, where);
+        attach_array(whole, array, where);
     return check_status(check, status);
 }
 

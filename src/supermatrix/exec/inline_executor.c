@@ -8,13 +8,14 @@
 static Status run(const Routines *routines, const Kernel *kernel, const void *arguments,
                   const Tile tiles[], dim_t first_row)
 {
+    int pivot = FLA_SUCCESS;
+
     openblas_enter_for(kernel->multiplications ? kernel->multiplications(tiles) : 0);
-
     const Status status =
-        run_on_cpu((KernelContext){routines, .kernel = kernel}, arguments, tiles, first_row);
-
+        kernel->run(&(KernelContext){routines, .pivot = &pivot, kernel}, arguments, tiles);
     openblas_leave();
-    return status;
+
+    return with_pivot(status, pivot, first_row);
 }
 
 Status run_small(const Kernel *kernel, const Arguments *arguments, const Tile tiles[])
@@ -44,12 +45,10 @@ static SELDOM Status run_general(const KernelCall *call)
         if (is_leaf(call->operands[k]))
             tiles[k] = tile_of(call->operands[k]);
     }
-    openblas_enter_for(0);
 
     const Status status = run_on_views((KernelContext){tuned_routines(), .kernel = call->kernel},
                                        call->arguments, call->operands, tiles, call->first_row);
 
-    openblas_leave();
     free(tiles);
     return status;
 }

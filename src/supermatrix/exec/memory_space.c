@@ -1,6 +1,5 @@
 #include "supermatrix/exec/memory_space.h"
 
-#include "backends/cpu/cpu.h"
 #include "base/leaves.h"
 #include "base/memory.h"
 #include "supermatrix/device/backends.h"

@@ -5,7 +5,7 @@
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/runtime_info.h"
-#include "supermatrix/sched/placement.h"
+#include "supermatrix/sched/schedule.h"
 #include "supermatrix/sched/scheduler.h"
 
 enum {

@@ -199,14 +199,9 @@ int FLASH_Queue_get_priority(void)
     return region.priority;
 }
 
-bool region_uses_devices(void)
+Graph *region_graph(void)
 {
-    return region.graph && region.graph->used_devices;
-}
-
-RangeTree *region_used_memory(void)
-{
-    return region.graph ? &region.graph->used_memory : NULL;
+    return region.graph;
 }
 
 bool inside_region(void)

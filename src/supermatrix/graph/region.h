@@ -50,11 +50,8 @@ bool inside_call(void); /* or waiting for one */
 
 bool inside_region(void);
 
-/* Whether this thread has pending tasks, of which some were allowed on devices. */
-bool region_uses_devices(void);
-
-/* What this thread's pending tasks use, until they have all finished. NULL if there are none. */
-struct RangeTree *region_used_memory(void);
+/* This thread's pending tasks, until they have all finished. NULL if there are none. */
+struct Graph *region_graph(void);
 
 /* The first failure that the open region has met in the tasks that it has finished. */
 FLA_Error region_failure(void);

@@ -8,9 +8,9 @@
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/trace/label.h"
 
-static bool is_in_tree(void *tree, Tile memory)
+static bool is_in_graph(void *graph, Tile memory)
 {
-    return range_tree_overlaps(tree, memory);
+    return range_tree_overlaps(&((Graph *)graph)->used_memory, memory);
 }
 
 /* `bases` and `blocks` are room for the objects that the function gets. */
@@ -29,8 +29,8 @@ static Status call_function(const KernelContext *context, const void *arguments,
     for (unsigned k = 0; k < kernel->kernel.operands; k++)
         blocks[k] = object_located(where, tiles[k], &bases[k]);
 
-    TaskGuard guard = {bases, kernel->kernel.operands, is_in_tree,
-                       task ? &task->graph->used_memory : region_used_memory(), NULL};
+    TaskGuard guard = {bases, kernel->kernel.operands, is_in_graph,
+                       task ? task->graph : region_graph(), NULL};
 
     task_guard_begin(&guard);
 

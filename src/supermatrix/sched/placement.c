@@ -1,8 +1,8 @@
-#include "supermatrix/sched/placement.h"
-
+/* Which device runs a task. */
 #include "supermatrix/device/device.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/graph/graph.h"
+#include "supermatrix/sched/schedule.h"
 
 /* A block is usually updated many times, so moving it counts as so many transfers. */
 static const double transfers_to_move_output = 64;

@@ -2,7 +2,6 @@
 
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/graph.h"
-#include "supermatrix/sched/placement.h"
 #include "supermatrix/sched/scheduler.h"
 
 void schedule(Task *task)

@@ -1,4 +1,4 @@
-/* The life of a task, from the moment its predecessors are out of the way. */
+/* The life of a task from the moment its predecessors are out of the way, and where it runs. */
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_SCHEDULE_H
 #define TRIFLAME_SUPERMATRIX_SCHED_SCHEDULE_H
 
@@ -24,5 +24,14 @@ void mark_issued(Task *task, bool was_cancelled);
 
 /* The task is over, with task->status as its outcome, and must not be used again. */
 void retire(Task *task);
+
+/* Chooses the device that should write a block. A block with no hierarchy gets none. */
+void choose_home(Block *block, const Hierarchy *hierarchy);
+
+/* The task's time on a selected device, as the flops that the fastest one does in that time. */
+double task_cost(const Device *device, Task *task);
+
+/* Where a policy binds the task, or else where it should finish first. NULL if none can run it. */
+Device *choose_device(Task *task);
 
 #endif

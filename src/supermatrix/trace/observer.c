@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "base/error.h"
-#include "base/object.h"
 #include "supermatrix/device/device.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/scheduler.h"
