@@ -168,12 +168,6 @@ void check_matrix_anywhere(Check *check, const char *name, FLA_Obj A)
                datatype_name(A.base->datatype));
 }
 
-/* The shape that the user gave, whatever flags the view has gained since. */
-static dim_t stored_extent(FLA_Obj A, Axis axis)
-{
-    return scalar_extent(A, stored_axis(A, axis));
-}
-
 void examine_scalar(Check *check, const char *name, FLA_Obj alpha, FLA_Obj A)
 {
     check_object(check, name, alpha);
@@ -232,15 +226,16 @@ static const char *axis_name(FLA_Obj A, Axis axis)
     return stored_axis(A, axis) == ROWS ? "rows" : "columns";
 }
 
+/* A message has the shapes that the user gave, whatever flags the views have gained since. */
 static void check_extents(Check *check, const char *a_name, FLA_Obj A, Axis a_axis,
                           const char *b_name, FLA_Obj B, Axis b_axis)
 {
     if (!failed(check) && scalar_extent(A, a_axis) != scalar_extent(B, b_axis))
         refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
                "%s is %lu by %lu and %s is %lu by %lu, but the %s of %s must match the %s of %s",
-               a_name, stored_extent(A, ROWS), stored_extent(A, COLUMNS), b_name,
-               stored_extent(B, ROWS), stored_extent(B, COLUMNS), axis_name(A, a_axis), a_name,
-               axis_name(B, b_axis), b_name);
+               a_name, scalar_rows(unflagged(A)), scalar_columns(unflagged(A)), b_name,
+               scalar_rows(unflagged(B)), scalar_columns(unflagged(B)), axis_name(A, a_axis),
+               a_name, axis_name(B, b_axis), b_name);
 }
 
 void check_same_shape(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B)
@@ -259,7 +254,7 @@ void examine_square(Check *check, const char *name, FLA_Obj A)
 {
     if (!failed(check) && scalar_rows(A) != scalar_columns(A))
         refuse(check, FLA_OBJECT_NOT_SQUARE, "%s is %lu by %lu, not square", name,
-               stored_extent(A, ROWS), stored_extent(A, COLUMNS));
+               scalar_rows(unflagged(A)), scalar_columns(unflagged(A)));
     if (!failed(check) && !is_leaf(A))
         examine_conformal(check, name, A, ROWS, name, A, COLUMNS);
 }

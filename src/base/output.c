@@ -51,21 +51,12 @@ void output_fail(const Output *output)
 /* The open descriptor that a path stands for, or -1. /dev/stdout is a link to such a path. */
 static int descriptor_named(const char *path)
 {
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    int number = -1;
+    int length = 0;
 
-    for (size_t k = 0; k < sizeof folders / sizeof folders[0]; k++) {
-        const size_t length = strlen(folders[k]);
-        char *end = NULL;
-
-        if (strncmp(path, folders[k], length) != 0)
-            continue;
-
-        const unsigned long number = strtoul(path + length, &end, 10);
-
-        if (end > path + length && *end == '\0' && number <= INT_MAX)
-            return (int)number;
-    }
-    return -1;
+    if (sscanf(path, "/dev/fd/%9d%n", &number, &length) != 1)
+        sscanf(path, "/proc/self/fd/%9d%n", &number, &length);
+    return path[length] == '\0' ? number : -1;
 }
 
 static size_t folder_length(const char *path)
@@ -103,20 +94,6 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
-/*
- * No signal comes between the two steps, so that a handler knows of any file that it must remove.
- */
-static int create_and_record(Output *output, const char path[PATH_MAX], mode_t mode)
-{
-    const sigset_t before = block_signals();
-    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-
-    if (descriptor >= 0)
-        memcpy(output->temporary, path, PATH_MAX);
-    restore_signals(&before);
-    return descriptor;
-}
-
 /* Beside the target, as a rename cannot cross file systems. mkstemp would ignore the umask. */
 static int create_temporary(Output *output, mode_t mode)
 {
@@ -130,8 +107,13 @@ static int create_temporary(Output *output, mode_t mode)
         if (!put_name(path, folder_length(path), name))
             break;
 
-        const int descriptor = create_and_record(output, path, mode);
+        /* No signal comes between the two steps, so a handler knows of any file to remove. */
+        const sigset_t before = block_signals();
+        const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
+        if (descriptor >= 0)
+            memcpy(output->temporary, path, PATH_MAX);
+        restore_signals(&before);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }

@@ -16,8 +16,6 @@ static _Atomic enum {
     GPU_OFF
 } gpu;
 
-static ResetHook *reset_hooks;
-
 void set_queue_enabled(bool is_enabled)
 {
     is_queue_off = !is_enabled;
@@ -174,12 +172,6 @@ dim_t FLASH_Queue_get_gpu_num_blocks(void)
     return gpu_blocks;
 }
 
-void add_reset_hook(ResetHook *hook)
-{
-    hook->next = reset_hooks;
-    reset_hooks = hook;
-}
-
 void reset_settings(void)
 {
     thread_count = 0;
@@ -189,6 +181,4 @@ void reset_settings(void)
     gpu = GPU_UNSET;
     forget_environment();
     forget_drop_in_warnings();
-    for (const ResetHook *hook = reset_hooks; hook; hook = hook->next)
-        hook->reset();
 }

@@ -49,14 +49,6 @@ void set_queue_enabled(bool is_enabled);
 /* Whether no block size is set and no devices are named, so that a small problem needs no tasks. */
 bool small_problems_stay_whole(void);
 
-/* Restores the defaults, and calls the functions that higher layers have added for their own. */
-void reset_settings(void);
-
-typedef struct ResetHook {
-    void (*reset)(void);
-    struct ResetHook *next;
-} ResetHook;
-
-void add_reset_hook(ResetHook *hook); /* from a constructor */
+void reset_settings(void); /* to the defaults */
 
 #endif

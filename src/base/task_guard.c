@@ -21,24 +21,17 @@ bool is_guarded(void)
     return innermost != NULL;
 }
 
-static bool is_block(const TaskGuard *guard, FLA_Obj A)
-{
-    for (unsigned k = 0; k < guard->count; k++) {
-        if (A.base == &guard->blocks[k])
-            return true;
-    }
-    return false;
-}
-
-static bool uses_memory(const TaskGuard *guard, Tile memory)
+/* Whether A is one of the task's own blocks, or the memory, if there is any, is in use. */
+static bool relies_on(const TaskGuard *guard, FLA_Obj A, Tile memory)
 {
     for (unsigned k = 0; k < guard->count; k++) {
         const FLA_Obj block = view_of((Base *)&guard->blocks[k]);
 
-        if (!is_on_device(block) && tiles_overlap(tile_of(block), memory) != DISJOINT)
+        if (A.base == block.base || (memory.memory && !is_on_device(block) &&
+                                     tiles_overlap(tile_of(block), memory) != DISJOINT))
             return true;
     }
-    return guard->context && guard->is_in_use(guard->context, memory);
+    return memory.memory && guard->context && guard->is_in_use(guard->context, memory);
 }
 
 /* An object that a task has laid over its own block is the task's to take away again. */
@@ -52,7 +45,7 @@ void check_not_in_use(Check *check, const char *name, FLA_Obj whole, bool frees_
     const Tile memory = may_be_shared ? footprint(whole) : (Tile){0};
 
     for (const TaskGuard *guard = innermost; guard; guard = guard->outer) {
-        if (is_block(guard, whole) || (memory.memory && uses_memory(guard, memory)))
+        if (relies_on(guard, whole, memory))
             refuse(check, FLA_INVALID_VALUE,
                    "%s is in use by this task or its region, so a task cannot free it or change "
                    "its buffer",

@@ -1,6 +1,6 @@
 #include "batch/checks.h"
 
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 
 /* As for one matrix: far more than any memory, and far from overflow. */
 static const double most_bytes = (double)(PTRDIFF_MAX / 4);

@@ -1,6 +1,6 @@
 #include "batch/members.h"
 
-#include "backends/cpu/tiny.h"
+#include "backends/cpu/cpu.h"
 #include "batch/alignment.h"
 #include "kernels/batch_member.h"
 
@@ -112,14 +112,12 @@ static Status run_with_statuses(const KernelContext *context, const void *argume
 }
 
 static const Kernel kernels[] = {
-    [BATCH_TRINV] = {"trinv_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
-    [BATCH_CHOL] = {"chol_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
-    [BATCH_SPDINV] = {"spdinv_batch", OPERANDS(READ_WRITE), .needs = {ROUTINE(batch)}, .run = run},
-    [BATCH_TRSM] = {"trsm_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
-                    .run = run},
-    [BATCH_TRMM] = {"trmm_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
-                    .run = run},
-    [BATCH_CHOL_SOLVE] = {"chol_solve_batch", OPERANDS(READ, READ_WRITE), .needs = {ROUTINE(batch)},
+    [BATCH_TRINV] = {"trinv_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_CHOL] = {"chol_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_SPDINV] = {"spdinv_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_TRSM] = {"trsm_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_TRMM] = {"trmm_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_CHOL_SOLVE] = {"chol_solve_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)},
                           .run = run},
 };
 
@@ -129,4 +127,4 @@ const Kernel *members_kernel(BatchOperation operation)
 }
 
 const Kernel members_and_statuses_kernel = {"factor_batch", OPERANDS(READ_WRITE, READ_WRITE),
-                                            .needs = {ROUTINE(batch)}, .run = run_with_statuses};
+                                            .needs = {NEEDED(batch)}, .run = run_with_statuses};

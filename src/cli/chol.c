@@ -1,7 +1,6 @@
 /* triflame chol */
 #include "cli/accuracy.h"
 #include "cli/dense.h"
-#include "cli/matrices.h"
 
 static const char help[] =
     "Usage: triflame chol A [-o FILE]\n"

@@ -1,7 +1,6 @@
 /* triflame inv */
 #include "cli/accuracy.h"
 #include "cli/dense.h"
-#include "cli/matrices.h"
 
 static const char help[] =
     "Usage: triflame inv A [--lower | --upper | --spd] [--unit] [-o FILE]\n"

@@ -2,7 +2,6 @@
 #include "base/elements.h"
 #include "cli/accuracy.h"
 #include "cli/dense.h"
-#include "cli/matrices.h"
 
 static const char help[] =
     "Usage: triflame solve A B [--lower | --upper | --spd] [--unit] [--right]\n"

@@ -1,6 +1,5 @@
 #include "dispatch/performance_model.h"
 
-#include "base/settings.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -133,17 +132,10 @@ void record_time(Work work, Place place, double seconds)
     unlock_scheduler();
 }
 
-static void forget_times(void)
+void forget_times(void)
 {
     lock_scheduler();
     known.met = 0;
     known.cpu_seconds = 0;
     unlock_scheduler();
-}
-
-__attribute__((constructor)) static void prepare_for_reset(void)
-{
-    static ResetHook hook = {forget_times, NULL};
-
-    add_reset_hook(&hook);
 }

@@ -31,5 +31,6 @@ typedef struct Prediction {
 /* These take the lock themselves. `guess` is for a kind that has not been met. */
 Prediction predict(Work work, Place guess);
 void record_time(Work work, Place place, double seconds);
+void forget_times(void);
 
 #endif

@@ -1,6 +1,5 @@
 #include "dispatch/variants.h"
 
-#include "base/settings.h"
 #include "dispatch/entry.h"
 #include "supermatrix/graph/region.h"
 #include "supermatrix/sched/scheduler.h"
@@ -15,19 +14,6 @@ static _Thread_local const struct Running {
     bool is_in_task; /* or else any task that this thread runs meanwhile is no part of the call */
     const struct Running *outer;
 } * running;
-
-static void forget_choices(void)
-{
-    for (FamilyNumber k = 0; k < FAMILIES; k++)
-        chosen_variants[k] = NULL;
-}
-
-__attribute__((constructor)) static void prepare_for_reset(void)
-{
-    static ResetHook hook = {forget_choices, NULL};
-
-    add_reset_hook(&hook);
-}
 
 const Variant *default_variant(const Family *family, bool is_out_of_core)
 {

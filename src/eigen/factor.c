@@ -1,7 +1,6 @@
 #include "eigen/factor.h"
 
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/lapack.h"
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/memory.h"

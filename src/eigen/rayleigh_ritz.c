@@ -1,7 +1,6 @@
 #include "eigen/rayleigh_ritz.h"
 
 #include "backends/cpu/cpu.h"
-#include "backends/cpu/lapack.h"
 #include "backends/cpu/openblas.h"
 #include "base/columns.h"
 #include "base/elements.h"

@@ -3,8 +3,6 @@
 #include <fenv.h>
 #include <locale.h>
 
-#include "io/input.h"
-
 /* The settings of the calling thread that affect how numbers are read and written. */
 typedef struct NumberSettings {
     locale_t locale;

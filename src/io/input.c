@@ -1,8 +1,9 @@
-#include "io/input.h"
-
+/* A file being read, inflated if it is gzipped. */
 #include <errno.h>
 #include <fcntl.h>
 #include <zlib.h>
+
+#include "io/files.h"
 
 enum {
     BUFFER_BYTES = 1 << 16

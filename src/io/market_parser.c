@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <strings.h>
 
-#include "io/input.h"
+#include "io/files.h"
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 

@@ -1,8 +1,8 @@
 /* The start of a .npy file: a magic string, a version, and a Python dictionary. */
 #include <ctype.h>
 
+#include "io/files.h"
 #include "io/formats.h"
-#include "io/input.h"
 
 enum {
     MAGIC_BYTES = sizeof NPY_MAGIC - 1,

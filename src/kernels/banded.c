@@ -80,7 +80,7 @@ const Kernel band_update_kernel = {
     .name = "band update",
     OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
-    .needs = {ROUTINE(gemm), ROUTINE(gemv)},
+    .needs = {NEEDED(gemm), NEEDED(gemv)},
     .run = run_band_update,
 };
 
@@ -152,7 +152,7 @@ const Kernel band_solve_kernel = {
     .name = "band solve",
     OPERANDS(READ, READ, READ_WRITE),
     .multiplications = band_multiplications,
-    .needs = {ROUTINE(tbsv), ROUTINE(trsm), ROUTINE(trsv)},
+    .needs = {NEEDED(tbsv), NEEDED(trsm), NEEDED(trsv)},
     .run = run_band_solve,
     .tiny = TINY_TBSV,
 };

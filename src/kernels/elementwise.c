@@ -95,6 +95,6 @@ const Kernel axpy_kernel = {
     .name = "axpy",
     OPERANDS(READ, READ_WRITE),
     .multiplications = area_of_first,
-    .needs = {ROUTINE(axpy)},
+    .needs = {NEEDED(axpy)},
     .run = run_axpy,
 };

@@ -64,7 +64,7 @@ typedef enum TinyLoop {
     .operands = OPERAND_COUNT(((FLASH_Access[]){__VA_ARGS__})),                                    \
     .access = ((const FLASH_Access[]){__VA_ARGS__})
 
-#define ROUTINE(name) offsetof(Routines, name)
+#define NEEDED(name) offsetof(Routines, name)
 
 typedef struct Kernel {
     const char *name;
@@ -77,7 +77,7 @@ typedef struct Kernel {
     bool needs_host;            /* it runs on no device */
     TinyLoop tiny;
     double (*multiplications)(const Tile tiles[]); /* NULL if each call gives its flops */
-    size_t needs[MOST_NEEDS]; /* each ROUTINE that it calls, and that a back end may lack */
+    size_t needs[MOST_NEEDS]; /* the routines that it calls, and that a back end may lack */
     Status (*run)(const KernelContext *context, const void *arguments, const Tile tiles[]);
 } Kernel;
 

@@ -4,16 +4,11 @@
 #include "base/sparse.h"
 #include "kernels/multivector_routines.h"
 
-static double area(Tile A)
-{
-    return (double)A.m * (double)A.n;
-}
-
 static double sparse_multiplications(const Tile tiles[])
 {
     const Sparse *A = sparse_in(tiles[0]);
 
-    return (double)A->starts[A->m] / (double)A->m * area(tiles[2]);
+    return (double)A->starts[A->m] / (double)A->m * area_of_first(&tiles[2]);
 }
 
 static Status run_sparse_product(const KernelContext *context, const void *given,
@@ -51,7 +46,7 @@ const Kernel inner_products_kernel = {
 
 static double combine_multiplications(const Tile tiles[])
 {
-    return area(tiles[0]) * (double)tiles[1].m;
+    return product_of(tiles[0].m, tiles[0].n, tiles[1].m);
 }
 
 static Status run_combine(const KernelContext *context, const void *given, const Tile tiles[])
@@ -90,7 +85,7 @@ const Kernel residual_squares_kernel = {
 
 static double area_of_last(const Tile tiles[])
 {
-    return area(tiles[2]);
+    return area_of_first(&tiles[2]);
 }
 
 static Status run_directions(const KernelContext *context, const void *given, const Tile tiles[])

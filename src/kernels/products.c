@@ -27,7 +27,7 @@ const Kernel gemm_kernel = {
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = product_multiplications,
-    .needs = {ROUTINE(gemm), ROUTINE(gemv)},
+    .needs = {NEEDED(gemm), NEEDED(gemv)},
     .run = run_gemm,
     .tiny = TINY_GEMM,
 };
@@ -61,7 +61,7 @@ const Kernel herk_kernel = {
     .scales_by_beta = true,
     .writes_triangle = true,
     .multiplications = herk_multiplications,
-    .needs = {ROUTINE(herk)},
+    .needs = {NEEDED(herk)},
     .run = run_herk,
     .tiny = TINY_HERK,
 };
@@ -93,7 +93,7 @@ const Kernel hemm_kernel = {
     OPERANDS(READ, READ, READ_WRITE),
     .scales_by_beta = true,
     .multiplications = product_multiplications,
-    .needs = {ROUTINE(hemm)},
+    .needs = {NEEDED(hemm)},
     .run = run_hemm,
     .tiny = TINY_HEMM,
 };

@@ -51,7 +51,7 @@ const Kernel trsm_kernel = {
     .name = "trsm",
     OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
-    .needs = {ROUTINE(trsm), ROUTINE(trsv)},
+    .needs = {NEEDED(trsm), NEEDED(trsv)},
     .run = run_trsm,
     .tiny = TINY_TRSM,
 };
@@ -66,7 +66,7 @@ const Kernel trmm_kernel = {
     .name = "trmm",
     OPERANDS(READ, READ_WRITE),
     .multiplications = update_multiplications,
-    .needs = {ROUTINE(trmm), ROUTINE(trmv)},
+    .needs = {NEEDED(trmm), NEEDED(trmv)},
     .run = run_trmm,
     .tiny = TINY_TRMM,
 };
@@ -103,7 +103,7 @@ const Kernel trinv_kernel = {
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = sweep_multiplications,
-    .needs = {ROUTINE(trinv)},
+    .needs = {NEEDED(trinv)},
     .run = run_trinv,
     .tiny = TINY_TRINV,
 };
@@ -120,7 +120,7 @@ const Kernel chol_kernel = {
     .writes_triangle = true,
     .has_pivots = true,
     .multiplications = sweep_multiplications,
-    .needs = {ROUTINE(chol)},
+    .needs = {NEEDED(chol)},
     .run = run_chol,
     .tiny = TINY_CHOL,
 };
@@ -136,7 +136,7 @@ const Kernel ttmm_kernel = {
     OPERANDS(READ_WRITE),
     .writes_triangle = true,
     .multiplications = sweep_multiplications,
-    .needs = {ROUTINE(ttmm)},
+    .needs = {NEEDED(ttmm)},
     .run = run_ttmm,
     .tiny = TINY_TTMM,
 };
@@ -158,6 +158,6 @@ const Kernel singularity_kernel = {
     OPERANDS(READ_WRITE),
     .has_pivots = true,
     .multiplications = sweep_multiplications,
-    .needs = {ROUTINE(trinv)},
+    .needs = {NEEDED(trinv)},
     .run = run_singularity,
 };

@@ -2,8 +2,8 @@
 #ifndef TRIFLAME_UTILITIES_VECTOR_CALL_H
 #define TRIFLAME_UTILITIES_VECTOR_CALL_H
 
+#include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
-#include "backends/cpu/vector_kernels.h"
 #include "dispatch/operation.h"
 #include "utilities/arguments.h"
 

@@ -1,5 +1,5 @@
 /* Which devices start, with the test device standing in for each kind. */
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 #include "support/device.h"
 #include "support/machines.h"
 #include "support/operands.h"

@@ -1,5 +1,5 @@
 /* A direct link is used only if it is right both ways, and faster than the host. */
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 #include "support/device_streams.h"
 #include "support/inversion.h"
 #include "support/machines.h"

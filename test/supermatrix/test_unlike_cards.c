@@ -2,7 +2,7 @@
  * Cards that differ in rate and memory, or have no code. They claim their rates, and none is timed.
  */
 #include "dispatch/performance_model.h"
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 #include "supermatrix/exec/memory_space.h"
 #include "support/device.h"
 #include "support/inversion.h"

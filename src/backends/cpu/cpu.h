@@ -17,4 +17,32 @@ const Routines *tuned_routines(void);
 Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles[],
                   dim_t first_row);
 
+/*
+ * Does the kernel's work, and sets *pivot as a Factorization does. Or returns false, with nothing
+ * done, if run_on_cpu would do better. A Hermitian operand or a factor must be a lower triangle.
+ */
+bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot);
+
+/* These three take column-major tiles. A := its eigenvectors, for a Hermitian A in double
+ * precision. The values ascend. */
+Status hermitian_eigenpairs(Tile A, double values[]);
+
+/* A := Q, where A = Q R. Q is orthonormal even if A's columns are dependent. */
+Status householder_basis(Tile A);
+
+/* AB := its Cholesky factor, in lower band storage. A failed pivot's row comes back as the code. */
+Status band_cholesky(Tile AB);
+
+/*
+ * The level-1 and level-2 kernels that only the CPU has. They need OpenBLAS's VECTOR_ROUTINES. A
+ * vector is a column, and may be conjugated. Only the dot product takes empty operands.
+ */
+extern const Kernel nrm2_kernel; /* (A, norm): norm := hypot(norm, |A|_F), where norm is a double */
+extern const Kernel dot_kernel;  /* (x, y, rho): rho := alpha x^T y + beta rho */
+extern const Kernel gemv_kernel; /* (A, x, y): y := alpha A x + beta y */
+extern const Kernel symv_kernel; /* the same for a symmetric or Hermitian A, from one triangle */
+extern const Kernel trmv_kernel; /* the same for a triangular A, where y may be x */
+extern const Kernel ger_kernel;  /* (x, y, A): A += alpha x y^T */
+extern const Kernel syr_kernel;  /* (x, A): A += alpha x x^T, or with x^H, in one triangle */
+
 #endif

@@ -1,5 +1,5 @@
-#include "backends/cpu/lapack.h"
-
+/* The LAPACK routines that the eigensolver takes from OpenBLAS, on column-major tiles. */
+#include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
 #include "backends/cpu/openblas.h"
 #include "base/services.h"

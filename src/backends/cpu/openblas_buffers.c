@@ -18,15 +18,6 @@ enum {
 static void *_Atomic spares[MOST_SPARES];
 static atomic_uint reserved;
 
-static bool add_spare(void *buffer)
-{
-    for (size_t k = 0; k < MOST_SPARES; k++) {
-        if (atomic_compare_exchange_strong(&spares[k], &(void *){NULL}, buffer))
-            return true;
-    }
-    return false;
-}
-
 static char *take_spare(void)
 {
     void *buffer = NULL;
@@ -43,12 +34,14 @@ static bool reserve(void)
 
     if (buffer == MAP_FAILED)
         return false;
-    if (!add_spare(buffer)) {
-        munmap(buffer, OPENBLAS_BUFFER_BYTES);
-        return false;
+    for (size_t k = 0; k < MOST_SPARES; k++) {
+        if (atomic_compare_exchange_strong(&spares[k], &(void *){NULL}, buffer)) {
+            reserved++;
+            return true;
+        }
     }
-    reserved++;
-    return true;
+    munmap(buffer, OPENBLAS_BUFFER_BYTES);
+    return false;
 }
 
 bool reserve_first_buffer(size_t besides)

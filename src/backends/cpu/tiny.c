@@ -1,5 +1,5 @@
-#include "backends/cpu/tiny.h"
-
+/* Plain loops on any layout, for problems that take less time than the way into OpenBLAS. */
+#include "backends/cpu/cpu.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/strided.h"
 #include "backends/cpu/vectorized.h"

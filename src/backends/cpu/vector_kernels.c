@@ -1,5 +1,4 @@
-#include "backends/cpu/vector_kernels.h"
-
+/* Level-1 and level-2 kernels, and ways around the faults of their routines. */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
 #include "backends/cpu/openblas.h"

@@ -1,6 +1,6 @@
-#include "supermatrix/device/backends.h"
-
+/* The back end of each kind of device, loaded at first use. All this is under the start-up lock. */
 #include "base/module.h"
+#include "supermatrix/device/devices.h"
 
 static struct {
     const Backend *substitute;

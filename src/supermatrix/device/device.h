@@ -9,7 +9,7 @@
 #include "supermatrix/device/transfer.h"
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/sched/heap.h"
-#include "supermatrix/sched/threads.h"
+#include "supermatrix/sched/scheduler.h"
 
 struct Device {
     const Backend *backend;

@@ -2,9 +2,34 @@
 #ifndef TRIFLAME_SUPERMATRIX_DEVICE_DEVICES_H
 #define TRIFLAME_SUPERMATRIX_DEVICE_DEVICES_H
 
-#include "supermatrix/device/backends.h"
 #include "supermatrix/graph/task.h"
 #include "supermatrix/sched/cost_model.h"
+
+enum {
+    FAILURE_BYTES = 1024 /* the most that the cause of a failed start takes */
+};
+
+typedef struct Loaded {
+    const Backend *backend; /* NULL if the status is an error */
+    int cards;
+    Status status;
+} Loaded;
+
+/* Under the start-up lock. A failure is not tried again until the back ends are forgotten. */
+Loaded load_backend(DeviceKind kind);
+void forget_backends(void);
+
+/* In the child of a fork, where a driver that the parent has started cannot be used. */
+void abandon_backends(void);
+bool backends_are_abandoned(void); /* needs no lock */
+
+/*
+ * Takes devices from this back end instead of a module; NULL undoes it. For tests, while stopped.
+ */
+void substitute_backend(DeviceKind kind, const Backend *backend);
+
+/* Says in `text` that what has that label is not available, and why. */
+Status unavailable(const char *label, const char *cause, char text[FAILURE_BYTES]);
 
 /*
  * Under the start-up lock, without the scheduler's. A failed start is not tried again until a stop.

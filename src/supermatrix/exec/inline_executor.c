@@ -1,7 +1,6 @@
 /* Kernel calls run at once, on the calling thread. OpenBLAS's threads may share a large one. */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
-#include "backends/cpu/tiny.h"
 #include "supermatrix/exec/executor.h"
 #include "supermatrix/graph/views.h"
 

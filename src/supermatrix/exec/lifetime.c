@@ -9,7 +9,7 @@
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/exec/stream_handles.h"
 #include "supermatrix/graph/region.h"
-#include "supermatrix/sched/policy.h"
+#include "supermatrix/sched/ready.h"
 #include "supermatrix/sched/scheduler.h"
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
@@ -18,9 +18,8 @@
 static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
 static unsigned graphs;
 static unsigned openblas_limit; /* on the threads of the last graph, or 0 if it had all it wanted */
-static atomic_bool is_initialized;
 
-static void stop_if_unused(void)
+static void stop_if_unused(void (*reset)(void))
 {
     pthread_mutex_lock(&startup);
     if (graphs == 0) {
@@ -34,7 +33,7 @@ static void stop_if_unused(void)
         forget_topology();
         forget_counters();
         forget_chosen_policy();
-        reset_settings();
+        reset();
     }
     pthread_mutex_unlock(&startup);
 }
@@ -231,24 +230,13 @@ void get_runtime_info(RuntimeInfo *info)
     pthread_mutex_unlock(&startup);
 }
 
-void FLA_Init(void)
+void stop_runtime(const char *function, void (*reset)(void))
 {
-    is_initialized = true;
-}
-
-void FLA_Finalize(void)
-{
-    abandon_region((WaitCause){__func__, "the library stops"});
+    abandon_region((WaitCause){function, "the library stops"});
 
     const Status status = destroy_stream_handles();
 
     if (!is_ok(status))
-        report(FLA_WARNING, __func__, "cannot free what a stream was using: %s", status.cause);
-    stop_if_unused();
-    is_initialized = false;
-}
-
-FLA_Bool FLA_Initialized(void)
-{
-    return is_initialized;
+        report(FLA_WARNING, function, "cannot free what a stream was using: %s", status.cause);
+    stop_if_unused(reset);
 }

@@ -2,7 +2,7 @@
 
 #include "base/leaves.h"
 #include "base/memory.h"
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 #include "supermatrix/exec/executor.h"
 #include "supermatrix/exec/stream_call.h"
 #include "supermatrix/sched/cost_model.h"

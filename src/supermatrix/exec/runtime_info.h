@@ -47,4 +47,7 @@ Status backend_alone(DeviceKind kind, const Backend **backend);
 void runtime_enter(void);
 void runtime_leave(void);
 
+/* Ends this thread's region. If no other thread has a graph, stops all and calls `reset`. */
+void stop_runtime(const char *function, void (*reset)(void));
+
 #endif

@@ -1,5 +1,5 @@
 /* Kernel calls go into the program's stream, on the device that holds the operands. */
-#include "supermatrix/device/backends.h"
+#include "supermatrix/device/devices.h"
 #include "supermatrix/exec/executor.h"
 #include "supermatrix/exec/stream_call.h"
 

@@ -28,6 +28,7 @@ void heap_push(Heap *heap, Task *task)
     task->urgency = urgency_of(&task->graph->ready.policy, task);
     task->heap_child = NULL;
     heap->top = meld(heap->top, task);
+    heap->length++;
 }
 
 Task *heap_pop(Heap *heap)
@@ -45,7 +46,7 @@ Task *heap_pop(Heap *heap)
         pair->heap_sibling = pairs;
         pairs = pair;
     }
-    heap->top = NULL;
+    *heap = (Heap){NULL, heap->length - 1};
     for (Task *rest = NULL; pairs; pairs = rest) {
         rest = pairs->heap_sibling;
         heap->top = meld(heap->top, pairs);
@@ -57,7 +58,7 @@ void heap_reorder(Heap *heap)
 {
     Heap stale = *heap;
 
-    heap->top = NULL;
+    *heap = (Heap){0};
     while (stale.top)
         heap_push(heap, heap_pop(&stale));
 }

@@ -6,6 +6,7 @@
 
 typedef struct Heap {
     Task *top;
+    size_t length;
 } Heap;
 
 void heap_push(Heap *heap, Task *task);

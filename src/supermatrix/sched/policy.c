@@ -1,6 +1,6 @@
-#include "supermatrix/sched/policy.h"
-
+/* The built-in policies, and those that a program registers. */
 #include "base/registry.h"
+#include "supermatrix/sched/ready.h"
 #include "supermatrix/sched/scheduler.h"
 
 static Registry policies;

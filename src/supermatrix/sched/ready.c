@@ -15,20 +15,14 @@ unsigned ready_add(Ready *ready, Task *task)
     const unsigned home =
         ready->own ? ready->policy.home(&ready->policy, task, ready->threads) : ANYWHERE;
 
-    if (home == ANYWHERE) {
-        heap_push(&ready->shared, task);
-        ready->open++;
-    } else {
-        heap_push(&ready->own[home].heap, task);
-        ready->own[home].length++;
-        ready->open += ready->allows_stealing;
-    }
+    ready->open += home == ANYWHERE || ready->allows_stealing;
+    heap_push(home == ANYWHERE ? &ready->shared : &ready->own[home], task);
     return home;
 }
 
-static OwnQueue *longest_queue(const Ready *ready)
+static Heap *longest_queue(const Ready *ready)
 {
-    OwnQueue *longest = ready->own;
+    Heap *longest = ready->own;
 
     for (unsigned k = 1; k < ready->threads; k++) {
         if (ready->own[k].length > longest->length)
@@ -39,25 +33,19 @@ static OwnQueue *longest_queue(const Ready *ready)
 
 Task *ready_take(Ready *ready, unsigned thread)
 {
-    const bool has_own = ready_has_own(ready, thread);
+    Heap *queue = ready_has_own(ready, thread) ? &ready->own[thread] : &ready->shared;
 
-    if (!has_own && ready->shared.top) {
-        ready->open--;
-        return heap_pop(&ready->shared);
-    }
-
-    OwnQueue *queue = has_own ? &ready->own[thread] : longest_queue(ready);
-
-    queue->length--;
-    ready->open -= ready->allows_stealing;
-    return heap_pop(&queue->heap);
+    if (!queue->top)
+        queue = longest_queue(ready);
+    ready->open -= queue == &ready->shared || ready->allows_stealing;
+    return heap_pop(queue);
 }
 
 void ready_reorder(Ready *ready)
 {
     heap_reorder(&ready->shared);
     for (unsigned k = 0; ready->own && k < ready->threads; k++)
-        heap_reorder(&ready->own[k].heap);
+        heap_reorder(&ready->own[k]);
 }
 
 unsigned bound_device(const Ready *ready, Task *task, unsigned devices)

@@ -7,7 +7,6 @@
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/graph/views.h"
 #include "supermatrix/sched/schedule.h"
-#include "supermatrix/sched/threads.h"
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
 

@@ -2,6 +2,9 @@
 #ifndef TRIFLAME_SUPERMATRIX_SCHED_SCHEDULER_H
 #define TRIFLAME_SUPERMATRIX_SCHED_SCHEDULER_H
 
+#include <pthread.h>
+#include <semaphore.h>
+
 #include "supermatrix/graph/task.h"
 
 /* Work for a core that is no task, such as packing a block for a device. It goes first. */
@@ -43,5 +46,11 @@ extern unsigned long cpu_tasks_run;
 
 /* In the child of a fork, where the other threads are gone: starts afresh, unlocked. */
 void reset_scheduler(void);
+
+/* These two need no lock. A new thread takes no signals, nor the caller's OpenMP place. */
+bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
+
+/* Spins for a moment, since work often follows at once, and then sleeps. */
+void spin_and_wait(sem_t *wakeup);
 
 #endif

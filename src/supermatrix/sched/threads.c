@@ -1,14 +1,15 @@
-#include "supermatrix/sched/threads.h"
-
+/* Starting the runtime's threads, and waking them. None of this needs the lock. */
 #include <sched.h>
 
 #include "FLAME.h"
 #include "base/affinity.h"
 #include "base/services.h"
+#include "supermatrix/sched/scheduler.h"
 
 /* About what it costs to fall asleep and be woken, a few times over. */
 static const double spin_seconds = 200e-6;
 
+/* Signals are the program's. */
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
 {
     const sigset_t mask = block_signals();

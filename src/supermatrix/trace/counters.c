@@ -106,15 +106,13 @@ static KernelCounts *find_kernel(const char *name)
 
 static KernelCounts *add_kernel(const char *name)
 {
-    char *copy = strdup(name);
-    KernelCounts *kernel = copy ? array_add(&counts.kernels, sizeof *kernel) : NULL;
+    const KernelCounts added = {.name = strdup(name)};
 
-    if (kernel)
-        *kernel = (KernelCounts){.name = copy};
-    else
-        free(copy);
-    counts.lacks_kernels |= !kernel;
-    return kernel;
+    if (added.name && ARRAY_APPEND(&counts.kernels, added))
+        return kernel_at(counts.kernels.count - 1);
+    free(added.name);
+    counts.lacks_kernels = true;
+    return NULL;
 }
 
 void count_task(Task *task)
