@@ -5,125 +5,12 @@
 #include "records.h"
 #include "supermatrix/sched/scheduler.h"
 #include "support/device.h"
-#include "support/shortage.h"
-
-enum {
-    ORDER = 4, /* of a block: a cramped device holds 32 */
-    BLOCKS = 40,
-    MOST_MIXED = 12, /* operands of a recipe */
-    ELEMENTS = ORDER * ORDER * BLOCKS,
-    BLOCK_BYTES = sizeof(double[ORDER][ORDER]),
-    R = FLASH_ACCESS_READ,
-    W = FLASH_ACCESS_WRITE,
-    RW = FLASH_ACCESS_READ_WRITE
-};
-
-/* A row of blocks over an array. */
-typedef struct Row {
-    double array[ELEMENTS];
-    FLA_Obj whole;
-} Row;
-
-static Row row;
-static atomic_uint cpu_calls, cuda_calls;
-
-static void fill_row(Row *filled, bool by_rows)
-{
-    dim_t size = ORDER;
-    const dim_t width = size * BLOCKS;
-    uint64_t seed = 1;
-
-    for (size_t k = 0; k < ELEMENTS; k++)
-        filled->array[k] = random_signed(&seed);
-    assert_success(
-        FLASH_Obj_create_without_buffer(FLA_DOUBLE, size, width, 1, &size, &filled->whole));
-    assert_success(FLASH_Obj_attach_buffer(filled->array, by_rows ? width : 1, by_rows ? 1 : size,
-                                           &filled->whole));
-    cpu_calls = cuda_calls = 0;
-}
-
-static FLA_Obj block(const Row *of, dim_t k)
-{
-    return FLASH_OBJ_PTR_AT(of->whole)[k];
-}
-
-/* The arguments of `mix`. */
-typedef struct Recipe {
-    unsigned count;
-    FLASH_Access access[MOST_MIXED];
-    FLA_Error outcome;
-} Recipe;
-
-/* Makes each written block a sum of those that are only read and, if it is read, of itself. */
-static FLA_Error mix(const FLA_Obj blocks[], const Recipe *recipe)
-{
-    FLA_Error status = inside_task() ? recipe->outcome : FLA_FAILURE;
-
-    for (unsigned out = 0; out < recipe->count; out++) {
-        bool is_defined = recipe->access[out] == RW;
-
-        if (is_defined && status == FLA_SUCCESS)
-            status = FLA_Scal(FLA_MINUS_ONE_HALF, blocks[out]);
-        for (unsigned in = 0; in < recipe->count && status == FLA_SUCCESS; in++) {
-            if (recipe->access[out] == R || recipe->access[in] != R)
-                continue;
-            status = is_defined ? FLA_Axpy(FLA_ONE_HALF, blocks[in], blocks[out])
-                                : FLASH_Copy(blocks[in], blocks[out]);
-            is_defined = true;
-        }
-    }
-    return status;
-}
-
-static FLA_Error mix_on_cpu(const FLA_Obj blocks[], const void *recipe)
-{
-    cpu_calls++;
-    return FLA_Obj_is_on_device(blocks[0]) ? FLA_FAILURE : mix(blocks, recipe);
-}
-
-/* NOLINTBEGIN(readability-non-const-parameter) */
-static FLA_Error mix_on_cuda(const FLA_Obj blocks[], const void *recipe, struct CUstream_st *stream,
-                             FLA_Error *status)
-{
-    cuda_calls++;
-    return FLA_Obj_is_on_device(blocks[0]) && stream && *status == FLA_SUCCESS ? mix(blocks, recipe)
-                                                                               : FLA_FAILURE;
-}
-/* NOLINTEND(readability-non-const-parameter) */
-
-static FLASH_Kernel kernel_for(const char *name, const Recipe *recipe, FLASH_Cuda_function on_cuda)
-{
-    FLASH_Kernel kernel = NULL;
-
-    assert_success(FLASH_Kernel_create(name, recipe->count, recipe->access, mix_on_cpu, &kernel));
-    assert_success(FLASH_Kernel_set_cuda_function(kernel, on_cuda));
-    return kernel;
-}
-
-/* On consecutive blocks of the row. The task gets a copy of the recipe that is gone on return. */
-static FLA_Error submit_mix(FLASH_Kernel kernel, Recipe recipe, dim_t first)
-{
-    const FLA_Error status = FLASH_Kernel_submit(kernel, &FLASH_OBJ_PTR_AT(row.whole)[first],
-                                                 &recipe, sizeof recipe, 100);
-
-    memset(&recipe, 0xff, sizeof recipe);
-    return status;
-}
+#include "user_tasks.h"
 
 static double counted(FLASH_Counter counter, const char *kernel)
 {
     return FLASH_Queue_get_counter(counter, kernel, FLASH_COUNT_ALL);
 }
-
-static const Recipe recipes[] = {
-    {1, {RW}, FLA_SUCCESS},
-    {2, {R, R}, FLA_SUCCESS},
-    {3, {W, R, W}, FLA_SUCCESS},
-    {4, {RW, RW, R, R}, FLA_SUCCESS},
-    {5, {R, W, R, RW, R}, FLA_SUCCESS},
-    {8, {RW, R, W, R, RW, R, R, W}, FLA_SUCCESS},
-    {12, {W, R, RW, R, W, RW, W, RW, RW, W, RW, W}, FLA_SUCCESS},
-};
 
 /* Random tasks of ours, some for the CPU only, among built-in ones. Halving is exact everywhere. */
 static void run_random_graph(FLASH_Kernel kernels[][2], uint64_t seed)
@@ -398,109 +285,6 @@ TEST(the_records_escape_the_name_and_show_every_block)
     FLASH_Obj_free_without_buffer(&row.whole);
 }
 
-TEST(a_bad_kernel_is_refused)
-{
-    const FLASH_Access access[] = {R, 4};
-    FLASH_Kernel kernel = NULL;
-
-    assert_refused(FLASH_Kernel_create(NULL, 1, access, mix_on_cpu, &kernel), FLA_NULL_POINTER,
-                   "name");
-    assert_refused(FLASH_Kernel_create("", 1, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
-                   "name is empty");
-    assert_refused(FLASH_Kernel_create("k", 0, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
-                   "count is 0, not from 1 to 4096");
-    assert_refused(
-        FLASH_Kernel_create("k", FLASH_KERNEL_MAX_BLOCKS + 1, access, mix_on_cpu, &kernel),
-        FLA_INVALID_VALUE, "count is 4097");
-    assert_refused(FLASH_Kernel_create("k", 1, NULL, mix_on_cpu, &kernel), FLA_NULL_POINTER,
-                   "access");
-    assert_refused(FLASH_Kernel_create("k", 2, access, mix_on_cpu, &kernel), FLA_INVALID_VALUE,
-                   "access[1] is 4");
-    assert_refused(FLASH_Kernel_create("k", 1, access, NULL, &kernel), FLA_NULL_POINTER,
-                   "function");
-    assert_refused(FLASH_Kernel_create("k", 1, access, mix_on_cpu, NULL), FLA_NULL_POINTER,
-                   "kernel");
-    assert_null(kernel);
-    assert_refused(FLASH_Kernel_set_cuda_function(NULL, mix_on_cuda), FLA_NULL_POINTER, "kernel");
-    assert_refused(FLASH_Kernel_free(NULL), FLA_NULL_POINTER, "kernel");
-    assert_success(FLASH_Kernel_free(&kernel));
-}
-
-TEST(a_bad_task_is_refused)
-{
-    const Recipe recipe = {2, {R, RW}, FLA_SUCCESS};
-
-    use_test_devices(0, "1", NULL);
-    fill_row(&row, false);
-
-    FLASH_Kernel kernel = kernel_for("mix", &recipe, NULL);
-    const FLA_Obj first = block(&row, 0);
-    const FLA_Obj good[] = {part(row.whole, 0, 1, 1, 1), first};
-    Base on_device = *first.base;
-
-    on_device.location.backend = &test_backend;
-
-    const struct {
-        FLA_Obj second;
-        FLA_Error code;
-        const char *words;
-    } mistakes[] = {
-        {{0}, FLA_UNINITIALIZED_OBJECT, "blocks[1]"},
-        {FLA_ONE, FLA_OBJECT_IS_CONSTANT, "blocks[1]"},
-        {row.whole, FLA_OBJECTS_OVERLAP, "blocks[0] and blocks[1]"},
-        {part(first, 0, 0, 0, 2), FLA_INVALID_VALUE, "blocks[1] is 0 by 2"},
-        {part(first, 1, 1, 1, 1), FLA_OBJECTS_OVERLAP, "blocks[0] and blocks[1]"},
-        {view_of(&on_device), FLA_WRONG_MEMORY, "blocks[1] is in device memory"},
-    };
-
-    for (size_t k = 0; k < COUNT(mistakes); k++) {
-        const FLA_Obj blocks[] = {first, mistakes[k].second};
-
-        assert_refused(FLASH_Kernel_submit(kernel, blocks, NULL, 0, 0), mistakes[k].code,
-                       mistakes[k].words);
-    }
-    assert_refused(FLASH_Kernel_submit(NULL, good, NULL, 0, 0), FLA_NULL_POINTER, "kernel");
-    assert_refused(FLASH_Kernel_submit(kernel, NULL, NULL, 0, 0), FLA_NULL_POINTER, "blocks");
-    assert_refused(FLASH_Kernel_submit(kernel, good, NULL, 1, 0), FLA_NULL_POINTER, "arguments");
-    assert_refused(FLASH_Kernel_submit(kernel, good, good, SIZE_MAX, 0), FLA_SIZE_TOO_LARGE,
-                   "bytes is");
-    assert_refused(FLASH_Kernel_submit(kernel, good, NULL, 0, -1), FLA_INVALID_VALUE,
-                   "flops is -1");
-    assert_refused(FLASH_Kernel_submit(kernel, good, NULL, 0, NAN), FLA_INVALID_VALUE, "flops is");
-    assert_int_equal(cpu_calls, 0);
-    assert_success(FLASH_Kernel_submit(kernel, good, &recipe, sizeof recipe, 0));
-    assert_int_equal(cpu_calls, 1);
-    assert_success(FLASH_Kernel_free(&kernel));
-    FLASH_Obj_free_without_buffer(&row.whole);
-}
-
-static void attempt_task(void *unused)
-{
-    FLASH_Kernel kernel = NULL;
-
-    (void)unused;
-    capture_messages();
-    shortage_begin();
-
-    FLA_Error status = FLASH_Kernel_create("mix", 8, recipes[5].access, mix_on_cpu, &kernel);
-
-    if (status == FLA_SUCCESS)
-        status = submit_mix(kernel, recipes[5], 0);
-    FLASH_Kernel_free(&kernel);
-    shortage_end();
-    assert_status(status, shortage_has_struck() ? FLA_OUT_OF_MEMORY : FLA_SUCCESS);
-}
-
-TEST(any_allocation_may_fail)
-{
-    use_test_devices(0, "1", NULL);
-    fill_row(&row, false);
-    assert_success(FLASH_Scal(FLA_TWO, row.whole)); /* starts the runtime */
-    assert_true(for_each_failed_allocation(attempt_task, NULL) >= 3);
-    FLA_Error_handler_set(NULL, NULL);
-    FLASH_Obj_free_without_buffer(&row.whole);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -517,9 +301,6 @@ int main(void)
         cmocka_unit_test(a_flat_call_waits_for_every_written_block),
         cmocka_unit_test(by_default_a_task_follows_its_graph_to_the_devices),
         IN_SCRATCH(the_records_escape_the_name_and_show_every_block),
-        cmocka_unit_test(a_bad_kernel_is_refused),
-        cmocka_unit_test(a_bad_task_is_refused),
-        cmocka_unit_test(any_allocation_may_fail),
     };
 
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
