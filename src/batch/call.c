@@ -97,9 +97,9 @@ void run_on_cores(BatchCall *self, dim_t chunks)
 static Problem problem_of_member(const BatchCall *self, Batch member, Base bases[2])
 {
     const BatchProblem *whole = self->problem;
-    Problem problem = {whole->single, whole->arguments,
-                       .operands = {object_beside(whole->A.first, member.A.tile, &bases[0])}};
+    Problem problem = {whole->single, .arguments = whole->arguments};
 
+    problem.operands[0] = object_beside(whole->A.first, member.A.tile, &bases[0]);
     for (unsigned k = 1; k < whole->single->operands; k++)
         problem.operands[k] = object_beside(whole->B.first, member.B, &bases[1]);
     problem.multiplications = multiplications_of(whole->single, problem.operands);

@@ -69,15 +69,15 @@ typedef enum TinyLoop {
 typedef struct Kernel {
     const char *name;
     unsigned operands;
-    const FLASH_Access *access; /* to each operand */
-    bool scales_by_beta;        /* so that with beta = 0 it does not read its output */
-    bool writes_triangle;       /* the one that uplo and diag name, and nothing else */
-    bool has_pivots;            /* so that it can fail on its numbers */
-    bool needs_cuda;            /* to run on a device */
-    bool needs_host;            /* it runs on no device */
+    const FLASH_Access *access;       /* to each operand */
+    bool scales_by_beta;              /* so that with beta = 0 it does not read its output */
+    bool writes_triangle;             /* the one that uplo and diag name, and nothing else */
+    bool has_pivots;                  /* so that it can fail on its numbers */
+    bool needs_cuda;                  /* to run on a device */
+    bool needs_host;                  /* it runs on no device */
+    unsigned short needs[MOST_NEEDS]; /* the routines that it calls, and that a back end may lack */
     TinyLoop tiny;
     double (*multiplications)(const Tile tiles[]); /* NULL if each call gives its flops */
-    size_t needs[MOST_NEEDS]; /* the routines that it calls, and that a back end may lack */
     Status (*run)(const KernelContext *context, const void *arguments, const Tile tiles[]);
 } Kernel;
 

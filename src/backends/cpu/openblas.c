@@ -10,7 +10,6 @@
 #include "base/address_space.h"
 #include "base/fork.h"
 #include "base/hints.h"
-#include "base/loaded.h"
 #include "base/private_copy.h"
 #include "base/settings.h"
 
@@ -55,30 +54,6 @@ static void *required(const char *name)
     if (!address)
         fail_loading(dlerror());
     return address;
-}
-
-static TypedBlas table[FLOATING_TYPES];
-static const char *first_missing[ROUTINE_GROUPS];
-
-static void *bind_routine(RoutineGroup group, const char *name)
-{
-    void *address = find_symbol(library.handle, name);
-
-    if (!address && !first_missing[group])
-        first_missing[group] = name;
-    return address;
-}
-
-#define BIND(group, Signature, field, ...)                                                         \
-    table[t].field = bind_routine(group, (const char *[]){__VA_ARGS__}[t]);
-
-static void bind_routines(void)
-{
-    for (int t = 0; t < FLOATING_TYPES; t++) {
-        OPENBLAS_ROUTINES(BIND)
-    }
-    if (first_missing[BLOCK_ROUTINES])
-        required(first_missing[BLOCK_ROUTINES]); /* This records the loader's own message. */
 }
 
 /* OpenBLAS has two buffers for each thread it was built for. Each thread and caller takes one. */
@@ -201,7 +176,11 @@ static void load(void)
     library.status = !library.is_private || reserve_first_buffer(STACK_BYTES) ? status_ok : no_room;
     if (!is_ok(library.status))
         return;
-    bind_routines();
+
+    const char *missing = openblas_bind(library.handle);
+
+    if (missing)
+        required(missing); /* This records the loader's own message. */
     configure_threads();
 }
 
@@ -234,19 +213,4 @@ const char *openblas_config(void)
 bool openblas_is_private(void)
 {
     return library.is_private;
-}
-
-Status openblas_require(RoutineGroup group)
-{
-    static const char *const causes[ROUTINE_GROUPS] = {
-        [VECTOR_ROUTINES] = "OpenBLAS was built without CBLAS or LAPACK",
-        [EIGENSOLVER_ROUTINES] = "this OpenBLAS was built without LAPACK",
-    };
-
-    return first_missing[group] ? (Status){FLA_BLAS_UNAVAILABLE, causes[group]} : status_ok;
-}
-
-const TypedBlas *openblas(FLA_Datatype type)
-{
-    return &table[type_index(type)];
 }

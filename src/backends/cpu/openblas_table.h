@@ -108,6 +108,9 @@ typedef enum RoutineGroup {
     ROUTINE_GROUPS
 } RoutineGroup;
 
+/* Fills the table from a loaded library. Returns the first block routine that it lacks, or NULL. */
+const char *openblas_bind(void *handle);
+
 /* The error to report if the library lacks a routine of an optional group. */
 Status openblas_require(RoutineGroup group);
 
