@@ -17,6 +17,12 @@ enum {
 /* If an element of G - I exceeds this, the run restarts without its search directions. */
 static const double worst_orthogonality = 0.01;
 
+/* A full solve for the light modes leaves this share of a typical element in its residual. */
+static const double residual_share = 1e-3;
+
+/* If B is well conditioned, only the first solve needs to be a full one. */
+static const SolveGoal rough_goal = {0.1, 100};
+
 /* A block of vectors with this many elements repays the time to open a GPU. */
 static const double fewest_numbers_for_devices = 2e6;
 
@@ -215,6 +221,30 @@ static bool extract(Basis *basis, Step step)
     return succeeded;
 }
 
+static SolveGoal full_goal(const Basis *basis)
+{
+    return (SolveGoal){residual_share / sqrt((double)basis->array.m), basis->solve_limit};
+}
+
+/* Amplifies the light modes in X. The columns from `first_free` on are the workspace. */
+static double amplify(const Basis *basis, Tile X, dim_t first_free, SolveGoal goal)
+{
+    const Tile work = tile_columns(basis->array, first_free, basis->array.n - first_free);
+
+    return amplify_light_modes(&basis->A, &basis->B, basis->staging, X, work, goal);
+}
+
+/* Modes that are only moderately light gain too little from one solve, so they get a second. */
+static void amplify_random(Basis *basis, Tile X)
+{
+    const double factor = amplify(basis, X, 2 * basis->m, full_goal(basis));
+
+    basis->may_miss_modes = factor == 0;
+    basis->amplification = fmax(basis->amplification, factor);
+    if (basis->conditioning == 1 && factor > harmless_amplification)
+        amplify(basis, X, 2 * basis->m, rough_goal);
+}
+
 /*
  * Fills columns with random vectors. If `may_amplify`, their light modes are amplified as needed.
  */
@@ -227,14 +257,12 @@ static void randomize(Basis *basis, dim_t first, dim_t count, bool may_amplify)
     const RowScaling scaling = amplifies ? (RowScaling){0} : basis->equilibration.random;
     const Tile columns = tile_columns(basis->array, first, count);
     const Tile noise = scaling.matrix ? tile_columns(basis->staging.in, 0, count) : columns;
-    const Tile work = tile_columns(basis->array, 2 * basis->m, basis->array.n - 2 * basis->m);
 
     space_run(basis->space, &noise_kernel, &(Noise){basis->seed, basis->random_columns}, &noise);
     if (scaling.matrix)
         copy_scaled(basis->space, scaling, noise, columns);
     if (amplifies)
-        basis->may_miss_modes = !amplify_light_modes(&basis->A, &basis->B, basis->staging, columns,
-                                                     work, basis->solve_limit);
+        amplify_random(basis, columns);
     basis->random_columns += count;
 }
 
@@ -350,34 +378,31 @@ static void refresh(Basis *basis)
         basis_restart(basis, basis->m);
 }
 
-/* W := T R. Returns how many of its columns add something to [P X]. */
-static dim_t add_directions(Basis *basis, Preconditioner *T, dim_t first_active)
+/* W := T R. */
+static Tile form_directions(const Basis *basis, Preconditioner *T, dim_t first_active)
 {
     const dim_t m = basis->m;
     const dim_t count = m - first_active;
     const dim_t pair = pair_of(basis, m, m);
+    const Tile W = tile_columns(basis->array, 2 * m, count);
 
     residual_directions(basis->space, T->row_scales,
                         tile_part(basis->weights, first_active, 0, count, 2),
                         tile_columns(basis->array, pair, 2 * m), 2 * m - pair);
-    precondition(T, basis->staging, tile_columns(basis->array, 2 * m, count));
-    return extend_basis(basis, m - basis->p, basis->p + m, count);
+    precondition(T, basis->staging, W);
+    return W;
 }
 
-void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
+/* Returns how many columns of W add something to [P X]. */
+static dim_t add_directions(Basis *basis, Tile W)
 {
-    Preconditioner none = {.kind = FLA_PRECONDITIONER_NONE};
+    return extend_basis(basis, basis->m - basis->p, basis->p + basis->m, W.n);
+}
 
+/* Replaces [P X] by the best vectors in [P X W]. */
+static void finish_step(Basis *basis, dim_t first_active)
+{
     basis->origin = FROM_STEP;
-
-    /*
-     * A singular preconditioner may give no new direction. The residuals themselves always give
-     * one.
-     */
-    if (add_directions(basis, T, first_active) == 0 && T->kind != none.kind) {
-        basis_evaluate(basis);
-        add_directions(basis, &none, first_active);
-    }
     if (!extract(basis, step_from(basis, basis->m - basis->p, first_active)))
         basis_restart(basis, basis->m);
 
@@ -386,6 +411,32 @@ void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
     if (gram_error > pow(epsilon(basis->array.type), 2.0 / 3) ||
         gram_error * basis->ritz.peak_norm > basis->least_residual / 10)
         refresh(basis);
+}
+
+void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active)
+{
+    Preconditioner none = {.kind = FLA_PRECONDITIONER_NONE};
+
+    /*
+     * A singular preconditioner may give no new direction. The residuals themselves always give
+     * one.
+     */
+    if (add_directions(basis, form_directions(basis, T, first_active)) == 0 &&
+        T->kind != none.kind) {
+        basis_evaluate(basis);
+        add_directions(basis, form_directions(basis, &none, first_active));
+    }
+    finish_step(basis, first_active);
+}
+
+void basis_advance_light_modes(Basis *basis)
+{
+    const Tile W = form_directions(basis, &(Preconditioner){.kind = FLA_PRECONDITIONER_NONE}, 0);
+
+    /* If a solve fails, its residual serves as the direction. */
+    amplify(basis, W, 3 * basis->m, basis->conditioning < 1 ? full_goal(basis) : rough_goal);
+    add_directions(basis, W);
+    finish_step(basis, 0);
 }
 
 void basis_invert(Basis *basis, Preconditioner *T)

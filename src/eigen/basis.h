@@ -23,6 +23,9 @@ typedef enum Origin {
     FROM_INVERSE_ITERATION
 } Origin;
 
+/* If no mode gains more than this from amplification, none is light enough to hide. */
+static const double harmless_amplification = 2.5;
+
 typedef struct Basis {
     MemorySpace space; /* holds the array and the staging; the rest is on the host */
     Operator A, B;
@@ -46,9 +49,10 @@ typedef struct Basis {
 
     /* The smallest unconverged residual. Rayleigh-Ritz keeps its errors below this. */
     double least_residual;
-    double conditioning; /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
-    dim_t solve_limit;   /* the iteration limit for amplifying light modes, or 0 for none */
-    bool may_miss_modes; /* the light modes could not be amplified */
+    double conditioning;  /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
+    dim_t solve_limit;    /* the iteration limit for amplifying light modes, or 0 for none */
+    bool may_miss_modes;  /* the light modes could not be amplified */
+    double amplification; /* what they gained in the random vectors, or 0 if there was no solve */
     unsigned long seed;
     dim_t random_columns; /* how many have been drawn */
 } Basis;
@@ -110,6 +114,9 @@ double basis_term_bound(const Basis *basis, Pair pair);
  * locked: they get no search directions.
  */
 void basis_advance(Basis *basis, Preconditioner *T, dim_t first_active);
+
+/* The same with no vector locked, and amplify_light_modes as the preconditioner. */
+void basis_advance_light_modes(Basis *basis);
 
 /*
  * Runs a step of inverse iteration instead: X := T B X, and P is dropped. T must be the exact

@@ -44,6 +44,9 @@ static const double isolated_share = 0.005;
 /* An isolated value under this share of a residual's rounding errors is zero. */
 static const double null_share = 1e-3;
 
+/* A value under this share of them comes from sums that cancel exactly, however it was reached. */
+static const double exact_share = 1e-5;
+
 static double limit_for(Tolerance tolerance, Pair pair)
 {
     return fmax(tolerance.relative * fabs(pair.value), tolerance.absolute);
@@ -89,20 +92,24 @@ static double noise_of_average(const Progress *progress, double eps, dim_t itera
 }
 
 /*
- * N iterations resolve the spectrum down to about size / N^2. Among closer eigenvalues, the Ritz
- * value stays of that order. It can fall far lower only if a gap separates it from the rest, as for
- * a null vector. A dense solve and inverse iteration have no such limit.
+ * N iterations resolve the spectrum down to about size / (gain N^2). Among closer eigenvalues, the
+ * Ritz value stays of that order. It can fall far lower only if a gap separates it from the rest,
+ * as for a null vector. A dense solve and inverse iteration have no such limit.
  */
-static bool shows_gap(const Basis *basis, dim_t j, const Progress *progress, dim_t iteration)
+static bool shows_gap(const Basis *basis, dim_t j, double gain, const Progress *progress,
+                      dim_t iteration)
 {
     const double noise = noise_of_average(progress, epsilon(basis->array.type), iteration);
     double level = fabs(progress->average) + noise / 2;
+
+    if (level < exact_share * epsilon(basis->array.type) * progress->size)
+        gain = 1;
 
     /* Rows that could not be scaled down would make any value look like zero. */
     if (progress->size == 0 || basis->equilibration.is_partial)
         return false;
     if (basis->origin != FROM_STEP ||
-        level * pow((double)iteration, 2) < isolated_share * progress->size)
+        level * gain * pow((double)iteration, 2) < isolated_share * progress->size)
         return true;
     for (dim_t i = j + 1; i < basis->m; i++) {
         const Pair next = basis_pair(basis, i);
@@ -197,7 +204,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
 
     if (measures)
         measure_floor(basis, j, tolerance.visibility, iteration, progress);
-    progress->is_isolated |= shows_gap(basis, j, progress, iteration);
+    progress->is_isolated |= shows_gap(basis, j, tolerance.gain, progress, iteration);
 
     const bool has_fallen = is_falling(basis, pair, tolerance, progress);
 

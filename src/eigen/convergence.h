@@ -9,6 +9,7 @@ typedef struct Tolerance {
     double relative, absolute;
     double visibility;           /* at most 1: the factor by which B may shrink a missed mode */
     bool is_preconditioner_weak; /* there is no preconditioner, or only a diagonal one */
+    double gain;                 /* the most by which a preconditioner may have widened the gaps */
 } Tolerance;
 
 /* What the convergence test remembers of one pair between iterations. It starts as zeros. */

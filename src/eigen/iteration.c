@@ -8,6 +8,7 @@
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
     SHORTEST_SEARCH = 3, /* iterations */
+    LONGEST_LIGHT_SEARCH = 16,
     EARLY_CONVERGENCE = 5,
     SHORTEST_STALL = 4
 };
@@ -22,6 +23,15 @@ static const double settled_share = 0.01;
 static const double least_visibility = 0.1;
 
 /*
+ * The gain that is assumed of a preconditioner of unknown quality. With it, the count of iterations
+ * can still show a gap in double precision, but in single only above an exact zero.
+ */
+static const double largest_gain = 1e6;
+
+/* The default in double precision. Only an ill-conditioned B hides a mode from so small a one. */
+static const double strict_tolerance = 1e-8;
+
+/*
  * The search for missed pairs. A user's start may span eigenvectors that are not the lowest, and
  * their residuals cannot show that. So once they have converged, the spare vectors are replaced by
  * random ones, which run until they settle above the wanted values. A random start gets the same
@@ -32,6 +42,18 @@ typedef struct Search {
     dim_t began;
     double least_sum; /* if the wanted values fall below this sum, a pair had been missed */
 } Search;
+
+/*
+ * The search for light modes. Ordinary steps favour heavy modes, so a pair can converge while it
+ * holds a little of a lower mode that is light. Once the pairs have converged, a few steps amplify
+ * the light modes in all the residuals, which brings such a mode out. The start may have lacked it,
+ * so the search then goes on with new spare vectors.
+ */
+typedef struct LightSearch {
+    bool is_allowed;
+    dim_t steps, length;
+    double least_sum; /* as in Search */
+} LightSearch;
 
 /* Detects a stall of the first unconverged pair. */
 typedef struct Stall {
@@ -48,6 +70,7 @@ typedef struct Run {
     Tolerance tolerance;
     Progress *progress; /* for the wanted pairs and the next */
     Search search;
+    LightSearch light;
     RoughMode rough;
 
     dim_t locked; /* the pairs before this one have converged */
@@ -114,6 +137,7 @@ static Tolerance tolerance_now(const Run *run, dim_t j)
         has_exact_inverse(run) ? 1 : visibility_for(run->basis, basis_pair(run->basis, j));
     tolerance.is_preconditioner_weak =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
+    tolerance.gain = tolerance.is_preconditioner_weak || has_exact_inverse(run) ? 1 : largest_gain;
     return tolerance;
 }
 
@@ -190,8 +214,34 @@ static bool needs_new_search(const Run *run)
            (!run->search.has_begun || sum_of_values(run, -2) < run->search.least_sum);
 }
 
+/* The steps with new spare vectors. The lighter the modes, the deeper they can hide. */
+static dim_t light_search_length(const Basis *basis)
+{
+    if (basis->amplification == 0)
+        return SHORTEST_SEARCH;
+    if (basis->amplification <= harmless_amplification)
+        return 0;
+    return (dim_t)fmin(2 * sqrt(basis->amplification), LONGEST_LIGHT_SEARCH);
+}
+
+static bool is_under_way(const LightSearch *light)
+{
+    return light->steps < light->length;
+}
+
+static bool needs_light_step(const Run *run)
+{
+    const LightSearch *light = &run->light;
+
+    return is_under_way(light) ||
+           (light->is_allowed && run->locked == run->k && light_search_length(run->basis) > 0 &&
+            (light->steps == 0 || sum_of_values(run, -2) < light->least_sum));
+}
+
 static bool has_converged(const Run *run)
 {
+    if (needs_light_step(run))
+        return false;
     if (run->locked < run->k || !run->search.is_needed)
         return run->locked == run->k;
     return !needs_new_search(run) && run->spare_has_settled &&
@@ -228,11 +278,26 @@ static void review_preconditioner(Run *run)
                   (Estimate){first.value, first.residual, spread, basis->m});
 }
 
+static void take_light_step(Run *run)
+{
+    LightSearch *light = &run->light;
+
+    if (!is_under_way(light))
+        *light = (LightSearch){true, 0, SHORTEST_SEARCH + light_search_length(run->basis),
+                               sum_of_values(run, 2)};
+    if (light->steps++ == SHORTEST_SEARCH)
+        basis_restart(run->basis, run->k);
+    else
+        basis_advance_light_modes(run->basis);
+}
+
 static void advance(Run *run)
 {
     run->result->iterations++;
     review_preconditioner(run);
-    if (needs_new_search(run)) {
+    if (needs_light_step(run)) {
+        take_light_step(run);
+    } else if (needs_new_search(run)) {
         run->search = (Search){true, true, true, run->result->iterations, sum_of_values(run, 2)};
         run->progress[run->k] = (Progress){0};
         basis_restart(run->basis, run->k);
@@ -268,9 +333,26 @@ static void record(Run *run)
 static Tolerance tolerance_for(const FLA_Lobpcg_options *options, FLA_Datatype type, double unit)
 {
     if (options->tolerance == 0 && options->absolute_tolerance == 0)
-        return (Tolerance){.relative = is_single(type) ? 1e-4 : 1e-8};
+        return (Tolerance){.relative = is_single(type) ? 1e-4 : strict_tolerance};
     return (Tolerance){.relative = options->tolerance,
                        .absolute = options->absolute_tolerance / fabs(unit)};
+}
+
+/* At a loose tolerance, a mode with a tenth of the others' mass is already light enough to hide. */
+static void guard_light_modes(Run *run, dim_t limit)
+{
+    Basis *basis = run->basis;
+    const bool is_loose = is_single(basis->array.type) || run->tolerance.absolute > 0 ||
+                          run->tolerance.relative > strict_tolerance;
+
+    if (!is_given(basis->B.given) || basis->is_dense || has_exact_inverse(run) ||
+        (basis->conditioning == 1 && !is_loose))
+        return;
+    run->light.is_allowed = is_loose && run->search.is_allowed;
+
+    /* If the diagonal of B is uneven, scaling the random vectors does more, and cannot fail. */
+    if (basis->conditioning < 1 || basis->visibility == 1)
+        basis->solve_limit = max_dim(limit, LEAST_AUXILIARY_LIMIT);
 }
 
 bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
@@ -292,8 +374,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
                    allocate_zeros(check, (double)result->pairs + 1, sizeof(Progress), "the pairs"),
                .search = {.is_allowed = may_search, .is_needed = may_search && has_start}};
 
-    if (basis->conditioning < 1 && !basis->is_dense && !has_exact_inverse(&run))
-        basis->solve_limit = max_dim(limit, LEAST_AUXILIARY_LIMIT);
+    guard_light_modes(&run, limit);
     result->is_dense = basis->is_dense;
     name_space(basis->space, result->device, sizeof result->device);
     for (basis_start(basis, options->start); !failed(check); advance(&run)) {

@@ -19,18 +19,19 @@ typedef enum Block {
     BLOCKS
 } Block;
 
-/* A solve ends when its residual is this share of a typical component of the right-hand side. */
-static const double residual_share = 1e-3;
-
 typedef struct Solver {
     const Operator *A, *B;
     Staging staging;
+    SolveGoal goal;
     dim_t count;       /* of the columns in each block */
     Tile work;         /* the blocks */
     Tile products;     /* inner products, on the host */
     Tile coefficients; /* of an update, on the host */
     double *squares;   /* the squared norms of the residuals */
     double *goals;     /* the squared norms at which the solves end */
+
+    /* Each step is between the reciprocals of the extreme eigenvalues of B + w A. */
+    double shortest_step, longest_step;
 } Solver;
 
 static Tile blocks(const Solver *s, Block first, dim_t count)
@@ -67,7 +68,7 @@ static bool update_directions(const Solver *s, bool is_first)
         const double square = tile_get(s->products, j, j).real;
 
         if (is_first)
-            s->goals[j] = square * pow(residual_share, 2) / (double)R.m;
+            s->goals[j] = square * pow(s->goal.reduction, 2);
         set_coefficient(s, C, 0, 0, j, 1);
         if (!is_first && square > s->goals[j])
             set_coefficient(s, C, 1, 0, j, square / s->squares[j]);
@@ -89,7 +90,7 @@ static void multiply_directions(const Solver *s)
 }
 
 /* X += alpha P and R -= alpha (B + w A) P. Returns false if B + w A is not positive definite. */
-static bool update_solutions(const Solver *s, double w)
+static bool update_solutions(Solver *s, double w)
 {
     const Tile C = new_coefficients(s, BLOCKS, 2);
 
@@ -101,6 +102,10 @@ static bool update_solutions(const Solver *s, double w)
 
         if (!has_ended && !(alpha > 0 && alpha < sqrt(largest_number(C.type))))
             return false;
+        if (!has_ended) {
+            s->shortest_step = fmin(s->shortest_step, alpha);
+            s->longest_step = fmax(s->longest_step, alpha);
+        }
         set_coefficient(s, C, BLOCK_X, BLOCK_X, j, 1);
         set_coefficient(s, C, BLOCK_P, BLOCK_X, j, alpha);
         set_coefficient(s, C, BLOCK_R, BLOCK_R, j, 1);
@@ -112,24 +117,26 @@ static bool update_solutions(const Solver *s, double w)
 }
 
 /* X := inv(B + w A) X, where |w| is `weight`. The sign of w makes a semidefinite w A positive. */
-static bool solve(const Solver *s, Tile X, double weight, dim_t limit)
+static bool solve(Solver *s, Tile X, double weight)
 {
     const MemorySpace space = s->staging.space;
 
+    s->shortest_step = INFINITY;
+    s->longest_step = 0;
     space_scale(space, 0, s->work);
     space_copy(space, X, blocks(s, BLOCK_R, 1));
     for (dim_t k = 0; !update_directions(s, k == 0); k++) {
         multiply_directions(s);
         if (k == 0)
             weight = copysign(weight, tile_get(s->products, 0, s->count).real);
-        if (k == limit || failed(space.check) || !update_solutions(s, weight))
+        if (k == s->goal.limit || failed(space.check) || !update_solutions(s, weight))
             return false;
     }
     space_copy(space, blocks(s, BLOCK_X, 1), X);
     return equilibrate_columns(space, X);
 }
 
-static bool amplify_block(Solver s, Tile X, dim_t limit)
+static double amplify_block(Solver s, Tile X)
 {
     static const char purpose[] = "the start vectors";
     Check *check = s.staging.space.check;
@@ -142,22 +149,25 @@ static bool amplify_block(Solver s, Tile X, dim_t limit)
     s.goals = s.squares ? s.squares + X.n : NULL;
 
     /* An indefinite A can make B + w A indefinite too. Then B alone is used. */
-    const bool has_solved = s.squares && (solve(&s, X, 1, limit) || solve(&s, X, 0, limit));
+    const bool has_solved = s.squares && (solve(&s, X, 1) || solve(&s, X, 0));
 
     free(s.products.memory);
     free(s.coefficients.memory);
     free(s.squares);
-    return has_solved;
+    return has_solved ? fmax(s.longest_step / s.shortest_step, 1) : 0;
 }
 
-bool amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
-                         dim_t limit)
+double amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
+                           SolveGoal goal)
 {
-    const Solver solver = {A, B, staging, .work = work};
+    const Solver solver = {A, B, staging, goal, .work = work};
     const dim_t width = work.n / BLOCKS;
-    bool has_solved = width > 0;
+    double factor = width > 0 ? 1 : 0;
 
-    for (dim_t j = 0; j < X.n && has_solved; j += width)
-        has_solved = amplify_block(solver, tile_columns(X, j, min_dim(width, X.n - j)), limit);
-    return has_solved;
+    for (dim_t j = 0; j < X.n && factor > 0; j += width) {
+        const double of_block = amplify_block(solver, tile_columns(X, j, min_dim(width, X.n - j)));
+
+        factor = of_block > 0 ? fmax(factor, of_block) : 0;
+    }
+    return factor;
 }

@@ -11,11 +11,18 @@
 
 #include "eigen/operator.h"
 
+/* A solve ends when its residual has fallen by this factor, and fails at the limit. */
+typedef struct SolveGoal {
+    double reduction;
+    dim_t limit; /* in iterations */
+} SolveGoal;
+
 /*
- * X := inv(B + w A) X, where w is 1, -1 or 0. X and `work` are row-major. Returns false if `work`
- * has under five columns, or if a solve needs more than `limit` iterations.
+ * X := inv(B + w A) X, where w is 1, -1 or 0. X and `work` are row-major. Returns about the factor
+ * by which the lightest modes have gained on the heaviest. Returns 0 if `work` has under five
+ * columns, or if a solve fails. The columns that failed are left as they were.
  */
-bool amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
-                         dim_t limit);
+double amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
+                           SolveGoal goal);
 
 #endif

@@ -318,6 +318,58 @@ TEST_EACH_CASE(a_rotated_mass_near_rounding_is_right_or_not_converged)
                      method, right, 0.01);
 }
 
+/*
+ * The values are spread over 1 to 7.825, but the largest is 8. Its mode and three others have the
+ * given mass. A reflection spreads each mode over all the unknowns.
+ */
+static Pencil with_light_modes(double mass, bool is_reflected)
+{
+    const dim_t n = 40;
+    const Dense A = zeros(n, n);
+    const Dense B = zeros(n, n);
+    const Dense Q = identity(n);
+
+    for (dim_t i = 0; i < n; i++) {
+        AT(B, i, i) = i % 10 == 0 ? mass : 1;
+        AT(A, i, i) = AT(B, i, i) * (i == 0 ? 8 : 1 + 0.175 * (double)i);
+        for (dim_t j = 0; j < n && is_reflected; j++)
+            AT(Q, i, j) -= 2.0 / (double)n;
+    }
+    return (Pencil){FLA_FLOAT,
+                    rounded(FLA_FLOAT, times(Q, times(A, Q))),
+                    rounded(FLA_FLOAT, times(Q, times(B, Q))),
+                    {0}};
+}
+
+/* Such a B is neither uneven nor ill-conditioned, yet ordinary steps lose its light modes. */
+static void a_moderately_light_mode_is_not_missed(void **state)
+{
+    start_on(state);
+    for (unsigned long k = 0; k < 12; k++) {
+        const Pencil pencil = with_light_modes(k % 2 ? 0.02 : 0.07, k % 2);
+
+        describe_case("seed %lu", k);
+        assert_success(find_extreme(pencil, (Options){.largest = true, .seed = k},
+                                    k % 3 ? NO_PRECONDITIONER : BOTH_CALL_BACK, 8, 1e-3));
+        forget_matrices();
+    }
+}
+
+/* With these seeds, even the amplified start holds little of the wanted mode. */
+static void a_light_mode_that_the_start_lacks_is_found(void **state)
+{
+    static const unsigned long seeds[] = {7, 237, 301, 419, 424};
+
+    start_on(state);
+    for (size_t k = 0; k < COUNT(seeds); k++) {
+        describe_case("seed %lu", seeds[k]);
+        assert_success(find_extreme(with_light_modes(0.003, true),
+                                    (Options){.largest = true, .seed = seeds[k]}, NO_PRECONDITIONER,
+                                    8, 1e-3));
+        forget_matrices();
+    }
+}
+
 /* The lowest mode is the heavy unknown on the rest of the line, which is two springs of 1 / 20. */
 static void the_mode_of_a_very_heavy_mass_converges(void **state)
 {
@@ -421,6 +473,40 @@ TEST(a_plateau_is_not_the_floor)
     }
 }
 
+/*
+ * The lowest value, 2.5e-8, is no larger than its rounding error, and has no gap above it. The
+ * preconditioner reaches it in fewer iterations than a run without one could.
+ */
+TEST(a_quick_run_does_not_prove_a_gap)
+{
+    const dim_t n = 250;
+
+    restart_with("1", NULL, "cpu", NULL);
+
+    const Pencil line = line_laplacian(FLA_FLOAT, n);
+    const Dense square = times(line.A, line.A);
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const FLA_Obj inverse = operand(&trial, identity(n));
+    const FLA_Obj L = operand(&trial, combined(1, square, 1e-4, identity(n)));
+
+    assert_success(FLA_Chol(FLA_LOWER_TRIANGULAR, L));
+    assert_success(FLA_Chol_solve(FLA_LOWER_TRIANGULAR, L, inverse, inverse));
+
+    Dense T = contents(inverse);
+
+    for (unsigned long seed = 0; seed < 3; seed++) {
+        const Options options = {.precondition = apply_dense,
+                                 .precondition_context = &T,
+                                 .max_iterations = 100,
+                                 .seed = seed};
+        const Solution solution = solve_multiple(1, square, options);
+
+        assert_status(solution.status, FLA_NOT_CONVERGED);
+        FLA_Lobpcg_result_free(solution.result);
+    }
+    trial_end(&trial);
+}
+
 /* The value creeps towards zero for as long as the run lasts. The next one is 1e-6. */
 TEST(a_slow_run_finds_the_zero_of_a_free_body)
 {
@@ -504,9 +590,12 @@ int main(void)
         IN_EVERY_SPACE(a_light_mass_off_the_diagonal_hides_no_pair),
         IN_EVERY_SPACE(a_rotated_light_mass_is_found_soon),
         ON_MACHINE(a_rotated_mass_near_rounding_is_right_or_not_converged, the_cpu),
+        IN_EVERY_SPACE(a_moderately_light_mode_is_not_missed),
+        ON_MACHINE(a_light_mode_that_the_start_lacks_is_found, the_cpu),
         ON_MACHINE(the_mode_of_a_very_heavy_mass_converges, the_cpu),
         ON_MACHINE(a_mass_near_overflow_is_right_or_not_converged, the_cpu),
         cmocka_unit_test(a_plateau_is_not_the_floor),
+        cmocka_unit_test(a_quick_run_does_not_prove_a_gap),
         cmocka_unit_test(a_slow_run_finds_the_zero_of_a_free_body),
         cmocka_unit_test(a_slow_run_is_not_at_the_floor),
         IN_EVERY_SPACE(a_slow_run_with_a_factor_is_not_at_the_floor),
