@@ -55,14 +55,24 @@ void *allocate_zeros(Check *check, double count, size_t size, const char *use)
     return memory;
 }
 
-/* This is only advice, so a refusal changes nothing. */
-void prefer_huge_pages(void *memory, size_t bytes)
+/* Applies to the whole pages in the memory. Returns whether Linux took the advice. */
+static bool advise(void *memory, size_t bytes, int advice)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
     const size_t skipped = -(uintptr_t)memory % page;
 
-    if (bytes >= skipped + page)
-        madvise((char *)memory + skipped, (bytes - skipped) / page * page, MADV_HUGEPAGE);
+    return bytes >= skipped + page &&
+           madvise((char *)memory + skipped, (bytes - skipped) / page * page, advice) == 0;
+}
+
+void prefer_huge_pages(void *memory, size_t bytes)
+{
+    advise(memory, bytes, MADV_HUGEPAGE);
+}
+
+bool allow_reclaiming(void *memory, size_t bytes)
+{
+    return advise(memory, bytes, MADV_FREE);
 }
 
 Tile allocate_streamed_tile(Check *check, FLA_Datatype type, dim_t m, dim_t n, const char *use)

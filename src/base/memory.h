@@ -25,6 +25,9 @@ static inline Tile allocate_tile(Check *check, FLA_Datatype type, dim_t m, dim_t
 Tile allocate_streamed_tile(Check *check, FLA_Datatype type, dim_t m, dim_t n, const char *use);
 void prefer_huge_pages(void *memory, size_t bytes);
 
+/* Lets Linux take these pages back if it needs them before they are next written. May refuse. */
+bool allow_reclaiming(void *memory, size_t bytes);
+
 /* Whether so many bytes would fit. */
 bool fits_in_memory(double bytes);
 

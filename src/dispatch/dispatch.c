@@ -160,8 +160,9 @@ FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
         bound_packing(check, &plan, problem);
 
     const double start = plan.is_timed ? FLA_Clock() : 0;
-    void *saved =
-        drop_in && can_fail_midway(check, &plan, problem) ? save_output(check, drop_in) : NULL;
+    SavedOutput *saved = drop_in && can_fail_midway(check, &plan, problem)
+                             ? save_output(check, drop_in, call.uses_devices)
+                             : NULL;
     const FLA_Error status = failed(check) ? check->error : run(check, &call, &plan, problem);
 
     restore_on_error(status, saved, drop_in);

@@ -184,24 +184,35 @@ static void a_device_may_fail_at_any_step(void **state)
     for_each_routine(state, fail_device);
 }
 
-/* The copy of the output is made in several panels here. */
-TEST(a_large_output_is_put_back_whole)
+/* Multiplies a multiple of the identity by itself, on a device whose given download fails. */
+static void assert_squares(dim_t n, double diagonal, long failing_download)
 {
-    const dim_t n = 600;
     const Band below = triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG);
-    const Tile A = create_matrix(TYPE, n, n, 4, -7);
+    const Tile A = create_matrix(TYPE, n, n, diagonal, -7);
 
     use_test_devices(1, "2", NULL);
     FLASH_Queue_set_block_size(200);
     tile_fill(below, zero, A);
-    test_device_inject(FAULT_DOWNLOAD, 6);
-    capture_messages();
+    if (failing_download > 0) {
+        test_device_inject(FAULT_DOWNLOAD, failing_download);
+        capture_messages();
+    }
     assert_int_equal(in_place(zlauum_, "L", A), 0);
-    assert_one_message(FLA_WARNING, "a copy from the device failed");
-    assert_true(holds_in_band(main_diagonal, A, 16) && holds_in_band(below, A, 0));
+    if (failing_download > 0)
+        assert_one_message(FLA_WARNING, "a copy from the device failed");
+    assert_true(holds_in_band(main_diagonal, A, diagonal * diagonal) && holds_in_band(below, A, 0));
     assert_true(holds_in_band(band_transposed(below), A, -7));
     free(A.memory);
     FLA_Finalize();
+}
+
+/* Each copy is made in several panels. The second finds too little memory kept, the third enough.
+ */
+TEST(a_large_output_is_put_back_whole)
+{
+    assert_squares(600, 2, 0);
+    assert_squares(640, 3, 0);
+    assert_squares(600, 4, 6);
 }
 
 /* The library scales such a column before it starts, and must not do so again on a second try. */
