@@ -8,6 +8,9 @@
 #include "kernels/recursive.h"
 
 constexpr unsigned THREADS = 1024;
+constexpr unsigned SQUARE = 32;
+constexpr unsigned SQUARE_WARPS = 4;
+constexpr unsigned SQUARE_THREADS = SQUARE * SQUARE_WARPS;
 
 /* The zeros of X are skipped in strips this wide, which still fill the card. */
 constexpr dim_t STRIP = 512;
@@ -34,35 +37,54 @@ static __global__ void __launch_bounds__(THREADS)
 }
 
 /*
- * Starts a panel as the identity. A column whose first quotient might overflow is scaled down, so
- * that no infinity is multiplied by the zeros of A.
+ * The diagonal of a panel that starts as the identity. A column whose first quotient might overflow
+ * is scaled down, so that no infinity is multiplied by the zeros of A.
  */
-template <typename T> struct StartPanel {
+template <typename T> struct StartColumn {
     Lower<T> A;
-    T *scales;
-
-    __device__ void operator()(T &x, dim_t i, dim_t j) const
-    {
-        x = whole_number<T>(i == j);
-        if (i != j)
-            return;
-        if (!A.unit && !has_reciprocal(A.matrix(j, j)) && magnitude(A.matrix(j, j)) < 1)
-            x = A.matrix(j, j);
-        scales[j] = x;
-    }
-};
-
-template <typename T> struct AcceptPanel {
     Matrix<T> X;
-    const T *scales;
-    const bool *is_singular; /* or NULL, with a unit diagonal */
 
-    __device__ void operator()(T &a, dim_t i, dim_t j) const
+    __device__ void operator()(T &scale, dim_t j, dim_t) const
     {
-        if (!is_singular || !*is_singular)
-            a = magnitude(scales[j]) < 1 ? X(i, j) / scales[j] : X(i, j);
+        scale = whole_number<T>(1);
+        if (!A.unit && !has_reciprocal(A.matrix(j, j)) && magnitude(A.matrix(j, j)) < 1)
+            scale = A.matrix(j, j);
+        X(j, j) = scale;
     }
 };
+
+/*
+ * Writes a solved panel over A, unless that is singular. A thread block takes a square through
+ * shared memory, so that it reads and writes whole lines whichever way A is stored.
+ */
+template <typename T>
+static __global__ void __launch_bounds__(SQUARE_THREADS)
+    accept_panel(Matrix<T> X, const T *scales, const bool *is_singular, Lower<T> A)
+{
+    __shared__ T square[SQUARE][SQUARE + 1];
+    const dim_t top = dim_t{blockIdx.x} * SQUARE;
+    const dim_t left = dim_t{blockIdx.y} * SQUARE;
+    const bool by_rows = labs(A.matrix.cs) < labs(A.matrix.rs);
+
+    if (top < left || (is_singular && *is_singular))
+        return;
+#pragma unroll
+    for (unsigned k = 0; k < SQUARE; k += SQUARE_WARPS) {
+        if (top + threadIdx.x < X.m && left + threadIdx.y + k < X.n)
+            square[threadIdx.y + k][threadIdx.x] = X(top + threadIdx.x, left + threadIdx.y + k);
+    }
+    __syncthreads();
+    for (unsigned k = threadIdx.y; k < SQUARE; k += SQUARE_WARPS) {
+        const dim_t i = top + (by_rows ? k : threadIdx.x);
+        const dim_t j = left + (by_rows ? threadIdx.x : k);
+
+        if (i < X.m && j < X.n && i >= j + A.unit) {
+            const T x = square[j - left][i - top];
+
+            A.matrix(i, j) = magnitude(scales[j]) < 1 ? x / scales[j] : x;
+        }
+    }
+}
 
 /* tile_part, counted in the order of a solve with this triangle. */
 static Tile part_in_order(FLA_Uplo uplo, Tile A, dim_t i, dim_t j, dim_t m, dim_t n)
@@ -130,6 +152,28 @@ static Tile panel_of(Triangle A, dim_t room, void *memory)
                          width);
 }
 
+/* Overwrites the first columns of A with those of its inverse, as many as the panel X has. */
+template <typename T>
+static Status invert_panel(Stream *stream, Triangle A, Tile X, T *scales, const bool *is_singular)
+{
+    const Matrix<T> panel = Lower<T>({X, A.uplo, A.diag}).matrix;
+    const Lower<T> columns({part_in_order(A.uplo, A.tile, 0, 0, X.m, X.n), A.uplo, A.diag});
+    const dim3 squares(static_cast<unsigned>(divide_up(X.m, SQUARE)),
+                       static_cast<unsigned>(divide_up(X.n, SQUARE)));
+    Status status = from_cuda(cudaMemsetAsync(X.memory, 0, X.cs * X.n * sizeof(T), stream->queue));
+
+    if (is_ok(status))
+        status = update_band(stream, everything, Matrix<T>(tile_packed(X.type, X.n, 1, scales)),
+                             StartColumn<T>{columns, panel});
+    if (is_ok(status))
+        status = solve_panel(stream, A, X);
+    if (!is_ok(status))
+        return status;
+    accept_panel<<<squares, dim3(SQUARE, SQUARE_WARPS), 0, stream->queue>>>(panel, scales,
+                                                                            is_singular, columns);
+    return launch_status();
+}
+
 /* The workspace has `room` elements for a panel, then one for each column, and one for a flag. */
 template <typename T>
 static Status invert(Stream *stream, Triangle A, dim_t room, T *work, int *pivot)
@@ -145,15 +189,8 @@ static Status invert(Stream *stream, Triangle A, dim_t room, T *work, int *pivot
     }
     while (is_ok(status) && !tile_is_empty(A.tile)) {
         const Tile X = panel_of(A, room, work);
-        const Matrix<T> panel = Lower<T>({X, A.uplo, A.diag}).matrix;
-        const Lower<T> columns({part_in_order(A.uplo, A.tile, 0, 0, X.m, X.n), A.uplo, A.diag});
 
-        status = update_band(stream, everything, panel, StartPanel<T>{columns, scales});
-        if (is_ok(status))
-            status = solve_panel(stream, A, X);
-        if (is_ok(status))
-            status = update_band(stream, triangle(FLA_LOWER_TRIANGULAR, A.diag), columns.matrix,
-                                 AcceptPanel<T>{panel, scales, is_singular});
+        status = invert_panel(stream, A, X, scales, is_singular);
         A = split_for_solve(A, X.n).second;
     }
     return status;
