@@ -139,19 +139,21 @@ void tile_scale(Band band, Scalar alpha, Tile tile)
 }
 
 /* These comparisons trap nothing, and are right where subnormal numbers count as zero. */
+static bool is_tiny(bool single, const void *parts, dim_t k)
+{
+    return single ? isless(fabsf(((const float *)parts)[k]), FLT_MIN)
+                  : isless(fabs(((const double *)parts)[k]), DBL_MIN);
+}
+
 bool tile_has_tiny_pivot(Tile tile)
 {
-    const double smallest_normal = is_single(tile.type) ? FLT_MIN : DBL_MIN;
-    Scalar pivots[RUN_LENGTH];
+    const bool single = is_single(tile.type);
+    const dim_t parts = is_complex(tile.type) ? 2 : 1;
+    const void *first = tile_address(tile);
 
-    tile.rs += tile.cs; /* the diagonal, as a column */
-    for (dim_t top = 0; top < tile.m; top += RUN_LENGTH) {
-        tile_get_run(tile, top, 0, pivots);
-        for (dim_t i = 0; i < run_length(tile, top); i++) {
-            if (isless(fabs(pivots[i].real), smallest_normal) &&
-                isless(fabs(pivots[i].imag), smallest_normal))
-                return true;
-        }
+    for (dim_t i = 0, k = 0; i < tile.m; i++, k += (tile.rs + tile.cs) * parts) {
+        if (is_tiny(single, first, k) && is_tiny(single, first, k + parts - 1))
+            return true;
     }
     return false;
 }

@@ -122,7 +122,7 @@ static FLA_Error call_on_member(BatchCall *self, const Plan *plan, Batch member)
     if (must_stay_whole(self, member))
         return run_plan(self->check, FLAT, inline_plan(), &problem);
     if (!plan)
-        return dispatch(self->check, FLAT, problem.operation, problem.arguments, problem.operands);
+        return dispatch(self->check, FLAT, problem.operation, &problem.arguments, problem.operands);
     return run_plan(self->check, FLAT, *plan, &problem);
 }
 

@@ -92,7 +92,7 @@ static FLA_Error dispatch_pair(Check *check, Entry entry, const Operation *opera
     check_conformal(check, "A", A, COLUMNS, "B", B, COLUMNS);
     if (failed(check))
         return check->error;
-    return dispatch(check, entry, operation, (Arguments){.alpha = scalar_value(alpha)},
+    return dispatch(check, entry, operation, &(Arguments){.alpha = scalar_value(alpha)},
                     (FLA_Obj[]){A, B});
 }
 
@@ -185,10 +185,11 @@ static FLA_Error call_scal(const char *function, Entry entry, bool inverse, FLA_
 
     if (inverse && is_zero(value))
         return refuse(&check, FLA_INVALID_VALUE, "alpha is 0, which has no inverse");
-    return dispatch(&check, entry, &scal_operation,
-                    inverse ? reciprocal_factors(value, A.base->datatype)
-                            : (Arguments){.alpha = value, .beta = one},
-                    &A);
+
+    const Arguments arguments = inverse ? reciprocal_factors(value, A.base->datatype)
+                                        : (Arguments){.alpha = value, .beta = one};
+
+    return dispatch(&check, entry, &scal_operation, &arguments, &A);
 }
 
 FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B)

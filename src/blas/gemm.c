@@ -56,7 +56,7 @@ static FLA_Error dispatch_product(Check *check, Entry entry, FLA_Obj alpha, FLA_
 
     const Arguments arguments = {.alpha = scalar_value(alpha), .beta = scalar_value(beta)};
 
-    return dispatch(check, entry, &gemm_operation, arguments, (FLA_Obj[]){A, B, C});
+    return dispatch(check, entry, &gemm_operation, &arguments, (FLA_Obj[]){A, B, C});
 }
 
 static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, FLA_Trans transb,

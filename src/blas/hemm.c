@@ -65,8 +65,10 @@ static FLA_Error call_hemm(const char *function, Entry entry, FLA_Side side, FLA
     check_conformal(&check, "B", B, COLUMNS, "C", C, COLUMNS);
     if (failed(&check))
         return check.error;
-    return dispatch(&check, entry, &hemm_operation,
-                    from_lower(scalar_value(alpha), scalar_value(beta)), (FLA_Obj[]){A, B, C});
+
+    const Arguments arguments = from_lower(scalar_value(alpha), scalar_value(beta));
+
+    return dispatch(&check, entry, &hemm_operation, &arguments, (FLA_Obj[]){A, B, C});
 }
 
 FLATTENED FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,

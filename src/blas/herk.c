@@ -79,7 +79,10 @@ static FLA_Error call_herk(const char *function, Entry entry, Symmetry symmetry,
         C = transposed(C);
         A = symmetry == HERMITIAN ? conjugated(A) : A;
     }
-    return dispatch(&check, entry, &herk_operation, on_lower(symmetry, a, b), (FLA_Obj[]){A, C});
+
+    const Arguments arguments = on_lower(symmetry, a, b);
+
+    return dispatch(&check, entry, &herk_operation, &arguments, (FLA_Obj[]){A, C});
 }
 
 FLATTENED FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,

@@ -174,7 +174,7 @@ static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA
     check_conformal(&check, "AB", AB, COLUMNS, "X", X, ROWS);
     check_band(&check, AB);
     return dispatch(&check, entry, &tbsv_operation,
-                    (Arguments){.uplo = uplo, .diag = diag, .trans = trans}, (FLA_Obj[]){AB, X});
+                    &(Arguments){.uplo = uplo, .diag = diag, .trans = trans}, (FLA_Obj[]){AB, X});
 }
 
 FLATTENED FLA_Error FLA_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X)

@@ -73,8 +73,10 @@ static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operat
     check_conformal(check, "A", A, COLUMNS, b_name, B, ROWS);
     if (failed(check))
         return check->error;
-    return dispatch(check, entry, operation, update_arguments(uplo, diag, alpha, A),
-                    (FLA_Obj[]){A, B});
+
+    const Arguments arguments = update_arguments(uplo, diag, alpha, A);
+
+    return dispatch(check, entry, operation, &arguments, (FLA_Obj[]){A, B});
 }
 
 static inline FLA_Error update_matrix(const char *function, Entry entry, const Operation *operation,

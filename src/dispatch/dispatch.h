@@ -26,11 +26,12 @@ static inline bool has_chosen_variant(const Operation *operation)
 
 /*
  * Runs an operation unless its check has failed, and returns the status of the public call. This is
- * inline so that the compiler reads the description, and a small problem pays nothing for it.
+ * inline so that the compiler reads the description, and a small problem pays nothing for it. The
+ * arguments come by address, since copying them just after they were written stalls the processor.
  */
 static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, Entry entry,
                                                                 const Operation *operation,
-                                                                Arguments arguments,
+                                                                const Arguments *arguments,
                                                                 const FLA_Obj operands[])
 {
     if (failed(check))
@@ -39,7 +40,7 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
     const FLA_Obj output = operands[operation->operands - 1];
     const double multiplications = multiplications_of(operation, operands);
 
-    if ((operation->small_steps || (operation->kernel && !is_zero(arguments.alpha))) &&
+    if ((operation->small_steps || (operation->kernel && !is_zero(arguments->alpha))) &&
         entry == FLAT && !is_on_device(output) && multiplications > 0 &&
         flops_of(output.base->datatype, multiplications) < fewest_flops_for_tasks &&
         !has_chosen_variant(operation) && can_skip_plan()) {
@@ -49,13 +50,13 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
             tiles[k] = tile_of(operands[k]);
 
         const Status status = operation->small_steps
-                                  ? operation->small_steps(&arguments, tiles)
-                                  : run_small(operation->kernel, &arguments, tiles);
+                                  ? operation->small_steps(arguments, tiles)
+                                  : run_small(operation->kernel, arguments, tiles);
 
         return status.code < FLA_SUCCESS ? check_status(check, status) : status.code;
     }
 
-    Problem problem = {operation, arguments, .multiplications = multiplications};
+    Problem problem = {operation, *arguments, .multiplications = multiplications};
 
     memcpy(problem.operands, operands, operation->operands * sizeof operands[0]);
     return plan_and_run(check, entry, &problem);

@@ -124,7 +124,7 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t side = divide_up(scalar_rows(output), plan.block_size);
 
     if (operation->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
-        plan.workspace_side = 3 * side / 4;
+        plan.workspace_side = side - 1; /* the last row of blocks may be short */
     return plan;
 }
 

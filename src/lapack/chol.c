@@ -120,7 +120,7 @@ static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo upl
     check_conformal(&check, "B", B, ROWS, "X", X, ROWS);
     check_conformal(&check, "B", B, COLUMNS, "X", X, COLUMNS);
     return dispatch(&check, entry, &solve_operation,
-                    (Arguments){one, .uplo = lower, .diag = nonunit},
+                    &(Arguments){one, .uplo = lower, .diag = nonunit},
                     (FLA_Obj[]){uplo == lower ? A : adjoint(A), B, X});
 }
 

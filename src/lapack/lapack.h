@@ -52,7 +52,7 @@ static inline FLA_Error call_on_triangle(const char *function, Entry entry,
 {
     Check check = check_square_operand(function, entry, uplo, A);
 
-    return dispatch(&check, entry, operation, (Arguments){one, .uplo = lower, .diag = nonunit},
+    return dispatch(&check, entry, operation, &(Arguments){one, .uplo = lower, .diag = nonunit},
                     (FLA_Obj[]){uplo == lower ? A : transposed(A)});
 }
 

@@ -37,7 +37,7 @@ static FLA_Error call_split(const char *function, Entry entry, FLA_Obj A, FLA_Ob
 
     return row != FLA_SUCCESS
                ? row
-               : dispatch(&check, entry, &split_operation, (Arguments){0}, (FLA_Obj[]){A, Rinv});
+               : dispatch(&check, entry, &split_operation, &(Arguments){0}, (FLA_Obj[]){A, Rinv});
 }
 
 FLA_Error FLA_QR_panel_split(FLA_Obj A, FLA_Obj Rinv)

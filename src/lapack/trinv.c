@@ -52,17 +52,33 @@ static void variant_2(Call *call, FLA_Diag diag, FLA_Obj A)
     }
 }
 
+static void step_of_variant_3(Call *call, FLA_Diag diag, Partition a)
+{
+    trsm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 inv(A11) */
+    gemm(call, one, a.A21, a.A10, one, a.A20);              /* A20 += A21 A10       */
+    trsm(call, lower, diag, one, a.A11, a.A10);             /* A10 := inv(A11) A10  */
+    trinv(call, diag, a.A11);                               /* A11 := inv(A11)      */
+}
+
 /* The shortest critical path, but its residual grows with the condition of the blocks A11. */
 static void variant_3(Call *call, FLA_Diag diag, FLA_Obj A)
 {
-    for (dim_t k = 0; k < rows(A); k++) {
-        const Partition a = partition_at(A, k);
+    for (dim_t k = 0; k < rows(A); k++)
+        step_of_variant_3(call, diag, partition_at(A, k));
+}
 
-        trsm_right(call, lower, diag, minus_one, a.A11, a.A21); /* A21 := -A21 inv(A11) */
-        gemm(call, one, a.A21, a.A10, one, a.A20);              /* A20 += A21 A10       */
-        trsm(call, lower, diag, one, a.A11, a.A10);             /* A10 := inv(A11) A10  */
-        trinv(call, diag, a.A11);                               /* A11 := inv(A11)      */
-    }
+/*
+ * The same for devices that leave the diagonal blocks to the cores. One core would invert the last
+ * block after all other work, so that block goes first. The residual grows in the same way.
+ */
+static void hybrid_variant_3(Call *call, FLA_Diag diag, FLA_Obj A)
+{
+    const Partition last = partition_at(A, rows(A) - 1);
+
+    trinv(call, diag, last.A11); /* A11 := inv(A11) */
+    for (dim_t k = 0; k + 1 < rows(A); k++)
+        step_of_variant_3(call, diag, partition_at(A, k));
+    trmm(call, lower, diag, one, last.A11, last.A10); /* A10 := A11 A10 */
 }
 
 static void variant_4(Call *call, FLA_Diag diag, FLA_Obj A)
@@ -143,17 +159,16 @@ static bool suits_variant_3(FLA_Diag diag, FLA_Obj L)
 
 static void look_and_invert(Call *call, const Problem *problem)
 {
-    const FLA_Obj A = problem->operands[0];
-    const FLA_Uplo uplo = problem->arguments.uplo;
     const FLA_Diag diag = problem->arguments.diag;
-    const Variant *third = variants;
+    const FLA_Obj L = as_lower_system(problem->arguments.uplo, problem->operands[0]);
 
-    while (third->run_with_diag != variant_3)
-        third++;
-    if (!is_leaf(A) && !call->variants->chosen[TRINV_FAMILY] && !call->variants->is_for_devices &&
-        suits_variant_3(diag, as_lower_system(uplo, A)))
-        call->variants->chosen[TRINV_FAMILY] = third;
-    left_inverse(call, uplo, diag, A);
+    if (is_leaf(L) || call->variants->chosen[TRINV_FAMILY] || call->variants->is_for_devices ||
+        !suits_variant_3(diag, L))
+        trinv(call, diag, L);
+    else if (call->uses_devices)
+        hybrid_variant_3(call, diag, L);
+    else
+        variant_3(call, diag, L);
 }
 
 /* For a matrix that the call has looked at, and for one that it cannot look at. */
@@ -180,7 +195,7 @@ SELDOM static FLA_Error invert_with_tiny_pivot(Check *check, Entry entry, FLA_Up
         return check->error;
     }
     scale_up_columns(is_tiny, uplo, A);
-    status = dispatch(check, entry, &seen, (Arguments){one, .uplo = uplo, .diag = nonunit}, &A);
+    status = dispatch(check, entry, &seen, &(Arguments){one, .uplo = uplo, .diag = nonunit}, &A);
     scale_up_columns(is_tiny, other_uplo(uplo), transposed(A));
     free(is_tiny);
     return status;
@@ -198,11 +213,11 @@ static FLA_Error call_trinv(const char *function, Entry entry, FLA_Uplo uplo, FL
     const Arguments arguments = {one, .uplo = uplo, .diag = diag};
 
     if (!can_look_at(entry, A))
-        return dispatch(&check, entry, &unseen, arguments, &A);
+        return dispatch(&check, entry, &unseen, &arguments, &A);
     await_object(A, TO_READ);
     if (diag == nonunit && has_tiny_pivot(A))
         return invert_with_tiny_pivot(&check, entry, uplo, A);
-    return dispatch(&check, entry, &seen, arguments, &A);
+    return dispatch(&check, entry, &seen, &arguments, &A);
 }
 
 FLATTENED FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)

@@ -61,6 +61,10 @@ void trinv_recursive(TriangularUpdate *trsm, Triangle A, int *pivot)
 {
     Triangle T = triangle_transposed(A);
 
+    if (T.tile.m <= SMALL_ORDER && !has_extreme_diagonal(&T)) { /* a tiny pivot is extreme too */
+        small_trinv(T);
+        return;
+    }
     while (has_tiny_pivot(T)) {
         const FLA_Error zero_row = tile_first_zero_pivot(T.tile);
         dim_t ordinary = 0;
