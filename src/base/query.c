@@ -16,12 +16,6 @@ static bool is_either(FLA_Obj A, FLA_Datatype first, FLA_Datatype second)
     return A.base->datatype == first || A.base->datatype == second || is_constant(A);
 }
 
-/* As in libflame, a constant projects to single precision, and FLA_INT to double. */
-static FLA_Datatype projected(FLA_Obj A, FLA_Datatype (*project)(FLA_Datatype))
-{
-    return project(is_constant(A) ? FLA_FLOAT : A.base->datatype);
-}
-
 dim_t FLA_Obj_datatype_size(FLA_Datatype datatype)
 {
     Check check = check_call(__func__);
@@ -42,14 +36,15 @@ FLA_Datatype FLA_Obj_datatype(FLA_Obj A)
     return answers(__func__, A) ? A.base->datatype : 0;
 }
 
+/* As in libflame, a constant projects to single precision, and FLA_INT to double. */
 FLA_Datatype FLA_Obj_datatype_proj_to_real(FLA_Obj A)
 {
-    return answers(__func__, A) ? projected(A, real_type) : 0;
+    return answers(__func__, A) ? real_type(is_constant(A) ? FLA_FLOAT : A.base->datatype) : 0;
 }
 
 FLA_Datatype FLA_Obj_datatype_proj_to_complex(FLA_Obj A)
 {
-    return answers(__func__, A) ? projected(A, complex_type) : 0;
+    return answers(__func__, A) ? complex_type(is_constant(A) ? FLA_FLOAT : A.base->datatype) : 0;
 }
 
 FLA_Elemtype FLA_Obj_elemtype(FLA_Obj A)

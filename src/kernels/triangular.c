@@ -141,7 +141,7 @@ const Kernel ttmm_kernel = {
     .tiny = TINY_TTMM,
 };
 
-/* It inverts a copy, which costs little beside the inverse of many such blocks. */
+/* The host cannot read this diagonal. Inverting a copy costs little beside many such blocks. */
 static Status run_singularity(const KernelContext *context, const void *given, const Tile tiles[])
 {
     const Arguments *arguments = given;

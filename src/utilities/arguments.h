@@ -1,9 +1,11 @@
-/* Checks and views for the arguments that only the utilities have. */
+/* Checks for the arguments that only the utilities have, and the way to their kernels. */
 #ifndef TRIFLAME_UTILITIES_ARGUMENTS_H
 #define TRIFLAME_UTILITIES_ARGUMENTS_H
 
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/openblas.h"
 #include "dispatch/entry.h"
+#include "dispatch/operation.h"
 
 void check_conj(Check *check, FLA_Conj conj);
 void check_any_diag(Check *check, FLA_Diag diag); /* FLA_ZERO_DIAG too */
@@ -24,6 +26,21 @@ FLA_Obj check_vector_along(Check *check, const char *name, FLA_Obj x, const char
 static inline FLA_Obj conjugated_by(FLA_Conj conj, FLA_Obj x)
 {
     return conj == FLA_CONJUGATE ? conjugated(x) : x;
+}
+
+/* Runs one kernel on flat operands, at once on the host, and returns the outcome of the check. */
+static inline __attribute__((always_inline)) FLA_Error
+run_vector_kernel(Check *check, const Kernel *kernel, Arguments arguments, const FLA_Obj operands[])
+{
+    const Status loaded = openblas_load();
+    Tile tiles[MAX_OPERANDS];
+
+    if (check_status(check, first_error(loaded, openblas_require(VECTOR_ROUTINES))) != FLA_SUCCESS)
+        return check->error;
+    if (may_need_waiting())
+        await_operands((Operands){kernel->operands, operands, kernel->access});
+    tiles_of(&(KernelCall){kernel, .operands = operands}, tiles);
+    return check_status(check, run_small(kernel, &arguments, tiles));
 }
 
 #endif

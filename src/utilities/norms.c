@@ -1,7 +1,7 @@
 /* Norms of vectors and matrices. */
 #include "base/elements.h"
 #include "base/leaves.h"
-#include "utilities/vector_call.h"
+#include "utilities/arguments.h"
 
 static Check check_norm(const char *function, const char *name, FLA_Obj A, FLA_Obj norm)
 {

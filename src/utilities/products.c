@@ -1,6 +1,6 @@
 /* Products that give a number or a vector. */
 #include "base/leaves.h"
-#include "utilities/vector_call.h"
+#include "utilities/arguments.h"
 
 FLATTENED static FLA_Error dot(const char *function, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x,
                                FLA_Obj y, FLA_Obj beta, FLA_Obj rho)

@@ -1,6 +1,6 @@
 /* Rank-one updates. */
 #include "base/leaves.h"
-#include "utilities/vector_call.h"
+#include "utilities/arguments.h"
 
 /* Checks what every update has. Returns alpha, or 0 if there is nothing to do. */
 static Scalar check_update(Check *check, FLA_Obj alpha, FLA_Obj x, FLA_Obj A)

@@ -23,8 +23,9 @@ Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles
  */
 bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot);
 
-/* These three take column-major tiles. A := its eigenvectors, for a Hermitian A in double
- * precision. The values ascend. */
+/* The next three are the eigensolver's LAPACK routines, on column-major tiles. */
+
+/* A := its eigenvectors, for a Hermitian A in double precision. The values ascend. */
 Status hermitian_eigenpairs(Tile A, double values[]);
 
 /* A := Q, where A = Q R. Q is orthonormal even if A's columns are dependent. */

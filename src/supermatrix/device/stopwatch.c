@@ -1,6 +1,11 @@
-/* The two clocks drift, and CUDA gives the time between events in single precision. */
+/*
+ * When a device did a piece of work, on the host's clock. Events that keep time cost more than the
+ * others, so they are made only once something is timed. Only the device's thread uses this, and
+ * none of it needs the lock. A failure loses the time, and nothing else.
+ */
 #include "supermatrix/device/stream.h"
 
+/* The two clocks drift, and CUDA gives the time between events in single precision. */
 static const double seconds_between_calibrations = 1;
 
 static bool has_timed_event(const Stopwatch *watch, Event **event)

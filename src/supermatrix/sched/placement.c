@@ -150,7 +150,9 @@ static bool has_room_for(const Device *device, Task *task)
 Device *choose_device(Task *task)
 {
     const Selection *devices = selection_for(output_of(task)->block->host.type);
-    const unsigned bound = bound_device(&task->graph->ready, task, devices->count);
+    const Policy *policy = &task->graph->ready.policy;
+    const unsigned bound =
+        policy->binds && devices->count > 0 ? policy->home(policy, task, devices->count) : ANYWHERE;
     Device *best = NULL;
     double least = INFINITY;
     bool best_has_room = false;

@@ -47,10 +47,3 @@ void ready_reorder(Ready *ready)
     for (unsigned k = 0; ready->own && k < ready->threads; k++)
         heap_reorder(&ready->own[k]);
 }
-
-unsigned bound_device(const Ready *ready, Task *task, unsigned devices)
-{
-    if (!ready->policy.binds || devices == 0)
-        return ANYWHERE;
-    return ready->policy.home(&ready->policy, task, devices);
-}

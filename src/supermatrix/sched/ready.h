@@ -65,7 +65,4 @@ Task *ready_take(Ready *ready, unsigned thread);
 /* After the ranks of the tasks have changed. */
 void ready_reorder(Ready *ready);
 
-/* Which of so many devices the policy binds the task to, or ANYWHERE. */
-unsigned bound_device(const Ready *ready, Task *task, unsigned devices);
-
 #endif

@@ -1,5 +1,4 @@
-#include "supermatrix/trace/timeline.h"
-
+/* What ran where and when, as Chrome trace events. None of this needs the lock. */
 #include <inttypes.h>
 #include <stdatomic.h>
 
