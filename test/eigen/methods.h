@@ -1,4 +1,4 @@
-/* Running a test of the eigensolver with each of its own preconditioners. */
+/* What the eigensolver's tests on hard problems share. */
 #ifndef TRIFLAME_TEST_EIGEN_METHODS_H
 #define TRIFLAME_TEST_EIGEN_METHODS_H
 
@@ -48,6 +48,15 @@ static inline void for_each_method(void **state, void (*body)(FLA_Datatype type,
 static inline double rank_three(dim_t i)
 {
     return i < 3 ? 3 - (double)i : 0;
+}
+
+/* Each value must be right for its own size. Frees the result. */
+static inline void assert_values(Solution solution, dim_t k, const double right[], double share)
+{
+    assert_success(solution.status);
+    for (dim_t j = 0; j < k; j++)
+        assert_under("the relative error", fabs(solution.result->values[j] / right[j] - 1), share);
+    FLA_Lobpcg_result_free(solution.result);
 }
 
 #endif
