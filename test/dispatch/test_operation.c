@@ -53,7 +53,7 @@ static void add(Entry entry, const FLA_Obj operands[])
 {
     Check check = check_call(__func__);
 
-    assert_success(dispatch(&check, entry, &sums, (Arguments){.alpha = one}, operands));
+    assert_success(dispatch(&check, entry, &sums, &(Arguments){.alpha = one}, operands));
 }
 
 static void assert_sums(FLA_Datatype type, const Dense given[], FLA_Obj X, FLA_Obj Y)
