@@ -5,8 +5,8 @@ enum {
     /* The call's own statuses serve so many members at a time. */
     MOST_STATUSES = 1 << 21,
 
-    /* Each search for a failure takes two of the stream handle's pivots. */
-    MOST_SEARCHES = HANDLE_PIVOTS / 2
+    /* Each search for a failure takes two of the handle's pivots. The first is the executor's. */
+    MOST_SEARCHES = (HANDLE_PIVOTS - 1) / 2
 };
 
 static void submit_part(BatchCall *self, Call *call, dim_t first, Batch part)
@@ -22,16 +22,15 @@ static void submit_part(BatchCall *self, Call *call, dim_t first, Batch part)
         submit_in_place(self, call, first, part);
 }
 
-/*
- * Queues the chunks from `first` on, as far as the pivots last, and waits to hear of a failure. In
- * a capture no member can fail, or the call would have been refused.
- */
+/* Queues the chunks from `first` on, as far as the pivots last. Waits if a member might fail. */
 static dim_t run_round(BatchCall *self, Call *call, dim_t first, FLA_Error *statuses)
 {
     const Backend *backend = call->stream.backend;
     const StreamHandle *handle = call->stream.handle;
     const dim_t end = min_dim(self->batch.count, first + (dim_t)MOST_SEARCHES * MOST_STATUSES);
-    int *found = handle->pivots;
+    const bool can_fail = call->waiting == MUST_WAIT;
+    int *const pairs = &handle->pivots[1];
+    int *found = pairs;
 
     for (dim_t k = first; k < end && is_ok(call->status); k += MOST_STATUSES, found += 2) {
         Batch part = batch_part(self->batch, k, min_dim(MOST_STATUSES, end - k));
@@ -39,13 +38,13 @@ static dim_t run_round(BatchCall *self, Call *call, dim_t first, FLA_Error *stat
         part.statuses = statuses;
         found[0] = found[1] = FLA_SUCCESS;
         submit_part(self, call, k, part);
-        if (is_ok(call->status) && !call->stream.is_captured)
+        if (is_ok(call->status) && can_fail)
             call->status =
                 backend->routines->batch->find_failure(handle->stream, statuses, part.count, found);
     }
-    if (!call->stream.is_captured)
+    if (can_fail)
         call->status = first_error(call->status, backend->finish(handle->stream));
-    for (const int *pair = handle->pivots; pair < found; pair += 2, first += MOST_STATUSES)
+    for (const int *pair = pairs; pair < found; pair += 2, first += MOST_STATUSES)
         note_failures(&self->failure, first + (dim_t)pair[0], &pair[1], 1);
     return end;
 }

@@ -233,6 +233,33 @@ static void the_first_failure_is_found_in_any_chunk_with_bounded_workspace(void 
     batches_end();
 }
 
+static void later_chunks_do_not_hide_an_early_failure(void **state)
+{
+    batches_begin(state);
+
+    TestBatch A = fours_and_zeros(2200003, 5);
+
+    assert_refused(FLA_Chol_batch(LOWER, A.batch, NULL), FLA_BATCH_FAILED, "member 5 is the first");
+    memory_free(A.memory);
+    assert_success(FLA_Obj_free_without_buffer(&A.batch.first));
+    batches_end();
+}
+
+static void a_unit_inverse_cannot_fail_and_waits_for_nothing(void **state)
+{
+    batches_begin(state);
+
+    TestBatch A = fours_and_zeros(100, 5);
+    const unsigned long finishes = test_device_counts().finishes;
+
+    assert_success(FLA_Trinv_batch(LOWER, FLA_UNIT_DIAG, A.batch, NULL));
+    assert_int_equal(test_device_counts().finishes, finishes);
+    memory_fetch(A.memory);
+    memory_free(A.memory);
+    assert_success(FLA_Obj_free_without_buffer(&A.batch.first));
+    batches_end();
+}
+
 /* The stream is held, so a call that waited would never return. */
 static void a_call_with_statuses_waits_for_nothing(void **state)
 {
@@ -319,6 +346,9 @@ int main(void)
         IN_MEMORY_OF(the_first_failure_is_found_in_any_chunk_with_bounded_workspace,
                      one_test_device),
         FROM_HOST(the_first_failure_is_found_in_any_chunk_with_bounded_workspace, one_gpu),
+        IN_MEMORY_OF(later_chunks_do_not_hide_an_early_failure, one_test_device),
+        IN_MEMORY_OF(later_chunks_do_not_hide_an_early_failure, one_gpu),
+        IN_MEMORY_OF(a_unit_inverse_cannot_fail_and_waits_for_nothing, one_test_device),
         IN_MEMORY_OF(a_call_with_statuses_waits_for_nothing, one_test_device),
         IN_MEMORY_OF(a_device_that_fails_is_reported_once, one_test_device),
         FROM_HOST(a_device_that_fails_is_reported_once, one_test_device),

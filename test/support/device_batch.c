@@ -2,6 +2,7 @@
 #include "backends/cpu/cpu.h"
 #include "batch/members.h"
 #include "batch/overlap.h"
+#include "support/device.h"
 #include "support/device_streams.h"
 
 int *reachable(int *pivot)
@@ -81,8 +82,11 @@ static void perform_search(const Step *step)
 // NOLINTNEXTLINE(readability-non-const-parameter)
 static Status find_failure(Stream *stream, const FLA_Error *statuses, dim_t count, int failure[2])
 {
-    return queue_kernel(
+    const Status status = queue_kernel(
         stream, (Step){perform_search, {tile_in_buffer(statuses, count)}, .pivot = failure});
+
+    /* The earliest that a card may answer. */
+    return first_error(status, test_backend.finish(stream));
 }
 
 const BatchRoutines test_batch_routines = {suits, run, find_failure};
