@@ -41,6 +41,10 @@ typedef struct DeviceFacts {
     bool waits_are_slow;      /* a stream that waits for another may wait for unrelated work too */
 } DeviceFacts;
 
+enum {
+    ANY_DEVICE = -1
+};
+
 /* What a thread had before it entered a device. */
 typedef struct ThreadState {
     void *context;
@@ -52,7 +56,10 @@ typedef struct ThreadState {
  * vendor's handle, and NULL means the device's default queue. Any thread may call them.
  */
 typedef struct Interop {
-    /* Finds the device that works on the array in that queue. An error names the bad argument. */
+    /*
+     * Finds the device that works on the array in that queue. If several could, it keeps *device,
+     * unless that is ANY_DEVICE. An error names the bad argument.
+     */
     Status (*locate)(Tile array, void *queue, int *device);
 
     /*

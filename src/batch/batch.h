@@ -14,6 +14,14 @@ typedef struct BatchProblem {
     FLA_Error *statuses;
 } BatchProblem;
 
+/* With no members, there is nothing for `first` to show. So it needs no buffer, and no shape. */
+static inline FLA_Batch emptied_if(bool has_no_members, FLA_Batch A, Base *base)
+{
+    if (has_no_members && is_object(A.first) && is_leaf(A.first) && !is_constant(A.first))
+        A.first = object_over(tile_packed(A.first.base->datatype, 0, 0, NULL), base);
+    return A;
+}
+
 /* Checks the rest, and runs the batch unless a check has failed. Returns the call's status. */
 FLA_Error dispatch_batch(Check *check, const BatchProblem *problem);
 

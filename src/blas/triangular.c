@@ -23,6 +23,11 @@ FLA_Error update_batch(const char *function, BatchOperation operation, const Ope
                        FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                        FLA_Batch A, FLA_Batch B)
 {
+    const bool has_no_members = A.count == 0 && B.count == 0;
+
+    A = emptied_if(has_no_members, A, &(Base){0});
+    B = emptied_if(has_no_members, B, &(Base){0});
+
     Check check = check_triangle(function, FLAT, uplo, trans, diag, A.first, "B", B.first);
 
     check_side(&check, side);

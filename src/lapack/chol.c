@@ -156,6 +156,11 @@ FLA_Error FLA_Chol_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses)
 
 FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B)
 {
+    const bool has_no_members = A.count == 0 && B.count == 0;
+
+    A = emptied_if(has_no_members, A, &(Base){0});
+    B = emptied_if(has_no_members, B, &(Base){0});
+
     Check check =
         check_triangle(__func__, FLAT, uplo, FLA_NO_TRANSPOSE, nonunit, A.first, "B", B.first);
 

@@ -61,6 +61,8 @@ static inline FLA_Error call_on_triangles(const char *function, BatchOperation o
                                           const Operation *single, FLA_Uplo uplo, FLA_Batch A,
                                           FLA_Error *statuses)
 {
+    A = emptied_if(A.count == 0, A, &(Base){0});
+
     Check check = check_square_operand(function, FLAT, uplo, A.first);
 
     A.first = uplo == lower ? A.first : transposed(A.first);

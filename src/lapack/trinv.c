@@ -242,6 +242,8 @@ FLA_Error FLA_Trinv_external_gpu(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A, void *
 
 FLA_Error FLA_Trinv_batch(FLA_Uplo uplo, FLA_Diag diag, FLA_Batch A, FLA_Error *statuses)
 {
+    A = emptied_if(A.count == 0, A, &(Base){0});
+
     Check check = check_square_operand(__func__, FLAT, uplo, A.first);
 
     check_diag(&check, diag);

@@ -35,7 +35,7 @@ static FLA_Error create_from_device(const char *function, Compressed given, void
                                     FLA_Sparse *A)
 {
     Check check = check_call(function);
-    MemorySpace space = {&check, {.queue = queue}};
+    MemorySpace space = {&check, {.device = ANY_DEVICE, .queue = queue}};
 
     check_compressed(&check, &given, A);
     if (failed(&check) ||

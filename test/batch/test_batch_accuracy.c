@@ -234,6 +234,27 @@ static void try_extreme_inverse(FLA_Datatype type, dim_t n, uint64_t *seed)
     assert_same(inverse_of(c, combined(tiny(type), identity(n), 0, T), seed), infinite);
 }
 
+/* The small pivot is a normal number, and no entry of the inverse is out of range. */
+static void try_small_pivot(FLA_Datatype type, dim_t n, uint64_t *seed)
+{
+    const BatchCase c = case_of(BATCH_TRINV, type, 0);
+    const double small = is_narrow(type) ? 0x1p-123 : 0x1p-1015;
+    const double large = is_narrow(type) ? 0x1p106 : 0x1p980;
+
+    for (dim_t row = 0; row < 2 && n > 1; row++) {
+        const Dense T = identity(n);
+        const Dense X = identity(n);
+
+        AT(T, row, row) = small;
+        AT(T, 1 - row, 1 - row) = large;
+        AT(T, 1, 0) = AT(T, 1, 1);
+        AT(X, row, row) = 1 / small;
+        AT(X, 1 - row, 1 - row) = 1 / large;
+        AT(X, 1, 0) = -AT(X, 0, 0);
+        assert_same(inverse_of(c, T, seed), X);
+    }
+}
+
 static void try_extreme_cholesky(FLA_Datatype type, dim_t n, uint64_t *seed)
 {
     const BatchCase c = random_case(BATCH_CHOL, type, seed);
@@ -254,6 +275,11 @@ static void try_extreme_cholesky(FLA_Datatype type, dim_t n, uint64_t *seed)
 static void inverses_take_an_extreme_diagonal(void **state)
 {
     for_each_order_and_type(state, try_extreme_inverse);
+}
+
+static void inverses_lose_nothing_beside_a_small_pivot(void **state)
+{
+    for_each_order_and_type(state, try_small_pivot);
 }
 
 static void factors_take_an_extreme_diagonal(void **state)
@@ -280,6 +306,7 @@ int main(void)
         WITH_EVERY_KERNEL(inverses_keep_the_left_residual_small),
         WITH_EVERY_KERNEL(solves_divide_by_an_extreme_diagonal),
         WITH_EVERY_KERNEL(inverses_take_an_extreme_diagonal),
+        WITH_EVERY_KERNEL(inverses_lose_nothing_beside_a_small_pivot),
         WITH_EVERY_KERNEL(factors_take_an_extreme_diagonal),
         FROM_HOST(few_large_members_take_an_extreme_diagonal, the_cpu_without_blocks),
     };

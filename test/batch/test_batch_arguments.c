@@ -118,6 +118,25 @@ static void counts_and_strides_are_checked(void **state)
     assert_int_equal(end(), 0);
 }
 
+/* An empty array's address is often NULL, or the same as another's. */
+static void an_empty_batch_needs_no_buffer(void **state)
+{
+    FLA_Batch none = {.count = 0, .stride = 4};
+
+    begin(state);
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, 2, 2, &none.first));
+    assert_success(invert(none));
+    assert_success(FLA_Chol_batch(LOWER, none, NULL));
+    assert_success(FLA_Chol_solve_batch(LOWER, none, none));
+    assert_success(solve(pairs_at(0, 0, 0), none));
+    assert_success(solve(pairs_at(0, 0, 4), pairs_at(0, 0, 4)));
+    assert_refused(FLA_Chol_batch(0, none, NULL), FLA_INVALID_UPLO, "uplo");
+    none.count = 1;
+    assert_refused(invert(none), FLA_OBJECT_HAS_NO_BUFFER, "A has no buffer");
+    assert_success(FLA_Obj_free_without_buffer(&none.first));
+    assert_int_equal(end(), 0);
+}
+
 static void overlaps_are_refused(void **state)
 {
     begin(state);
@@ -254,6 +273,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_EVERY_MEMORY(the_single_calls_checks_apply),
         IN_EVERY_MEMORY(counts_and_strides_are_checked),
+        IN_EVERY_MEMORY(an_empty_batch_needs_no_buffer),
         IN_EVERY_MEMORY(overlaps_are_refused),
         IN_EVERY_WAY(close_layouts_are_accepted),
         IN_MEMORY_OF(memory_that_the_device_cannot_use_is_refused, one_test_device),

@@ -161,6 +161,43 @@ static void batches_are_captured(void **state)
     batches_end();
 }
 
+/* A framework's allocator may do this. The memory has no pages until the graph runs. */
+static void memory_that_the_graph_allocates_is_accepted(void **state)
+{
+    batches_begin(state);
+
+    int (*allocate)(void **, size_t, void *) = driver_function("cuMemAllocAsync");
+    int (*copy)(void *, void *, size_t, void *) = driver_function("cuMemcpyDtoDAsync_v2");
+    int (*release)(void *, void *) = driver_function("cuMemFreeAsync");
+    Stream *stream = batch_program()->streams[0];
+    const BatchCase c = case_of(BATCH_CHOL, FLA_DOUBLE, 0);
+    const Dense a = random_a(c, 4, &(uint64_t){6});
+    const TestBatch A = batch_create(c.type, PACKED, 3, &a, 1);
+    const size_t bytes = sizeof(double[3][4][4]);
+    FLA_Batch inner = {.count = 3, .stride = 16};
+    void *memory = NULL;
+    void *statuses = NULL;
+    Recording recording = begin_capture(stream, GLOBAL_MODE);
+
+    assert_int_equal(allocate(&memory, bytes, queue_of(stream)), 0);
+    assert_int_equal(allocate(&statuses, sizeof(FLA_Error[3]), queue_of(stream)), 0);
+    assert_int_equal(copy(memory, A.memory.device, bytes, queue_of(stream)), 0);
+    assert_success(FLA_Obj_create_without_buffer(c.type, 4, 4, &inner.first));
+    assert_success(FLA_Obj_attach_cuda_buffer(memory, 1, 4, queue_of(stream), &inner.first));
+    assert_success(FLA_Chol_batch(c.uplo, inner, statuses));
+    assert_int_equal(copy(A.memory.device, memory, bytes, queue_of(stream)), 0);
+    assert_int_equal(release(memory, queue_of(stream)), 0);
+    assert_int_equal(release(statuses, queue_of(stream)), 0);
+    end_capture(&recording);
+    launch_in(stream, recording);
+    memory_fetch(A.memory);
+    assert_member_right(c, a, a, member(A, 2));
+    free_recording(recording);
+    FLA_Obj_free_without_buffer(&inner.first);
+    batch_free(A);
+    batches_end();
+}
+
 enum {
     SINGLE_CALLS = 15
 };
@@ -414,6 +451,7 @@ int main(void)
         IN_BOTH_CARDS(single_calls_are_captured),
         IN_BOTH_CARDS(a_call_that_must_wait_is_refused_and_the_capture_goes_on),
         IN_BOTH_CARDS(any_of_many_streams_can_be_captured),
+        IN_MEMORY_OF(memory_that_the_graph_allocates_is_accepted, one_gpu),
         IN_MEMORY_OF(streams_within_one_capture_are_ordered, one_gpu),
         IN_MEMORY_OF(a_graph_runs_beside_direct_calls_and_outlives_the_library, one_gpu),
     };

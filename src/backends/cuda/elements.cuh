@@ -104,10 +104,15 @@ template <typename T> __device__ bool has_reciprocal(T d)
     return magnitude(d) < limit && magnitude(d) * limit > 1;
 }
 
-/* Whether 1 / d might overflow. */
-template <typename T> __device__ bool is_tiny(T d)
+/* Whether d is subnormal or zero, so that 1 / d might overflow. EPSILON / d does not. */
+template <typename Real> __device__ bool is_tiny(Real d)
 {
-    return !has_reciprocal(d) && magnitude(d) < 1;
+    return fabs(d) < static_cast<Real>(sizeof d == sizeof(float) ? 0x1p-126 : 0x1p-1022);
+}
+
+template <typename Real> __device__ bool is_tiny(Complex<Real> d)
+{
+    return is_tiny(d.real) && is_tiny(d.imag);
 }
 
 template <typename Real> __device__ Real reciprocal_of(Real d)
@@ -210,6 +215,9 @@ template <typename Real> __device__ Real real_part(Complex<Real> x)
 }
 
 template <typename T> using RealOf = decltype(real_part(T{}));
+
+template <typename T>
+constexpr auto EPSILON = static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? 0x1p-23 : 0x1p-52);
 
 /* Spelled out: nvcc 13.0 can leave the imaginary part of Complex{value} undefined. */
 template <typename Real> __device__ void set_to_real(Real &x, Real value)

@@ -122,7 +122,8 @@ static Status locate(Tile array, void *queue, int *device)
     /* A misaligned load would cost the program its CUDA context. */
     if ((uintptr_t)start % type_size(array.type) != 0)
         return (Status){FLA_INVALID_VALUE, "buffer is not aligned to the size of an element"};
-    *device = first.device;
+    if (*device == ANY_DEVICE || first.type == cudaMemoryTypeDevice)
+        *device = first.device;
     status = find_device_of_stream(queue, device);
     if (is_ok(status) && first.type == cudaMemoryTypeDevice && *device != first.device)
         return (Status){FLA_WRONG_MEMORY, "buffer and stream belong to different devices"};

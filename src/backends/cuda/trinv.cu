@@ -47,8 +47,8 @@ template <typename T> struct StartColumn {
     __device__ void operator()(T &scale, dim_t j, dim_t) const
     {
         scale = whole_number<T>(1);
-        if (!A.unit && !has_reciprocal(A.matrix(j, j)) && magnitude(A.matrix(j, j)) < 1)
-            scale = A.matrix(j, j);
+        if (!A.unit && is_tiny(A.matrix(j, j)))
+            set_to_real(scale, EPSILON<T>);
         X(j, j) = scale;
     }
 };

@@ -32,6 +32,7 @@ static FLA_Error attach(Check *check, Location where, Tile given, size_t offset,
 
     Status status = backend_alone(where.kind, &where.backend);
 
+    where.device = ANY_DEVICE;
     if (is_ok(status))
         status = where.backend->interop->locate(array, where.queue, &where.device);
     if (is_ok(status))

@@ -31,12 +31,9 @@ Status batch_fill_zeros(Stream *stream, Tile B)
 template <typename T>
 static __device__ void scale_up_column(const Matrix<T> &A, bool is_lower, dim_t j)
 {
-    const auto factor =
-        static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? 0x1p23 : 0x1p52);
-
 #pragma unroll 1
     for (dim_t i = is_lower ? j : 0; i < (is_lower ? A.m : j + 1); i++)
-        A(i, j) = A(i, j) * factor;
+        A(i, j) = A(i, j) * (1 / EPSILON<T>);
 }
 
 /* A thread block for each member. */

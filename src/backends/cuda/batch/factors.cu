@@ -93,13 +93,13 @@ template <typename T, unsigned W> struct Factorizer {
     }
 
     /* My row of X(I, J), where X A = scale I, from the blocks of X to its right. */
-    __device__ __forceinline__ Row inverse_row(unsigned I, unsigned J, T scale) const
+    __device__ __forceinline__ Row inverse_row(unsigned I, unsigned J, RealOf<T> scale) const
     {
         Row x;
 
 #pragma unroll
         for (unsigned j = 0; j < W; j++)
-            x.at[j] = I == J && j == r ? scale : whole_number<T>(0);
+            set_to_real(x.at[j], I == J && j == r ? scale : 0);
 #pragma unroll 1
         for (unsigned K = J + 1; K <= I; K++)
             x.template subtract<TRANSPOSE>(A(K, J), row(I, K));
@@ -116,13 +116,12 @@ template <typename T, unsigned W> struct Factorizer {
 #pragma unroll 1
         for (int end = static_cast<int>(A.side()); end > 0; end -= static_cast<int>(at_once)) {
             const int I = end - static_cast<int>(at_once - down);
-            const T pivot = I >= 0 ? A(I, I)(r, r) : whole_number<T>(1);
-            const bool is_scaled = is_tiny(pivot);
+            const bool is_scaled = I >= 0 && is_tiny(A(I, I)(r, r));
 
 #pragma unroll 1
             for (int J = end - 1; J >= 0; J--) {
                 const Row x =
-                    J <= I ? inverse_row(I, J, is_scaled ? pivot : whole_number<T>(1)) : Row{};
+                    J <= I ? inverse_row(I, J, is_scaled ? EPSILON<T> : 1) : Row{};
 
                 __syncwarp();
                 if (J <= I)
@@ -130,7 +129,7 @@ template <typename T, unsigned W> struct Factorizer {
             }
 #pragma unroll 1
             for (int j = 0; is_scaled && j < (I + 1) * static_cast<int>(W); j++)
-                A(I, j / W)(r, j % W) = A(I, j / W)(r, j % W) / pivot;
+                A(I, j / W)(r, j % W) = A(I, j / W)(r, j % W) * (1 / EPSILON<T>);
         }
         __syncwarp();
     }
