@@ -27,7 +27,8 @@ static inline bool has_chosen_variant(const Operation *operation)
 /*
  * Runs an operation unless its check has failed, and returns the status of the public call. This is
  * inline so that the compiler reads the description, and a small problem pays nothing for it. The
- * arguments come by address, since copying them just after they were written stalls the processor.
+ * loops are unrolled so that its operands can stay in registers. The arguments come by address,
+ * since copying them just after they were written stalls the processor.
  */
 static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, Entry entry,
                                                                 const Operation *operation,
@@ -37,7 +38,8 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
     if (failed(check))
         return check->error;
 
-    const FLA_Obj output = operands[operation->operands - 1];
+    const unsigned count = operation->operands;
+    const FLA_Obj output = operands[count - 1];
     const double multiplications = multiplications_of(operation, operands);
 
     if ((operation->small_steps || (operation->kernel && !is_zero(arguments->alpha))) &&
@@ -46,7 +48,8 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
         !has_chosen_variant(operation) && can_skip_plan()) {
         Tile tiles[MAX_OPERANDS];
 
-        for (unsigned k = 0; k < operation->operands; k++)
+#pragma GCC unroll 8
+        for (unsigned k = 0; k < count; k++)
             tiles[k] = tile_of(operands[k]);
 
         const Status status = operation->small_steps
@@ -58,7 +61,9 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
 
     Problem problem = {operation, *arguments, .multiplications = multiplications};
 
-    memcpy(problem.operands, operands, operation->operands * sizeof operands[0]);
+#pragma GCC unroll 8
+    for (unsigned k = 0; k < count; k++)
+        problem.operands[k] = operands[k];
     return plan_and_run(check, entry, &problem);
 }
 

@@ -119,9 +119,9 @@ static FLA_Error call_chol_solve(const char *function, Entry entry, FLA_Uplo upl
     check_conformal(&check, "A", A, COLUMNS, "B", B, ROWS);
     check_conformal(&check, "B", B, ROWS, "X", X, ROWS);
     check_conformal(&check, "B", B, COLUMNS, "X", X, COLUMNS);
-    return dispatch(&check, entry, &solve_operation,
-                    &(Arguments){one, .uplo = lower, .diag = nonunit},
-                    (FLA_Obj[]){uplo == lower ? A : adjoint(A), B, X});
+    return dispatch(
+        &check, entry, &solve_operation, &(Arguments){one, .uplo = lower, .diag = nonunit},
+        (FLA_Obj[]){applied(uplo == lower ? FLA_NO_TRANSPOSE : FLA_CONJ_TRANSPOSE, A), B, X});
 }
 
 FLATTENED FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A)
