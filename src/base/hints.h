@@ -8,9 +8,6 @@
 /* The way to it, and its own work, are kept out of the usual path. */
 #define SELDOM __attribute__((cold, noinline))
 
-/* Tells the compiler what it cannot see. */
-#define ASSUME(fact) ((fact) ? (void)0 : __builtin_unreachable())
-
 /* A function that device code calls too. */
 #ifdef __CUDACC__
 #define HOST_OR_DEVICE __host__ __device__

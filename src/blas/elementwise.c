@@ -92,7 +92,6 @@ static FLA_Error dispatch_pair(Check *check, Entry entry, const Operation *opera
     check_conformal(check, "A", A, COLUMNS, "B", B, COLUMNS);
     if (failed(check))
         return check->error;
-    ASSUME(operation->operands == 2);
     return dispatch(check, entry, operation, &(Arguments){.alpha = scalar_value(alpha)},
                     (FLA_Obj[]){A, B});
 }

@@ -76,7 +76,6 @@ static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operat
 
     const Arguments arguments = update_arguments(uplo, diag, alpha, A);
 
-    ASSUME(operation->operands == 2);
     return dispatch(check, entry, operation, &arguments, (FLA_Obj[]){A, B});
 }
 

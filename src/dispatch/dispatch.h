@@ -61,9 +61,12 @@ static inline __attribute__((always_inline)) FLA_Error dispatch(Check *check, En
 
     Problem problem = {operation, *arguments, .multiplications = multiplications};
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Warray-bounds" /* where gcc cannot see the count */
 #pragma GCC unroll 8
     for (unsigned k = 0; k < count; k++)
         problem.operands[k] = operands[k];
+#pragma GCC diagnostic pop
     return plan_and_run(check, entry, &problem);
 }
 
