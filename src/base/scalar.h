@@ -48,6 +48,15 @@ static inline double larger_or_nan(double a, double b)
     return b > a || isnan(b) ? b : a;
 }
 
+/* For qsort, in ascending order. */
+static inline int compare_doubles(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
 /* Smith's way, which squares nothing and so does not overflow early. */
 static inline Scalar reciprocal(Scalar x)
 {

@@ -132,7 +132,7 @@ static int compare_samples(const void *left, const void *right)
 
     if (a->line != b->line)
         return a->line < b->line ? -1 : 1;
-    return (a->x > b->x) - (a->x < b->x);
+    return compare_doubles(&a->x, &b->x);
 }
 
 /* A peer runs again beside each variant. Of samples with the same line and x, the best is drawn. */

@@ -130,14 +130,6 @@ static void start_timer(Timer *timer, const Implementation *implementation,
     timer->timing.status = implementation->prepare(&timer->workload);
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 static double median(double *values, unsigned count)
 {
     qsort(values, count, sizeof *values, compare_doubles);

@@ -50,13 +50,15 @@ Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *o
 {
     Check *check = home.check;
     const dim_t n = shape.m;
-    const dim_t m = shape.n;
+    const dim_t spare = min_dim(shape.n, max_dim(2, shape.n / 4));
+    const dim_t m = min_dim(n, max_dim(shape.n + spare, start_width(options->start)));
     const bool is_dense = n < DENSE_RATIO * m;
     const bool calls_back = A.apply || options->B.apply || options->precondition;
     const dim_t widest = is_dense ? max_dim(n, 2 * m) : 2 * m;
     const dim_t width = (is_given(options->B) ? 3 : 2) * widest; /* the columns, and products */
     const dim_t staged = max_dim(max_dim(m, 2), start_width(options->start));
-    const MemorySpace space = choose_space(home, A, options->B, calls_back, shape, width + staged);
+    const MemorySpace space =
+        choose_space(home, A, options->B, calls_back, tile_columns(shape, 0, m), width + staged);
     Basis basis = {space,
                    .m = m,
                    .is_dense = is_dense,
@@ -86,8 +88,8 @@ void basis_free(Basis *basis)
     space_free(basis->space, basis->staging.in);
     space_free(basis->space, basis->staging.out);
     space_free(basis->space, basis->given_products);
-    operator_free(basis->space, &basis->A);
-    operator_free(basis->space, &basis->B);
+    operator_free(&basis->A);
+    operator_free(&basis->B);
     equilibration_free(basis->space, &basis->equilibration);
     rayleigh_ritz_free(&basis->ritz);
     free(basis->weights.memory);
@@ -103,8 +105,7 @@ void basis_equilibrate(Basis *basis, dim_t pairs, double conditioning)
     const Equilibration *found = &basis->equilibration;
     const Tile array = basis->array;
 
-    basis->equilibration =
-        equilibrate_pencil(&basis->A, &basis->B, basis->staging, pairs, basis->m);
+    basis->equilibration = equilibrate_pencil(&basis->A, &basis->B, pairs, basis->m);
     basis->conditioning = fmin(conditioning, 1);
     if (found->random.matrix)
         basis->visibility = sqrt(fmin(EVEN_SPREAD * found->lightest / found->heaviest, 1));
@@ -138,8 +139,8 @@ static Tile form_products(const Basis *basis, dim_t first, dim_t count)
     const Tile pair = tile_columns(basis->array, pair_of(basis, first, count), 2 * count);
 
     if (is_given(basis->B.given))
-        apply_operator(&basis->B, basis->staging, Y, tile_columns(pair, 0, count));
-    apply_operator(&basis->A, basis->staging, Y, tile_columns(pair, count, count));
+        apply_operator(&basis->B, Y, tile_columns(pair, 0, count));
+    apply_operator(&basis->A, Y, tile_columns(pair, count, count));
     return pair;
 }
 
@@ -162,12 +163,6 @@ static bool hold_blas_threads(const Basis *basis)
     return holds;
 }
 
-static void release_blas_threads(bool were_held)
-{
-    if (were_held)
-        runtime_leave();
-}
-
 /*
  * Extends the Gram matrices like extend_gram, but first orthonormalizes the new columns if they are
  * nearly dependent. That is rare, so one pass usually suffices. Returns how many new columns
@@ -186,7 +181,8 @@ static dim_t extend_basis(Basis *basis, dim_t first, dim_t old, dim_t count)
                                find_orthonormalizer(basis->space.check, &basis->ritz, old,
                                                     basis->least_residual, attempt, &C);
 
-        release_blas_threads(held);
+        if (held)
+            runtime_leave();
         if (!is_needed)
             return count;
         count = C.n;
@@ -212,7 +208,8 @@ static bool extract(Basis *basis, Step step)
     Tile C;
     const bool succeeded = rayleigh_ritz(basis->space.check, &basis->ritz, step, &C);
 
-    release_blas_threads(held);
+    if (held)
+        runtime_leave();
     if (succeeded) {
         basis->p = C.n - basis->m;
         memcpy(basis->weights.memory, basis->ritz.values, basis->m * sizeof(double));
@@ -231,7 +228,7 @@ static double amplify(const Basis *basis, Tile X, dim_t first_free, SolveGoal go
 {
     const Tile work = tile_columns(basis->array, first_free, basis->array.n - first_free);
 
-    return amplify_light_modes(&basis->A, &basis->B, basis->staging, X, work, goal);
+    return amplify_light_modes(&basis->A, &basis->B, X, work, goal);
 }
 
 /* Modes that are only moderately light gain too little from one solve, so they get a second. */
@@ -358,8 +355,8 @@ double basis_term_size(const Basis *basis, dim_t j)
 {
     const Pair pair = basis_pair(basis, j);
     const Tile x = tile_columns(ritz_vectors(basis), j, 1);
-    const double ax = absolute_product(&basis->A, basis->staging, x, pair.norm_of_x);
-    const double bx = absolute_product(&basis->B, basis->staging, x, pair.norm_of_x);
+    const double ax = absolute_product(&basis->A, x, pair.norm_of_x);
+    const double bx = absolute_product(&basis->B, x, pair.norm_of_x);
 
     return (ax + fabs(pair.value) * bx) / pair.norm_of_bx;
 }

@@ -58,8 +58,9 @@ typedef struct Basis {
 } Basis;
 
 /*
- * Checks the operators, and allocates a basis for m vectors in the caller's memory space. If that
- * is the host, the basis may go to a device instead. Free it even if the check has failed.
+ * Checks the operators, and allocates a basis in the caller's memory space. It holds vectors of
+ * that shape, and a few spare ones that speed up the last pairs. From the host, the basis may go to
+ * a device instead. Free it even if the check has failed.
  */
 Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape);
 void basis_free(Basis *basis);

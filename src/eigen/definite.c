@@ -29,11 +29,11 @@ static void check_diagonal(Check *check, const Sparse *B)
 static Definiteness try_factoring(Check *check, const Operator *B, double least_margin)
 {
     static const Operator identity = {.scale = 1};
-    Factor factor = factor_plan(check, B, &identity);
+    Factor factor = factor_plan(B, &identity);
     const double attempts = failed(check) ? 1 : affordable_attempts(&factor);
 
     factor.margin = well_conditioned;
-    for (int k = 1; attempts >= 1 && !factorize(check, &factor, B, 0, &identity); k++) {
+    for (int k = 1; attempts >= 1 && !factorize(&factor, 0); k++) {
         if (factor.margin == least_margin)
             refuse(check, FLA_NOT_POSITIVE_DEFINITE,
                    "B is not positive definite to working precision: it has no Cholesky factor");
@@ -80,11 +80,11 @@ static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t
         .max_iterations = max_iterations ? max_dim(max_iterations, LEAST_AUXILIARY_LIMIT) : 0,
         .preconditioner = B->given.matrix ? FLA_PRECONDITIONER_JACOBI : FLA_PRECONDITIONER_NONE,
         .monitor = is_still_positive};
-    Basis basis = basis_for(home, B->given, &options, shape);
+    Basis basis = basis_create(home, B->given, &options, shape);
     FLA_Lobpcg_result *result = result_create(check, 1);
 
     basis.A.name = B->name;
-    basis.equilibration = equilibrate_operator(&basis.A, basis.staging);
+    basis.equilibration = equilibrate_operator(&basis.A);
 
     const bool has_settled = result && iterate(&basis, &options, FLA_Clock(), result);
     Definiteness found = {has_settled, 1};

@@ -45,7 +45,7 @@ static double random_element(dim_t n, dim_t i, dim_t j)
     return copysign(0.8, noise) + 0.4 * noise;
 }
 
-static void add_products(const Operator *M, Staging staging, const Estimator *e, dim_t first)
+static void add_products(const Operator *M, const Estimator *e, dim_t first)
 {
     const dim_t n = e->X.m;
 
@@ -53,7 +53,7 @@ static void add_products(const Operator *M, Staging staging, const Estimator *e,
         for (dim_t i = 0; i < n; i++)
             tile_put(e->X, i, j, real_scalar(random_element(n, i, first + j) / e->roots[i]));
     }
-    call_from_host(M, staging, e->X, e->Y);
+    call_from_host(M, e->X, e->Y);
     for (dim_t j = 0; j < BLOCK_WIDTH; j++) {
         for (dim_t i = 0; i < n; i++) {
             const Scalar y = tile_get(e->Y, i, j);
@@ -65,25 +65,25 @@ static void add_products(const Operator *M, Staging staging, const Estimator *e,
 }
 
 /* Returns whether the rows were already of one size. */
-static bool run_round(const Operator *M, Staging staging, const Estimator *e, dim_t round)
+static bool run_round(const Operator *M, const Estimator *e, dim_t round)
 {
     const dim_t n = e->X.m;
 
     memset(e->norms, 0, n * sizeof *e->norms);
     memset(e->signs, 0, n * sizeof *e->signs);
     for (dim_t j = 0; j < PRODUCTS; j += BLOCK_WIDTH)
-        add_products(M, staging, e, round * PRODUCTS + j);
+        add_products(M, e, round * PRODUCTS + j);
     for (dim_t i = 0; i < n; i++)
         e->roots[i] *= e->norms[i] > 0 ? sqrt(e->norms[i]) : 1;
     return spread_of(e->norms, n) <= SETTLED_SPREAD;
 }
 
-static void estimate_diagonal(const Operator *M, Staging staging, double diagonal[])
+static void estimate_diagonal(const Operator *M, double diagonal[])
 {
-    Check *check = staging.space.check;
-    const dim_t n = staging.in.m;
+    Check *check = M->staging.space.check;
+    const dim_t n = M->staging.in.m;
     const Tile vectors =
-        allocate_tile(check, staging.in.type, n, 2 * (dim_t)BLOCK_WIDTH, "a few vectors");
+        allocate_tile(check, M->staging.in.type, n, 2 * (dim_t)BLOCK_WIDTH, "a few vectors");
     double *sums = allocate_zeros(check, 2 * (double)n, sizeof *sums, "the sizes of the rows");
 
     if (sums) {
@@ -94,7 +94,7 @@ static void estimate_diagonal(const Operator *M, Staging staging, double diagona
         for (dim_t i = 0; i < n; i++)
             e.roots[i] = 1 / sqrt(fabs(M->scale));
         for (dim_t round = 0; round < MOST_ROUNDS && !failed(check); round++) {
-            if (run_round(M, staging, &e, round))
+            if (run_round(M, &e, round))
                 break;
         }
         for (dim_t i = 0; i < n; i++)
@@ -105,14 +105,14 @@ static void estimate_diagonal(const Operator *M, Staging staging, double diagona
     free(vectors.memory);
 }
 
-double *diagonal_of(const Operator *M, Staging staging)
+double *diagonal_of(const Operator *M)
 {
-    Check *check = staging.space.check;
-    const dim_t n = staging.in.m;
+    Check *check = M->staging.space.check;
+    const dim_t n = M->staging.in.m;
     double *diagonal = allocate_zeros(check, (double)n, sizeof *diagonal, "the diagonal");
 
     if (diagonal && M->given.apply)
-        estimate_diagonal(M, staging, diagonal);
+        estimate_diagonal(M, diagonal);
     if (!diagonal || failed(check)) {
         free(diagonal);
         return NULL;

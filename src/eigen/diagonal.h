@@ -8,7 +8,7 @@
  * The diagonal before M's scale is applied, to be freed with free. For a definite callback, each
  * element is usually right to within a factor of a few. NULL if the check has failed.
  */
-double *diagonal_of(const Operator *M, Staging staging);
+double *diagonal_of(const Operator *M);
 
 /* The ratio of the largest modulus to the smallest that is not zero, or 0 if all are zero. */
 double spread_of(const double numbers[], dim_t count);

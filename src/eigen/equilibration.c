@@ -34,18 +34,10 @@ bool has_uneven_diagonal(const Sparse *B)
     return spread_of(extremes, 2) > EVEN_SPREAD;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a;
-    const double y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
 /* Reads B's diagonal, and allocates the work arrays if it is uneven. A zero row is not scaled. */
-static Diagonals examine_mass(const Operator *B, Staging staging)
+static Diagonals examine_mass(const Operator *B)
 {
-    Diagonals d = {staging.space, staging.in.type, staging.in.m, .b = diagonal_of(B, staging)};
+    Diagonals d = {B->staging.space, B->staging.in.type, B->staging.in.m, .b = diagonal_of(B)};
 
     if (d.b && spread_of(d.b, d.n) > EVEN_SPREAD)
         d.sizes = allocate_zeros(d.space.check, 2 * (double)d.n, sizeof(double), "the row sizes");
@@ -75,7 +67,7 @@ static void sort_quotients(const Diagonals *d, double sign)
     for (dim_t i = 0; i < d->n; i++)
         d->scratch[i] =
             d->a[i] != 0 ? copysign(log_quotient(d, i) + KEY_OFFSET, d->a[i]) * sign : 0;
-    qsort(d->scratch, d->n, sizeof *d->scratch, ascending);
+    qsort(d->scratch, d->n, sizeof *d->scratch, compare_doubles);
 }
 
 /*
@@ -115,7 +107,7 @@ static Equilibration equilibrate_sizes(const Diagonals *d)
     Equilibration equilibration = {0};
 
     memcpy(d->scratch, d->sizes, d->n * sizeof *d->scratch);
-    qsort(d->scratch, d->n, sizeof *d->scratch, ascending);
+    qsort(d->scratch, d->n, sizeof *d->scratch, compare_doubles);
 
     const double median = d->scratch[d->n / 2];
     bool is_needed = fabs(median) > half_range(d); /* or scaled random vectors could overflow */
@@ -160,17 +152,16 @@ static void find_extremes(const Diagonals *d, const Operator *B, Equilibration *
     }
 }
 
-Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_t pairs,
-                                 dim_t vectors)
+Equilibration equilibrate_pencil(Operator *A, Operator *B, dim_t pairs, dim_t vectors)
 {
     Equilibration equilibration = {0};
 
     if (!is_given(B->given))
         return equilibration;
 
-    Diagonals d = examine_mass(B, staging);
+    Diagonals d = examine_mass(B);
 
-    d.a = d.sizes ? diagonal_of(A, staging) : NULL;
+    d.a = d.sizes ? diagonal_of(A) : NULL;
     if (d.a) {
         sort_quotients(&d, copysign(1, A->scale));
 
@@ -184,8 +175,8 @@ Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_
         for (dim_t i = 0; i < d.n; i++)
             equilibration.is_partial |=
                 log_quotient(&d, i) - wanted > half_range(&d) - log2(epsilon(d.type));
-        operator_equilibrate(A, equilibration.forward, staging);
-        operator_equilibrate(B, equilibration.forward, staging);
+        operator_equilibrate(A, equilibration.forward);
+        operator_equilibrate(B, equilibration.forward);
         if (!failed(d.space.check))
             equilibration.random = scaling_for_random(&d, equilibration.forward, B->scale, spare);
     }
@@ -194,16 +185,16 @@ Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_
     return equilibration;
 }
 
-Equilibration equilibrate_operator(Operator *M, Staging staging)
+Equilibration equilibrate_operator(Operator *M)
 {
-    const Diagonals d = examine_mass(M, staging);
+    const Diagonals d = examine_mass(M);
     Equilibration equilibration = {0};
 
     if (d.sizes) {
         for (dim_t i = 0; i < d.n; i++)
             d.sizes[i] = log2(d.b[i]);
         equilibration = equilibrate_sizes(&d);
-        operator_equilibrate(M, equilibration.forward, staging);
+        operator_equilibrate(M, equilibration.forward);
     }
     find_extremes(&d, M, &equilibration);
     diagonals_free(&d);

@@ -34,14 +34,13 @@ bool has_uneven_diagonal(const Sparse *B);
  * Equilibrates A and B in place, for the lowest `pairs` pairs and a block of `vectors` vectors.
  * Free the result after the operators, even if the check has failed.
  */
-Equilibration equilibrate_pencil(Operator *A, Operator *B, Staging staging, dim_t pairs,
-                                 dim_t vectors);
+Equilibration equilibrate_pencil(Operator *A, Operator *B, dim_t pairs, dim_t vectors);
 
 /*
  * Scales the diagonal of M to about 1. That keeps the signs of its eigenvalues, but not their
  * sizes.
  */
-Equilibration equilibrate_operator(Operator *M, Staging staging);
+Equilibration equilibrate_operator(Operator *M);
 
 void equilibration_free(MemorySpace space, const Equilibration *equilibration);
 

@@ -19,14 +19,14 @@ enum {
     SPARE_BLOCKS = 3
 };
 
-Factor factor_plan(Check *check, const Operator *A, const Operator *B)
+Factor factor_plan(const Operator *A, const Operator *B)
 {
     const Sparse *matrix = A->given.matrix;
-    const Ordering ordering = rcm_ordering(check, matrix, B->given.matrix);
+    const Ordering ordering = rcm_ordering(A->staging.space.check, matrix, B->given.matrix);
     const bool is_dense = 2 * ordering.bandwidth >= matrix->m;
     const dim_t height = is_dense ? matrix->m : ordering.bandwidth + 1;
 
-    return (Factor){ordering, tile_packed(matrix->datatype, height, matrix->m, NULL),
+    return (Factor){A, B, ordering, tile_packed(matrix->datatype, height, matrix->m, NULL),
                     .is_dense = is_dense};
 }
 
@@ -75,10 +75,10 @@ static void drop_mirrors(Factor *factor)
     factor->mirror = factor->places = (Tile){0};
 }
 
-bool factorize(Check *check, Factor *factor, const Operator *A, double shift, const Operator *B)
+bool factorize(Factor *factor, double shift)
 {
+    Check *check = factor->A->staging.space.check;
     Tile *L = &factor->storage;
-    Base base;
 
     drop_mirrors(factor);
     if (L->memory)
@@ -87,12 +87,12 @@ bool factorize(Check *check, Factor *factor, const Operator *A, double shift, co
         *L = allocate_tile(check, L->type, L->m, L->n, "the Cholesky factor");
     if (failed(check))
         return false;
-    add_multiple(factor, 1, A);
-    add_multiple(factor, -shift, B);
+    add_multiple(factor, 1, factor->A);
+    add_multiple(factor, -shift, factor->B);
     for (dim_t i = 0; i < L->n && factor->margin > 0; i++)
-        add_element(factor, i, i, real_scalar(-factor->margin * diagonal_at(A, i)));
+        add_element(factor, i, i, real_scalar(-factor->margin * diagonal_at(factor->A, i)));
     if (factor->is_dense) {
-        const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(*L, &base));
+        const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(*L, &(Base){0}));
 
         keep(check, status < 0 ? status : FLA_SUCCESS);
         return status == FLA_SUCCESS;
@@ -123,9 +123,8 @@ static void solve_in_factor_space(const Factor *factor, Tile W, Tile work)
 {
     const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
     const MemorySpace space = factor->space;
-    Base bases[2];
-    const FLA_Obj L = object_located(space.where, factor->mirror, &bases[0]);
-    const FLA_Obj X = object_located(space.where, work, &bases[1]);
+    const FLA_Obj L = object_located(space.where, factor->mirror, &(Base){0});
+    const FLA_Obj X = object_located(space.where, work, &(Base){0});
 
     space_run(space, &permute_kernel, &(bool){false}, (Tile[]){factor->places, W, work});
     if (failed(space.check))
@@ -141,8 +140,10 @@ static void solve_in_factor_space(const Factor *factor, Tile W, Tile work)
     space_run(space, &permute_kernel, &(bool){true}, (Tile[]){factor->places, work, W});
 }
 
-void factor_solve(Factor *factor, Staging staging, Tile W)
+void factor_solve(Factor *factor, Tile W)
 {
+    const Staging staging = factor->A->staging;
+    const Tile staged = tile_columns(staging.in, 0, W.n);
     Check *check = staging.space.check;
 
     if (!failed(check) && !factor->mirror.memory)
@@ -150,12 +151,11 @@ void factor_solve(Factor *factor, Staging staging, Tile W)
     if (failed(check))
         return;
     if (is_device(factor->space) == is_device(staging.space)) {
-        solve_in_factor_space(factor, W, tile_columns(staging.in, 0, W.n));
+        solve_in_factor_space(factor, W, staged);
         return;
     }
 
     /* The device has no room for the factor, so the vectors go to the host through the staging. */
-    const Tile staged = tile_columns(staging.in, 0, W.n);
     const Tile both = allocate_tile(check, W.type, W.m, 2 * W.n, "a block of vectors");
     const Tile copy = tile_columns(both, 0, W.n);
 

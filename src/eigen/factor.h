@@ -6,6 +6,7 @@
 #include "eigen/rcm.h"
 
 typedef struct Factor {
+    const Operator *A, *B;
     Ordering ordering;
     Tile storage; /* it has no memory until the first factorization */
     bool is_dense;
@@ -17,16 +18,16 @@ typedef struct Factor {
 } Factor;
 
 /* Finds the ordering, and so the cost. Unless B is sparse, it is taken for the identity. */
-Factor factor_plan(Check *check, const Operator *A, const Operator *B);
+Factor factor_plan(const Operator *A, const Operator *B);
 
 /* How many factorizations fit in the time and memory that the automatic choice may spend. */
 double affordable_attempts(const Factor *factor);
 
 /* False if the matrix is not positive definite, or the check has failed. */
-bool factorize(Check *check, Factor *factor, const Operator *A, double shift, const Operator *B);
+bool factorize(Factor *factor, double shift);
 
 /* W := the solution for W, with its columns scaled to about 1. */
-void factor_solve(Factor *factor, Staging staging, Tile W);
+void factor_solve(Factor *factor, Tile W);
 
 void factor_free(Factor *factor);
 

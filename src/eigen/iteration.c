@@ -1,5 +1,6 @@
 #include "eigen/iteration.h"
 
+#include "base/array.h"
 #include "base/memory.h"
 #include "base/rounding.h"
 #include "eigen/convergence.h"
@@ -65,8 +66,9 @@ typedef struct Run {
     Basis *basis;
     Preconditioner T;
     FLA_Lobpcg_result *result;
-    dim_t k, history_rows;
-    double unit; /* an eigenvalue of the user's problem over that of the scaled one */
+    dim_t k;
+    Array history; /* which the result owns */
+    double unit;   /* an eigenvalue of the user's problem over that of the scaled one */
     Tolerance tolerance;
     Progress *progress; /* for the wanted pairs and the next */
     Search search;
@@ -77,15 +79,6 @@ typedef struct Run {
     Stall stall;
     bool spare_has_settled;
 } Run;
-
-Basis basis_for(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile wanted)
-{
-    const dim_t k = wanted.n;
-    const dim_t spare = min_dim(k, max_dim(2, k / 4));
-
-    wanted.n = min_dim(wanted.m, max_dim(k + spare, start_width(options->start)));
-    return basis_create(home, A, options, wanted);
-}
 
 FLA_Lobpcg_result *result_create(Check *check, dim_t pairs)
 {
@@ -274,8 +267,7 @@ static void review_preconditioner(Run *run)
     const Pair first = basis_pair(basis, 0);
     const double spread = basis_pair(basis, basis->m - 1).value - first.value;
 
-    tighten_shift(basis->space, &run->T, &basis->A, &basis->B,
-                  (Estimate){first.value, first.residual, spread, basis->m});
+    tighten_shift(basis->space, &run->T, (Estimate){first.value, first.residual, spread, basis->m});
 }
 
 static void take_light_step(Run *run)
@@ -311,23 +303,12 @@ static void advance(Run *run)
 static void record(Run *run)
 {
     FLA_Lobpcg_result *result = run->result;
-    const size_t row_bytes = run->k * sizeof(double);
 
-    if (result->iterations == run->history_rows) {
-        const dim_t rows = 2 * run->history_rows + 16;
-        double *history = realloc(result->history, rows * max_dim(row_bytes, 1));
-
-        if (!history) {
-            refuse(run->basis->space.check, FLA_OUT_OF_MEMORY,
-                   "no memory for the residual history");
-            return;
-        }
-        result->history = history;
-        run->history_rows = rows;
-    }
+    if (!array_append(&run->history, result->residuals, run->k, sizeof(double)))
+        refuse(run->basis->space.check, FLA_OUT_OF_MEMORY, "no memory for the residual history");
+    result->history = run->history.items;
     result->preconditioner = run->T.kind;
     result->shift = run->T.shift * run->unit + 0.0;
-    memcpy(result->history + result->iterations * run->k, result->residuals, row_bytes);
 }
 
 static Tolerance tolerance_for(const FLA_Lobpcg_options *options, FLA_Datatype type, double unit)

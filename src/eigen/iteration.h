@@ -8,9 +8,6 @@ enum {
     LEAST_AUXILIARY_LIMIT = 1000 /* the least iteration limit of the auxiliary runs and solves */
 };
 
-/* Creates a basis for the wanted vectors, and for a few spare ones that speed up the last pairs. */
-Basis basis_for(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile wanted);
-
 /* A result for k pairs, with nothing in it yet. NULL if the check has failed. */
 FLA_Lobpcg_result *result_create(Check *check, dim_t pairs);
 

@@ -21,7 +21,7 @@ typedef enum Block {
 
 typedef struct Solver {
     const Operator *A, *B;
-    Staging staging;
+    MemorySpace space;
     SolveGoal goal;
     dim_t count;       /* of the columns in each block */
     Tile work;         /* the blocks */
@@ -63,7 +63,7 @@ static bool update_directions(const Solver *s, bool is_first)
     const Tile C = new_coefficients(s, 2, 1);
     bool have_ended = true;
 
-    inner_products(s->staging.space, R, R, tile_columns(s->products, 0, s->count));
+    inner_products(s->space, R, R, tile_columns(s->products, 0, s->count));
     for (dim_t j = 0; j < s->count; j++) {
         const double square = tile_get(s->products, j, j).real;
 
@@ -75,7 +75,7 @@ static bool update_directions(const Solver *s, bool is_first)
         s->squares[j] = square;
         have_ended &= square <= s->goals[j];
     }
-    combine(s->staging.space, s->work, BLOCK_R * s->count, C, BLOCK_P * s->count);
+    combine(s->space, s->work, BLOCK_R * s->count, C, BLOCK_P * s->count);
     return have_ended;
 }
 
@@ -84,9 +84,9 @@ static void multiply_directions(const Solver *s)
 {
     const Tile P = blocks(s, BLOCK_P, 1);
 
-    apply_operator(s->B, s->staging, P, blocks(s, BLOCK_BP, 1));
-    apply_operator(s->A, s->staging, P, blocks(s, BLOCK_AP, 1));
-    inner_products(s->staging.space, P, blocks(s, BLOCK_BP, 2), s->products);
+    apply_operator(s->B, P, blocks(s, BLOCK_BP, 1));
+    apply_operator(s->A, P, blocks(s, BLOCK_AP, 1));
+    inner_products(s->space, P, blocks(s, BLOCK_BP, 2), s->products);
 }
 
 /* X += alpha P and R -= alpha (B + w A) P. Returns false if B + w A is not positive definite. */
@@ -112,14 +112,14 @@ static bool update_solutions(Solver *s, double w)
         set_coefficient(s, C, BLOCK_BP, BLOCK_R, j, -alpha);
         set_coefficient(s, C, BLOCK_AP, BLOCK_R, j, -alpha * w);
     }
-    combine(s->staging.space, s->work, 0, C, 0);
+    combine(s->space, s->work, 0, C, 0);
     return true;
 }
 
 /* X := inv(B + w A) X, where |w| is `weight`. The sign of w makes a semidefinite w A positive. */
 static bool solve(Solver *s, Tile X, double weight)
 {
-    const MemorySpace space = s->staging.space;
+    const MemorySpace space = s->space;
 
     s->shortest_step = INFINITY;
     s->longest_step = 0;
@@ -139,7 +139,7 @@ static bool solve(Solver *s, Tile X, double weight)
 static double amplify_block(Solver s, Tile X)
 {
     static const char purpose[] = "the start vectors";
-    Check *check = s.staging.space.check;
+    Check *check = s.space.check;
 
     s.count = X.n;
     s.work = tile_columns(s.work, 0, BLOCKS * X.n);
@@ -157,10 +157,9 @@ static double amplify_block(Solver s, Tile X)
     return has_solved ? fmax(s.longest_step / s.shortest_step, 1) : 0;
 }
 
-double amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
-                           SolveGoal goal)
+double amplify_light_modes(const Operator *A, const Operator *B, Tile X, Tile work, SolveGoal goal)
 {
-    const Solver solver = {A, B, staging, goal, .work = work};
+    const Solver solver = {A, B, A->staging.space, goal, .work = work};
     const dim_t width = work.n / BLOCKS;
     double factor = width > 0 ? 1 : 0;
 

@@ -22,7 +22,6 @@ typedef struct SolveGoal {
  * by which the lightest modes have gained on the heaviest. Returns 0 if `work` has under five
  * columns, or if a solve fails. The columns that failed are left as they were.
  */
-double amplify_light_modes(const Operator *A, const Operator *B, Staging staging, Tile X, Tile work,
-                           SolveGoal goal);
+double amplify_light_modes(const Operator *A, const Operator *B, Tile X, Tile work, SolveGoal goal);
 
 #endif

@@ -132,7 +132,7 @@ static bool find_pairs(Check *check, FLA_Operator A, const FLA_Lobpcg_options *o
 
     check_status(check, openblas_load());
 
-    Basis basis = basis_for(space_of(check, X), A, options, shape);
+    Basis basis = basis_create(space_of(check, X), A, options, shape);
     const Definiteness mass =
         check_definite(space_of(check, X), &basis.B, shape, options->max_iterations);
 

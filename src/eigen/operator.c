@@ -12,11 +12,6 @@ enum {
     POWER_STEPS = 6 /* from random vectors, these find a norm to within a small factor */
 };
 
-typedef struct Sizes {
-    double norm, smallest_row;
-    double asymmetry; /* of a callback */
-} Sizes;
-
 typedef struct NumberText {
     char text[64];
 } NumberText;
@@ -68,27 +63,20 @@ static double least_positive(double a, double b)
     return a > 0 && b > 0 ? fmin(a, b) : fmax(a, b);
 }
 
-static void check_entries(Check *check, const char *name, const Sparse *M)
+static void examine_matrix(Operator *M)
 {
-    for (dim_t i = 0; i < M->m && !failed(check); i++) {
-        FOR_EACH_ENTRY (k, M, i)
-            check_entry(check, name, M, i, k);
+    const Sparse *matrix = M->given.matrix;
+
+    M->norm = M->smallest_row = 0;
+    for (dim_t i = 0; i < matrix->m; i++) {
+        const double sum = row_sum(matrix, i);
+
+        M->norm = fmax(M->norm, sum);
+        M->smallest_row = least_positive(M->smallest_row, sum);
     }
-}
-
-static Sizes examine_matrix(Check *check, const char *name, const Sparse *M)
-{
-    Sizes sizes = {0};
-
-    for (dim_t i = 0; i < M->m; i++) {
-        const double sum = row_sum(M, i);
-
-        sizes.norm = fmax(sizes.norm, sum);
-        sizes.smallest_row = least_positive(sizes.smallest_row, sum);
-    }
-    if (sizes.norm > largest_number(M->datatype))
-        refuse(check, FLA_NOT_FINITE, "the norm of %s overflows", name);
-    return sizes;
+    if (M->norm > largest_number(matrix->datatype))
+        refuse(M->staging.space.check, FLA_NOT_FINITE, "the norm of %s overflows", M->name);
+    M->mirror = space_mirror(M->staging.space, sparse_as_tile(matrix), M->name);
 }
 
 /*
@@ -108,11 +96,10 @@ static double smallest_row_sum(Tile Y)
 void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
 {
     Check *check = staging.space.check;
-    Base bases[2];
-    const FLA_Obj X =
-        object_located(staging.space.where, tile_columns(staging.in, 0, count), &bases[0]);
-    const FLA_Obj Y =
-        object_located(staging.space.where, tile_columns(staging.out, 0, count), &bases[1]);
+    const Tile in = tile_columns(staging.in, 0, count);
+    const Tile out = tile_columns(staging.out, 0, count);
+    const FLA_Obj X = object_located(staging.space.where, in, &(Base){0});
+    const FLA_Obj Y = object_located(staging.space.where, out, &(Base){0});
 
     if (failed(check))
         return;
@@ -125,128 +112,121 @@ void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count)
     if (status != FLA_SUCCESS)
         refuse(check, FLA_CALLBACK_FAILED, "the callback for %s returned %d, not FLA_SUCCESS (-1)",
                name, status);
-    else if (!is_finite_in(staging.space, tile_columns(staging.out, 0, count)))
+    else if (!is_finite_in(staging.space, out))
         refuse(check, FLA_NOT_FINITE, "the callback for %s gave a NaN or an infinity", name);
 }
 
-void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y)
+void call_from_host(const Operator *M, Tile X, Tile Y)
 {
     tile_copy(everything, X, Y);
     scale_rows(M->scaling, Y);
-    space_put(staging.space, object_over(Y, &(Base){0}), tile_columns(staging.in, 0, X.n));
-    call_back(M->name, M->given, staging, X.n);
-    space_get(staging.space, tile_columns(staging.out, 0, Y.n), object_over(Y, &(Base){0}));
+    space_put(M->staging.space, object_over(Y, &(Base){0}), tile_columns(M->staging.in, 0, X.n));
+    call_back(M->name, M->given, M->staging, X.n);
+    space_get(M->staging.space, tile_columns(M->staging.out, 0, Y.n), object_over(Y, &(Base){0}));
     scale_rows(M->scaling, Y);
 }
 
 /* Estimates a callback's sizes by power iteration on x. A random y tests x^H M y = (M x)^H y. */
-static Sizes examine_callback(const Operator *M, Staging staging, Tile vectors)
+static void examine_callback(Operator *M)
 {
-    Check *check = staging.space.check;
+    Check *check = M->staging.space.check;
+    const Tile vectors =
+        allocate_tile(check, M->staging.in.type, M->staging.in.m, 4, "a few vectors");
     const Tile X = tile_columns(vectors, 0, 2);
     const Tile Y = tile_columns(vectors, 2, 2);
     const Tile x = tile_columns(X, 0, 1);
     const Tile y = tile_columns(X, 1, 1);
-    double norm = 0;
-    double smallest_row = 0;
     double asymmetry = 0;
 
+    if (failed(check))
+        return;
+    M->norm = 0;
     fill_with_noise(X, 0, 0);
     for (int step = 0; step < POWER_STEPS; step++) {
         normalize_columns(X);
-        call_from_host(M, staging, X, Y);
+        call_from_host(M, X, Y);
         if (failed(check))
             break;
         if (step == 0)
-            smallest_row = smallest_row_sum(Y);
+            M->smallest_row = smallest_row_sum(Y);
 
         const Scalar a = inner_product(x, tile_columns(Y, 1, 1));
         const Scalar b = inner_product(tile_columns(Y, 0, 1), y);
 
         asymmetry = fmax(asymmetry, modulus(scalar_sum(a, scalar_times(-1, b))));
-        norm = fmax(norm, column_norm(tile_columns(Y, 0, 1)));
+        M->norm = fmax(M->norm, column_norm(tile_columns(Y, 0, 1)));
         tile_copy(everything, tile_columns(Y, 0, 1), x);
         fill_with_noise(y, 0, (dim_t)step + 2);
     }
-    return (Sizes){norm, fmin(smallest_row, norm), asymmetry};
+    M->smallest_row = fmin(M->smallest_row, M->norm);
+    if (!M->scaling.matrix && asymmetry > sqrt(epsilon(X.type)) * M->norm)
+        refuse(check, FLA_NOT_HERMITIAN,
+               "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
+               M->name, M->name, M->name, asymmetry);
+    free(vectors.memory);
 }
 
 /* Sets the scale, the sizes and the mirror. */
-static Sizes prepare(Operator *M, Staging staging)
+static void prepare(Operator *M)
 {
-    Check *check = staging.space.check;
-    Sizes sizes = {.norm = 1, .smallest_row = 1};
+    if (M->given.matrix)
+        examine_matrix(M);
+    else if (M->given.apply)
+        examine_callback(M);
 
-    if (M->given.matrix) {
-        sizes = examine_matrix(check, M->name, M->given.matrix);
-        M->mirror = space_mirror(staging.space, sparse_as_tile(M->given.matrix), M->name);
-    } else if (M->given.apply) {
-        const Tile vectors =
-            allocate_tile(check, staging.in.type, staging.in.m, 4, "a few vectors");
-
-        if (!failed(check))
-            sizes = examine_callback(M, staging, vectors);
-        free(vectors.memory);
-    }
-
-    const double scale = failed(check) ? 1 : unit_scale(staging.in.type, sizes.norm);
+    const double scale =
+        failed(M->staging.space.check) ? 1 : unit_scale(M->staging.in.type, M->norm);
 
     M->scale = copysign(scale, M->scale);
-    M->norm = scale * sizes.norm;
-    M->smallest_row = scale * sizes.smallest_row;
-    return sizes;
+    M->norm *= scale;
+    M->smallest_row *= scale;
 }
 
 Operator operator_for(const char *name, FLA_Operator given, Staging staging)
 {
-    Check *check = staging.space.check;
-    Operator M = {name, given, .scale = 1};
+    Operator M = {name, given, staging, .scale = 1, .norm = 1, .smallest_row = 1};
 
-    if (given.matrix)
-        check_entries(check, name, given.matrix);
-
-    const Sizes sizes = prepare(&M, staging);
-
-    if (sizes.asymmetry > sqrt(epsilon(staging.in.type)) * sizes.norm)
-        refuse(check, FLA_NOT_HERMITIAN,
-               "%s is not Hermitian: for unit vectors, x' (%s y) and (%s x)' y differ by %.3g",
-               name, name, name, sizes.asymmetry);
+    for (dim_t i = 0; given.matrix && i < given.matrix->m && !failed(staging.space.check); i++) {
+        FOR_EACH_ENTRY (k, given.matrix, i)
+            check_entry(staging.space.check, name, given.matrix, i, k);
+    }
+    prepare(&M);
     return M;
 }
 
-void operator_free(MemorySpace space, const Operator *M)
+void operator_free(const Operator *M)
 {
-    space_drop(space, M->mirror);
+    space_drop(M->staging.space, M->mirror);
     free(M->copy);
 }
 
-void operator_equilibrate(Operator *M, RowScaling S, Staging staging)
+void operator_equilibrate(Operator *M, RowScaling S)
 {
     if (S.matrix && M->given.matrix)
-        M->copy = scaled_on_both_sides(staging.space.check, S, M->given.matrix);
-    if (!S.matrix || failed(staging.space.check))
+        M->copy = scaled_on_both_sides(M->staging.space.check, S, M->given.matrix);
+    if (!S.matrix || failed(M->staging.space.check))
         return;
-    space_drop(staging.space, M->mirror);
+    space_drop(M->staging.space, M->mirror);
     M->given.matrix = M->copy;
     M->scaling = S;
-    prepare(M, staging);
+    prepare(M);
 }
 
-void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y)
+void apply_operator(const Operator *M, Tile X, Tile Y)
 {
     if (M->given.matrix) {
-        sparse_product(staging.space, M->scale, M->mirror, X, Y);
+        sparse_product(M->staging.space, M->scale, M->mirror, X, Y);
         return;
     }
-    for (dim_t j = 0; j < X.n; j += staging.in.n) {
-        const dim_t count = min_dim(staging.in.n, X.n - j);
-        const Tile out = tile_columns(staging.out, 0, count);
+    for (dim_t j = 0; j < X.n; j += M->staging.in.n) {
+        const dim_t count = min_dim(M->staging.in.n, X.n - j);
+        const Tile out = tile_columns(M->staging.out, 0, count);
 
-        copy_scaled(staging.space, M->scaling, tile_columns(X, j, count),
-                    tile_columns(staging.in, 0, count));
-        call_back(M->name, M->given, staging, count);
-        space_scale(staging.space, M->scale, out);
-        copy_scaled(staging.space, M->scaling, out, tile_columns(Y, j, count));
+        copy_scaled(M->staging.space, M->scaling, tile_columns(X, j, count),
+                    tile_columns(M->staging.in, 0, count));
+        call_back(M->name, M->given, M->staging, count);
+        space_scale(M->staging.space, M->scale, out);
+        copy_scaled(M->staging.space, M->scaling, out, tile_columns(Y, j, count));
     }
 }
 
@@ -288,18 +268,18 @@ static double absolute_sparse_product(const Operator *M, Tile x)
 }
 
 /* Random signs on the elements of x keep the terms of a row from cancelling. x is overwritten. */
-static double random_sign_product(const Operator *M, Staging staging, Tile x, Tile y)
+static double random_sign_product(const Operator *M, Tile x, Tile y)
 {
     for (dim_t i = 0; i < x.m; i++)
         tile_put(x, i, 0,
                  scalar_times(copysign(1, noise_at(0, x.m, i, 0).real), tile_get(x, i, 0)));
-    call_from_host(M, staging, x, y);
+    call_from_host(M, x, y);
     return fabs(M->scale) * column_norm(y);
 }
 
-double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x)
+double absolute_product(const Operator *M, Tile x, double norm_of_x)
 {
-    Check *check = staging.space.check;
+    Check *check = M->staging.space.check;
     const double least = M->smallest_row * norm_of_x;
     double size = 0;
 
@@ -309,10 +289,10 @@ double absolute_product(const Operator *M, Staging staging, Tile x, double norm_
     const Tile both = allocate_tile(check, x.type, x.m, 2, "two vectors");
     const Tile copy = tile_columns(both, 0, 1);
 
-    space_get(staging.space, x, object_over(copy, &(Base){0}));
+    space_get(M->staging.space, x, object_over(copy, &(Base){0}));
     if (!failed(check))
         size = M->given.matrix ? absolute_sparse_product(M, copy)
-                               : random_sign_product(M, staging, copy, tile_columns(both, 1, 1));
+                               : random_sign_product(M, copy, tile_columns(both, 1, 1));
     free(both.memory);
     return fmax(least, size);
 }

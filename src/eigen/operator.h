@@ -4,9 +4,16 @@
 
 #include "eigen/row_scaling.h"
 
+/* Column-major blocks of n rows, for the input and output of callbacks and triangular solves. */
+typedef struct Staging {
+    MemorySpace space;
+    Tile in, out; /* `out` exists only with callbacks */
+} Staging;
+
 typedef struct Operator {
     const char *name;
     FLA_Operator given;  /* all zero for the identity */
+    Staging staging;     /* which it does not own */
     double scale;        /* a power of four; negated for the A whose largest values are wanted */
     double norm;         /* the largest scaled row sum, or an estimate for a callback */
     double smallest_row; /* the smallest scaled row sum that is not zero */
@@ -16,12 +23,6 @@ typedef struct Operator {
     RowScaling scaling; /* S, which it does not own */
     Sparse *copy;       /* of a sparse matrix, with S applied; `given` points to it */
 } Operator;
-
-/* Column-major blocks of n rows, for the input and output of callbacks and triangular solves. */
-typedef struct Staging {
-    MemorySpace space;
-    Tile in, out; /* `out` exists only with callbacks */
-} Staging;
 
 static inline bool is_given(FLA_Operator M)
 {
@@ -33,19 +34,19 @@ static inline bool is_given(FLA_Operator M)
  * Free the result even if the check has failed.
  */
 Operator operator_for(const char *name, FLA_Operator given, Staging staging);
-void operator_free(MemorySpace space, const Operator *M);
+void operator_free(const Operator *M);
 
 /* M := S M S, with a new scale of the same sign. */
-void operator_equilibrate(Operator *M, RowScaling S, Staging staging);
+void operator_equilibrate(Operator *M, RowScaling S);
 
 /* Y := scale M X, for row-major X and Y. */
-void apply_operator(const Operator *M, Staging staging, Tile X, Tile Y);
+void apply_operator(const Operator *M, Tile X, Tile Y);
 
 /* out := M in, on `count` columns of the staging, for a callback M. The result must be finite. */
 void call_back(const char *name, FLA_Operator M, Staging staging, dim_t count);
 
 /* Y := S M S X without the scale, for a callback M and up to two columns in host memory. */
-void call_from_host(const Operator *M, Staging staging, Tile X, Tile Y);
+void call_from_host(const Operator *M, Tile X, Tile Y);
 
 /* Element (i, i) of a scaled sparse matrix. Any other is taken for the identity. */
 static inline double diagonal_at(const Operator *M, dim_t i)
@@ -64,6 +65,6 @@ double diagonal_dominance(const Sparse *M);
  * to it. The result is at least |x| times the smallest nonzero row sum, since zero rows have no
  * scale.
  */
-double absolute_product(const Operator *M, Staging staging, Tile x, double norm_of_x);
+double absolute_product(const Operator *M, Tile x, double norm_of_x);
 
 #endif

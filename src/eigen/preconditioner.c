@@ -41,50 +41,48 @@ static Bracket bracket_for(const Operator *A, const Operator *B)
 }
 
 /* Tries shifts ever further below `top`, down to `least`, until one has a factor. */
-static bool descend(Check *check, Preconditioner *T, const Operator *A, const Operator *B,
-                    double top, double distance, double least)
+static bool descend(Preconditioner *T, double top, double distance, double least)
 {
     for (int k = 0; k < MOST_WIDENINGS; k++, distance *= 16) {
         T->shift = fmax(top - distance, least);
-        if (factorize(check, &T->factor, A, T->shift, B))
+        if (factorize(&T->factor, T->shift))
             return true;
     }
     return false;
 }
 
 /* The nearer the shift is to the smallest eigenvalue, the better, so long as it is below it. */
-static bool find_shift(Check *check, Preconditioner *T, const Operator *A, const Operator *B,
-                       Bracket bracket, double attempts)
+static bool find_shift(Preconditioner *T, Bracket bracket, double attempts)
 {
     const double top = fmin(bracket.above, 0);
     double near = bracket.least;
     double far = fmax(top - bracket.below, bracket.rounding);
 
     T->shift = fmax(bracket.below, 0);
-    if (bracket.above > 0 && factorize(check, &T->factor, A, T->shift, B))
+    if (bracket.above > 0 && factorize(&T->factor, T->shift))
         return true;
     T->shift = top - near; /* enough for a matrix that is only singular */
-    if (factorize(check, &T->factor, A, T->shift, B))
+    if (factorize(&T->factor, T->shift))
         return true;
 
     /* The distance that is needed may be of any size, so it is its logarithm that is bisected. */
     for (int k = 0; k < MOST_BISECTIONS && k + 3 < attempts; k++) {
         const double middle = sqrt(near) * sqrt(far);
 
-        *(factorize(check, &T->factor, A, top - middle, B) ? &far : &near) = middle;
+        *(factorize(&T->factor, top - middle) ? &far : &near) = middle;
     }
-    return descend(check, T, A, B, top, far, -INFINITY);
+    return descend(T, top, far, -INFINITY);
 }
 
 /*
  * The factor uses the identity for a callback B. That is rough if B is equilibrated, so the shift
  * is moved further from the spectrum.
  */
-static bool loosen_shift(Check *check, Preconditioner *T, const Operator *A, const Operator *B)
+static bool loosen_shift(Preconditioner *T)
 {
-    if (!B->given.apply || !B->scaling.matrix || T->shift >= 0)
+    if (!T->factor.B->given.apply || !T->factor.B->scaling.matrix || T->shift >= 0)
         return true;
-    return descend(check, T, A, B, T->shift, -T->shift, -INFINITY);
+    return descend(T, T->shift, -T->shift, -INFINITY);
 }
 
 static void refuse_shifts(Check *check)
@@ -95,15 +93,15 @@ static void refuse_shifts(Check *check)
 static bool try_cholesky(Check *check, Preconditioner *T, const Operator *A, const Operator *B,
                          Bracket bracket, bool was_asked_for)
 {
-    T->factor = factor_plan(check, A, B);
+    T->factor = factor_plan(A, B);
 
     /* Eigenvalues far from zero tend to lie far apart, and need no help unless B hides them. */
     const bool is_worthwhile = bracket.above > -bracket.unit / 100 || B->given.matrix ||
                                T->factor.ordering.bandwidth <= NARROW_BAND;
     const double attempts = failed(check) ? 0 : affordable_attempts(&T->factor);
 
-    if ((was_asked_for || (is_worthwhile && attempts >= 1)) &&
-        find_shift(check, T, A, B, bracket, attempts) && loosen_shift(check, T, A, B))
+    if ((was_asked_for || (is_worthwhile && attempts >= 1)) && find_shift(T, bracket, attempts) &&
+        loosen_shift(T))
         return true;
     if (was_asked_for)
         refuse_shifts(check);
@@ -121,6 +119,7 @@ static void use_jacobi(MemorySpace space, Preconditioner *T, const Operator *A, 
     const Tile column = allocate_tile(space.check, FLA_DOUBLE, matrix->m, 1, "the diagonal");
     double *scales = column.memory;
 
+    T->kind = FLA_PRECONDITIONER_JACOBI;
     T->shift = bracket.above > 0 ? 0 : 2 * bracket.above - bracket.unit / 1000;
     for (dim_t i = 0; i < matrix->m && scales; i++)
         scales[i] = 1 / fmax(diagonal_at(A, i) - T->shift * diagonal_at(B, i), least);
@@ -147,19 +146,15 @@ Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *o
 
     const Bracket bracket = bracket_for(A, B);
 
+    T.kind = FLA_PRECONDITIONER_CHOLESKY;
     T.least_distance = bracket.least;
-    if (wanted != FLA_PRECONDITIONER_JACOBI &&
-        try_cholesky(check, &T, A, B, bracket, wanted == FLA_PRECONDITIONER_CHOLESKY)) {
-        T.kind = FLA_PRECONDITIONER_CHOLESKY;
-    } else {
-        T.kind = FLA_PRECONDITIONER_JACOBI;
+    if (wanted == FLA_PRECONDITIONER_JACOBI ||
+        !try_cholesky(check, &T, A, B, bracket, wanted == FLA_PRECONDITIONER_CHOLESKY))
         use_jacobi(space, &T, A, B, bracket);
-    }
     return T;
 }
 
-void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B,
-                   Estimate estimate)
+void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate)
 {
     const bool is_deferred = T->kind == FLA_PRECONDITIONER_JACOBI;
     const double distance =
@@ -170,11 +165,10 @@ void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, cons
     const dim_t least_age = (is_deferred ? SHORTEST_DEFERRAL : SHORTEST_USE) +
                             T->factor.storage.m / (4 * estimate.vectors);
 
-    if (!T->factor.ordering.place || B->given.apply || ++T->age < least_age ||
+    if (!T->factor.ordering.place || T->factor.B->given.apply || ++T->age < least_age ||
         (!is_deferred && estimate.lowest - T->shift < 4 * distance))
         return;
-    if (!descend(space.check, T, A, B, estimate.lowest, distance,
-                 is_deferred ? -INFINITY : T->shift))
+    if (!descend(T, estimate.lowest, distance, is_deferred ? -INFINITY : T->shift))
         refuse_shifts(space.check);
     space_free(space, T->row_scales);
     *T = (Preconditioner){FLA_PRECONDITIONER_CHOLESKY, T->shift, .factor = T->factor,
@@ -184,7 +178,7 @@ void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, cons
 void precondition(Preconditioner *T, Staging staging, Tile W)
 {
     if (T->kind == FLA_PRECONDITIONER_CHOLESKY) {
-        factor_solve(&T->factor, staging, W);
+        factor_solve(&T->factor, W);
     } else if (T->kind == FLA_PRECONDITIONER_CALLBACK) {
         const Tile out = tile_columns(staging.out, 0, W.n);
 

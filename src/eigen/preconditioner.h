@@ -33,8 +33,7 @@ typedef struct Estimate {
  * Call it once in each iteration. Close eigenvalues separate slowly if the shift is far below them.
  * So a long run gets a new factor, with a shift just under them.
  */
-void tighten_shift(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B,
-                   Estimate estimate);
+void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate);
 
 /* W := T W. It does nothing for Jacobi, which is applied as the residuals are formed. */
 void precondition(Preconditioner *T, Staging staging, Tile W);

@@ -83,11 +83,6 @@ static dim_t bandwidth_of(const Sparse *A, const unsigned place[])
     return widest;
 }
 
-static Ordering measured(unsigned *place, const Sparse *A, const Sparse *B)
-{
-    return (Ordering){place, max_dim(bandwidth_of(A, place), bandwidth_of(B, place))};
-}
-
 Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B)
 {
     static const char purpose[] = "ordering the rows";
@@ -105,11 +100,10 @@ Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B)
     for (unsigned k = 0; k < A->m; k++)
         order[k] = k;
 
-    const Ordering found = measured(place, A, B);
-    const Ordering given = measured(order, A, B);
-    const bool is_better = found.bandwidth < given.bandwidth;
+    const dim_t found = max_dim(bandwidth_of(A, place), bandwidth_of(B, place));
+    const dim_t given = max_dim(bandwidth_of(A, order), bandwidth_of(B, order));
 
     free(seen);
-    free(is_better ? order : place);
-    return is_better ? found : given;
+    free(found < given ? order : place);
+    return found < given ? (Ordering){place, found} : (Ordering){order, given};
 }
