@@ -16,10 +16,7 @@ static const struct {
     {"eigs", eigs_command, "find a few eigenpairs of a sparse symmetric matrix"},
     {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},
     {"info", info_command, "show the hardware, libraries and settings in use"},
-};
-
-enum {
-    COMMANDS = sizeof commands / sizeof commands[0]
+    {0},
 };
 
 static void print_help(FILE *out)
@@ -31,7 +28,7 @@ static void print_help(FILE *out)
           "\n"
           "Commands, each with its own --help:\n",
           out);
-    for (size_t k = 0; k < COMMANDS; k++)
+    for (size_t k = 0; commands[k].name; k++)
         fprintf(out, "  %-6s %s\n", commands[k].name, commands[k].summary);
     fputs("\n"
           "Examples:\n"
@@ -47,7 +44,7 @@ static int refuse_command(const char *typed)
 {
     const char *kind = typed[0] == '-' ? "option" : "command";
 
-    for (size_t k = 0; k < COMMANDS; k++) {
+    for (size_t k = 0; commands[k].name; k++) {
         if (is_misspelling(typed, commands[k].name))
             return usage_error(NULL, "unknown %s %s; did you mean %s?", kind, typed,
                                commands[k].name);
@@ -61,7 +58,7 @@ static int run_command(int argc, char **argv)
         print_help(stderr);
         return EXIT_REFUSED;
     }
-    for (size_t k = 0; k < COMMANDS; k++) {
+    for (size_t k = 0; commands[k].name; k++) {
         if (strcmp(argv[0], commands[k].name) == 0)
             return commands[k].run(argc, argv);
     }

@@ -120,9 +120,9 @@ typedef struct GetoptTables {
     struct option names[MAX_OPTIONS];
 } GetoptTables;
 
-static int code_of(const Option *options, int k)
+static int code_of(const Option *options, const Option *option)
 {
-    return options[k].letter ? options[k].letter : FIRST_LONG_OPTION + k;
+    return option->letter ? option->letter : FIRST_LONG_OPTION + (int)(option - options);
 }
 
 static GetoptTables getopt_tables(const Option *options)
@@ -131,13 +131,13 @@ static GetoptTables getopt_tables(const Option *options)
     GetoptTables tables = {.letters = "-:h"};
     struct option *next = tables.names;
 
-    for (int k = 0; options[k].name && k < MAX_OPTIONS - 2; k++) {
-        const Option *option = &options[k];
+    for (const Option *option = options; option->name && option - options < MAX_OPTIONS - 2;
+         option++) {
         const bool has_value = option->keywords || option->largest || option->parse;
 
         if (!option->is_omitted)
             *next++ = (struct option){option->name, has_value ? required_argument : no_argument,
-                                      NULL, code_of(options, k)};
+                                      NULL, code_of(options, option)};
         if (!option->is_omitted && option->letter)
             snprintf(strchr(tables.letters, '\0'), 3, has_value ? "%c:" : "%c", option->letter);
     }
@@ -159,13 +159,10 @@ static bool store_value(const Option *option, const char *text)
 
 static int store_option(Syntax syntax, const char *command, int code)
 {
-    int k = 0;
+    const Option *option = syntax.options;
 
-    while (code_of(syntax.options, k) != code)
-        k++;
-
-    const Option *option = &syntax.options[k];
-
+    while (code_of(syntax.options, option) != code)
+        option++;
     if (store_value(option, optarg))
         return EXIT_DONE;
     if (syntax.says_takes)

@@ -3,27 +3,22 @@
 #include <stdatomic.h>
 
 #include "base/address_space.h"
+#include "base/columns.h"
 #include "base/elements.h"
 #include "base/overlap.h"
 #include "netlib/library.h"
 #include "netlib/loops.h"
 
-static void copy_reversed(Tile from, Tile to)
-{
-    const size_t size = type_size(from.type);
-    const char *source = tile_address(from);
-    char *target = tile_address(to);
-
-    for (dim_t i = 0; i < from.m; i++)
-        memcpy(target + i * to.rs * size, source + (from.m - 1 - i) * from.rs * size, size);
-}
-
 static void copy_output(const FortranCall *call, Tile from, Tile to)
 {
-    if (call->is_reversed)
-        copy_reversed(from, to);
-    else
+    const size_t size = type_size(from.type);
+
+    if (!call->is_reversed) {
         tile_copy(call->band, from, to);
+        return;
+    }
+    for (dim_t i = 0; i < from.m; i++)
+        memcpy(tile_address(tile_row(to, i)), tile_address(tile_row(from, from.m - 1 - i)), size);
 }
 
 SELDOM static FLA_Error run_on_copy(const FortranCall *call, const Step *step, Resources resources)

@@ -1,32 +1,26 @@
 /* The public description of the machine, copied from what the runtime knows. */
 #include "backends/cpu/openblas.h"
+#include "base/array.h"
 #include "base/check.h"
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/sched/cost_model.h"
 
-typedef struct Allocation {
-    struct Allocation *next;
-    max_align_t bytes[];
-} Allocation;
-
 typedef struct Description {
     FLA_Machine machine; /* first, so that the two have one address */
-    Allocation *allocations;
-    bool is_incomplete; /* an allocation has failed */
+    Array allocations;   /* of pointers */
+    bool is_incomplete;  /* an allocation has failed */
 } Description;
 
 /* Zeros that are freed with the description, or NULL. */
 static void *allocate(Description *owner, size_t bytes)
 {
-    Allocation *allocation = calloc(1, sizeof *allocation + bytes);
+    void *memory = calloc(1, max_dim(bytes, 1));
 
-    if (!allocation) {
-        owner->is_incomplete = true;
-        return NULL;
-    }
-    allocation->next = owner->allocations;
-    owner->allocations = allocation;
-    return allocation->bytes;
+    if (memory && ARRAY_APPEND(&owner->allocations, memory))
+        return memory;
+    free(memory);
+    owner->is_incomplete = true;
+    return NULL;
 }
 
 static const char *copy_text(Description *owner, const char *text)
@@ -166,13 +160,10 @@ FLA_Error FLA_Machine_describe(unsigned options, FLA_Machine **machine)
 
 void FLA_Machine_free(FLA_Machine *machine)
 {
-    Description *description = (Description *)machine;
+    const Array allocations = machine ? ((Description *)machine)->allocations : (Array){0};
 
-    while (description && description->allocations) {
-        Allocation *allocation = description->allocations;
-
-        description->allocations = allocation->next;
-        free(allocation);
-    }
-    free(description);
+    for (size_t k = 0; k < allocations.count; k++)
+        free(((void **)allocations.items)[k]);
+    free(allocations.items);
+    free(machine);
 }

@@ -40,14 +40,6 @@ static bool add_edge(RecordedEdges *recorded, uint64_t from, uint64_t to)
     return ARRAY_APPEND(&recorded->edges, from);
 }
 
-static bool add_read(RecordedEdges *recorded, Usage *usage, uint64_t task)
-{
-    const Read read = {task, usage->last_read};
-
-    usage->last_read = recorded->reads.count + 1;
-    return ARRAY_APPEND(&recorded->reads, read);
-}
-
 /* A task that only overwrites a block follows its last writer through the readers, if any. */
 static bool add_access(RecordedEdges *recorded, const Access *access)
 {
@@ -56,8 +48,12 @@ static bool add_access(RecordedEdges *recorded, const Access *access)
 
     if ((access->reads || usage->last_read == 0) && !add_edge(recorded, usage->writer, task))
         return false;
-    if (!access->writes)
-        return add_read(recorded, usage, task);
+    if (!access->writes) {
+        const Read read = {task, usage->last_read};
+
+        usage->last_read = recorded->reads.count + 1;
+        return ARRAY_APPEND(&recorded->reads, read);
+    }
     while (usage->last_read > 0) {
         const Read *read = (const Read *)recorded->reads.items + (usage->last_read - 1);
 

@@ -74,18 +74,6 @@ static int descriptor_of(const char *path, const struct stat *file)
     return is_open_as(STDERR_FILENO, file) ? STDERR_FILENO : -1;
 }
 
-/* Shares the program's file offset, so that neither overwrites the other's text. */
-static int share(File *file, int descriptor)
-{
-    file->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (file->descriptor < 0)
-        return errno;
-    file->is_own = false;
-    file->end = 0;
-    file->state = OPEN;
-    return 0;
-}
-
 /* Returns EWOULDBLOCK if another process, such as the parent, has locked the file. */
 static int open_exclusively(File *file, const char *path)
 {
@@ -93,15 +81,18 @@ static int open_exclusively(File *file, const char *path)
     const bool exists = stat(path, &facts) == 0;
     const int shared = exists && S_ISREG(facts.st_mode) ? descriptor_of(path, &facts) : -1;
 
-    if (shared >= 0)
-        return share(file, shared);
+    file->is_own = false;
+    if (shared >= 0) {
+        /* This shares the program's file offset, so that neither overwrites the other's text. */
+        file->descriptor = fcntl(shared, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        return file->descriptor < 0 ? errno : 0;
+    }
 
     /* Opening must not wait for a pipe to get a reader, but writing waits for a slow one. */
     file->descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
     if (file->descriptor < 0)
         return errno == ENXIO && exists && S_ISFIFO(facts.st_mode) ? EPIPE : errno;
     file->is_own = fstat(file->descriptor, &facts) == 0 && S_ISREG(facts.st_mode);
-    file->end = 0;
     if (fcntl(file->descriptor, F_SETFL, 0) != 0 ||
         (file->is_own &&
          ((flock(file->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
@@ -111,19 +102,20 @@ static int open_exclusively(File *file, const char *path)
         close(file->descriptor);
         return error;
     }
-    file->state = OPEN;
     return 0;
 }
 
 static int open_file(File *file)
 {
     char own_path[PATH_MAX + 16];
-    const int error = file->state == INHERITED ? EWOULDBLOCK : open_exclusively(file, file->path);
+    int error = file->state == INHERITED ? EWOULDBLOCK : open_exclusively(file, file->path);
 
-    if (error != EWOULDBLOCK)
-        return error;
     snprintf(own_path, sizeof own_path, "%s.%d", file->path, (int)getpid());
-    return open_exclusively(file, own_path);
+    if (error == EWOULDBLOCK)
+        error = open_exclusively(file, own_path);
+    file->end = 0;
+    file->state = error == 0 ? OPEN : FAILED;
+    return error;
 }
 
 /* Whether someone has removed the file, or emptied it. */
