@@ -1,5 +1,6 @@
 /* triflame bench: times the operations beside their peers, and checks the results. */
 #include <errno.h>
+#include <fcntl.h>
 
 #include "base/module.h"
 #include "bench/chart.h"
@@ -226,30 +227,24 @@ static int run_sweep(Bench *bench)
     return status;
 }
 
-/* `stream` is the open CSV file, or NULL with the cause in errno. */
-static int run_into(Bench *bench, FILE *stream)
+/* The figures go to the output if there is one, and otherwise straight to the CSV file. */
+static int run_with_csv(Bench *bench, const char *path, const Output *output)
 {
-    if (stream) {
-        bench->csv = stream;
-        write_csv_heading(stream, &bench->sweep);
+    const int descriptor = output ? dup(output->descriptor) : creat(path, 0666);
+
+    bench->csv = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (bench->csv) {
+        write_csv_heading(bench->csv, &bench->sweep);
 
         const int status = run_sweep(bench);
-        const bool had_error = ferror(stream) != 0;
+        const bool had_error = ferror(bench->csv) != 0;
 
-        if (fclose(stream) == 0 && !had_error)
+        if (fclose(bench->csv) == 0 && !had_error)
             return status;
-    }
-    return command_error("cannot write %s: %s", bench->sweep.options->csv_path, strerror(errno));
-}
-
-static FILE *stream_over(const Output *output)
-{
-    const int descriptor = dup(output->descriptor);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-
-    if (descriptor >= 0 && !stream)
+    } else if (descriptor >= 0) {
         close(descriptor);
-    return stream;
+    }
+    return command_error("cannot write %s: %s", path, strerror(errno));
 }
 
 /*
@@ -267,8 +262,7 @@ static int run_with_files(Bench *bench)
     if (failed(&check))
         return EXIT_REFUSED;
 
-    const int status = csv_path ? run_into(bench, csv ? stream_over(csv) : fopen(csv_path, "w"))
-                                : run_sweep(bench);
+    const int status = csv_path ? run_with_csv(bench, csv_path, csv) : run_sweep(bench);
 
     finish_output(&check, csv);
     if (plot)

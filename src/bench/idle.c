@@ -1,7 +1,6 @@
 #include "bench/idle.h"
 
-#include <dirent.h>
-#include <limits.h>
+#include <glob.h>
 #include <stdbool.h>
 #include <time.h>
 
@@ -13,13 +12,9 @@ enum {
     IDLE_POLLS = 2 /* in a row, since a thread may sleep only briefly */
 };
 
-static bool is_running(const char *thread)
+static bool is_running(const char *path)
 {
-    char path[PATH_MAX];
     char line[128];
-
-    snprintf(path, sizeof path, "/proc/self/task/%s/stat", thread);
-
     FILE *file = fopen(path, "r");
 
     if (!file)
@@ -35,14 +30,13 @@ static bool is_running(const char *thread)
 /* False if the system does not list the threads. */
 static bool only_caller_runs(void)
 {
-    DIR *threads = opendir("/proc/self/task");
+    glob_t threads = {0};
     unsigned running = 0;
 
-    if (!threads)
-        return false;
-    for (const struct dirent *entry = readdir(threads); entry; entry = readdir(threads))
-        running += entry->d_name[0] != '.' && is_running(entry->d_name);
-    closedir(threads);
+    glob("/proc/self/task/*/stat", GLOB_NOSORT, NULL, &threads);
+    for (size_t k = 0; k < threads.gl_pathc; k++)
+        running += is_running(threads.gl_pathv[k]);
+    globfree(&threads);
     return running == 1;
 }
 

@@ -1,8 +1,6 @@
 #include "bench/input_cache.h"
 
-#include <sys/mman.h>
-
-#include "base/object.h"
+#include "base/memory.h"
 #include "bench/parallel.h"
 
 enum {
@@ -58,7 +56,7 @@ static Status allocate_huge(size_t bytes, void **memory)
 
     *memory = aligned_alloc(alignment, rounded);
     if (*memory && alignment == HUGE_PAGE)
-        (void)madvise(*memory, rounded, MADV_HUGEPAGE);
+        prefer_huge_pages(*memory, rounded);
     return *memory ? status_ok : out_of_memory;
 }
 
@@ -179,12 +177,6 @@ static Status free_download(InputCache *cache)
     return first_error(status, buffer_free(&cache->download));
 }
 
-static double touch_bytes(const void *buffer, dim_t first, dim_t end)
-{
-    memset((char *)((const Buffer *)buffer)->address + first, 0, end - first);
-    return 0;
-}
-
 /* Pinning pages that many threads have touched is several times as fast as allocating pinned. */
 static Status grow_download(InputCache *cache, size_t bytes)
 {
@@ -194,7 +186,7 @@ static Status grow_download(InputCache *cache, size_t bytes)
         status = buffer_reserve(&cache->download, &huge_memory, bytes);
     if (!is_ok(status))
         return status;
-    parallel_sum(touch_bytes, &cache->download, bytes, 1);
+    parallel_repeat(cache->download.address, NULL, bytes, bytes);
 
     /* If pinning fails, downloads are only slower. */
     cache->download_is_pinned = is_ok(cache->gpu->pin(cache->download.address, bytes));

@@ -3,10 +3,10 @@
  * is a loop over its members.
  */
 #include <dlfcn.h>
-#include <signal.h>
 
 #include "base/address_space.h"
 #include "base/affinity.h"
+#include "base/services.h"
 #include "bench/implementation.h"
 
 enum {
@@ -97,8 +97,6 @@ static Status open_library(unsigned threads)
 {
     static unsigned most_threads;
     const size_t most = max_dim(threads, (dim_t)sysconf(_SC_NPROCESSORS_CONF));
-    sigset_t all;
-    sigset_t signals;
 
     if (threads <= most_threads)
         return status_ok;
@@ -108,11 +106,10 @@ static Status open_library(unsigned threads)
 
     /* Its threads inherit both masks. */
     const cpu_set_t affinity = widen_affinity();
+    const sigset_t signals = block_signals();
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &signals);
     library = dlopen(OPENBLAS_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    restore_signals(&signals);
     restore_affinity(&affinity);
     if (!library)
         return (Status){FLA_BLAS_UNAVAILABLE, dlerror()};

@@ -60,18 +60,8 @@ static const char help_end[] =
     "  triflame bench chol trinv --batch auto --sizes 4:64 --type s,d\n";
 
 enum {
-    HELP_BYTES = sizeof help_start + sizeof help_end + MAX_OPERATIONS * 32UL,
     NAMES_PER_LINE = 8
 };
-
-static void make_help(char help[HELP_BYTES])
-{
-    char *end = stpcpy(help, help_start);
-
-    for (int k = 0; operations[k].name; k++)
-        end += snprintf(end, 32, "%s %.28s", k % NAMES_PER_LINE ? "" : "\n ", operations[k].name);
-    snprintf(end, sizeof help_end + 1, "\n%s", help_end);
-}
 
 static bool parse_keywords(const char *list, const Keyword *keywords, Values *values)
 {
@@ -159,7 +149,8 @@ static int parse_command_line(int argc, char **argv, Options *into)
         {"pageable", PAGEABLE}, {"pinned", PINNED}, {"device", ON_DEVICE}, {0}};
     FLA_Bool flags[FIELD_PARAMETER] = {FALSE}; /* --right, --upper and --unit */
     FLA_Bool is_lower = FALSE;
-    char help[HELP_BYTES];
+    Text names = {""};
+    char help[sizeof help_start + sizeof names + sizeof help_end];
     Option options[32] = {
         {"sizes", &into->values[FIELD_ORDER], "up to 256 orders, such as 1024,4096 or 32:512",
          .parse = parse_sizes},
@@ -191,7 +182,9 @@ static int parse_command_line(int argc, char **argv, Options *into)
         next++;
     for (ParameterIndex k = 0; k < PARAMETERS; k++)
         next[k] = (Option){parameters[k].option, &into->parameter_lists[k], .parse = parse_text};
-    make_help(help);
+    for (int k = 0; operations[k].name; k++)
+        append(&names, "", "%s %s", k % NAMES_PER_LINE ? "" : "\n ", operations[k].name);
+    snprintf(help, sizeof help, "%s%s\n%s", help_start, names.chars, help_end);
 
     const int status = parse_options((Syntax){help, options, .says_takes = true}, argc, argv);
 

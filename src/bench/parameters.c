@@ -95,17 +95,6 @@ static bool add_policies(const char *item, const Operation *operation, Values *v
     return add_switches(item, 0, 0, values);
 }
 
-static Text policy_choices(const Operation *operation)
-{
-    Text choices = {""};
-
-    (void)operation;
-    for (unsigned k = 0; policy_at(k).name; k++)
-        append(&choices, "|", "%s", policy_at(k).name);
-    append(&choices, ", ", "or a mix such as fifo+caching");
-    return choices;
-}
-
 static void set_policy(const Operation *operation, dim_t value)
 {
     const unsigned registered = (unsigned)(value / REGISTERED_UNIT);
@@ -230,14 +219,6 @@ static bool add_devices(const char *item, const Operation *operation, Values *va
     return found;
 }
 
-static Text device_choices(const Operation *operation)
-{
-    Text choices = {"auto|cpu"};
-
-    append(&choices, "|", "%s", name_devices(operation, USE_NAMED).chars);
-    return choices;
-}
-
 /* Only the environment can force tasks onto devices, and it is read when the library starts. */
 static void set_devices(const Operation *operation, dim_t use)
 {
@@ -259,11 +240,11 @@ const Parameter parameters[PARAMETERS] = {
                     FLASH_Queue_get_block_size, set_block_size, .largest = INT_MAX,
                     .expected = "up to 256 sizes, such as 96,128:512"},
     [POLICY] = {"policies", "policy", "policy", SCALE_NAMED, NULL, set_policy, .add = add_policies,
-                .choices = policy_choices, .name = name_policy},
+                .expected = "or a mix such as fifo+caching", .name = name_policy},
     [VARIANT] = {"variants", "variant", "variant", SCALE_NAMED, NULL, set_variant,
                  .add = add_variants, .choices = variant_choices, .name = name_variant},
     [DEVICES] = {"devices", "devices", "devices", SCALE_NAMED, current_devices, set_devices,
-                 .add = add_devices, .choices = device_choices, .name = name_devices},
+                 .add = add_devices, .expected = "", .name = name_devices},
 };
 
 bool parameter_add(ParameterIndex k, const char *item, const Operation *operation, Values *values)
@@ -278,10 +259,14 @@ bool parameter_add(ParameterIndex k, const char *item, const Operation *operatio
 Text parameter_choices(ParameterIndex k, const Operation *operation)
 {
     Text choices = {""};
+    Values all = {0};
 
     if (parameters[k].choices)
         return parameters[k].choices(operation);
-    append(&choices, "", "%s", parameters[k].expected);
+    parameter_add(k, "all", operation, &all);
+    for (unsigned i = 0; i < all.count; i++)
+        append(&choices, "|", "%s", parameter_name(k, operation, all.at[i]).chars);
+    append(&choices, ", ", "%s", parameters[k].expected);
     return choices;
 }
 

@@ -26,9 +26,8 @@ typedef struct Parameter {
     dim_t (*initial)(void); /* its value before any sweep; NULL if that is 0 */
     void (*set)(const Operation *operation, dim_t value);
 
-    /* For a parameter that is given as numbers. */
-    dim_t largest;
-    const char *expected;
+    dim_t largest;        /* for a parameter that is given as numbers */
+    const char *expected; /* follows the names that "all" stands for, unless it has `choices` */
 
     /* For one that is given by names. These do the work of the three functions below. */
     bool (*add)(const char *item, const Operation *operation, Values *values);

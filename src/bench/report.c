@@ -254,23 +254,15 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
     fputc('\n', file);
 }
 
-/* The field is empty if the operation does not take the option. */
-static void write_letter(FILE *file, const Run *run, Field field, char letter)
-{
-    fputc(',', file);
-    if (field_applies(run, field))
-        fputc(tolower(letter), file);
-}
-
+/* A field is empty if the operation does not take the option. */
 static void write_case(FILE *file, const Sweep *sweep, const Run *run)
 {
     const Letters letters = letters_of(run->args);
+    const char cases[] = {letters.side, letters.uplo, letters.trans, letters.diag};
 
     fprintf(file, "%s,%c", run->operation->name, letters.type);
-    write_letter(file, run, FIELD_SIDE, letters.side);
-    write_letter(file, run, FIELD_UPLO, letters.uplo);
-    write_letter(file, run, FIELD_TRANS, letters.trans);
-    write_letter(file, run, FIELD_DIAG, letters.diag);
+    for (Field field = FIELD_SIDE; field <= FIELD_DIAG; field++)
+        fprintf(file, field_applies(run, field) ? ",%c" : ",", tolower(cases[field - FIELD_SIDE]));
     fprintf(file, ",%lu,%lu,", run->args.n, run->args.rhs);
     if (field_applies(run, FIELD_BANDWIDTH))
         fprintf(file, "%lu", run->args.bandwidth);

@@ -8,7 +8,6 @@
 #include "bench/parallel.h"
 
 enum {
-    MAX_FACTORS = 3,
     TOLERATED_ROUNDINGS = 30 /* as in LAPACK's tests */
 };
 
@@ -19,12 +18,6 @@ typedef struct Factor {
     bool adds_identity;
     FLA_Trans mirror; /* gives the other triangle; 0 if that is zero */
 } Factor;
-
-/* One side of an equation. With no factors it is the identity. */
-typedef struct Product {
-    Factor factors[MAX_FACTORS];
-    unsigned count;
-} Product;
 
 static Factor with_trans(FLA_Trans trans, Factor M)
 {
@@ -73,24 +66,14 @@ static Factor factor_named(char name, const Workload *workload, Member member)
     return factor_of(operation->x, member.X, args);
 }
 
-/* Reads one side. An equation on the right is that on the left, with every matrix transposed. */
-static Product read_product(const char *text, const Workload *workload, Member member)
+/* Reads one factor. An equation on the right is that on the left, with every matrix transposed. */
+static Factor read_factor(const char *text, const Workload *workload, Member member)
 {
     const FLA_Trans side_trans =
         workload->args.side == FLA_RIGHT ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE;
-    Product product = {.count = 0};
+    const Factor M = with_trans(side_trans, factor_named(*text, workload, member));
 
-    for (; *text != '\0' && *text != '='; text++) {
-        if (!strchr("ABX", *text))
-            continue;
-
-        Factor M = with_trans(side_trans, factor_named(*text, workload, member));
-
-        if (text[1] == '^')
-            M = with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M);
-        product.factors[product.count++] = M;
-    }
-    return product;
+    return text[1] == '^' ? with_trans(text[2] == 'H' ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, M) : M;
 }
 
 static inline Scalar multiply_add(Scalar a, Scalar x, Scalar y)
@@ -171,16 +154,22 @@ static double multiply(Factor M, const Scalar *x, Scalar *y)
     return sqrt(squares + (M.adds_identity ? (double)m : 0));
 }
 
-/* y := the product times the signs, with `spare` as long as y. Returns the product of the norms. */
-static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spare)
+/*
+ * y := one side of the equation times the signs, with `spare` as long as y. A side with no factors
+ * is the identity. Returns the product of the norms.
+ */
+static double probe(const char *side, const Workload *workload, Member member, dim_t length,
+                    Scalar *y, Scalar *spare)
 {
     double norms = 1;
 
     for (dim_t i = 0; i < length; i++)
         y[i] = uniform(0, UINT64_MAX / 2 + i) < 0 ? minus_one : one;
-    for (unsigned k = product->count; k-- > 0;) {
+    for (size_t k = strcspn(side, "="); k-- > 0;) {
+        if (!strchr("ABX", side[k]))
+            continue;
         memcpy(spare, y, length * sizeof *y);
-        norms *= multiply(product->factors[k], spare, y);
+        norms *= multiply(read_factor(side + k, workload, member), spare, y);
     }
     return norms;
 }
@@ -189,14 +178,12 @@ static double probe(const Product *product, dim_t length, Scalar *y, Scalar *spa
 static double member_error(const Workload *workload, Member member, Scalar *vectors, dim_t length)
 {
     const char *equation = workload->operation->equation;
-    const Product left = read_product(equation, workload, member);
-    const Product right = read_product(strchr(equation, '=') + 1, workload, member);
     Scalar *y = vectors;
     Scalar *z = vectors + length;
-    const double norms = probe(&left, length, y, z + length);
+    const double norms = probe(equation, workload, member, length, y, z + length);
     double residual = 0;
 
-    probe(&right, length, z, z + length);
+    probe(strchr(equation, '=') + 1, workload, member, length, z, z + length);
     for (dim_t i = 0; i < workload->args.n; i++)
         residual = hypot(residual, hypot(y[i].real - z[i].real, y[i].imag - z[i].imag));
     if (!isfinite(residual) || !isfinite(norms))

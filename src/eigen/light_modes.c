@@ -136,37 +136,35 @@ static bool solve(Solver *s, Tile X, double weight)
     return equilibrate_columns(space, X);
 }
 
-static double amplify_block(Solver s, Tile X)
+double amplify_light_modes(const Operator *A, const Operator *B, Tile X, Tile work, SolveGoal goal)
 {
     static const char purpose[] = "the start vectors";
-    Check *check = s.space.check;
+    Check *check = A->staging.space.check;
+    const dim_t width = min_dim(work.n / BLOCKS, X.n);
+    Solver s = {A,
+                B,
+                A->staging.space,
+                goal,
+                .products = allocate_tile(check, X.type, width, 2 * width, purpose),
+                .coefficients = allocate_tile(check, X.type, BLOCKS * width, 2 * width, purpose),
+                .squares = allocate_zeros(check, 2 * (double)width, sizeof(double), purpose)};
+    double factor = width > 0 && !failed(check) ? 1 : 0;
 
-    s.count = X.n;
-    s.work = tile_columns(s.work, 0, BLOCKS * X.n);
-    s.products = allocate_tile(check, X.type, X.n, 2 * X.n, purpose);
-    s.coefficients = allocate_tile(check, X.type, BLOCKS * X.n, 2 * X.n, purpose);
-    s.squares = allocate_zeros(check, 2 * (double)X.n, sizeof *s.squares, purpose);
-    s.goals = s.squares ? s.squares + X.n : NULL;
+    for (dim_t j = 0; j < X.n && factor > 0; j += width) {
+        const Tile block = tile_columns(X, j, min_dim(width, X.n - j));
 
-    /* An indefinite A can make B + w A indefinite too. Then B alone is used. */
-    const bool has_solved = s.squares && (solve(&s, X, 1) || solve(&s, X, 0));
+        s.count = block.n;
+        s.work = tile_columns(work, 0, BLOCKS * block.n);
+        s.products = tile_packed(X.type, block.n, 2 * block.n, s.products.memory);
+        s.goals = s.squares + block.n;
 
+        /* An indefinite A can make B + w A indefinite too. Then B alone is used. */
+        const bool has_solved = solve(&s, block, 1) || solve(&s, block, 0);
+
+        factor = has_solved ? fmax(factor, s.longest_step / s.shortest_step) : 0;
+    }
     free(s.products.memory);
     free(s.coefficients.memory);
     free(s.squares);
-    return has_solved ? fmax(s.longest_step / s.shortest_step, 1) : 0;
-}
-
-double amplify_light_modes(const Operator *A, const Operator *B, Tile X, Tile work, SolveGoal goal)
-{
-    const Solver solver = {A, B, A->staging.space, goal, .work = work};
-    const dim_t width = work.n / BLOCKS;
-    double factor = width > 0 ? 1 : 0;
-
-    for (dim_t j = 0; j < X.n && factor > 0; j += width) {
-        const double of_block = amplify_block(solver, tile_columns(X, j, min_dim(width, X.n - j)));
-
-        factor = of_block > 0 ? fmax(factor, of_block) : 0;
-    }
     return factor;
 }
