@@ -3,10 +3,7 @@
 #include <fcntl.h>
 
 #include "base/module.h"
-#include "bench/chart.h"
-#include "bench/counters.h"
 #include "bench/input_cache.h"
-#include "bench/labels.h"
 #include "bench/report.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"

@@ -1,6 +1,6 @@
-#include "bench/chart.h"
+/* The rates of a sweep, as a plot. */
+#include "bench/report.h"
 
-#include "bench/labels.h"
 #include "cli/plot.h"
 
 typedef struct Sample {

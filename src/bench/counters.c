@@ -1,4 +1,5 @@
-#include "bench/counters.h"
+/* The library's counters for one untimed call, as text and as CSV fields. */
+#include "bench/report.h"
 
 #include "base/memory.h"
 #include "cli/cli.h"

@@ -1,10 +1,8 @@
-#include "bench/idle.h"
+/* Idle threads spin for a while, OpenBLAS's for about 0.1 s, and would slow the next call. */
+#include "bench/timing.h"
 
 #include <glob.h>
-#include <stdbool.h>
 #include <time.h>
-
-#include "FLAME.h"
 
 static const double longest_wait = 0.5;
 

@@ -1,4 +1,5 @@
-#include "bench/labels.h"
+/* A run in words, for titles, messages and legends. */
+#include "bench/sweep.h"
 
 unsigned fields_in_use(const Options *options)
 {

@@ -2,9 +2,6 @@
 
 #include <ctype.h>
 
-#include "bench/counters.h"
-#include "bench/labels.h"
-
 enum {
     ORDER_WIDTH = 7,
     BATCH_WIDTH = 10,

@@ -1,4 +1,5 @@
-#include "bench/residual.h"
+/* Checks a result in O(n^2) operations, with code that shares nothing with any implementation. */
+#include "bench/timing.h"
 
 #include <stdatomic.h>
 

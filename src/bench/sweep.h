@@ -44,4 +44,18 @@ static inline double gigaflops(const Run *run, unsigned implementation)
     return 1e-9 * run->flops / run->comparison.timings[implementation].seconds;
 }
 
+/* A set of fields has a bit for each. This is those from `first` to `last`. */
+static inline unsigned fields_from(Field first, Field last)
+{
+    return (2U << last) - (1U << first);
+}
+
+/* All the fields, except for parameters whose option was not given. */
+unsigned fields_in_use(const Options *options);
+
+bool field_applies(const Run *run, Field field);
+
+/* Describes those of the fields that apply, as in "trinv, double, lower, n = 512, variant 2". */
+Text describe_run(const Run *run, unsigned fields);
+
 #endif

@@ -1,8 +1,6 @@
 #include "bench/timing.h"
 
-#include "bench/idle.h"
 #include "bench/lists.h"
-#include "bench/residual.h"
 
 /* Shorter calls are repeated for this long. On a device, it hides the one wait for the stream. */
 static const double host_turn_seconds = 0.005, device_turn_seconds = 0.001;

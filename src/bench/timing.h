@@ -26,4 +26,17 @@ Comparison time_implementations(const Implementations *implementations, const Wo
 /* Starts the devices, and makes untimed calls until `auto` has compared the CPU with them. */
 void train_device_choice(const Workload *workload);
 
+/* Returns once every other thread of the process is asleep, or after half a second. */
+void wait_for_idle_threads(void);
+
+/*
+ * For the operation's equation F G = H, an estimate of |F G - H| / (|F| |G|) in the Frobenius
+ * norm: both sides are applied to a vector of random signs. It is NaN if X is not finite.
+ * For a batch, X is the first member, and the error is the worst of all the members.
+ */
+Status backward_error(const Workload *workload, Tile X, double *error);
+
+/* The largest error that rounding explains. */
+double tolerated_error(const Workload *workload);
+
 #endif

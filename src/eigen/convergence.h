@@ -34,4 +34,15 @@ typedef struct Progress {
 FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                                  Progress *progress);
 
+/* The lowest light mode with a large rounding error that a run has met. All zeros means none. */
+typedef struct RoughMode {
+    double value, error;
+} RoughMode;
+
+/* Call it after each basis_evaluate. */
+void track_rough_mode(const Basis *basis, RoughMode *rough);
+
+/* Whether the rough mode may be pair j or lie below it, with an error that matters to that pair. */
+bool is_in_doubt(const Basis *basis, dim_t j, RoughMode rough);
+
 #endif

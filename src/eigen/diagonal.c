@@ -1,9 +1,11 @@
 /*
+ * The diagonal of A or B: read from a sparse matrix, or estimated from a callback's products.
+ *
  * A callback is equilibrated by Ruiz's iteration, with products by random vectors in place of the
  * norms of its rows. Once all rows of inv(D) M inv(D) have a norm near 1, D^2 stands for the
  * diagonal of M.
  */
-#include "eigen/diagonal.h"
+#include "eigen/operator.h"
 
 #include "base/columns.h"
 #include "base/elements.h"

@@ -9,7 +9,6 @@
 
 #include "base/memory.h"
 #include "base/rounding.h"
-#include "eigen/diagonal.h"
 
 enum {
     KEY_OFFSET = 1 << 13 /* more than the logarithm of any quotient of two doubles */

@@ -3,7 +3,14 @@
 #define TRIFLAME_EIGEN_FACTOR_H
 
 #include "eigen/operator.h"
-#include "eigen/rcm.h"
+
+typedef struct Ordering {
+    unsigned *place; /* of each row; the caller frees it */
+    dim_t bandwidth; /* the diagonals on one side of the main one */
+} Ordering;
+
+/* Cuthill and McKee's order for A, or the given one if that is as good. B may be NULL. */
+Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B);
 
 typedef struct Factor {
     const Operator *A, *B;

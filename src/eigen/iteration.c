@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "base/rounding.h"
 #include "eigen/convergence.h"
-#include "eigen/rough_mode.h"
 
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,

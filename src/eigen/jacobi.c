@@ -1,4 +1,9 @@
-#include "eigen/jacobi.h"
+/*
+ * Jacobi's eigenvalue method. LAPACK is many times faster, but its errors are proportional to the
+ * largest element. The errors of a Jacobi rotation are proportional to the elements that it mixes,
+ * so the small eigenpairs of a badly scaled matrix keep their digits.
+ */
+#include "eigen/rayleigh_ritz.h"
 
 #include "base/columns.h"
 #include "base/elements.h"

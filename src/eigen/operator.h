@@ -67,4 +67,13 @@ double diagonal_dominance(const Sparse *M);
  */
 double absolute_product(const Operator *M, Tile x, double norm_of_x);
 
+/*
+ * The diagonal before M's scale is applied, to be freed with free. For a definite callback, each
+ * element is usually right to within a factor of a few. NULL if the check has failed.
+ */
+double *diagonal_of(const Operator *M);
+
+/* The ratio of the largest modulus to the smallest that is not zero, or 0 if all are zero. */
+double spread_of(const double numbers[], dim_t count);
+
 #endif

@@ -7,7 +7,6 @@
 #include "base/leaves.h"
 #include "base/memory.h"
 #include "base/rounding.h"
-#include "eigen/jacobi.h"
 #include "eigen/multivector.h"
 
 enum {

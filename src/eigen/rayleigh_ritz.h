@@ -58,4 +58,12 @@ typedef struct Step {
  */
 bool rayleigh_ritz(Check *check, RayleighRitz *ritz, Step step, Tile *C);
 
+/*
+ * V := the eigenvectors of a Hermitian A, whose lower triangle is read and which is lost. Both are
+ * column-major, in double precision. The values ascend.
+ */
+void jacobi_eigenpairs(Check *check, Tile A, Tile V, double values[]);
+
+void swap_columns(Tile A, dim_t i, dim_t j);
+
 #endif

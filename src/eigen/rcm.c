@@ -1,4 +1,5 @@
-#include "eigen/rcm.h"
+/* An order of rows and columns in which Hermitian sparse matrices have a narrow band. */
+#include "eigen/factor.h"
 
 #include "base/memory.h"
 

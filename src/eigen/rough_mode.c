@@ -1,4 +1,9 @@
-#include "eigen/rough_mode.h"
+/*
+ * A light mode of an ill-conditioned B is a vector x for which x^H B x is tiny beside the terms
+ * that it is summed from. Rounding errors then grow in its Ritz value. They can make that value
+ * wrong, put it in the wrong place among the others, or push the mode out of the block.
+ */
+#include "eigen/convergence.h"
 
 #include "base/rounding.h"
 

@@ -7,7 +7,6 @@
 #include "base/elements.h"
 #include "base/overlap.h"
 #include "netlib/library.h"
-#include "netlib/loops.h"
 
 static void copy_output(const FortranCall *call, Tile from, Tile to)
 {

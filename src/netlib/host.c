@@ -8,7 +8,6 @@
 #include "base/fork.h"
 #include "base/hints.h"
 #include "base/loaded.h"
-#include "netlib/tail_calls.h"
 
 enum {
     MOST_CALLERS = 256,

@@ -41,4 +41,10 @@ static inline void write_integer(Host host, void *address, int value)
         *(int32_t *)address = value;
 }
 
+/*
+ * Returns false if the library with this handle never jumps to the named function. Where its code
+ * cannot be read or decoded, the answer is true.
+ */
+bool may_tail_call(void *handle, const char *name);
+
 #endif

@@ -1,5 +1,8 @@
-/* Every case is reduced to that of a lower triangle. Strides may be negative, modulo 2^64. */
-#include "netlib/loops.h"
+/*
+ * The drop-in's last resort: plain loops on the calling thread, which need no memory or library.
+ * Every case is reduced to that of a lower triangle. Strides may be negative, modulo 2^64.
+ */
+#include "netlib/step.h"
 
 #include "backends/cpu/strided.h"
 #include "base/elements.h"

@@ -37,4 +37,7 @@ static inline Tile step_alpha(const Step *step, FLA_Datatype type)
     return tile_packed(type, 1, 1, (void *)step->alpha);
 }
 
+/* Returns FLA_SUCCESS or a failed pivot's row. A reversed B is a vector that starts at its end. */
+FLA_Error run_by_loops(const Step *step, Tile B, bool is_reversed);
+
 #endif

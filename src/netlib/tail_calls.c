@@ -1,4 +1,5 @@
-#include "netlib/tail_calls.h"
+/* Finding tail calls in the machine code of a shared library. */
+#include "netlib/host.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

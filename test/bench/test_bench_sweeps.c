@@ -3,8 +3,6 @@
  */
 #include "support/machines.h"
 
-#include "bench/chart.h"
-#include "bench/counters.h"
 #include "bench/input_cache.h"
 #include "bench/report.h"
 #include "cli/plot.h"
