@@ -48,13 +48,6 @@ static Diagonals examine_mass(const Operator *B)
     return d;
 }
 
-static void diagonals_free(const Diagonals *d)
-{
-    free(d->a);
-    free(d->b);
-    free(d->sizes);
-}
-
 static double log_quotient(const Diagonals *d, dim_t i)
 {
     return log2(fabs(d->a[i])) - log2(d->b[i]);
@@ -139,16 +132,21 @@ static RowScaling scaling_for_random(const Diagonals *d, RowScaling S, double sc
     return scaling_from_scratch(d);
 }
 
-static void find_extremes(const Diagonals *d, const Operator *B, Equilibration *equilibration)
+/* Adds the extreme masses to the equilibration, and frees the diagonals. */
+static Equilibration finish(const Diagonals *d, const Operator *B, Equilibration equilibration)
 {
-    equilibration->lightest = INFINITY;
+    equilibration.lightest = INFINITY;
     for (dim_t i = 0; i < d->n && !failed(d->space.check); i++) {
-        const double factor = row_factor(equilibration->forward, i);
+        const double factor = row_factor(equilibration.forward, i);
         const double mass = fabs(d->b[i] * factor * factor * B->scale);
 
-        equilibration->lightest = fmin(equilibration->lightest, mass);
-        equilibration->heaviest = fmax(equilibration->heaviest, mass);
+        equilibration.lightest = fmin(equilibration.lightest, mass);
+        equilibration.heaviest = fmax(equilibration.heaviest, mass);
     }
+    free(d->a);
+    free(d->b);
+    free(d->sizes);
+    return equilibration;
 }
 
 Equilibration equilibrate_pencil(Operator *A, Operator *B, dim_t pairs, dim_t vectors)
@@ -179,9 +177,7 @@ Equilibration equilibrate_pencil(Operator *A, Operator *B, dim_t pairs, dim_t ve
         if (!failed(d.space.check))
             equilibration.random = scaling_for_random(&d, equilibration.forward, B->scale, spare);
     }
-    find_extremes(&d, B, &equilibration);
-    diagonals_free(&d);
-    return equilibration;
+    return finish(&d, B, equilibration);
 }
 
 Equilibration equilibrate_operator(Operator *M)
@@ -195,9 +191,7 @@ Equilibration equilibrate_operator(Operator *M)
         equilibration = equilibrate_sizes(&d);
         operator_equilibrate(M, equilibration.forward);
     }
-    find_extremes(&d, M, &equilibration);
-    diagonals_free(&d);
-    return equilibration;
+    return finish(&d, M, equilibration);
 }
 
 void equilibration_free(MemorySpace space, const Equilibration *equilibration)

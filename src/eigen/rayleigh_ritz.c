@@ -292,9 +292,7 @@ static void undo_sorting(const RayleighRitz *ritz, Tile C)
 /* Copy 0 is of G, and copy 1 of H. */
 static Tile saved_copy(const RayleighRitz *ritz, dim_t which)
 {
-    const dim_t size = ritz->size;
-
-    return tile_part(ritz->work, 0, which * size, size, size);
+    return tile_part(ritz->work, 0, which * ritz->size, ritz->size, ritz->size);
 }
 
 static bool solve_by_lapack(Check *check, RayleighRitz *ritz)
