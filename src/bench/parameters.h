@@ -26,10 +26,12 @@ typedef struct Parameter {
     dim_t (*initial)(void); /* its value before any sweep; NULL if that is 0 */
     void (*set)(const Operation *operation, dim_t value);
 
-    dim_t largest;        /* for a parameter that is given as numbers */
-    const char *expected; /* follows the names that "all" stands for, unless it has `choices` */
+    dim_t largest; /* for a parameter that is given as numbers */
 
-    /* For one that is given by names. These do the work of the three functions below. */
+    /* In a message, this follows the names that "all" stands for. `choices` replaces both. */
+    const char *expected;
+
+    /* For a parameter that is given by names. These do the work of the three functions below. */
     bool (*add)(const char *item, const Operation *operation, Values *values);
     Text (*choices)(const Operation *operation);
     Text (*name)(const Operation *operation, dim_t value);
