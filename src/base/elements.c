@@ -22,7 +22,7 @@ static const struct {
     {load_i, store_i, fill_i, scale_i, copy_i},
 };
 
-static void *element_at(Tile tile, dim_t i, dim_t j)
+static inline void *element_at(Tile tile, dim_t i, dim_t j)
 {
     return tile_address(tile_part(tile, i, j, 1, 1));
 }

@@ -168,6 +168,13 @@ FLA_Obj create_over(Check *check, Tile array, Blocking blocking)
     return blocking.depth ? view_of(base) : object_over(array, base);
 }
 
+void attach_blocks(FLA_Obj A, void *memory)
+{
+    const dim_t numbers = A.base->extent[ROWS] * A.base->extent[COLUMNS];
+
+    set_storage(A.base, tile_packed(A.base->datatype, numbers, 1, memory), (Location){0}, false);
+}
+
 FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking)
 {
     check_blocking(check, blocking);
@@ -188,8 +195,7 @@ FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking)
     else if (is_leaf(A))
         A.base->buffer = memory;
     else
-        set_storage(A.base, tile_packed(layout.type, layout.m * layout.n, 1, memory), (Location){0},
-                    false);
+        attach_blocks(A, memory);
     return A;
 }
 

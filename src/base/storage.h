@@ -26,6 +26,9 @@ FLA_Obj create_over(Check *check, Tile array, Blocking blocking);
 /* The same with new memory: with the strides of `layout` if flat, else block after block. */
 FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking);
 
+/* Gives a new hierarchy host memory, in which its blocks lie one after another. */
+void attach_blocks(FLA_Obj A, void *memory);
+
 /* Moves a whole object onto an array of its shape, in any memory. */
 void attach_array(FLA_Obj A, Tile array, Location where);
 

@@ -6,6 +6,7 @@
 #include "base/services.h"
 #include "base/settings.h"
 #include "base/storage.h"
+#include "base/workspace.h"
 #include "dispatch/plan.h"
 #include "dispatch/recovery.h"
 
@@ -62,20 +63,20 @@ static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is
 /* It only saves time, so a call goes on without it if memory is short. */
 static FLA_Obj create_workspace(Check *check, const Plan *plan, FLA_Obj like)
 {
-    const dim_t order = plan->workspace_side * plan->block_size;
-    Tile array = tile_packed(like.base->datatype, order, order, NULL);
+    const dim_t order = plan->has_workspace ? rows(like) : 0;
+    const Tile shape = tile_packed(like.base->datatype, order, order, NULL);
+    void *memory = order > 0 && !failed(check) ? acquire_host_workspace(tile_bytes(shape)) : NULL;
 
-    if (order > 0 && !failed(check) && fits_in_memory((double)tile_bytes(array)))
-        array.memory = allocate_aligned(tile_bytes(array));
-    if (!array.memory)
+    if (!memory)
         return (FLA_Obj){0};
-    prefer_huge_pages(array.memory, tile_bytes(array));
 
     const FLA_Obj blocks =
-        create_over(check, array, (Blocking){1, &plan->block_size, &plan->block_size});
+        create_over(check, shape, (Blocking){1, &plan->block_size, &plan->block_size});
 
     if (failed(check))
-        free(array.memory);
+        release_host_workspace(memory);
+    else
+        attach_blocks(blocks, memory);
     return tile_runs_by_rows(tile_of(like)) ? transposed(blocks) : blocks;
 }
 
@@ -90,7 +91,7 @@ static FLA_Error run_by_blocks(Check *check, Call *call, const Plan *plan, Probl
     for (unsigned k = 0; k < problem.operation->operands && problem.operands[k].base; k++)
         destroy(problem.operands[k]);
     if (problem.workspace.base)
-        free(destroy(problem.workspace));
+        release_host_workspace(destroy(problem.workspace));
     return status;
 }
 
@@ -160,9 +161,8 @@ FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
         bound_packing(check, &plan, problem);
 
     const double start = plan.is_timed ? FLA_Clock() : 0;
-    SavedOutput *saved = drop_in && can_fail_midway(check, &plan, problem)
-                             ? save_output(check, drop_in, call.uses_devices)
-                             : NULL;
+    void *saved =
+        drop_in && can_fail_midway(check, &plan, problem) ? save_output(check, drop_in) : NULL;
     const FLA_Error status = failed(check) ? check->error : run(check, &call, &plan, problem);
 
     restore_on_error(status, saved, drop_in);

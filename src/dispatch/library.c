@@ -1,4 +1,5 @@
 /* The start and the end of the library as a whole. */
+#include "base/workspace.h"
 #include "dispatch/performance_model.h"
 #include "dispatch/variants.h"
 #include "supermatrix/exec/runtime_info.h"
@@ -9,6 +10,7 @@ static void reset(void)
 {
     reset_settings();
     forget_times();
+    free_kept_workspace();
     for (FamilyNumber k = 0; k < FAMILIES; k++)
         chosen_variants[k] = NULL;
 }

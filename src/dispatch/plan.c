@@ -123,8 +123,8 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
 
     const dim_t side = divide_up(scalar_rows(output), plan.block_size);
 
-    if (operation->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads)
-        plan.workspace_side = side - 1; /* the last row of blocks may be short */
+    plan.has_workspace =
+        operation->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads;
     return plan;
 }
 

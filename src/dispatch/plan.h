@@ -8,10 +8,10 @@
 typedef struct Plan {
     Call call; /* its executor and that one's settings; an error if named devices are missing */
     Variants variants;
-    dim_t block_size;  /* to lay over flat operands; 0 leaves the operands as they are */
-    dim_t group_side;  /* in blocks, if those are gathered into a second level */
-    dim_t panel_width; /* if not 0, blocks have all the rows, and the first operand is one block */
-    dim_t workspace_side; /* in blocks */
+    dim_t block_size;   /* to lay over flat operands; 0 leaves the operands as they are */
+    dim_t group_side;   /* in blocks, if those are gathered into a second level */
+    dim_t panel_width;  /* if not 0, blocks have all the rows, and the first operand is one block */
+    bool has_workspace; /* like the first operand, but with each block in one piece */
     bool is_timed;
 } Plan;
 

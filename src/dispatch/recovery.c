@@ -1,47 +1,13 @@
 #include "dispatch/recovery.h"
 
-#include <stdatomic.h>
-
 #include "base/elements.h"
 #include "base/memory.h"
+#include "base/workspace.h"
 #include "dispatch/operation.h"
 
 enum {
-    PANEL_BYTES = 4 << 20,
-    MOST_KEPT_BYTES = 1 << 30
+    PANEL_BYTES = 4 << 20
 };
-
-struct SavedOutput {
-    size_t bytes; /* of `numbers` */
-    bool may_be_kept;
-    max_align_t numbers[];
-};
-
-/* Fresh pages nearly double the time of a copy, so the last one's memory waits for the next. */
-static SavedOutput *_Atomic kept;
-
-static SavedOutput *take_memory(Check *check, size_t bytes)
-{
-    SavedOutput *saved = atomic_exchange(&kept, NULL);
-
-    if (saved && saved->bytes >= bytes)
-        return saved;
-    free(saved);
-    saved = allocate_zeros(check, (double)(sizeof *saved + bytes), 1, "a copy of the output");
-    if (saved) {
-        saved->bytes = bytes;
-        prefer_huge_pages(saved->numbers, bytes);
-    }
-    return saved;
-}
-
-static void give_back_memory(SavedOutput *saved)
-{
-    if (saved->may_be_kept && saved->bytes > PANEL_BYTES && saved->bytes <= MOST_KEPT_BYTES &&
-        allow_reclaiming(saved->numbers, saved->bytes))
-        saved = atomic_exchange(&kept, saved);
-    free(saved);
-}
 
 /* Some columns of the output, with only the rows that the band reaches, and their copy. */
 typedef struct Panel {
@@ -87,7 +53,7 @@ static FLA_Error copy_panels(const char *function, const DropInCall *drop_in, Ti
     return end_call(&call);
 }
 
-SavedOutput *save_output(Check *check, const DropInCall *call, bool may_be_kept)
+void *save_output(Check *check, const DropInCall *call)
 {
     const FLA_Datatype type = call->output.type;
     dim_t count = 0;
@@ -95,28 +61,24 @@ SavedOutput *save_output(Check *check, const DropInCall *call, bool may_be_kept)
     for (Panel panel = {0}; next_panel(call, NULL, &panel);)
         count += panel.copy.m * panel.copy.n;
 
-    SavedOutput *saved = failed(check) ? NULL : take_memory(check, count * type_size(type));
+    const size_t bytes = count * type_size(type);
+    void *saved = failed(check) ? NULL : acquire_host_workspace(bytes);
 
-    if (!saved)
-        return NULL;
-    saved->may_be_kept = may_be_kept;
-    keep(check, copy_panels(check->function, call, tile_packed(type, count, 1, saved->numbers)));
+    if (saved)
+        keep(check, copy_panels(check->function, call, tile_packed(type, count, 1, saved)));
+    else
+        refuse(check, FLA_OUT_OF_MEMORY, "no memory for a copy of the output, of %s",
+               amount((double)bytes).text);
     if (!failed(check))
         return saved;
-    free(saved);
+    release_host_workspace(saved);
     return NULL;
 }
 
-void restore_on_error(FLA_Error status, SavedOutput *saved, const DropInCall *call)
+void restore_on_error(FLA_Error status, void *saved, const DropInCall *call)
 {
-    if (!saved)
-        return;
-    if (status >= FLA_SUCCESS) {
-        give_back_memory(saved);
-        return;
-    }
-    for (Panel panel = {0}; next_panel(call, saved->numbers, &panel);)
+    for (Panel panel = {0}; saved && status < FLA_SUCCESS && next_panel(call, saved, &panel);)
         tile_copy(band_from(call->band, panel.top, panel.left), panel.copy,
                   original_of(call, panel));
-    free(saved);
+    release_host_workspace(saved);
 }

@@ -78,6 +78,22 @@ const Kernel copy_kernel = {
     .run = run_copy,
 };
 
+static Status run_copy_triangle(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    const Arguments *arguments = given;
+
+    return context->routines->copy(context->stream, triangle(arguments->uplo, arguments->diag),
+                                   tiles[0], tiles[1]);
+}
+
+const Kernel copy_triangle_kernel = {
+    .name = "copy",
+    OPERANDS(READ, READ_WRITE),
+    .writes_triangle = true,
+    .multiplications = area_of_first,
+    .run = run_copy_triangle,
+};
+
 static Status run_axpy(const KernelContext *context, const void *given, const Tile tiles[])
 {
     const Arguments *arguments = given;

@@ -83,6 +83,7 @@ typedef struct Kernel {
 
 extern const Kernel scale_kernel;          /* C := beta C */
 extern const Kernel copy_kernel;           /* B := A; give it beta = 0 */
+extern const Kernel copy_triangle_kernel;  /* the same for one triangle */
 extern const Kernel axpy_kernel;           /* B += alpha A */
 extern const Kernel gemm_kernel;           /* C := alpha A B + beta C */
 extern const Kernel trsm_kernel;           /* B := alpha inv(A) B */

@@ -1,32 +1,29 @@
 /* The inverse of a positive definite matrix. */
 #include "lapack/lapack.h"
 
-/* Rows of inv(L), given the inverse of their own triangle, and the factor that lies before them. */
-static void finish_rows(Call *call, FLA_Obj L00, FLA_Obj L10, FLA_Obj X11)
+/* Row k of one triangle of leaves, to another. */
+static void copy_row(Call *call, FLA_Obj A, FLA_Obj B, dim_t k)
 {
-    trmm(call, lower, nonunit, minus_one, X11, L10); /* L10 := -X11 L10     */
-    trsm_right(call, lower, nonunit, one, L00, L10); /* L10 := L10 inv(L00) */
+    copy(call, part(A, k, 0, 1, k), part(B, k, 0, 1, k));
+    submit(call, &copy_triangle_kernel, (Arguments){.uplo = lower, .diag = nonunit},
+           (FLA_Obj[]){block_at(A, k, k), block_at(B, k, k)});
 }
 
 /*
- * The tasks of left_inverse, with the leading triangle of L read from a copy in W. In place, no row
- * can be inverted before those below it, which Cholesky finishes last. This way the leading rows
- * keep the threads busy meanwhile.
+ * X := inv(L), by the tasks of left_inverse. In place, no row can be inverted before those below
+ * it, which Cholesky finishes last. This way the leading rows keep the threads busy meanwhile.
  */
-static void left_inverse_with_copy(Call *call, FLA_Obj L, FLA_Obj W)
+static void left_inverse_into(Call *call, FLA_Obj L, FLA_Obj X)
 {
-    const dim_t lead = rows(W);
-    const dim_t rest = rows(L) - lead;
-
-    for (dim_t k = 0; k < lead; k++) {
+    for (dim_t k = 0; k < rows(L); k++) {
         const Partition l = partition_at(L, k);
+        const Partition x = partition_at(X, k);
 
-        copy(call, part(L, k, 0, 1, k + 1), part(W, k, 0, 1, k + 1));
-        left_inverse(call, lower, nonunit, l.A11);
-        finish_rows(call, partition_at(W, k).A00, l.A10, l.A11);
+        copy_row(call, L, X, k);
+        left_inverse(call, lower, nonunit, x.A11);           /* X11 := inv(L11)     */
+        trmm(call, lower, nonunit, minus_one, x.A11, x.A10); /* X10 := -X11 L10     */
+        trsm_right(call, lower, nonunit, one, l.A00, x.A10); /* X10 := X10 inv(L00) */
     }
-    left_inverse(call, lower, nonunit, part(L, lead, lead, rest, rest));
-    finish_rows(call, W, part(L, lead, 0, rest, lead), part(L, lead, lead, rest, rest));
 }
 
 /*
@@ -36,13 +33,18 @@ static void left_inverse_with_copy(Call *call, FLA_Obj L, FLA_Obj W)
 static void invert(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[0];
+    const FLA_Obj X = problem->workspace;
 
-    chol(call, A);               /* A := L, where A = L L' */
-    if (problem->workspace.base) /* A := inv(L) */
-        left_inverse_with_copy(call, A, problem->workspace);
-    else
-        left_inverse(call, lower, nonunit, A);
-    ttmm(call, A); /* A := inv(L)' inv(L) */
+    chol(call, A); /* A := L, where A = L L' */
+    if (X.base) {
+        left_inverse_into(call, A, X); /* X := inv(L) */
+        ttmm(call, X);                 /* X := X' X   */
+        for (dim_t k = 0; k < rows(A); k++)
+            copy_row(call, X, A, k);
+    } else {
+        left_inverse(call, lower, nonunit, A); /* A := inv(L) */
+        ttmm(call, A);                         /* A := A' A   */
+    }
 }
 
 static Status invert_small(const Arguments *arguments, const Tile A[])

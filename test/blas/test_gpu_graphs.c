@@ -184,6 +184,7 @@ static void memory_that_the_graph_allocates_is_accepted(void **state)
     assert_int_equal(copy(memory, A.memory.device, bytes, queue_of(stream)), 0);
     assert_success(FLA_Obj_create_without_buffer(c.type, 4, 4, &inner.first));
     assert_success(FLA_Obj_attach_cuda_buffer(memory, 1, 4, queue_of(stream), &inner.first));
+    assert_refused(FLA_Chol_batch(c.uplo, inner, (FLA_Error[3]){0}), FLA_WRONG_MEMORY, "statuses");
     assert_success(FLA_Chol_batch(c.uplo, inner, statuses));
     assert_int_equal(copy(A.memory.device, memory, bytes, queue_of(stream)), 0);
     assert_int_equal(release(memory, queue_of(stream)), 0);

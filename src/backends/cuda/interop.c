@@ -87,11 +87,13 @@ static Status find_device_of_stream(cudaStream_t queue, int *device)
     return status_ok;
 }
 
-static Status describe_byte(const void *byte, const char *if_unusable,
+static Status describe_byte(const void *byte, void *queue, const char *if_unusable,
                             struct cudaPointerAttributes *facts)
 {
-    const Status status = from_cuda(cudaPointerGetAttributes(facts, byte));
+    Status status = from_cuda(cudaPointerGetAttributes(facts, byte));
 
+    if (is_ok(status) && facts->type == cudaMemoryTypeUnregistered)
+        status = cuda_describe_graph_memory(queue, byte, facts);
     if (is_ok(status) && (facts->type == cudaMemoryTypeUnregistered ||
                           (facts->type == cudaMemoryTypeHost && facts->devicePointer != byte)))
         return (Status){FLA_WRONG_MEMORY, if_unusable};
@@ -111,10 +113,10 @@ static Status locate(Tile array, void *queue, int *device)
 
     const char *start = tile_address(array);
     Status status =
-        describe_byte(start, "buffer is host memory that a CUDA device cannot use", &first);
+        describe_byte(start, queue, "buffer is host memory that a CUDA device cannot use", &first);
 
     if (is_ok(status))
-        status = describe_byte(start + tile_span(array) - 1,
+        status = describe_byte(start + tile_span(array) - 1, queue,
                                "buffer ends before the last element of the matrix", &last);
     if (!is_ok(status))
         return status;

@@ -27,6 +27,10 @@ Status cuda_create_pool(int device, cudaMemPool_t *pool);
 /* FLA_DEVICE_UNAVAILABLE if the current device cannot run the module's kernels. */
 Status cuda_check_code(void);
 
+/* Corrects the facts on an unregistered byte, if the capture in that queue has allocated it. */
+Status cuda_describe_graph_memory(cudaStream_t queue, const void *byte,
+                                  struct cudaPointerAttributes *facts);
+
 extern const Routines cuda_routines;
 extern const struct BatchRoutines cuda_batch_routines;
 extern const struct Interop cuda_interop;
