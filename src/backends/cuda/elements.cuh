@@ -217,7 +217,8 @@ template <typename Real> __device__ Real real_part(Complex<Real> x)
 template <typename T> using RealOf = decltype(real_part(T{}));
 
 template <typename T>
-constexpr auto EPSILON = static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? 0x1p-23 : 0x1p-52);
+constexpr auto EPSILON = static_cast<RealOf<T>>(sizeof(RealOf<T>) == sizeof(float) ? 0x1p-23
+                                                                                   : 0x1p-52);
 
 /* Spelled out: nvcc 13.0 can leave the imaginary part of Complex{value} undefined. */
 template <typename Real> __device__ void set_to_real(Real &x, Real value)

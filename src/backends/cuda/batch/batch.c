@@ -227,11 +227,17 @@ static dim_t fewest_members(const Batch *batch)
 {
     const dim_t order = batch->A.tile.m;
 
-    if (batch->operation == BATCH_TRMM)
-        return order / 32;
-    if (order <= 256)
-        return 5;
-    return batch->operation == BATCH_TRINV || batch->operation == BATCH_SPDINV ? 16 : 8;
+    switch (batch->operation) {
+    case BATCH_CHOL:
+        return order <= 512 ? 5 : 8;
+    case BATCH_TRINV:
+    case BATCH_SPDINV:
+        return order <= 256 ? 5 : min_dim(order / 40, 16);
+    case BATCH_TRMM:
+        return order < 512 ? 3 : order / 32;
+    default:
+        return order <= 256 ? 5 : 8;
+    }
 }
 
 /* One such member fills the card, and then cuBLAS's products are faster than ours. */

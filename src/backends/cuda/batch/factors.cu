@@ -120,8 +120,7 @@ template <typename T, unsigned W> struct Factorizer {
 
 #pragma unroll 1
             for (int J = end - 1; J >= 0; J--) {
-                const Row x =
-                    J <= I ? inverse_row(I, J, is_scaled ? EPSILON<T> : 1) : Row{};
+                const Row x = J <= I ? inverse_row(I, J, is_scaled ? EPSILON<T> : 1) : Row{};
 
                 __syncwarp();
                 if (J <= I)
