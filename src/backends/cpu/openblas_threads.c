@@ -14,8 +14,8 @@ enum {
     FORKING = 1 << 16 /* counts as more callers than are ever allowed */
 };
 
-/* At this size and below, OpenBLAS's own gemm and recent versions of its gemv use one thread. */
-static const double most_for_one_thread = 1 << 18;
+/* In multiplications. OpenBLAS's threads would slow a smaller call down. */
+static const double most_for_one_thread = 1e5;
 
 static Threading threading;
 static unsigned processors;
