@@ -8,7 +8,7 @@
 static const char own_groups[] = "/proc/self/cgroup";
 static const char groups_root[] = "/sys/fs/cgroup";
 
-/* The positive number after the first `label` in a file, or NaN. A limit may be "max", or -1. */
+/* The number after the first `label` in a file, or 0. A limit may be "max", or -1. */
 static double number_after(const char *label, const char *folder, const char *name)
 {
     char text[2 * PATH_MAX];
@@ -22,24 +22,27 @@ static double number_after(const char *label, const char *folder, const char *na
         found = strstr(text, label);
     if (file)
         fclose(file);
-
-    const double number = found ? (double)strtol(found + strlen(label), NULL, 10) : 0;
-
-    return number > 0 ? number : NAN;
+    return found ? (double)strtol(found + strlen(label), NULL, 10) : 0;
 }
 
-/* These two read one group's limit, as either version keeps it. fmin passes over a NaN. */
+/* No limit is an infinity. A NaN would trap in a program that has asked for that. */
+static double limit_from(double amount, double unit)
+{
+    return amount > 0 && unit > 0 ? amount / fmax(unit, 1) : INFINITY;
+}
+
+/* These two read one group's limit, as either version keeps it. */
 static double bytes_of(const char *group)
 {
-    return fmin(number_after("", group, "memory.max"),
-                number_after("", group, "memory.limit_in_bytes"));
+    return fmin(limit_from(number_after("", group, "memory.max"), 1),
+                limit_from(number_after("", group, "memory.limit_in_bytes"), 1));
 }
 
 static double cores_of(const char *group)
 {
-    return fmin(number_after("", group, "cpu.max") / number_after(" ", group, "cpu.max"),
-                number_after("", group, "cpu.cfs_quota_us") /
-                    number_after("", group, "cpu.cfs_period_us"));
+    return fmin(limit_from(number_after("", group, "cpu.max"), number_after(" ", group, "cpu.max")),
+                limit_from(number_after("", group, "cpu.cfs_quota_us"),
+                           number_after("", group, "cpu.cfs_period_us")));
 }
 
 static bool is_listed(const char *controller, char *controllers)
@@ -85,7 +88,7 @@ double group_memory_limit(const char *list, const char *root)
 
 double memory_left(void)
 {
-    const double held = fmax(number_after("RssAnon:", "/proc/self", "status"), 0) * 1024;
+    const double held = number_after("RssAnon:", "/proc/self", "status") * 1024;
     double limit = group_memory_limit(own_groups, groups_root);
     struct sysinfo machine;
 
