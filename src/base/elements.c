@@ -149,7 +149,7 @@ bool tile_has_tiny_pivot(Tile tile)
 {
     const bool single = is_single(tile.type);
     const dim_t parts = is_complex(tile.type) ? 2 : 1;
-    const void *first = tile_is_empty(tile) ? NULL : tile_address(tile);
+    const void *first = tile.m > 0 ? tile_address(tile) : NULL;
 
     for (dim_t i = 0, k = 0; i < tile.m; i++, k += (tile.rs + tile.cs) * parts) {
         if (is_tiny(single, first, k) && is_tiny(single, first, k + parts - 1))
