@@ -8,8 +8,10 @@
 
 enum {
     FEWEST_KEPT_BYTES = 1 << 20,
-    MOST_HELD_BYTES = 64 << 20, /* Linux may take back the pages of more, which slows their reuse */
-    MOST_KEPT_BYTES = 1 << 30
+    MOST_KEPT_BYTES = 1 << 30,
+
+    /* Only above this may Linux reclaim the pages, since allowing that slows their reuse. */
+    MOST_RESIDENT_BYTES = 64 << 20
 };
 
 typedef struct Workspace {
@@ -34,14 +36,14 @@ void *acquire_host_workspace(size_t bytes)
     return workspace->memory;
 }
 
-/* Even without its pages it would use up addresses, so none is kept if those are limited. */
+/* Reclaimed memory still counts against `ulimit -v`, so nothing is kept under such a limit. */
 static bool prepare_to_keep(Workspace *workspace)
 {
     const size_t bytes = workspace->bytes;
 
     return bytes >= FEWEST_KEPT_BYTES && bytes <= MOST_KEPT_BYTES &&
            free_address_space() == SIZE_MAX &&
-           (bytes <= MOST_HELD_BYTES || allow_reclaiming(workspace->memory, bytes));
+           (bytes <= MOST_RESIDENT_BYTES || allow_reclaiming(workspace->memory, bytes));
 }
 
 void release_host_workspace(void *memory)

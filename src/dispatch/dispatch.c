@@ -2,8 +2,6 @@
 
 #include "backends/cpu/openblas.h"
 #include "base/leaves.h"
-#include "base/memory.h"
-#include "base/services.h"
 #include "base/settings.h"
 #include "base/storage.h"
 #include "base/workspace.h"

@@ -1,7 +1,7 @@
 /* The inverse of a positive definite matrix. */
 #include "lapack/lapack.h"
 
-/* Row k of one triangle of leaves, to another. */
+/* Copies block row k of the lower triangle of A to B. Their blocks are leaves. */
 static void copy_row(Call *call, FLA_Obj A, FLA_Obj B, dim_t k)
 {
     copy(call, part(A, k, 0, 1, k), part(B, k, 0, 1, k));
