@@ -67,6 +67,22 @@ typedef struct Routines {
      */
     Status (*tbsv)(Stream *stream, char trans, Triangle AB, Tile X);
 
+    /*
+     * A := L \ U, where P A = L U. Step i swaps rows i and i + p[i]. The pivots are a packed column
+     * of min(m, n) ints, or an empty tile for no pivoting. A zero pivot is reported like a
+     * Factorization's, and the work goes on with that column left unscaled.
+     */
+    Status (*lu)(Stream *stream, Tile A, Tile p, int *pivot);
+
+    /* A := P A, or P^T A if backward, for an A of any layout. A pivot outside A swaps nothing. */
+    Status (*swap_rows)(Stream *stream, bool is_backward, Tile p, Tile A);
+
+    /*
+     * A := V \ R, where A = (I - V inv(T) V^H) R. A has no more columns than rows. T is square, and
+     * what lies below its diagonal is scratch.
+     */
+    Status (*qr)(Stream *stream, Tile A, Tile T);
+
     const MultivectorRoutines *multivector;
     const struct BatchRoutines *batch; /* see batch.h */
 } Routines;
