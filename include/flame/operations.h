@@ -97,14 +97,37 @@ FLA_Error FLA_Syrk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_O
                             FLA_Obj C);
 
 /*
- * C := alpha A B + beta C on the left, or with B A on the right. A is Hermitian, in its uplo
- * triangle.
+ * The uplo triangle of C := alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, with a real
+ * beta; and of C := alpha (op(A) op(B)^T + op(B) op(A)^T) + beta C, with any scalars.
+ */
+FLA_Error FLA_Her2k(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                    FLA_Obj beta, FLA_Obj C);
+FLA_Error FLASH_Her2k(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                      FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Her2k_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                             FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Syr2k(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                    FLA_Obj beta, FLA_Obj C);
+FLA_Error FLASH_Syr2k(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                      FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Syr2k_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                             FLA_Obj beta, FLA_Obj C);
+
+/*
+ * C := alpha A B + beta C on the left, or with B A on the right. A is Hermitian, or for Symm
+ * symmetric, and only its uplo triangle is read.
  */
 FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
                    FLA_Obj C);
 FLA_Error FLASH_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
                      FLA_Obj beta, FLA_Obj C);
 FLA_Error FLA_Hemm_external(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                            FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Symm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
+                   FLA_Obj C);
+FLA_Error FLASH_Symm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
+                     FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Symm_external(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
                             FLA_Obj beta, FLA_Obj C);
 
 /*
@@ -152,6 +175,20 @@ FLA_Error FLA_Ttmm_blk_external(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_SPDinv(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_SPDinv_blk_external(FLA_Uplo uplo, FLA_Obj A);
+
+/*
+ * Reduces a generalized Hermitian eigenproblem to standard form, as LAPACK's hegst does. B holds a
+ * Cholesky factor, L or U, and only the uplo triangles of A and B are used.
+ *
+ *   FLA_INVERSE      A := inv(L) A inv(L^H), or inv(U^H) A inv(U), for A x = lambda B x
+ *   FLA_NO_INVERSE   A := L^H A L, or U A U^H, for A B x = lambda x and B A x = lambda x
+ *
+ * As in Trsm, a zero on B's diagonal is not reported.
+ */
+FLA_Error FLA_Eig_gest(FLA_Inv inv, FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Eig_gest(FLA_Inv inv, FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Eig_gest_blk_external(FLA_Inv inv, FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Eig_gest_unb_external(FLA_Inv inv, FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
 
 /*
  * A = Q R by Cholesky QR, for an A with no more columns than rows. A := Q, with orthonormal

@@ -58,6 +58,14 @@ typedef int FLA_Diag;
 #define FLA_NONUNIT_DIAG 501
 #define FLA_ZERO_DIAG    502 /* for utilities only */
 
+typedef int FLA_Precision;
+#define FLA_SINGLE_PRECISION 1100
+#define FLA_DOUBLE_PRECISION 1101
+
+typedef int FLA_Inv;
+#define FLA_NO_INVERSE 1300
+#define FLA_INVERSE    1301
+
 /*
  * A view of a rectangle of a matrix, passed by value. Copying it copies no elements, and it is
  * valid until its matrix is freed. Its size and layout never change; use the FLA_Obj_* queries

@@ -19,6 +19,37 @@ void on_diagonal(Call *call, const Kernel *kernel, Arguments arguments, FLA_Obj 
 /* The lower triangle of C := alpha A A' + beta C, where ' is ^H or ^T. */
 void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C);
 
+/* The same with alpha A B' + (alpha A B')' for the product. */
+void her2k(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta,
+           FLA_Obj C);
+
+/* C := alpha A B + beta C, from the lower triangle of a symmetric or Hermitian A. */
+void hemm(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta,
+          FLA_Obj C);
+
+/* C := alpha B A + beta C, for a Hermitian A, whose transpose is its conjugate. */
+static inline void hemm_right(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta,
+                              FLA_Obj C)
+{
+    hemm(call, HERMITIAN, alpha, conjugated(A), transposed(B), beta, transposed(C));
+}
+
+/* A', where ' is ^H or ^T. */
+static inline FLA_Obj mirrored(Symmetry symmetry, FLA_Obj A)
+{
+    return symmetry == HERMITIAN ? adjoint(A) : transposed(A);
+}
+
+/* The arguments of a kernel that has such a matrix, in its lower triangle. */
+static inline Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
+{
+    return (Arguments){alpha, beta, FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG, .symmetry = symmetry};
+}
+
+/* The value of a scalar that multiplies such a matrix C, and so must be real if C is Hermitian. */
+Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
+                         FLA_Obj C);
+
 /* C := alpha A B + beta C. */
 void gemm(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C);
 
@@ -56,15 +87,22 @@ static inline RowPartition row_partition_at(FLA_Obj B, dim_t k)
                           part(B, k + 1, 0, rows(B) - k - 1, columns(B))};
 }
 
-static inline Partition partition_at(FLA_Obj A, dim_t k)
+/* A11 has b rows, from row k on. */
+static inline Partition partition_from(FLA_Obj A, dim_t k, dim_t b)
 {
-    const dim_t rest = rows(A) - k - 1;
+    const dim_t next = k + b;
+    const dim_t rest = rows(A) - next;
 
     return (Partition){
-        part(A, 0, 0, k, k),        part(A, 0, k, k, 1),        part(A, 0, k + 1, k, rest),
-        part(A, k, 0, 1, k),        part(A, k, k, 1, 1),        part(A, k, k + 1, 1, rest),
-        part(A, k + 1, 0, rest, k), part(A, k + 1, k, rest, 1), part(A, k + 1, k + 1, rest, rest),
+        part(A, 0, 0, k, k),       part(A, 0, k, k, b),       part(A, 0, next, k, rest),
+        part(A, k, 0, b, k),       part(A, k, k, b, b),       part(A, k, next, b, rest),
+        part(A, next, 0, rest, k), part(A, next, k, rest, b), part(A, next, next, rest, rest),
     };
+}
+
+static inline Partition partition_at(FLA_Obj A, dim_t k)
+{
+    return partition_from(A, k, 1);
 }
 
 #endif

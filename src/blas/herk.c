@@ -2,15 +2,6 @@
 #include "base/leaves.h"
 #include "blas/blas.h"
 
-static Arguments on_lower(Symmetry symmetry, Scalar alpha, Scalar beta)
-{
-    return (Arguments){.alpha = alpha,
-                       .beta = beta,
-                       .uplo = FLA_LOWER_TRIANGULAR,
-                       .diag = FLA_NONUNIT_DIAG,
-                       .symmetry = symmetry};
-}
-
 void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, FLA_Obj C)
 {
     if (is_empty(A) || is_zero(alpha)) {
@@ -25,7 +16,7 @@ void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, F
     for (dim_t j = 0; j < columns(A); j++, beta = one) {
         for (dim_t k = 0; k < rows(C); k++) {
             const RowPartition a = row_partition_at(part(A, 0, j, rows(A), 1), k);
-            const FLA_Obj A1t = symmetry == HERMITIAN ? adjoint(a.B1) : transposed(a.B1);
+            const FLA_Obj A1t = mirrored(symmetry, a.B1);
 
             herk(call, symmetry, alpha, block_at(A, k, j), beta,
                  block_at(C, k, k));                                    /* C11 += A1 A1' */
@@ -45,8 +36,8 @@ static void update_rank(Call *call, const Problem *problem)
 static const Operation herk_operation = {OPERANDS(READ, READ_WRITE), herk_multiplications,
                                          update_rank, .kernel = &herk_kernel};
 
-static Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
-                                FLA_Obj C)
+Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_Obj alpha,
+                         FLA_Obj C)
 {
     check_scalar(check, name, alpha, C);
 

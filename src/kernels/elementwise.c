@@ -16,13 +16,6 @@ const Kernel scale_kernel = {
     .run = run_scale,
 };
 
-static Tile imaginary_parts(Tile A)
-{
-    const FLA_Datatype real = real_type(A.type);
-
-    return (Tile){A.memory, A.offset + type_size(real), A.m, A.n, 2 * A.rs, 2 * A.cs, real, false};
-}
-
 static Status run_scale_triangle(const KernelContext *context, const void *given,
                                  const Tile tiles[])
 {

@@ -93,7 +93,10 @@ extern const Kernel singularity_kernel;    /* fails where trinv would, but write
 extern const Kernel chol_kernel;           /* A := L, where A = L L^H */
 extern const Kernel ttmm_kernel;           /* A := A^H A, for a lower A */
 extern const Kernel herk_kernel;           /* C := alpha A A^H + beta C, or with A^T */
-extern const Kernel hemm_kernel;           /* C := alpha A B + beta C, with A Hermitian */
+extern const Kernel her2k_kernel;          /* the same with alpha A B^H, plus its adjoint */
+extern const Kernel hemm_kernel;           /* C := alpha A B + beta C; A Hermitian or symmetric */
+extern const Kernel two_sided_trsm_kernel; /* A := inv(L) A inv(L^H), both lower; L comes first */
+extern const Kernel two_sided_trmm_kernel; /* A := L^H A L, likewise */
 extern const Kernel scale_triangle_kernel; /* C := beta C, for a symmetric or Hermitian C */
 extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones on a unit diagonal */
 extern const Kernel band_solve_kernel;    /* see banded.c */
@@ -156,6 +159,11 @@ static inline double update_multiplications(const Tile tiles[])
 static inline double herk_multiplications(const Tile tiles[])
 {
     return product_of(tiles[0].m, tiles[0].m, tiles[0].n) / 2;
+}
+
+static inline double her2k_multiplications(const Tile tiles[])
+{
+    return 2 * herk_multiplications(tiles);
 }
 
 static inline double sweep_multiplications(const Tile tiles[])

@@ -58,9 +58,13 @@ typedef struct Routines {
     Status (*herk)(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta,
                    Triangle C);
 
+    /* C := alpha A B' + (alpha A B')' + beta C. A and B have one layout, as herk takes it. */
+    Status (*her2k)(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Tile B, Scalar beta,
+                    Triangle C);
+
     /* C := alpha A B + beta C, or with B A. The inputs are laid out like an output. */
-    Status (*hemm)(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
-                   Tile C);
+    Status (*hemm)(Stream *stream, Symmetry symmetry, FLA_Side side, Scalar alpha, Triangle A,
+                   Tile B, Scalar beta, Tile C);
 
     /* X := inv(op(A)) X, for a vector or a matrix X. AB is band storage, laid out like an output,
      * and trans is N, T or C.

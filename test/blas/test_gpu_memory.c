@@ -51,6 +51,22 @@ static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
     assert_success(FLA_Syrk_external(uplo, trans, FLA_ONE, B.host, FLA_TWO, C.host));
     assert_agree(C);
     assert_success(
+        FLA_Her2k_external_gpu(uplo, trans, FLA_TWO, BOTH(A), BOTH(B), FLA_ONE_HALF, BOTH(C)));
+    assert_success(FLA_Her2k_external(uplo, trans, FLA_TWO, A.host, B.host, FLA_ONE_HALF, C.host));
+    assert_agree(C);
+    assert_success(
+        FLA_Syr2k_external_gpu(uplo, trans, FLA_TWO, BOTH(A), BOTH(B), FLA_ONE_HALF, BOTH(C)));
+    assert_success(FLA_Syr2k_external(uplo, trans, FLA_TWO, A.host, B.host, FLA_ONE_HALF, C.host));
+    assert_agree(C);
+    assert_success(
+        FLA_Hemm_external_gpu(side, uplo, FLA_TWO, BOTH(A), BOTH(B), FLA_ONE_HALF, BOTH(C)));
+    assert_success(FLA_Hemm_external(side, uplo, FLA_TWO, A.host, B.host, FLA_ONE_HALF, C.host));
+    assert_agree(C);
+    assert_success(
+        FLA_Symm_external_gpu(side, uplo, FLA_TWO, BOTH(A), BOTH(B), FLA_ONE_HALF, BOTH(C)));
+    assert_success(FLA_Symm_external(side, uplo, FLA_TWO, A.host, B.host, FLA_ONE_HALF, C.host));
+    assert_agree(C);
+    assert_success(
         FLA_Gemm_external_gpu(trans, FLA_TRANSPOSE, FLA_TWO, BOTH(A), BOTH(B), FLA_ZERO, BOTH(C)));
     assert_success(
         FLA_Gemm_external(trans, FLA_TRANSPOSE, FLA_TWO, A.host, B.host, FLA_ZERO, C.host));
@@ -100,7 +116,8 @@ typedef struct Objects {
 #define EITHER(operation) (variant / 16 % 2 ? FLASH_##operation : FLA_##operation)
 
 /* Step by step. Each writes one operand, and `outputs` has its index. */
-static const unsigned outputs[] = {1, 1, 2, 2, 2, 2, 2, 1, 1, 1, 3, 3, 3, 1, 4, 0, 0, 2, 0, 0};
+static const unsigned outputs[] = {1, 1, 2, 2, 2, 2, 2, 1, 1, 1, 3, 3,
+                                   3, 1, 4, 0, 0, 2, 2, 2, 2, 0, 0};
 
 static FLA_Error take_step(unsigned step, unsigned variant, Objects o)
 {
@@ -146,6 +163,12 @@ static FLA_Error take_step(unsigned step, unsigned variant, Objects o)
     case 17:
         return EITHER(Chol_solve)(uplo, o.A, o.B, o.C);
     case 18:
+        return EITHER(Symm)(side, uplo, FLA_TWO, o.A, o.B, FLA_ONE, o.C);
+    case 19:
+        return EITHER(Her2k)(uplo, trans, FLA_TWO, o.B, o.B, FLA_ONE, o.C);
+    case 20:
+        return EITHER(Syr2k)(uplo, trans, FLA_ONE, o.B, o.B, FLA_TWO, o.C);
+    case 21:
         return EITHER(Trinv)(uplo, NONUNIT, o.A);
     default:
         return EITHER(Ttmm)(uplo, o.A);

@@ -1,4 +1,4 @@
-/* Gemm, Gemv, Hemm, Herk and Syrk. */
+/* Gemm, Gemv, Hemm, Symm, and the updates of rank k and 2k. */
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -64,18 +64,32 @@ static void try_gemv(Trial *trial, dim_t m, unsigned variant)
     assert_product(trial, s, A, x, y, vector_contents(result));
 }
 
-static void try_hemm(Trial *trial, dim_t n, unsigned variant)
+/* The symmetric matrix that a stored triangle stands for. */
+static Dense as_symmetric(FLA_Uplo uplo, Dense A)
+{
+    const Dense S = zeros(A.m, A.n);
+
+    for (dim_t j = 0; j < A.n; j++) {
+        for (dim_t i = 0; i < A.m; i++)
+            AT(S, i, j) = is_stored(uplo, FLA_NONUNIT_DIAG, i, j) ? AT(A, i, j) : AT(A, j, i);
+    }
+    return S;
+}
+
+static void try_hemm_and_symm(Trial *trial, dim_t n, unsigned variant)
 {
     const FLA_Uplo uplo = all_uplos[variant % 2];
     const FLA_Side side = all_sides[variant / 2 % 2];
     const FLA_Trans turn = side == FLA_LEFT ? FLA_NO_TRANSPOSE : FLA_TRANSPOSE;
     const Scalars s = random_scalars(trial);
-    const Dense A = as_hermitian(uplo, factor(trial, s.alpha, n, n));
+    const bool hermitian = variant / 4 % 2;
+    const Dense A = (hermitian ? as_hermitian : as_symmetric)(uplo, factor(trial, s.alpha, n, n));
     const Dense B = op(turn, factor(trial, s.alpha, n, other_size(trial, n)));
     const Dense C = factor(trial, s.beta, B.m, B.n);
     const FLA_Obj result = operand(trial, C);
 
-    assert_success(CALL_AS(trial->form, FLA_Hemm, FLASH_Hemm, FLA_Hemm_external)(
+    assert_success((hermitian ? CALL_AS(trial->form, FLA_Hemm, FLASH_Hemm, FLA_Hemm_external)
+                              : CALL_AS(trial->form, FLA_Symm, FLASH_Symm, FLA_Symm_external))(
         side, uplo, scalar_operand(trial, s.alpha),
         operand(trial, only_triangle(uplo, FLA_NONUNIT_DIAG, A)), operand(trial, B),
         scalar_operand(trial, s.beta), result));
@@ -109,6 +123,34 @@ static void try_herk_and_syrk(Trial *trial, dim_t n, unsigned variant)
                  size_of_product(s, A, turned, C));
 }
 
+static void try_her2k_and_syr2k(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const FLA_Trans trans = all_transes[variant / 2 % 4];
+    const bool hermitian = variant / 8 % 2;
+    const FLA_Trans turn = hermitian ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE;
+    const Scalars any = random_scalars(trial);
+    const Scalars s = {any.alpha, hermitian ? creal(any.beta) : any.beta};
+    const Dense A = factor(trial, s.alpha, n, other_size(trial, n));
+    const Dense B = factor(trial, s.alpha, n, A.n);
+    const Dense C = (hermitian ? as_hermitian : as_symmetric)(uplo, factor(trial, s.beta, n, n));
+    const FLA_Obj object = operand(trial, only_triangle(uplo, FLA_NONUNIT_DIAG, C));
+
+    assert_success((hermitian ? CALL_AS(trial->form, FLA_Her2k, FLASH_Her2k, FLA_Her2k_external)
+                              : CALL_AS(trial->form, FLA_Syr2k, FLASH_Syr2k, FLA_Syr2k_external))(
+        uplo, trans, scalar_operand(trial, s.alpha), operand(trial, op(trans, A)),
+        operand(trial, op(trans, B)), scalar_operand(trial, s.beta), object));
+
+    const Dense result = contents(object);
+    const Dense half = combined(s.alpha, times(A, op(turn, B)), s.beta / 2, C);
+    const Dense expected = combined(1, half, 1, op(turn, half));
+
+    assert_same(result, only_triangle(uplo, FLA_NONUNIT_DIAG, result));
+    assert_small(trial->type,
+                 as_triangle(uplo, FLA_NONUNIT_DIAG, combined(1, expected, -1, result)),
+                 size_of_product(s, A, op(turn, B), C));
+}
+
 /* As in BLAS, whether or not there is a product to add. */
 static void try_imaginary_diagonal(Trial *trial, dim_t n, unsigned variant)
 {
@@ -124,13 +166,21 @@ static void try_imaginary_diagonal(Trial *trial, dim_t n, unsigned variant)
     assert_success(CALL_AS(trial->form, FLA_Herk, FLASH_Herk, FLA_Herk_external)(
         all_uplos[variant % 2], FLA_NO_TRANSPOSE, alpha, operand(trial, A), FLA_TWO, object));
     assert_same(contents(object), combined(6, identity(n), 0, C));
+
+    const FLA_Obj second = operand(trial, rounded(trial->type, C));
+
+    assert_success(CALL_AS(trial->form, FLA_Her2k, FLASH_Her2k, FLA_Her2k_external)(
+        all_uplos[variant % 2], FLA_NO_TRANSPOSE, alpha, operand(trial, A), operand(trial, A),
+        FLA_TWO, second));
+    assert_same(contents(second), contents(object));
 }
 
 static void hermitian_products_in_every_case(void **state)
 {
     use_machine(state);
     for_each_trial(try_imaginary_diagonal, 6);
-    for_each_trial(try_hemm, 8);
+    for_each_trial(try_hemm_and_symm, 8);
+    for_each_trial(try_her2k_and_syr2k, 16);
     for_each_trial(try_herk_and_syrk, 16);
     assert_machine_was_used(state);
 }
@@ -153,7 +203,8 @@ static void default_blocks_are_right(void **state)
 {
     use_machine_at_scale(state);
     for_each_large_trial(try_gemm, 16, 603);
-    for_each_large_trial(try_hemm, 4, *state == &the_cpu ? 203 : 603);
+    for_each_large_trial(try_hemm_and_symm, 8, *state == &the_cpu ? 203 : 603);
+    for_each_large_trial(try_her2k_and_syr2k, 16, *state == &the_cpu ? 203 : 603);
     for_each_large_trial(try_herk_and_syrk, 16, *state == &the_cpu ? 203 : 603);
     for_each_large_trial(try_gemv, 4, 20003);
     assert_machine_was_used(state);

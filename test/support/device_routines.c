@@ -167,18 +167,34 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
                                .arguments = {alpha, beta, C.uplo, C.diag, .symmetry = symmetry}});
 }
 
-static void perform_hemm(const Step *step)
+static void perform_her2k(const Step *step)
 {
-    plain_routines.hemm(NULL, step->side, step->arguments.alpha, triangle_in(step), step->tiles[1],
-                        step->arguments.beta, step->tiles[2]);
+    plain_routines.her2k(NULL, step->arguments.symmetry, step->arguments.alpha, step->tiles[1],
+                         step->tiles[2], step->arguments.beta, triangle_in(step));
 }
 
-static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
-                   Tile C)
+static Status her2k(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Tile B, Scalar beta,
+                    Triangle C)
 {
-    return queue_kernel(
-        stream,
-        (Step){perform_hemm, {A.tile, B, C}, {alpha, beta, A.uplo, .diag = A.diag}, .side = side});
+    return queue_kernel(stream,
+                        (Step){perform_her2k,
+                               {C.tile, A, B},
+                               .arguments = {alpha, beta, C.uplo, C.diag, .symmetry = symmetry}});
+}
+
+static void perform_hemm(const Step *step)
+{
+    plain_routines.hemm(NULL, step->arguments.symmetry, step->side, step->arguments.alpha,
+                        triangle_in(step), step->tiles[1], step->arguments.beta, step->tiles[2]);
+}
+
+static Status hemm(Stream *stream, Symmetry symmetry, FLA_Side side, Scalar alpha, Triangle A,
+                   Tile B, Scalar beta, Tile C)
+{
+    return queue_kernel(stream, (Step){perform_hemm,
+                                       {A.tile, B, C},
+                                       {alpha, beta, A.uplo, A.diag, .symmetry = symmetry},
+                                       .side = side});
 }
 
 static void perform_tbsv(const Step *step)
@@ -211,6 +227,7 @@ const Routines test_routines = {
     .ttmm = ttmm,
     .axpy = axpy,
     .herk = herk,
+    .her2k = her2k,
     .hemm = hemm,
     .tbsv = tbsv,
     .multivector = &test_multivector_routines,

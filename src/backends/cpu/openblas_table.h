@@ -27,6 +27,7 @@ typedef void FortranHerk(const char *uplo, const char *trans, const int *n, cons
 typedef void FortranHemm(const char *side, const char *uplo, const int *m, const int *n,
                          const void *alpha, const void *a, const int *lda, const void *b,
                          const int *ldb, const void *beta, void *c, const int *ldc);
+typedef FortranHemm FortranHer2k; /* with uplo, trans, n and k for its first four */
 typedef void FortranTbsv(const char *uplo, const char *trans, const char *diag, const int *n,
                          const int *k, const void *a, const int *lda, void *x, const int *incx);
 typedef void FortranGer(const int *m, const int *n, const void *alpha, const void *x,
@@ -78,6 +79,9 @@ typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy,
     X(BLOCK_ROUTINES, FortranAxpy, axpy, SDCZ(axpy, axpy))                                         \
     X(BLOCK_ROUTINES, FortranHerk, herk, SDCZ(syrk, herk))                                         \
     X(BLOCK_ROUTINES, FortranHerk, syrk, SDCZ(syrk, syrk))                                         \
+    X(BLOCK_ROUTINES, FortranHer2k, her2k, SDCZ(syr2k, her2k))                                     \
+    X(BLOCK_ROUTINES, FortranHer2k, syr2k, SDCZ(syr2k, syr2k))                                     \
+    X(BLOCK_ROUTINES, FortranHemm, symm, SDCZ(symm, symm))                                         \
     X(BLOCK_ROUTINES, FortranHemm, hemm, SDCZ(symm, hemm))                                         \
     X(BLOCK_ROUTINES, FortranTbsv, tbsv, SDCZ(tbsv, tbsv))                                         \
     X(EIGENSOLVER_ROUTINES, void, heevd, SDCZ(syevd, heevd))                                       \

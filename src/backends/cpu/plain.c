@@ -234,6 +234,18 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
     return status_ok;
 }
 
+static Status her2k(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Tile B, Scalar beta,
+                    Triangle C)
+{
+    const TypedBlas *blas = openblas(A.type);
+
+    (void)stream;
+    (symmetry == HERMITIAN ? blas->her2k : blas->syr2k)(UPLO(C), TRANS(A), INT(A.m), INT(A.n),
+                                                        NUMBER(A, alpha), MATRIX(A), MATRIX(B),
+                                                        NUMBER(A, beta), MATRIX(C.tile));
+    return status_ok;
+}
+
 static void lauum(Triangle A)
 {
     openblas(A.tile.type)->lauum(UPLO(A), INT(A.tile.m), MATRIX(A.tile), &(int){0});
@@ -259,12 +271,14 @@ static Status ttmm(Stream *stream, Triangle A,
     return scale(stream, everything, corner, tile_part(A.tile, 0, last, A.tile.m, 1));
 }
 
-static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
-                   Tile C)
+static Status hemm(Stream *stream, Symmetry symmetry, FLA_Side side, Scalar alpha, Triangle A,
+                   Tile B, Scalar beta, Tile C)
 {
+    FortranHemm *routine = symmetry == HERMITIAN ? openblas(C.type)->hemm : openblas(C.type)->symm;
+
     (void)stream;
-    openblas(C.type)->hemm(side == FLA_LEFT ? "L" : "R", UPLO(A), INT(C.m), INT(C.n),
-                           NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
+    routine(side == FLA_LEFT ? "L" : "R", UPLO(A), INT(C.m), INT(C.n), NUMBER(C, alpha),
+            MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
     return status_ok;
 }
 
@@ -319,6 +333,7 @@ const Routines plain_routines = {
     .ttmm = ttmm,
     .axpy = axpy,
     .herk = herk,
+    .her2k = her2k,
     .hemm = hemm,
     .tbsv = tbsv,
     .multivector = &cpu_multivector_routines,

@@ -114,6 +114,7 @@ FUSED static int TYPED(herk)(const Arguments *given, const Tile tiles[])
 
 FUSED static int TYPED(hemm)(const Arguments *given, const Tile tiles[])
 {
+    const bool is_hermitian = given->symmetry == HERMITIAN;
     const Strided L = forwards(&tiles[0]);
     const Strided B = forwards(&tiles[1]);
     const Strided C = forwards(&tiles[2]);
@@ -121,10 +122,11 @@ FUSED static int TYPED(hemm)(const Arguments *given, const Tile tiles[])
 
     for (long j = 0; j < (long)tiles[2].n; j++) {
         for (long i = 0; i < m; i++) {
-            Number sum = TYPED(dot)(strided_transposed(L, true), B, i, j, i + 1, m);
+            Number sum = TYPED(dot)(strided_transposed(L, is_hermitian), B, i, j, i + 1, m);
 
-            sum = TYPED(plus_multiple)(sum, 1, TYPED(dot)(L, B, i, j, 0, i));
-            sum = TYPED(plus_multiple)(sum, TYPED(at)(L, i, i)->part[0], TYPED(get)(B, i, j));
+            sum = TYPED(plus_multiple)(sum, 1, TYPED(dot)(L, B, i, j, 0, i + !is_hermitian));
+            if (is_hermitian)
+                sum = TYPED(plus_multiple)(sum, TYPED(at)(L, i, i)->part[0], TYPED(get)(B, i, j));
             *TYPED(at)(C, i, j) =
                 TYPED(combined)(given->alpha, sum, given->beta, TYPED(at)(C, i, j));
         }

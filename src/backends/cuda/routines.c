@@ -111,9 +111,23 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
                     (int)A.n, NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta), MATRIX(C.tile));
 }
 
-static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
-                   Tile C)
+static Status her2k(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Tile B, Scalar beta,
+                    Triangle C)
 {
+    if (symmetry == SYMMETRIC)
+        return TYPED(A.type, syr2k, stream->blas, fill_of(C), operation_of(A), (int)A.m, (int)A.n,
+                     NUMBER(A, alpha), MATRIX(A), MATRIX(B), NUMBER(A, beta), MATRIX(C.tile));
+    return TYPED_AS(A.type, syr2k, her2k, stream->blas, fill_of(C), operation_of(A), (int)A.m,
+                    (int)A.n, NUMBER(A, alpha), MATRIX(A), MATRIX(B), NUMBER(A, beta),
+                    MATRIX(C.tile));
+}
+
+static Status hemm(Stream *stream, Symmetry symmetry, FLA_Side side, Scalar alpha, Triangle A,
+                   Tile B, Scalar beta, Tile C)
+{
+    if (symmetry == SYMMETRIC)
+        return TYPED(C.type, symm, stream->blas, side_of(side), fill_of(A), (int)C.m, (int)C.n,
+                     NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
     return TYPED_AS(C.type, symm, hemm, stream->blas, side_of(side), fill_of(A), (int)C.m, (int)C.n,
                     NUMBER(C, alpha), MATRIX(A.tile), MATRIX(B), NUMBER(C, beta), MATRIX(C));
 }
@@ -147,6 +161,7 @@ const Routines cuda_routines = {
     .ttmm = cuda_ttmm,
     .axpy = axpy,
     .herk = herk,
+    .her2k = her2k,
     .hemm = hemm,
     .tbsv = cuda_tbsv,
     .multivector = &multivector_routines,

@@ -56,8 +56,14 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
     return status_ok;
 }
 
-static Status hemm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B, Scalar beta,
-                   Tile C)
+static Status her2k(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Tile B, Scalar beta,
+                    Triangle C)
+{
+    return status_ok;
+}
+
+static Status hemm(Stream *stream, Symmetry symmetry, FLA_Side side, Scalar alpha, Triangle A,
+                   Tile B, Scalar beta, Tile C)
 {
     return status_ok;
 }
@@ -72,7 +78,7 @@ static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 static const Routines idle_routines = {
     reserve,       release,       copy,          update_band,   update_band, product, product,
     update_matrix, update_matrix, update_vector, update_vector, factor,      factor,  factor,
-    axpy,          herk,          hemm,          tbsv,          NULL,        NULL};
+    axpy,          herk,          her2k,         hemm,          tbsv,        NULL,    NULL};
 
 static Status begin(Call *call, Operands operands)
 {
