@@ -57,8 +57,8 @@ FLA_Error FLASH_Kernel_free(FLASH_Kernel *kernel);
  * `blocks` is a flat object or a view of a hierarchy, on the host, of any datatype. So many bytes
  * of `arguments` are copied now. `flops` guides the scheduler and is counted; give 0 if unknown.
  *
- * A task with a view of several blocks runs on the CPU. Its function gets the view as one flat
- * object: over the array that the hierarchy is attached to, or else over a packed copy.
+ * A function gets a view of several blocks as one flat object. On the CPU, that is over the array
+ * that the hierarchy is attached to, if there is one. Otherwise it is over a packed copy.
  */
 FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const void *arguments,
                               size_t bytes, double flops);

@@ -11,8 +11,8 @@
 #include "kernels/routines.h"
 
 /* A module exports a Backend by this name. The number goes up whenever the table changes. */
-#define BACKEND_SYMBOL      triflame_backend_6
-#define BACKEND_SYMBOL_NAME "triflame_backend_6"
+#define BACKEND_SYMBOL      triflame_backend_7
+#define BACKEND_SYMBOL_NAME "triflame_backend_7"
 
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */
@@ -44,6 +44,12 @@ typedef struct DeviceFacts {
 enum {
     ANY_DEVICE = -1
 };
+
+typedef enum StreamUse {
+    FOR_COPIES,
+    FOR_ROUTINES,
+    FOR_URGENT_ROUTINES /* which go ahead of the others', if the device has priorities */
+} StreamUse;
 
 /* What a thread had before it entered a device. */
 typedef struct ThreadState {
@@ -135,7 +141,7 @@ typedef struct Backend {
     Status (*release_pinned)(Context *context, void *memory);
     bool (*is_pinned)(Context *context, const void *memory, size_t bytes); /* NULL if unknown */
 
-    Status (*create_stream)(Context *context, bool for_routines, Stream **stream);
+    Status (*create_stream)(Context *context, StreamUse use, Stream **stream);
     Status (*destroy_stream)(Stream *stream);
     Status (*finish)(Stream *stream); /* blocks until the stream is empty */
 

@@ -79,6 +79,13 @@ static inline Tile tile_conjugated(Tile tile)
     return tile;
 }
 
+/* For a copy that has no code for integers: a float is as wide, and moving it keeps its bits. */
+static inline Tile tile_without_integers(Tile tile)
+{
+    tile.type = tile.type == FLA_INT ? FLA_FLOAT : tile.type;
+    return tile;
+}
+
 /* The m by n part that starts at (i, j). */
 static inline Tile tile_part(Tile tile, dim_t i, dim_t j, dim_t m, dim_t n)
 {

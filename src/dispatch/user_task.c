@@ -66,8 +66,7 @@ static bool check_blocks(Check *check, const Kernel *kernel, const FLA_Obj block
 }
 
 /* The executor and its settings. */
-static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has_views,
-                      double flops)
+static Call plan_task(const UserKernel *kernel, const FLA_Obj operands[], double flops)
 {
     const Call *outer = call_of_running_variant();
 
@@ -78,7 +77,7 @@ static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has
     const bool is_among_others =
         ((region_graph() && region_graph()->used_devices) || (outer && outer->uses_devices)) &&
         preferred_devices() != DEVICES_NONE;
-    const bool can_use_devices = kernel->on_cuda && !has_views;
+    const bool can_use_devices = kernel->on_cuda != NULL;
 
     if (!can_use_devices || is_among_others)
         return (Call){
@@ -88,9 +87,9 @@ static Call plan_task(const UserKernel *kernel, const FLA_Obj leaves[], bool has
     const Operation operation = {(unsigned)min_dim(kernel->kernel.operands, MAX_OPERANDS),
                                  .access = kernel->access};
     Problem problem = {&operation,
-                       .multiplications = flops / flops_of(FLA_Obj_datatype(leaves[0]), 1)};
+                       .multiplications = flops / flops_of(FLA_Obj_datatype(operands[0]), 1)};
 
-    memcpy(problem.operands, leaves, operation.operands * sizeof leaves[0]);
+    memcpy(problem.operands, operands, operation.operands * sizeof operands[0]);
     return plan_for(HIERARCHICAL, &problem).call;
 }
 
@@ -130,7 +129,7 @@ FLA_Error FLASH_Kernel_submit(FLASH_Kernel kernel, const FLA_Obj blocks[], const
     if (!(flops >= 0 && flops <= most_flops))
         refuse(&check, FLA_INVALID_VALUE, "flops is %g, not from 0 to %g", flops, most_flops);
     if (!failed(&check)) {
-        Call call = plan_task(kernel, operands, has_views, flops);
+        Call call = plan_task(kernel, operands, flops);
 
         call.function = __func__;
         call.joins_region = true;

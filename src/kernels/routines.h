@@ -40,7 +40,7 @@ typedef struct MultivectorRoutines MultivectorRoutines;
 typedef struct Routines {
     Status (*reserve)(Stream *stream, size_t bytes, void **workspace);
     Status (*release)(Stream *stream, void *workspace);
-    Status (*copy)(Stream *stream, Band band, Tile from, Tile to); /* of any layouts */
+    Status (*copy)(Stream *stream, Band band, Tile from, Tile to); /* any layouts; ints too */
     BandUpdate *fill, *scale; /* of any layout; scaling by 0 does not read */
 
     GeneralUpdate *gemm, *gemv;

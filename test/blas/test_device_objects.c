@@ -193,7 +193,8 @@ TEST(many_streams_in_flight_share_a_bounded_set_of_handles)
 
     begin();
     for (size_t k = 0; k < COUNT(streams); k++) {
-        assert_success(program.backend->create_stream(program.context, false, &streams[k]).code);
+        assert_success(
+            program.backend->create_stream(program.context, FOR_COPIES, &streams[k]).code);
         many[k] = identity_in(&program, streams[k]);
     }
     for (size_t k = 0; k < COUNT(streams); k++) {

@@ -345,7 +345,7 @@ static void any_of_many_streams_can_be_captured(void **state)
     for (size_t k = 0; k < COUNT(sums); k++) {
         Stream *stream = NULL;
 
-        assert_success(program->backend->create_stream(program->context, false, &stream).code);
+        assert_success(program->backend->create_stream(program->context, FOR_COPIES, &stream).code);
         sums[k] = filled_mirror(program, stream, 32, FLA_ZERO);
     }
     for (size_t k = 0; k < COUNT(sums); k++) {

@@ -112,7 +112,7 @@ static void streams_come_and_go(void **state)
     for (unsigned k = 0; k < turns; k++) {
         Stream *stream = NULL;
 
-        assert_success(backend->create_stream(program.context, false, &stream).code);
+        assert_success(backend->create_stream(program.context, FOR_COPIES, &stream).code);
         assert_success(attach_memory(&program, t[1].memory, 0, 0, stream, &t[1].device));
         assert_success(
             FLA_Gemm(PLAIN, PLAIN, FLA_ONE, t[0].device, t[0].device, FLA_ONE, t[1].device));

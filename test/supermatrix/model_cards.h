@@ -357,9 +357,9 @@ static bool model_is_pinned(Context *card, const void *memory, size_t bytes)
     return card && memory && bytes > 0;
 }
 
-static Status model_create_stream(Context *card, bool for_routines, Stream **stream)
+static Status model_create_stream(Context *card, StreamUse use, Stream **stream)
 {
-    (void)for_routines;
+    (void)use;
     *stream = malloc(sizeof **stream);
     if (*stream)
         **stream = (Stream){.card = card};

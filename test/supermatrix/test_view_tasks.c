@@ -187,15 +187,6 @@ static FLA_Error note_address(const FLA_Obj blocks[], const void *address)
                                                                                  : FLA_FAILURE;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter) */
-static FLA_Error never_on_cuda(const FLA_Obj blocks[], const void *arguments,
-                               struct CUstream_st *stream, FLA_Error *status)
-{
-    (void)blocks, (void)arguments, (void)stream, (void)status;
-    return FLA_FAILURE;
-}
-/* NOLINTEND(readability-non-const-parameter) */
-
 TEST(a_view_is_one_flat_object_on_the_cpu_and_one_task_in_the_records)
 {
     FLASH_Kernel kernel = NULL;
@@ -205,7 +196,6 @@ TEST(a_view_is_one_flat_object_on_the_cpu_and_one_task_in_the_records)
     record_to("dag", "trace", 1, "2");
     create_matrix(1, true);
     assert_success(FLASH_Kernel_create("look", 2, (FLASH_Access[]){RW, R}, note_address, &kernel));
-    assert_success(FLASH_Kernel_set_cuda_function(kernel, never_on_cuda));
     FLASH_Queue_set_counting(TRUE);
     assert_success(FLASH_Kernel_submit(
         kernel, (FLA_Obj[]){part(H, 1, 2, 4, 1), part(H, 0, 0, 3, 2)}, &where, sizeof where, 5));

@@ -424,13 +424,13 @@ static bool is_pinned(Context *card, const void *memory, size_t bytes)
     return (uintptr_t)memory >= rig.pinned_start && (uintptr_t)memory + bytes <= rig.pinned_end;
 }
 
-static Status create_stream(Context *card, bool for_routines, Stream **stream)
+static Status create_stream(Context *card, StreamUse use, Stream **stream)
 {
-    (void)for_routines;
     if (strikes(FAULT_OPEN))
         return injected_fault;
     *stream = acquire(card, sizeof **stream);
     (*stream)->card = card;
+    (*stream)->use = use;
     (*stream)->id = ++rig.stream_ids;
     pthread_mutex_lock(&card->lock);
     list_append(&card->streams, &(*stream)->link);

@@ -42,6 +42,7 @@ struct Stream {
     Context *card;
     List entries;
     uint64_t id;
+    StreamUse use;
     bool is_held;
     atomic_bool is_capturing;
     size_t bytes_copied;

@@ -11,7 +11,8 @@ Program program_on_card(const Backend *backend, int card)
 
     assert_success(backend->open(card, &program.context, &facts).code);
     for (size_t k = 0; k < COUNT(program.streams); k++)
-        assert_success(backend->create_stream(program.context, false, &program.streams[k]).code);
+        assert_success(
+            backend->create_stream(program.context, FOR_COPIES, &program.streams[k]).code);
     return program;
 }
 

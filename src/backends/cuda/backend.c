@@ -208,7 +208,7 @@ static Status destroy_stream(Stream *stream)
     return status;
 }
 
-static Status create_stream(Context *context, bool for_routines, Stream **created)
+static Status create_stream(Context *context, StreamUse use, Stream **created)
 {
     Stream *stream = *created = calloc(1, sizeof *stream);
 
@@ -216,11 +216,15 @@ static Status create_stream(Context *context, bool for_routines, Stream **create
         return no_host_memory;
     stream->pool = context->pool;
 
-    Status status = from_cuda(cudaStreamCreateWithFlags(&stream->queue, cudaStreamNonBlocking));
+    int highest = 0;
+    Status status = from_cuda(cudaDeviceGetStreamPriorityRange(NULL, &highest));
 
-    if (is_ok(status) && for_routines)
+    if (is_ok(status))
+        status = from_cuda(cudaStreamCreateWithPriority(&stream->queue, cudaStreamNonBlocking,
+                                                        use == FOR_URGENT_ROUTINES ? highest : 0));
+    if (is_ok(status) && use != FOR_COPIES)
         status = acquire_blas_handle(context->index, &stream->blas);
-    if (is_ok(status) && for_routines)
+    if (is_ok(status) && use != FOR_COPIES)
         status = from_cublas(cublasSetStream(stream->blas, stream->queue));
     return status;
 }

@@ -41,6 +41,8 @@ template <typename T> struct CopyTriangle {
 
 Status cuda_copy(Stream *stream, Band band, Tile from, Tile to)
 {
+    from = tile_without_integers(from);
+    to = tile_without_integers(to);
     return with_element_type(to.type, [&](auto element) {
         using T = decltype(element);
         return update_band(stream, band, Matrix<T>(to),

@@ -123,7 +123,7 @@ static Status release_pinned(Context *context, void *memory)
     return free_pinned(context, pinned);
 }
 
-static Status create_stream(Context *context, bool for_routines, Stream **created)
+static Status create_stream(Context *context, StreamUse use, Stream **created)
 {
     Stream *stream = *created = calloc(1, sizeof *stream);
 
@@ -134,7 +134,7 @@ static Status create_stream(Context *context, bool for_routines, Stream **create
 
     const Status status = create_queue(context->device_context, &stream->queue);
 
-    return is_ok(status) && for_routines ? start_clblast(stream->queue) : status;
+    return is_ok(status) && use != FOR_COPIES ? start_clblast(stream->queue) : status;
 }
 
 Status clear_stream(Stream *stream)

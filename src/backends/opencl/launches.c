@@ -95,7 +95,8 @@ static Status update(Stream *stream, Update how, Band band, Scalar value, Tile f
 
 Status opencl_copy(Stream *stream, Band band, Tile from, Tile to)
 {
-    return update(stream, from.conj == to.conj ? COPY : COPY_CONJUGATE, band, zero, from, to);
+    return update(stream, from.conj == to.conj ? COPY : COPY_CONJUGATE, band, zero,
+                  tile_without_integers(from), tile_without_integers(to));
 }
 
 Status opencl_fill(Stream *stream, Band band, Scalar value, Tile A)

@@ -1,5 +1,5 @@
 /* Finding memory on a device for the operands of its tasks. */
-#include "supermatrix/device/device.h"
+#include "supermatrix/cache/workspace.h"
 #include "supermatrix/sched/schedule.h"
 
 /*
@@ -88,21 +88,24 @@ static void measure_room(Device *device)
     cache->room_seen_at = now;
 }
 
-/*
- * Sets what the cache may hold, if the task fits. Room is left for workspace, since a kernel that
- * finds none may have half written its output.
- */
+/* Sets what the cache may hold beside the workspace, if the task fits. */
 static bool fits(Device *device, Task *task)
 {
     Cache *cache = &device->cache;
     const size_t largest = max_dim(cache->largest_block, task_largest_block(task));
-    const size_t workspace = workspace_blocks(device) * largest;
+    const size_t extra = max_dim(cache->largest_extra, extra_workspace(task));
+    const size_t workspace = workspace_blocks(device) * largest + extra;
 
     if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
         return false;
     cache->largest_block = largest;
+    cache->largest_extra = extra;
     apply_block_cap(cache, task);
-    cache->allowed = min_dim(cache->allowed, cache->room - workspace);
+
+    /* Launched tasks may hold more than one task's extra, until they end. */
+    const size_t held = workspace + max_dim(cache->extra_taken, extra) - extra;
+
+    cache->allowed = min_dim(cache->allowed, cache->room - min_dim(held, cache->room));
     return true;
 }
 

@@ -50,10 +50,11 @@ typedef struct Cache {
     size_t room;         /* on the card, for the cache and workspace together */
     double room_seen_at; /* when the room was measured, by FLA_Clock */
     size_t used, largest_block;
-    size_t leaving;      /* the used bytes that eviction is writing back */
-    unsigned lent;       /* copies that peers are reading */
-    List unused, wanted; /* copies that are not pinned, the least recent first */
-    List discarded;      /* released at the next allocation, so an idle device makes no calls */
+    size_t largest_extra, extra_taken; /* of workspace: for any task, and by the launched ones */
+    size_t leaving;                    /* the used bytes that eviction is writing back */
+    unsigned lent;                     /* copies that peers are reading */
+    List unused, wanted;               /* copies that are not pinned, the least recent first */
+    List discarded; /* released at the next allocation, so an idle device makes no calls */
 } Cache;
 
 Copy *cache_find(const Block *block, const Device *device);

@@ -19,13 +19,28 @@ static Status open_device(Device *device)
     if (is_ok(status))
         status = transfer_queue_open(&device->downloads, device, false);
     for (size_t k = 0; k < kernel_streams(device) && is_ok(status); k++)
-        status =
-            stream_open(&device->streams[k], backend, device->context, &device->stopwatch, true);
+        status = stream_open(&device->streams[k], backend, device->context, &device->stopwatch,
+                             FOR_ROUTINES);
     if (is_ok(status))
         status = backend->allocate_pinned(device->context, KERNEL_STREAMS * sizeof *device->pivots,
                                           &pivots);
     device->pivots = pivots;
     return status;
+}
+
+/* Few programs need them, and each costs time and memory. Urgent tasks can do without them. */
+void open_urgent_streams(Device *device)
+{
+    size_t end = kernel_streams(device);
+
+    unlock_scheduler();
+    while (end < KERNEL_STREAMS &&
+           is_ok(stream_open(&device->streams[end], device->backend, device->context,
+                             &device->stopwatch, FOR_URGENT_ROUTINES)))
+        end++;
+    lock_scheduler();
+    device->urgent_streams = end - kernel_streams(device);
+    device->has_tried_urgent_streams = true;
 }
 
 static Status close_device(Device *device)

@@ -24,7 +24,9 @@ struct Device {
     double backlog;  /* the cost of all its tasks */
     Cache cache;
     TransferQueue uploads, downloads;
-    TrackedStream streams[KERNEL_STREAMS];
+    TrackedStream streams[KERNEL_STREAMS]; /* the ordinary ones, and then the urgent ones */
+    size_t urgent_streams;
+    bool has_tried_urgent_streams;
     int (*pivots)[STREAM_SLOTS]; /* pinned, one for each slot of each stream */
 
     pthread_t thread;
@@ -49,16 +51,10 @@ void run_on_device_thread(Device *device, void (*function)(void *argument), void
 /* Copies a pattern both ways between devices that have started and have no tasks. Needs no lock. */
 FLA_Device_link pair_devices(Device *device, Device *other);
 
-/* The kernel streams that are open. A device whose streams never wait for each other needs more. */
+/* The ordinary kernel streams. A device whose streams never wait for each other needs more. */
 static inline size_t kernel_streams(const Device *device)
 {
     return device->info.facts.waits_are_slow ? KERNEL_STREAMS : KERNEL_STREAMS / 2;
-}
-
-/* The room that kernels need beside the cache. Each may pack its operands, and copy its output. */
-static inline size_t workspace_blocks(const Device *device)
-{
-    return 4 * kernel_streams(device);
 }
 
 /* Whether blocks can go straight from one to the other. */
@@ -81,6 +77,7 @@ void device_wake(Device *device);
 bool admit_task(Device *device);
 bool launch_task(Device *device);
 
+void open_urgent_streams(Device *device); /* drops the lock */
 void retire_finished_tasks(Device *device);
 void release_discarded_copies(Device *device); /* may drop the lock */
 

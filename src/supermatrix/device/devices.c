@@ -1,6 +1,6 @@
 #include "supermatrix/device/devices.h"
 
-#include "supermatrix/device/device.h"
+#include "supermatrix/cache/workspace.h"
 
 /* The rest of a card's free memory is for workspace, and for the program itself. */
 static const double default_cache_share = 0.8;
@@ -231,6 +231,7 @@ void restore_device_capacities(void)
     for (unsigned k = 0; k < device_set.count; k++) {
         device_set.devices[k]->cache.capacity = device_set.devices[k]->info.cache_bytes;
         device_set.devices[k]->cache.largest_block = 0;
+        device_set.devices[k]->cache.largest_extra = 0;
     }
 }
 

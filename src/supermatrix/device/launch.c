@@ -1,5 +1,5 @@
 /* Putting tasks in a device's streams, ordered by events rather than by waiting on the host. */
-#include "supermatrix/device/device.h"
+#include "supermatrix/cache/workspace.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/schedule.h"
 
@@ -33,13 +33,34 @@ static bool would_wait_slowly(const Device *device, Task *task, size_t index)
     return false;
 }
 
-/* The stream with the least in it, not counting what the task has to wait for anyway. */
+/* An urgent task is often a long chain of small kernels, and a stream behind it would stand idle.
+ */
+static bool follows_urgent_task(const Device *device, Task *task)
+{
+    const size_t first = kernel_streams(device);
+
+    for (size_t k = first; k < first + device->urgent_streams; k++) {
+        if (last_hazard(task, k) > device->streams[k].finished)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * The stream of the task's kind with the least in it, not counting what the task has to wait for
+ * anyway. KERNEL_STREAMS if the task should not be launched yet.
+ */
 static size_t choose_stream(const Device *device, Task *task)
 {
+    const bool is_urgent = task_is_urgent(task) && device->urgent_streams > 0;
+    const size_t first = is_urgent ? kernel_streams(device) : 0;
+    const size_t end = kernel_streams(device) + (is_urgent ? device->urgent_streams : 0);
     size_t best = KERNEL_STREAMS;
     size_t least = SIZE_MAX;
 
-    for (size_t k = 0; k < kernel_streams(device); k++) {
+    if (!can_take_workspace(device, task) || (!is_urgent && follows_urgent_task(device, task)))
+        return best;
+    for (size_t k = first; k < end; k++) {
         const TrackedStream *stream = &device->streams[k];
         const size_t ahead = stream->issued - max_dim(stream->finished, last_hazard(task, k));
 
@@ -52,9 +73,13 @@ static size_t choose_stream(const Device *device, Task *task)
     return best;
 }
 
+/* Urgent tasks are at the top of the heap, if there are any. */
 static bool has_room(const Device *device)
 {
-    for (size_t k = 0; k < kernel_streams(device); k++) {
+    const bool has_urgent = task_is_urgent(device->launchable.top);
+
+    for (size_t k = 0; k < kernel_streams(device) + (has_urgent ? device->urgent_streams : 0);
+         k++) {
         if (stream_load(&device->streams[k]) < LAUNCH_DEPTH)
             return true;
     }
@@ -82,14 +107,24 @@ static Task *take_task(Device *device, size_t *index)
     return task;
 }
 
+static Status run_kernel(const KernelContext *context)
+{
+    const Task *task = context->task;
+    Tile room[MAX_OPERANDS];
+    Tile *tiles = task_tiles(task, room);
+    FlatViews views;
+    const Status status = flatten_views(&views, context, task->views, tiles);
+
+    return restore_views(&views, is_ok(status) ? task->kernel->run(context, task->arguments, tiles)
+                                               : status);
+}
+
 /* Without the lock. A cancelled task still takes a slot, so that it retires like any other. */
 static void issue(Device *device, size_t index, Task *task, bool is_cancelled)
 {
     TrackedStream *stream = &device->streams[index];
     int *pivot = &device->pivots[index][(stream->issued + 1) % STREAM_SLOTS];
     Status status = status_ok;
-    Tile room[MAX_OPERANDS];
-    const Tile *tiles = task_tiles(task, room);
 
     *pivot = FLA_SUCCESS;
     for (size_t k = 0; k < KERNEL_STREAMS; k++)
@@ -98,9 +133,8 @@ static void issue(Device *device, size_t index, Task *task, bool is_cancelled)
     if (task->graph->observer.times && !is_cancelled)
         stream_time_next(stream);
     if (is_ok(status) && !is_cancelled)
-        status = task->kernel->run(
-            &(KernelContext){device->backend->routines, stream->native, pivot, task->kernel, task},
-            task->arguments, tiles);
+        status = run_kernel(
+            &(KernelContext){device->backend->routines, stream->native, pivot, task->kernel, task});
 
     const Ticket ticket = stream_issue(stream, task, status);
 
@@ -114,6 +148,11 @@ static void issue(Device *device, size_t index, Task *task, bool is_cancelled)
 
 bool launch_task(Device *device)
 {
+    if (!device->launchable.top)
+        return false;
+    if (!device->has_tried_urgent_streams && task_is_urgent(device->launchable.top))
+        open_urgent_streams(device);
+
     size_t index = 0;
     Task *task = has_room(device) ? take_task(device, &index) : NULL;
 
@@ -124,6 +163,7 @@ bool launch_task(Device *device)
 
     if (task->graph->observer.is_on)
         observe_launch(task, is_cancelled);
+    device->cache.extra_taken += extra_workspace(task);
     unlock_scheduler();
     issue(device, index, task, is_cancelled);
     lock_scheduler();
@@ -143,6 +183,7 @@ void retire_finished_tasks(Device *device)
                 slot->status, device->pivots[k][stream->collected % STREAM_SLOTS], task->first_row);
             if (task->graph->observer.is_on)
                 observe_device_task(task, stream, slot);
+            device->cache.extra_taken -= extra_workspace(task);
             retire(task);
         }
     }

@@ -21,7 +21,7 @@ static bool has_timed_event(const Stopwatch *watch, Event **event)
 static bool has_stream(Stopwatch *watch)
 {
     if (watch->stream ||
-        is_ok(watch->backend->create_stream(watch->context, false, &watch->stream)))
+        is_ok(watch->backend->create_stream(watch->context, FOR_COPIES, &watch->stream)))
         return true;
     if (watch->stream)
         (void)watch->backend->destroy_stream(watch->stream);

@@ -1,11 +1,11 @@
 #include "supermatrix/device/stream.h"
 
 Status stream_open(TrackedStream *stream, const Backend *backend, Context *context,
-                   Stopwatch *stopwatch, bool for_routines)
+                   Stopwatch *stopwatch, StreamUse use)
 {
     *stream = (TrackedStream){.backend = backend, .stopwatch = stopwatch};
 
-    Status status = backend->create_stream(context, for_routines, &stream->native);
+    Status status = backend->create_stream(context, use, &stream->native);
 
     for (size_t k = 0; k < STREAM_SLOTS && is_ok(status); k++)
         status = backend->create_event(context, false, &stream->slots[k].event);

@@ -71,7 +71,7 @@ typedef struct TrackedStream {
 
 /* A stream of zeros, or one that failed to open, can be closed too. */
 Status stream_open(TrackedStream *stream, const Backend *backend, Context *context,
-                   Stopwatch *stopwatch, bool for_routines);
+                   Stopwatch *stopwatch, StreamUse use);
 Status stream_close(TrackedStream *stream);
 
 static inline size_t stream_load(const TrackedStream *stream)

@@ -53,8 +53,8 @@ Status transfer_queue_open(TransferQueue *queue, Device *device, bool is_upward)
 
     *queue = (TransferQueue){.device = device, .is_upward = is_upward};
 
-    Status status =
-        stream_open(&queue->stream, device->backend, device->context, &device->stopwatch, false);
+    Status status = stream_open(&queue->stream, device->backend, device->context,
+                                &device->stopwatch, FOR_COPIES);
 
     if (is_ok(status))
         status = device->backend->allocate_pinned(device->context, CHUNKS * bytes, &queue->ring);

@@ -1,5 +1,6 @@
 /* Kernels run on routines that do nothing, to find the workspace that they take for packing. */
 #include "supermatrix/exec/executor.h"
+#include "supermatrix/graph/views.h"
 
 /* The stream is the tally. A kernel holds all its workspace until it ends. */
 static Status reserve(Stream *stream, size_t bytes, void **workspace)
@@ -90,11 +91,14 @@ static Status submit(Call *call, const KernelCall *kernel_call)
 {
     size_t bytes = 0;
     int pivot = FLA_SUCCESS;
+    const KernelContext context = {&idle_routines, (Stream *)&bytes, &pivot,
+                                   .kernel = kernel_call->kernel};
     Tile tiles[MAX_OPERANDS];
+    FlatViews views;
 
     tiles_of(kernel_call, tiles);
-    kernel_call->kernel->run(&(KernelContext){&idle_routines, (Stream *)&bytes, .pivot = &pivot},
-                             kernel_call->arguments, tiles);
+    flatten_views(&views, &context, views_in(kernel_call), tiles);
+    restore_views(&views, context.kernel->run(&context, kernel_call->arguments, tiles));
     call->most_packed = max_dim(call->most_packed, bytes);
     return status_ok;
 }

@@ -27,7 +27,10 @@ void begin_call(Call *call, Operands operands)
 void submit_kernel(Call *call, const KernelCall *kernel_call)
 {
     for (unsigned k = 0; k < kernel_call->kernel->operands && is_ok(call->status); k++) {
-        if (max_dim(kernel_call->operands[k].m, kernel_call->operands[k].n) > INT_MAX)
+        const FLA_Obj *A = &kernel_call->operands[k];
+
+        if (max_dim(A->m, A->n) > INT_MAX ||
+            (kernel_call->has_views && max_dim(scalar_rows(*A), scalar_columns(*A)) > INT_MAX))
             call->status =
                 (Status){FLA_SIZE_TOO_LARGE, "a block has more than 2^31 - 1 rows or columns"};
     }

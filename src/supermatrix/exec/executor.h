@@ -63,6 +63,7 @@ Status run_small(const Kernel *kernel, const Arguments *arguments, const Tile ti
 /* For executors. */
 void await_operands(Operands operands);
 
+/* The tile of a view of many blocks is left to flatten_views. */
 static inline void tiles_of(const KernelCall *call, Tile tiles[])
 {
     for (unsigned k = 0; k < call->kernel->operands; k++)

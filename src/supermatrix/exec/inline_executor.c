@@ -33,34 +33,28 @@ static Status begin(Call *call, Operands operands)
     return status_ok;
 }
 
-/* For more operands than a built-in kernel has, or for views of many blocks. */
-static SELDOM Status run_general(const KernelCall *call)
+static Status submit(Call *call, const KernelCall *kernel_call)
 {
-    Tile *tiles = calloc(call->kernel->operands, sizeof *tiles);
+    const Kernel *kernel = kernel_call->kernel;
+    const KernelContext context = {call->is_external ? &plain_routines : tuned_routines(),
+                                   .kernel = kernel};
+    Tile few[MAX_OPERANDS];
+    Tile *tiles = kernel->operands <= MAX_OPERANDS ? few : calloc(kernel->operands, sizeof *tiles);
+    FlatViews views;
 
     if (!tiles)
         return (Status){FLA_OUT_OF_MEMORY, "no memory for the kernel's operands"};
-    for (unsigned k = 0; k < call->kernel->operands; k++) {
-        if (is_leaf(call->operands[k]))
-            tiles[k] = tile_of(call->operands[k]);
-    }
-
-    const Status status = run_on_views((KernelContext){tuned_routines(), .kernel = call->kernel},
-                                       call->arguments, call->operands, tiles, call->first_row);
-
-    free(tiles);
-    return status;
-}
-
-static Status submit(Call *call, const KernelCall *kernel_call)
-{
-    Tile tiles[MAX_OPERANDS];
-
-    if (kernel_call->has_views || kernel_call->kernel->operands > MAX_OPERANDS)
-        return run_general(kernel_call);
     tiles_of(kernel_call, tiles);
-    return run(call->is_external ? &plain_routines : tuned_routines(), kernel_call->kernel,
-               kernel_call->arguments, tiles, kernel_call->first_row);
+
+    Status status = flatten_views(&views, &context, views_in(kernel_call), tiles);
+
+    if (is_ok(status))
+        status =
+            run(context.routines, kernel, kernel_call->arguments, tiles, kernel_call->first_row);
+    status = restore_views(&views, status);
+    if (tiles != few)
+        free(tiles);
+    return status;
 }
 
 const Executor inline_executor = {begin, submit, .sync = NULL};

@@ -2,6 +2,7 @@
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/executor.h"
 #include "supermatrix/exec/stream_call.h"
+#include "supermatrix/graph/views.h"
 
 /* The work goes in the stream of the last operand. */
 static Status begin(Call *call, Operands operands)
@@ -36,23 +37,34 @@ static Status read_pivots(Call *call)
 }
 
 /* A pivot that fails is seen later. A kernel that the device lacks runs now, on the host. */
-static Status submit(Call *call, const KernelCall *kernel_call)
+static Status run(Call *call, const KernelCall *kernel_call, const KernelContext *context,
+                  const Tile tiles[])
 {
     const Kernel *kernel = kernel_call->kernel;
+
+    if (!kernel_runs_on(kernel, context->routines))
+        return run_on_copies(&call->stream, kernel_call, tiles);
+    *context->pivot = FLA_SUCCESS;
+    if (kernel->has_pivots && !call->stream.is_captured) /* where none can fail */
+        call->stream.handle->first_rows[call->unread_pivots++] = kernel_call->first_row;
+    return kernel->run(context, kernel_call->arguments, tiles);
+}
+
+static Status submit(Call *call, const KernelCall *kernel_call)
+{
     StreamHandle *handle = call->stream.handle;
     const KernelContext context = {call->stream.backend->routines, handle->stream,
-                                   &handle->pivots[call->unread_pivots], .kernel = kernel};
+                                   &handle->pivots[call->unread_pivots],
+                                   .kernel = kernel_call->kernel};
     Tile tiles[MAX_OPERANDS];
+    FlatViews views;
 
     tiles_of(kernel_call, tiles);
-    if (!kernel_runs_on(kernel, context.routines))
-        return run_on_copies(&call->stream, kernel_call, tiles);
-    *context.pivot = FLA_SUCCESS;
-    if (kernel->has_pivots && !call->stream.is_captured) /* where none can fail */
-        handle->first_rows[call->unread_pivots++] = kernel_call->first_row;
 
-    const Status status = kernel->run(&context, kernel_call->arguments, tiles);
+    Status status = flatten_views(&views, &context, views_in(kernel_call), tiles);
 
+    status =
+        restore_views(&views, is_ok(status) ? run(call, kernel_call, &context, tiles) : status);
     return is_ok(status) && call->unread_pivots == HANDLE_PIVOTS ? read_pivots(call) : status;
 }
 

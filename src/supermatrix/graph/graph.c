@@ -76,7 +76,7 @@ static void help_until(Graph *graph, size_t unfinished)
     work_for_graph(graph, unfinished);
 }
 
-static void prepare_for_devices(Graph *graph, const KernelCall *call)
+static void prepare_for_devices(Graph *graph, Task *task, const KernelCall *call)
 {
     const BlockUse *uses = graph->uses.items;
 
@@ -90,6 +90,8 @@ static void prepare_for_devices(Graph *graph, const KernelCall *call)
         if (!use->block->is_for_devices)
             count_for_caches(graph, use->block);
     }
+    if (task->views)
+        choose_homes_of_views(task);
 }
 
 /* A task that writes nothing is placed by a block that it reads, which then needs an owner too. */
@@ -109,7 +111,7 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call)
     if (graph->ready.own)
         deal_turns(graph, task);
     if (task->may_use_devices)
-        prepare_for_devices(graph, call);
+        prepare_for_devices(graph, task, call);
     task->rank = is_ranked(graph) ? (float)task->flops : 0;
 
     graph->used_devices |= task->may_use_devices;
@@ -199,7 +201,7 @@ FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall
             return false;
     }
 
-    const bool may_use_devices = !is_left_to_cpu(graph, cpu_share) && !call->has_views;
+    const bool may_use_devices = !is_left_to_cpu(graph, cpu_share);
 
     if (may_use_devices && !graph->used_devices)
         graph->cache_bytes = copy_selection(call->operands[0].base->datatype).total_cache;

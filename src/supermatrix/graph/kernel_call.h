@@ -13,7 +13,8 @@ typedef struct KernelCall {
     Band written;    /* the part of each output that changes */
     bool overwrites; /* this call does not read its outputs, whatever the kernel's access says */
     dim_t first_row; /* is added to the row of a failed pivot */
-    bool has_views;  /* some operands are views of many blocks, so the call needs the CPU */
+    bool has_views;  /* some operands are views of many blocks; see views.h */
+    bool is_urgent;  /* as a task, its priority is one above the thread's */
     double flops;    /* for a kernel that does not count its multiplications */
 } KernelCall;
 
@@ -22,6 +23,12 @@ static inline FLASH_Access access_in(const KernelCall *call, unsigned operand)
     const FLASH_Access access = call->kernel->access[operand];
 
     return call->overwrites && access == READ_WRITE ? WRITE : access;
+}
+
+/* For flatten_views. */
+static inline const FLA_Obj *views_in(const KernelCall *call)
+{
+    return call->has_views ? call->operands : NULL;
 }
 
 /* The operands of a whole public call, at any depth. */

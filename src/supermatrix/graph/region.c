@@ -301,6 +301,7 @@ Status region_admit(Operands operands, bool joins_region)
 
 Status region_submit(const char *function, const KernelCall *call, double cpu_share)
 {
-    return graph_submit(region.graph, function, call, cpu_share, region.priority) ? status_ok
-                                                                                  : no_memory;
+    const int priority = region.priority + (call->is_urgent && region.priority < INT_MAX);
+
+    return graph_submit(region.graph, function, call, cpu_share, priority) ? status_ok : no_memory;
 }

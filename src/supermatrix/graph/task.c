@@ -58,6 +58,20 @@ static void add_operands(Task *task, const KernelCall *call, const BlockUse *use
     }
 }
 
+static double multiplications_in(const Task *task)
+{
+    Tile room[MAX_OPERANDS];
+    Tile *shapes = task_tiles(task, room);
+
+    for (unsigned k = 0; task->views && k < task->kernel->operands; k++) {
+        if (task->views[k].base) {
+            shapes[k].m = scalar_rows(task->views[k]);
+            shapes[k].n = scalar_columns(task->views[k]);
+        }
+    }
+    return task->kernel->multiplications(shapes);
+}
+
 Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count)
 {
     const Kernel *kernel = call->kernel;
@@ -66,12 +80,11 @@ Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], s
     const bool is_pooled = layout.bytes <= common;
     Task *task = is_pooled && spares->first ? OWNER(list_pop(spares), Task, link)
                                             : malloc(max_dim(layout.bytes, common));
-    Tile room[MAX_OPERANDS];
 
     if (!task)
         return NULL;
     *task = (Task){.kernel = kernel,
-                   .written = call->written,
+                   .written = call->has_views ? everything : call->written,
                    .first_row = call->first_row,
                    .operands = part_at(task, layout.operands),
                    .is_pooled = is_pooled,
@@ -89,8 +102,7 @@ Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], s
     }
     add_operands(task, call, uses, uses + count);
     if (kernel->multiplications)
-        task->flops =
-            flops_of(uses->block->host.type, kernel->multiplications(task_tiles(task, room)));
+        task->flops = flops_of(uses->block->host.type, multiplications_in(task));
     return task;
 }
 
@@ -108,6 +120,15 @@ Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS])
         *tile = operand->flags ? tile_with_flags(*stored, operand->flags) : *stored;
     }
     return tiles;
+}
+
+FLA_Datatype task_type(Task *task)
+{
+    FLA_Datatype type = output_of(task)->block->host.type;
+
+    for (unsigned k = 0; type == FLA_INT && k < task->access_count; k++)
+        type = task->accesses[k].block->host.type;
+    return type;
 }
 
 Band task_written_band(const Task *task)

@@ -59,6 +59,7 @@ typedef struct Block {
     bool is_downloading; /* that copy is being written back */
 
     bool is_for_devices;             /* a task that may run on a device has used it */
+    bool has_home_of_view;           /* it shares its home with the rest of its column, or row */
     const Device *home;              /* the device that should write it, if one has been chosen */
     struct ResidentCopies *resident; /* where its copies are kept between graphs, or NULL */
 
@@ -109,7 +110,7 @@ struct Task {
     void *arguments;
     Operand *operands;
     Tile *tiles;    /* room for task_tiles, or NULL if MAX_OPERANDS tiles are enough */
-    FLA_Obj *views; /* for run_on_views, or NULL if every operand is a leaf */
+    FLA_Obj *views; /* for flatten_views, or NULL if every operand is a leaf */
 
     unsigned access_count;
     unsigned output; /* see output_of */
@@ -146,6 +147,15 @@ static inline Access *output_of(Task *task)
     return &task->accesses[task->output];
 }
 
+/* The datatype that chooses among the devices. Integers, such as pivots, go with the numbers. */
+FLA_Datatype task_type(Task *task);
+
+/* Whether it may run in a device's streams of high priority. */
+static inline bool task_is_urgent(const Task *task)
+{
+    return task->priority > 0;
+}
+
 /*
  * Takes a spare if the task fits one. The uses are in the order of the operands. NULL without
  * memory.
@@ -153,7 +163,8 @@ static inline Access *output_of(Task *task)
 Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], size_t count);
 
 /*
- * Returns the kernel's operands in the memory where it runs, in `room` if they fit. Needs no lock.
+ * Returns the kernel's operands in the memory where it runs, in `room` if they fit. A view's
+ * tile is left to flatten_views. Needs no lock.
  */
 Tile *task_tiles(const Task *task, Tile room[MAX_OPERANDS]);
 

@@ -1,5 +1,5 @@
 /* Which device runs a task. */
-#include "supermatrix/device/device.h"
+#include "supermatrix/cache/workspace.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/schedule.h"
@@ -80,6 +80,11 @@ static double relative_rate(const Device *device, FLA_Datatype type)
     return device->info.facts.rates[precision_of(type)] / selection_for(type)->highest_rate;
 }
 
+static dim_t weight_of(const Device *device, FLA_Datatype type)
+{
+    return (dim_t)lround(FULL_WEIGHT * relative_rate(device, type));
+}
+
 /* Columns of blocks are dealt to the grid's columns by their weights, and then rows within each. */
 void choose_home(Block *block, const Hierarchy *hierarchy)
 {
@@ -99,7 +104,7 @@ void choose_home(Block *block, const Hierarchy *hierarchy)
     dim_t column_weights[MAX_DEVICES] = {0};
 
     for (unsigned k = 0; k < devices->count; k++) {
-        weights[k] = (dim_t)lround(FULL_WEIGHT * relative_rate(selected_device(devices, k), type));
+        weights[k] = weight_of(selected_device(devices, k), type);
         column_weights[k / rows] += weights[k];
     }
 
@@ -108,10 +113,44 @@ void choose_home(Block *block, const Hierarchy *hierarchy)
     block->home = selected_device(devices, top + dealt_to(block->name.row, weights + top, rows));
 }
 
+/* Whole columns, or whole rows, are dealt to all the devices. NULL for a view that is neither. */
+static const Device *home_of_view(BlockName first, BlockName last, FLA_Datatype type)
+{
+    const Selection *devices = selection_for(type);
+    const bool is_column = first.column == last.column;
+    dim_t weights[MAX_DEVICES] = {0};
+
+    if (devices->count < 2 || is_column == (first.row == last.row))
+        return NULL;
+    for (unsigned k = 0; k < devices->count; k++)
+        weights[k] = weight_of(selected_device(devices, k), type);
+    return selected_device(devices,
+                           dealt_to(is_column ? first.column : first.row, weights, devices->count));
+}
+
+/* A written operand shares no block with another, so its accesses are consecutive. */
+void choose_homes_of_views(Task *task)
+{
+    for (const Operand *A = task->operands; A < task->operands + task->kernel->operands; A++) {
+        const Block *first = task->accesses[A->first].block;
+        const Device *home =
+            A->writes && first->host.type != FLA_INT
+                ? home_of_view(first->name, task->accesses[A->last].block->name, first->host.type)
+                : NULL;
+
+        for (unsigned k = A->first; home && k <= A->last; k++) {
+            Block *block = task->accesses[k].block;
+
+            block->home = block->has_home_of_view ? block->home : home;
+            block->has_home_of_view = true;
+        }
+    }
+}
+
 /* Rounded to a float, so that a backlog returns to exactly zero. */
 double task_cost(const Device *device, Task *task)
 {
-    return (float)(task->flops / relative_rate(device, output_of(task)->block->host.type));
+    return (float)(task->flops / relative_rate(device, task_type(task)));
 }
 
 static double transfers_for(const Access *access, const Device *device)
@@ -142,14 +181,15 @@ static double delay_on(const Device *device, Task *task)
 static bool has_room_for(const Device *device, Task *task)
 {
     const size_t bytes = task_bytes(task);
-    const size_t workspace = workspace_blocks(device) * task_largest_block(task);
+    const size_t workspace =
+        workspace_blocks(device) * task_largest_block(task) + extra_workspace(task);
 
     return bytes <= device->info.cache_bytes && bytes + workspace <= device->info.facts.memory;
 }
 
 Device *choose_device(Task *task)
 {
-    const Selection *devices = selection_for(output_of(task)->block->host.type);
+    const Selection *devices = selection_for(task_type(task));
     const Policy *policy = &task->graph->ready.policy;
     const unsigned bound =
         policy->binds && devices->count > 0 ? policy->home(policy, task, devices->count) : ANYWHERE;

@@ -1,6 +1,6 @@
 #include "supermatrix/sched/schedule.h"
 
-#include "supermatrix/device/device.h"
+#include "supermatrix/cache/workspace.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -15,7 +15,7 @@ void schedule(Task *task)
         device->backlog += task_cost(device, task);
     if (!device) {
         gather(task);
-    } else if (cache_missing_bytes(task) == 0) {
+    } else if (cache_missing_bytes(task) == 0 && has_left_room_for(device, task)) {
         cache_pin_operands(task);
         mark_admitted(task);
     } else {

@@ -28,6 +28,9 @@ void retire(Task *task);
 /* Chooses the device that should write a block. A block with no hierarchy gets none. */
 void choose_home(Block *block, const Hierarchy *hierarchy);
 
+/* Gives one home to all of a block column, or of a block row, that the task writes as a view. */
+void choose_homes_of_views(Task *task);
+
 /* The task's time on a selected device, as the flops that the fastest one does in that time. */
 double task_cost(const Device *device, Task *task);
 

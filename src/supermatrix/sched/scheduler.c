@@ -150,6 +150,7 @@ static void run_kernel(Task *task)
 {
     const bool is_observed = task->graph->observer.is_on;
     Tile room[MAX_OPERANDS];
+    FlatViews views;
 
     cpu_tasks_run++;
     unlock_scheduler();
@@ -159,9 +160,10 @@ static void run_kernel(Task *task)
     const double start = is_observed ? FLA_Clock() : 0;
 
     is_inside_task = true;
-    task->status = task->views
-                       ? run_on_views(context, task->arguments, task->views, tiles, task->first_row)
-                       : run_on_cpu(context, task->arguments, tiles, task->first_row);
+    task->status = flatten_views(&views, &context, task->views, tiles);
+    if (is_ok(task->status))
+        task->status = run_on_cpu(context, task->arguments, tiles, task->first_row);
+    task->status = restore_views(&views, task->status);
     is_inside_task = false;
 
     const double end = is_observed ? FLA_Clock() : 0;
