@@ -39,6 +39,7 @@ extern "C" {
 #include "flame/types.h"
 
 #include "flame/batches.h"
+#include "flame/condition.h"
 #include "flame/eigen.h"
 #include "flame/errors.h"
 #include "flame/files.h"
