@@ -46,6 +46,7 @@ extern "C" {
 #include "flame/gpu.h"
 #include "flame/hierarchy.h"
 #include "flame/library.h"
+#include "flame/lu.h"
 #include "flame/machine.h"
 #include "flame/objects.h"
 #include "flame/operations.h"

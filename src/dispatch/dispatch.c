@@ -7,6 +7,7 @@
 #include "base/workspace.h"
 #include "dispatch/plan.h"
 #include "dispatch/recovery.h"
+#include "supermatrix/exec/memory_space.h"
 
 enum {
     /* A quarter of the fixed part of a call's workspace. The rest is for the routines. */
@@ -39,6 +40,49 @@ static FLA_Error run_on_operands(Call *call, const Plan *plan, const Problem *pr
         problem->operation->algorithm(call, problem);
     call->variants = NULL;
     return end_call(call);
+}
+
+/* An object over the array, in blocks of the same sizes as another's. */
+static FLA_Obj create_in_blocks_of(Check *check, Tile array, FLA_Obj like)
+{
+    const dim_t depth = like.base->depth;
+    dim_t sizes[2][MAX_DEPTH];
+
+    for (Axis axis = ROWS; axis <= COLUMNS; axis++) {
+        for (dim_t level = 0; level < depth; level++)
+            sizes[axis][level] = block_size_at(like, depth - level, axis) /
+                                 block_size_at(like, depth - level - 1, axis);
+    }
+
+    const FLA_Obj A = create_over(check, array, (Blocking){depth, sizes[ROWS], sizes[COLUMNS]});
+
+    if (!failed(check) && is_on_device(like))
+        attach_array(A, array, like.base->location);
+    return A;
+}
+
+/* Gives the problem any workspace that it must have, in the memory of its output. */
+static FLA_Error run_with_workspace(Check *check, Call *call, const Plan *plan, Problem problem)
+{
+    if (!problem.operation->workspace_width)
+        return run_on_operands(call, plan, &problem);
+
+    const FLA_Obj output = output_of_problem(&problem);
+    const MemorySpace space = space_of(check, output);
+    const bool is_dry = call->executor == &dry_run_executor;
+    Tile array = tile_packed(output.base->datatype, scalar_rows(output),
+                             problem.operation->workspace_width(output), NULL);
+
+    if (!is_dry)
+        array = space_allocate(space, array.type, array.m, array.n, "workspace");
+    problem.workspace = create_in_blocks_of(check, array, output);
+
+    const FLA_Error status = failed(check) ? check->error : run_on_operands(call, plan, &problem);
+
+    if (problem.workspace.base)
+        destroy(problem.workspace);
+    space_free(space, array);
+    return status == FLA_SUCCESS ? check->error : status;
 }
 
 static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is_first)
@@ -84,7 +128,8 @@ static FLA_Error run_by_blocks(Check *check, Call *call, const Plan *plan, Probl
     for (unsigned k = 0; k < problem.operation->operands; k++)
         problem.operands[k] = blocks_over(check, plan, problem.operands[k], k == 0);
 
-    const FLA_Error status = failed(check) ? check->error : run_on_operands(call, plan, &problem);
+    const FLA_Error status =
+        failed(check) ? check->error : run_with_workspace(check, call, plan, problem);
 
     for (unsigned k = 0; k < problem.operation->operands && problem.operands[k].base; k++)
         destroy(problem.operands[k]);
@@ -96,7 +141,7 @@ static FLA_Error run_by_blocks(Check *check, Call *call, const Plan *plan, Probl
 static FLA_Error run(Check *check, Call *call, const Plan *plan, const Problem *problem)
 {
     return plan->block_size ? run_by_blocks(check, call, plan, *problem)
-                            : run_on_operands(call, plan, problem);
+                            : run_with_workspace(check, call, plan, *problem);
 }
 
 /* The most bytes that any one of its kernel calls packs. */
@@ -126,11 +171,15 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
     }
 }
 
-/* On the cores, only packing can fail once the output has begun to change. */
+/*
+ * On the cores, only packing can fail once the output has begun to change. A lone int, which a dry
+ * run counts too, is on the stack there.
+ */
 static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
 {
     return is_ok(plan->call.status) &&
-           (plan->call.uses_devices || (plan->block_size && most_packed(check, plan, problem) > 0));
+           (plan->call.uses_devices ||
+            (plan->block_size && most_packed(check, plan, problem) > sizeof(int)));
 }
 
 /* A call from a program's variant is a step of the call that runs the variant, and has its plan. */
@@ -148,13 +197,19 @@ static void run_as_step(Call *call, const Problem *problem)
     call->variants = outer;
 }
 
+/* Workspace is freed when its call returns, so such a call waits for its own tasks. */
+static bool may_leave_tasks(Entry entry, const Problem *problem)
+{
+    return entry == HIERARCHICAL && !problem->operation->workspace_width;
+}
+
 FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
 {
     const DropInCall *drop_in = drop_in_call;
     Call call = plan.call;
 
     call.function = check->function;
-    call.joins_region = entry == HIERARCHICAL;
+    call.joins_region = may_leave_tasks(entry, problem);
     if (call.executor == &stream_executor)
         bound_packing(check, &plan, problem);
 
@@ -171,8 +226,8 @@ FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
 
 FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
 {
-    const FLA_Obj output = problem->operands[problem->operation->operands - 1];
-    Call *outer = entry == HIERARCHICAL ? call_of_running_variant() : NULL;
+    const FLA_Obj output = output_of_problem(problem);
+    Call *outer = may_leave_tasks(entry, problem) ? call_of_running_variant() : NULL;
 
     if (is_empty(output))
         return FLA_SUCCESS;

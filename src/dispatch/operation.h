@@ -15,7 +15,7 @@ typedef struct Problem {
     Arguments arguments;
     FLA_Obj operands[MAX_OPERANDS];
     double multiplications;
-    FLA_Obj workspace; /* square, in the first operand's blocks; with no base if there is none */
+    FLA_Obj workspace; /* in the main output's blocks; with no base if there is none */
 } Problem;
 
 /* Does a whole small problem on tiles, by calls of run_small. */
@@ -36,10 +36,19 @@ typedef struct Operation {
         const FLA_Obj operands[]); /* of the columns of all operands but the first */
     bool (*is_one_chain)(
         const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
-    bool takes_workspace;
+    bool takes_columns;            /* of blocks as single operands, as a panel does */
+    bool takes_workspace;          /* a square one, if the plan finds that it pays */
+
+    /* Of the workspace that it cannot do without, which is as tall as the output. */
+    dim_t (*workspace_width)(FLA_Obj output);
     bool has_pivots;         /* though it has no kernel to say so */
     SmallSteps *small_steps; /* in place of a kernel, where it takes several */
 } Operation;
+
+static inline FLA_Obj output_of_problem(const Problem *problem)
+{
+    return problem->operands[problem->operation->operands - 1];
+}
 
 static inline double multiplications_of(const Operation *operation, const FLA_Obj operands[])
 {
@@ -61,7 +70,19 @@ static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
                   &(KernelCall){kernel, operands, &arguments, sizeof arguments,
                                 is_whole ? everything : triangle(arguments.uplo, arguments.diag),
                                 is_whole && kernel->scales_by_beta && is_zero(arguments.beta),
-                                .first_row = arguments.first_row});
+                                .first_row = arguments.first_row, .is_urgent = call->is_urgent});
+}
+
+/* One call of a kernel whose operands may be views of many blocks. */
+static inline void submit_on_views(Call *call, const Kernel *kernel, Arguments arguments,
+                                   const FLA_Obj operands[])
+{
+    KernelCall kernel_call = {kernel,           operands,   &arguments,
+                              sizeof arguments, everything, .is_urgent = call->is_urgent};
+
+    for (unsigned k = 0; k < kernel->operands; k++)
+        kernel_call.has_views |= !is_leaf(operands[k]);
+    submit_kernel(call, &kernel_call);
 }
 
 /*

@@ -3,6 +3,7 @@
 #include "backends/cpu/condition.h"
 #include "backends/cpu/openblas.h"
 #include "dispatch/performance_model.h"
+#include "kernels/lu.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
@@ -18,6 +19,7 @@ enum {
     SMALLEST_DEVICE_BLOCK = 512,   /* a GPU runs smaller ones far below its rate */
     LARGEST_HYBRID_BLOCK = 1536,   /* where one core must factor each diagonal block */
     BLOCKS_IN_FULL_CACHE = 128,    /* so that those on their way in and out take little of it */
+    COLUMNS_IN_FULL_CACHE = 12,    /* of blocks; the same, where tasks take those whole */
     FEWEST_BLOCKS_FOR_VARIANT = 4, /* a side; with fewer, some variants are one and the same */
     BLOCKS_FOR_BUSY_THREAD = 20,   /* with fewer, threads idle between sweeps that cannot overlap */
     SMALLEST_CPU_BLOCK = 64,
@@ -41,6 +43,7 @@ typedef struct Size {
     dim_t leaf;            /* the same for the largest leaf */
     dim_t resident_order;  /* and for the largest resident object, of which an operand is a view */
     double resident_bytes; /* of the operands that are resident and only read, so need not travel */
+    dim_t column_length;   /* if tasks take whole block columns; the order then counts the steps */
 } Size;
 
 static dim_t side_of_square(dim_t m, dim_t n)
@@ -55,16 +58,25 @@ static dim_t leaf_extent(FLA_Obj A, Axis axis)
     return is_leaf(A) ? extent : min_dim(extent, block_size_at(A, 1, axis));
 }
 
+/* Integers, such as pivots, go with the numbers. */
+static FLA_Datatype type_of(const Problem *problem)
+{
+    const FLA_Datatype first = problem->operands[0].base->datatype;
+
+    return first == FLA_INT ? output_of_problem(problem).base->datatype : first;
+}
+
 static Size size_of(const Problem *problem)
 {
-    const FLA_Datatype type = problem->operands[0].base->datatype;
+    const FLA_Datatype type = type_of(problem);
     Size size = {.flops = flops_of(type, problem->multiplications),
                  .type = type,
                  .element_bytes = type_size(type)};
 
     for (unsigned k = 0; k < problem->operation->operands; k++) {
         const FLA_Obj A = problem->operands[k];
-        const double bytes = product_of(scalar_rows(A), scalar_columns(A), size.element_bytes);
+        const double bytes =
+            product_of(scalar_rows(A), scalar_columns(A), type_size(A.base->datatype));
 
         size.bytes += bytes;
         size.used_bytes += k == 0 && problem->operation->steps[0] ? bytes / 2 : bytes;
@@ -77,6 +89,12 @@ static Size size_of(const Problem *problem)
             size.resident_order, side_of_square(A.base->extent[ROWS], A.base->extent[COLUMNS]));
         if (problem->operation->access[k] == READ)
             size.resident_bytes += bytes;
+    }
+    if (problem->operation->takes_columns) {
+        const FLA_Obj A = output_of_problem(problem);
+
+        size.column_length = scalar_rows(A);
+        size.order = min_dim(scalar_rows(A), scalar_columns(A));
     }
     return size;
 }
@@ -95,7 +113,10 @@ static Plan graph_plan(bool uses_devices, dim_t block_size)
 /* Larger blocks run faster, but there must be enough of them to keep every thread busy. */
 static dim_t cpu_block_size(Size size)
 {
-    const double blocks_a_side = 4 + 2 * sqrt(FLASH_Queue_get_num_threads());
+    const double threads = FLASH_Queue_get_num_threads();
+
+    /* Panels run one after another, so together they must be no more than one thread's share. */
+    const double blocks_a_side = fmax(4 + 2 * sqrt(threads), size.column_length ? 2 * threads : 0);
 
     if (size.flops < size.bytes)
         return STREAMING_BLOCK;
@@ -107,7 +128,7 @@ static dim_t cpu_block_size(Size size)
 static Plan blocks_for_cores(const Problem *problem, Size size)
 {
     const Operation *operation = problem->operation;
-    const FLA_Obj output = problem->operands[operation->operands - 1];
+    const FLA_Obj output = output_of_problem(problem);
     const dim_t threads = FLASH_Queue_get_num_threads();
     const dim_t sides = scalar_columns(output);
     const dim_t share = divide_up(sides, threads);
@@ -147,7 +168,8 @@ static dim_t device_block_size(Size size)
 
 /*
  * Operands that outgrow the caches are bound by the link. Their blocks are gathered into groups of
- * half the caches' size, so that one group stays while the blocks that update it stream past.
+ * half the caches' size, so that one group stays while the blocks that update it stream past. An
+ * algorithm on whole block columns forms its own groups.
  */
 static Plan blocks_for_devices(Size size)
 {
@@ -158,6 +180,13 @@ static Plan blocks_for_devices(Size size)
 
     if (caches == 0 || size.used_bytes <= (double)caches)
         return plan;
+    if (size.column_length) {
+        const dim_t fitting = devices.smallest_cache / COLUMNS_IN_FULL_CACHE /
+                              (size.column_length * size.element_bytes);
+
+        plan.block_size = min_dim(plan.block_size, max_dim(fitting / 32 * 32, SMALLEST_CPU_BLOCK));
+        return plan;
+    }
     if (!size.resident_order)
         plan.block_size =
             min_dim(plan.block_size, max_dim(streamed / 128 * 128, SMALLEST_DEVICE_BLOCK));
@@ -175,7 +204,12 @@ static bool devices_pay(Size size, dim_t block_size)
            block_size >= SMALLEST_DEVICE_BLOCK;
 }
 
-/* These two are for devices that have started. */
+/* These three are for devices that have started. Columns would travel to the cores at each step. */
+static bool devices_can_work(Size size)
+{
+    return devices_can_run(size.column_length ? &swap_rows_kernel : &gemm_kernel, size.type);
+}
+
 static bool devices_are_faster(Size size)
 {
     const Selection devices = copy_selection(size.type);
@@ -187,7 +221,7 @@ static bool devices_are_faster(Size size)
 /* What does not fit in a cache travels, resident or not. */
 static bool devices_suffice(Size size)
 {
-    if (!devices_can_run(&gemm_kernel, size.type) || !devices_are_faster(size))
+    if (!devices_can_work(size) || !devices_are_faster(size))
         return false;
     if (size.resident_bytes > (double)copy_selection(size.type).smallest_cache)
         size.resident_bytes = 0;
@@ -196,8 +230,8 @@ static bool devices_suffice(Size size)
 
 static Work work_of(const Problem *problem, Size size)
 {
-    return (Work){problem->operation, problem->operands[0].base->datatype,
-                  FLASH_Queue_get_num_threads(), size.flops, .bytes = size.bytes};
+    return (Work){problem->operation, size.type,  FLASH_Queue_get_num_threads(),
+                  size.flops,         size.bytes, .is_indivisible = size.column_length > 0};
 }
 
 /* The devices' rates are known only once they have started, so the model is then asked again. */
@@ -206,8 +240,7 @@ static Prediction predict_with_devices(Work work, Size size)
     const bool pays = devices_pay(size, size.leaf);
 
     if (predict(work, pays ? ON_DEVICES : ON_CORES).place == ON_CORES || !is_ok(start_devices()) ||
-        !devices_can_run(&gemm_kernel, size.type) ||
-        device_block_size(size) < SMALLEST_DEVICE_BLOCK)
+        !devices_can_work(size) || device_block_size(size) < SMALLEST_DEVICE_BLOCK)
         return (Prediction){ON_CORES, 0};
     return predict(work, pays && devices_are_faster(size) ? ON_DEVICES : ON_CORES);
 }
@@ -295,7 +328,7 @@ static Plan plan_on_host(Entry entry, const Problem *problem, dim_t chosen, bool
 
 Plan plan_for(Entry entry, const Problem *problem)
 {
-    const FLA_Obj output = problem->operands[problem->operation->operands - 1];
+    const FLA_Obj output = output_of_problem(problem);
     const dim_t chosen = entry == FLAT ? FLASH_Queue_get_block_size() : 0;
     const bool has_variant = entry == FLAT && has_chosen_variant(problem->operation);
     Plan plan = inline_plan();

@@ -46,6 +46,9 @@ typedef enum TinyLoop {
     TINY_TRINV,
     TINY_CHOL,
     TINY_TTMM,
+    TINY_LU_PIV,
+    TINY_LU_NOPIV,
+    TINY_SWAP_ROWS,
     TINY_LOOPS
 } TinyLoop;
 

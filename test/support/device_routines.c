@@ -210,6 +210,27 @@ static Status tbsv(Stream *stream, char trans, Triangle AB, Tile x)
     return queue_kernel(stream, step);
 }
 
+static void perform_lu(const Step *step)
+{
+    plain_routines.lu(NULL, step->tiles[0], step->tiles[1], step->pivot);
+}
+
+static Status lu(Stream *stream, Tile A, Tile p, int *pivot)
+{
+    return queue_kernel(stream, (Step){perform_lu, {A, p}, .pivot = reachable(pivot)});
+}
+
+static void perform_swap_rows(const Step *step)
+{
+    plain_routines.swap_rows(NULL, step->trans == 'T', step->tiles[0], step->tiles[1]);
+}
+
+static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
+{
+    return queue_kernel(stream,
+                        (Step){perform_swap_rows, {p, A}, .trans = is_backward ? 'T' : 'N'});
+}
+
 const Routines test_routines = {
     .reserve = reserve_workspace,
     .release = release_workspace,
@@ -230,6 +251,8 @@ const Routines test_routines = {
     .her2k = her2k,
     .hemm = hemm,
     .tbsv = tbsv,
+    .lu = lu,
+    .swap_rows = swap_rows,
     .multivector = &test_multivector_routines,
     .batch = &test_batch_routines,
 };

@@ -3,6 +3,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
+#include "backends/cpu/lu.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/substitution.h"
@@ -336,6 +337,8 @@ const Routines plain_routines = {
     .her2k = her2k,
     .hemm = hemm,
     .tbsv = tbsv,
+    .lu = cpu_lu,
+    .swap_rows = cpu_swap_rows,
     .multivector = &cpu_multivector_routines,
 };
 

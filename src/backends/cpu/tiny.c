@@ -1,5 +1,6 @@
 /* Plain loops on any layout, for problems that take less time than the way into OpenBLAS. */
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/lu.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/strided.h"
 #include "backends/cpu/vectorized.h"
@@ -39,6 +40,26 @@ static inline Triangle dense_band(const Arguments *given, Tile AB)
 #define TYPED_LOOPS "backends/cpu/tiny_typed.h"
 #include "base/each_type.h"
 
+static int lu_piv(const Arguments *given, const Tile tiles[])
+{
+    (void)given;
+    return tiles[0].rs == 1 && tiles[1].rs == 1 ? unblocked_lu(&tiles[1], &tiles[0]) : DECLINED;
+}
+
+static int lu_nopiv(const Arguments *given, const Tile tiles[])
+{
+    (void)given;
+    return tiles[0].rs == 1 ? unblocked_lu(&tiles[0], &(Tile){0}) : DECLINED;
+}
+
+static int swap_rows(const Arguments *given, const Tile tiles[])
+{
+    if (tiles[0].rs != 1)
+        return DECLINED;
+    cpu_swap_rows(NULL, given->trans == FLA_TRANSPOSE, tiles[0], tiles[1]);
+    return FLA_SUCCESS;
+}
+
 #define IN_EACH_TYPE(name)                                                                         \
     {                                                                                              \
         name##_s, name##_d, name##_c, name##_z                                                     \
@@ -59,6 +80,9 @@ static const struct {
     [TINY_TRINV] = {IN_EACH_TYPE(trinv), 100, 100, false},
     [TINY_CHOL] = {IN_EACH_TYPE(chol), 3000, 3000, true},
     [TINY_TTMM] = {IN_EACH_TYPE(ttmm), 5500, 5500, false},
+    [TINY_LU_PIV] = {{lu_piv, lu_piv, lu_piv, lu_piv}, 20000, 20000, false},
+    [TINY_LU_NOPIV] = {{lu_nopiv, lu_nopiv, lu_nopiv, lu_nopiv}, 20000, 20000, false},
+    [TINY_SWAP_ROWS] = {{swap_rows, swap_rows, swap_rows, swap_rows}, INFINITY, INFINITY, false},
 };
 
 /* A step is the time of one real multiplication. Vectors do many, but leave a few rows over. */

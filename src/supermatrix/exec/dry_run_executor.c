@@ -73,13 +73,24 @@ static Status tbsv(Stream *stream, char trans, Triangle AB, Tile X)
 {
     return status_ok;
 }
+
+static Status lu(Stream *stream, Tile A, Tile p, int *pivot)
+{
+    return status_ok;
+}
+
+static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
+{
+    return status_ok;
+}
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
 
 /* Without names, so that the compiler warns of a routine that is missing. */
 static const Routines idle_routines = {
     reserve,       release,       copy,          update_band,   update_band, product, product,
     update_matrix, update_matrix, update_vector, update_vector, factor,      factor,  factor,
-    axpy,          herk,          her2k,         hemm,          tbsv,        NULL,    NULL};
+    axpy,          herk,          her2k,         hemm,          tbsv,        lu,      swap_rows,
+    NULL,          NULL,          NULL};
 
 static Status begin(Call *call, Operands operands)
 {
@@ -96,6 +107,8 @@ static Status submit(Call *call, const KernelCall *kernel_call)
     Tile tiles[MAX_OPERANDS];
     FlatViews views;
 
+    if (kernel_call->kernel->needs_host) /* it would touch the numbers itself */
+        return status_ok;
     tiles_of(kernel_call, tiles);
     flatten_views(&views, &context, views_in(kernel_call), tiles);
     restore_views(&views, context.kernel->run(&context, kernel_call->arguments, tiles));

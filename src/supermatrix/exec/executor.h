@@ -31,6 +31,7 @@ struct Call {
     bool joins_region; /* it may leave its tasks, and its failure, to FLASH_Queue_end */
     Operands operands;
     struct Variants *variants; /* for the algorithms */
+    bool is_urgent;            /* what they submit now is on the critical path */
 
     bool is_external; /* inline: each kernel is one call of OpenBLAS */
 

@@ -1,0 +1,14 @@
+/* The LU factorization and row swaps in host memory. */
+#ifndef TRIFLAME_BACKENDS_CPU_LU_H
+#define TRIFLAME_BACKENDS_CPU_LU_H
+
+#include "kernels/routines.h"
+
+/* Routines.lu and Routines.swap_rows. Neither can fail. */
+Status cpu_lu(Stream *stream, Tile A, Tile p, int *pivot);
+Status cpu_swap_rows(Stream *stream, bool is_backward, Tile p, Tile A);
+
+/* The same LU, column by column and without OpenBLAS. Returns the row of the first zero pivot. */
+FLA_Error unblocked_lu(const Tile *A, const Tile *p);
+
+#endif

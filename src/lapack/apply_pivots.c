@@ -1,0 +1,110 @@
+/* Pivots as a permutation: applying it, forming its matrix, and LAPACK's way to write it. */
+#include "lapack/lu.h"
+#include "supermatrix/exec/memory_space.h"
+
+void swap_rows(Call *call, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
+{
+    const dim_t width = is_leaf(A) ? columns(A) : 1;
+
+    for (dim_t j = 0; j < columns(A) && !is_empty(p); j += width)
+        submit_on_views(call, &swap_rows_kernel, (Arguments){.trans = trans},
+                        (FLA_Obj[]){p, part(A, 0, j, rows(A), width)});
+}
+
+static void apply(Call *call, const Problem *problem)
+{
+    swap_rows(call, problem->arguments.trans, problem->operands[0], problem->operands[1]);
+}
+
+static void apply_to_identity(Call *call, const Problem *problem)
+{
+    const FLA_Obj A = problem->operands[1];
+
+    scale(call, zero, A);
+    on_diagonal(call, &triangularize_kernel, (Arguments){.beta = one, lower, .diag = unit}, A);
+    swap_rows(call, FLA_NO_TRANSPOSE, problem->operands[0], A);
+}
+
+static double area_of_matrix(const Tile shapes[])
+{
+    return area_of_first(&shapes[1]);
+}
+
+static const Operation apply_operation = {OPERANDS(READ, READ_WRITE), swap_multiplications, apply,
+                                          .kernel = &swap_rows_kernel};
+static const Operation form_operation = {OPERANDS(READ, READ_WRITE), area_of_matrix,
+                                         .algorithm = apply_to_identity};
+
+/* The rest of the checks, where P acts on the rows of the view A. */
+static FLA_Error dispatch_swaps(Check *check, Entry entry, const Operation *operation,
+                                FLA_Trans trans, FLA_Obj p, FLA_Obj A)
+{
+    p = check_pivot_vector(check, entry, p, "A", A);
+    if (failed(check))
+        return check->error;
+    if (scalar_rows(p) > scalar_rows(A))
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "p has %lu pivots, but A has only %lu %s",
+               scalar_rows(p), scalar_rows(A), is_transposed(A) ? "columns" : "rows");
+    check_pivot_values(check, entry, p, scalar_rows(A));
+    return dispatch(check, entry, operation, &(Arguments){one, .trans = trans}, (FLA_Obj[]){p, A});
+}
+
+/* A op(P) is the transpose of op(P)^T A^T. */
+static FLA_Error call_apply(const char *function, Entry entry, FLA_Side side, FLA_Trans trans,
+                            FLA_Obj p, FLA_Obj A)
+{
+    Check check = check_call(function);
+    const bool is_backward = transposes(trans) == (side == FLA_LEFT);
+
+    check_side(&check, side);
+    check_trans(&check, "trans", trans);
+    check_operand(&check, entry, "A", A);
+    return dispatch_swaps(&check, entry, &apply_operation,
+                          is_backward ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE, p,
+                          side == FLA_LEFT ? A : transposed(A));
+}
+
+FLA_Error FLA_Apply_pivots(FLA_Side side, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
+{
+    return call_apply(__func__, FLAT, side, trans, p, A);
+}
+
+FLA_Error FLASH_Apply_pivots(FLA_Side side, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
+{
+    return call_apply(__func__, HIERARCHICAL, side, trans, p, A);
+}
+
+FLA_Error FLA_Form_perm_matrix(FLA_Obj p, FLA_Obj A)
+{
+    Check check = check_square_operand(__func__, FLAT, lower, A);
+
+    return dispatch_swaps(&check, FLAT, &form_operation, FLA_NO_TRANSPOSE, p, A);
+}
+
+/* The sums are unsigned, so that they wrap round whatever p holds. */
+static Status run_shift(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    const bool is_to_lapack = *(const FLA_Pivot_type *)given == FLA_LAPACK_PIVOTS;
+    unsigned *pivots = tile_address(tiles[0]);
+
+    (void)context;
+    for (unsigned i = 0; i < tiles[0].m; i++)
+        pivots[i * tiles[0].rs] += is_to_lapack ? i + 1 : -(i + 1);
+    return status_ok;
+}
+
+static const Kernel shift_kernel = {"shift", OPERANDS(READ_WRITE), .needs_host = true,
+                                    .run = run_shift};
+
+FLA_Error FLA_Shift_pivots_to(FLA_Pivot_type type, FLA_Obj p)
+{
+    Check check = check_call(__func__);
+
+    if (type != FLA_NATIVE_PIVOTS && type != FLA_LAPACK_PIVOTS)
+        refuse(&check, FLA_INVALID_VALUE, "type is %d, not FLA_NATIVE_PIVOTS or FLA_LAPACK_PIVOTS",
+               type);
+    check_vector_of_ints(&check, FLAT, p);
+    if (failed(&check) || is_empty(p))
+        return check.error;
+    return space_run(space_of(&check, p), &shift_kernel, &type, (Tile[]){tile_of(as_column(p))});
+}
