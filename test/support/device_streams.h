@@ -1,4 +1,4 @@
-/* The inside of the test device, for the part of it that works in the program's own streams. */
+/* The inside of the test device: its cards, buffers, streams and events. */
 #ifndef TRIFLAME_TEST_DEVICE_STREAMS_H
 #define TRIFLAME_TEST_DEVICE_STREAMS_H
 
