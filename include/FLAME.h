@@ -50,6 +50,7 @@ extern "C" {
 #include "flame/machine.h"
 #include "flame/objects.h"
 #include "flame/operations.h"
+#include "flame/qr.h"
 #include "flame/queue.h"
 #include "flame/sparse.h"
 #include "flame/tasks.h"

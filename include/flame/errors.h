@@ -42,6 +42,7 @@
 #define FLA_NOT_POSITIVE_DEFINITE   (-37)
 #define FLA_CALLBACK_FAILED         (-38)
 #define FLA_WRONG_MEMORY            (-39)
+#define FLA_RANK_DEFICIENT          (-40)
 
 /* Trouble with the machine or a file. */
 #define FLA_OUT_OF_MEMORY      (-50)

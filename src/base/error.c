@@ -136,6 +136,7 @@ char *FLA_Error_string_for_code(int code)
         [-FLA_NOT_POSITIVE_DEFINITE] = "the matrix is not positive definite",
         [-FLA_CALLBACK_FAILED] = "a callback failed",
         [-FLA_WRONG_MEMORY] = "the data is in a memory that the call cannot use",
+        [-FLA_RANK_DEFICIENT] = "the matrix does not have full rank",
         [-FLA_OUT_OF_MEMORY] = "out of memory",
         [-FLA_BLAS_UNAVAILABLE] = "OpenBLAS could not be loaded",
         [-FLA_DEVICE_UNAVAILABLE] = "a device is not available",

@@ -29,6 +29,19 @@ static inline Scalar scalar_times(double factor, Scalar x)
     return (Scalar){factor * x.real, factor * x.imag};
 }
 
+/* x / |x|, even for a subnormal x. It is 1 for a zero of either sign. */
+static inline Scalar phase_of(Scalar x)
+{
+    if (x.imag == 0)
+        return real_scalar(x.real < 0 ? -1 : 1);
+
+    const double larger = fabs(x.real) > fabs(x.imag) ? fabs(x.real) : fabs(x.imag);
+    const Scalar near_one = {x.real / larger, x.imag / larger};
+
+    return scalar_times(1 / sqrt(near_one.real * near_one.real + near_one.imag * near_one.imag),
+                        near_one);
+}
+
 /* The power of four that brings `size` near 1, as far as the datatype allows. */
 static inline double unit_scale(FLA_Datatype type, double size)
 {

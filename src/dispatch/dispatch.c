@@ -177,6 +177,8 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
  */
 static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
 {
+    if (problem->operation->cuts_operands) /* Its kernels all take workspace. */
+        return is_ok(plan->call.status) && drop_in_call->resources != CALLING_THREAD_ONLY;
     return is_ok(plan->call.status) &&
            (plan->call.uses_devices ||
             (plan->block_size && most_packed(check, plan, problem) > sizeof(int)));
@@ -210,7 +212,9 @@ FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
 
     call.function = check->function;
     call.joins_region = may_leave_tasks(entry, problem);
-    if (call.executor == &stream_executor)
+    if (problem->operation->cuts_operands)
+        plan.block_size = 0;
+    else if (call.executor == &stream_executor)
         bound_packing(check, &plan, problem);
 
     const double start = plan.is_timed ? FLA_Clock() : 0;

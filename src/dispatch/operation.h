@@ -37,6 +37,7 @@ typedef struct Operation {
     bool (*is_one_chain)(
         const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
     bool takes_columns;            /* of blocks as single operands, as a panel does */
+    bool cuts_operands;            /* if they are flat, and so bounds its kernels' workspace too */
     bool takes_workspace;          /* a square one, if the plan finds that it pays */
 
     /* Of the workspace that it cannot do without, which is as tall as the output. */

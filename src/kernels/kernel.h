@@ -49,6 +49,7 @@ typedef enum TinyLoop {
     TINY_LU_PIV,
     TINY_LU_NOPIV,
     TINY_SWAP_ROWS,
+    TINY_QR,
     TINY_LOOPS
 } TinyLoop;
 

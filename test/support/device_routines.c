@@ -1,5 +1,6 @@
 /* The test device's routines: OpenBLAS's, put off until the stream gets to them. */
 #include "backends/cpu/cpu.h"
+#include "kernels/recursive_qr.h"
 #include "support/device_steps.h"
 
 /* The CPU's routine of some signature that the step names. */
@@ -231,6 +232,21 @@ static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
                         (Step){perform_swap_rows, {p, A}, .trans = is_backward ? 'T' : 'N'});
 }
 
+static void perform_qr(const Step *step)
+{
+    plain_routines.qr(NULL, step->tiles[0], step->tiles[1]);
+}
+
+static Status qr_leaf(Stream *stream, Tile A, Tile T)
+{
+    return queue_kernel(stream, (Step){perform_qr, .tiles = {A, T}});
+}
+
+static Status qr(Stream *stream, Tile A, Tile T)
+{
+    return qr_recursive(&test_routines, (QrLeaf){6, qr_leaf}, stream, A, T);
+}
+
 const Routines test_routines = {
     .reserve = reserve_workspace,
     .release = release_workspace,
@@ -253,6 +269,7 @@ const Routines test_routines = {
     .tbsv = tbsv,
     .lu = lu,
     .swap_rows = swap_rows,
+    .qr = qr,
     .multivector = &test_multivector_routines,
     .batch = &test_batch_routines,
 };

@@ -3,6 +3,7 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/fortran.h"
+#include "backends/cpu/householder.h"
 #include "backends/cpu/lu.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
@@ -339,6 +340,7 @@ const Routines plain_routines = {
     .tbsv = tbsv,
     .lu = cpu_lu,
     .swap_rows = cpu_swap_rows,
+    .qr = cpu_qr,
     .multivector = &cpu_multivector_routines,
 };
 

@@ -1,5 +1,6 @@
 /* Plain loops on any layout, for problems that take less time than the way into OpenBLAS. */
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/householder.h"
 #include "backends/cpu/lu.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/strided.h"
@@ -60,6 +61,15 @@ static int swap_rows(const Arguments *given, const Tile tiles[])
     return FLA_SUCCESS;
 }
 
+static int qr(const Arguments *given, const Tile tiles[])
+{
+    (void)given;
+    if (!is_column_major(tiles[1]) || tiles[0].conj)
+        return DECLINED;
+    unblocked_qr(&tiles[1], &tiles[0]);
+    return FLA_SUCCESS;
+}
+
 #define IN_EACH_TYPE(name)                                                                         \
     {                                                                                              \
         name##_s, name##_d, name##_c, name##_z                                                     \
@@ -83,6 +93,7 @@ static const struct {
     [TINY_LU_PIV] = {{lu_piv, lu_piv, lu_piv, lu_piv}, 20000, 20000, false},
     [TINY_LU_NOPIV] = {{lu_nopiv, lu_nopiv, lu_nopiv, lu_nopiv}, 20000, 20000, false},
     [TINY_SWAP_ROWS] = {{swap_rows, swap_rows, swap_rows, swap_rows}, INFINITY, INFINITY, false},
+    [TINY_QR] = {{qr, qr, qr, qr}, 400000, 400000, false},
 };
 
 /* A step is the time of one real multiplication. Vectors do many, but leave a few rows over. */

@@ -83,14 +83,20 @@ static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
 {
     return status_ok;
 }
+
+static Status qr(Stream *stream, Tile A, Tile T)
+{
+    return status_ok;
+}
 /* NOLINTEND(misc-unused-parameters, readability-non-const-parameter) */
 
 /* Without names, so that the compiler warns of a routine that is missing. */
 static const Routines idle_routines = {
-    reserve,       release,       copy,          update_band,   update_band, product, product,
-    update_matrix, update_matrix, update_vector, update_vector, factor,      factor,  factor,
-    axpy,          herk,          her2k,         hemm,          tbsv,        lu,      swap_rows,
-    NULL,          NULL,          NULL};
+    reserve,       release, copy,          update_band,   update_band,
+    product,       product, update_matrix, update_matrix, update_vector,
+    update_vector, factor,  factor,        factor,        axpy,
+    herk,          her2k,   hemm,          tbsv,          lu,
+    swap_rows,     qr,      NULL,          NULL};
 
 static Status begin(Call *call, Operands operands)
 {

@@ -15,7 +15,7 @@ typedef struct KernelCall {
     dim_t first_row; /* is added to the row of a failed pivot */
     bool has_views;  /* some operands are views of many blocks; see views.h */
     bool is_urgent;  /* as a task, its priority is one above the thread's */
-    double flops;    /* for a kernel that does not count its multiplications */
+    double flops;    /* unless 0, this overrules the kernel's count of multiplications */
 } KernelCall;
 
 static inline FLASH_Access access_in(const KernelCall *call, unsigned operand)

@@ -101,7 +101,7 @@ Task *task_create(List *spares, const KernelCall *call, const BlockUse uses[], s
             task->views[k] = is_leaf(call->operands[k]) ? (FLA_Obj){0} : call->operands[k];
     }
     add_operands(task, call, uses, uses + count);
-    if (kernel->multiplications)
+    if (kernel->multiplications && call->flops == 0)
         task->flops = flops_of(uses->block->host.type, multiplications_in(task));
     return task;
 }

@@ -1,0 +1,16 @@
+/* Householder QR on the host. */
+#ifndef TRIFLAME_BACKENDS_CPU_HOUSEHOLDER_H
+#define TRIFLAME_BACKENDS_CPU_HOUSEHOLDER_H
+
+#include "kernels/routines.h"
+
+/*
+ * One column after another, in plain loops. A is column-major, and of any shape. T has any layout
+ * and height, and gets a triangle for each run of that many columns.
+ */
+void unblocked_qr(const Tile *A, const Tile *T);
+
+/* The routine `qr`. */
+Status cpu_qr(Stream *stream, Tile A, Tile T);
+
+#endif
