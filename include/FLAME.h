@@ -20,6 +20,10 @@
 #define FALSE 0
 #endif
 
+#ifndef f2c_abs
+#define f2c_abs(x) ((x) < 0 ? -(x) : (x))
+#endif
+
 /* These two would break C++. In C, define FLA_NO_MIN_MAX to leave them out. */
 #if !defined(__cplusplus) && !defined(FLA_NO_MIN_MAX)
 #ifndef min

@@ -34,6 +34,8 @@ FLA_Error FLASH_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *H);
 /* The same, from a flat matrix to a hierarchical one and back. */
 FLA_Error FLASH_Obj_create_hier_conf_to_flat(FLA_Trans trans, FLA_Obj F, dim_t depth,
                                              const dim_t *b, FLA_Obj *H);
+FLA_Error FLASH_Obj_create_hier_conf_to_flat_ext(FLA_Trans trans, FLA_Obj F, dim_t depth,
+                                                 const dim_t *b_m, const dim_t *b_n, FLA_Obj *H);
 FLA_Error FLASH_Obj_create_hier_copy_of_flat(FLA_Obj F, dim_t depth, const dim_t *b, FLA_Obj *H);
 FLA_Error FLASH_Obj_create_hier_copy_of_flat_ext(FLA_Obj F, dim_t depth, const dim_t *b_m,
                                                  const dim_t *b_n, FLA_Obj *H);
@@ -61,9 +63,19 @@ FLA_Error FLASH_Copy_hier_to_buffer(dim_t i, dim_t j, FLA_Obj H, dim_t m, dim_t 
 FLA_Datatype FLASH_Obj_datatype(FLA_Obj H);
 dim_t FLASH_Obj_depth(FLA_Obj H);
 
-/* Rows and columns in numbers, where FLA_Obj_length and FLA_Obj_width count blocks. */
+/* Sizes and offsets in numbers, where FLA_Obj_length and its kin count blocks. */
 dim_t FLASH_Obj_scalar_length(FLA_Obj H);
 dim_t FLASH_Obj_scalar_width(FLA_Obj H);
+dim_t FLASH_Obj_scalar_min_dim(FLA_Obj H);
+dim_t FLASH_Obj_scalar_max_dim(FLA_Obj H);
+dim_t FLASH_Obj_scalar_row_offset(FLA_Obj H);
+dim_t FLASH_Obj_scalar_col_offset(FLA_Obj H);
+dim_t FLASH_Obj_base_scalar_length(FLA_Obj H);
+dim_t FLASH_Obj_base_scalar_width(FLA_Obj H);
+
+/* The array under all of H's base, or the memory of its blocks. It waits as FLA_Obj_base_buffer
+ * does. */
+void *FLASH_Obj_extract_buffer(FLA_Obj H);
 
 /* Writes the block sizes of each level, as they were given at creation, and returns the depth. */
 dim_t FLASH_Obj_blocksizes(FLA_Obj H, dim_t *b_m, dim_t *b_n);

@@ -18,6 +18,13 @@ FLA_Error FLA_Obj_create(FLA_Datatype datatype, dim_t m, dim_t n, dim_t rs, dim_
 FLA_Error FLA_Obj_create_without_buffer(FLA_Datatype datatype, dim_t m, dim_t n, FLA_Obj *A);
 FLA_Error FLA_Obj_attach_buffer(void *buffer, dim_t rs, dim_t cs, FLA_Obj *A);
 
+/*
+ * Gives a flat A a new buffer, as FLA_Obj_create would; and passes its buffer to free, but keeps A.
+ * Like attaching, the first does not free a buffer that A has already.
+ */
+FLA_Error FLA_Obj_create_buffer(dim_t rs, dim_t cs, FLA_Obj *A);
+FLA_Error FLA_Obj_free_buffer(FLA_Obj *A);
+
 /* A new matrix with the datatype and shape of op(old): uninitialised, or with its elements. */
 FLA_Error FLA_Obj_create_conf_to(FLA_Trans trans, FLA_Obj old, FLA_Obj *A);
 FLA_Error FLA_Obj_create_copy_of(FLA_Trans trans, FLA_Obj old, FLA_Obj *A);
@@ -33,6 +40,15 @@ FLA_Error FLA_Copy_buffer_to_object(FLA_Trans trans, dim_t m, dim_t n, void *buf
 /* Fills the m by n array with op(the part of A that starts at element (i, j)). */
 FLA_Error FLA_Copy_object_to_buffer(FLA_Trans trans, dim_t i, dim_t j, FLA_Obj A, dim_t m, dim_t n,
                                     void *buffer, dim_t rs, dim_t cs);
+
+/* The same two for a flat A, but they add alpha times what they would copy. */
+FLA_Error FLA_Axpy_buffer_to_object(FLA_Trans trans, FLA_Obj alpha, dim_t m, dim_t n, void *buffer,
+                                    dim_t rs, dim_t cs, dim_t i, dim_t j, FLA_Obj A);
+FLA_Error FLA_Axpy_object_to_buffer(FLA_Trans trans, FLA_Obj alpha, dim_t i, dim_t j, FLA_Obj A,
+                                    dim_t m, dim_t n, void *buffer, dim_t rs, dim_t cs);
+
+/* The address of element (i, j) of an array. NULL on an error. */
+void *FLA_Submatrix_at(FLA_Datatype datatype, void *buffer, dim_t i, dim_t j, dim_t rs, dim_t cs);
 
 /* The value of a 1 by 1 object. The first gives the real part. */
 void FLA_Obj_extract_real_scalar(FLA_Obj alpha, double *value);
@@ -62,15 +78,18 @@ dim_t FLA_Obj_col_offset(FLA_Obj A);
 dim_t FLA_Obj_base_length(FLA_Obj A);
 dim_t FLA_Obj_base_width(FLA_Obj A);
 
-/* A constant is all of the first four. */
+/* A constant is all of the first four, and neither of the next two. */
 FLA_Bool FLA_Obj_is_real(FLA_Obj A);
 FLA_Bool FLA_Obj_is_complex(FLA_Obj A);
 FLA_Bool FLA_Obj_is_single_precision(FLA_Obj A);
 FLA_Bool FLA_Obj_is_double_precision(FLA_Obj A);
+FLA_Bool FLA_Obj_is_floating_point(FLA_Obj A);
+FLA_Bool FLA_Obj_is_int(FLA_Obj A);
 FLA_Bool FLA_Obj_is_constant(FLA_Obj A);
 FLA_Bool FLA_Obj_is_scalar(FLA_Obj A); /* 1 by 1 */
 FLA_Bool FLA_Obj_is_vector(FLA_Obj A); /* one row or one column */
 FLA_Bool FLA_Obj_has_zero_dim(FLA_Obj A);
+FLA_Bool FLA_Obj_buffer_is_null(FLA_Obj A);
 FLA_Bool FLA_Obj_is_conformal_to(FLA_Trans trans, FLA_Obj A, FLA_Obj B); /* op(A) has B's shape */
 FLA_Bool FLA_Obj_is(FLA_Obj A, FLA_Obj B);                               /* views of one base */
 

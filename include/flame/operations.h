@@ -7,6 +7,8 @@
  *                    tasks to the region's graph. On flat objects it is one task.
  *   FLA_Op_external  takes flat objects, and is one OpenBLAS call that bypasses the queue.
  *
+ * A name with _unb_external is the same function as the one with _blk_external.
+ *
  * The matrices of a call share one datatype, and the output overlaps no input. A scalar is a
  * constant, or 1 by 1 in that datatype or its real one. op(A) is A, transposed or conjugated as
  * trans says. Only the uplo triangle of a triangular A is used, without the diagonal if that is
@@ -25,6 +27,7 @@
 FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 FLA_Error FLASH_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 FLA_Error FLA_Trinv_blk_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
+FLA_Error FLA_Trinv_unb_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 
 /*
  * B := alpha inv(op(A)) B on the left, or alpha B inv(op(A)) on the right, A triangular. As in
@@ -54,6 +57,23 @@ FLA_Error FLA_Trmm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_D
 FLA_Error FLA_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
 FLA_Error FLASH_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
 FLA_Error FLA_Trmv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x);
+
+/*
+ * Trmm, Trsm and Trsv that keep B or x, and add their result to beta C or beta y. They take
+ * workspace of that size. With beta = 0, the output is not read. It may be the very view B or x.
+ */
+FLA_Error FLA_Trmmsx(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                     FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Trmmsx_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                              FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Trsmsx(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                     FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Trsmsx_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
+                              FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C);
+FLA_Error FLA_Trsvsx(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A,
+                     FLA_Obj x, FLA_Obj beta, FLA_Obj y);
+FLA_Error FLA_Trsvsx_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
+                              FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y);
 
 /*
  * C := alpha op(A) op(B) + beta C. With beta = 0, C is not read; with alpha = 0, nor are A and B.
@@ -138,11 +158,26 @@ FLA_Error FLA_Copy(FLA_Obj A, FLA_Obj B);
 FLA_Error FLASH_Copy(FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Copy_external(FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Copyt(FLA_Trans trans, FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Copyt(FLA_Trans trans, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Copyt_external(FLA_Trans trans, FLA_Obj A, FLA_Obj B);
+
+/*
+ * The uplo triangle of B := that of A, with the diagonal. The matrices may be rectangular, but
+ * their blocks are square. Flat ones on the host may differ in datatype.
+ */
+FLA_Error FLA_Copyr(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Copyr(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Copyr_external(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B);
 
 /* B += alpha A. Vectors may differ in orientation, and A may be B. */
 FLA_Error FLA_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
 FLA_Error FLASH_Axpy(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
 FLA_Error FLA_Axpy_external(FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+
+/* B += alpha op(A). */
+FLA_Error FLA_Axpyt(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+FLA_Error FLASH_Axpyt(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
+FLA_Error FLA_Axpyt_external(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj B);
 
 /* A := alpha A, where alpha = 0 clears A; and A := A / alpha, where it is an error. */
 FLA_Error FLA_Scal(FLA_Obj alpha, FLA_Obj A);
@@ -150,6 +185,17 @@ FLA_Error FLASH_Scal(FLA_Obj alpha, FLA_Obj A);
 FLA_Error FLA_Scal_external(FLA_Obj alpha, FLA_Obj A);
 FLA_Error FLA_Inv_scal(FLA_Obj alpha, FLA_Obj A);
 FLA_Error FLA_Inv_scal_external(FLA_Obj alpha, FLA_Obj A);
+
+/* The same, with alpha conjugated if conj says so. */
+FLA_Error FLA_Scalc(FLA_Conj conj, FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Scalc_external(FLA_Conj conj, FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Inv_scalc(FLA_Conj conj, FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Inv_scalc_external(FLA_Conj conj, FLA_Obj alpha, FLA_Obj A);
+
+/* Scal on the uplo triangle, with the diagonal. A may be rectangular, but its blocks are square. */
+FLA_Error FLA_Scalr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLASH_Scalr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A);
+FLA_Error FLA_Scalr_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A);
 
 /*
  * The Cholesky factor, over the uplo triangle of a Hermitian A: A = L L^H, or U^H U. If A is not
@@ -159,6 +205,7 @@ FLA_Error FLA_Inv_scal_external(FLA_Obj alpha, FLA_Obj A);
 FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLA_Chol_unb_external(FLA_Uplo uplo, FLA_Obj A);
 
 /* X := inv(L L^H) B, or with U^H U, where A holds the factor. X may be B. */
 FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
@@ -170,6 +217,7 @@ FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X);
 FLA_Error FLA_Ttmm(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_Ttmm(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_Ttmm_blk_external(FLA_Uplo uplo, FLA_Obj A);
+FLA_Error FLA_Ttmm_unb_external(FLA_Uplo uplo, FLA_Obj A);
 
 /* The uplo triangle of A := inv(A), A Hermitian and positive definite. It fails as Chol does. */
 FLA_Error FLA_SPDinv(FLA_Uplo uplo, FLA_Obj A);

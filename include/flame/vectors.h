@@ -14,9 +14,15 @@
 
 /* rho := x^T y. */
 FLA_Error FLA_Dot(FLA_Obj x, FLA_Obj y, FLA_Obj rho);
+FLA_Error FLA_Dot_external(FLA_Obj x, FLA_Obj y, FLA_Obj rho);
+
+/* rho := conj(x)^T y. */
+FLA_Error FLA_Dotc(FLA_Conj conj, FLA_Obj x, FLA_Obj y, FLA_Obj rho);
+FLA_Error FLA_Dotc_external(FLA_Conj conj, FLA_Obj x, FLA_Obj y, FLA_Obj rho);
 
 /* rho := alpha x^T y + beta rho. */
 FLA_Error FLA_Dots(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj beta, FLA_Obj rho);
+FLA_Error FLA_Dots_external(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj beta, FLA_Obj rho);
 
 /* rho := alpha conj(x)^T y + beta rho. */
 FLA_Error FLA_Dotcs(FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj beta, FLA_Obj rho);
@@ -47,8 +53,14 @@ FLA_Error FLA_Trmvsx_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA
 FLA_Error FLA_Ger(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
 FLA_Error FLA_Ger_external(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
 
+/* A := alpha conj(x) conj(y)^T + A, each by its own argument. */
+FLA_Error FLA_Gerc(FLA_Conj conjx, FLA_Conj conjy, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
+FLA_Error FLA_Gerc_external(FLA_Conj conjx, FLA_Conj conjy, FLA_Obj alpha, FLA_Obj x, FLA_Obj y,
+                            FLA_Obj A);
+
 /* A := alpha x x^T + A, in the uplo triangle. */
 FLA_Error FLA_Syr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
+FLA_Error FLA_Syr_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
 
 /* A := alpha x x^H + A, in the uplo triangle, with alpha real. The diagonal becomes real. */
 FLA_Error FLA_Her(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
@@ -57,6 +69,21 @@ FLA_Error FLA_Her_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
 /* The same, with conj(x) for x. */
 FLA_Error FLA_Herc(FLA_Uplo uplo, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
 FLA_Error FLA_Herc_external(FLA_Uplo uplo, FLA_Conj conj, FLA_Obj alpha, FLA_Obj x, FLA_Obj A);
+
+/* A := alpha (x y^T + y x^T) + A, in the uplo triangle. */
+FLA_Error FLA_Syr2(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
+FLA_Error FLA_Syr2_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
+
+/* A := alpha x y^H + (alpha x y^H)^H + A, in the uplo triangle. The diagonal becomes real. */
+FLA_Error FLA_Her2(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
+FLA_Error FLA_Her2_external(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj A);
+
+/*
+ * The zero-based place of the first element with the largest |re| + |im|, or of the first NaN. It
+ * goes to a 1 by 1 FLA_INT, and is 0 for an empty x.
+ */
+FLA_Error FLA_Amax(FLA_Obj x, FLA_Obj index);
+FLA_Error FLA_Amax_external(FLA_Obj x, FLA_Obj index);
 
 /*
  * The step of a Cholesky factorization: the real part of alpha becomes its square root. If it is

@@ -39,4 +39,19 @@ FLA_Error FLA_Merge_2x2(FLA_Obj ATL, FLA_Obj ATR, FLA_Obj ABL, FLA_Obj ABR, FLA_
 FLA_Error FLA_Merge_2x1(FLA_Obj AT, FLA_Obj AB, FLA_Obj *A);
 FLA_Error FLA_Merge_1x2(FLA_Obj AL, FLA_Obj AR, FLA_Obj *A);
 
+/*
+ * The exception to the above: FLA_Part_* with mb and nb in numbers, at any depth. The parts share
+ * A's elements, and keep its blocks, so the first and the last block of a part may be smaller. An
+ * operation on a part that cuts through blocks works on a copy, and waits for its result.
+ */
+FLA_Error FLASH_Part_create_2x2(FLA_Obj A, FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj *ABL, FLA_Obj *ABR,
+                                dim_t mb, dim_t nb, FLA_Quadrant quadrant);
+FLA_Error FLASH_Part_create_2x1(FLA_Obj A, FLA_Obj *AT, FLA_Obj *AB, dim_t mb, FLA_Side side);
+FLA_Error FLASH_Part_create_1x2(FLA_Obj A, FLA_Obj *AL, FLA_Obj *AR, dim_t nb, FLA_Side side);
+
+/* Frees those parts, but not their elements. Call it before freeing the matrix. */
+FLA_Error FLASH_Part_free_2x2(FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj *ABL, FLA_Obj *ABR);
+FLA_Error FLASH_Part_free_2x1(FLA_Obj *AT, FLA_Obj *AB);
+FLA_Error FLASH_Part_free_1x2(FLA_Obj *AL, FLA_Obj *AR);
+
 #endif

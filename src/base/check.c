@@ -122,6 +122,9 @@ FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A)
 
     if (is_constant(*A))
         refuse(check, FLA_OBJECT_IS_CONSTANT, "%s is a constant", name);
+    else if (A->base->cuts_blocks)
+        refuse(check, FLA_INVALID_ELEMTYPE,
+               "%s is a part from FLASH_Part_create, not a whole matrix", name);
     else if (hierarchy && hierarchy->root != A->base)
         refuse(check, FLA_INVALID_ELEMTYPE, "%s is one block of a hierarchical matrix", name);
     check_not_in_use(check, name, view_of(A->base), false);
@@ -138,7 +141,7 @@ static void check_has_buffer(Check *check, const char *name, FLA_Obj A)
         return;
     if (is_constant(A))
         refuse(check, FLA_OBJECT_IS_CONSTANT, "%s is a constant, not a matrix", name);
-    else if (!is_empty(A) && !(is_leaf(A) ? A.base->buffer : A.base->hierarchy->storage.memory))
+    else if (!is_empty(A) && !memory_of(A))
         refuse(check, FLA_OBJECT_HAS_NO_BUFFER, "%s has no buffer attached", name);
 }
 
@@ -242,6 +245,35 @@ void check_same_shape(Check *check, const char *a_name, FLA_Obj A, const char *b
 {
     check_extents(check, a_name, A, ROWS, b_name, B, ROWS);
     check_extents(check, a_name, A, COLUMNS, b_name, B, COLUMNS);
+}
+
+void check_fits(Check *check, Tile tile, dim_t i, dim_t j, const char *name, FLA_Obj A)
+{
+    const dim_t m = scalar_rows(A);
+    const dim_t n = scalar_columns(A);
+
+    if (i > m || tile.m > m - i || j > n || tile.n > n - j)
+        refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
+               "%lu by %lu elements from i = %lu, j = %lu do not fit in %s, which is %lu by %lu",
+               tile.m, tile.n, i, j, name, m, n);
+}
+
+void check_square_blocks(Check *check, const char *name, FLA_Obj A)
+{
+    if (failed(check))
+        return;
+
+    dim_t extent = min_dim(scalar_rows(A), scalar_columns(A));
+
+    for (dim_t depth = A.base->depth; depth > 0; depth--) {
+        const dim_t height = block_size_at(A, depth, ROWS);
+        const dim_t width = block_size_at(A, depth, COLUMNS);
+
+        if (min_dim(height, extent) != min_dim(width, extent))
+            refuse(check, FLA_NONCONFORMAL_BLOCKS, "blocks of %s are %lu by %lu, not square", name,
+                   height, width);
+        extent = min_dim(height, extent);
+    }
 }
 
 void check_apart(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B)

@@ -74,6 +74,12 @@ static inline void check_trans(Check *check, const char *name, FLA_Trans trans)
                name, trans);
 }
 
+static inline void check_conj(Check *check, FLA_Conj conj)
+{
+    if (conj != FLA_NO_CONJUGATE && conj != FLA_CONJUGATE)
+        refuse(check, FLA_INVALID_CONJ, "conj is %d, not FLA_NO_CONJUGATE or FLA_CONJUGATE", conj);
+}
+
 static inline void check_diag(Check *check, FLA_Diag diag)
 {
     if (diag != FLA_UNIT_DIAG && diag != FLA_NONUNIT_DIAG)
@@ -136,6 +142,12 @@ void check_same_datatype(Check *check, const char *a_name, FLA_Obj A, const char
 void check_same_memory(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B);
 void check_same_shape(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B);
 void check_apart(Check *check, const char *a_name, FLA_Obj A, const char *b_name, FLA_Obj B);
+
+/* The diagonal of A, of any shape, runs through the corners of its blocks at every depth. */
+void check_square_blocks(Check *check, const char *name, FLA_Obj A);
+
+/* The tile's shape fits into A, from A's element (i, j) on. */
+void check_fits(Check *check, Tile tile, dim_t i, dim_t j, const char *name, FLA_Obj A);
 
 static inline void check_vector(Check *check, const char *name, const FLA_Obj x)
 {

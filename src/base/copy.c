@@ -6,13 +6,7 @@
 static FLA_Error exchange(Check *check, Intent on_object, Tile tile, dim_t i, dim_t j,
                           const char *name, FLA_Obj A)
 {
-    const dim_t m = scalar_rows(A);
-    const dim_t n = scalar_columns(A);
-
-    if (i > m || tile.m > m - i || j > n || tile.n > n - j)
-        refuse(check, FLA_NONCONFORMAL_DIMENSIONS,
-               "%lu by %lu elements from i = %lu, j = %lu do not fit in %s, which is %lu by %lu",
-               tile.m, tile.n, i, j, name, m, n);
+    check_fits(check, tile, i, j, name, A);
     if (failed(check))
         return check->error;
     if (on_object == TO_WRITE)

@@ -131,6 +131,12 @@ FLA_Error FLASH_Obj_create_hier_conf_to_flat(FLA_Trans trans, FLA_Obj F, dim_t d
     return create_like(__func__, trans, "F", F, SHAPE_ONLY, (Blocking){depth, b, b}, "H", H);
 }
 
+FLA_Error FLASH_Obj_create_hier_conf_to_flat_ext(FLA_Trans trans, FLA_Obj F, dim_t depth,
+                                                 const dim_t *b_m, const dim_t *b_n, FLA_Obj *H)
+{
+    return create_like(__func__, trans, "F", F, SHAPE_ONLY, (Blocking){depth, b_m, b_n}, "H", H);
+}
+
 FLA_Error FLASH_Obj_create_hier_copy_of_flat(FLA_Obj F, dim_t depth, const dim_t *b, FLA_Obj *H)
 {
     return create_like(__func__, FLA_NO_TRANSPOSE, "F", F, NUMBERS, (Blocking){depth, b, b}, "H",
@@ -181,18 +187,57 @@ FLA_Error FLASH_Obj_attach_buffer(void *buffer, dim_t rs, dim_t cs, FLA_Obj *H)
     return attach(__func__, buffer, rs, cs, "H", H);
 }
 
+FLA_Error FLA_Obj_create_buffer(dim_t rs, dim_t cs, FLA_Obj *A)
+{
+    Check check = check_call(__func__);
+    const FLA_Obj whole = check_owner(&check, "A", A);
+
+    check_flat(&check, "A", whole);
+    if (failed(&check))
+        return check.error;
+
+    const Tile layout = check_layout(&check, whole.base->datatype, whole.m, whole.n, rs, cs);
+    const FLA_Obj donor = create_with_memory(&check, layout, no_blocks);
+
+    if (!failed(&check)) {
+        attach_array(whole, stored_tile(donor), (Location){0});
+        destroy(donor);
+    }
+    return check.error;
+}
+
+static void check_can_free_buffer(Check *check, const char *name, FLA_Obj whole)
+{
+    check_not_in_use(check, name, whole, true);
+    if (!failed(check) && is_on_device(whole))
+        refuse(check, FLA_WRONG_MEMORY,
+               "%s is in device memory, which is the program's to free: use "
+               "FLA_Obj_free_without_buffer",
+               name);
+}
+
+FLA_Error FLA_Obj_free_buffer(FLA_Obj *A)
+{
+    Check check = check_call(__func__);
+    const FLA_Obj whole = check_owner(&check, "A", A);
+
+    check_flat(&check, "A", whole);
+    check_can_free_buffer(&check, "A", whole);
+    if (failed(&check))
+        return check.error;
+    end_residency(whole);
+    free(whole.base->buffer);
+    whole.base->buffer = NULL;
+    return FLA_SUCCESS;
+}
+
 static FLA_Error release(const char *function, const char *name, FLA_Obj *A, bool with_buffer)
 {
     Check check = check_call(function);
     const FLA_Obj whole = check_owner(&check, name, A);
 
     if (with_buffer)
-        check_not_in_use(&check, name, whole, true);
-    if (!failed(&check) && with_buffer && is_on_device(whole))
-        refuse(&check, FLA_WRONG_MEMORY,
-               "%s is in device memory, which is the program's to free: use "
-               "FLA_Obj_free_without_buffer",
-               name);
+        check_can_free_buffer(&check, name, whole);
     if (failed(&check))
         return check.error;
     end_residency(whole);

@@ -6,6 +6,21 @@
 _Thread_local Awaiter *thread_awaiter;
 const CacheHooks *_Atomic cache_hooks;
 
+static dim_t start_in_view(FLA_Obj A, Axis axis, dim_t k)
+{
+    return start_of_block(A, axis, block_offset(A, axis) + k) - scalar_offset(A, axis);
+}
+
+BlockShare first_share(FLA_Obj A, Axis axis, IndexRange range)
+{
+    const dim_t cut = block_offset(A, axis) == 0 ? cut_from_base(A, axis) : 0;
+    const dim_t block = (range.first + cut) / block_size_at(A, A.base->depth, axis);
+
+    return (BlockShare){block,
+                        {range.first - start_in_view(A, axis, block),
+                         min_dim(range.count, start_in_view(A, axis, block + 1) - range.first)}};
+}
+
 static void visit_from(FLA_Obj A, dim_t top, dim_t left, VisitLeaf *visit, void *context)
 {
     if (is_empty(A))
@@ -14,13 +29,10 @@ static void visit_from(FLA_Obj A, dim_t top, dim_t left, VisitLeaf *visit, void 
         visit(tile_of(A), top, left, context);
         return;
     }
-
-    const dim_t height = block_size_at(A, A.base->depth, ROWS);
-    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
-
     for (dim_t j = 0; j < columns(A); j++) {
         for (dim_t i = 0; i < rows(A); i++)
-            visit_from(block_at(A, i, j), top + i * height, left + j * width, visit, context);
+            visit_from(block_at(A, i, j), top + start_in_view(A, ROWS, i),
+                       left + start_in_view(A, COLUMNS, j), visit, context);
     }
 }
 
@@ -38,17 +50,18 @@ static void visit_under(Tile tile, dim_t i, dim_t j, FLA_Obj A, VisitPair *visit
         visit(tile, tile_part(tile_of(A), i, j, tile.m, tile.n), context);
         return;
     }
+    for (dim_t left = 0; left < tile.n;) {
+        const BlockShare across = first_share(A, COLUMNS, (IndexRange){j + left, tile.n - left});
 
-    const dim_t height = block_size_at(A, A.base->depth, ROWS);
-    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
+        for (dim_t top = 0; top < tile.m;) {
+            const BlockShare down = first_share(A, ROWS, (IndexRange){i + top, tile.m - top});
 
-    for (dim_t left = j, n = 0; left < j + tile.n; left += n) {
-        n = min_dim(width - left % width, j + tile.n - left);
-        for (dim_t top = i, m = 0; top < i + tile.m; top += m) {
-            m = min_dim(height - top % height, i + tile.m - top);
-            visit_under(tile_part(tile, top - i, left - j, m, n), top % height, left % width,
-                        block_at(A, top / height, left / width), visit, context);
+            visit_under(tile_part(tile, top, left, down.within.count, across.within.count),
+                        down.within.first, across.within.first,
+                        block_at(A, down.block, across.block), visit, context);
+            top += down.within.count;
         }
+        left += across.within.count;
     }
 }
 

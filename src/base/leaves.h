@@ -4,6 +4,20 @@
 
 #include "base/object.h"
 
+/* Some rows or columns of a view, in numbers. */
+typedef struct IndexRange {
+    dim_t first, count;
+} IndexRange;
+
+/* The share of a range that lies in one block of a hierarchical view. */
+typedef struct BlockShare {
+    dim_t block;
+    IndexRange within; /* that block */
+} BlockShare;
+
+/* The share in the block where the range starts. */
+BlockShare first_share(FLA_Obj A, Axis axis, IndexRange range);
+
 /* (i, j) is where the leaf starts in the view, in numbers. */
 typedef void VisitLeaf(Tile leaf, dim_t i, dim_t j, void *context);
 

@@ -41,8 +41,10 @@ typedef struct FLA_Obj_struct {
     Hierarchy *hierarchy;            /* NULL for a flat matrix */
     struct ResidentCopies *resident; /* only at the root of a resident object */
     bool was_attached_in_task;       /* by a program's own kernel; only at the root */
-    dim_t origin[2];                 /* in numbers, within the root */
-    dim_t extent[2];                 /* in numbers */
+    bool is_counted;                 /* by the leak counter; only at the root */
+    bool cuts_blocks; /* a node of a scalar partition, whose outer blocks are parts of others */
+    dim_t origin[2];  /* in numbers, within the root */
+    dim_t extent[2];  /* in numbers */
 } Base;
 
 /* The buffer of a constant: its value in every datatype. */
@@ -80,6 +82,12 @@ static inline bool is_object(FLA_Obj A)
 static inline bool is_leaf(FLA_Obj A)
 {
     return A.base->depth == 0;
+}
+
+/* The buffer that holds the numbers of a leaf, or of a whole hierarchy. */
+static inline void *memory_of(FLA_Obj A)
+{
+    return is_leaf(A) ? A.base->buffer : A.base->hierarchy->storage.memory;
 }
 
 static inline bool is_constant(FLA_Obj A)
@@ -229,13 +237,32 @@ static inline dim_t block_size_at(FLA_Obj A, dim_t depth, Axis axis)
     return depth == 0 ? 1 : A.base->hierarchy->block_sizes[depth - 1][stored_axis(A, axis)];
 }
 
+/* The numbers that the first block of A's base lacks, because a scalar partition has cut it. */
+static inline dim_t cut_from_base(FLA_Obj A, Axis axis)
+{
+    if (!A.base->cuts_blocks)
+        return 0;
+    return A.base->origin[stored_axis(A, axis)] % block_size_at(A, A.base->depth, axis);
+}
+
+/* Where block k of A's base starts, in numbers. After the last block, that is the extent. */
+static inline dim_t start_of_block(FLA_Obj A, Axis axis, dim_t k)
+{
+    const dim_t start =
+        k == 0 ? 0 : k * block_size_at(A, A.base->depth, axis) - cut_from_base(A, axis);
+
+    return min_dim(start, A.base->extent[stored_axis(A, axis)]);
+}
+
+static inline dim_t block_offset(FLA_Obj A, Axis axis)
+{
+    return stored_axis(A, axis) == ROWS ? A.offm : A.offn;
+}
+
 /* Where the view starts within its base, and how far it reaches, in numbers. */
 static inline dim_t scalar_offset(FLA_Obj A, Axis axis)
 {
-    const Axis stored = stored_axis(A, axis);
-    const dim_t offset = stored == ROWS ? A.offm : A.offn;
-
-    return min_dim(offset * block_size_at(A, A.base->depth, axis), A.base->extent[stored]);
+    return start_of_block(A, axis, block_offset(A, axis));
 }
 
 /* Where the view starts in the root of its hierarchy, in numbers, along an axis of the storage. */
@@ -251,8 +278,7 @@ static inline dim_t scalar_extent(FLA_Obj A, Axis axis)
 
     if (is_leaf(A))
         return count;
-    return min_dim(count * block_size_at(A, A.base->depth, axis),
-                   A.base->extent[stored_axis(A, axis)] - scalar_offset(A, axis));
+    return start_of_block(A, axis, block_offset(A, axis) + count) - scalar_offset(A, axis);
 }
 
 static inline dim_t scalar_rows(FLA_Obj A)
@@ -269,6 +295,16 @@ static inline dim_t scalar_columns(FLA_Obj A)
 static inline FLA_Obj as_column(FLA_Obj x)
 {
     return applied(scalar_columns(x) == 1 ? FLA_NO_TRANSPOSE : FLA_TRANSPOSE, x);
+}
+
+/* A, turned to lie as B does if both are vectors. */
+static inline FLA_Obj aligned_with(FLA_Obj A, FLA_Obj B)
+{
+    const bool is_turned = scalar_rows(A) != scalar_rows(B) &&
+                           scalar_rows(A) == scalar_columns(B) &&
+                           scalar_columns(A) == scalar_rows(B);
+
+    return is_turned && (scalar_rows(A) == 1 || scalar_columns(A) == 1) ? transposed(A) : A;
 }
 
 /* The numbers of a leaf as they are stored, whatever the view's flags. */

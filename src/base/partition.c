@@ -2,7 +2,7 @@
  * FLAME partitioning. Every call here joins the views it is given, checking that they are adjacent,
  * and cuts the whole again into a grid.
  */
-#include "base/check.h"
+#include "base/scalar_part.h"
 
 /* The boundaries of up to three parts along one axis. */
 typedef struct Cuts {
@@ -231,4 +231,105 @@ FLA_Error FLA_Merge_2x1(FLA_Obj AT, FLA_Obj AB, FLA_Obj *A)
 FLA_Error FLA_Merge_1x2(FLA_Obj AL, FLA_Obj AR, FLA_Obj *A)
 {
     return merge(__func__, 1, 2, (FLA_Obj[]){AL, AR}, A);
+}
+
+static IndexRange between(Cuts cuts, dim_t k)
+{
+    return (IndexRange){cuts.at[k], cuts.at[k + 1] - cuts.at[k]};
+}
+
+/* The same as `cut`, into four parts at most, by cuts that count numbers. */
+static FLA_Error cut_numbers(Check *check, FLA_Obj A, Cuts down, Cuts across,
+                             FLA_Obj *const views[])
+{
+    const dim_t count = down.parts * across.parts;
+    FLA_Obj made[4] = {{0}};
+
+    for (dim_t k = 0; k < count; k++)
+        check_pointer(check, name_in_grid(down.parts, across.parts, k), views[k]);
+    for (dim_t k = 0; k < count && !failed(check); k++)
+        made[k] = create_scalar_part(check, A, between(down, k / across.parts),
+                                     between(across, k % across.parts));
+    for (dim_t k = 0; k < count; k++) {
+        if (failed(check))
+            free_scalar_part(made[k]);
+        else
+            *views[k] = made[k];
+    }
+    return check->error;
+}
+
+FLA_Error FLASH_Part_create_2x2(FLA_Obj A, FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj *ABL, FLA_Obj *ABR,
+                                dim_t mb, dim_t nb, FLA_Quadrant quadrant)
+{
+    Check check = check_call(__func__);
+
+    check_object(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    return cut_numbers(&check, A,
+                       in_two(scalar_rows(A), mb, check_quadrant(&check, quadrant, ROWS)),
+                       in_two(scalar_columns(A), nb, check_quadrant(&check, quadrant, COLUMNS)),
+                       (FLA_Obj *[]){ATL, ATR, ABL, ABR});
+}
+
+FLA_Error FLASH_Part_create_2x1(FLA_Obj A, FLA_Obj *AT, FLA_Obj *AB, dim_t mb, FLA_Side side)
+{
+    Check check = check_call(__func__);
+
+    check_object(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    return cut_numbers(&check, A, in_two(scalar_rows(A), mb, check_row_side(&check, side)),
+                       uncut(scalar_columns(A)), (FLA_Obj *[]){AT, AB});
+}
+
+FLA_Error FLASH_Part_create_1x2(FLA_Obj A, FLA_Obj *AL, FLA_Obj *AR, dim_t nb, FLA_Side side)
+{
+    Check check = check_call(__func__);
+
+    check_object(&check, "A", A);
+    if (failed(&check))
+        return check.error;
+    return cut_numbers(&check, A, uncut(scalar_rows(A)),
+                       in_two(scalar_columns(A), nb, check_column_side(&check, side)),
+                       (FLA_Obj *[]){AL, AR});
+}
+
+static FLA_Error free_parts(const char *function, dim_t height, dim_t width, FLA_Obj *const views[])
+{
+    Check check = check_call(function);
+
+    for (dim_t k = 0; k < height * width; k++) {
+        const char *name = name_in_grid(height, width, k);
+
+        if (!views[k])
+            return refuse(&check, FLA_NULL_POINTER, "%s is NULL", name);
+        check_object(&check, name, *views[k]);
+        for (dim_t earlier = 0; earlier < k && !failed(&check); earlier++) {
+            if (views[k]->base->cuts_blocks && views[k]->base == views[earlier]->base)
+                refuse(&check, FLA_INVALID_VALUE, "%s and %s are the same part",
+                       name_in_grid(height, width, earlier), name);
+        }
+    }
+    for (dim_t k = 0; k < height * width && !failed(&check); k++) {
+        free_scalar_part(*views[k]);
+        *views[k] = (FLA_Obj){0};
+    }
+    return check.error;
+}
+
+FLA_Error FLASH_Part_free_2x2(FLA_Obj *ATL, FLA_Obj *ATR, FLA_Obj *ABL, FLA_Obj *ABR)
+{
+    return free_parts(__func__, 2, 2, (FLA_Obj *[]){ATL, ATR, ABL, ABR});
+}
+
+FLA_Error FLASH_Part_free_2x1(FLA_Obj *AT, FLA_Obj *AB)
+{
+    return free_parts(__func__, 2, 1, (FLA_Obj *[]){AT, AB});
+}
+
+FLA_Error FLASH_Part_free_1x2(FLA_Obj *AL, FLA_Obj *AR)
+{
+    return free_parts(__func__, 1, 2, (FLA_Obj *[]){AL, AR});
 }

@@ -137,6 +137,16 @@ FLA_Bool FLA_Obj_is_double_precision(FLA_Obj A)
     return answers(__func__, A) && is_either(A, FLA_DOUBLE, FLA_DOUBLE_COMPLEX);
 }
 
+FLA_Bool FLA_Obj_is_floating_point(FLA_Obj A)
+{
+    return answers(__func__, A) && is_floating(A.base->datatype);
+}
+
+FLA_Bool FLA_Obj_is_int(FLA_Obj A)
+{
+    return answers(__func__, A) && A.base->datatype == FLA_INT;
+}
+
 FLA_Bool FLA_Obj_is_constant(FLA_Obj A)
 {
     return answers(__func__, A) && is_constant(A);
@@ -166,6 +176,11 @@ FLA_Bool FLA_Obj_is_vector(FLA_Obj A)
 FLA_Bool FLA_Obj_has_zero_dim(FLA_Obj A)
 {
     return answers(__func__, A) && is_empty(A);
+}
+
+FLA_Bool FLA_Obj_buffer_is_null(FLA_Obj A)
+{
+    return answers(__func__, A) && !memory_of(A);
 }
 
 FLA_Bool FLA_Obj_is_conformal_to(FLA_Trans trans, FLA_Obj A, FLA_Obj B)
@@ -219,6 +234,26 @@ void *FLA_Obj_buffer_as(FLA_Datatype datatype, FLA_Obj A)
     return is_single(datatype) ? (void *)&constant->narrow : (void *)&constant->wide;
 }
 
+void *FLA_Submatrix_at(FLA_Datatype datatype, void *buffer, dim_t i, dim_t j, dim_t rs, dim_t cs)
+{
+    Check check = check_call(__func__);
+
+    check_datatype(&check, datatype);
+    check_pointer(&check, "buffer", buffer);
+    return failed(&check) ? NULL : (char *)buffer + (i * rs + j * cs) * type_size(datatype);
+}
+
+void *FLASH_Obj_extract_buffer(FLA_Obj H)
+{
+    if (!answers(__func__, H))
+        return NULL;
+    if (is_leaf(H))
+        return first_element(__func__, view_of(H.base));
+    explain_waits(__func__, "it gives the program a pointer to memory that tasks use");
+    await_object(view_of(root_of(H)), TO_WRITE);
+    return memory_of(H);
+}
+
 FLA_Datatype FLASH_Obj_datatype(FLA_Obj H)
 {
     return answers(__func__, H) ? H.base->datatype : 0;
@@ -237,6 +272,42 @@ dim_t FLASH_Obj_scalar_length(FLA_Obj H)
 dim_t FLASH_Obj_scalar_width(FLA_Obj H)
 {
     return answers(__func__, H) ? scalar_columns(H) : 0;
+}
+
+/* What the program sees as the base of a view. */
+static const Base *whole_of(FLA_Obj H)
+{
+    return H.base->cuts_blocks ? root_of(H) : H.base;
+}
+
+dim_t FLASH_Obj_scalar_min_dim(FLA_Obj H)
+{
+    return answers(__func__, H) ? min_dim(scalar_rows(H), scalar_columns(H)) : 0;
+}
+
+dim_t FLASH_Obj_scalar_max_dim(FLA_Obj H)
+{
+    return answers(__func__, H) ? max_dim(scalar_rows(H), scalar_columns(H)) : 0;
+}
+
+dim_t FLASH_Obj_scalar_row_offset(FLA_Obj H)
+{
+    return answers(__func__, H) ? root_offset(H, ROWS) - whole_of(H)->origin[ROWS] : 0;
+}
+
+dim_t FLASH_Obj_scalar_col_offset(FLA_Obj H)
+{
+    return answers(__func__, H) ? root_offset(H, COLUMNS) - whole_of(H)->origin[COLUMNS] : 0;
+}
+
+dim_t FLASH_Obj_base_scalar_length(FLA_Obj H)
+{
+    return answers(__func__, H) ? whole_of(H)->extent[ROWS] : 0;
+}
+
+dim_t FLASH_Obj_base_scalar_width(FLA_Obj H)
+{
+    return answers(__func__, H) ? whole_of(H)->extent[COLUMNS] : 0;
 }
 
 dim_t FLASH_Obj_blocksizes(FLA_Obj H, dim_t *b_m, dim_t *b_n)

@@ -75,6 +75,14 @@ const char *FLA_Version(void)
     return TRIFLAME_VERSION;
 }
 
+void FLA_Print_message(const char *text, const char *file, int line)
+{
+    const PipeGuard guard = guard_writes();
+
+    end_guard(&guard,
+              fprintf(stderr, "%s (line %d): %s\n", file ? file : "", line, text ? text : "") < 0);
+}
+
 void FLA_Abort(void)
 {
     abort();

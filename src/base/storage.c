@@ -1,5 +1,6 @@
 #include "base/storage.h"
 
+#include "base/leaks.h"
 #include "base/leaves.h"
 #include "base/services.h"
 #include "base/task_guard.h"
@@ -165,7 +166,11 @@ FLA_Obj create_over(Check *check, Tile array, Blocking blocking)
                array.n);
         return (FLA_Obj){0};
     }
-    return blocking.depth ? view_of(base) : object_over(array, base);
+
+    const FLA_Obj A = blocking.depth ? view_of(base) : object_over(array, base);
+
+    count_creation(base);
+    return A;
 }
 
 void attach_blocks(FLA_Obj A, void *memory)
@@ -208,8 +213,9 @@ void attach_array(FLA_Obj A, Tile array, Location where)
 
 void *destroy(FLA_Obj A)
 {
-    void *memory = is_leaf(A) ? A.base->buffer : A.base->hierarchy->storage.memory;
+    void *memory = memory_of(A);
 
+    count_destruction(A.base);
     free_blocks(A.base);
     free(A.base);
     return memory;

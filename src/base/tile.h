@@ -95,6 +95,24 @@ static inline Tile tile_part(Tile tile, dim_t i, dim_t j, dim_t m, dim_t n)
     return tile;
 }
 
+/* One part of each number of a complex tile, as a real tile. The first takes a real one too. */
+static inline Tile real_parts(Tile A)
+{
+    const dim_t parts = is_complex(A.type) ? 2 : 1;
+    const Tile real = {A.memory,     A.offset,          A.m,  A.n, parts * A.rs,
+                       parts * A.cs, real_type(A.type), false};
+
+    return real;
+}
+
+static inline Tile imaginary_parts(Tile A)
+{
+    Tile imaginary = real_parts(A);
+
+    imaginary.offset += type_size(imaginary.type);
+    return imaginary;
+}
+
 /* For memories that are addressed by pointers. */
 static inline void *tile_address(Tile tile)
 {

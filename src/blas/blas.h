@@ -9,9 +9,10 @@
 
 extern const Family trsm_family, trsv_family;
 
-/* C := beta C, and B := A. */
+/* C := beta C, B := A, and B += alpha A. */
 void scale(Call *call, Scalar beta, FLA_Obj C);
 void copy(Call *call, FLA_Obj A, FLA_Obj B);
+void axpy(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B);
 
 /* Runs the kernel on each diagonal leaf of A, and scales the leaves below those by beta. */
 void on_diagonal(Call *call, const Kernel *kernel, Arguments arguments, FLA_Obj A);

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/storage.h"
 #include "base/workspace.h"
+#include "dispatch/cut_operands.h"
 #include "dispatch/plan.h"
 #include "dispatch/recovery.h"
 #include "supermatrix/exec/memory_space.h"
@@ -235,6 +236,8 @@ FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
 
     if (is_empty(output))
         return FLA_SUCCESS;
+    if (entry == HIERARCHICAL && has_cut_operand(problem))
+        return run_on_whole_blocks(check, entry, problem);
     if (outer && is_on_device(output) == (outer->executor == &stream_executor)) {
         run_as_step(outer, problem);
         return FLA_SUCCESS;

@@ -40,6 +40,9 @@ static FLA_Obj check_operand_of_task(Check *check, const char *name, FLA_Obj A)
     if (is_empty(A))
         refuse(check, FLA_INVALID_VALUE, "%s is %lu by %lu, and has no elements", name,
                scalar_rows(A), scalar_columns(A));
+    else if (A.base->cuts_blocks)
+        refuse(check, FLA_NONCONFORMAL_BLOCKS, "%s cuts through blocks: pass its leaves instead",
+               name);
     else if (!is_leaf(A) && max_dim(scalar_rows(A), scalar_columns(A)) > INT_MAX)
         refuse(check, FLA_SIZE_TOO_LARGE, "%s has more than 2^31 - 1 rows or columns", name);
     return A;

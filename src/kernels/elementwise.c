@@ -92,7 +92,8 @@ static Status run_axpy(const KernelContext *context, const void *given, const Ti
     const Arguments *arguments = given;
     const bool flip = !is_column_major(tiles[1]) && is_column_major(tile_transposed(tiles[1]));
     Packing packing = packing_begin(context);
-    const Tile A = matrix_input(&packing, everything, flip ? tile_transposed(tiles[0]) : tiles[0]);
+    const Tile given_A = flip ? tile_transposed(tiles[0]) : tiles[0];
+    const Tile A = (given_A.conj ? plain_input : matrix_input)(&packing, everything, given_A);
     const Tile B = matrix_output(&packing, everything, flip ? tile_transposed(tiles[1]) : tiles[1]);
 
     if (is_ok(packing.status))

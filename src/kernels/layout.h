@@ -89,14 +89,6 @@ static inline Status packing_end(Packing *packing)
     return packing->count > 0 ? unpack(packing) : packing->status;
 }
 
-/* Those of a complex tile, as a real one. */
-static inline Tile imaginary_parts(Tile A)
-{
-    const FLA_Datatype real = real_type(A.type);
-
-    return (Tile){A.memory, A.offset + type_size(real), A.m, A.n, 2 * A.rs, 2 * A.cs, real, false};
-}
-
 /* Whether an output is better served by the transposed equation. */
 static inline bool prefers_transpose(Tile C)
 {

@@ -139,6 +139,11 @@ FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A)
     return call_on_triangle(__func__, EXTERNAL, &chol_operation, uplo, A);
 }
 
+FLA_Error FLA_Chol_unb_external(FLA_Uplo uplo, FLA_Obj A)
+{
+    return call_on_triangle(__func__, EXTERNAL, &chol_operation, uplo, A);
+}
+
 FLATTENED FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)
 {
     return call_chol_solve(__func__, FLAT, uplo, A, B, X);

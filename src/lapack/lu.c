@@ -130,29 +130,13 @@ static const Operation lu_nopiv_operation = {OPERANDS(READ_WRITE), lu_nopiv_mult
                                              factor_without_pivots, &lu_nopiv_kernel,
                                              .takes_columns = true};
 
-/* The diagonal must run through the corners of the blocks, at every depth. */
-static void check_square_blocks(Check *check, FLA_Obj A)
-{
-    dim_t extent = min_dim(scalar_rows(A), scalar_columns(A));
-
-    for (dim_t depth = A.base->depth; depth > 0; depth--) {
-        const dim_t height = block_size_at(A, depth, ROWS);
-        const dim_t width = block_size_at(A, depth, COLUMNS);
-
-        if (min_dim(height, extent) != min_dim(width, extent))
-            refuse(check, FLA_NONCONFORMAL_BLOCKS, "blocks of A are %lu by %lu, not square", height,
-                   width);
-        extent = min_dim(height, extent);
-    }
-}
-
 static Check check_matrix_to_factor(const char *function, Entry entry, FLA_Obj A)
 {
     Check check = check_call(function);
 
     check_operand(&check, entry, "A", A);
     if (!failed(&check) && !is_leaf(A))
-        check_square_blocks(&check, A);
+        check_square_blocks(&check, "A", A);
     return check;
 }
 

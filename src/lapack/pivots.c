@@ -7,17 +7,34 @@
 #include "base/rounding.h"
 #include "lapack/lapack.h"
 
+/* The square of a leaf that the main diagonal runs through. It may be empty. */
+static Tile diagonal_part(Tile leaf, dim_t top, dim_t left)
+{
+    const dim_t first = max_dim(top, left);
+    const dim_t end = min_dim(top + leaf.m, left + leaf.n);
+
+    return first < end ? tile_part(leaf, first - top, first - left, end - first, end - first)
+                       : tile_part(leaf, 0, 0, 0, 0);
+}
+
+/* Leaves are visited by columns, so the diagonal comes in its order. */
+static void find_zero_in_leaf(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    FLA_Error *first = context;
+    const FLA_Error row = tile_first_zero_pivot(diagonal_part(leaf, top, left));
+
+    if (*first == FLA_SUCCESS && row != FLA_SUCCESS)
+        *first = row + (FLA_Error)max_dim(top, left);
+}
+
 static FLA_Error first_zero_pivot(FLA_Obj A)
 {
+    FLA_Error row = FLA_SUCCESS;
+
     if (is_leaf(A))
         return tile_first_zero_pivot(tile_of(A));
-    for (dim_t k = 0; k < rows(A); k++) {
-        const FLA_Error row = first_zero_pivot(block_at(A, k, k));
-
-        if (row != FLA_SUCCESS)
-            return row + (FLA_Error)(k * block_size_at(A, A.base->depth, ROWS));
-    }
-    return FLA_SUCCESS;
+    for_each_leaf(A, find_zero_in_leaf, &row);
+    return row;
 }
 
 FLA_Error find_singularity(Entry entry, FLA_Obj A)
@@ -38,21 +55,28 @@ void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A)
     sync_call(call);
 }
 
+static void find_tiny_in_leaf(Tile leaf, dim_t top, dim_t left, void *is_found)
+{
+    *(bool *)is_found |= tile_has_tiny_pivot(diagonal_part(leaf, top, left));
+}
+
 bool has_tiny_pivot(FLA_Obj A)
 {
+    bool is_found = false;
+
     if (is_leaf(A))
         return tile_has_tiny_pivot(stored_tile(A));
-    for (dim_t k = 0; k < rows(A); k++) {
-        if (has_tiny_pivot(block_at(A, k, k)))
-            return true;
-    }
-    return false;
+    for_each_leaf(unflagged(A), find_tiny_in_leaf, &is_found);
+    return is_found;
 }
 
 static void mark_in_leaf(Tile leaf, dim_t top, dim_t left, void *marks)
 {
-    for (dim_t k = 0; top == left && k < leaf.m; k++)
-        ((bool *)marks)[top + k] = tile_has_tiny_pivot(tile_part(leaf, k, k, 1, 1));
+    const Tile square = diagonal_part(leaf, top, left);
+
+    for (dim_t k = 0; k < square.m; k++)
+        ((bool *)marks)[max_dim(top, left) + k] =
+            tile_has_tiny_pivot(tile_part(square, k, k, 1, 1));
 }
 
 bool *mark_tiny_pivots(FLA_Obj A)

@@ -235,6 +235,11 @@ FLA_Error FLA_Trinv_blk_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
     return call_trinv(__func__, EXTERNAL, uplo, diag, A);
 }
 
+FLA_Error FLA_Trinv_unb_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
+{
+    return call_trinv(__func__, EXTERNAL, uplo, diag, A);
+}
+
 FLA_Error FLA_Trinv_external_gpu(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A, void *A_gpu)
 {
     return call_trinv(__func__, EXTERNAL_GPU, uplo, diag, ON_GPU(A, A_gpu));

@@ -81,3 +81,8 @@ FLA_Error FLA_Ttmm_blk_external(FLA_Uplo uplo, FLA_Obj A)
 {
     return call_on_triangle(__func__, EXTERNAL, &ttmm_operation, uplo, A);
 }
+
+FLA_Error FLA_Ttmm_unb_external(FLA_Uplo uplo, FLA_Obj A)
+{
+    return call_on_triangle(__func__, EXTERNAL, &ttmm_operation, uplo, A);
+}

@@ -1,11 +1,5 @@
 #include "utilities/arguments.h"
 
-void check_conj(Check *check, FLA_Conj conj)
-{
-    if (conj != FLA_NO_CONJUGATE && conj != FLA_CONJUGATE)
-        refuse(check, FLA_INVALID_CONJ, "conj is %d, not FLA_NO_CONJUGATE or FLA_CONJUGATE", conj);
-}
-
 void check_any_diag(Check *check, FLA_Diag diag)
 {
     if (diag < FLA_UNIT_DIAG || diag > FLA_ZERO_DIAG)

@@ -7,7 +7,6 @@
 #include "dispatch/entry.h"
 #include "dispatch/operation.h"
 
-void check_conj(Check *check, FLA_Conj conj);
 void check_any_diag(Check *check, FLA_Diag diag); /* FLA_ZERO_DIAG too */
 
 /* A 1 by 1 object that can be written, in A's datatype or its real one. */

@@ -41,3 +41,23 @@ void FLA_Param_map_char_to_flame_trans(const char *letter, FLA_Trans *out)
 {
     map(__func__, "nthc", FLA_NO_TRANSPOSE, FLA_INVALID_TRANS, letter, out);
 }
+
+void FLA_Param_map_netlib_to_flame_side(const char *letter, FLA_Side *out)
+{
+    map(__func__, "lr", FLA_LEFT, FLA_INVALID_SIDE, letter, out);
+}
+
+void FLA_Param_map_netlib_to_flame_uplo(const char *letter, FLA_Uplo *out)
+{
+    map(__func__, "lu", FLA_LOWER_TRIANGULAR, FLA_INVALID_UPLO, letter, out);
+}
+
+void FLA_Param_map_netlib_to_flame_diag(const char *letter, FLA_Diag *out)
+{
+    map(__func__, "un", FLA_UNIT_DIAG, FLA_INVALID_DIAG, letter, out);
+}
+
+void FLA_Param_map_netlib_to_flame_trans(const char *letter, FLA_Trans *out)
+{
+    map(__func__, "ntc", FLA_NO_TRANSPOSE, FLA_INVALID_TRANS, letter, out);
+}

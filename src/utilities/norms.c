@@ -121,9 +121,8 @@ static void add_to_column_sums(Tile leaf, dim_t top, dim_t left, void *context)
     }
 }
 
-static FLA_Error largest_column_sum(const char *function, FLA_Obj A, FLA_Obj norm)
+static FLA_Error largest_column_sum(Check check, FLA_Obj A, FLA_Obj norm)
 {
-    Check check = check_norm(function, "A", A, norm);
     Scalar result = zero;
 
     if (failed(&check))
@@ -145,15 +144,116 @@ static FLA_Error largest_column_sum(const char *function, FLA_Obj A, FLA_Obj nor
 
 FLA_Error FLA_Norm1(FLA_Obj A, FLA_Obj norm)
 {
-    return largest_column_sum(__func__, A, norm);
+    return largest_column_sum(check_norm(__func__, "A", A, norm), A, norm);
 }
 
 FLA_Error FLASH_Norm1(FLA_Obj A, FLA_Obj norm)
 {
-    return largest_column_sum(__func__, A, norm);
+    return largest_column_sum(check_norm(__func__, "A", A, norm), A, norm);
 }
 
 FLA_Error FLA_Norm_inf(FLA_Obj A, FLA_Obj norm)
 {
-    return largest_column_sum(__func__, transposed(A), norm);
+    return largest_column_sum(check_norm(__func__, "A", A, norm), transposed(A), norm);
+}
+
+static FLA_Error asum(const char *function, FLA_Obj x, FLA_Obj norm)
+{
+    Check check = check_norm(function, "x", x, norm);
+
+    check_vector(&check, "x", x);
+    return failed(&check) ? check.error : largest_column_sum(check, as_column(x), norm);
+}
+
+FLA_Error FLA_Asum(FLA_Obj x, FLA_Obj norm)
+{
+    return asum(__func__, x, norm);
+}
+
+FLA_Error FLA_Asum_external(FLA_Obj x, FLA_Obj norm)
+{
+    return asum(__func__, x, norm);
+}
+
+/* The modulus is at most the magnitude, so few elements need it. */
+static void find_largest_modulus(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    double largest = *(double *)context;
+    Scalar values[RUN_LENGTH];
+
+    (void)top;
+    (void)left;
+    leaf = tile_runs_by_rows(leaf) ? tile_transposed(leaf) : leaf;
+    for (dim_t j = 0; j < leaf.n; j++) {
+        for (dim_t i = 0; i < leaf.m; i += RUN_LENGTH) {
+            tile_get_run(leaf, i, j, values);
+            for (const Scalar *x = values; x < values + run_length(leaf, i); x++) {
+                if (isnan(magnitude(*x)))
+                    largest = NAN;
+                else if (magnitude(*x) > largest)
+                    largest = larger_or_nan(largest, hypot(x->real, x->imag));
+            }
+        }
+    }
+    *(double *)context = largest;
+}
+
+FLA_Error FLA_Max_abs_value(FLA_Obj A, FLA_Obj norm)
+{
+    const Check check = check_norm(__func__, "A", A, norm);
+    Scalar largest = zero;
+
+    if (failed(&check))
+        return check.error;
+    await_object(A, TO_READ);
+    for_each_leaf(A, find_largest_modulus, &largest.real);
+    fill_object(everything, largest, norm);
+    return FLA_SUCCESS;
+}
+
+static dim_t row_of_largest(Tile x)
+{
+    Scalar values[RUN_LENGTH];
+    double largest = 0;
+    dim_t row = 0;
+
+    for (dim_t i = 0; i < x.m; i += RUN_LENGTH) {
+        tile_get_run(x, i, 0, values);
+        for (dim_t k = 0; k < run_length(x, i); k++) {
+            if (isnan(magnitude(values[k])))
+                return i + k;
+            if (magnitude(values[k]) > largest) {
+                largest = magnitude(values[k]);
+                row = i + k;
+            }
+        }
+    }
+    return row;
+}
+
+static FLA_Error amax(const char *function, FLA_Obj x, FLA_Obj index)
+{
+    Check check = check_call(function);
+
+    x = check_blas_vector(&check, "x", x);
+    check_stored(&check, "index", index);
+    if (!failed(&check) && index.base->datatype != FLA_INT)
+        refuse(&check, FLA_INVALID_DATATYPE, "index is %s, not FLA_INT",
+               datatype_name(index.base->datatype));
+    check_scalar(&check, "index", index, index);
+    if (failed(&check))
+        return check.error;
+    await_object(x, TO_READ);
+    fill_object(everything, (Scalar){(double)row_of_largest(tile_of(x)), 0}, index);
+    return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Amax(FLA_Obj x, FLA_Obj index)
+{
+    return amax(__func__, x, index);
+}
+
+FLA_Error FLA_Amax_external(FLA_Obj x, FLA_Obj index)
+{
+    return amax(__func__, x, index);
 }

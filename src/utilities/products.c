@@ -27,7 +27,27 @@ FLA_Error FLA_Dot(FLA_Obj x, FLA_Obj y, FLA_Obj rho)
     return dot(__func__, FLA_NO_CONJUGATE, FLA_ONE, x, y, FLA_ZERO, rho);
 }
 
+FLA_Error FLA_Dot_external(FLA_Obj x, FLA_Obj y, FLA_Obj rho)
+{
+    return dot(__func__, FLA_NO_CONJUGATE, FLA_ONE, x, y, FLA_ZERO, rho);
+}
+
+FLA_Error FLA_Dotc(FLA_Conj conj, FLA_Obj x, FLA_Obj y, FLA_Obj rho)
+{
+    return dot(__func__, conj, FLA_ONE, x, y, FLA_ZERO, rho);
+}
+
+FLA_Error FLA_Dotc_external(FLA_Conj conj, FLA_Obj x, FLA_Obj y, FLA_Obj rho)
+{
+    return dot(__func__, conj, FLA_ONE, x, y, FLA_ZERO, rho);
+}
+
 FLA_Error FLA_Dots(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj beta, FLA_Obj rho)
+{
+    return dot(__func__, FLA_NO_CONJUGATE, alpha, x, y, beta, rho);
+}
+
+FLA_Error FLA_Dots_external(FLA_Obj alpha, FLA_Obj x, FLA_Obj y, FLA_Obj beta, FLA_Obj rho)
 {
     return dot(__func__, FLA_NO_CONJUGATE, alpha, x, y, beta, rho);
 }

@@ -3,25 +3,36 @@
 #include "base/elements.h"
 #include "base/leaves.h"
 
-static FLA_Error set(const char *function, FLA_Obj alpha, FLA_Obj A)
+static FLA_Error set(Check check, Band band, FLA_Obj alpha, FLA_Obj A)
 {
-    Check check = check_call(function);
-
     check_stored(&check, "A", A);
     check_scalar(&check, "alpha", alpha, A);
     if (!failed(&check))
-        fill_object(everything, scalar_value(alpha), A);
+        fill_object(band, scalar_value(alpha), A);
     return check.error;
 }
 
 FLA_Error FLA_Set(FLA_Obj alpha, FLA_Obj A)
 {
-    return set(__func__, alpha, A);
+    return set(check_call(__func__), everything, alpha, A);
 }
 
 FLA_Error FLASH_Set(FLA_Obj alpha, FLA_Obj A)
 {
-    return set(__func__, alpha, A);
+    return set(check_call(__func__), everything, alpha, A);
+}
+
+FLA_Error FLA_Set_diag(FLA_Obj alpha, FLA_Obj A)
+{
+    return set(check_call(__func__), main_diagonal, alpha, A);
+}
+
+FLA_Error FLA_Setr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A)
+{
+    Check check = check_call(__func__);
+
+    check_uplo(&check, uplo);
+    return set(check, triangle(uplo, FLA_ZERO_DIAG), alpha, A);
 }
 
 FLA_Error FLA_Set_to_identity(FLA_Obj A)
@@ -101,9 +112,9 @@ FLA_Error FLA_Add_to_diag(const void *value, FLA_Obj A)
     return FLA_SUCCESS;
 }
 
-FLA_Error FLA_Shift_diag(FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
+static FLA_Error shift_diagonal(const char *function, FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
 {
-    Check check = check_call(__func__);
+    Check check = check_call(function);
 
     check_conj(&check, conj);
     check_matrix(&check, "A", A);
@@ -113,19 +124,52 @@ FLA_Error FLA_Shift_diag(FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
     return check.error;
 }
 
+FLA_Error FLA_Shift_diag(FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
+{
+    return shift_diagonal(__func__, conj, sigma, A);
+}
+
+FLA_Error FLASH_Obj_shift_diagonal(FLA_Conj conj, FLA_Obj sigma, FLA_Obj A)
+{
+    return shift_diagonal(__func__, conj, sigma, A);
+}
+
 void check_mirrorable(Check *check, FLA_Uplo uplo, FLA_Obj A)
 {
     check_uplo(check, uplo);
     check_matrix(check, "A", A);
-    check_flat(check, "A", A);
     check_square(check, "A", A);
+}
+
+typedef struct Mirroring {
+    Band band;
+    FLA_Obj source;
+} Mirroring;
+
+/* The blocks of the source may be cut differently, so each column is fetched by its place. */
+static void mirror_into_leaf(Tile leaf, dim_t top, dim_t left, void *context)
+{
+    const Mirroring *how = context;
+
+    for (dim_t j = 0; j < leaf.n; j++) {
+        const RowRange range = rows_in_band(band_from(how->band, top, left), j, 0, leaf.m);
+
+        if (range.first < range.end)
+            copy_object_to_tile(top + range.first, left + j, how->source,
+                                tile_part(leaf, range.first, j, range.end - range.first, 1));
+    }
 }
 
 void mirror(Symmetry symmetry, FLA_Uplo uplo, FLA_Obj A)
 {
+    Mirroring how = {triangle(other_uplo(uplo), FLA_ZERO_DIAG),
+                     symmetry == HERMITIAN ? adjoint(A) : transposed(A)};
+
     await_object(A, TO_WRITE);
-    tile_copy(triangle(other_uplo(uplo), FLA_ZERO_DIAG),
-              tile_of(symmetry == HERMITIAN ? adjoint(A) : transposed(A)), tile_of(A));
+    if (is_leaf(A))
+        tile_copy(how.band, tile_of(how.source), tile_of(A));
+    else
+        for_each_leaf(A, mirror_into_leaf, &how);
 }
 
 static Scalar with_imaginary_part_of(Scalar x, Scalar other)
@@ -133,9 +177,9 @@ static Scalar with_imaginary_part_of(Scalar x, Scalar other)
     return (Scalar){x.real, other.imag};
 }
 
-FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
+static FLA_Error hermitianize(const char *function, FLA_Uplo uplo, FLA_Obj A)
 {
-    Check check = check_call(__func__);
+    Check check = check_call(function);
 
     check_mirrorable(&check, uplo, A);
     if (failed(&check))
@@ -143,6 +187,16 @@ FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
     mirror(HERMITIAN, uplo, A);
     change_diagonal(with_imaginary_part_of, zero, A);
     return FLA_SUCCESS;
+}
+
+FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
+{
+    return hermitianize(__func__, uplo, A);
+}
+
+FLA_Error FLASH_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
+{
+    return hermitianize(__func__, uplo, A);
 }
 
 FLA_Error FLA_Symmetrize(FLA_Uplo uplo, FLA_Obj A)

@@ -7,7 +7,7 @@
 /* Zeroes the other triangle, and sets the diagonal unless it is non-unit. */
 void triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 
-/* Whether A is flat and square, so that `mirror` can copy its uplo triangle to the other. */
+/* Whether A is square, so that `mirror` can copy its uplo triangle to the other. */
 void check_mirrorable(Check *check, FLA_Uplo uplo, FLA_Obj A);
 void mirror(Symmetry symmetry, FLA_Uplo uplo, FLA_Obj A);
 

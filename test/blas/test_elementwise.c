@@ -1,4 +1,4 @@
-/* Copy, Axpy and Scal. */
+/* Copy, Axpy and Scal, and their forms that transpose, conjugate or keep to a triangle. */
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -26,6 +26,78 @@ static void try_all(Trial *trial, dim_t n, unsigned variant)
             (trial->form == FORM_FLAT ? FLA_Inv_scal : FLA_Inv_scal_external)(scalar, a));
         assert_small(trial->type, combined(2, A, -1, read(a)), 2 * norm(A));
     }
+}
+
+static void try_with_op(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Trans trans = all_transes[variant];
+    const FLA_Conj conj = variant % 2 ? FLA_CONJUGATE : FLA_NO_CONJUGATE;
+    const double complex alpha = random_number(trial->type, &trial->seed);
+    const double complex factor = variant % 2 ? creal(alpha) - I * cimag(alpha) : alpha;
+    const Dense B = random_matrix(trial->type, n, other_size(trial, n), &trial->seed);
+    const FLA_Obj scalar = scalar_operand(trial, alpha);
+    const FLA_Obj a = operand(trial, op(trans, B));
+    const FLA_Obj b = operand(trial, all_nan(B.m, B.n));
+
+    assert_success(CALL_AS(trial->form, FLA_Copyt, FLASH_Copyt, FLA_Copyt_external)(trans, a, b));
+    assert_same(contents(b), B);
+    if (trial->form == FORM_FLAT || trial->form == FORM_EXTERNAL) {
+        const bool is_flat = trial->form == FORM_FLAT;
+
+        assert_success((is_flat ? FLA_Scalc : FLA_Scalc_external)(conj, scalar, b));
+        assert_small(trial->type, combined(factor, B, -1, contents(b)), norm(B));
+        assert_success((is_flat ? FLA_Inv_scalc : FLA_Inv_scalc_external)(conj, scalar, b));
+    }
+    assert_success(
+        CALL_AS(trial->form, FLA_Axpyt, FLASH_Axpyt, FLA_Axpyt_external)(trans, scalar, a, b));
+    assert_small(trial->type, combined(1 + alpha, B, -1, contents(b)), norm(B));
+}
+
+/* The later variants convert the copy to another datatype, and scale by zero. */
+static void try_triangle(Trial *trial, dim_t n, unsigned variant)
+{
+    const FLA_Uplo uplo = all_uplos[variant % 2];
+    const Dense A = random_matrix(trial->type, n, other_size(trial, n), &trial->seed);
+    const Dense copied = only_triangle(uplo, FLA_NONUNIT_DIAG, A);
+    const FLA_Obj a = operand(trial, A);
+
+    if (variant / 2 && (trial->form == FORM_FLAT || trial->form == FORM_EXTERNAL))
+        trial->type = FLA_DOUBLE_COMPLEX;
+
+    const FLA_Obj b = operand(trial, all_nan(A.m, A.n));
+
+    assert_success(CALL_AS(trial->form, FLA_Copyr, FLASH_Copyr, FLA_Copyr_external)(uplo, a, b));
+    assert_same(contents(b), copied);
+    assert_success(CALL_AS(trial->form, FLA_Scalr, FLASH_Scalr,
+                           FLA_Scalr_external)(uplo, variant / 2 ? FLA_ZERO : FLA_TWO, a));
+    for (dim_t k = 0; k < A.m * A.n; k++)
+        A.at[k] *= !is_stored(uplo, FLA_NONUNIT_DIAG, k % n, k / n) ? 1 : variant / 2 ? 0 : 2;
+    assert_same(contents(a), A);
+}
+
+TEST(the_other_forms_check_their_arguments)
+{
+    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const FLA_Obj A = operand(&trial, identity(4));
+    const FLA_Obj x = operand(&trial, zeros(4, 1));
+    const FLA_Obj y = operand(&trial, zeros(1, 4));
+    FLA_Obj H;
+
+    assert_success(FLASH_Obj_create_hier_copy_of_flat_ext(A, 1, (dim_t[]){2}, (dim_t[]){3}, &H));
+    assert_refused(FLA_Axpyt(FLA_TRANSPOSE, FLA_ONE, A, A), FLA_OBJECTS_OVERLAP, "A and B");
+    assert_refused(FLA_Axpyt(0, FLA_ONE, x, y), FLA_INVALID_TRANS, "trans is 0");
+    assert_refused(FLA_Copyr(lower, x, y), FLA_NONCONFORMAL_DIMENSIONS, "B is 1 by 4");
+    assert_refused(FLA_Copyr(0, A, A), FLA_INVALID_UPLO, "uplo is 0");
+    assert_refused(FLA_Copyr(lower, (FLA_Obj){0}, A), FLA_UNINITIALIZED_OBJECT, "A is");
+    assert_refused(FLASH_Copyr(lower, H, H), FLA_NONCONFORMAL_BLOCKS, "2 by 3, not square");
+    assert_refused(FLASH_Scalr(lower, FLA_TWO, H), FLA_NONCONFORMAL_BLOCKS, "2 by 3, not square");
+    assert_refused(FLA_Scalr(lower, x, A), FLA_OBJECT_NOT_SCALAR, "alpha");
+    assert_refused(FLA_Scalc(0, FLA_TWO, A), FLA_INVALID_CONJ, "conj is 0");
+    assert_refused(FLA_Inv_scalc(FLA_CONJUGATE, FLA_ZERO, A), FLA_INVALID_VALUE, "alpha is 0");
+    assert_same(contents(A), identity(4));
+    FLASH_Obj_free(&H);
+    trial_end(&trial);
 }
 
 static void try_copyt(Trial *trial, dim_t n, unsigned variant)
@@ -101,6 +173,8 @@ static void in_every_layout(void **state)
 {
     use_machine(state);
     for_each_trial(try_all, 6);
+    for_each_trial(try_with_op, 4);
+    for_each_trial(try_triangle, 4);
     for_each_large_trial(try_copyt, 16, 300);
     assert_machine_was_used(state);
 }
@@ -141,6 +215,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_EVERY_MACHINE(in_every_layout),
+        cmocka_unit_test(the_other_forms_check_their_arguments),
         cmocka_unit_test(hierarchies_convert_too),
         cmocka_unit_test(a_copy_may_overlap_its_input),
         cmocka_unit_test(constants_and_integers_are_copied),

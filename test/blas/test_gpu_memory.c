@@ -71,6 +71,15 @@ static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
     assert_success(
         FLA_Gemm_external(trans, FLA_TRANSPOSE, FLA_TWO, A.host, B.host, FLA_ZERO, C.host));
     assert_agree(C);
+    assert_success(FLA_Copy_external_gpu(BOTH(B), BOTH(C)));
+    assert_success(FLA_Copy_external(B.host, C.host));
+    assert_success(FLA_Scalr_external_gpu(uplo, FLA_THREE, BOTH(C)));
+    assert_success(FLA_Scalr_external(uplo, FLA_THREE, C.host));
+    assert_success(FLA_Axpy_external_gpu(FLA_TWO, BOTH(A), BOTH(C)));
+    assert_success(FLA_Axpy_external(FLA_TWO, A.host, C.host));
+    assert_success(FLA_Scal_external_gpu(FLA_TWO, BOTH(C)));
+    assert_success(FLA_Scal_external(FLA_TWO, C.host));
+    assert_agree(C);
 
     assert_success(FLA_Trsv_external_gpu(uplo, trans, NONUNIT, BOTH(A), BOTH(x)));
     assert_success(FLA_Trsv_external(uplo, trans, NONUNIT, A.host, x.host));
@@ -116,8 +125,8 @@ typedef struct Objects {
 #define EITHER(operation) (variant / 16 % 2 ? FLASH_##operation : FLA_##operation)
 
 /* Step by step. Each writes one operand, and `outputs` has its index. */
-static const unsigned outputs[] = {1, 1, 2, 2, 2, 2, 2, 1, 1, 1, 3, 3,
-                                   3, 1, 4, 0, 0, 2, 2, 2, 2, 0, 0};
+static const unsigned outputs[] = {1, 1, 2, 2, 2, 2, 2, 1, 1, 1, 3, 3, 3, 1, 4,
+                                   0, 0, 2, 2, 2, 2, 2, 2, 2, 2, 2, 4, 0, 0};
 
 static FLA_Error take_step(unsigned step, unsigned variant, Objects o)
 {
@@ -169,6 +178,18 @@ static FLA_Error take_step(unsigned step, unsigned variant, Objects o)
     case 20:
         return EITHER(Syr2k)(uplo, trans, FLA_ONE, o.B, o.B, FLA_TWO, o.C);
     case 21:
+        return EITHER(Copyr)(uplo, o.B, o.C);
+    case 22:
+        return EITHER(Scalr)(uplo, FLA_THREE, o.C);
+    case 23:
+        return EITHER(Axpyt)(trans, FLA_TWO, o.B, o.C);
+    case 24:
+        return FLA_Trmmsx(side, uplo, trans, NONUNIT, FLA_TWO, o.A, o.B, FLA_ONE, o.C);
+    case 25:
+        return FLA_Trsmsx(side, uplo, trans, NONUNIT, FLA_TWO, o.A, o.B, FLA_ONE, o.C);
+    case 26:
+        return FLA_Trsvsx(uplo, trans, NONUNIT, FLA_TWO, o.A, o.x, FLA_ONE, o.y);
+    case 27:
         return EITHER(Trinv)(uplo, NONUNIT, o.A);
     default:
         return EITHER(Ttmm)(uplo, o.A);

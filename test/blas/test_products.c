@@ -227,6 +227,30 @@ static void one_matrix_may_be_both_inputs(void **state)
     for_each_trial(try_square, 4);
 }
 
+TEST(updates_of_rank_2k_check_their_arguments)
+{
+    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
+    const FLA_Trans plain = FLA_NO_TRANSPOSE;
+    Trial trial = trial_begin(FLA_COMPLEX, FORM_FLAT, 1);
+    const FLA_Obj A = operand(&trial, zeros(3, 2));
+    const FLA_Obj B = operand(&trial, zeros(3, 3));
+    const FLA_Obj C = operand(&trial, identity(3));
+    const FLA_Obj i = scalar_operand(&trial, I);
+
+    assert_refused(FLA_Her2k(lower, plain, i, A, A, i, C), FLA_INVALID_VALUE, "beta is 0+1i");
+    assert_refused(FLA_Syr2k(lower, plain, i, A, B, i, C), FLA_NONCONFORMAL_DIMENSIONS,
+                   "A is 3 by 2 and B is 3 by 3");
+    assert_refused(FLA_Syr2k(lower, FLA_TRANSPOSE, i, B, A, i, C), FLA_NONCONFORMAL_DIMENSIONS,
+                   "B is 3 by 2");
+    assert_refused(FLA_Syr2k(lower, plain, i, B, C, i, C), FLA_OBJECTS_OVERLAP, "B and C");
+    assert_refused(FLA_Syr2k(lower, plain, i, B, B, i, A), FLA_OBJECT_NOT_SQUARE, "C is 3 by 2");
+    assert_refused(FLA_Syr2k(lower, plain, (FLA_Obj){0}, B, B, i, C), FLA_UNINITIALIZED_OBJECT,
+                   "alpha");
+    assert_refused(FLA_Symm(FLA_LEFT, lower, i, A, B, i, C), FLA_OBJECT_NOT_SQUARE, "FLA_Symm: A");
+    assert_same(contents(C), identity(3));
+    trial_end(&trial);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -238,6 +262,7 @@ int main(void)
         ON_MACHINE(hermitian_products_in_every_case, the_cpu_without_blocks),
         ON_EVERY_MACHINE(one_matrix_may_be_both_inputs),
         ON_REAL_MACHINES(default_blocks_are_right),
+        cmocka_unit_test(updates_of_rank_2k_check_their_arguments),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

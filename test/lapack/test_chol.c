@@ -37,7 +37,7 @@ static void try_family(Trial *trial, dim_t n, unsigned variant)
     const FLA_Obj b = operand(trial, B);
     const FLA_Obj x = variant / 2 % 2 ? b : operand(trial, all_nan(B.m, B.n));
 
-    assert_success(CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_blk_external)(uplo, factor));
+    assert_success(CALL_AS(trial->form, FLA_Chol, FLASH_Chol, FLA_Chol_unb_external)(uplo, factor));
     const Dense L = as_lower_factor(uplo, triangle_left_in(uplo, factor));
     const Dense Lt = op(FLA_CONJ_TRANSPOSE, L);
     assert_small(trial->type, combined(1, times(L, times(Lt, P)), -1, times(A, P)),
@@ -48,7 +48,7 @@ static void try_family(Trial *trial, dim_t n, unsigned variant)
     assert_small(trial->type, combined(1, times(A, contents(x)), -1, B),
                  norm(A) * norm(contents(x)));
 
-    assert_success(CALL_AS(trial->form, FLA_Ttmm, FLASH_Ttmm, FLA_Ttmm_blk_external)(uplo, factor));
+    assert_success(CALL_AS(trial->form, FLA_Ttmm, FLASH_Ttmm, FLA_Ttmm_unb_external)(uplo, factor));
     const Dense product = as_hermitian(uplo, triangle_left_in(uplo, factor));
     assert_small(trial->type, combined(1, times(Lt, times(L, P)), -1, times(product, P)),
                  (double)n * norm(product));

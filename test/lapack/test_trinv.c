@@ -3,7 +3,7 @@
 
 static FLA_Error invert(const Trial *trial, FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 {
-    return CALL_AS(trial->form, FLA_Trinv, FLASH_Trinv, FLA_Trinv_blk_external)(uplo, diag, A);
+    return CALL_AS(trial->form, FLA_Trinv, FLASH_Trinv, FLA_Trinv_unb_external)(uplo, diag, A);
 }
 
 /* A large inverse is checked on a few random columns, which is n times cheaper. */

@@ -73,6 +73,96 @@ static void vector_operations(FLA_Datatype datatype, FLA_Uplo uplo, FLA_Trans tr
     show_and_free("norm", norm);
 }
 
+static void small_steps(FLA_Datatype datatype, FLA_Uplo uplo, FLA_Trans trans, FLA_Conj conj)
+{
+    FLA_Obj A = matrix(datatype, 3, 3);
+    FLA_Obj B = matrix(datatype, 3, 3);
+    FLA_Obj x = matrix(datatype, 3, 1);
+    FLA_Obj y = matrix(datatype, 1, 3);
+    FLA_Obj alpha = matrix(datatype, 1, 1);
+    FLA_Obj sum = matrix(FLA_Obj_datatype_proj_to_real(A), 1, 1);
+    FLA_Obj parts = matrix(FLA_Obj_datatype_proj_to_real(A), 3, 1);
+    FLA_Obj index;
+
+    FLA_Obj_create(FLA_INT, 1, 1, 0, 0, &index);
+    FLA_Copyr_external(uplo, B, A);
+    FLA_Scalr(uplo, alpha, B);
+    FLA_Axpyt(trans, alpha, B, A);
+    FLA_Gerc(conj, FLA_CONJUGATE, alpha, x, y, A);
+    FLA_Syr2(uplo, alpha, x, y, A);
+    FLA_Her2(uplo, alpha, x, y, B);
+    FLA_Syr_external(uplo, alpha, x, B);
+    FLA_Setr(uplo, alpha, B);
+    FLA_Transpose(A);
+    FLA_Conjugate(A);
+    FLA_Swap(x, y);
+    FLA_Trsvsx(uplo, trans, FLA_UNIT_DIAG, alpha, B, x, FLA_TWO, y);
+    FLA_Scalc(conj, alpha, x);
+    FLA_Negate(x);
+    FLA_Amax(x, index);
+    FLA_Asum(x, sum);
+    FLA_Obj_extract_imag_part(x, parts);
+    FLA_Obj_set_imag_part(sum, x);
+    FLA_Dotc(conj, x, x, alpha);
+    FLA_Dots_external(FLA_TWO, x, x, FLA_ONE, alpha);
+    FLA_Set_diag(alpha, A);
+    FLA_Dot_external(x, x, alpha);
+    printf("largest at %d\n", *FLA_INT_PTR(index));
+    FLA_Obj_free(&index);
+    show_and_free("A", A);
+    show_and_free("B", B);
+    show_and_free("x", x);
+    show_and_free("y", y);
+    show_and_free("alpha", alpha);
+    show_and_free("sum", sum);
+    show_and_free("parts", parts);
+}
+
+static void matrix_operations(FLA_Datatype datatype, FLA_Uplo uplo, FLA_Trans trans, FLA_Side side)
+{
+    const int turns = trans == FLA_TRANSPOSE || trans == FLA_CONJ_TRANSPOSE;
+    FLA_Obj A = matrix(datatype, 3, 3);
+    FLA_Obj B = matrix(datatype, 3, 3);
+    FLA_Obj C = matrix(datatype, 3, 3);
+    FLA_Obj alpha = matrix(datatype, 1, 1);
+
+    FLA_Her2k(uplo, turns ? FLA_CONJ_TRANSPOSE : FLA_NO_TRANSPOSE, alpha, A, B, FLA_TWO, C);
+    FLA_Syr2k(uplo, turns ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE, alpha, A, B, FLA_ONE, C);
+    FLA_Symm(side, uplo, alpha, A, B, FLA_ONE, C);
+    FLA_Trmmsx(side, uplo, trans, FLA_NONUNIT_DIAG, alpha, A, B, FLA_ONE, C);
+    FLA_Trsmsx(side, uplo, trans, FLA_UNIT_DIAG, alpha, A, B, FLA_TWO, C);
+    FLA_Set_diag(FLA_TWO, B);
+    FLA_Hermitianize(uplo, A);
+    FLA_Eig_gest(side == FLA_LEFT ? FLA_INVERSE : FLA_NO_INVERSE, uplo, A, B);
+    show_and_free("A", A);
+    show_and_free("B", B);
+    show_and_free("C", C);
+    FLA_Obj_free(&alpha);
+}
+
+static void scalar_parts(void)
+{
+    FLA_Obj F = matrix(FLA_DOUBLE, ORDER, ORDER - 2);
+    FLA_Obj H;
+    FLA_Obj parts[4];
+    dim_t block_size = 3;
+
+    FLASH_Obj_create_hier_copy_of_flat(F, 1, &block_size, &H);
+    FLASH_Part_create_2x2(H, &parts[0], &parts[1], &parts[2], &parts[3], 4, 2, FLA_TL);
+    for (int k = 0; k < 4; k++) {
+        printf("%lu by %lu blocks at (%lu, %lu) of %lu rows\n", FLA_Obj_length(parts[k]),
+               FLA_Obj_width(parts[k]), FLASH_Obj_scalar_row_offset(parts[k]),
+               FLASH_Obj_scalar_col_offset(parts[k]), FLASH_Obj_base_scalar_length(parts[k]));
+        FLASH_Obj_show("part", parts[k], "%2g", "");
+    }
+    FLASH_Scal(FLA_TWO, parts[3]);
+    FLASH_Part_free_2x2(&parts[0], &parts[1], &parts[2], &parts[3]);
+    FLASH_Obj_show("whole", H, "%2g", "");
+    printf("%d %d\n", f2c_abs(-FLA_SINGLE_PRECISION), f2c_abs(FLA_DOUBLE_PRECISION));
+    FLASH_Obj_free(&H);
+    FLA_Obj_free(&F);
+}
+
 /* An algorithm by blocks, as users write them: each step is on views one block wide. */
 static void cholesky_by_blocks(FLA_Obj H)
 {
@@ -132,9 +222,12 @@ int main(void)
             FLA_Param_map_char_to_flame_uplo(&uplos[k % 2], &uplo);
             FLA_Param_map_char_to_flame_trans(&transes[k / 2 % 4], &trans);
             vector_operations(datatype, uplo, trans, k < 8 ? FLA_NO_CONJUGATE : FLA_CONJUGATE);
+            small_steps(datatype, uplo, trans, k < 8 ? FLA_NO_CONJUGATE : FLA_CONJUGATE);
+            matrix_operations(datatype, uplo, trans, k < 8 ? FLA_LEFT : FLA_RIGHT);
         }
         factor_a_known_product(datatype);
     }
+    scalar_parts();
     FLA_Finalize();
     return 0;
 }

@@ -55,6 +55,19 @@ static double corner_of_copy(FLA_Obj A)
     return corner;
 }
 
+static int row_of_largest(FLA_Obj x)
+{
+    FLA_Obj index;
+
+    assert_success(FLA_Obj_create(FLA_INT, 1, 1, 0, 0, &index));
+    assert_success(FLA_Amax(x, index));
+
+    const int row = *FLA_INT_PTR(index);
+
+    assert_success(FLA_Obj_free(&index));
+    return row;
+}
+
 /* Makes one of the calls under test, or returns FLA_FAILURE after the last. */
 static FLA_Error call(int number, Operands o, const double *beta)
 {
@@ -124,6 +137,30 @@ static FLA_Error call(int number, Operands o, const double *beta)
         return FLASH_Obj_flatten(o.A, o.B);
     case 30:
         return FLA_Random_spd_matrix(lower, o.A);
+    case 31:
+        return FLA_Swap(o.x, o.y);
+    case 32:
+        return FLA_Transpose(o.A);
+    case 33:
+        return FLA_Negate(o.A);
+    case 34:
+        return FLA_Setr(lower, o.alpha, o.A);
+    case 35:
+        return FLA_Asum(o.x, o.rho);
+    case 36:
+        return FLA_Max_abs_value(o.A, o.rho);
+    case 37:
+        return answer(o, row_of_largest(o.x));
+    case 38:
+        return FLA_Syr2(lower, o.alpha, o.x, o.y, o.A);
+    case 39:
+        return FLA_Trsvsx(lower, FLA_TRANSPOSE, FLA_UNIT_DIAG, o.alpha, o.A, o.x, o.beta, o.y);
+    case 40:
+        FLA_Obj_extract_real_part(o.x, o.y);
+        return FLA_SUCCESS;
+    case 41:
+        FLA_Obj_set_real_part(o.alpha, o.A);
+        return FLA_SUCCESS;
     default:
         return FLA_FAILURE;
     }
@@ -195,7 +232,7 @@ TEST(a_region_changes_no_result)
         }
         assert_true(alone.status == FLA_SUCCESS || alone.status == FLA_FAILURE);
     }
-    assert_int_equal(number, 32);
+    assert_int_equal(number, 43);
     FLA_Finalize();
 }
 

@@ -179,7 +179,8 @@ TEST(bad_arguments_write_nothing)
     assert_refused(FLA_Triangularize(FLA_LOWER_TRIANGULAR, 503, A), FLA_INVALID_DIAG,
                    "diag is 503");
     assert_refused(FLA_Hermitianize(FLA_LOWER_TRIANGULAR, A), FLA_OBJECT_NOT_SQUARE, "3 by 4");
-    assert_refused(FLA_Symmetrize(FLA_LOWER_TRIANGULAR, h.object), FLA_INVALID_ELEMTYPE, "flat");
+    assert_refused(FLA_Symmetrize(FLA_LOWER_TRIANGULAR, A), FLA_OBJECT_NOT_SQUARE, "3 by 4");
+    assert_refused(FLA_Transpose(h.object), FLA_INVALID_ELEMTYPE, "flat");
     assert_refused(FLA_Add_to_diag(NULL, A), FLA_NULL_POINTER, "value");
     assert_refused(FLA_Shift_diag(FLA_TRANSPOSE, FLA_ONE, A), FLA_INVALID_CONJ, "conj is 401");
     assert_refused(FLA_Shift_diag(FLA_CONJUGATE, A, A), FLA_OBJECT_NOT_SCALAR, "sigma");

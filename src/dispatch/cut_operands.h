@@ -1,0 +1,19 @@
+/* Algorithms need whole blocks, so an operand that cuts through blocks is replaced by a copy. */
+#ifndef TRIFLAME_DISPATCH_CUT_OPERANDS_H
+#define TRIFLAME_DISPATCH_CUT_OPERANDS_H
+
+#include "dispatch/dispatch.h"
+
+static inline bool has_cut_operand(const Problem *problem)
+{
+    for (unsigned k = 0; k < problem->operation->operands; k++) {
+        if (problem->operands[k].base->cuts_blocks)
+            return true;
+    }
+    return false;
+}
+
+/* plan_and_run for such a problem. Even in a region, it waits for the tasks on the copies. */
+FLA_Error run_on_whole_blocks(Check *check, Entry entry, const Problem *problem);
+
+#endif
