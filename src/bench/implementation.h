@@ -17,6 +17,8 @@ typedef struct Implementation {
 
     /* Unless this is 0, it runs only so many members on a device, and its time is scaled up. */
     dim_t most_device_members;
+
+    bool has_native_forms; /* of its auxiliary results: Triflame's, and not LAPACK's */
 } Implementation;
 
 enum {
@@ -50,8 +52,8 @@ static inline Status status_of_info(int info)
 }
 
 /* The module bench_cuda exports one of these. */
-#define CUDA_PEER_SYMBOL      triflame_bench_cuda_4
-#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_4"
+#define CUDA_PEER_SYMBOL      triflame_bench_cuda_5
+#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_5"
 
 typedef struct CudaPeer {
     /* Call this first. It describes the card and the libraries. */

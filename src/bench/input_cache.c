@@ -33,7 +33,8 @@ static Key key_of_a(const InputCache *cache, const Workload *workload)
     const bool has_file = is_object(cache->file);
     const bool has_one_triangle = structure == BANDED || has_full_a(workload);
     Key key = {workload->A.m, workload->A.n, members_of(workload->args), .type = workload->A.type,
-               .structure = has_file || has_one_triangle ? structure : GENERAL};
+               .structure =
+                   has_file || has_one_triangle || structure == SCRAMBLED ? structure : GENERAL};
 
     if (has_one_triangle) {
         key.uplo = workload->args.uplo;
@@ -211,6 +212,22 @@ static dim_t longest_burst(const InputCache *cache, const Workload *workload)
     return (dim_t)fmin(ceil(HOST_BURST_FLOPS / workload_flops(workload)), LARGEST_HOST_BURST);
 }
 
+static Status reserve_results(InputCache *cache, Workload *workload)
+{
+    Status status = workload_add_auxiliary(workload);
+
+    workload->result_count = longest_burst(cache, workload);
+    if (is_ok(status))
+        status = buffer_reserve(&cache->results, cache->memory,
+                                workload->result_count * workload->result_stride);
+    if (is_ok(status) && cache->gpu && cache->download.bytes < workload->result_stride)
+        status = grow_download(cache, workload->result_stride);
+    workload->X.memory = cache->results.address;
+    cache->host_copy.X.memory = cache->download.address;
+    cache->host_copy.auxiliary = workload->auxiliary;
+    return status;
+}
+
 Status input_cache_workload(InputCache *cache, const Operation *operation, Case args,
                             Workload *workload)
 {
@@ -223,7 +240,6 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
     workload->gpu = cache->gpu;
     workload->stream = cache->stream;
     workload->on_host = cache->gpu ? &cache->host_copy : NULL;
-    workload->result_count = longest_burst(cache, workload);
 
     Input *a = move_to_front(cache, key_of_a(cache, workload));
     Input *b = a ? move_to_front(cache, key_of_b(workload)) : NULL;
@@ -232,15 +248,10 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
         return out_of_memory;
     status = first_error(status, evict(cache, 2, cache->budget));
     if (is_ok(status))
-        status = buffer_reserve(&cache->results, cache->memory,
-                                workload->result_count * workload->result_stride);
-    if (is_ok(status) && cache->gpu && cache->download.bytes < workload->result_stride)
-        status = grow_download(cache, workload->result_stride);
-    if (is_ok(status))
         status = fetch(cache, a, workload, true);
-    workload->X.memory = cache->results.address;
-    cache->host_copy.X.memory = cache->download.address;
-    return is_ok(status) ? fetch(cache, b, workload, false) : status;
+    if (is_ok(status))
+        status = fetch(cache, b, workload, false);
+    return is_ok(status) ? reserve_results(cache, workload) : status;
 }
 
 Status input_cache_open(InputCache *cache)

@@ -14,6 +14,8 @@ bool field_applies(const Run *run, Field field)
 {
     if (field >= FIELD_PARAMETER)
         return parameter_of(run, field - FIELD_PARAMETER).chars[0] != '\0';
+    if (field == FIELD_ROWS)
+        return run->has_given_rows;
     return field == FIELD_BATCH ? run->args.batch > 0 : operation_takes(run->operation, field);
 }
 
@@ -37,6 +39,8 @@ static void append_field(Text *text, const Run *run, Field field)
         append(text, ", ", "bandwidth %lu", args.bandwidth);
     else if (field == FIELD_ORDER)
         append(text, ", ", "n = %lu", args.n);
+    else if (field == FIELD_ROWS)
+        append(text, ", ", "%lu rows", args.m);
     else if (field == FIELD_RHS)
         append(text, ", ", "rhs = %lu", args.rhs);
     else if (field == FIELD_BATCH)

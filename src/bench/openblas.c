@@ -12,6 +12,7 @@
 enum {
     CODE_BYTES = 96 << 20, /* for OpenBLAS and the libraries that it needs */
     STACK_BYTES = 8 << 20,
+    WORK_COLUMNS = 128, /* above any block size of LAPACK's */
     MAX_ARGUMENTS = 13
 };
 
@@ -35,6 +36,9 @@ typedef enum Argument {
     LDB,
     X,
     STRIDE,
+    AUXILIARY,
+    WORK,
+    WORK_LENGTH,
     INFO,
     ARGUMENTS
 } Argument;
@@ -59,6 +63,9 @@ static const Routine routines[] = {
     {"potri", .arguments = {UPLO, N, X, M, INFO}},
     {"lauum", .arguments = {UPLO, N, X, M, INFO}},
     {"potrs", .arguments = {UPLO, M, N, A, LDA, X, M, INFO}},
+    {"getrf", .arguments = {M, N, X, M, AUXILIARY, INFO}},
+    {"getri", .arguments = {N, X, M, AUXILIARY, WORK, WORK_LENGTH, INFO}},
+    {"geqrf", .arguments = {M, N, X, M, AUXILIARY, WORK, WORK_LENGTH, INFO}},
     {"syrk", .arguments = {UPLO, TRANS, N, K, ALPHA, B, LDB, BETA, X, M}},
     {"herk", {UPLO, TRANS, N, K, ALPHA, B, LDB, BETA, X, M}, .real_name = "syrk"},
     {"hemm", {SIDE, UPLO, M, N, ALPHA, A, LDA, B, LDB, BETA, X, M}, .real_name = "symm"},
@@ -72,12 +79,13 @@ typedef uintptr_t Word;
 typedef void Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
 
 static void *library;
+static Buffer work;
 
-/* A routine with its arguments. Those that are A and X change from call to call. */
+/* A routine with its arguments. Those that are A and the results change from call to call. */
 typedef struct BoundRoutine {
     Function *function;
-    Word words[MAX_ARGUMENTS + 1]; /* the last stands for A in a routine that has none */
-    Word *a, *x;
+    Word words[MAX_ARGUMENTS + 1]; /* the last stands for one that the routine lacks */
+    Word *a, *x, *auxiliary;
 } BoundRoutine;
 
 /* The current workload's calls. */
@@ -139,13 +147,15 @@ static bool bind_routine(const Routine *routine, FLA_Datatype type, const Word w
     snprintf(symbol, sizeof symbol, "%c%s_", call.letters.type,
              routine->real_name && !is_complex(type) ? routine->real_name : routine->name);
     bound->function = dlsym(library, symbol);
-    bound->a = &bound->words[MAX_ARGUMENTS];
+    bound->a = bound->auxiliary = &bound->words[MAX_ARGUMENTS];
     for (unsigned k = 0; k < MAX_ARGUMENTS; k++) {
         bound->words[k] = words[routine->arguments[k]];
         if (routine->arguments[k] == A)
             bound->a = &bound->words[k];
         if (routine->arguments[k] == X)
             bound->x = &bound->words[k];
+        if (routine->arguments[k] == AUXILIARY)
+            bound->auxiliary = &bound->words[k];
     }
     return bound->function != NULL;
 }
@@ -154,9 +164,11 @@ static Status prepare(const Workload *workload)
 {
     const Case args = workload->args;
     const char *const *names = workload->operation->routines;
-    const dim_t integers[ARGUMENTS] = {
-        [M] = workload->X.m,    [N] = workload->X.n,    [K] = args.rhs, [BAND] = args.bandwidth,
-        [LDA] = workload->A.cs, [LDB] = workload->B.cs, [STRIDE] = 1};
+    const dim_t work_length = workload->operation->auxiliary ? WORK_COLUMNS * args.n : 0;
+    const dim_t integers[ARGUMENTS] = {[M] = workload->X.m,    [N] = workload->X.n,
+                                       [K] = args.rhs,         [BAND] = args.bandwidth,
+                                       [LDA] = workload->A.cs, [LDB] = workload->B.cs,
+                                       [STRIDE] = 1,           [WORK_LENGTH] = work_length};
     const void *const addresses[ARGUMENTS] = {
         [SIDE] = &call.letters.side,   [UPLO] = &call.letters.uplo,
         [TRANS] = &call.letters.trans, [NO_TRANS] = "N",
@@ -165,6 +177,8 @@ static Status prepare(const Workload *workload)
     Word words[ARGUMENTS];
     Status status = open_library(1);
 
+    if (is_ok(status))
+        status = buffer_reserve(&work, &pageable_memory, work_length * type_size(args.type));
     memset(&call, 0, sizeof call);
     call.letters = letters_of(args);
     call.alpha = number_as(args.type, one);
@@ -174,6 +188,7 @@ static Status prepare(const Workload *workload)
         words[k] = (Word)(addresses[k] ? addresses[k] : &call.integers[k]);
     }
     words[LENGTH] = 1;
+    words[WORK] = (Word)work.address;
     call.count = members_of(args);
     call.a_step = tile_bytes(workload->A);
     call.x_step = tile_bytes(workload->X);
@@ -193,6 +208,7 @@ static Status prepare(const Workload *workload)
 
 static Status run(const Workload *workload, void *x)
 {
+    const Tile auxiliary = auxiliary_of(workload, x);
     int *info = &call.integers[INFO];
 
     *info = 0;
@@ -202,6 +218,7 @@ static Status run(const Workload *workload, void *x)
 
             *routine->a = (Word)workload->A.memory + k * call.a_step;
             *routine->x = (Word)x + k * call.x_step;
+            *routine->auxiliary = (Word)auxiliary.memory + k * tile_bytes(auxiliary);
             routine->function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
                               w[11], w[12]);
         }
@@ -209,7 +226,13 @@ static Status run(const Workload *workload, void *x)
     return status_of_info(*info);
 }
 
-const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, .run = run};
+static Status finish(void)
+{
+    return buffer_free(&work);
+}
+
+const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, run,
+                                                .finish = finish};
 
 int set_openblas_threads(unsigned threads)
 {

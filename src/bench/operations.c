@@ -77,6 +77,25 @@ static FLA_Error hemm(const Case *args, const Operands *on)
     return FLA_Hemm(args->side, args->uplo, FLA_ONE, on->A, on->B, FLA_ZERO, on->X);
 }
 
+static FLA_Error lu(const Case *args, const Operands *on)
+{
+    (void)args;
+    return FLA_LU_piv(on->X, on->auxiliary);
+}
+
+static FLA_Error inv(const Case *args, const Operands *on)
+{
+    const FLA_Error status = lu(args, on);
+
+    return status == FLA_SUCCESS ? FLA_LU_piv_inv(on->X, on->auxiliary) : status;
+}
+
+static FLA_Error qr(const Case *args, const Operands *on)
+{
+    (void)args;
+    return FLA_QR_UT(on->X, on->auxiliary);
+}
+
 /* The call destroys its panel, so it gets a copy of X. A lower triangle is passed transposed. */
 static FLA_Error qr_panel_split(const Case *args, const Operands *on)
 {
@@ -129,6 +148,7 @@ enum {
     TRANS = 1 << FIELD_TRANS,
     DIAG = 1 << FIELD_DIAG,
     BANDWIDTH = 1 << FIELD_BANDWIDTH,
+    HEIGHT = 1 << FIELD_ROWS,
     RHS = 1 << FIELD_RHS,
     LIKE_TRSV = UPLO | TRANS | DIAG,
     LIKE_TRSM = LIKE_TRSV | SIDE | RHS,
@@ -167,6 +187,12 @@ const Operation operations[MAX_OPERATIONS + 1] = {
      .routines = {"syrk"}},
     {"hemm", hemm, "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2, SIDE | UPLO | RHS,
      .routines = {"hemm"}},
+    {"lu", lu, "L U = P A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2.0 / 3, HEIGHT,
+     .routines = {"getrf"}, .returns_pivot = true, .auxiliary = PIVOTS},
+    {"inv", inv, "X A = I", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2,
+     .routines = {"getrf", "getri"}, .returns_pivot = true, .auxiliary = PIVOTS},
+    {"qr", qr, "Q U = A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 4.0 / 3, HEIGHT,
+     .routines = {"geqrf"}, .auxiliary = REFLECTORS},
     {"qr_panel_split", qr_panel_split, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
      1.0 / 3, UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true},
 };
@@ -197,11 +223,13 @@ static dim_t auto_batch(Case args)
     const dim_t elements = 1 << 26;
     const dim_t most_members = 1 << 18;
 
-    return min_dim(max_dim(elements / args.n / max_dim(args.n, args.rhs), 1), most_members);
+    return min_dim(max_dim(elements / args.n / max_dim(args.m, args.rhs), 1), most_members);
 }
 
 Case complete_case(const Operation *operation, Case args)
 {
+    if (!operation_takes(operation, FIELD_ROWS) || args.m == 0)
+        args.m = args.n;
     if (!operation_takes(operation, FIELD_BANDWIDTH))
         args.bandwidth = args.n - 1;
     if (!operation_takes(operation, FIELD_RHS))

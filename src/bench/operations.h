@@ -6,11 +6,12 @@
 
 #include "FLAME.h"
 
-/* An operation reads a square A, a panel B, or both, and leaves its result in X. */
+/* An operation reads a matrix A, a panel B, or both, and leaves its result in X. */
 typedef enum Structure {
     ABSENT,
     PANEL, /* n by rhs, or rhs by n */
     GENERAL,
+    SCRAMBLED, /* general, with its large entries away from the diagonal */
     TRIANGULAR,
     BANDED,          /* triangular, in BLAS band storage */
     CHOLESKY_FACTOR, /* triangular; in an equation, an upper one stands for its adjoint */
@@ -24,6 +25,13 @@ typedef enum Start {
     X_STARTS_AS_B
 } Start;
 
+/* What a factorization leaves beside X. Triflame and LAPACK each have their own form of it. */
+typedef enum Auxiliary {
+    NO_AUXILIARY,
+    PIVOTS,    /* relative and from 0, or LAPACK's */
+    REFLECTORS /* the triangles T of the UT transform, or LAPACK's tau */
+} Auxiliary;
+
 /* What tells the rows of a sweep apart. The first changes slowest. */
 typedef enum Field {
     FIELD_OPERATION,
@@ -34,6 +42,7 @@ typedef enum Field {
     FIELD_DIAG,
     FIELD_BANDWIDTH,
     FIELD_ORDER,
+    FIELD_ROWS,
     FIELD_RHS,
     FIELD_BATCH,
     FIELD_PARAMETER /* the first of the library's parameters */
@@ -47,6 +56,7 @@ typedef struct Case {
     FLA_Trans trans;
     FLA_Diag diag;
     dim_t n;
+    dim_t m;         /* the rows of A, or 0 for n */
     dim_t bandwidth; /* the diagonals beside the main one */
     dim_t rhs;       /* 0 for the operation's default */
     dim_t batch;     /* the members of a batch, or 0 for a call on a single matrix */
@@ -62,12 +72,12 @@ static inline dim_t members_of(Case args)
 }
 
 typedef struct Operands {
-    FLA_Obj A, B, X;
+    FLA_Obj A, B, X, auxiliary;
     FLA_Obj scratch; /* shaped like X, if the operation needs it */
 } Operands;
 
 typedef struct BatchOperands {
-    FLA_Batch A, X;
+    FLA_Batch A, X, auxiliary;
     FLA_Error *statuses;
 } BatchOperands;
 
@@ -87,6 +97,7 @@ typedef struct Operation {
     unsigned takes;     /* a bit for each optional field that applies to it */
     bool returns_pivot; /* Triflame waits for a device in order to return a failed pivot's row */
     bool needs_scratch; /* such an operation runs only on host memory */
+    Auxiliary auxiliary;
 
     bool batch_has_full_a; /* A's zeros and ones are stored, for a peer that only has gemm */
     FLA_Error (*call_batch)(const Case *args, const BatchOperands *on); /* NULL if there is none */
@@ -104,7 +115,7 @@ const Operation *operation_named(const char *name);
 
 bool operation_takes(const Operation *operation, Field field);
 
-/* Sets the bandwidth, rhs, batch and transpose to those that the operation really uses. */
+/* Sets the rows, bandwidth, rhs, batch and transpose to those that the operation really uses. */
 Case complete_case(const Operation *operation, Case args);
 
 #endif

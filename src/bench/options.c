@@ -21,9 +21,10 @@ static const char help_end[] =
     "\n"
     "  --sizes N,...      orders of the matrix (256,1024,4096; in a batch, 4,16,64)\n"
     "  --matrix FILE      this matrix instead of random ones\n"
+    "  --rows M           rows of the matrix, for lu and qr (as many as the order)\n"
     "  --rhs N            right-hand sides (as many as the order; 1 for tbsv)\n"
-    "  --batch N,...      time batches of N matrices: trinv, chol, spdinv, trsm, trmm\n"
-    "                     or chol_solve. auto is 2^26 elements, or 2^18 matrices\n"
+    "  --batch N,...      time batches of N matrices: trinv, chol, spdinv, trsm,\n"
+    "                     trmm or chol_solve. auto is 2^26 elements, or 2^18 matrices\n"
     "  --bandwidth K      diagonals beside the main one, for tbsv (8)\n"
     "  --type T,...       datatypes: s, d, c, z or all (d, or the file's)\n"
     "  --lower, --upper   which triangle (lower, unless the file is upper triangular)\n"
@@ -55,6 +56,7 @@ static const char help_end[] =
     "Examples:\n"
     "  triflame bench trinv trsm --sizes 4096,16384 --memory pinned --peers cuda\n"
     "  triflame bench trsm trsv --sizes 32:4096 --memory device\n"
+    "  triflame bench qr --rows 1048576 --sizes 256 --memory device\n"
     "  triflame bench chol --variants all --block-sizes 64:512 --plot chol.svg\n"
     "  triflame bench trsm --type all --cases all --sizes 32:512\n"
     "  triflame bench chol trinv --batch auto --sizes 4:64 --type s,d\n";
@@ -155,6 +157,7 @@ static int parse_command_line(int argc, char **argv, Options *into)
         {"sizes", &into->values[FIELD_ORDER], "up to 256 orders, such as 1024,4096 or 32:512",
          .parse = parse_sizes},
         {"matrix", &into->matrix_path, .parse = parse_text},
+        {"rows", &into->rows, "a positive whole number", .least = 1, .largest = INT_MAX},
         {"rhs", &into->rhs, "a positive whole number", .least = 1, .largest = INT_MAX},
         {"batch", &into->values[FIELD_BATCH], "up to 256 counts, such as 1000,8000:64000 or auto",
          .parse = parse_batches},
@@ -289,6 +292,9 @@ int read_options(int argc, char **argv, Options *options)
         (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",
                            options->wants_counters ? "counters" : "devices");
+    if (options->rows && (options->matrix_path || times_batches(options)))
+        return usage_error("bench", "--rows does not go with --%s, which takes square matrices",
+                           options->matrix_path ? "matrix" : "batch");
     if (options->wants_loop && !times_batches(options))
         return usage_error("bench", "the peer loop needs --batch");
     options->wants_loop |= times_batches(options) && !options->names_peers;

@@ -19,7 +19,7 @@ typedef struct Options {
     unsigned operation_count;
     Values values[FIELD_PARAMETER];          /* empty where none were given */
     const char *parameter_lists[PARAMETERS]; /* as they were typed, or NULL */
-    dim_t rhs, bandwidth, repeats;
+    dim_t rows, rhs, bandwidth, repeats;
     int memory; /* a MemoryKind */
     bool names_peers, wants_cuda, wants_openblas, wants_loop;
     FLA_Bool wants_all_cases, wants_counters;

@@ -4,6 +4,7 @@
 
 enum {
     ORDER_WIDTH = 7,
+    ROWS_WIDTH = 9,
     BATCH_WIDTH = 10,
     TIME_WIDTH = 10,
     NUMBER_WIDTH = 9,
@@ -49,6 +50,8 @@ void print_heading(const Sweep *sweep, const Run *run)
     Text headings = {""};
 
     append(&headings, "", "%*s", ORDER_WIDTH, "n");
+    if (field_applies(run, FIELD_ROWS))
+        append(&headings, "", "%*s", ROWS_WIDTH, "rows");
     if (field_applies(run, FIELD_RHS))
         append(&headings, "", "%*s", ORDER_WIDTH, "rhs");
     if (field_applies(run, FIELD_BATCH))
@@ -106,6 +109,8 @@ static void print_timing(const Run *run, unsigned c)
 void print_row(const Sweep *sweep, const Run *run)
 {
     printf("%*lu", ORDER_WIDTH, run->args.n);
+    if (field_applies(run, FIELD_ROWS))
+        printf(" %*lu", ROWS_WIDTH - 1, run->args.m);
     if (field_applies(run, FIELD_RHS))
         printf(" %*lu", ORDER_WIDTH - 1, run->args.rhs);
     if (field_applies(run, FIELD_BATCH))
@@ -246,6 +251,8 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
         fprintf(file, ",%s", parameters[k].column);
     if (times_batches(sweep->options))
         fputs(",batch", file);
+    if (sweep->options->rows)
+        fputs(",rows", file);
     if (sweep->options->wants_counters)
         write_count_headings(file);
     fputc('\n', file);
@@ -287,6 +294,8 @@ void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
             fprintf(file, ",%s", parameter_of(run, k).chars);
         if (times_batches(sweep->options))
             fprintf(file, ",%lu", run->args.batch);
+        if (sweep->options->rows)
+            fprintf(file, ",%lu", run->args.m);
         if (sweep->options->wants_counters)
             write_count_fields(file, c == 0 && run->is_counted);
         fputc('\n', file);

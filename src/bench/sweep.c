@@ -82,12 +82,14 @@ static Run run_at(const Options *options, const Operation *operation, const dim_
                         .trans = (FLA_Trans)values[FIELD_TRANS],
                         .diag = (FLA_Diag)values[FIELD_DIAG],
                         .n = values[FIELD_ORDER],
+                        .m = options->rows,
                         .bandwidth = options->bandwidth,
                         .rhs = options->rhs,
                         .batch = values[FIELD_BATCH]};
     Run run = {.operation = operation,
                .args = complete_case(operation, asked),
-               .has_auto_batch = asked.batch == AUTO_BATCH};
+               .has_auto_batch = asked.batch == AUTO_BATCH,
+               .has_given_rows = asked.m > 0 && operation_takes(operation, FIELD_ROWS)};
 
     memcpy(run.values, values + FIELD_PARAMETER, sizeof run.values);
     return run;

@@ -12,7 +12,7 @@ typedef struct Run {
     const Operation *operation;
     bool starts_table;    /* it has another operation or case than the run before */
     bool starts_workload; /* it has another operation, case, size or batch */
-    bool has_auto_batch;
+    bool has_auto_batch, has_given_rows;
 
     bool is_counted; /* the library's counters hold its counts, until the next run */
     double flops;

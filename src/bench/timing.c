@@ -75,7 +75,8 @@ static void check_result(Timer *timer, dim_t k)
 
     if (gpu && is_ok(*status)) {
         workload = workload_part(workload.on_host, workload.args.batch);
-        *status = gpu->copy(workload.X.memory, tile_address(X), operand_bytes(&workload, X));
+        workload.has_native_forms = timer->workload.has_native_forms;
+        *status = gpu->copy(workload.X.memory, tile_address(X), workload.result_stride);
         *status = first_error(*status, gpu->wait());
         X = workload.X;
     }
@@ -125,6 +126,7 @@ static void start_timer(Timer *timer, const Implementation *implementation,
     *timer = (Timer){implementation, part,
                      .scale = (double)members_of(workload->args) / (double)members_of(part.args),
                      .count = workload->gpu ? 1 : workload->result_count};
+    timer->workload.has_native_forms = implementation->has_native_forms;
     timer->timing.status = implementation->prepare(&timer->workload);
 }
 

@@ -2,7 +2,7 @@
 #include "base/object.h"
 #include "bench/implementation.h"
 
-static Base bases[3];
+static Base bases[4];
 static Operands operands;
 
 /* Of a batch whose members can fail. Those on a device are read through a copy. */
@@ -14,13 +14,14 @@ static struct {
 
 static Status prepare_operands(const Workload *workload)
 {
-    const Tile tiles[] = {workload->A, workload->B, workload->X};
-    FLA_Obj *const objects[] = {&operands.A, &operands.B, &operands.X};
+    const Tile tiles[] = {workload->A, workload->B, workload->X,
+                          auxiliary_of(workload, workload->X.memory)};
+    FLA_Obj *const objects[] = {&operands.A, &operands.B, &operands.X, &operands.auxiliary};
     FLA_Error code = FLA_SUCCESS;
 
     for (size_t k = 0; k < sizeof bases / sizeof bases[0] && code == FLA_SUCCESS; k++) {
         *objects[k] = object_over(tiles[k], &bases[k]);
-        if (workload->gpu)
+        if (workload->gpu && !tile_is_empty(tiles[k]))
             code = FLA_Obj_attach_cuda_buffer(bases[k].buffer, 0, 0, workload->stream, objects[k]);
     }
     if (workload->operation->needs_scratch &&
@@ -74,9 +75,11 @@ static Status prepare(const Workload *workload)
 static Status run_batch(const Workload *workload)
 {
     const dim_t count = workload->args.batch;
-    const BatchOperands batches = {{operands.A, count, workload->A.m * workload->A.n},
-                                   {operands.X, count, workload->X.m * workload->X.n},
-                                   workload->gpu ? statuses.device.address : statuses.host.address};
+    const BatchOperands batches = {
+        {operands.A, count, workload->A.m * workload->A.n},
+        {operands.X, count, workload->X.m * workload->X.n},
+        {operands.auxiliary, count, workload->auxiliary.m * workload->auxiliary.n},
+        workload->gpu ? statuses.device.address : statuses.host.address};
 
     operands.A.base->buffer = workload->A.memory;
 
@@ -89,6 +92,7 @@ static Status run_batch(const Workload *workload)
 static Status run(const Workload *workload, void *x)
 {
     operands.X.base->buffer = x;
+    operands.auxiliary.base->buffer = (char *)x + auxiliary_offset(workload);
     if (workload->args.batch > 0)
         return run_batch(workload);
     return status_of(workload->operation->call(&workload->args, &operands));
@@ -98,11 +102,13 @@ static Status run_loop(const Workload *workload, void *x)
 {
     const size_t a_step = workload->operation->start == X_STARTS_AS_A ? 0 : tile_bytes(workload->A);
     const size_t x_step = tile_bytes(workload->X);
+    const Tile auxiliary = auxiliary_of(workload, x);
     FLA_Error code = FLA_SUCCESS;
 
     for (dim_t k = 0; k < workload->args.batch && code == FLA_SUCCESS; k++) {
         operands.A.base->buffer = (char *)workload->A.memory + k * a_step;
         operands.X.base->buffer = (char *)x + k * x_step;
+        operands.auxiliary.base->buffer = tile_address(member_of(auxiliary, k));
         code = workload->operation->call(&workload->args, &operands);
     }
     return status_of(code);
@@ -120,9 +126,10 @@ static Status finish(void)
     return status;
 }
 
-const Implementation triflame_implementation = {"triflame", "Triflame", prepare, run,
-                                                .finish = finish};
+const Implementation triflame_implementation = {
+    "triflame", "Triflame", prepare, run, .finish = finish, .has_native_forms = true};
 
 /* On a device, a loop over a whole batch of small members would take seconds. */
-const Implementation loop_implementation = {"loop", "Triflame, in a loop", prepare_operands,
-                                            run_loop, .most_device_members = 64};
+const Implementation loop_implementation = {
+    "loop",   "Triflame, in a loop",     prepare_operands,
+    run_loop, .most_device_members = 64, .has_native_forms = true};

@@ -2,12 +2,9 @@
 
 #include "base/elements.h"
 #include "base/noise.h"
+#include "base/object.h"
 #include "bench/parallel.h"
 #include "cli/matrices.h"
-
-enum {
-    RESULT_ALIGNMENT = 256 /* as cudaMalloc gives */
-};
 
 /* With no memory yet. */
 static Tile shape_of(Structure structure, Case args, bool is_wide)
@@ -17,7 +14,7 @@ static Tile shape_of(Structure structure, Case args, bool is_wide)
     if (structure == BANDED)
         return tile_packed(args.type, args.bandwidth + 1, args.n, NULL);
     if (structure != PANEL)
-        return tile_packed(args.type, args.n, args.n, NULL);
+        return tile_packed(args.type, args.m, args.n, NULL);
     if (is_wide)
         return tile_packed(args.type, args.rhs, args.n, NULL);
     return tile_packed(args.type, args.n, args.rhs, NULL);
@@ -49,6 +46,15 @@ dim_t distinct_members(Case args)
     return min_dim(members_of(args), args.n <= 128 ? 61 : 7);
 }
 
+/* The flops of LU or QR on A, over those on a square of its width. */
+static double shape_factor(Case args)
+{
+    const double shorter = (double)min_dim(args.m, args.n) / (double)args.n;
+    const double longer = (double)max_dim(args.m, args.n) / (double)args.n;
+
+    return shorter * shorter * (3 * longer - shorter) / 2;
+}
+
 double workload_flops(const Workload *workload)
 {
     const Case args = workload->args;
@@ -57,8 +63,8 @@ double workload_flops(const Workload *workload)
     const double per_column = n * (2 * k + 1) - k * (k + 1); /* n^2 for a whole triangle */
     const double depth = workload->operation->b == ABSENT ? n : (double)args.rhs;
 
-    return workload->operation->flops * per_column * depth * (double)members_of(args) *
-           (is_complex(args.type) ? 4 : 1);
+    return workload->operation->flops * per_column * depth * shape_factor(args) *
+           (double)members_of(args) * (is_complex(args.type) ? 4 : 1);
 }
 
 typedef struct RandomFill {
@@ -88,21 +94,40 @@ static void randomize(Tile first, dim_t members, double size, uint64_t origin)
     parallel_sum(randomize_columns, &(RandomFill){first, size, origin}, members * first.n, first.m);
 }
 
+static bool are_coprime(dim_t a, dim_t b)
+{
+    return b == 0 ? a == 1 : are_coprime(b, a % b);
+}
+
+/* Steps of this length visit each of m rows once, and scatter evenly over them. */
+static dim_t scrambling_step(dim_t m)
+{
+    dim_t step = (dim_t)(0.618 * (double)m);
+
+    while (!are_coprime(step, m))
+        step++;
+    return step;
+}
+
 /*
  * Entries near 1 / sqrt(n) beside a diagonal in [2, 3) keep A well conditioned and positive
  * definite, and are still large enough for a missed update to show in single precision.
+ * Scrambling moves the diagonal's entries to other rows, so that nearly every step of LU swaps.
  */
 static void generate_a(const Workload *workload)
 {
     const Case args = workload->args;
     const double size = 1 / sqrt((double)workload->A.m * (is_complex(args.type) ? 2 : 1));
+    const bool is_scrambled = workload->operation->a == SCRAMBLED;
+    const dim_t step = scrambling_step(args.m);
 
     randomize(workload->A, distinct_members(args), size, 0);
     for (dim_t k = 0; k < distinct_members(args); k++) {
         const Tile A = a_as_square(workload, k);
 
-        for (dim_t i = 0; i < A.n; i++)
-            tile_put(A, i, i, (Scalar){2.5 + uniform(0, ~(k * A.n + i)) / 2, 0});
+        for (dim_t j = 0; j < min_dim(A.m, A.n); j++)
+            tile_put(A, is_scrambled ? ((j + 1) * step + k) % A.m : j, j,
+                     (Scalar){2.5 + uniform(0, ~(k * A.n + j)) / 2, 0});
     }
 }
 
@@ -145,24 +170,57 @@ void workload_make_b(const Workload *workload)
     randomize(workload->B, members, 1, members * tile_bytes(workload->A));
 }
 
-static size_t result_stride(Tile X, Case args)
+static size_t result_stride(const Workload *workload)
 {
-    return divide_up(members_of(args) * tile_bytes(X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT;
+    const size_t bytes = operand_bytes(workload, workload->auxiliary);
+
+    return auxiliary_offset(workload) + divide_up(bytes, RESULT_ALIGNMENT) * RESULT_ALIGNMENT;
 }
 
 Workload workload_shapes(const Operation *operation, Case args)
 {
     const bool is_wide =
         args.side == FLA_RIGHT || (operation->a == ABSENT && args.trans != FLA_NO_TRANSPOSE);
-    const Tile X = shape_of(operation->x, args, is_wide);
+    Workload workload = {.operation = operation,
+                         .args = args,
+                         .A = shape_of(operation->a, args, is_wide),
+                         .B = shape_of(operation->b, args, is_wide),
+                         .X = shape_of(operation->x, args, is_wide),
+                         .auxiliary = shape_of(ABSENT, args, is_wide),
+                         .result_count = 1};
 
-    return (Workload){.operation = operation,
-                      .args = args,
-                      .A = shape_of(operation->a, args, is_wide),
-                      .B = shape_of(operation->b, args, is_wide),
-                      .X = X,
-                      .result_count = 1,
-                      .result_stride = result_stride(X, args)};
+    workload.result_stride = result_stride(&workload);
+    return workload;
+}
+
+/* The library chooses T's height, by A's shape and by where A is. */
+static FLA_Error find_shape_of_t(const Workload *workload, Tile *shape)
+{
+    const bool is_on_card = workload->stream != NULL;
+    FLA_Obj A = object_over(workload->A, &(Base){0});
+    FLA_Obj T;
+    FLA_Error code =
+        is_on_card ? FLA_Obj_attach_cuda_buffer(workload->A.memory, 0, 0, workload->stream, &A)
+                   : FLA_SUCCESS;
+
+    if (code == FLA_SUCCESS)
+        code = FLA_QR_UT_create_T(A, &T);
+    if (code != FLA_SUCCESS)
+        return code;
+    *shape = tile_packed(workload->args.type, T.m, T.n, NULL);
+    return is_on_card ? FLA_Obj_free_without_buffer(&T) : FLA_Obj_free(&T);
+}
+
+Status workload_add_auxiliary(Workload *workload)
+{
+    const Auxiliary kind = workload->operation->auxiliary;
+
+    if (kind == PIVOTS)
+        workload->auxiliary = tile_packed(FLA_INT, min_dim(workload->X.m, workload->X.n), 1, NULL);
+    if (kind == REFLECTORS && find_shape_of_t(workload, &workload->auxiliary) != FLA_SUCCESS)
+        return (Status){FLA_FAILURE, "its T could not be created"};
+    workload->result_stride = result_stride(workload);
+    return status_ok;
 }
 
 Workload workload_part(const Workload *workload, dim_t members)
@@ -170,7 +228,7 @@ Workload workload_part(const Workload *workload, dim_t members)
     Workload part = *workload;
 
     part.args.batch = min_dim(part.args.batch, members);
-    part.result_stride = result_stride(part.X, part.args);
+    part.result_stride = result_stride(&part);
     return part;
 }
 
@@ -183,16 +241,21 @@ Status workload_reset(const Workload *workload, dim_t count)
     const size_t period = distinct_members(workload->args) * tile_bytes(workload->X);
     const size_t bytes = operand_bytes(workload, workload->X);
     const size_t stride = workload->result_stride;
+    const size_t offset = auxiliary_offset(workload);
     char *x = workload->X.memory;
 
     if (!gpu) {
-        for (dim_t k = 0; k < count; k++)
+        for (dim_t k = 0; k < count; k++) {
             parallel_repeat(x + k * stride, from, period, bytes);
+            parallel_repeat(x + k * stride + offset, NULL, stride - offset, stride - offset);
+        }
         return status_ok;
     }
 
     Status status = from ? gpu->copy(x, from, bytes) : gpu->fill_with_nan(x, bytes);
 
+    if (is_ok(status) && stride > offset)
+        status = gpu->fill_with_nan(x + offset, stride - offset);
     if (is_ok(status))
         status = gpu_repeat(gpu, x, x, stride, count * stride);
     return first_error(status, gpu->wait());

@@ -18,6 +18,10 @@ typedef struct Workload {
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */
 
+    /* Only a shape. Each result has room for these behind its members; see auxiliary_offset. */
+    Tile auxiliary;
+    bool has_native_forms; /* they are in Triflame's form, and not LAPACK's */
+
     /* A call that is too short for the clock is timed in a burst, with a result for each. */
     dim_t result_count;
     size_t result_stride; /* in bytes */
@@ -28,8 +32,15 @@ typedef struct Workload {
     const struct Workload *on_host; /* a copy of the inputs, with room for one result */
 } Workload;
 
+enum {
+    RESULT_ALIGNMENT = 256 /* as cudaMalloc gives */
+};
+
 /* A workload with its shapes, and no memory yet. */
 Workload workload_shapes(const Operation *operation, Case args);
+
+/* Gives each result room for the operation's auxiliary results. A must have its memory. */
+Status workload_add_auxiliary(Workload *workload);
 
 /* The same workload, with a batch of at most so many members. */
 Workload workload_part(const Workload *workload, dim_t members);
@@ -49,6 +60,23 @@ static inline size_t operand_bytes(const Workload *workload, Tile first)
     return members_of(workload->args) * tile_bytes(first);
 }
 
+/* From the start of a result to its auxiliary results, in bytes. */
+static inline size_t auxiliary_offset(const Workload *workload)
+{
+    return divide_up(operand_bytes(workload, workload->X), RESULT_ALIGNMENT) * RESULT_ALIGNMENT;
+}
+
+/* The first auxiliary result that goes with the result at x, in the workload's form. */
+static inline Tile auxiliary_of(const Workload *workload, void *x)
+{
+    const Tile room = workload->auxiliary;
+    const bool is_tau = workload->operation->auxiliary == REFLECTORS && !workload->has_native_forms;
+
+    return tile_packed(room.type, is_tau ? 1 : room.m,
+                       is_tau ? min_dim(workload->X.m, workload->X.n) : room.n,
+                       (char *)x + auxiliary_offset(workload));
+}
+
 static inline bool has_full_a(const Workload *workload)
 {
     return workload->args.batch > 0 && workload->operation->batch_has_full_a;
@@ -63,7 +91,7 @@ void workload_make_b(const Workload *workload);
 
 double workload_flops(const Workload *workload);
 
-/* Sets `count` results to what the operation starts from, or to NaN if it only writes. */
+/* Sets `count` results to what the operation starts from, and what it only writes to NaN or -1. */
 Status workload_reset(const Workload *workload, dim_t count);
 
 static inline Tile workload_result(const Workload *workload, dim_t k)

@@ -4,7 +4,7 @@
 source "$TRIFLAME_SOURCE/test/support/tap.sh"
 
 operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm
-    qr_panel_split)
+    lu inv qr qr_panel_split)
 batch_operations=(trinv trsm trmm chol chol_solve spdinv)
 
 # Otherwise most of the time goes in waiting for OpenBLAS's idle threads.
@@ -62,6 +62,27 @@ matrix() {
 
 agrees_with_openblas() {
     every_type_and_case on_cpu openblas
+}
+
+# tall_and_wide RUNNER PEERS ARGUMENT...
+tall_and_wide() {
+    local operations=(lu qr)
+    every_operation "$@" --type s --sizes 9 --rows 3000
+    every_operation "$@" --type z --sizes 300 --rows 280
+    every_operation "$@" --sizes 5 --rows 1
+}
+
+factors_tall_and_wide_matrices() {
+    tall_and_wide on_cpu openblas
+    alone lu qr inv --sizes 3 --rows 10
+    expect_column rows "10 10 3"
+    grep -qE '^ +n +rows +ms' out
+
+    # The flops are m n^2 - n^3 / 3, twice that, and 2 n^3.
+    awk -v s="$(column seconds)" -v g="$(column gflops)" 'BEGIN {
+        split(s, seconds); split(g, gflops)
+        for (k = 1; k <= 3; k++) printf "%.0f\n", 1e9 * seconds[k] * gflops[k] }' >flops
+    diff flops <(printf '%s\n' 81 162 54)
 }
 
 agrees_with_the_loops_on_batches() {
@@ -307,7 +328,7 @@ shows_progress_on_a_terminal() {
 
 refuses_bad_usage() {
     ends_with 2 "name an operation"
-    ends_with 2 "unknown operation getrf" getrf
+    ends_with 2 "unknown operation gesvd" gesvd
     ends_with 2 "trinv is named twice" trinv trtri
     ends_with 2 "unknown option --fast" trinv --fast
     ends_with 2 "--sizes needs a value" trinv --sizes
@@ -315,7 +336,7 @@ refuses_bad_usage() {
         8:4 4: :4 1:4:0 1:2:3:4 1:257:1; do
         ends_with 2 "--sizes takes" trinv --sizes "$sizes"
     done
-    for pair in rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
+    for pair in rows=0 rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
         repeats=0 repeats=1001 bandwidth=-1 "type=s," cases=some threads=0 threads=1025 \
         block-sizes=0 block-sizes=all variants= variants=eager+lazy plot=a.png \
         batch=0 batch=-1 batch= batch=all batch=auto:8 batch=2147483648; do
@@ -323,6 +344,8 @@ refuses_bad_usage() {
     done
     ends_with 2 "gemm has no batch call; --batch goes with trinv, trsm, " chol gemm --batch 2
     ends_with 2 "the peer loop needs --batch" trinv --peers loop
+    ends_with 2 "--rows does not go with --batch" chol --rows 3 --batch 2
+    ends_with 2 "--rows does not go with --matrix" lu --rows 3 --matrix a.mtx
     ends_with 2 "--lower and --upper" trinv --lower --upper
     ends_with 2 "--matrix and --sizes" trinv --matrix a.mtx --sizes 4
     ends_with 2 'takes critical-path|fifo|caching|work-stealing|' trinv chol --policies fifo,lifo
@@ -364,6 +387,7 @@ agrees_with_cublas_and_cusolver() {
     need_the_cuda_peer
     every_type_and_case bench cuda
     every_operation bench cuda --sizes 300 --memory pinned
+    tall_and_wide bench cuda
 }
 
 agrees_with_them_on_device_memory() {
@@ -371,6 +395,7 @@ agrees_with_them_on_device_memory() {
     unset 'operations[-1]'
     every_operation bench cuda --memory device --type z --sizes 33
     every_operation bench cuda --memory device --sizes 20 --rhs 7 --upper --right --trans c
+    tall_and_wide bench cuda --memory device
     bench tbsv trsv --memory device --cases all --sizes 9,20 --plot rates.svg >out
     grep -q 'no OpenBLAS' out
     grep -qx 'tbsv: double, upper, transpose, bandwidth 8, device memory' out
@@ -392,7 +417,7 @@ run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_fo
     gives_no_ratio_for_a_bad_result crosses_the_parameters gives_each_operation_its_own_variants \
     counts_under_every_policy compares_the_devices loads_variants_and_policies \
     refuses_what_cannot_be_loaded agrees_with_the_loops_on_batches sweeps_the_batches \
-    reports_a_failed_member agrees_with_them_on_batches \
+    reports_a_failed_member factors_tall_and_wide_matrices agrees_with_them_on_batches \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
     refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver agrees_with_them_on_device_memory

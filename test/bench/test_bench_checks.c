@@ -107,6 +107,57 @@ TEST(rejects_one_wrong_member_wherever_it_stands)
     assert_success(input_cache_close(&cache).code);
 }
 
+/* In either form, and also in a member whose factors have the bits of an earlier one's. */
+TEST(rejects_a_wrong_pivot_or_reflector)
+{
+    static const struct {
+        const char *name;
+        dim_t members;
+        double change;
+    } cases[] = {{"lu", 0, -1}, {"lu", 0, ORDER}, {"qr", 0, 1e-10}};
+
+    open_cache(NULL);
+    for (size_t k = 0; k < 2 * COUNT(cases); k++) {
+        const Implementation *factors = k % 2 ? &triflame_implementation : &openblas_implementation;
+        Workload workload =
+            batch_of(operation_named(cases[k / 2].name), FLA_DOUBLE, ORDER, cases[k / 2].members);
+
+        workload.has_native_forms = factors->has_native_forms;
+        assert_success(workload_reset(&workload, 1).code);
+        assert_success(factors->prepare(&workload).code);
+        assert_success(factors->run(&workload, workload.X.memory).code);
+        assert_success(factors->finish().code);
+        assert_true(is_accepted(&workload));
+
+        const Tile last =
+            member_of(auxiliary_of(&workload, workload.X.memory), members_of(workload.args) - 1);
+
+        perturb(tile_part(last, 0, 0, 1, 1), cases[k / 2].change);
+        assert_false(is_accepted(&workload));
+    }
+    assert_success(input_cache_close(&cache).code);
+}
+
+TEST(the_matrix_for_lu_needs_its_rows_swapped)
+{
+    const dim_t order = 200;
+    dim_t swaps = 0;
+
+    open_cache(NULL);
+
+    const Workload workload = workload_of(operation_named("lu"), FLA_DOUBLE, order);
+    const int *pivots = auxiliary_of(&workload, workload.X.memory).memory;
+
+    assert_true(
+        time_implementations(&(Implementations){{&triflame_implementation}, 1}, &workload, 1)
+            .timings[0]
+            .is_right);
+    for (dim_t i = 0; i < order; i++)
+        swaps += pivots[i] > 0;
+    assert_true(swaps > order * 3 / 4);
+    assert_success(input_cache_close(&cache).code);
+}
+
 TEST(rejects_the_right_result_of_another_member)
 {
     open_cache(NULL);
@@ -334,6 +385,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rejects_no_work_and_one_wrong_element),
         cmocka_unit_test(rejects_one_wrong_member_wherever_it_stands),
+        cmocka_unit_test(rejects_a_wrong_pivot_or_reflector),
+        cmocka_unit_test(the_matrix_for_lu_needs_its_rows_swapped),
         cmocka_unit_test(rejects_the_right_result_of_another_member),
         cmocka_unit_test(a_status_that_is_not_set_is_a_failure),
         cmocka_unit_test(on_a_device_a_part_of_a_batch_stands_for_the_whole),

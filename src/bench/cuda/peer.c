@@ -121,7 +121,7 @@ static Status prepare_routines(Arguments *p)
 /* There is one for each routine, or for each member of a batch that is factored. */
 static Status prepare_infos(const Workload *workload)
 {
-    const bool factors = workload->operation->returns_pivot && current.routines[0]->uses_solver;
+    const bool factors = workload->operation->returns_pivot && has_info(current.routines[0]);
     const dim_t count = max_dim(MAX_ROUTINES, factors ? workload->args.batch : 0);
     Status status = status_ok;
 
@@ -191,9 +191,7 @@ static Status start_burst(const Workload *workload, dim_t calls)
     const dim_t a_calls = workload->operation->start == X_STARTS_AS_A ? calls : 1;
     Status status = current.needs_identity ? set_identities(workload, calls) : status_ok;
 
-    if (workload->args.batch == 0)
-        return status;
-    if (is_ok(status) && calls > current.listed) {
+    if (is_ok(status) && workload->args.batch > 0 && calls > current.listed) {
         status = upload_addresses(gpu, workload, current.a, tile_bytes(workload->A), a_calls,
                                   &held.a_array);
         if (is_ok(status))
@@ -214,6 +212,7 @@ static void select_operands(const Workload *workload, const char *x)
 
     p->a = a_call > 0 ? current.a + a_call * stride : current.a;
     p->x = current.x + call * stride;
+    p->auxiliary = auxiliary_of(workload, p->x).memory;
     if (workload->args.batch > 0) {
         p->a_array = (void **)held.a_array.address + a_call * workload->args.batch;
         p->x_array = (void **)held.x_array.address + call * workload->args.batch;
@@ -251,6 +250,7 @@ static Status run_with_copies(const Workload *workload, void *x)
 {
     const Start from = workload->operation->start;
     const Arguments *p = &current.arguments;
+    const Tile auxiliary = auxiliary_of(workload, x);
     Status status = status_ok;
 
     select_operands(workload, x);
@@ -264,7 +264,9 @@ static Status run_with_copies(const Workload *workload, void *x)
 
     /* The handles use the default stream, so a copy to the host waits for the call. */
     copy(&status, x, p->x, operand_bytes(workload, workload->X), cudaMemcpyDeviceToHost);
-    return is_ok(status) && current.routines[0]->uses_solver ? read_infos() : status;
+    copy(&status, auxiliary.memory, p->auxiliary, operand_bytes(workload, auxiliary),
+         cudaMemcpyDeviceToHost);
+    return is_ok(status) && has_info(current.routines[0]) ? read_infos() : status;
 }
 
 /* If Triflame waits to return a pivot's row, the peer waits too. In a batch, neither does. */

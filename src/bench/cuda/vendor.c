@@ -164,6 +164,37 @@ static Status potrs(Untyped function, const Arguments *p)
                                                         p->lda, p->x, p->m, p->info));
 }
 
+/* The queries of getrf and geqrf have one prototype. */
+static Status size_rectangular(Untyped query, Arguments *p)
+{
+    int elements = 0;
+    const Status status = solver_status(
+        AS(cusolverDnDgetrf_bufferSize, query)(p->solver, p->m, p->n, p->x, p->m, &elements));
+
+    p->work_bytes = max_dim(p->work_bytes, (size_t)elements * type_size(p->type));
+    return status;
+}
+
+static Status getrf(Untyped function, const Arguments *p)
+{
+    return solver_status(AS(cusolverDnDgetrf, function)(p->solver, p->m, p->n, p->a, p->lda,
+                                                        p->work, p->auxiliary, p->info));
+}
+
+static Status getrs(Untyped function, const Arguments *p)
+{
+    return solver_status(AS(cusolverDnDgetrs, function)(p->solver, CUBLAS_OP_N, p->m, p->n, p->a,
+                                                        p->lda, p->auxiliary, p->x, p->m, p->info));
+}
+
+static Status geqrf(Untyped function, const Arguments *p)
+{
+    const int elements = (int)(p->work_bytes / type_size(p->type));
+
+    return solver_status(AS(cusolverDnDgeqrf, function)(p->solver, p->m, p->n, p->x, p->m,
+                                                        p->auxiliary, p->work, elements, p->info));
+}
+
 static Status solve_batched(const Arguments *p, cublasOperation_t trans)
 {
     static const Untyped functions[] = VERSIONS(cublas, trsmBatched);
@@ -200,6 +231,12 @@ static Status potrf_batched(Untyped function, const Arguments *p)
                                                                p->lda, p->info, p->members));
 }
 
+static Status getrf_batched(Untyped function, const Arguments *p)
+{
+    return blas_status(AS(cublasDgetrfBatched, function)(p->blas, p->n, p->a_array, p->lda,
+                                                         p->auxiliary, p->info, p->members));
+}
+
 /* Solves with L and then L^H, or with U^H and then U. */
 static Status solve_twice_batched(Untyped function, const Arguments *p)
 {
@@ -229,6 +266,7 @@ const VendorRoutine *vendor_routine(const char *name, bool is_batched)
         {"potrf", potrf_batched, VERSIONS(cusolverDn, potrfBatched), .uses_solver = true},
         {"potri", solve_twice_batched, .needs_identity = true},
         {"potrs", potrs_batched, VERSIONS(cusolverDn, potrsBatched), .uses_solver = true},
+        {"getrf", getrf_batched, VERSIONS(cublas, getrfBatched), .sets_info = true},
         {0},
     };
     static const VendorRoutine routines[] = {
@@ -250,6 +288,11 @@ const VendorRoutine *vendor_routine(const char *name, bool is_batched)
         {"lauum", in_place, VERSIONS(cusolverDn, lauum), size_in_place,
          VERSIONS(cusolverDn, lauum_bufferSize), .uses_solver = true},
         {"potrs", potrs, VERSIONS(cusolverDn, potrs), .uses_solver = true},
+        {"getrf", getrf, VERSIONS(cusolverDn, getrf), size_rectangular,
+         VERSIONS(cusolverDn, getrf_bufferSize), .uses_solver = true},
+        {"getri", getrs, VERSIONS(cusolverDn, getrs), .uses_solver = true, .needs_identity = true},
+        {"geqrf", geqrf, VERSIONS(cusolverDn, geqrf), size_rectangular,
+         VERSIONS(cusolverDn, geqrf_bufferSize), .uses_solver = true},
         {0},
     };
 

@@ -20,7 +20,7 @@ typedef struct Arguments {
     cublasDiagType_t diag;
     int m, n; /* of X */
     int rhs, bandwidth, lda, ldb;
-    void *a, *b, *x;
+    void *a, *b, *x, *auxiliary;
     void *work, *host_work;
     size_t work_bytes, host_work_bytes;
     int *info; /* on the device: an int, or one for each member of a batch that is factored */
@@ -40,9 +40,15 @@ typedef struct VendorRoutine {
     Untyped queries[FLOATING_TYPES];
 
     bool uses_solver;     /* such a routine sets info */
+    bool sets_info;       /* though it is cuBLAS's */
     bool is_out_of_place; /* it reads b and writes x, though the operation overwrites B */
     bool needs_identity;  /* x must start as the identity, and a as what the operation inverts */
 } VendorRoutine;
+
+static inline bool has_info(const VendorRoutine *routine)
+{
+    return routine->uses_solver || routine->sets_info;
+}
 
 /* NULL if there is none of that name. */
 const VendorRoutine *vendor_routine(const char *name, bool is_batched);
