@@ -6,7 +6,9 @@
 enum {
     MOST_COPIED_BYTES = 32 << 20, /* of any one operand, or of the workspace of an update */
     WIDEST_REFLECTOR = 256,       /* wider ones multiply more zeros, and run no faster */
-    FEWEST_MERGED = 4             /* triangles, for which one wide reflector repays its T */
+    FAST_ON_CORE = 24,            /* narrower ones are bound by memory */
+    FAST_ON_DEVICE = 96,
+    FEWEST_MERGED = 4 /* triangles, for which one wide reflector repays its T */
 };
 
 static const FLA_Uplo upper = FLA_UPPER_TRIANGULAR;
@@ -233,8 +235,9 @@ static Status run_reflect(const KernelContext *context, const void *arguments, c
     const Tile C = rows_from(tiles[2], shift);
     const dim_t k = min_dim(V.m, V.n);
     const Tile T = tile_columns(tiles[1], 0, k);
-    const dim_t most = divide_up(k, divide_up(k, WIDEST_REFLECTOR));
-    const bool merges = FEWEST_MERGED * T.m <= most && most <= C.n;
+    const bool merges = T.m < (context->stream ? FAST_ON_DEVICE : FAST_ON_CORE) &&
+                        FEWEST_MERGED * T.m <= min_dim(k, C.n);
+    const dim_t most = divide_up(k, divide_up(k, min_dim(merges ? C.n : k, WIDEST_REFLECTOR)));
     Packing packing = packing_begin(context);
     const Workspace room = take_workspace(&packing, C.type, most, C.n);
     const Tile merged = merges ? scratch_tile(&packing, C.type, most, most) : T;

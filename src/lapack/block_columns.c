@@ -14,7 +14,7 @@ enum {
 /* Panels run one after another, so all of them must be no more than one thread's share. */
 dim_t panel_width_on_cores(dim_t k, dim_t threads)
 {
-    const dim_t width = divide_up(k / (4 + 3 * threads), WIDTH_STEP) * WIDTH_STEP;
+    const dim_t width = divide_up(k / (16 + 2 * threads), WIDTH_STEP) * WIDTH_STEP;
 
     return min_dim(max_dim(width, NARROWEST_BLOCK_COLUMN), WIDEST_BLOCK_COLUMN);
 }

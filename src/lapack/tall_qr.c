@@ -14,8 +14,8 @@ enum {
     /* Below these, the small steps and the waits cost more than the passes save. */
     LEAST_ASPECT = 16,
     FEWEST_ROWS = 4096,
-    FEWEST_DEVICE_ROWS = 32768,
-    FEWEST_COLUMNS = 12,
+    FEWEST_ROWS_ALONE = 32768, /* for one thread or one stream; more threads gain sooner */
+    FEWEST_COLUMNS = 8,
     MOST_COLUMNS = 1024, /* the small steps take one core */
 
     CORE_BLOCK_BYTES = 2 << 20,
@@ -33,9 +33,12 @@ typedef struct TallQr {
 
 bool is_tall(FLA_Obj A)
 {
-    return rows(A) >= (is_on_device(A) ? FEWEST_DEVICE_ROWS : FEWEST_ROWS) && is_leaf(A) &&
-           rows(A) >= LEAST_ASPECT * columns(A) && columns(A) >= FEWEST_COLUMNS &&
-           columns(A) <= MOST_COLUMNS;
+    const dim_t m = rows(A);
+    const dim_t n = columns(A);
+
+    return is_leaf(A) && m >= FEWEST_ROWS && m >= LEAST_ASPECT * n && n >= FEWEST_COLUMNS &&
+           n <= MOST_COLUMNS &&
+           m * (is_on_device(A) ? 1 : FLASH_Queue_get_num_threads()) >= FEWEST_ROWS_ALONE;
 }
 
 static FLA_Obj square(const TallQr *qr, dim_t k)

@@ -36,19 +36,28 @@ static INLINED REAL TYPED(total)(const Vector *x)
     return halves[0] + halves[1];
 }
 
-/* sums += x' Y, for `count` columns of m numbers. */
+/*
+ * sums += x' Y, for `count` columns of m numbers. The rows that fill no vector come first, since a
+ * column's end is more often aligned than the row where the work starts.
+ */
 static INLINED void TYPED(add_products)(long m, const Number *x, Strided Y, long count,
                                         Number sums[])
 {
-    long i = 0;
+    const long odd = m % STEP;
 
-    while (i + STEP <= m) {
+    FOR_UNROLLED (i, 0, STEP - 1) {
+        if (i == odd)
+            break;
+        FOR_UNROLLED (k, 0, count)
+            sums[k] = TYPED(plus_product)(sums[k], TYPED(conjugate)(x[i]), *TYPED(at)(Y, i, k));
+    }
+    for (long i = odd; i < m;) {
         const long end = i + LONGEST_SUM < m ? i + LONGEST_SUM : m;
         Vector parts[COLUMNS_AT_ONCE][PARTS];
 
         FOR_UNROLLED (k, 0, count * PARTS)
             parts[k / PARTS][k % PARTS] = (Vector){0};
-        for (; i + STEP <= end; i += STEP) {
+        for (; i < end; i += STEP) {
             Vector factors[2];
             Vector y;
 
@@ -61,22 +70,24 @@ static INLINED void TYPED(add_products)(long m, const Number *x, Strided Y, long
         FOR_UNROLLED (k, 0, count * PARTS)
             sums[k / PARTS].part[k % PARTS] += TYPED(total)(&parts[k / PARTS][k % PARTS]);
     }
-    FOR_UNROLLED (left, 1, STEP) {
-        if (i + left > m)
-            break;
-        FOR_UNROLLED (k, 0, count)
-            sums[k] = TYPED(plus_product)(sums[k], TYPED(conjugate)(x[m - left]),
-                                          *TYPED(at)(Y, m - left, k));
-    }
 }
 
 /* Y := x w^T + Y, or without the second term. */
 static INLINED void TYPED(put_multiples)(long m, const Number *x, const Number w[], bool adds,
                                          Strided Y, long count)
 {
-    long i = 0;
+    const long odd = m % STEP;
 
-    for (; i + STEP <= m; i += STEP) {
+    FOR_UNROLLED (i, 0, STEP - 1) {
+        if (i == odd)
+            break;
+        FOR_UNROLLED (k, 0, count) {
+            Number *y = TYPED(at)(Y, i, k);
+
+            *y = TYPED(plus_product)(adds ? *y : (Number){{0}}, x[i], w[k]);
+        }
+    }
+    for (long i = odd; i < m; i += STEP) {
         Vector factors[2];
 
         TYPED(load_both)(x + i, &factors[0], &factors[1]);
@@ -90,15 +101,6 @@ static INLINED void TYPED(put_multiples)(long m, const Number *x, const Number w
             if (PARTS == 2)
                 y += factors[1] * w[k].part[PARTS - 1];
             memcpy(TYPED(at)(Y, i, k), &y, sizeof y);
-        }
-    }
-    FOR_UNROLLED (left, 1, STEP) {
-        if (i + left > m)
-            break;
-        FOR_UNROLLED (k, 0, count) {
-            Number *y = TYPED(at)(Y, m - left, k);
-
-            *y = TYPED(plus_product)(adds ? *y : (Number){{0}}, x[m - left], w[k]);
         }
     }
 }

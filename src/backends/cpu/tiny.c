@@ -93,7 +93,7 @@ static const struct {
     [TINY_LU_PIV] = {{lu_piv, lu_piv, lu_piv, lu_piv}, 20000, 20000, false},
     [TINY_LU_NOPIV] = {{lu_nopiv, lu_nopiv, lu_nopiv, lu_nopiv}, 20000, 20000, false},
     [TINY_SWAP_ROWS] = {{swap_rows, swap_rows, swap_rows, swap_rows}, INFINITY, INFINITY, false},
-    [TINY_QR] = {{qr, qr, qr, qr}, 400000, 400000, false},
+    [TINY_QR] = {{qr, qr, qr, qr}, 2e6, 2e6, false},
 };
 
 /* A step is the time of one real multiplication. Vectors do many, but leave a few rows over. */
