@@ -49,10 +49,16 @@ a_driver_prints_the_same_with_libflame() {
     [[ $(grep -c 'off by 0$' ours) == 4 ]]
 }
 
+qr_agrees_with_libflame() {
+    prints_the_same "$TRIFLAME_SOURCE/test/utilities/libflame_qr.c"
+    [[ $(grep -c '^factors' ours) == 16 ]]
+}
+
 the_timed_example_finds_its_result_right() {
     with_triflame "$TRIFLAME_SOURCE/examples/time_inverse.c" 50 7 2
     grep -E '^[0-9.]+ s, [0-9.]+ MB$' ours
 }
 
 run_tests the_example_is_right the_example_prints_the_same_with_libflame \
-    a_driver_prints_the_same_with_libflame the_timed_example_finds_its_result_right
+    a_driver_prints_the_same_with_libflame the_timed_example_finds_its_result_right \
+    qr_agrees_with_libflame
