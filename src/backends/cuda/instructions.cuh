@@ -13,6 +13,40 @@ static __device__ __forceinline__ void wait_at(unsigned barrier, unsigned thread
     asm volatile("bar.sync %0, %1;" : : "r"(barrier), "r"(threads) : "memory");
 }
 
+/* In global memory, past this multiprocessor's cache. Each half moves as a whole. */
+static __device__ __forceinline__ void store_volatile(uint4 *place, uint4 x)
+{
+    asm volatile("{ .reg .b64 a, b; mov.b64 a, {%1, %2}; mov.b64 b, {%3, %4};"
+                 "st.volatile.global.v2.b64 [%0], {a, b}; }"
+                 :
+                 : "l"(place), "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w)
+                 : "memory");
+}
+
+static __device__ __forceinline__ uint4 load_volatile(const uint4 *place)
+{
+    uint4 x;
+
+    asm volatile("{ .reg .b64 a, b; ld.volatile.global.v2.b64 {a, b}, [%4];"
+                 "mov.b64 {%0, %1}, a; mov.b64 {%2, %3}, b; }"
+                 : "=r"(x.x), "=r"(x.y), "=r"(x.z), "=r"(x.w)
+                 : "l"(place)
+                 : "memory");
+    return x;
+}
+
+/* The largest x of the whole warp. */
+static __device__ __forceinline__ unsigned warp_max(unsigned x)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0U, x);
+#else
+    for (int distance = 16; distance > 0; distance /= 2)
+        x = max(x, __shfl_xor_sync(~0U, x, distance));
+    return x;
+#endif
+}
+
 static __device__ __forceinline__ void prefetch(const void *address)
 {
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));

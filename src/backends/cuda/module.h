@@ -43,6 +43,9 @@ TriangularUpdate cuda_trsm;
 TriangularVectorUpdate cuda_trsv, cuda_trmv;
 Factorization cuda_trinv, cuda_chol, cuda_ttmm;
 Status cuda_tbsv(Stream *stream, char trans, Triangle AB, Tile X);
+Status cuda_lu(Stream *stream, Tile A, Tile p, int *pivot);
+Status cuda_swap_rows(Stream *stream, bool is_backward, Tile p, Tile A);
+Status cuda_qr(Stream *stream, Tile A, Tile T);
 
 /* The eigensolver's. */
 SparseProduct cuda_sparse_product;

@@ -164,6 +164,9 @@ const Routines cuda_routines = {
     .her2k = her2k,
     .hemm = hemm,
     .tbsv = cuda_tbsv,
+    .lu = cuda_lu,
+    .swap_rows = cuda_swap_rows,
+    .qr = cuda_qr,
     .multivector = &multivector_routines,
     .batch = &cuda_batch_routines,
 };
