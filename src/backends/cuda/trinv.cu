@@ -4,10 +4,10 @@
  * columns of A from its own on, so each overwrites its part of A before the next. The comments
  * describe a lower A. An upper one is the same, with rows and columns counted from the last.
  */
-#include "backends/cuda/update.cuh"
+#include "backends/cuda/elements.cuh"
 #include "kernels/recursive.h"
 
-constexpr unsigned THREADS = 1024;
+constexpr unsigned THREADS = 512;
 constexpr unsigned SQUARE = 32;
 constexpr unsigned SQUARE_WARPS = 4;
 constexpr unsigned SQUARE_THREADS = SQUARE * SQUARE_WARPS;
@@ -15,43 +15,57 @@ constexpr unsigned SQUARE_THREADS = SQUARE * SQUARE_WARPS;
 /* The zeros of X are skipped in strips this wide, which still fill the card. */
 constexpr dim_t STRIP = 512;
 
-/* One thread block. The pivot is in host memory, so it is written once, and only on a failure. */
+/* Where a call says that its triangle is singular. */
+struct Singularity {
+    bool *flag; /* NULL with a unit diagonal */
+    int *pivot; /* on the host, and written only on a failure; NULL if there is nothing to find */
+};
+
+/* By one thread block. */
 template <typename T>
-static __global__ void __launch_bounds__(THREADS)
-    find_zero_pivot(Matrix<T> A, bool *is_singular, int *pivot)
+static __device__ void find_zero_pivot(const Lower<T> &A, bool is_reversed, Singularity found)
 {
     __shared__ int first;
+    const dim_t order = A.matrix.m;
 
     if (threadIdx.x == 0)
         first = INT_MAX;
     __syncthreads();
-    for (dim_t i = threadIdx.x; i < A.m; i += THREADS) {
-        if (equals_zero(A(i, i)))
-            atomicMin(&first, static_cast<int>(i));
+#pragma unroll 4
+    for (dim_t i = threadIdx.x; i < order; i += THREADS) {
+        if (equals_zero(A.matrix(i, i)))
+            atomicMin(&first, static_cast<int>(is_reversed ? order - 1 - i : i));
     }
     __syncthreads();
     if (threadIdx.x == 0)
-        *is_singular = first != INT_MAX;
+        *found.flag = first != INT_MAX;
     if (threadIdx.x == 0 && first != INT_MAX)
-        *pivot = first;
+        *found.pivot = first;
 }
 
 /*
- * The diagonal of a panel that starts as the identity. A column whose first quotient might overflow
- * is scaled down, so that no infinity is multiplied by the zeros of A.
+ * X := the identity, with a thread block for each column. A column whose first quotient might
+ * overflow is scaled down, so that no infinity is multiplied by the zeros of A. The first block
+ * also looks for a zero pivot, which saves a launch.
  */
-template <typename T> struct StartColumn {
-    Lower<T> A;
-    Matrix<T> X;
+template <typename T>
+static __global__ void __launch_bounds__(THREADS)
+    start_panel(Lower<T> A, Matrix<T> X, T *scales, Singularity singularity)
+{
+    const dim_t j = blockIdx.x;
 
-    __device__ void operator()(T &scale, dim_t j, dim_t) const
-    {
-        scale = whole_number<T>(1);
-        if (!A.unit && is_tiny(A.matrix(j, j)))
-            set_to_real(scale, EPSILON<T>);
-        X(j, j) = scale;
+    for (dim_t i = threadIdx.x; i < X.m; i += THREADS) {
+        T x = whole_number<T>(i == j);
+
+        if (i == j && !A.unit && is_tiny(A.matrix(j, j)))
+            set_to_real(x, EPSILON<T>);
+        if (i == j)
+            scales[j] = x;
+        X(i, j) = x;
     }
-};
+    if (j == 0 && singularity.pivot)
+        find_zero_pivot(A, X.rs < 0, singularity);
+}
 
 /*
  * Writes a solved panel over A, unless that is singular. A thread block takes a square through
@@ -154,23 +168,24 @@ static Tile panel_of(Triangle A, dim_t room, void *memory)
 
 /* Overwrites the first columns of A with those of its inverse, as many as the panel X has. */
 template <typename T>
-static Status invert_panel(Stream *stream, Triangle A, Tile X, T *scales, const bool *is_singular)
+static Status invert_panel(Stream *stream, Triangle A, Tile X, T *scales, Singularity singularity)
 {
     const Matrix<T> panel = Lower<T>({X, A.uplo, A.diag}).matrix;
     const Lower<T> columns({part_in_order(A.uplo, A.tile, 0, 0, X.m, X.n), A.uplo, A.diag});
     const dim3 squares(static_cast<unsigned>(divide_up(X.m, SQUARE)),
                        static_cast<unsigned>(divide_up(X.n, SQUARE)));
-    Status status = from_cuda(cudaMemsetAsync(X.memory, 0, X.cs * X.n * sizeof(T), stream->queue));
 
-    if (is_ok(status))
-        status = update_band(stream, everything, Matrix<T>(tile_packed(X.type, X.n, 1, scales)),
-                             StartColumn<T>{columns, panel});
+    start_panel<<<static_cast<unsigned>(X.n), THREADS, 0, stream->queue>>>(Lower<T>(A), panel,
+                                                                           scales, singularity);
+
+    Status status = launch_status();
+
     if (is_ok(status))
         status = solve_panel(stream, A, X);
     if (!is_ok(status))
         return status;
-    accept_panel<<<squares, dim3(SQUARE, SQUARE_WARPS), 0, stream->queue>>>(panel, scales,
-                                                                            is_singular, columns);
+    accept_panel<<<squares, dim3(SQUARE, SQUARE_WARPS), 0, stream->queue>>>(
+        panel, scales, singularity.flag, columns);
     return launch_status();
 }
 
@@ -179,18 +194,16 @@ template <typename T>
 static Status invert(Stream *stream, Triangle A, dim_t room, T *work, int *pivot)
 {
     T *scales = work + room;
-    bool *is_singular = nullptr;
+    Singularity singularity = {};
     Status status = status_ok;
 
-    if (A.diag != FLA_UNIT_DIAG) {
-        is_singular = reinterpret_cast<bool *>(scales + A.tile.n);
-        find_zero_pivot<<<1, THREADS, 0, stream->queue>>>(Matrix<T>(A.tile), is_singular, pivot);
-        status = launch_status();
-    }
+    if (A.diag != FLA_UNIT_DIAG)
+        singularity = {reinterpret_cast<bool *>(scales + A.tile.n), pivot};
     while (is_ok(status) && !tile_is_empty(A.tile)) {
         const Tile X = panel_of(A, room, work);
 
-        status = invert_panel(stream, A, X, scales, is_singular);
+        status = invert_panel(stream, A, X, scales, singularity);
+        singularity.pivot = nullptr;
         A = split_for_solve(A, X.n).second;
     }
     return status;
