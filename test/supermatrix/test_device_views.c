@@ -266,7 +266,7 @@ static Status run_or_hold(const KernelContext *context, const void *arguments, c
 {
     if (context->stream->use == FOR_URGENT_ROUTINES) {
         urgent_launches++;
-    } else if (!context->stream->is_held && urgent_launches == 0) {
+    } else if (urgent_launches == 0 && !context->stream->is_held) {
         test_device_hold(context->stream, true);
         held[held_count++] = context->stream;
     }
