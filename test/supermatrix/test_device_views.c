@@ -237,7 +237,7 @@ static void the_stream_executor_and_the_dry_run_take_views(void **state)
         attach_array(views[k], array, mirrors[k].device.base->location);
     }
 
-    const Call in_stream = {"test", &stream_executor, status_ok, .stream = {program.backend}};
+    const Call in_stream = {"test", &stream_executor, status_ok, .stream.backend = program.backend};
     Call dry_run = {"test", &dry_run_executor, .status = status_ok};
     FLA_Obj own;
 
