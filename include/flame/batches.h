@@ -37,4 +37,18 @@ FLA_Error FLA_Trmm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag
 /* Overwrites each B with the solution of its system. A holds the factors from FLA_Chol_batch. */
 FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B);
 
+/*
+ * FLA_LU_piv on each member, which may be rectangular. Each member of p is an FLA_INT vector, which
+ * gets min(m, n) pivots. A singular member is factored to the end, and its status is the row of its
+ * first zero pivot. `statuses` and the result are as for FLA_Chol_batch.
+ */
+FLA_Error FLA_LU_piv_batch(FLA_Batch A, FLA_Batch p, FLA_Error *statuses);
+
+/*
+ * Overwrites each B with the solution of its system. A and p are from FLA_LU_piv_batch. A pivot
+ * that is negative or points past the last row is refused, except in CUDA memory. There the call
+ * does not wait to see the pivots, and that member's solution is all NaN.
+ */
+FLA_Error FLA_LU_piv_solve_batch(FLA_Batch A, FLA_Batch p, FLA_Batch B);
+
 #endif

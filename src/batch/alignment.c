@@ -5,7 +5,7 @@
 #include "backends/cpu/openblas.h"
 
 enum {
-    SSE_BYTES = 16
+    WIDEST_BYTES = 16 /* no kernel minds an alignment beyond this */
 };
 
 static bool has_sse_kernels;
@@ -22,20 +22,39 @@ static void look_at_kernels(void)
 #endif
 }
 
-bool needs_aligned_copies(const Batch *batch)
+/* OpenBLAS's kernels for x86 processors before AVX2 start a loop at the first aligned element. */
+static bool host_minds_alignment(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    if ((batch->a_stride | batch->b_stride) * type_size(batch->A.tile.type) % SSE_BYTES == 0 ||
-        !is_ok(openblas_load()))
+    if (!is_ok(openblas_load()))
         return false;
     pthread_once(&once, look_at_kernels);
     return has_sse_kernels;
 }
 
+/* cuBLAS picks its kernel by the alignment that all the columns share. */
+static bool are_aligned_alike(bool is_on_device, Tile first, dim_t stride)
+{
+    const size_t size = type_size(first.type);
+    const size_t within = WIDEST_BYTES | (is_on_device ? max_dim(first.rs, first.cs) * size : 0);
+
+    return stride * size % (within & -within) == 0;
+}
+
+bool needs_aligned_copies(const KernelContext *context, const Batch *batch)
+{
+    const bool is_on_device = context->stream != NULL;
+
+    return !(are_aligned_alike(is_on_device, batch->A.tile, batch->a_stride) &&
+             (writes_a(batch->operation) ||
+              are_aligned_alike(is_on_device, batch->B, batch->b_stride))) &&
+           (is_on_device || host_minds_alignment());
+}
+
 Batch aligned_copy(Packing *packing, Batch member)
 {
-    const Band band = triangle(member.A.uplo, member.A.diag);
+    const Band band = band_of_a(&member);
 
     if (writes_a(member.operation)) {
         member.A.tile = packed_output(packing, band, member.A.tile);

@@ -1,6 +1,6 @@
 /*
- * OpenBLAS's kernels for x86 processors before AVX2 start a loop at the first aligned element. So
- * they round equal members differently, if those are not aligned alike. Such members are copied.
+ * A vendor's BLAS may round equal members differently, if they are not aligned alike. So a loop
+ * over the single kernels copies such members.
  */
 #ifndef TRIFLAME_BATCH_ALIGNMENT_H
 #define TRIFLAME_BATCH_ALIGNMENT_H
@@ -8,7 +8,7 @@
 #include "kernels/batch.h"
 #include "kernels/layout.h"
 
-bool needs_aligned_copies(const Batch *batch);
+bool needs_aligned_copies(const KernelContext *context, const Batch *batch);
 
 /* One member in workspace. packing_end copies its output back. */
 Batch aligned_copy(Packing *packing, Batch member);

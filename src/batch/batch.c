@@ -153,16 +153,14 @@ static dim_t stride_of(FLA_Batch A)
 static Batch batch_of(const BatchProblem *problem)
 {
     const Arguments *given = &problem->arguments;
-    Batch batch = {problem->operation,
-                   problem->A.count,
-                   triangle_of(given, tile_of(problem->A.first)),
-                   .a_stride = stride_of(problem->A),
-                   .alpha = given->alpha,
+    Batch batch = {problem->operation, problem->A.count,
+                   triangle_of(given, tile_of(problem->A.first)), .alpha = given->alpha,
                    .statuses = problem->statuses};
 
-    if (!writes_a(problem->operation)) {
-        batch.B = tile_of(problem->B.first);
-        batch.b_stride = stride_of(problem->B);
+    FOR_EACH_ROLE (role, problem->operation) {
+        const FLA_Batch operand = batch_in_role(problem, role);
+
+        set_role(&batch, role, tile_of(operand.first), stride_of(operand));
     }
     return batch;
 }
@@ -173,15 +171,11 @@ FLA_Error dispatch_batch(Check *check, const BatchProblem *problem)
     if (failed(check) || problem->A.count == 0)
         return check->error;
 
-    const FLA_Obj output = output_of_batch(problem);
     BatchCall self = {check, problem, batch_of(problem), problem->A.count,
                       .failure = {PTHREAD_MUTEX_INITIALIZER, .row = FLA_SUCCESS}};
 
-    self.flops = flops_of(
-        output.base->datatype,
-        multiplications_of(problem->single, (FLA_Obj[]){problem->A.first, output, output}));
-    self.bytes = (double)tile_bytes(self.batch.A.tile) +
-                 (writes_a(problem->operation) ? 0 : (double)tile_bytes(self.batch.B));
+    self.flops = flops_of_member(&self);
+    self.bytes = (double)bytes_of_member(&self.batch);
     run(&self);
     if (failed(check) || self.failure.row == FLA_SUCCESS)
         return check->error;
@@ -189,7 +183,9 @@ FLA_Error dispatch_batch(Check *check, const BatchProblem *problem)
         report(FLA_BATCH_FAILED, check->function,
                "member %lu is the first that is %s: its pivot in row %d failed",
                self.failure.member,
-               problem->operation == BATCH_TRINV ? "singular" : "not positive definite",
+               problem->operation == BATCH_TRINV || problem->operation == BATCH_LU
+                   ? "singular"
+                   : "not positive definite",
                self.failure.row);
     return FLA_BATCH_FAILED;
 }

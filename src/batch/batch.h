@@ -2,17 +2,23 @@
 #ifndef TRIFLAME_BATCH_BATCH_H
 #define TRIFLAME_BATCH_BATCH_H
 
+#include "batch/roles.h"
 #include "dispatch/dispatch.h"
-#include "kernels/batch.h"
 
 /* A call whose first members have passed the single call's checks, and show its case as views. */
 typedef struct BatchProblem {
     BatchOperation operation;
-    const Operation *single; /* does one member; all of its operands but the first are B */
+    const Operation *single; /* does one member */
     Arguments arguments;
     FLA_Batch A, B;
     FLA_Error *statuses;
+    FLA_Batch p; /* a column */
 } BatchProblem;
+
+static inline FLA_Batch batch_in_role(const BatchProblem *problem, Role role)
+{
+    return role == ROLE_P ? problem->p : role == ROLE_A ? problem->A : problem->B;
+}
 
 /* With no members, there is nothing for `first` to show. So it needs no buffer, and no shape. */
 static inline FLA_Batch emptied_if(bool has_no_members, FLA_Batch A, Base *base)

@@ -25,22 +25,30 @@ static FLA_Obj hull_object(FLA_Batch A, Base *base)
 
 static Operands describe_memory(BatchCall *self)
 {
-    const Kernel *kernel = members_kernel(self->batch.operation);
+    const BatchOperation operation = self->batch.operation;
+    const Kernel *kernel = members_kernel(operation);
 
-    self->hulls[0] = hull_object(self->problem->A, &self->bases[0]);
-    if (!writes_a(self->batch.operation))
-        self->hulls[1] = hull_object(self->problem->B, &self->bases[1]);
-    return (Operands){kernel->operands, self->hulls, kernel->access};
+    FOR_EACH_ROLE (role, operation)
+        self->hulls[role] = hull_object(batch_in_role(self->problem, role), &self->bases[role]);
+    return (Operands){kernel->operands, &self->hulls[first_role(operation)], kernel->access};
+}
+
+/* An object over the first member of a part of the batch. */
+static FLA_Obj object_in_role(const BatchCall *self, const Batch *part, Role role,
+                              Base bases[ROLES])
+{
+    return object_beside(batch_in_role(self->problem, role).first, tiles_in_role(part, role).first,
+                         &bases[role]);
 }
 
 Call begin_batch(BatchCall *self, const Executor *executor)
 {
     const BatchProblem *problem = self->problem;
     const Location where = output_of_batch(problem).base->location;
-    const bool can_fail = writes_a(problem->operation) && problem->arguments.diag != FLA_UNIT_DIAG;
     Call call = {self->check->function, executor, status_ok,
                  .stream = {where.backend, .device = where.device},
-                 .waiting = can_fail && !problem->statuses ? MUST_WAIT : NEED_NOT_WAIT};
+                 .waiting = problem->statuses ? NEED_NOT_WAIT
+                                              : waiting_of(problem->single, &problem->arguments)};
     const Operands operands = describe_memory(self);
 
     await_operands(operands); /* a graph would outdate resident copies only under its blocks */
@@ -59,13 +67,13 @@ void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part)
     const bool notes_failures = writes_a(part.operation) && !is_on_device(problem->A.first);
     const Members members = {part, first, notes_failures ? &self->failure : NULL,
                              self->deciding_count};
-    Base bases[2];
-    FLA_Obj operands[2] = {object_beside(problem->A.first, part.A.tile, &bases[0])};
+    Base bases[ROLES];
+    FLA_Obj objects[ROLES];
 
-    if (!writes_a(part.operation))
-        operands[1] = object_beside(problem->B.first, part.B, &bases[1]);
+    FOR_EACH_ROLE (role, part.operation)
+        objects[role] = object_in_role(self, &part, role, bases);
     submit_members(call, members_kernel(part.operation), &members, self->flops * (double)part.count,
-                   operands);
+                   &objects[first_role(part.operation)]);
 }
 
 /* Whole vectors of members, unless that would leave a thread without any. */
@@ -94,16 +102,35 @@ void run_on_cores(BatchCall *self, dim_t chunks)
     end_batch(self, &call);
 }
 
-static Problem problem_of_member(const BatchCall *self, Batch member, Base bases[2])
+/* A single solve takes B twice, as its input and as its output. */
+static const Role *roles_in_single_call(BatchOperation operation)
+{
+    static const Role lu[MAX_OPERANDS] = {ROLE_P, ROLE_A};
+    static const Role lu_solve[MAX_OPERANDS] = {ROLE_A, ROLE_P, ROLE_B, ROLE_B};
+    static const Role others[MAX_OPERANDS] = {ROLE_A, ROLE_B, ROLE_B};
+
+    return operation == BATCH_LU ? lu : operation == BATCH_LU_SOLVE ? lu_solve : others;
+}
+
+static Problem problem_of_member(const BatchCall *self, Batch member, Base bases[ROLES])
 {
     const BatchProblem *whole = self->problem;
+    const Role *roles = roles_in_single_call(whole->operation);
     Problem problem = {whole->single, .arguments = whole->arguments};
 
-    problem.operands[0] = object_beside(whole->A.first, member.A.tile, &bases[0]);
+    problem.operands[0] = object_in_role(self, &member, roles[0], bases);
     for (unsigned k = 1; k < whole->single->operands; k++)
-        problem.operands[k] = object_beside(whole->B.first, member.B, &bases[1]);
+        problem.operands[k] = object_in_role(self, &member, roles[k], bases);
     problem.multiplications = multiplications_of(whole->single, problem.operands);
     return problem;
+}
+
+double flops_of_member(const BatchCall *self)
+{
+    Base bases[ROLES];
+
+    return flops_of(self->batch.A.tile.type,
+                    problem_of_member(self, self->batch, bases).multiplications);
 }
 
 /* The kernel leaves a singular triangle whole, and minds subnormal pivots. Blocks do neither. */
@@ -116,7 +143,7 @@ static bool must_stay_whole(const BatchCall *self, Batch member)
 /* With no plan, the member is small, and takes the single call's short way. */
 static FLA_Error call_on_member(BatchCall *self, const Plan *plan, Batch member)
 {
-    Base bases[2];
+    Base bases[ROLES];
     const Problem problem = problem_of_member(self, member, bases);
 
     if (must_stay_whole(self, member))
@@ -128,9 +155,9 @@ static FLA_Error call_on_member(BatchCall *self, const Plan *plan, Batch member)
 
 static void run_single_calls(BatchCall *self, const Plan *plan)
 {
-    const bool needs_copies = self->batch.count > 1 && !is_on_device(self->problem->A.first) &&
-                              needs_aligned_copies(&self->batch);
     const KernelContext host = {.routines = &plain_routines};
+    const bool needs_copies = self->batch.count > 1 && !is_on_device(self->problem->A.first) &&
+                              needs_aligned_copies(&host, &self->batch);
 
     await_operands(describe_memory(self));
     for (dim_t k = 0; k < self->batch.count && !failed(self->check); k++) {
@@ -155,7 +182,7 @@ static void run_single_calls(BatchCall *self, const Plan *plan)
 void run_singly(BatchCall *self)
 {
     if (has_large_members(self)) {
-        Base bases[2];
+        Base bases[ROLES];
         const Problem first = problem_of_member(self, self->batch, bases);
         const Plan plan = plan_for(FLAT, &first);
 

@@ -17,10 +17,12 @@ typedef struct BatchCall {
     double flops, bytes;  /* of one member */
     FirstFailure failure;
 
-    /* All the members of A and of B, as the operands that the executor sees. */
-    Base bases[2];
-    FLA_Obj hulls[2];
+    /* All the members in each role, as the operands that the executor sees. */
+    Base bases[ROLES];
+    FLA_Obj hulls[ROLES];
 } BatchCall;
+
+double flops_of_member(const BatchCall *self);
 
 /* On host memory, in about so many chunks. One runs inline, and more as tasks. */
 void run_on_cores(BatchCall *self, dim_t chunks);
@@ -47,6 +49,15 @@ FLA_Obj object_beside(FLA_Obj beside, Tile tile, Base *base);
 /* Submits the part of the batch that starts at member `first`, where it lies. */
 void submit_in_place(BatchCall *self, Call *call, dim_t first, Batch part);
 
+static inline size_t bytes_of_member(const Batch *batch)
+{
+    size_t bytes = 0;
+
+    FOR_EACH_ROLE (role, batch->operation)
+        bytes += tile_bytes(tiles_in_role(batch, role).first);
+    return bytes;
+}
+
 static inline bool has_large_members(const BatchCall *self)
 {
     return self->flops >= fewest_flops_for_tasks;
@@ -54,7 +65,7 @@ static inline bool has_large_members(const BatchCall *self)
 
 static inline FLA_Obj output_of_batch(const BatchProblem *problem)
 {
-    return writes_a(problem->operation) ? problem->A.first : problem->B.first;
+    return batch_in_role(problem, last_role(problem->operation)).first;
 }
 
 #endif

@@ -1,6 +1,16 @@
 #include "batch/checks.h"
 
+#include "base/leaves.h"
+#include "base/memory.h"
+#include "kernels/lu.h"
 #include "supermatrix/device/devices.h"
+#include "supermatrix/exec/memory_space.h"
+
+enum {
+    PIVOTS_AT_ONCE = 1 << 20 /* that are fetched from a device */
+};
+
+static const char *const role_names[ROLES] = {"p", "A", "B"};
 
 /* As for one matrix: far more than any memory, and far from overflow. */
 static const double most_bytes = (double)(PTRDIFF_MAX / 4);
@@ -66,44 +76,111 @@ static void check_last_member(Check *check, const char *name, FLA_Batch A)
                A.count, name);
 }
 
-static void check_statuses(Check *check, FLA_Batch A, FLA_Error *statuses)
+static void check_statuses(Check *check, const BatchProblem *problem)
 {
+    const FLA_Batch A = problem->A;
     const bool are_on_device = has_batch_routines(A.first.base->location);
-    const Tile tile = tile_of_statuses(statuses, A.count);
+    const Tiles statuses = {tile_of_statuses(problem->statuses, A.count), 1, 0};
 
-    if (failed(check) || !statuses || A.count == 0)
+    if (failed(check) || !problem->statuses || A.count == 0)
         return;
-    if (are_on_device && !is_beside(tile, A.first))
+    if (are_on_device && !is_beside(statuses.first, A.first))
         refuse(check, FLA_WRONG_MEMORY,
                "A is in device memory, so statuses must be an array of %lu entries on that device",
                A.count);
-    else if (has_elements(A) && are_on_device == is_on_device(A.first))
-        refuse_overlap(check, tile_sets_overlap(tiles_in(A), (Tiles){tile, 1, 0}), "A", "statuses");
+    FOR_EACH_ROLE (role, problem->operation) {
+        if (!failed(check) && has_elements(A) && are_on_device == is_on_device(A.first))
+            refuse_overlap(check,
+                           tile_sets_overlap(tiles_in(batch_in_role(problem, role)), statuses),
+                           role_names[role], "statuses");
+    }
 }
 
-static void check_pair(Check *check, FLA_Batch A, FLA_Batch B)
+static void check_role(Check *check, const BatchProblem *problem, Role role)
 {
-    if (A.count != B.count)
-        refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "A has %lu members, but B has %lu", A.count,
-               B.count);
-    check_size(check, "B", B);
-    check_output(check, "B", B);
-    check_last_member(check, "B", B);
-    if (!failed(check) && has_elements(B) &&
-        !(has_handle(B.first) && A.first.base->buffer != B.first.base->buffer))
-        refuse_overlap(check, tile_sets_overlap(tiles_in(A), tiles_in(B)), "A", "B");
+    const FLA_Batch operand = batch_in_role(problem, role);
+
+    check_size(check, role_names[role], operand);
+    if (is_output(problem->operation, role))
+        check_output(check, role_names[role], operand);
+    check_last_member(check, role_names[role], operand);
+}
+
+static void check_apart_from_output(Check *check, const BatchProblem *problem, Role role)
+{
+    const Role last = last_role(problem->operation);
+    const FLA_Batch other = batch_in_role(problem, role);
+    const FLA_Batch output = batch_in_role(problem, last);
+
+    if (!failed(check) && role != last && has_elements(output) &&
+        !(has_handle(output.first) && other.first.base->buffer != output.first.base->buffer))
+        refuse_overlap(check, tile_sets_overlap(tiles_in(other), tiles_in(output)),
+                       role_names[role], role_names[last]);
+}
+
+/* The host tile has a column for each member from `first` on. */
+static void check_pivot_columns(Check *check, Tile p, dim_t first)
+{
+    const int *pivots = tile_address(p);
+
+    for (dim_t k = 0; k < p.n && !failed(check); k++) {
+        for (dim_t i = 0; i < p.m; i++) {
+            const int pivot = pivots[i * p.rs + k * p.cs];
+
+            if (!is_valid_pivot(pivot, i, p.m))
+                refuse(check, FLA_INVALID_VALUE,
+                       "p[%lu] of member %lu is %d, but must be from 0 to %lu", i, first + k, pivot,
+                       p.m - 1 - i);
+        }
+    }
+}
+
+static void check_pivots_in_chunks(MemorySpace space, Tile p)
+{
+    const dim_t width = min_dim(divide_up(PIVOTS_AT_ONCE, p.m), p.n);
+    Tile copy = allocate_tile(space.check, FLA_INT, p.m, width, "a copy of the pivots");
+
+    for (dim_t k = 0; k < p.n && !failed(space.check); k += width) {
+        copy.n = min_dim(width, p.n - k);
+        space_get(space, tile_part(p, 0, k, p.m, copy.n), object_over(copy, &(Base){0}));
+        check_pivot_columns(space.check, copy, k);
+    }
+    free(copy.memory);
+}
+
+/* A device with batch routines does not wait for this, but marks the members with bad pivots. */
+static void check_pivots(Check *check, FLA_Batch p)
+{
+    if (failed(check) || !has_elements(p) || has_batch_routines(p.first.base->location))
+        return;
+
+    Tile columns = tile_of(p.first);
+
+    columns.n = p.stride == 0 ? 1 : p.count;
+    columns.cs = columns.n == 1 ? columns.m : p.stride;
+    if (is_on_device(p.first)) {
+        check_pivots_in_chunks(space_of(check, p.first), columns);
+    } else {
+        await_tile(hull_of(tiles_in(p)), TO_READ);
+        check_pivot_columns(check, columns, 0);
+    }
 }
 
 void check_batch(Check *check, const BatchProblem *problem)
 {
     if (failed(check))
         return;
-    check_size(check, "A", problem->A);
-    check_last_member(check, "A", problem->A);
-    if (writes_a(problem->operation)) {
-        check_output(check, "A", problem->A);
-        check_statuses(check, problem->A, problem->statuses);
-    } else {
-        check_pair(check, problem->A, problem->B);
+    FOR_EACH_ROLE (role, problem->operation) {
+        if (batch_in_role(problem, role).count != problem->A.count)
+            refuse(check, FLA_NONCONFORMAL_DIMENSIONS, "A has %lu members, but %s has %lu",
+                   problem->A.count, role_names[role], batch_in_role(problem, role).count);
     }
+    FOR_EACH_ROLE (role, problem->operation)
+        check_role(check, problem, role);
+    FOR_EACH_ROLE (role, problem->operation)
+        check_apart_from_output(check, problem, role);
+    if (writes_a(problem->operation))
+        check_statuses(check, problem);
+    if (problem->operation == BATCH_LU_SOLVE)
+        check_pivots(check, problem->p);
 }

@@ -30,7 +30,7 @@ void note_failures(FirstFailure *failure, dim_t first, const FLA_Error statuses[
 static Status run_loop(const KernelContext *context, const Batch *batch)
 {
     const Routines *routines = context->routines;
-    const bool needs_copies = needs_aligned_copies(batch);
+    const bool needs_copies = needs_aligned_copies(context, batch);
     void *spare_pivot = NULL;
     Status status = batch->operation == BATCH_SPDINV && context->stream
                         ? routines->reserve(context->stream, sizeof(int), &spare_pivot)
@@ -61,8 +61,15 @@ bool uses_batch_routines(const Routines *routines, Batch batch, dim_t deciding_c
 
 static Status run_range(const KernelContext *context, const Batch *batch, dim_t deciding_count)
 {
+    const BatchRoutines *routines = context->routines->batch;
+    const Status status = batch->operation == BATCH_LU_SOLVE && context->stream
+                              ? routines->mark_bad_pivots(context->stream, batch)
+                              : status_ok;
+
+    if (!is_ok(status))
+        return status;
     return uses_batch_routines(context->routines, *batch, deciding_count)
-               ? context->routines->batch->run(context->stream, batch)
+               ? routines->run(context->stream, batch)
                : run_loop(context, batch);
 }
 
@@ -95,9 +102,11 @@ static Status run(const KernelContext *context, const void *arguments, const Til
     const Members *members = arguments;
     Batch batch = members->batch;
 
-    batch.A.tile = moved_to(tiles[0], batch.A.tile);
-    if (!writes_a(batch.operation))
-        batch.B = moved_to(tiles[1], batch.B);
+    FOR_EACH_ROLE (role, batch.operation) {
+        const Tiles given = tiles_in_role(&batch, role);
+
+        set_role(&batch, role, moved_to(*tiles++, given.first), given.stride);
+    }
     return members->failure ? run_and_note_failures(context, members, batch)
                             : run_range(context, &batch, members->deciding_count);
 }
@@ -115,10 +124,13 @@ static const Kernel kernels[] = {
     [BATCH_TRINV] = {"trinv_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
     [BATCH_CHOL] = {"chol_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
     [BATCH_SPDINV] = {"spdinv_batch", OPERANDS(READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
+    [BATCH_LU] = {"lu_batch", OPERANDS(WRITE, READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
     [BATCH_TRSM] = {"trsm_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
     [BATCH_TRMM] = {"trmm_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)}, .run = run},
     [BATCH_CHOL_SOLVE] = {"chol_solve_batch", OPERANDS(READ, READ_WRITE), .needs = {NEEDED(batch)},
                           .run = run},
+    [BATCH_LU_SOLVE] = {"lu_solve_batch", OPERANDS(READ, READ, READ_WRITE),
+                        .needs = {NEEDED(batch)}, .run = run},
 };
 
 const Kernel *members_kernel(BatchOperation operation)
@@ -126,5 +138,14 @@ const Kernel *members_kernel(BatchOperation operation)
     return &kernels[operation];
 }
 
-const Kernel members_and_statuses_kernel = {"factor_batch", OPERANDS(READ_WRITE, READ_WRITE),
-                                            .needs = {NEEDED(batch)}, .run = run_with_statuses};
+static const Kernel kernels_with_statuses[] = {
+    {"factor_batch", OPERANDS(READ_WRITE, READ_WRITE), .needs = {NEEDED(batch)},
+     .run = run_with_statuses},
+    {"factor_batch", OPERANDS(READ_WRITE, WRITE, READ_WRITE), .needs = {NEEDED(batch)},
+     .run = run_with_statuses},
+};
+
+const Kernel *members_and_statuses_kernel(BatchOperation operation)
+{
+    return &kernels_with_statuses[has_row_swaps(operation)];
+}

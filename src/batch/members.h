@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "kernels/batch.h"
+#include "batch/roles.h"
 #include "supermatrix/exec/executor.h"
 
 /* Any thread may add to it. */
@@ -17,7 +17,7 @@ typedef struct FirstFailure {
 /* Looks through the statuses of the members from `first` on. They are in host memory. */
 void note_failures(FirstFailure *failure, dim_t first, const FLA_Error statuses[], dim_t count);
 
-/* The kernel's arguments. Its operands say where A and B start, whatever the batch says. */
+/* The kernel's arguments. Its operands say where each role starts, whatever the batch says. */
 typedef struct Members {
     Batch batch;
     dim_t first;           /* within the whole batch */
@@ -27,11 +27,11 @@ typedef struct Members {
     dim_t deciding_count;
 } Members;
 
-/* Its operands are A, and B if there is one. On a device it needs batch routines. */
+/* Its operands are the operation's roles. On a device it needs batch routines. */
 const Kernel *members_kernel(BatchOperation operation);
 
-/* For a factorization whose statuses travel too. They are its first operand, and A its second. */
-extern const Kernel members_and_statuses_kernel;
+/* For a factorization whose statuses travel too. They are its first operand, before the roles. */
+const Kernel *members_and_statuses_kernel(BatchOperation operation);
 
 /* Otherwise the kernel loops over the single routines, and a device's statuses must be preset. */
 bool uses_batch_routines(const Routines *routines, Batch batch, dim_t deciding_count);

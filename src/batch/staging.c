@@ -16,10 +16,11 @@ enum {
     LARGE_TILE = 256 /* elements, beside which the start of a copy on the host costs little */
 };
 
-/* Columns that hold a kernel's operands: A and B, the statuses and A, or A alone. */
+/* Columns that hold a kernel's operands: the statuses if they travel, and then each role. */
 typedef struct Slot {
     const Kernel *kernel;
-    Tile tiles[2];
+    bool has_statuses;
+    Tile tiles[ROLES];
 } Slot;
 
 /* The arguments of packing and unpacking. */
@@ -56,52 +57,56 @@ static Status copy_members(const KernelContext *context, Band band, Tiles from, 
     return status;
 }
 
-static Status copy_a(const KernelContext *context, const Batch *from, const Batch *to)
+/* An operand that the members share is copied once. */
+static Status copy_role(const KernelContext *context, Role role, const Batch *from, const Batch *to)
 {
-    const dim_t count = from->a_stride == 0 ? 1 : from->count;
+    Tiles source = tiles_in_role(from, role);
 
-    return copy_members(context, triangle(from->A.uplo, from->A.diag),
-                        (Tiles){from->A.tile, count, from->a_stride},
-                        (Tiles){to->A.tile, count, to->a_stride});
-}
-
-static Status copy_b(const KernelContext *context, const Batch *from, const Batch *to)
-{
-    return copy_members(context, everything, (Tiles){from->B, from->count, from->b_stride},
-                        (Tiles){to->B, to->count, to->b_stride});
+    source.count = source.stride == 0 ? 1 : source.count;
+    return copy_members(context, band_in_role(from, role), source, tiles_in_role(to, role));
 }
 
 static Status pack(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     const Chunk *chunk = arguments;
-    const Status status = copy_a(context, &chunk->original, &chunk->packed);
+    const BatchOperation operation = chunk->packed.operation;
+    Status status = status_ok;
 
     (void)tiles;
     for (dim_t k = 0; chunk->failure && k < chunk->packed.count; k++)
         chunk->packed.statuses[k] = FLA_SUCCESS;
-    if (!is_ok(status) || writes_a(chunk->packed.operation))
-        return status;
-    return copy_b(context, &chunk->original, &chunk->packed);
+    FOR_EACH_ROLE (role, operation) {
+        if (is_ok(status) && !(role == ROLE_P && is_output(operation, role)))
+            status = copy_role(context, role, &chunk->original, &chunk->packed);
+    }
+    return status;
 }
 
 static Status unpack(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     const Chunk *chunk = arguments;
     const Batch *packed = &chunk->packed;
+    Status status = status_ok;
 
     (void)tiles;
     if (chunk->failure)
         note_failures(chunk->failure, chunk->first, packed->statuses, packed->count);
     if (chunk->failure && chunk->original.statuses)
         memcpy(chunk->original.statuses, packed->statuses, packed->count * sizeof(FLA_Error));
-    return (writes_a(packed->operation) ? copy_a : copy_b)(context, packed, &chunk->original);
+    FOR_EACH_ROLE (role, packed->operation) {
+        if (is_ok(status) && is_output(packed->operation, role))
+            status = copy_role(context, role, packed, &chunk->original);
+    }
+    return status;
 }
 
-/* For one operand, and for two. */
+/* By the number of operands. */
 static const Kernel pack_kernels[] = {{"pack", OPERANDS(WRITE), .run = pack},
-                                      {"pack", OPERANDS(WRITE, WRITE), .run = pack}};
+                                      {"pack", OPERANDS(WRITE, WRITE), .run = pack},
+                                      {"pack", OPERANDS(WRITE, WRITE, WRITE), .run = pack}};
 static const Kernel unpack_kernels[] = {{"unpack", OPERANDS(READ), .run = unpack},
-                                        {"unpack", OPERANDS(READ, READ), .run = unpack}};
+                                        {"unpack", OPERANDS(READ, READ), .run = unpack},
+                                        {"unpack", OPERANDS(READ, READ, READ), .run = unpack}};
 
 /* A packed tile that runs the same way. */
 static Tile packed_like(Tile tile, Tile slot)
@@ -115,20 +120,17 @@ static Tile packed_like(Tile tile, Tile slot)
     return tile;
 }
 
-static bool has_statuses(Slot slot)
-{
-    return slot.kernel == &members_and_statuses_kernel;
-}
-
 static Batch packed_into(Slot slot, Batch batch)
 {
-    batch.A.tile = packed_like(batch.A.tile, slot.tiles[has_statuses(slot)]);
-    batch.a_stride = batch.a_stride == 0 ? 0 : batch.A.tile.m * batch.A.tile.n;
-    if (has_statuses(slot)) {
-        batch.statuses = tile_address(slot.tiles[0]);
-    } else if (!writes_a(batch.operation)) {
-        batch.B = packed_like(batch.B, slot.tiles[1]);
-        batch.b_stride = batch.B.m * batch.B.n;
+    const Tile *column = slot.tiles;
+
+    if (slot.has_statuses)
+        batch.statuses = tile_address(*column++);
+    FOR_EACH_ROLE (role, batch.operation) {
+        const Tiles given = tiles_in_role(&batch, role);
+
+        set_role(&batch, role, packed_like(given.first, *column++),
+                 given.stride == 0 ? 0 : given.first.m * given.first.n);
     }
     return batch;
 }
@@ -139,12 +141,13 @@ static void submit_chunk(BatchCall *self, Call *call, Slot slot, dim_t first, di
     const Batch part = batch_part(self->batch, first, min_dim(size, self->batch.count - first));
     const unsigned last = slot.kernel->operands - 1;
     FirstFailure *failure = writes_a(part.operation) ? &self->failure : NULL;
-    const Chunk chunk = {part, packed_into(slot, part), first, has_statuses(slot) ? failure : NULL};
-    const Members members = {chunk.packed, first, has_statuses(slot) ? NULL : failure, size};
-    Base bases[2];
-    const FLA_Obj operands[] = {object_beside(beside, slot.tiles[0], &bases[0]),
-                                object_beside(beside, slot.tiles[1], &bases[1])};
+    const Chunk chunk = {part, packed_into(slot, part), first, slot.has_statuses ? failure : NULL};
+    const Members members = {chunk.packed, first, slot.has_statuses ? NULL : failure, size};
+    Base bases[ROLES];
+    FLA_Obj operands[ROLES];
 
+    for (unsigned k = 0; k <= last; k++)
+        operands[k] = object_beside(beside, slot.tiles[k], &bases[k]);
     submit_kernel(call, &(KernelCall){&pack_kernels[last], operands, &chunk, sizeof chunk,
                                       .written = everything});
     call->uses_devices = true;
@@ -156,8 +159,7 @@ static void submit_chunk(BatchCall *self, Call *call, Slot slot, dim_t first, di
 
 size_t slot_bytes_for_one(const Batch *batch)
 {
-    return tile_bytes(batch->A.tile) +
-           (writes_a(batch->operation) ? sizeof(FLA_Error) : tile_bytes(batch->B));
+    return bytes_of_member(batch) + (writes_a(batch->operation) ? sizeof(FLA_Error) : 0);
 }
 
 static Tile allocate_column(MemorySpace space, Tile member, dim_t count)
@@ -169,15 +171,20 @@ static Tile allocate_column(MemorySpace space, Tile member, dim_t count)
 /* A kernel that runs on the host writes the program's statuses itself. */
 static Slot allocate_slot(MemorySpace space, const Batch *batch, dim_t size)
 {
-    const Kernel *kernel = members_kernel(batch->operation);
-    const Tile A = allocate_column(space, batch->A.tile, batch->a_stride == 0 ? 1 : size);
+    const BatchOperation operation = batch->operation;
+    const bool has_statuses = writes_a(operation) && !is_device(space);
+    Slot slot = {(has_statuses ? members_and_statuses_kernel : members_kernel)(operation),
+                 .has_statuses = has_statuses};
+    Tile *column = slot.tiles;
 
-    if (!writes_a(batch->operation))
-        return (Slot){kernel, {A, allocate_column(space, batch->B, size)}};
-    if (is_device(space))
-        return (Slot){kernel, {A}};
-    return (Slot){&members_and_statuses_kernel,
-                  {allocate_column(space, tile_of_statuses(NULL, 1), size), A}};
+    if (has_statuses)
+        *column++ = allocate_column(space, tile_of_statuses(NULL, 1), size);
+    FOR_EACH_ROLE (role, operation) {
+        const Tiles given = tiles_in_role(batch, role);
+
+        *column++ = allocate_column(space, given.first, given.stride == 0 ? 1 : size);
+    }
+    return slot;
 }
 
 static dim_t slots_for_graph(size_t slot_bytes)
@@ -208,7 +215,7 @@ void run_staged(BatchCall *self, size_t most_slot_bytes)
         end_batch(self, &call);
     }
     for (dim_t k = 0; k < count; k++) {
-        space_free(space, slots[k].tiles[0]);
-        space_free(space, slots[k].tiles[1]);
+        for (unsigned t = 0; t < ROLES; t++)
+            space_free(space, slots[k].tiles[t]);
     }
 }

@@ -39,5 +39,5 @@ FLA_Error update_batch(const char *function, BatchOperation operation, const Ope
         return check.error;
     return dispatch_batch(&check, &(BatchProblem){operation, single,
                                                   update_arguments(uplo, diag, alpha, A.first), A,
-                                                  B, NULL});
+                                                  B, .statuses = NULL});
 }

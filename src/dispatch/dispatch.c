@@ -20,22 +20,12 @@ static Operands operands_of(const Problem *problem)
     return (Operands){problem->operation->operands, problem->operands, problem->operation->access};
 }
 
-/* On a device, a call must wait if a pivot can fail. */
-static Waiting waiting_of(const Problem *problem)
-{
-    const Operation *operation = problem->operation;
-    const bool has_pivots =
-        operation->kernel ? operation->kernel->has_pivots : operation->has_pivots;
-
-    return has_pivots && problem->arguments.diag != FLA_UNIT_DIAG ? MUST_WAIT : NEED_NOT_WAIT;
-}
-
 static FLA_Error run_on_operands(Call *call, const Plan *plan, const Problem *problem)
 {
     Variants variants = plan->variants;
 
     call->variants = &variants;
-    call->waiting = waiting_of(problem);
+    call->waiting = waiting_of(problem->operation, &problem->arguments);
     begin_call(call, operands_of(problem));
     if (is_ok(call->status))
         problem->operation->algorithm(call, problem);
@@ -192,7 +182,7 @@ static void run_as_step(Call *call, const Problem *problem)
     Variants variants = *outer;
 
     call->variants = &variants;
-    call->waiting = waiting_of(problem);
+    call->waiting = waiting_of(problem->operation, &problem->arguments);
     if (is_ok(call->status))
         call->status = call->executor->begin(call, operands_of(problem));
     if (is_ok(call->status))

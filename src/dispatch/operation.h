@@ -61,6 +61,15 @@ static inline double multiplications_of(const Operation *operation, const FLA_Ob
     return operation->multiplications(shapes);
 }
 
+/* On a device, a call must wait if a pivot can fail. */
+static inline Waiting waiting_of(const Operation *operation, const Arguments *arguments)
+{
+    const bool has_pivots =
+        operation->kernel ? operation->kernel->has_pivots : operation->has_pivots;
+
+    return has_pivots && arguments->diag != FLA_UNIT_DIAG ? MUST_WAIT : NEED_NOT_WAIT;
+}
+
 /* One call of a BLAS or LAPACK kernel, on leaves. */
 static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
                           const FLA_Obj operands[])

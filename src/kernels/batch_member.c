@@ -1,19 +1,30 @@
 #include "kernels/batch_member.h"
 
+#include "kernels/lu.h"
+
 typedef struct Runner {
     KernelContext context;
     Shortcut *shortcut;
 } Runner;
 
-static Status step(Runner self, const Kernel *kernel, Scalar alpha, Triangle A, Tile B)
+static Status run_kernel(Runner self, const Kernel *kernel, const Arguments *arguments,
+                         const Tile tiles[])
 {
-    const Arguments arguments = {alpha, .uplo = A.uplo, .diag = A.diag};
-    const Tile tiles[] = {A.tile, B};
-
-    if (self.shortcut && self.shortcut(kernel, &arguments, tiles, self.context.pivot))
+    if (self.shortcut && self.shortcut(kernel, arguments, tiles, self.context.pivot))
         return status_ok;
     self.context.kernel = kernel;
-    return kernel->run(&self.context, &arguments, tiles);
+    return kernel->run(&self.context, arguments, tiles);
+}
+
+static Status step(Runner self, const Kernel *kernel, Scalar alpha, Triangle A, Tile B)
+{
+    return run_kernel(self, kernel, &(Arguments){alpha, .uplo = A.uplo, .diag = A.diag},
+                      (Tile[]){A.tile, B});
+}
+
+static Status step_with_pivots(Runner self, const Kernel *kernel, Tile p, Tile A)
+{
+    return run_kernel(self, kernel, &(Arguments){one, .trans = FLA_NO_TRANSPOSE}, (Tile[]){p, A});
 }
 
 /* Only the host, which has no stream, knows in time that a pivot has failed. */
@@ -36,6 +47,17 @@ static Status solve_with_factor(Runner self, Triangle L, Tile B)
     return is_ok(status) ? step(self, &trsm_kernel, one, triangle_adjoint(L), B) : status;
 }
 
+static Status solve_with_lu(Runner self, Tile A, Tile p, Tile B)
+{
+    const Triangle L = {A, FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG};
+    const Triangle U = {A, FLA_UPPER_TRIANGULAR, FLA_NONUNIT_DIAG};
+    Status status = step_with_pivots(self, &swap_rows_kernel, p, B);
+
+    if (is_ok(status))
+        status = step(self, &trsm_kernel, one, L, B);
+    return is_ok(status) ? step(self, &trsm_kernel, one, U, B) : status;
+}
+
 Status run_member(KernelContext context, Shortcut *shortcut, const Batch *member, int *spare_pivot)
 {
     static const Kernel *const kernels[] = {[BATCH_TRINV] = &trinv_kernel,
@@ -56,5 +78,9 @@ Status run_member(KernelContext context, Shortcut *shortcut, const Batch *member
         return invert_definite(self, member->A, spare_pivot);
     if (member->operation == BATCH_CHOL_SOLVE)
         return solve_with_factor(self, member->A, member->B);
+    if (member->operation == BATCH_LU)
+        return step_with_pivots(self, &lu_piv_kernel, member->p, member->A.tile);
+    if (member->operation == BATCH_LU_SOLVE)
+        return solve_with_lu(self, member->A.tile, member->p, member->B);
     return step(self, kernels[member->operation], member->alpha, member->A, member->B);
 }

@@ -21,6 +21,12 @@ extern const Kernel wide_trsm_kernel;
 extern const Kernel zero_on_diagonal_kernel;
 extern const Kernel zero_in_column_kernel;
 
+/* Whether step i stays within so many rows. */
+static inline bool is_valid_pivot(int pivot, dim_t i, dim_t row_count)
+{
+    return pivot >= 0 && i + (dim_t)pivot < row_count;
+}
+
 /* Of the factorization of an m by n matrix. */
 static inline double lu_multiplications_for(dim_t m, dim_t n)
 {

@@ -81,6 +81,37 @@ static inline Status trsm_recursive(GeneralUpdate *product, TrsmLeaf leaf, Strea
     return status;
 }
 
+/* Multiplies by a triangle of order `order` at most. */
+typedef struct TrmmLeaf {
+    dim_t order;
+    TriangularUpdate *multiply;
+} TrmmLeaf;
+
+/* The part of B that a solve would find last is replaced first, while the other is still whole. */
+static inline Status trmm_recursive(GeneralUpdate *product, TrmmLeaf leaf, Stream *stream,
+                                    FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (A.tile.m <= leaf.order)
+        return leaf.multiply(stream, side, alpha, A, B);
+
+    const Split a = split_in_half(A, leaf.order);
+    const Tile B1 = slice(side, B, 0, a.first.tile.m);
+    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
+    const bool backward = (side == FLA_LEFT) == (A.uplo == FLA_LOWER_TRIANGULAR);
+    const Tile done = backward ? B2 : B1;
+    const Tile rest = backward ? B1 : B2;
+    Status status =
+        trmm_recursive(product, leaf, stream, side, alpha, backward ? a.second : a.first, done);
+
+    if (is_ok(status))
+        status = product(stream, alpha, side == FLA_LEFT ? a.between : rest,
+                         side == FLA_LEFT ? rest : a.between, one, done);
+    if (is_ok(status))
+        status =
+            trmm_recursive(product, leaf, stream, side, alpha, backward ? a.first : a.second, rest);
+    return status;
+}
+
 /* Factors a triangle of order `order` at most. Only the first failure may set *pivot. */
 typedef struct CholLeaf {
     dim_t order;

@@ -171,8 +171,10 @@ FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B)
 
     check_conformal(&check, "A", A.first, COLUMNS, "B", B.first, ROWS);
     A.first = uplo == lower ? A.first : adjoint(A.first);
-    return dispatch_batch(
-        &check,
-        &(BatchProblem){
-            BATCH_CHOL_SOLVE, &solve_operation, {one, .uplo = lower, .diag = nonunit}, A, B, NULL});
+    return dispatch_batch(&check, &(BatchProblem){BATCH_CHOL_SOLVE,
+                                                  &solve_operation,
+                                                  {one, .uplo = lower, .diag = nonunit},
+                                                  A,
+                                                  B,
+                                                  .statuses = NULL});
 }

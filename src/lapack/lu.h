@@ -38,10 +38,4 @@ FLA_Obj check_pivot_count(Check *check, FLA_Obj p, FLA_Obj A);
  */
 void check_pivot_values(Check *check, Entry entry, FLA_Obj p, dim_t row_count);
 
-/* Whether step i stays within so many rows. */
-static inline bool is_valid_pivot(int pivot, dim_t i, dim_t row_count)
-{
-    return pivot >= 0 && i + (dim_t)pivot < row_count;
-}
-
 #endif

@@ -134,7 +134,7 @@ static Case after_running(const Case *given)
         given->shares_a ? 0 : A.stride,
         B.stride,
         given->alpha,
-        writes_a(given->operation) ? result.statuses : NULL};
+        .statuses = writes_a(given->operation) ? result.statuses : NULL};
 
     describe_case("%s, type %d, operation %d, n %lu, columns %lu, layouts %d and %d",
                   given->set->name, given->type, given->operation, given->n, given->columns,

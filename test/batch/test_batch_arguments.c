@@ -156,6 +156,54 @@ static void overlaps_are_refused(void **state)
     assert_int_equal(end(), 0);
 }
 
+/* Pivots for members of order 2. `first` and `stride` count ints, of which a double has two. */
+static FLA_Batch pivots_at(dim_t first, dim_t length, dim_t count, dim_t stride)
+{
+    assert_true(array.count < COUNT(array.objects));
+    array.objects[array.count] = object_at(array.memory, FLA_INT, first, length, 1, 1, 2);
+    return (FLA_Batch){array.objects[array.count++], count, stride};
+}
+
+static void the_operands_of_lu_are_checked(void **state)
+{
+    begin(state);
+
+    const FLA_Batch A = pairs_at(0, 5, 4);
+    const FLA_Batch B = pairs_at(100, 5, 4);
+    const FLA_Batch p = pivots_at(400, 2, 5, 2);
+    const FLA_Batch unset = {.count = 5};
+
+    assert_refused(FLA_LU_piv_batch(A, B, NULL), FLA_INVALID_DATATYPE, "not FLA_INT");
+    assert_refused(FLA_LU_piv_batch(unset, p, NULL), FLA_UNINITIALIZED_OBJECT, "A is");
+    assert_refused(FLA_LU_piv_batch(A, unset, NULL), FLA_UNINITIALIZED_OBJECT, "p is");
+    assert_refused(FLA_LU_piv_solve_batch(A, unset, B), FLA_UNINITIALIZED_OBJECT, "p is");
+    assert_refused(FLA_LU_piv_solve_batch(A, p, unset), FLA_UNINITIALIZED_OBJECT, "B is");
+    assert_refused(FLA_LU_piv_solve_batch((FLA_Batch){matrix_at(0, 2, 1, 1, 2), 5, 2}, p, B),
+                   FLA_OBJECT_NOT_SQUARE, "A is 2 by 1");
+    assert_refused(FLA_LU_piv_batch(A, pivots_at(400, 1, 5, 2), NULL), FLA_NONCONFORMAL_DIMENSIONS,
+                   "of p");
+    assert_refused(FLA_LU_piv_batch(A, pivots_at(400, 2, 4, 2), NULL), FLA_NONCONFORMAL_DIMENSIONS,
+                   "A has 5 members, but p has 4");
+    assert_refused(FLA_LU_piv_solve_batch(A, pivots_at(400, 2, 5, (dim_t)-2), B),
+                   FLA_SIZE_TOO_LARGE, "p has 5 members");
+    assert_refused(FLA_LU_piv_batch(A, pivots_at(400, 2, 5, 1), NULL), FLA_OBJECTS_OVERLAP,
+                   "p is an output");
+    assert_refused(FLA_LU_piv_batch(A, pivots_at(39, 2, 5, 2), NULL), FLA_OBJECTS_OVERLAP,
+                   "p and A");
+    assert_refused(FLA_LU_piv_solve_batch(A, pivots_at(191, 2, 5, 2), B), FLA_OBJECTS_OVERLAP,
+                   "p and B");
+    assert_refused(FLA_LU_piv_solve_batch(A, p, pairs_at(19, 5, 4)), FLA_OBJECTS_OVERLAP,
+                   "A and B");
+    if (!batch_program() || batch_program()->kind == KIND_CUDA)
+        assert_refused(FLA_LU_piv_batch(A, p, statuses_for_call(array.memory) + 409),
+                       FLA_OBJECTS_OVERLAP, "p and statuses");
+    if (batch_program())
+        assert_refused(FLA_LU_piv_batch(A, pivots_at(400, 2, 5, 1UL << 40), NULL), FLA_WRONG_MEMORY,
+                       "members of p");
+    assert_success(FLA_LU_piv_batch(pairs_at(0, 0, 4), pivots_at(0, 2, 0, 2), NULL));
+    assert_int_equal(end(), 0);
+}
+
 static void close_layouts_are_accepted(void **state)
 {
     begin(state);
@@ -275,6 +323,7 @@ int main(void)
         IN_EVERY_MEMORY(counts_and_strides_are_checked),
         IN_EVERY_MEMORY(an_empty_batch_needs_no_buffer),
         IN_EVERY_MEMORY(overlaps_are_refused),
+        IN_EVERY_MEMORY(the_operands_of_lu_are_checked),
         IN_EVERY_WAY(close_layouts_are_accepted),
         IN_MEMORY_OF(memory_that_the_device_cannot_use_is_refused, one_test_device),
         IN_MEMORY_OF(memory_that_the_device_cannot_use_is_refused, one_gpu),

@@ -2,7 +2,7 @@
  * Each operation and type once, at an order for each of a GPU's kernels. This is short enough for
  * compute-sanitizer. The orders are odd, and the last group of members is never full.
  */
-#include "support/batches.h"
+#include "support/batch_lu.h"
 
 static void each_kernel_runs(void **state)
 {
@@ -17,6 +17,8 @@ static void each_kernel_runs(void **state)
 
             try_random_batch(c, n < 16 ? 37 : 11, n, (dim_t[]){1, 3, n}[(k + s) % 3], &seed);
         }
+        for (unsigned k = 0; k < COUNT(all_types); k++)
+            try_random_lu_batch(all_types[k], 11, orders[s], orders[s], k % 2 ? 1 : 9, &seed);
     }
     batches_end();
 }

@@ -3,7 +3,7 @@
  * a capture holds the stream, so its graph runs once, when it is first launched.
  */
 #include "supermatrix/exec/stream_handles.h"
-#include "support/batches.h"
+#include "support/batch_lu.h"
 #include "support/cuda_driver.h"
 #include "support/device.h"
 #include "support/eigenproblems.h"
@@ -158,6 +158,51 @@ static void batches_are_captured(void **state)
             try_captured_batch(c, shapes[s][0], shapes[s][1], k + (unsigned)s, &seed);
         }
     }
+    batches_end();
+}
+
+/* The solve reads pivots that do not exist when it is captured. The last member is singular. */
+static void try_captured_lu(FLA_Datatype type, dim_t count, dim_t n, uint64_t *seed)
+{
+    Stream *stream = batch_program()->streams[0];
+    const Dense a = random_matrix(type, n, n, seed);
+    const Dense b = random_matrix(type, n, 3, seed);
+    const TestBatch A = batch_create(type, PACKED, count, &a, 1);
+    const TestBatch p = pivots_create(PADDED, count, n);
+    const TestBatch B = batch_create(type, PADDED, count, &b, 1);
+    const TestMemory statuses = statuses_create(count);
+
+    set_member(A, count - 1, zeros(n, n));
+    memory_send(A.memory);
+
+    Recording recording = begin_capture(stream, GLOBAL_MODE);
+
+    describe_case("type %d, %lu members of order %lu", type, count, n);
+    assert_success(FLA_LU_piv_batch(A.batch, p.batch, statuses_for_call(statuses)));
+    assert_success(FLA_LU_piv_solve_batch(A.batch, p.batch, B.batch));
+    assert_refused(FLA_LU_piv_batch(A.batch, p.batch, NULL), FLA_INVALID_VALUE, "must wait");
+    end_capture(&recording);
+    launch_in(stream, recording);
+    memory_fetch(B.memory);
+    memory_fetch(statuses);
+    assert_is_solution(type, a, member(B, 0), b);
+    for (dim_t k = 0; k < count; k++)
+        assert_status(((FLA_Error *)statuses.host)[k], k == count - 1 ? 0 : FLA_SUCCESS);
+    free_recording(recording);
+    memory_free(statuses);
+    batch_free(A);
+    batch_free(p);
+    batch_free(B);
+}
+
+static void lu_batches_are_captured(void **state)
+{
+    static const dim_t shapes[][2] = {{50, 4}, {3, 40}, {20, 100}, {3, 273}, {2, 1100}};
+    uint64_t seed = 2;
+
+    batches_begin(state);
+    for (size_t s = 0; s < (is_on_real_gpu() ? COUNT(shapes) : 2); s++)
+        try_captured_lu(all_types[s % 4], shapes[s][0], shapes[s][1], &seed);
     batches_end();
 }
 
@@ -449,6 +494,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_BOTH_CARDS(batches_are_captured),
+        IN_BOTH_CARDS(lu_batches_are_captured),
         IN_BOTH_CARDS(single_calls_are_captured),
         IN_BOTH_CARDS(a_call_that_must_wait_is_refused_and_the_capture_goes_on),
         IN_BOTH_CARDS(any_of_many_streams_can_be_captured),

@@ -1,4 +1,4 @@
-/* The six batch calls in all their cases, and what their results must satisfy. */
+/* The batch calls on triangles in all their cases, and what their results must satisfy. */
 #include "base/elements.h"
 #include "support/batches.h"
 
@@ -42,23 +42,28 @@ FLA_Error call_batch(BatchCase c, FLA_Batch A, FLA_Batch B, FLA_Error *statuses)
     }
 }
 
-static FLA_Error run_with_statuses(BatchCase c, FLA_Batch A, FLA_Error statuses[])
+FLA_Error take_statuses(TestMemory memory, FLA_Error returned, FLA_Error statuses[])
 {
-    const TestMemory memory = statuses_create(A.count);
     const FLA_Error *entries = (const FLA_Error *)memory.host;
-    const FLA_Error beyond = entries[A.count];
-    const FLA_Error returned = call_batch(c, A, A, statuses_for_call(memory));
+    const dim_t count = memory.bytes / sizeof *entries - 1;
     FLA_Error outcome = FLA_SUCCESS;
 
     memory_fetch(memory);
-    for (dim_t k = 0; k < A.count; k++) {
+    for (dim_t k = 0; k < count; k++) {
         statuses[k] = entries[k];
         outcome = entries[k] == FLA_SUCCESS ? outcome : FLA_BATCH_FAILED;
     }
     assert_status(returned, memory.device ? FLA_SUCCESS : outcome);
-    assert_status(entries[A.count], beyond);
+    assert_status(entries[count], NO_STATUS_BYTE * 0x01010101);
     memory_free(memory);
     return outcome;
+}
+
+static FLA_Error run_with_statuses(BatchCase c, FLA_Batch A, FLA_Error statuses[])
+{
+    const TestMemory memory = statuses_create(A.count);
+
+    return take_statuses(memory, call_batch(c, A, A, statuses_for_call(memory)), statuses);
 }
 
 FLA_Error run_batch(BatchCase c, TestBatch A, TestBatch B, FLA_Error *statuses)

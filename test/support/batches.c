@@ -4,8 +4,7 @@
 #include "base/elements.h"
 
 enum {
-    MARGIN_BYTE = 0xff, /* NaN in every type */
-    NO_STATUS_BYTE = 0x55
+    MARGIN_BYTE = 0xff /* NaN in every type */
 };
 
 static Program program;

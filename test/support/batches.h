@@ -106,7 +106,8 @@ typedef struct BatchCase {
 } BatchCase;
 
 enum {
-    OPERATIONS = BATCH_CHOL_SOLVE + 1
+    NO_STATUS_BYTE = 0x55,
+    OPERATIONS = BATCH_CHOL_SOLVE + 1 /* on triangles; the others are in batch_lu.h */
 };
 
 /* The cases of an operation in one type, and one of those with an alpha of 1. */
@@ -118,6 +119,10 @@ FLA_Error call_batch(BatchCase c, FLA_Batch A, FLA_Batch B, FLA_Error *statuses)
 /* Statuses in the memory where the calls want them. Their entries start as no status. */
 TestMemory statuses_create(dim_t count);
 FLA_Error *statuses_for_call(TestMemory statuses);
+
+/* Checks them against what the call returned, copies and frees them, and returns the host's result.
+ */
+FLA_Error take_statuses(TestMemory memory, FLA_Error returned, FLA_Error statuses[]);
 
 /*
  * Makes the call and fetches everything. `statuses` may be NULL, or is a host array to fill. The

@@ -1,7 +1,8 @@
 /* The test device's batch routines: the CPU's loop, put off until the stream gets to it. */
 #include "backends/cpu/cpu.h"
+#include "base/elements.h"
 #include "batch/members.h"
-#include "batch/overlap.h"
+#include "kernels/lu.h"
 #include "support/device.h"
 #include "support/device_streams.h"
 
@@ -50,21 +51,50 @@ static void perform_batch(const Step *step)
 
     single_routines.batch = NULL;
     if (writes_a(step->batch.operation))
-        members.batch.statuses = tile_address(step->tiles[1]);
+        members.batch.statuses = tile_address(step->tiles[kernel->operands]);
     require(is_ok(kernel->run(&(KernelContext){&single_routines, .pivot = &pivot}, &members,
                               step->tiles)),
             "a batch has failed");
 }
 
-static Status run(Stream *stream, const Batch *batch)
+/* A step whose tiles cover all the members in each role, and then any statuses. */
+static Status queue_on_members(Stream *stream, void (*perform)(const Step *), const Batch *batch)
 {
-    const Tile A = hull_of((Tiles){batch->A.tile, batch->count, batch->a_stride});
-    const Tile other = writes_a(batch->operation)
-                           ? tile_in_buffer(batch->statuses, batch->count)
-                           : hull_of((Tiles){batch->B, batch->count, batch->b_stride});
+    Step step = {perform, .batch = *batch};
+    Tile *tile = step.tiles;
 
     require(batch->count > 0 && !tile_is_empty(batch->A.tile), "a batch is empty");
-    return queue_kernel(stream, (Step){perform_batch, {A, other}, .batch = *batch});
+    FOR_EACH_ROLE (role, batch->operation)
+        *tile++ = hull_of(tiles_in_role(batch, role));
+    if (writes_a(batch->operation))
+        *tile = tile_in_buffer(batch->statuses, batch->count);
+    return queue_kernel(stream, step);
+}
+
+static Status run(Stream *stream, const Batch *batch)
+{
+    return queue_on_members(stream, perform_batch, batch);
+}
+
+static void perform_marking(const Step *step)
+{
+    const Batch *batch = &step->batch;
+    const int *pivots = tile_address(step->tiles[ROLE_P]);
+    Tile B = batch->B;
+
+    B.memory = tile_address(step->tiles[ROLE_B]);
+    for (dim_t k = 0; k < batch->count; k++) {
+        B.offset = k * batch->b_stride * type_size(B.type);
+        for (dim_t i = 0; i < B.m; i++) {
+            if (!is_valid_pivot(pivots[k * batch->p_stride + i * batch->p.rs], i, B.m))
+                tile_fill(everything, (Scalar){(double)NAN, (double)NAN}, B);
+        }
+    }
+}
+
+static Status mark_bad_pivots(Stream *stream, const Batch *batch)
+{
+    return queue_on_members(stream, perform_marking, batch);
 }
 
 static void perform_search(const Step *step)
@@ -89,4 +119,4 @@ static Status find_failure(Stream *stream, const FLA_Error *statuses, dim_t coun
     return first_error(status, test_backend.finish(stream));
 }
 
-const BatchRoutines test_batch_routines = {suits, run, find_failure};
+const BatchRoutines test_batch_routines = {suits, run, find_failure, mark_bad_pivots};

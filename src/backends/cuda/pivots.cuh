@@ -4,6 +4,17 @@
 
 #include "backends/cuda/elements.cuh"
 
+/* The largest x in my run of lanes. The whole warp calls it. */
+static __device__ __forceinline__ unsigned largest_among(unsigned log2_lanes, unsigned x)
+{
+    if (1U << log2_lanes == WARP)
+        return warp_max(x);
+#pragma unroll 1
+    for (int distance = 1; distance < 1 << log2_lanes; distance *= 2)
+        x = max(x, __shfl_xor_sync(WHOLE_WARP, x, distance));
+    return x;
+}
+
 /* The best has the largest magnitude, and then the first row. A NaN counts as largest. */
 template <typename Real> struct Candidate {
     using Bits = std::conditional_t<std::is_same_v<Real, float>, unsigned, unsigned long long>;
@@ -29,21 +40,30 @@ template <typename Real> struct Candidate {
         return (size > other.size) | ((size == other.size) & (row < other.row));
     }
 
-    /* By a whole warp: the lane that has the best. The leading bits nearly always decide. */
-    __device__ __forceinline__ unsigned best_lane() const
+    /*
+     * By a whole warp: the lanes that have the best of their run, as bits. The
+     * leading bits nearly always decide.
+     */
+    __device__ __forceinline__ unsigned best_lanes(unsigned log2_lanes) const
     {
         const auto high = static_cast<unsigned>(size >> (8 * sizeof size - 32));
-        bool leads = high == warp_max(high);
+        bool leads = high == largest_among(log2_lanes, high);
         unsigned leaders = __ballot_sync(WHOLE_WARP, leads);
 
-        if (leaders & (leaders - 1)) {
+        if (__popc(leaders) > WARP >> log2_lanes) {
             const auto low = static_cast<unsigned>(size);
 
-            leads &= low == warp_max(leads ? low : 0);
-            leads &= ~row == warp_max(leads ? ~row : 0);
+            leads &= low == largest_among(log2_lanes, leads ? low : 0);
+            leads &= ~row == largest_among(log2_lanes, leads ? ~row : 0);
             leaders = __ballot_sync(WHOLE_WARP, leads);
         }
-        return WARP - 1 - __clz(leaders);
+        return leaders;
+    }
+
+    /* The same where the warp is one run. */
+    __device__ __forceinline__ unsigned best_lane() const
+    {
+        return WARP - 1 - __clz(best_lanes(5));
     }
 };
 

@@ -239,11 +239,8 @@ TARGET static LaneSet TYPED(invert_diagonal)(const Strided *L, long n)
 
     for (long i = 0; i < n; i++) {
         Number *pivot = TYPED(at)(*L, i, i);
-        Vector size = TYPED(magnitude)(pivot->part[0]);
 
-        if (PARTS == 2)
-            size += TYPED(magnitude)(pivot->part[PARTS - 1]);
-        extreme |= TYPED(out_of_range)(size);
+        extreme |= TYPED(out_of_range)(TYPED(size_of)(*pivot));
         *pivot = TYPED(reciprocal)(*pivot);
     }
     return extreme;

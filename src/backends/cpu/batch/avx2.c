@@ -41,8 +41,9 @@ static bool is_available(void)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }
 
-const InstructionSet avx2_instructions = {"AVX2",
-                                          is_available,
-                                          {&kernels_s, &kernels_d, &kernels_c, &kernels_z},
-                                          {.order = 128, .order_with_b = 64, .columns = 256}};
+const InstructionSet avx2_instructions = {
+    "AVX2",
+    is_available,
+    {&kernels_s, &kernels_d, &kernels_c, &kernels_z},
+    {.order = 128, .order_with_b = 64, .columns = 256, .lu_order = 32}};
 #endif

@@ -16,7 +16,8 @@ static bool is_available(void)
     return true;
 }
 
-const InstructionSet baseline_instructions = {"baseline",
-                                              is_available,
-                                              {&kernels_s, &kernels_d, &kernels_c, &kernels_z},
-                                              {.order = 64, .order_with_b = 4, .columns = 4}};
+const InstructionSet baseline_instructions = {
+    "baseline",
+    is_available,
+    {&kernels_s, &kernels_d, &kernels_c, &kernels_z},
+    {.order = 64, .order_with_b = 4, .columns = 4, .lu_order = 4}};

@@ -27,6 +27,8 @@ static LaneSet work_on_triangles(BatchWorkspace *work, const Batch *batch, const
     kernels->pack(&work->next, &work->triangle, A);
     if (batch->operation == BATCH_CHOL || batch->operation == BATCH_SPDINV)
         leaving = kernels->chol(&work->next, &work->L, work->n, &work->roots);
+    else if (batch->operation == BATCH_LU)
+        leaving = kernels->lu(&work->next, &work->L, work->n, work->pivots);
     else if (batch->operation != BATCH_TRMM && batch->A.diag == FLA_NONUNIT_DIAG)
         leaving = kernels->invert_diagonal(&work->L, work->n);
 
@@ -41,6 +43,21 @@ static LaneSet work_on_triangles(BatchWorkspace *work, const Batch *batch, const
     return leaving;
 }
 
+/* The roots keep the reciprocals of U's diagonal, while L has ones there. */
+static void solve_with_lu(BatchWorkspace *work, long columns)
+{
+    const GroupKernels *kernels = work->kernels;
+    const Strided diagonal = {work->L.first, work->L.down + work->L.across, 0, false};
+    const Strided roots_as_diagonal = {work->roots.first, work->roots.down, 0, false};
+
+    kernels->swap_rows(work->pivots, work->n, &work->X, columns);
+    kernels->set_diagonal(&roots_as_diagonal, work->n, &diagonal);
+    kernels->set_diagonal(&work->L, work->n, NULL);
+    kernels->trsm(&work->next, &work->L, work->n, &work->X, columns);
+    kernels->set_diagonal(&work->L, work->n, &work->roots);
+    kernels->trsm(&work->next, &work->mirrored_L, work->n, &work->reversed_X, columns);
+}
+
 static void update_strip(BatchWorkspace *work, const Batch *batch, const Group *B, long columns)
 {
     const GroupKernels *kernels = work->kernels;
@@ -51,7 +68,9 @@ static void update_strip(BatchWorkspace *work, const Batch *batch, const Group *
         kernels->trmm(&work->next, &work->L, work->n, &work->X, columns);
     if (!is_one(batch->alpha))
         kernels->scale(&batch->alpha, work->n, &work->X, columns);
-    if (batch->operation != BATCH_TRMM)
+    if (batch->operation == BATCH_LU_SOLVE)
+        solve_with_lu(work, columns);
+    else if (batch->operation != BATCH_TRMM)
         kernels->trsm(&work->next, &work->L, work->n, &work->X, columns);
     if (batch->operation == BATCH_CHOL_SOLVE)
         kernels->trsm(&work->next, &work->mirrored_L, work->n, &work->reversed_X, columns);
@@ -81,6 +100,24 @@ static Group group_at(const Tile *first, dim_t stride, dim_t member, LaneSet lan
     return (Group){(char *)tile_address(*first) + member * bytes, (long)bytes, lanes};
 }
 
+/* Between the workspace and the members from `first` on. A lane that is absent swaps nothing. */
+static void move_pivots(BatchWorkspace *work, const Batch *batch, dim_t first, LaneSet present)
+{
+    const long lanes = work->kernels->lanes;
+    int *const pivots = (int *)tile_address(batch->p) + first * batch->p_stride;
+
+    for (long l = 0; l < lanes; l++) {
+        for (long k = 0; k < work->n; k++) {
+            const dim_t theirs = (dim_t)l * batch->p_stride + (dim_t)k * batch->p.rs;
+
+            if (batch->operation == BATCH_LU_SOLVE)
+                work->pivots[k * lanes + l] = has_lane(present, l) ? pivots[theirs] : 0;
+            else if (has_lane(present, l))
+                pivots[theirs] = work->pivots[k * lanes + l];
+        }
+    }
+}
+
 static Status run_groups(BatchWorkspace *work, const Batch *batch)
 {
     const dim_t lanes = (dim_t)work->kernels->lanes;
@@ -94,6 +131,8 @@ static Status run_groups(BatchWorkspace *work, const Batch *batch)
         if (first == 0 || batch->a_stride != 0)
             leaving = work_on_triangles(work, batch, &A);
         A.lanes &= ~leaving;
+        if (has_row_swaps(batch->operation))
+            move_pivots(work, batch, first, A.lanes);
         if (writes_a(batch->operation))
             work->kernels->unpack(&work->next, &work->triangle, &A);
         else
@@ -142,6 +181,8 @@ static bool suits(const Batch *batch)
     const BatchLimits *limits = &widest_available()->limits;
     const Tile A = batch->A.tile;
 
+    if (has_row_swaps(batch->operation) && (A.m != A.n || A.m > limits->lu_order))
+        return false;
     if (writes_a(batch->operation))
         return A.m <= limits->order;
     return A.m <= limits->order_with_b && batch->B.n <= limits->columns &&

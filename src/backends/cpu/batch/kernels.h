@@ -33,13 +33,20 @@ typedef struct GroupKernels {
     void (*ttmm)(Prefetchers *next, const Strided *L, long n); /* L := L^H L */
     void (*scale)(const Scalar *alpha, long n, const Strided *B, long columns);
 
+    /*
+     * The pivots have a row for each step and a column for each lane. `lu` returns the lanes where
+     * a pivot is extreme, zero or NaN. `swap_rows` needs valid pivots in every lane.
+     */
+    LaneSet (*lu)(Prefetchers *next, const Strided *A, long n, int pivots[]);
+    void (*swap_rows)(const int pivots[], long n, const Strided *B, long columns);
+
     /* The diagonal := a column, or ones if that is NULL. */
     void (*set_diagonal)(const Strided *L, long n, const Strided *column);
 } GroupKernels;
 
 /* Up to these sizes, groups are faster than a loop over the single kernels. */
 typedef struct BatchLimits {
-    dim_t order, order_with_b, columns;
+    dim_t order, order_with_b, columns, lu_order;
 } BatchLimits;
 
 typedef struct InstructionSet {

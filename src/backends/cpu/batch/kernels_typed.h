@@ -24,6 +24,7 @@ typedef REAL Vector __attribute__((vector_size(REGISTER_BYTES)));
 typedef __typeof__((Vector){0} < 0) Mask;
 
 #include "backends/cpu/batch/algorithms_typed.h"
+#include "backends/cpu/batch/lu_typed.h"
 #include "backends/cpu/batch/packing_typed.h"
 
 static const GroupKernels TYPED(kernels) = {
@@ -37,6 +38,8 @@ static const GroupKernels TYPED(kernels) = {
     .trsm = TYPED(trsm),
     .trmm = TYPED(trmm),
     .ttmm = TYPED(ttmm),
+    .lu = TYPED(lu),
+    .swap_rows = TYPED(swap_rows),
     .scale = TYPED(scale),
     .set_diagonal = TYPED(set_diagonal),
 };

@@ -34,6 +34,14 @@ TARGET static INLINED Vector TYPED(magnitude)(Vector a)
     return (Vector)((Mask)a & ~(Mask)(-(Vector){0}));
 }
 
+/* |re| + |im|. */
+TARGET static INLINED Vector TYPED(size_of)(Number a)
+{
+    const Vector size = TYPED(magnitude)(a.part[0]);
+
+    return PARTS == 2 ? size + TYPED(magnitude)(a.part[PARTS - 1]) : size;
+}
+
 TARGET static INLINED Vector TYPED(select)(Mask mask, Vector if_set, Vector if_clear)
 {
     return (Vector)((mask & (Mask)if_set) | (~mask & (Mask)if_clear));

@@ -37,7 +37,7 @@ static long line_step(Tile A)
     return parts_of(A.type) * (long)A.m | 1;
 }
 
-/* The rows of L, the roots and the columns of X follow each other. */
+/* The rows of L, the roots, the pivots and the columns of X follow each other. */
 static void place_matrices(BatchWorkspace *self, const Batch *batch)
 {
     const Tile A = batch->A.tile;
@@ -49,9 +49,12 @@ static void place_matrices(BatchWorkspace *self, const Batch *batch)
 
     self->L = (Strided){memory, step, parts, A.conj};
     self->roots = (Strided){memory + n * step * bytes, parts, step, false};
-    self->X = (Strided){memory + (n + 1) * step * bytes, parts, step, false};
-    self->mirrored_L = strided_transposed(backwards(self->L, n, true, bytes),
-                                          batch->operation == BATCH_CHOL_SOLVE);
+    self->pivots = (int *)(memory + (n + 1) * step * bytes);
+    self->X = (Strided){memory + (n + 2) * step * bytes, parts, step, false};
+    self->mirrored_L = backwards(self->L, n, true, bytes);
+    if (!has_row_swaps(batch->operation))
+        self->mirrored_L =
+            strided_transposed(self->mirrored_L, batch->operation == BATCH_CHOL_SOLVE);
     self->reversed_X = backwards(self->X, n, false, bytes);
     if (batch->A.diag == FLA_UNIT_DIAG)
         self->kernels->set_diagonal(&self->L, n, NULL);
@@ -79,7 +82,7 @@ static void make_maps(BatchWorkspace *self, const Batch *batch, Tile strip, Tile
     char *memory = spare + bytes;
 
     memset(spare, 0, (size_t)bytes);
-    self->triangle = packing_map(A.tile, batch->a_stride, triangle(A.uplo, A.diag), &L, memory);
+    self->triangle = packing_map(A.tile, batch->a_stride, band_of_a(batch), &L, memory);
     self->next.A = prefetcher_for(A.tile, batch->a_stride, lanes);
     if (tile_is_empty(strip))
         return;
@@ -98,7 +101,7 @@ bool open_batch_workspace(BatchWorkspace *self, const GroupKernels *kernels, con
                              : tile_part(A, 0, 0, A.m, 0);
     const Tile last_strip = tile_part(strip, 0, 0, A.m, has_b ? batch->B.n % strip.n : 0);
     const size_t bytes = (size_t)vector_bytes(kernels, A.type);
-    const size_t matrix_bytes = (A.m + 1 + strip.n) * (size_t)line_step(A) * bytes;
+    const size_t matrix_bytes = (A.m + 2 + strip.n) * (size_t)line_step(A) * bytes;
     const size_t map_bytes = packing_map_bytes(A, kernels->lanes) +
                              packing_map_bytes(strip, kernels->lanes) +
                              packing_map_bytes(last_strip, kernels->lanes);

@@ -15,9 +15,13 @@ typedef struct BatchWorkspace {
     long n, strip_width;
     Strided L, roots, X;
 
-    /* J L^T J and J X, where J reverses the rows. For a Cholesky solve the first is conjugated. */
+    /*
+     * J L^T J and J X, where J reverses the rows. For a Cholesky solve the first is conjugated. The
+     * LU operations pack all of A as L, so there the first is J L J, whose lower triangle is U.
+     */
     Strided mirrored_L, reversed_X;
 
+    int *pivots;                            /* of the LU operations, as the kernels take them */
     PackingMap triangle, strip, last_strip; /* the last is for the columns that are left over */
     Prefetchers next;
 } BatchWorkspace;

@@ -2,11 +2,13 @@
 #include "backends/cuda/batch/batch.h"
 
 #include "kernels/recursive.h"
+#include "kernels/recursive_lu.h"
 
 enum {
     LARGEST_CHUNK = 1 << 24, /* in members, so that no grid is too large */
     MOST_PATCHES = 1 << 30,  /* of 8 by 8 in a chunk, for the same reason */
-    MOST_FLAGS = 1 << 24     /* of an inverse's workspace, which has a byte for each row */
+    MOST_FLAGS = 1 << 24,    /* of an inverse's workspace, which has a byte for each row */
+    SMALL_PANEL_BYTES = 36 << 10
 };
 
 /* Leaves of 64 fill the patches of the products. A few leaves do better if they are about equal. */
@@ -39,11 +41,17 @@ static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scal
     return batch_gemm(stream, true, alpha, A, tile_adjoint(A), beta, C.tile);
 }
 
+static Status update_leaf(Stream *stream, BatchOperation operation, FLA_Side side, Scalar alpha,
+                          Triangle A, Tile B)
+{
+    if (side == FLA_LEFT)
+        return batch_update_leaf(stream, operation, alpha, A, B);
+    return batch_update_leaf(stream, operation, alpha, triangle_transposed(A), tile_transposed(B));
+}
+
 static Status trsm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    if (side == FLA_RIGHT)
-        return trsm_leaf(stream, FLA_LEFT, alpha, triangle_transposed(A), tile_transposed(B));
-    return batch_update_leaf(stream, BATCH_TRSM, alpha, A, B);
+    return update_leaf(stream, BATCH_TRSM, side, alpha, A, B);
 }
 
 static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
@@ -51,27 +59,25 @@ static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
     return trsm_recursive(gemm, (TrsmLeaf){leaf_order(A), trsm_leaf}, stream, side, alpha, A, B);
 }
 
-static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+static Status trmm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    if (side == FLA_RIGHT)
-        return trmm(stream, FLA_LEFT, alpha, triangle_transposed(A), tile_transposed(B));
-    if (is_leaf(A))
-        return batch_update_leaf(stream, BATCH_TRMM, alpha, A, B);
-
-    const Split a = split_in_half(A, leaf_order(A));
-    const Tile B1 = slice(side, B, 0, a.first.tile.m);
-    const Tile B2 = slice(side, B, a.first.tile.m, a.second.tile.m);
-    const bool lower = A.uplo == FLA_LOWER_TRIANGULAR;
-    Status status = trmm(stream, side, alpha, lower ? a.second : a.first, lower ? B2 : B1);
-
-    if (is_ok(status))
-        status = gemm(stream, alpha, a.between, lower ? B1 : B2, one, lower ? B2 : B1);
-    if (is_ok(status))
-        status = trmm(stream, side, alpha, lower ? a.first : a.second, lower ? B1 : B2);
-    return status;
+    return update_leaf(stream, BATCH_TRMM, side, alpha, A, B);
 }
 
-static const Routines on_every_member = {.trsm = trsm, .trmm = trmm, .herk = herk};
+static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    return trmm_recursive(gemm, (TrmmLeaf){leaf_order(A), trmm_leaf}, stream, side, alpha, A, B);
+}
+
+/* The recursion asks only for the forward order. */
+static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
+{
+    (void)is_backward;
+    return batch_swap_rows(stream, p, A);
+}
+
+static const Routines on_every_member = {
+    .gemm = gemm, .trsm = trsm, .trmm = trmm, .herk = herk, .swap_rows = swap_rows};
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
 static Status chol_leaf(Stream *stream, Triangle A, dim_t first_row, int *pivot)
@@ -166,6 +172,36 @@ static Status chol_solve(Stream *stream, Triangle L, Tile B)
     return is_ok(status) ? trsm(stream, FLA_LEFT, one, triangle_adjoint(L), B) : status;
 }
 
+/* The panels are about equal. Narrow ones leave room for several members on a multiprocessor. */
+static dim_t panel_width(Tile A)
+{
+    const dim_t steps = min_dim(A.m, A.n);
+    const dim_t usual = A.type == FLA_DOUBLE_COMPLEX ? 32 : 64;
+    const bool is_small = A.m * steps * type_size(A.type) <= SMALL_PANEL_BYTES;
+    const dim_t widest = min_dim(widest_batch_panel(A.type, A.m), is_small ? steps : usual);
+
+    if (steps <= widest)
+        return steps;
+    return min_dim(8 * divide_up(steps, 8 * divide_up(steps, widest)), widest);
+}
+
+static Status lu(Stream *stream, Tile A, Tile p, FLA_Error *statuses)
+{
+    return lu_recursive(&on_every_member, (LuLeaf){panel_width(A), batch_lu_panel}, stream, A, p, 0,
+                        statuses);
+}
+
+static Status lu_solve(Stream *stream, Tile A, Tile p, Tile B)
+{
+    const Triangle L = {A, FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG};
+    const Triangle U = {A, FLA_UPPER_TRIANGULAR, FLA_NONUNIT_DIAG};
+    Status status = batch_swap_rows(stream, p, B);
+
+    if (is_ok(status))
+        status = trsm(stream, FLA_LEFT, one, L, B);
+    return is_ok(status) ? trsm(stream, FLA_LEFT, one, U, B) : status;
+}
+
 static Tile rebased(Tile tile)
 {
     tile.memory = tile_address(tile);
@@ -173,15 +209,21 @@ static Tile rebased(Tile tile)
     return tile;
 }
 
-static Status run_chunk(const Stream *stream, Batch batch)
+static BatchStream batch_stream(const Stream *stream, Batch batch)
 {
     batch.A.tile = rebased(batch.A.tile);
-    if (!writes_a(batch.operation)) {
+    if (!writes_a(batch.operation))
         batch.B = rebased(batch.B);
-        batch.statuses = NULL;
-    }
+    if (!writes_a(batch.operation) || batch.operation == BATCH_LU)
+        batch.statuses = NULL; /* so that no member is passed over */
+    return (BatchStream){*stream, batch};
+}
 
-    Stream *members = &(BatchStream){*stream, batch}.stream;
+static Status run_chunk(const Stream *stream, Batch chunk)
+{
+    BatchStream on_chunk = batch_stream(stream, chunk);
+    Stream *members = &on_chunk.stream;
+    const Batch batch = on_chunk.batch;
 
     switch (batch.operation) {
     case BATCH_TRINV:
@@ -190,8 +232,12 @@ static Status run_chunk(const Stream *stream, Batch batch)
         return chol(members, batch.A);
     case BATCH_SPDINV:
         return spdinv(members, batch.A);
+    case BATCH_LU:
+        return lu(members, batch.A.tile, batch.p, chunk.statuses);
     case BATCH_CHOL_SOLVE:
         return chol_solve(members, batch.A, batch.B);
+    case BATCH_LU_SOLVE:
+        return lu_solve(members, batch.A.tile, batch.p, batch.B);
     default:
         if (is_zero(batch.alpha))
             return batch_fill_zeros(members, batch.B);
@@ -233,6 +279,8 @@ static dim_t fewest_members(const Batch *batch)
     case BATCH_TRINV:
     case BATCH_SPDINV:
         return order <= 256 ? 5 : min_dim(order / 40, 16);
+    case BATCH_LU:
+        return order <= 128 ? 1 : 3;
     case BATCH_TRMM:
         return order < 512 ? 3 : order / 32;
     default:
@@ -251,24 +299,28 @@ static bool fills_card(const Batch *batch)
     return volume >= (writes_a(batch->operation) ? 5e10 : 1.6e10);
 }
 
-/* cuBLAS picks its kernel, and so its rounding, by how far the columns are aligned. */
-static bool are_aligned_alike(Tile first, dim_t stride)
-{
-    const size_t size = type_size(first.type);
-    const size_t within = max_dim(first.rs, first.cs) * size | 16;
-
-    return stride * size % (within & -within) == 0;
-}
-
 static bool suits(const Batch *batch)
 {
+    const Tile A = batch->A.tile;
+
     if (patches_of(batch) > MOST_PATCHES || output_of(batch).n > INT_MAX / 2)
         return false;
-    if (is_leaf(batch->A) || (batch->count >= fewest_members(batch) && !fills_card(batch)))
-        return true;
-    return batch->count > 1 &&
-           !(are_aligned_alike(batch->A.tile, batch->a_stride) &&
-             (writes_a(batch->operation) || are_aligned_alike(batch->B, batch->b_stride)));
+    if (has_row_swaps(batch->operation) && widest_batch_panel(A.type, A.m) == 0)
+        return false;
+    return is_leaf(batch->A) || (batch->count >= fewest_members(batch) && !fills_card(batch));
 }
 
-const BatchRoutines cuda_batch_routines = {suits, run, batch_find_failure};
+static Status mark_bad_pivots(Stream *stream, const Batch *batch)
+{
+    Status status = status_ok;
+
+    for (dim_t first = 0; first < batch->count && is_ok(status); first += LARGEST_CHUNK) {
+        BatchStream members = batch_stream(
+            stream, batch_part(*batch, first, min_dim(LARGEST_CHUNK, batch->count - first)));
+
+        status = batch_mark_bad_pivots(&members.stream, members.batch.p, members.batch.B);
+    }
+    return status;
+}
+
+const BatchRoutines cuda_batch_routines = {suits, run, batch_find_failure, mark_bad_pivots};

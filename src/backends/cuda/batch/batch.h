@@ -11,7 +11,7 @@ extern "C" {
 
 /*
  * A routine that is given this stream acts on every member. Its tiles are parts of the first member
- * of A or of B, so the recursions of single matrices serve batches as they are.
+ * of A, B or p, so the recursions of single matrices serve batches as they are.
  */
 typedef struct BatchStream {
     Stream stream; /* first, so that the stream leads back here */
@@ -44,6 +44,23 @@ enum {
 Status batch_factor_leaf(Stream *stream, unsigned steps, Triangle A, dim_t first_row);
 Status batch_update_leaf(Stream *stream, BatchOperation operation, Scalar alpha, Triangle A,
                          Tile B);
+
+enum {
+    MOST_LU_ROWS = 1024 /* each has a thread */
+};
+
+/* The most columns of a panel with so many rows that one launch factors. It may be 0. */
+dim_t widest_batch_panel(FLA_Datatype type, dim_t rows);
+
+/* A leaf of lu_recursive. The one at row 0 sets every status, and a later one only adds failures.
+ */
+Status batch_lu_panel(Stream *stream, Tile A, Tile p, dim_t first_row, FLA_Error *statuses);
+
+/* A := P A, for at most MOST_LU_ROWS rows. A pivot outside A swaps nothing. */
+Status batch_swap_rows(Stream *stream, Tile p, Tile A);
+
+/* Fills B with NaN in each member that has such a pivot. */
+Status batch_mark_bad_pivots(Stream *stream, Tile p, Tile B);
 
 /* C := alpha A B + beta C. If it is Hermitian, only its lower triangle is used. */
 Status batch_gemm(Stream *stream, bool is_hermitian, Scalar alpha, Tile A, Tile B, Scalar beta,

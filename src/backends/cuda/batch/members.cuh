@@ -16,8 +16,9 @@ template <typename T> struct Members {
     {
         const Batch *batch = batch_of(stream);
 
-        stride = static_cast<long>(tile.memory == batch->A.tile.memory ? batch->a_stride
-                                                                       : batch->b_stride);
+        stride = static_cast<long>(tile.type == FLA_INT                  ? batch->p_stride
+                                   : tile.memory == batch->A.tile.memory ? batch->a_stride
+                                                                         : batch->b_stride);
     }
 
     Members(const Stream *stream, Tile tile) : Members(stream, tile, Matrix<T>(tile))
