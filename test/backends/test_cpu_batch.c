@@ -383,6 +383,49 @@ static void extreme_diagonals_give_exact_answers(void **set)
     for_each_case(*set, (dim_t[]){1, 2, 9}, 3, try_extreme_members);
 }
 
+/* An infinity in B must not reach the rows that substitution has solved before it. */
+static void try_late_infinity(Case *c)
+{
+    const bool is_lower = c->uplo == FLA_LOWER_TRIANGULAR;
+    const dim_t row = is_lower ? c->n - 2 : 1;
+    const Case clean = after_running(c);
+
+    c->B[0] = combined(1, c->B[0], 0, c->B[0]);
+    AT(c->B[0], row, 0) = INFINITY;
+
+    const Case result = after_running(c);
+
+    for (dim_t i = is_lower ? 0 : row + 1; i < (is_lower ? row : c->n); i++)
+        assert_true(AT(result.B[0], i, 0) == AT(clean.B[0], i, 0));
+}
+
+/* Real members whose columns are whole vectors, with one column of B or a multiple of eight. */
+static void solves_in_place_are_right_too(void **state)
+{
+    const InstructionSet *set = *state;
+
+    if (!set->is_available())
+        skip_because("the processor lacks these instructions");
+    for (unsigned k = 0; k < 48; k++) {
+        const dim_t n = (dim_t[]){16, 40, 64, 64}[k % 4];
+        const BatchOperation operation = k % 3 ? BATCH_TRSM : BATCH_CHOL_SOLVE;
+        Case c = random_case(set, k % 4 == 3 ? FLA_FLOAT : FLA_DOUBLE, operation, n);
+
+        c.shares_a = false;
+        c.a_layout = (Layout[]){BY_COLUMNS, BY_ROWS, PADDED}[k / 4 % 3];
+        c.b_layout = k % 5 ? BY_COLUMNS : PADDED;
+        c.columns = n == 16 ? 16 : c.type == FLA_DOUBLE && k >= 24 ? 8 : 1;
+        for (dim_t m = 0; m < MEMBERS; m++)
+            c.B[m] = m < KINDS ? random_matrix(c.type, n, c.columns, &seed) : c.B[m % KINDS];
+        try_as_it_is(&c);
+        if (operation == BATCH_TRSM)
+            try_late_infinity(&c);
+        if (n == 16)
+            try_extreme_members(&c);
+        forget_matrices();
+    }
+}
+
 static void try_zero_alpha(Case *c)
 {
     if (c->operation != BATCH_TRSM && c->operation != BATCH_TRMM)
@@ -414,6 +457,7 @@ int main(void)
             cmocka_unit_test_prestate(kernel_matrices_keep_their_bounds, (void *)*set),
             cmocka_unit_test_prestate(a_bad_member_gets_its_row_and_spoils_no_other, (void *)*set),
             cmocka_unit_test_prestate(extreme_diagonals_give_exact_answers, (void *)*set),
+            cmocka_unit_test_prestate(solves_in_place_are_right_too, (void *)*set),
             cmocka_unit_test_prestate(a_zero_alpha_reads_nothing, (void *)*set),
         };
 

@@ -23,6 +23,9 @@ TARGET static INLINED __m256i window_mask(long lanes, LaneSet used)
 #define SQUARE_ROOT(a)         INTRINSIC(sqrt)(a)
 #define LANES_OF(mask)         INTRINSIC(movemask)((Vector)(mask))
 
+#define MINUS_PRODUCT_IN(lanes, c, a, b)                                                           \
+    INTRINSIC(blendv)(c, MINUS_PRODUCT(c, a, b), (Vector)window_mask(LANES, lanes))
+
 /* A masked store is slow on AMD's processors, so a full window has none. */
 #define LOAD_WINDOW(from, used) INTRINSIC(maskload)(from, window_mask(LANES, used))
 #define STORE_WINDOW(to, used, a)                                                                  \

@@ -18,6 +18,8 @@
     (LANES == 16 ? _mm512_test_epi32_mask((__m512i)(mask), (__m512i)(mask))                        \
                  : _mm512_test_epi64_mask((__m512i)(mask), (__m512i)(mask)))
 
+#define MINUS_PRODUCT_IN(lanes, c, a, b) INTRINSIC(mask3_fnmadd)(a, b, c, WINDOW_MASK(lanes))
+
 #define LOAD_WINDOW(from, used)   INTRINSIC(maskz_loadu)(WINDOW_MASK(used), from)
 #define STORE_WINDOW(to, used, a) INTRINSIC(mask_storeu)(to, WINDOW_MASK(used), a)
 #define ZIP_LOW(a, b)             INTRINSIC(unpacklo)(a, b)

@@ -7,7 +7,8 @@
 
 enum {
     FEW_COLUMNS = 8,
-    LONGEST_COLUMN_FOR_FEW = 768 /* of A, in bytes */
+    LONGEST_COLUMN_FOR_FEW = 768, /* of A, in bytes */
+    LEAD_BYTES = 8 << 10          /* of A, by which a solve in place prefetches */
 };
 
 const InstructionSet *const instruction_sets[] = {
@@ -118,6 +119,14 @@ static void move_pivots(BatchWorkspace *work, const Batch *batch, dim_t first, L
     }
 }
 
+/* By the single kernels, which take any diagonal. */
+static Status run_alone(const Batch *batch, dim_t k)
+{
+    const Batch member = batch_part(*batch, k, 1);
+
+    return run_member((KernelContext){.routines = tuned_routines()}, NULL, &member, NULL);
+}
+
 static Status run_groups(BatchWorkspace *work, const Batch *batch)
 {
     const dim_t lanes = (dim_t)work->kernels->lanes;
@@ -137,17 +146,60 @@ static Status run_groups(BatchWorkspace *work, const Batch *batch)
             work->kernels->unpack(&work->next, &work->triangle, &A);
         else
             update_strips(work, batch, group_at(&batch->B, batch->b_stride, first, A.lanes));
-        for (LaneSet rest = leaving & present; rest != 0 && is_ok(status); rest &= rest - 1) {
-            const Batch member = batch_part(*batch, first + (dim_t)__builtin_ctz(rest), 1);
+        for (LaneSet rest = leaving & present; rest != 0 && is_ok(status); rest &= rest - 1)
+            status = run_alone(batch, first + (dim_t)__builtin_ctz(rest));
+    }
+    return status;
+}
 
-            status = run_member((KernelContext){.routines = tuned_routines()}, NULL, &member, NULL);
-        }
+/* Substitution within a vector is slow. It pays only beside enough other work, or enough memory. */
+static bool gains_in_place(Tile B)
+{
+    if (B.n == 1)
+        return B.m * type_size(B.type) >= 256;
+    return B.n % COLUMNS_AT_ONCE == 0 && B.m >= 16 && B.type == FLA_DOUBLE;
+}
+
+/* Whole vectors must lie down the columns of B, and along one side of A. A shared A is packed. */
+static bool solves_in_place(const GroupKernels *kernels, const Batch *batch)
+{
+    const Tile A = batch->A.tile;
+
+    return (batch->operation == BATCH_TRSM || batch->operation == BATCH_CHOL_SOLVE) &&
+           kernels->solve_member && A.m <= LARGEST_MEMBER_SOLVE &&
+           A.m % (dim_t)kernels->lanes == 0 && (A.rs == 1 || A.cs == 1) && batch->B.rs == 1 &&
+           batch->a_stride != 0 && gains_in_place(batch->B);
+}
+
+static Status solve_in_place(const GroupKernels *kernels, const Batch *batch)
+{
+    const Tile A = batch->A.tile;
+    const size_t size = type_size(A.type);
+    const dim_t lead = divide_up(LEAD_BYTES, tile_bytes(A));
+    MemberSolve solve = {{tile_address(A), (long)A.rs, (long)A.cs, false},
+                         {tile_address(batch->B), 1, (long)batch->B.cs, false},
+                         (long)A.m,
+                         (long)batch->B.n,
+                         batch->alpha.real,
+                         batch->A.uplo == FLA_LOWER_TRIANGULAR,
+                         batch->A.diag == FLA_UNIT_DIAG,
+                         batch->operation == BATCH_CHOL_SOLVE,
+                         lead * batch->a_stride * size,
+                         lead * batch->b_stride * size};
+    Status status = status_ok;
+
+    for (dim_t k = 0; k < batch->count && is_ok(status); k++) {
+        solve.A.first = (char *)tile_address(A) + k * batch->a_stride * size;
+        solve.B.first = (char *)tile_address(batch->B) + k * batch->b_stride * size;
+        if (!kernels->solve_member(&solve))
+            status = run_alone(batch, k);
     }
     return status;
 }
 
 Status run_batch_with(const InstructionSet *set, const Batch *batch)
 {
+    const GroupKernels *kernels = set->kernels[type_index(batch->A.tile.type)];
     BatchWorkspace work;
 
     if (is_zero(batch->alpha)) {
@@ -155,7 +207,9 @@ Status run_batch_with(const InstructionSet *set, const Batch *batch)
             tile_fill(everything, zero, batch_part(*batch, k, 1).B);
         return status_ok;
     }
-    if (!open_batch_workspace(&work, set->kernels[type_index(batch->A.tile.type)], batch))
+    if (solves_in_place(kernels, batch))
+        return solve_in_place(kernels, batch);
+    if (!open_batch_workspace(&work, kernels, batch))
         return (Status){FLA_OUT_OF_MEMORY, "no memory to pack a group of members"};
     for (dim_t k = 0; writes_a(batch->operation) && k < batch->count; k++)
         batch->statuses[k] = FLA_SUCCESS;

@@ -10,6 +10,22 @@
 #include "backends/cpu/batch/prefetch.h"
 #include "backends/cpu/safe_diagonal.h"
 
+enum {
+    LARGEST_MEMBER_SOLVE = 64,
+    COLUMNS_AT_ONCE = 8 /* in such a solve */
+};
+
+/* B := alpha inv(A) B for one real member. Its steps count reals: B's is 1 down, and A's either
+ * way. */
+typedef struct MemberSolve {
+    Strided A, B;
+    long n, columns; /* n is a multiple of the lanes */
+    double alpha;
+    bool is_lower, is_unit;
+    bool is_factor;           /* of Cholesky, so that a solve with the transpose follows */
+    uintptr_t a_lead, b_lead; /* the bytes from this member to the one that is prefetched */
+} MemberSolve;
+
 typedef struct GroupKernels {
     long lanes;
     long block; /* the order of a block that fits the registers */
@@ -42,6 +58,9 @@ typedef struct GroupKernels {
 
     /* The diagonal := a column, or ones if that is NULL. */
     void (*set_diagonal)(const Strided *L, long n, const Strided *column);
+
+    /* It may be NULL. It returns false, with nothing written, if a pivot is extreme. */
+    bool (*solve_member)(const MemberSolve *solve);
 } GroupKernels;
 
 /* Up to these sizes, groups are faster than a loop over the single kernels. */

@@ -8,6 +8,7 @@
  * With registers of VECTOR_BYTES or more, it also defines:
  *
  *   SQUARE_ROOT, LANES_OF         the roots of a vector; the lanes in which a comparison holds
+ *   MINUS_PRODUCT_IN              c - a b in a constant set of lanes, and c in the others
  *   LOAD_WINDOW, STORE_WINDOW     moves that touch only the used reals
  *   ZIP_LOW, ZIP_HIGH             in each segment of 16 bytes, one half of a and of b, alternating
  *   EVEN_SEGMENTS, ODD_SEGMENTS   those segments of a, and then those of b
@@ -26,6 +27,9 @@ typedef __typeof__((Vector){0} < 0) Mask;
 #include "backends/cpu/batch/algorithms_typed.h"
 #include "backends/cpu/batch/lu_typed.h"
 #include "backends/cpu/batch/packing_typed.h"
+#if PARTS == 1 && defined(LOAD_WINDOW)
+#include "backends/cpu/batch/member_solve_typed.h"
+#endif
 
 static const GroupKernels TYPED(kernels) = {
     .lanes = LANES,
@@ -42,6 +46,9 @@ static const GroupKernels TYPED(kernels) = {
     .swap_rows = TYPED(swap_rows),
     .scale = TYPED(scale),
     .set_diagonal = TYPED(set_diagonal),
+#if PARTS == 1 && defined(LOAD_WINDOW)
+    .solve_member = TYPED(solve_member),
+#endif
 };
 
 #undef LANES

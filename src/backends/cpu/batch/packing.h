@@ -16,6 +16,12 @@ static inline LaneSet first_lanes(long count)
     return (1U << count) - 1;
 }
 
+/* The lanes after this one if `side` is 1, those before it if that is -1, and all if it is 0. */
+static INLINED LaneSet lanes_beside(long count, long lane, int side)
+{
+    return side < 0 ? first_lanes(lane) : first_lanes(count) & ~first_lanes(side * (lane + 1));
+}
+
 static INLINED bool has_lane(LaneSet lanes, long lane)
 {
     return __builtin_expect(lanes >> lane & 1, 1);
