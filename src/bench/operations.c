@@ -142,6 +142,12 @@ static FLA_Error spdinv_batch(const Case *args, const BatchOperands *on)
     return FLA_SPDinv_batch(args->uplo, on->X, on->statuses);
 }
 
+static FLA_Error lu_batch(const Case *args, const BatchOperands *on)
+{
+    (void)args;
+    return FLA_LU_piv_batch(on->X, on->auxiliary, on->statuses);
+}
+
 enum {
     SIDE = 1 << FIELD_SIDE,
     UPLO = 1 << FIELD_UPLO,
@@ -188,7 +194,7 @@ const Operation operations[MAX_OPERATIONS + 1] = {
     {"hemm", hemm, "A B = X", HERMITIAN_HALF, PANEL, PANEL, X_IS_OUTPUT, 2, SIDE | UPLO | RHS,
      .routines = {"hemm"}},
     {"lu", lu, "L U = P A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2.0 / 3, HEIGHT,
-     .routines = {"getrf"}, .returns_pivot = true, .auxiliary = PIVOTS},
+     .routines = {"getrf"}, .returns_pivot = true, .auxiliary = PIVOTS, .call_batch = lu_batch},
     {"inv", inv, "X A = I", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2,
      .routines = {"getrf", "getri"}, .returns_pivot = true, .auxiliary = PIVOTS},
     {"qr", qr, "Q U = A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 4.0 / 3, HEIGHT,

@@ -23,7 +23,7 @@ static const char help_end[] =
     "  --matrix FILE      this matrix instead of random ones\n"
     "  --rows M           rows of the matrix, for lu and qr (as many as the order)\n"
     "  --rhs N            right-hand sides (as many as the order; 1 for tbsv)\n"
-    "  --batch N,...      time batches of N matrices: trinv, chol, spdinv, trsm,\n"
+    "  --batch N,...      time batches of N matrices: trinv, chol, spdinv, lu, trsm,\n"
     "                     trmm or chol_solve. auto is 2^26 elements, or 2^18 matrices\n"
     "  --bandwidth K      diagonals beside the main one, for tbsv (8)\n"
     "  --type T,...       datatypes: s, d, c, z or all (d, or the file's)\n"

@@ -5,7 +5,7 @@ source "$TRIFLAME_SOURCE/test/support/tap.sh"
 
 operations=(trinv trsm trsv trmm trmv gemm gemv tbsv chol chol_solve ttmm spdinv herk syrk hemm
     lu inv qr qr_panel_split)
-batch_operations=(trinv trsm trmm chol chol_solve spdinv)
+batch_operations=(trinv trsm trmm chol chol_solve spdinv lu)
 
 # Otherwise most of the time goes in waiting for OpenBLAS's idle threads.
 export OPENBLAS_THREAD_TIMEOUT=4

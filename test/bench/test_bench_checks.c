@@ -114,7 +114,7 @@ TEST(rejects_a_wrong_pivot_or_reflector)
         const char *name;
         dim_t members;
         double change;
-    } cases[] = {{"lu", 0, -1}, {"lu", 0, ORDER}, {"qr", 0, 1e-10}};
+    } cases[] = {{"lu", 0, -1}, {"lu", 0, ORDER}, {"lu", 1100, 1}, {"qr", 0, 1e-10}};
 
     open_cache(NULL);
     for (size_t k = 0; k < 2 * COUNT(cases); k++) {
