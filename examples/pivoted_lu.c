@@ -1,5 +1,6 @@
 /*
  * LU factorization with partial pivoting and look-ahead, as one task graph with no barrier.
+ * It shows how to build such a graph. To factor a matrix, call FLA_LU_piv, which is faster.
  *
  * Two kernels of our own take whole block columns: one factors a panel, and one swaps rows.
  * FLASH_Trsm and FLASH_Gemm do the rest, block by block. Priorities give the look-ahead: the next

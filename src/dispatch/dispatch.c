@@ -160,6 +160,8 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
             plan->block_size *= 4;
         longest = plan->block_size;
     }
+    if (problem->operation->workspace_width) /* which may be nearly two blocks */
+        plan->block_size = min_dim(plan->block_size, LARGEST_DEVICE_BLOCK / 2);
 }
 
 /*

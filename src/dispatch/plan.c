@@ -24,6 +24,7 @@ enum {
     BLOCKS_FOR_BUSY_THREAD = 20,   /* with fewer, threads idle between sweeps that cannot overlap */
     SMALLEST_CPU_BLOCK = 64,
     LARGEST_CPU_BLOCK = 512,
+    TALL_RATIO = 4,      /* of rows to columns */
     NARROWEST_PANEL = 8, /* in right-hand sides */
     WIDEST_PANEL = 256,
     TALLEST_PANEL = 2048, /* beyond it, square blocks are large enough to be as fast */
@@ -124,6 +125,14 @@ static dim_t cpu_block_size(Size size)
                    LARGEST_CPU_BLOCK);
 }
 
+/* Each task that factors a tall panel has one thread. Inline, OpenBLAS's threads share its
+ * products. */
+static bool is_mostly_panels(Size size)
+{
+    return size.column_length > 0 && size.order <= LARGEST_CPU_BLOCK &&
+           size.column_length >= TALL_RATIO * size.order;
+}
+
 /* Panels of right-hand sides wait for nothing, but each thread reads the whole triangle. */
 static Plan blocks_for_cores(const Problem *problem, Size size)
 {
@@ -134,6 +143,8 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t share = divide_up(sides, threads);
     Plan plan = graph_plan(false, cpu_block_size(size));
 
+    if (is_mostly_panels(size))
+        return inline_plan();
     if (operation->takes_panels && operation->takes_panels(problem->operands) &&
         scalar_rows(output) <= TALLEST_PANEL && sides >= threads * NARROWEST_PANEL) {
         const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;

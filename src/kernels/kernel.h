@@ -79,6 +79,7 @@ typedef struct Kernel {
     bool has_pivots;                  /* so that it can fail on its numbers */
     bool needs_cuda;                  /* to run on a device */
     bool needs_host;                  /* it runs on no device */
+    bool walks_leaves;                /* of views that its arguments name, which are not packed */
     unsigned short needs[MOST_NEEDS]; /* the routines that it calls, and that a back end may lack */
     TinyLoop tiny;
     double (*multiplications)(const Tile tiles[]); /* NULL if each call gives its flops */

@@ -1,4 +1,5 @@
 /* Pivots as a permutation: applying it, forming its matrix, and LAPACK's way to write it. */
+#include "backends/cpu/lu.h"
 #include "lapack/lu.h"
 #include "supermatrix/exec/memory_space.h"
 
@@ -9,6 +10,50 @@ void swap_rows(Call *call, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
     for (dim_t j = 0; j < columns(A) && !is_empty(p); j += width)
         submit_on_views(call, &swap_rows_kernel, (Arguments){.trans = trans},
                         (FLA_Obj[]){p, part(A, 0, j, rows(A), width)});
+}
+
+/* Of a column of leaves. */
+static Tile row_of(FLA_Obj A, dim_t i)
+{
+    const dim_t height = block_size_at(A, 1, ROWS);
+    const Tile leaf = tile_of(block_at(A, i / height, 0));
+
+    return tile_part(leaf, i % height, 0, 1, leaf.n);
+}
+
+static Status run_swap_in_leaves(const KernelContext *context, const void *view, const Tile tiles[])
+{
+    const FLA_Obj A = *(const FLA_Obj *)view;
+    const int *pivots = tile_address(tiles[0]);
+
+    (void)context;
+    for (dim_t i = 0; i < tiles[0].m; i++) {
+        const int pivot = pivots[i * tiles[0].rs];
+
+        if (pivot > 0 && is_valid_pivot(pivot, i, scalar_rows(A)))
+            swap_two_rows(row_of(A, i), row_of(A, i + (dim_t)pivot));
+    }
+    return status_ok;
+}
+
+static const Kernel swap_in_leaves_kernel = {
+    .name = "swap",
+    OPERANDS(READ, READ_WRITE),
+    .needs_host = true,
+    .walks_leaves = true,
+    .multiplications = swap_multiplications,
+    .run = run_swap_in_leaves,
+};
+
+/* Packing blocks that lie apart would move all their rows for the sake of a few. */
+void swap_rows_of_panel(Call *call, FLA_Obj p, FLA_Obj A)
+{
+    if (A.base->depth > 1 || A.base->hierarchy->over_array || call->uses_devices)
+        swap_rows(call, FLA_NO_TRANSPOSE, p, A);
+    else
+        submit_kernel(call, &(KernelCall){&swap_in_leaves_kernel, (FLA_Obj[]){block_at(p, 0, 0), A},
+                                          &A, sizeof A, everything, .has_views = true,
+                                          .is_urgent = call->is_urgent});
 }
 
 static void apply(Call *call, const Problem *problem)

@@ -31,7 +31,7 @@ static void update_column(Call *call, FLA_Obj p, FLA_Obj L, FLA_Obj B)
     const RowPartition b = row_partition_at(B, 0);
 
     if (p.base)
-        swap_rows(call, FLA_NO_TRANSPOSE, p, B); /* B := P B */
+        swap_rows_of_panel(call, p, B); /* B := P B */
     if (scalar_rows(l.B1) == scalar_columns(l.B1))
         trsm(call, lower, unit, one, l.B1, b.B1); /* B1 := inv(L1) B1 */
     else

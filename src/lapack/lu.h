@@ -13,6 +13,9 @@ extern const Operation lu_piv_solve_operation; /* (A, p, B, X) */
 /* A := P A, or P^T A if trans is FLA_TRANSPOSE. The column p may have any blocks. */
 void swap_rows(Call *call, FLA_Trans trans, FLA_Obj p, FLA_Obj A);
 
+/* A := P A, for one block of pivots and one column of blocks. */
+void swap_rows_of_panel(Call *call, FLA_Obj p, FLA_Obj A);
+
 /* The diagonal of a matrix that lies in one array, as a column. */
 static inline Tile diagonal_column(FLA_Obj A)
 {

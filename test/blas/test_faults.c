@@ -2,6 +2,7 @@
  * Each allocation, thread, copy and kernel of each call fails in turn. The call must say so or give
  * the right result, leak nothing, and work when it is made again.
  */
+#include "base/object.h"
 #include "support/device.h"
 #include "support/machines.h"
 #include "support/operands.h"
@@ -36,6 +37,15 @@ static FLA_Error solve_band(Operands o)
 static FLA_Error invert(Operands o)
 {
     return FLA_SPDinv(LOWER, o.B);
+}
+
+static FLA_Error invert_by_lu(Operands o)
+{
+    int pivots[ORDER];
+    const FLA_Obj p = object_over(tile_packed(FLA_INT, ORDER, 1, pivots), &(Base){0});
+    const FLA_Error status = FLA_LU_piv(o.B, p);
+
+    return status == FLA_SUCCESS ? FLA_LU_piv_inv(o.B, p) : status;
 }
 
 static FLA_Error split_panel(Operands o)
@@ -104,7 +114,8 @@ static FLA_Error update_by_rank_one(Operands o)
     return FLA_Herc(LOWER, FLA_CONJUGATE, FLA_TWO, o.x, o.A);
 }
 
-static Call *const queued_calls[] = {solve, solve_band, invert, split_panel, use_a_region};
+static Call *const queued_calls[] = {solve,        solve_band,  invert,
+                                     invert_by_lu, split_panel, use_a_region};
 static Call *const direct_calls[] = {
     solve_directly, multiply_directly, copy_onto_itself,          copy_through_new_objects,
     measure,        multiply_vector,   multiply_conjugate_vector, update_by_rank_one};

@@ -73,6 +73,27 @@ static void try_large_triangles(FLA_Datatype type, void *memory, dim_t n, dim_t 
                           part(A, 1, 0, n / 8, n), thin);
 }
 
+/* A hollow device has no numbers, so it may find a zero pivot, and has no pivots to invert with. */
+static void try_lu(FLA_Datatype type, void *memory, Tile layout)
+{
+    /* The pivots go in the first row or column. */
+    const FLA_Obj A = part(view_at(type, memory, layout), 1, 1, layout.m - 1, layout.n - 1);
+    const FLA_Obj none = {0};
+    FLA_Obj p;
+
+    assert_success(FLA_Obj_create_without_buffer(FLA_INT, A.n, 1, &p));
+    assert_success(FLA_Obj_attach_cuda_buffer(memory, 0, 0, NULL, &p));
+    make_identity(A);
+
+    const FLA_Error status = FLA_LU_piv(A, p);
+
+    assert_workspace_fits("lu", is_simulated(&program) ? min(status, FLA_SUCCESS) : status, A,
+                          none);
+    if (A.m == A.n && !is_simulated(&program))
+        assert_workspace_fits("inverse", FLA_LU_piv_inv(A, p), A, none);
+    assert_success(FLA_Obj_free_without_buffer(&p));
+}
+
 static void try_long_band(FLA_Datatype type, void *memory, dim_t n, dim_t rs)
 {
     const FLA_Obj all = view_at(type, memory, (Tile){.m = 66, .n = n, .rs = rs, .cs = rs * 66});
@@ -97,6 +118,9 @@ static void workspace_keeps_to_its_rule(void **state)
         try_large_triangles(FLA_DOUBLE, memory, 11600, rs);
         try_large_triangles(FLA_DOUBLE_COMPLEX, memory, 8200, rs);
         try_long_band(FLA_DOUBLE_COMPLEX, memory, 1000000, rs);
+        try_lu(FLA_DOUBLE, memory, (Tile){.m = 11600, .n = 11600, .rs = rs, .cs = rs * 11600});
+        try_lu(FLA_DOUBLE_COMPLEX, memory, (Tile){.m = 6144, .n = 6144, .rs = rs * 6144, .cs = rs});
+        try_lu(FLA_DOUBLE, memory, (Tile){.m = 1 << 21, .n = 64, .rs = rs * 64, .cs = rs});
     }
     try_large_triangles(FLA_DOUBLE_COMPLEX, memory, 8193, 1); /* whose products are copied */
     assert_success(program.backend->release(program.context, memory).code);

@@ -1,13 +1,9 @@
 /* The Cholesky and LU factors of the matrices in TRIFLAME_TEST_DATA, as triangles to work with. */
-#include "backends/cpu/openblas.h"
+#include "support/lu_checks.h"
 #include "support/machines.h"
-#include "support/operands.h"
 
 #define LOWER   FLA_LOWER_TRIANGULAR
 #define NONUNIT FLA_NONUNIT_DIAG
-
-typedef void FortranGetrf(const int *m, const int *n, void *a, const int *lda, int *pivots,
-                          int *info);
 
 static FLA_Obj read_matrix(const char *name, bool in_single)
 {
@@ -77,21 +73,24 @@ static void try_cholesky(const char *name, bool in_single)
 
 static void try_lu(const char *name, bool in_single)
 {
-    static const char *const routines[] = {"sgetrf_", "dgetrf_", "cgetrf_", "zgetrf_"};
     FLA_Obj A = read_matrix(name, in_single);
-    const int n = (int)FLA_Obj_length(A);
-    int *pivots = calloc((size_t)n, sizeof *pivots);
-    int info = 0;
+    Trial trial = trial_begin(FLA_Obj_datatype(A), FORM_FLAT, 1);
+    const Dense given = contents(A);
+    const Dense B = random_matrix(trial.type, given.m, 2, &trial.seed);
+    const FLA_Obj p = pivot_operand(&trial, given.m);
+    const FLA_Obj X = operand(&trial, B);
 
-    describe_case("the LU factors of %s, type %d", name, FLA_Obj_datatype(A));
-    assert_success(openblas_load().code);
+    describe_case("the LU factors of %s, type %d", name, trial.type);
+    assert_success(FLA_LU_piv(A, p));
+    assert_factors(trial.type, given, contents(A), pivots_in(p));
+    assert_success(FLA_LU_piv_solve(A, p, X, X));
+    assert_solution(trial.type, given, contents(X), B);
 
-    FortranGetrf *getrf = openblas_symbol(routines[type_index(FLA_Obj_datatype(A))]);
+    const FLA_Obj inverse = operand(&trial, contents(A));
 
-    assert_true(getrf && pivots);
-    getrf(&n, &n, FLA_Obj_buffer_at_view(A), &n, pivots, &info);
-    free(pivots);
-    assert_int_equal(info, 0);
+    assert_success(FLA_LU_piv_inv(inverse, p));
+    assert_inverse(trial.type, given, contents(inverse));
+    trial_end(&trial);
     assert_stable(LOWER, FLA_UNIT_DIAG, A);
     assert_stable(FLA_UPPER_TRIANGULAR, NONUNIT, A);
     FLA_Obj_free(&A);
@@ -114,6 +113,7 @@ static void lu_factors_are_handled_stably(void **state)
     try_lu("pores_1", false);
     try_lu("lund_a", true);
     try_lu("1138_bus", false);
+    try_lu("mhd1280b", false);
 }
 
 int main(void)

@@ -10,7 +10,8 @@ static const Dense no_pivots;
 static void piv_trial(Trial *trial, dim_t n, unsigned variant)
 {
     const dim_t other = variant % 3 == 0 ? n : other_size(trial, n);
-    const MatrixKind kind = variant < 3 ? RANDOM_MATRIX : random_below(&trial->seed, MATRIX_KINDS);
+    const MatrixKind kind =
+        variant < 3 ? RANDOM_MATRIX : (MatrixKind)random_below(&trial->seed, MATRIX_KINDS);
     const Dense A = matrix_of_kind(kind, trial->type, variant % 3 == 1 ? other : n,
                                    variant % 3 == 2 ? other : n, &trial->seed);
     const FLA_Obj LU = operand(trial, A);
@@ -208,7 +209,7 @@ static void lu_is_stable_at_scale(void **state)
     for_each_large_trial(nopiv_trial, 3, 301);
     for_each_large_trial(solve_trial, 4, 301);
     for_each_large_trial(inverse_trial, 4, 301);
-    for_each_large_trial(piv_trial, 1, 1100);
+    for_each_large_trial(piv_trial, 3, 1100);
     for_each_large_trial(inverse_trial, 1, 1100);
 }
 

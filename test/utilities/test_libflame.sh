@@ -49,6 +49,11 @@ a_driver_prints_the_same_with_libflame() {
     [[ $(grep -c 'off by 0$' ours) == 4 ]]
 }
 
+lu_agrees_with_libflame() {
+    prints_the_same "$TRIFLAME_SOURCE/test/utilities/libflame_lu.c"
+    [[ $(grep -c '^pivots' ours) == 20 ]]
+}
+
 qr_agrees_with_libflame() {
     prints_the_same "$TRIFLAME_SOURCE/test/utilities/libflame_qr.c"
     [[ $(grep -c '^factors' ours) == 16 ]]
@@ -61,4 +66,4 @@ the_timed_example_finds_its_result_right() {
 
 run_tests the_example_is_right the_example_prints_the_same_with_libflame \
     a_driver_prints_the_same_with_libflame the_timed_example_finds_its_result_right \
-    qr_agrees_with_libflame
+    lu_agrees_with_libflame qr_agrees_with_libflame

@@ -8,8 +8,8 @@
 #include "kernels/recursive_lu.h"
 
 enum {
-    LEAF_WIDTH = 16,
-    SMALL_BYTES = 32 << 10, /* of a matrix that is one leaf, however wide */
+    LEAF_WIDTH = 8,
+    SMALL_HEIGHT = 20, /* a matrix with no more rows is one leaf */
     VECTORS_AT_ONCE = 4,
     SEARCHED_AT_ONCE = 256, /* rows, of which only the best group is searched for the row itself */
     SHORT_COLUMN = 16       /* is searched without vectors */
@@ -38,7 +38,7 @@ static Status factor_leaf(Stream *stream, Tile A, Tile p, dim_t first_row, int *
 
 Status cpu_lu(Stream *stream, Tile A, Tile p, int *pivot)
 {
-    const LuLeaf leaf = {tile_bytes(A) <= SMALL_BYTES ? A.n : LEAF_WIDTH, factor_leaf};
+    const LuLeaf leaf = {A.m <= SMALL_HEIGHT ? A.m : LEAF_WIDTH, factor_leaf};
     int row = FLA_SUCCESS;
     const Status status = lu_recursive(tuned_routines(), leaf, stream, A, p, 0, &row);
 

@@ -8,7 +8,10 @@
 Status cpu_lu(Stream *stream, Tile A, Tile p, int *pivot);
 Status cpu_swap_rows(Stream *stream, bool is_backward, Tile p, Tile A);
 
-/* The same LU, column by column and without OpenBLAS. Returns the row of the first zero pivot. */
+/* Swaps two rows of one length, which share no element. */
+void swap_two_rows(Tile x, Tile y);
+
+/* Routines.lu, column by column and without OpenBLAS. Returns the row of the first zero pivot. */
 FLA_Error unblocked_lu(const Tile *A, const Tile *p);
 
 #endif

@@ -6,16 +6,16 @@ enum {
     COLUMNS_AT_ONCE = 4 /* of a column-major matrix, whose cache misses then overlap */
 };
 
-/* Swaps so many elements of `size` bytes, which lie `step` bytes apart. */
-static INLINED void swap_elements(char *restrict x, char *restrict y, size_t size, size_t step,
-                                  dim_t count)
+/* Swaps so many elements of `size` bytes. Each step is the bytes from one element to the next. */
+static INLINED void swap_elements(char *restrict x, size_t x_step, char *restrict y, size_t y_step,
+                                  dim_t count, size_t size)
 {
-    for (size_t k = 0; k < count * step; k += step) {
+    for (dim_t k = 0; k < count; k++) {
         Number saved;
 
-        memcpy(&saved, x + k, size);
-        memcpy(x + k, y + k, size);
-        memcpy(y + k, &saved, size);
+        memcpy(&saved, x + k * x_step, size);
+        memcpy(x + k * x_step, y + k * y_step, size);
+        memcpy(y + k * y_step, &saved, size);
     }
 }
 
@@ -34,7 +34,8 @@ static INLINED void swap_in_columns(bool is_backward, const Tile *p, const Tile 
         const dim_t distance = (dim_t)pivots[i];
 
         if (distance > 0 && distance < m - i)
-            swap_elements(first + i * down, first + (i + distance) * down, size, across, count);
+            swap_elements(first + i * down, across, first + (i + distance) * down, across, count,
+                          size);
     }
 }
 
@@ -62,4 +63,19 @@ Status cpu_swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
     else
         swap_in_tile(is_backward, &p, &A, sizeof(dcomplex));
     return status_ok;
+}
+
+static INLINED void swap_pair(const Tile *x, const Tile *y, size_t size)
+{
+    swap_elements(tile_address(*x), x->cs * size, tile_address(*y), y->cs * size, x->n, size);
+}
+
+void swap_two_rows(Tile x, Tile y)
+{
+    if (type_size(x.type) == sizeof(float))
+        swap_pair(&x, &y, sizeof(float));
+    else if (type_size(x.type) == sizeof(double))
+        swap_pair(&x, &y, sizeof(double));
+    else
+        swap_pair(&x, &y, sizeof(dcomplex));
 }

@@ -90,8 +90,8 @@ static const struct {
     [TINY_TRINV] = {IN_EACH_TYPE(trinv), 100, 100, false},
     [TINY_CHOL] = {IN_EACH_TYPE(chol), 3000, 3000, true},
     [TINY_TTMM] = {IN_EACH_TYPE(ttmm), 5500, 5500, false},
-    [TINY_LU_PIV] = {{lu_piv, lu_piv, lu_piv, lu_piv}, 20000, 20000, false},
-    [TINY_LU_NOPIV] = {{lu_nopiv, lu_nopiv, lu_nopiv, lu_nopiv}, 20000, 20000, false},
+    [TINY_LU_PIV] = {{lu_piv, lu_piv, lu_piv, lu_piv}, 3000, 3000, false},
+    [TINY_LU_NOPIV] = {{lu_nopiv, lu_nopiv, lu_nopiv, lu_nopiv}, 3000, 3000, false},
     [TINY_SWAP_ROWS] = {{swap_rows, swap_rows, swap_rows, swap_rows}, INFINITY, INFINITY, false},
     [TINY_QR] = {{qr, qr, qr, qr}, 2e6, 2e6, false},
 };

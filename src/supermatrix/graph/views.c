@@ -38,7 +38,7 @@ static bool runs_in_cache(const KernelContext *context)
 
 static bool needs_packing(const KernelContext *context, FLA_Obj A)
 {
-    return is_hierarchical(innermost(A)) &&
+    return is_hierarchical(innermost(A)) && !context->kernel->walks_leaves &&
            (runs_in_cache(context) || !A.base->hierarchy->over_array);
 }
 
