@@ -64,8 +64,8 @@ void join_triangles(Call *call, BlockColumns V, FLA_Obj T, dim_t k);
 /* Conjugates what lies below the diagonal. */
 void conjugate_vectors(Call *call, BlockColumns V);
 
-/* A := V \ R, by Householder's method. */
-void qr_by_panels(Call *call, FLA_Obj A, FLA_Obj T);
+/* whole := V \ R, by Householder's method. */
+void qr_by_panels(Call *call, FLA_Obj whole, FLA_Obj T);
 
 /* The same result for a tall A, by Cholesky's method as far as that is safe. */
 bool is_tall(FLA_Obj A);

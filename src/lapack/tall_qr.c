@@ -91,10 +91,10 @@ static Conditioning make_pass(const TallQr *qr, dim_t pass)
 
     for (dim_t k = 0; k < qr->sums; k++)
         scale(call, zero, square(qr, pass + k));
-    for (dim_t k = 0; k < block_count(qr); k++) {
+    for (dim_t k = 0, sum = 0; k < block_count(qr); k++, sum = sum + 1 < qr->sums ? sum + 1 : 0) {
         if (pass == 1) /* A1 := A1 inv(L') */
             trsm_right(call, upper, nonunit, one, adjoint(square(qr, 0)), block_row(qr, k));
-        add_products(call, block_row(qr, k), one, square(qr, pass + k % qr->sums));
+        add_products(call, block_row(qr, k), one, square(qr, pass + sum));
     }
     for (dim_t k = 1; k < qr->sums; k++)
         submit(call, &axpy_kernel, (Arguments){.alpha = one}, (FLA_Obj[]){square(qr, pass + k), G});

@@ -49,6 +49,16 @@ static Factored factored(Trial *trial, FLA_Store storev, Dense tall)
     return f;
 }
 
+/* The sizes around a block's edge matter to the algorithm, so a device gets only a ragged one. */
+static void try_on(void **state, void (*body)(Trial *, dim_t, unsigned), unsigned variants)
+{
+    use_machine(state);
+    if (*state == &the_cpu || *state == &the_cpu_without_blocks)
+        for_each_trial(body, variants);
+    else
+        for_each_form(body, variants, 2 * TEST_BLOCK + 1);
+}
+
 static void try_factoring(Trial *trial, dim_t n, unsigned variant)
 {
     const dim_t other = variant / 2 == 0 ? n : other_size(trial, n);
@@ -63,8 +73,7 @@ static void try_factoring(Trial *trial, dim_t n, unsigned variant)
 
 static void factors_are_householders(void **state)
 {
-    use_machine(state);
-    for_each_trial(try_factoring, 6);
+    try_on(state, try_factoring, 6);
     if (*state == &the_cpu || *state == &one_test_device)
         assert_machine_was_used(state);
 }
@@ -94,8 +103,7 @@ static void try_applying(Trial *trial, dim_t n, unsigned variant)
 
 static void q_is_applied_in_every_case(void **state)
 {
-    use_machine(state);
-    for_each_trial(try_applying, 4);
+    try_on(state, try_applying, 4);
 }
 
 static void try_forming(Trial *trial, dim_t n, unsigned variant)
@@ -127,8 +135,7 @@ static void try_forming(Trial *trial, dim_t n, unsigned variant)
 
 static void q_is_formed_whole_thin_and_in_place(void **state)
 {
-    use_machine(state);
-    for_each_trial(try_forming, 3);
+    try_on(state, try_forming, 3);
 }
 
 static void try_solving(Trial *trial, dim_t n, unsigned variant)
@@ -167,8 +174,7 @@ static void try_solving(Trial *trial, dim_t n, unsigned variant)
 
 static void solves_minimize_the_residual_or_the_norm(void **state)
 {
-    use_machine(state);
-    for_each_trial(try_solving, 4);
+    try_on(state, try_solving, 4);
 }
 
 static void try_another_height(Trial *trial, dim_t n, unsigned variant)
@@ -194,8 +200,7 @@ static void try_another_height(Trial *trial, dim_t n, unsigned variant)
 
 static void taus_give_a_t_of_any_height(void **state)
 {
-    use_machine(state);
-    for_each_trial(try_another_height, 2);
+    try_on(state, try_another_height, 2);
 }
 
 /* The unblocked algorithm, as libflame's users write it. */
