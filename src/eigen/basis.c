@@ -238,7 +238,7 @@ static void amplify_random(Basis *basis, Tile X)
 
     basis->may_miss_modes = factor == 0;
     basis->amplification = fmax(basis->amplification, factor);
-    if (basis->conditioning == 1 && factor > harmless_amplification)
+    if (basis->conditioning == 1 && !basis->may_miss_modes)
         amplify(basis, X, 2 * basis->m, rough_goal);
 }
 
@@ -351,6 +351,25 @@ Pair basis_pair(const Basis *basis, dim_t j)
                   given[basis->m + j] / given[j], basis->norms[j], of_bx[j]};
 }
 
+/* x^H M x, for two columns of the array. */
+static double quadratic_form(const Basis *basis, dim_t x, dim_t product)
+{
+    Scalar form = zero;
+    const FLA_Datatype type = is_complex(basis->array.type) ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
+
+    inner_products(basis->space, tile_columns(basis->array, x, 1),
+                   tile_columns(basis->array, product, 1), tile_packed(type, 1, 1, &form));
+    return form.real;
+}
+
+double basis_quotient(const Basis *basis, dim_t j)
+{
+    const dim_t x = basis->m + j;
+    const dim_t bx = pair_of(basis, x, basis->m);
+
+    return quadratic_form(basis, x, bx + basis->m) / quadratic_form(basis, x, bx);
+}
+
 double basis_term_size(const Basis *basis, dim_t j)
 {
     const Pair pair = basis_pair(basis, j);
@@ -449,6 +468,35 @@ void basis_invert(Basis *basis, Preconditioner *T)
     basis->origin = FROM_INVERSE_ITERATION;
     if (kept < m || !extract(basis, step_from(basis, m, m)))
         basis_restart(basis, kept);
+}
+
+/* W := T B W, with its products formed before and after. Returns W's average Rayleigh quotient. */
+static double invert_directions(const Basis *basis, Preconditioner *T)
+{
+    const dim_t m = basis->m;
+    const dim_t bw = pair_of(basis, 2 * m, m);
+    const Tile W = tile_columns(basis->array, 2 * m, m);
+    double sum = 0;
+
+    if (is_given(basis->B.given))
+        space_copy(basis->space, tile_columns(basis->array, bw, m), W);
+    precondition(T, basis->staging, W);
+    form_products(basis, 2 * m, m);
+    for (dim_t j = 0; j < m; j++)
+        sum +=
+            quadratic_form(basis, 2 * m + j, bw + m + j) / quadratic_form(basis, 2 * m + j, bw + j);
+    return sum / (double)m;
+}
+
+bool basis_sinks_below(Basis *basis, Preconditioner *T, double bound, unsigned steps)
+{
+    randomize(basis, 2 * basis->m, basis->m, false);
+    form_products(basis, 2 * basis->m, basis->m);
+    for (unsigned step = 0; step < steps; step++) {
+        if (invert_directions(basis, T) < bound)
+            return true;
+    }
+    return false;
 }
 
 bool basis_refine(Basis *basis, dim_t first_active)

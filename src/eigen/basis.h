@@ -23,9 +23,6 @@ typedef enum Origin {
     FROM_INVERSE_ITERATION
 } Origin;
 
-/* If no mode gains more than this from amplification, none is light enough to hide. */
-static const double harmless_amplification = 2.5;
-
 typedef struct Basis {
     MemorySpace space; /* holds the array and the staging; the rest is on the host */
     Operator A, B;
@@ -103,6 +100,9 @@ typedef struct Pair {
 void basis_evaluate(Basis *basis);
 Pair basis_pair(const Basis *basis, dim_t j);
 
+/* The Rayleigh quotient of vector j, from the products that basis_evaluate has left. */
+double basis_quotient(const Basis *basis, dim_t j);
+
 /*
  * The size of the terms that residual j is summed from, (|A| |x| + |value| |B| |x|) / |B x|. This
  * copies the vector to the host. The bound uses the norms of A and B instead, and costs nothing.
@@ -124,6 +124,12 @@ void basis_advance_light_modes(Basis *basis);
  * inverse of A - shift B.
  */
 void basis_invert(Basis *basis, Preconditioner *T);
+
+/*
+ * Whether inverse iteration with T takes new random vectors to an average value under `bound`,
+ * within so many steps. X is kept, but must be evaluated again.
+ */
+bool basis_sinks_below(Basis *basis, Preconditioner *T, double bound, unsigned steps);
 
 /*
  * Makes X orthonormal to rounding, and recomputes its values. Returns false if X needed no change.

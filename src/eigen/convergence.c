@@ -7,7 +7,8 @@
  * of a slow run keeps falling, and a value at the floor only moves up and down.
  *
  * A slow run can also rest on a plateau near a higher eigenvalue. So a residual at the floor proves
- * a value only if it is small beside that value. A value nearer to zero needs evidence of a gap.
+ * a value only if it is small beside that value. A value nearer to zero must either stand clear of
+ * its own rounding error, or be zero beside a gap above it.
  */
 #include "eigen/convergence.h"
 
@@ -19,6 +20,7 @@ enum {
     USUAL_EPSILONS = 3,
     WAITS_FOR_HIGH_FLOOR = 4,
     JUMP_FACTOR = 1000,   /* a residual this far above the floor belongs to a new vector */
+    ERROR_SAMPLES = 10,   /* over which the rounding error of a value is averaged */
     SHORTEST_WAIT = 10,   /* iterations without halving; a long run waits longer */
     LIGHT_MODE_WAIT = 100 /* the limit to which a low visibility raises that wait */
 };
@@ -28,6 +30,9 @@ static const double settled_share = 0.1;
 
 /* A residual that is this share of its value shows the value to be right, however slow the run. */
 static const double accurate_share = 0.01;
+
+/* After inverse iteration, an error of this share of a value, or of a gap, is small beside it. */
+static const double error_share = 0.025;
 
 /* A residual that is this share of its value would show a missed pair, if B were the identity. */
 static const double detecting_share = 1e-4;
@@ -92,33 +97,87 @@ static double noise_of_average(const Progress *progress, double eps, dim_t itera
 }
 
 /*
- * N iterations resolve the spectrum down to about size / (gain N^2). Among closer eigenvalues, the
- * Ritz value stays of that order. It can fall far lower only if a gap separates it from the rest,
- * as for a null vector. A dense solve and inverse iteration have no such limit.
+ * A Ritz value is updated from step to step, so rounding can make it drift smoothly, even through
+ * zero. Its distance from a fresh Rayleigh quotient shows that error, and the product's too.
  */
-static bool shows_gap(const Basis *basis, dim_t j, double gain, const Progress *progress,
-                      dim_t iteration)
+static void sample_error(const Basis *basis, dim_t j, Progress *progress)
+{
+    const double distance = fabs(basis_quotient(basis, j) - progress->value);
+
+    progress->samples = min_dim(progress->samples + 1, ERROR_SAMPLES);
+    progress->error += (distance - progress->error) / (double)progress->samples;
+}
+
+/* The most that the modulus of the value may be. */
+static double level_of(const Basis *basis, const Progress *progress, dim_t iteration)
 {
     const double noise = noise_of_average(progress, epsilon(basis->array.type), iteration);
-    double level = fabs(progress->average) + noise / 2;
 
-    if (level < exact_share * epsilon(basis->array.type) * progress->size)
-        gain = 1;
+    return fabs(progress->average) + fmax(noise / 2, progress->error);
+}
 
-    /* Rows that could not be scaled down would make any value look like zero. */
-    if (progress->size == 0 || basis->equilibration.is_partial)
-        return false;
-    if (basis->origin != FROM_STEP ||
-        level * gain * pow((double)iteration, 2) < isolated_share * progress->size)
-        return true;
+/*
+ * N iterations resolve the spectrum down to about size / N^2. Among closer eigenvalues, the Ritz
+ * value stays of that order. It can fall far lower only if a gap separates it from the rest, as for
+ * a null vector. With a factor, the distance from its shift takes the place of the size.
+ */
+static bool has_outrun_cluster(const Basis *basis, Tolerance tolerance, const Progress *progress,
+                               dim_t iteration)
+{
+    const double level = level_of(basis, progress, iteration);
+    const bool is_exact = level < exact_share * epsilon(basis->array.type) * progress->size;
+    const double reach =
+        fmin(progress->size / (is_exact ? 1 : tolerance.gain), progress->value - tolerance.shift);
+
+    return level * pow((double)iteration, 2) < isolated_share * reach;
+}
+
+/*
+ * Whether a later pair of the block has found an eigenvalue far above those before it. Only its
+ * residual can show that it is not still on its way down, unless inverse iteration has moved it.
+ */
+static bool has_gap_in_block(const Basis *basis, dim_t j, double level, bool is_inverted)
+{
     for (dim_t i = j + 1; i < basis->m; i++) {
         const Pair next = basis_pair(basis, i);
 
-        if (level < isolated_share * next.value && next.residual <= resolving_share * next.value)
+        if (level < (is_inverted ? error_share : isolated_share) * next.value &&
+            (is_inverted || next.residual <= resolving_share * next.value))
             return true;
         level = fmax(level, fabs(next.value));
     }
     return false;
+}
+
+/* A gap in the block must hold now, since the later values may go on falling. */
+static void review_isolation(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
+                             Progress *progress)
+{
+    const double level = level_of(basis, progress, iteration);
+
+    /* Rows that could not be scaled down would make any value look like zero. */
+    if (progress->size == 0 || basis->equilibration.is_partial)
+        return;
+    progress->has_shown_gap |= basis->origin == FROM_DENSE_SOLVE ||
+                               has_outrun_cluster(basis, tolerance, progress, iteration);
+    progress->is_isolated = progress->has_shown_gap ||
+                            fabs(progress->value) < tolerance.null_bound ||
+                            has_gap_in_block(basis, j, level, progress->was_inverted);
+}
+
+/* A value is also blurred if it is so small that a fall by much of it would pass as negligible. */
+static bool is_blurred(const Basis *basis, const Progress *progress)
+{
+    const double negligible = negligible_share * epsilon(basis->array.type) * progress->size;
+
+    return progress->error + negligible > error_share * fabs(progress->value);
+}
+
+/* Inverse iteration leaves no plateau, so then only rounding can make a settled value wrong. */
+static bool is_accurate(const Basis *basis, const Progress *progress)
+{
+    return progress->was_inverted && !basis->equilibration.is_partial &&
+           progress->samples == ERROR_SAMPLES && !is_blurred(basis, progress);
 }
 
 static void follow_value(Progress *progress, double value, dim_t iteration)
@@ -194,6 +253,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     }
     follow_value(progress, pair.value, iteration);
 
+    const bool is_resolved = residual <= resolving_share * fabs(pair.value);
     const bool has_halved = larger < progress->best / 2;
     const bool has_stalled = basis->origin != FROM_STEP ||
                              (!has_halved && has_waited(progress, tolerance.visibility, iteration));
@@ -204,7 +264,15 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
 
     if (measures)
         measure_floor(basis, j, tolerance.visibility, iteration, progress);
-    progress->is_isolated |= shows_gap(basis, j, tolerance.gain, progress, iteration);
+    if (has_halved && basis->origin == FROM_STEP)
+        progress->samples = 0;
+    if (!is_resolved)
+        sample_error(basis, j, progress);
+    if (basis->origin == FROM_INVERSE_ITERATION) {
+        progress->was_inverted = true;
+        progress->vain_inversions += residual <= progress->floor && is_blurred(basis, progress);
+    }
+    review_isolation(basis, j, tolerance, iteration, progress);
 
     const bool has_fallen = is_falling(basis, pair, tolerance, progress);
 
@@ -218,7 +286,12 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         progress->lowest = fmin(progress->lowest, progress->average);
     }
     return residual <= progress->floor &&
-           (progress->is_isolated || residual <= resolving_share * fabs(pair.value));
+           (is_resolved || progress->is_isolated || is_accurate(basis, progress));
+}
+
+bool lacks_only_a_gap(const Basis *basis, dim_t j, const Progress *progress)
+{
+    return progress->was_inverted && basis_pair(basis, j).residual <= progress->floor;
 }
 
 /*

@@ -9,7 +9,9 @@ typedef struct Tolerance {
     double relative, absolute;
     double visibility;           /* at most 1: the factor by which B may shrink a missed mode */
     bool is_preconditioner_weak; /* there is no preconditioner, or only a diagonal one */
-    double gain;                 /* the most by which a preconditioner may have widened the gaps */
+    double gain;                 /* the most by which an unknown one may have widened the gaps */
+    double shift;                /* of an exact factor, or else minus infinity */
+    double null_bound;           /* a gap is known to lie above the values of smaller modulus */
 } Tolerance;
 
 /* What the convergence test remembers of one pair between iterations. It starts as zeros. */
@@ -25,7 +27,12 @@ typedef struct Progress {
     double average;   /* of the latest values */
     double lowest;    /* of the averages at the start of each wait */
     double rise;      /* the largest rise of the value in one iteration */
-    bool is_isolated; /* the run has shown a gap between this value and the higher ones */
+    double error;     /* the average rounding error of a value that its residual does not resolve */
+    dim_t samples;    /* in that average */
+    bool is_isolated; /* there is a gap between this value and the higher ones */
+    bool has_shown_gap;    /* in a way that later iterations cannot overturn */
+    bool was_inverted;     /* by a step of inverse iteration */
+    dim_t vain_inversions; /* those steps that left the value blurred by rounding */
 
     /* These are 0 until the floor is first computed. `measured_at` is the residual at that time. */
     double size, floor, least_fall, measured_at;
@@ -33,6 +40,18 @@ typedef struct Progress {
 
 FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                                  Progress *progress);
+
+/* Whether the unconverged pair j has settled at its floor, even under inverse iteration. */
+bool lacks_only_a_gap(const Basis *basis, dim_t j, const Progress *progress);
+
+/* Whether all the Ritz values are zero to rounding, for a pair whose terms have this size. */
+bool may_be_null_space(const Basis *basis, double size);
+
+/*
+ * Looks for a gap above such values. Returns the bound under which they count as zero, or 0 if it
+ * finds none. T must be an exact inverse, and is factored again. X must then be evaluated again.
+ */
+double confirm_null_space(Basis *basis, Preconditioner *T, double size);
 
 /* The lowest light mode with a large rounding error that a run has met. All zeros means none. */
 typedef struct RoughMode {

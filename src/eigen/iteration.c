@@ -8,9 +8,9 @@
 enum {
     DEFAULT_MAX_ITERATIONS = 10000,
     SHORTEST_SEARCH = 3, /* iterations */
-    LONGEST_LIGHT_SEARCH = 16,
     EARLY_CONVERGENCE = 5,
-    SHORTEST_STALL = 4
+    SHORTEST_STALL = 4,
+    MOST_VAIN_INVERSIONS = 8 /* after these, more iterations cannot help */
 };
 
 /*
@@ -18,6 +18,12 @@ enum {
  * most this share of any lower eigenvector.
  */
 static const double settled_share = 0.01;
+
+/* If no mode gains more than this from amplification, none is light enough to hide. */
+static const double harmless_amplification = 1.5;
+
+/* Up to this gain, a light mode is only just hidden, and a few steps bring it out. */
+static const double moderate_amplification = 2.5;
 
 /* The iteration lets heavy modes outgrow light ones, even from an amplified start. */
 static const double least_visibility = 0.1;
@@ -47,7 +53,7 @@ typedef struct Search {
  * The search for light modes. Ordinary steps favour heavy modes, so a pair can converge while it
  * holds a little of a lower mode that is light. Once the pairs have converged, a few steps amplify
  * the light modes in all the residuals, which brings such a mode out. The start may have lacked it,
- * so the search then goes on with new spare vectors.
+ * so the search then goes on with new spare vectors, until they settle above the wanted values.
  */
 typedef struct LightSearch {
     bool is_allowed;
@@ -73,6 +79,7 @@ typedef struct Run {
     Search search;
     LightSearch light;
     RoughMode rough;
+    bool has_tested_null_space;
 
     dim_t locked; /* the pairs before this one have converged */
     Stall stall;
@@ -130,6 +137,7 @@ static Tolerance tolerance_now(const Run *run, dim_t j)
     tolerance.is_preconditioner_weak =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
     tolerance.gain = tolerance.is_preconditioner_weak || has_exact_inverse(run) ? 1 : largest_gain;
+    tolerance.shift = has_exact_inverse(run) ? run->T.shift : -INFINITY;
     return tolerance;
 }
 
@@ -178,12 +186,14 @@ static void evaluate(Run *run)
     }
     if (run->locked == run->k && may_have_missed_pairs(run))
         run->search.is_needed = run->search.is_allowed;
-    if (run->search.has_begun) {
+    if (run->search.has_begun || run->light.steps > SHORTEST_SEARCH) {
         const Pair spare = basis_pair(run->basis, run->k);
         const double lead = spare.value - basis_pair(run->basis, run->k - 1).value;
 
         run->spare_has_settled = test_pair(run, run->k) != FLA_PAIR_UNCONVERGED ||
                                  spare.residual <= settled_share * lead;
+        if (run->spare_has_settled && run->light.steps >= 2 * (dim_t)SHORTEST_SEARCH)
+            run->light.length = run->light.steps;
     }
 }
 
@@ -206,16 +216,6 @@ static bool needs_new_search(const Run *run)
            (!run->search.has_begun || sum_of_values(run, -2) < run->search.least_sum);
 }
 
-/* The steps with new spare vectors. The lighter the modes, the deeper they can hide. */
-static dim_t light_search_length(const Basis *basis)
-{
-    if (basis->amplification == 0)
-        return SHORTEST_SEARCH;
-    if (basis->amplification <= harmless_amplification)
-        return 0;
-    return (dim_t)fmin(2 * sqrt(basis->amplification), LONGEST_LIGHT_SEARCH);
-}
-
 static bool is_under_way(const LightSearch *light)
 {
     return light->steps < light->length;
@@ -224,9 +224,11 @@ static bool is_under_way(const LightSearch *light)
 static bool needs_light_step(const Run *run)
 {
     const LightSearch *light = &run->light;
+    const double amplification = run->basis->amplification;
+    const bool is_harmless = amplification > 0 && amplification <= harmless_amplification;
 
     return is_under_way(light) ||
-           (light->is_allowed && run->locked == run->k && light_search_length(run->basis) > 0 &&
+           (light->is_allowed && run->locked == run->k && !is_harmless &&
             (light->steps == 0 || sum_of_values(run, -2) < light->least_sum));
 }
 
@@ -260,6 +262,15 @@ static bool needs_inverse_iteration(Run *run)
     return has_exact_inverse(run) && has_stalled;
 }
 
+static bool needs_null_space_test(const Run *run)
+{
+    const Progress *progress = &run->progress[run->locked];
+
+    return !run->has_tested_null_space && run->locked < run->k &&
+           lacks_only_a_gap(run->basis, run->locked, progress) &&
+           may_be_null_space(run->basis, progress->size);
+}
+
 static void review_preconditioner(Run *run)
 {
     const Basis *basis = run->basis;
@@ -269,15 +280,26 @@ static void review_preconditioner(Run *run)
     tighten_shift(basis->space, &run->T, (Estimate){first.value, first.residual, spread, basis->m});
 }
 
+static void renew_spare_vectors(Run *run)
+{
+    run->progress[run->k] = (Progress){0};
+    basis_restart(run->basis, run->k);
+}
+
+/*
+ * The spare vectors may be slow to settle where only the run's own preconditioner is strong, so the
+ * search is no longer than the run before it.
+ */
 static void take_light_step(Run *run)
 {
     LightSearch *light = &run->light;
+    const bool is_long = run->basis->amplification > moderate_amplification;
+    const dim_t longest = 2 * (dim_t)SHORTEST_SEARCH + (is_long ? run->result->iterations : 0);
 
     if (!is_under_way(light))
-        *light = (LightSearch){true, 0, SHORTEST_SEARCH + light_search_length(run->basis),
-                               sum_of_values(run, 2)};
+        *light = (LightSearch){true, 0, longest, sum_of_values(run, 2)};
     if (light->steps++ == SHORTEST_SEARCH)
-        basis_restart(run->basis, run->k);
+        renew_spare_vectors(run);
     else
         basis_advance_light_modes(run->basis);
 }
@@ -290,13 +312,23 @@ static void advance(Run *run)
         take_light_step(run);
     } else if (needs_new_search(run)) {
         run->search = (Search){true, true, true, run->result->iterations, sum_of_values(run, 2)};
-        run->progress[run->k] = (Progress){0};
-        basis_restart(run->basis, run->k);
+        renew_spare_vectors(run);
+    } else if (needs_null_space_test(run)) {
+        run->has_tested_null_space = true;
+        run->tolerance.null_bound =
+            confirm_null_space(run->basis, &run->T, run->progress[run->locked].size);
     } else if (needs_inverse_iteration(run)) {
         basis_invert(run->basis, &run->T);
     } else {
         basis_advance(run->basis, &run->T, run->locked);
     }
+}
+
+static bool has_ended(const Run *run, dim_t limit)
+{
+    return has_converged(run) || run->result->iterations == limit ||
+           (run->locked < run->k &&
+            run->progress[run->locked].vain_inversions >= MOST_VAIN_INVERSIONS);
 }
 
 static void record(Run *run)
@@ -359,8 +391,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
     name_space(basis->space, result->device, sizeof result->device);
     for (basis_start(basis, options->start); !failed(check); advance(&run)) {
         evaluate(&run);
-        if (!failed(check) && (has_converged(&run) || result->iterations == limit) &&
-            basis_refine(basis, run.locked))
+        if (!failed(check) && has_ended(&run, limit) && basis_refine(basis, run.locked))
             evaluate(&run);
         record(&run);
         if (failed(check))
@@ -368,7 +399,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
         result->seconds = FLA_Clock() - began;
         result->was_stopped =
             options->monitor && !options->monitor(result, options->monitor_context);
-        if (has_converged(&run) || result->iterations == limit || result->was_stopped)
+        if (has_ended(&run, limit) || result->was_stopped)
             break;
     }
     for (dim_t j = 0; j < run.k && !failed(check); j++) {

@@ -175,6 +175,12 @@ void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate)
                           .least_distance = T->least_distance};
 }
 
+void move_shift(MemorySpace space, Preconditioner *T, double top, double distance)
+{
+    if (!descend(T, top, distance, -INFINITY))
+        refuse_shifts(space.check);
+}
+
 void precondition(Preconditioner *T, Staging staging, Tile W)
 {
     if (T->kind == FLA_PRECONDITIONER_CHOLESKY) {

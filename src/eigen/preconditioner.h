@@ -35,6 +35,9 @@ typedef struct Estimate {
  */
 void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate);
 
+/* Factors again at `distance` below `top`, or as much further below as a factor needs. */
+void move_shift(MemorySpace space, Preconditioner *T, double top, double distance);
+
 /* W := T W. It does nothing for Jacobi, which is applied as the residuals are formed. */
 void precondition(Preconditioner *T, Staging staging, Tile W);
 

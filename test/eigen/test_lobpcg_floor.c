@@ -78,16 +78,9 @@ TEST(a_plateau_is_not_the_floor)
     }
 }
 
-/*
- * The lowest value, 2.5e-8, is no larger than its rounding error, and has no gap above it. The
- * preconditioner reaches it in fewer iterations than a run without one could.
- */
-TEST(a_quick_run_does_not_prove_a_gap)
+/* The inverse of A + 1e-4 I is a good preconditioner for the square of the line's Laplacian. */
+static void assert_preconditioned_beam_fails(dim_t n, unsigned long first_seed, unsigned long seeds)
 {
-    const dim_t n = 250;
-
-    restart_with("1", NULL, "cpu", NULL);
-
     const Pencil line = line_laplacian(FLA_FLOAT, n);
     const Dense square = times(line.A, line.A);
     Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
@@ -99,17 +92,93 @@ TEST(a_quick_run_does_not_prove_a_gap)
 
     Dense T = contents(inverse);
 
-    for (unsigned long seed = 0; seed < 3; seed++) {
+    for (unsigned long seed = first_seed; seed < first_seed + seeds; seed++) {
         const Options options = {.precondition = apply_dense,
                                  .precondition_context = &T,
                                  .max_iterations = 100,
                                  .seed = seed};
         const Solution solution = solve_multiple(1, square, options);
 
+        describe_case("seed %lu", seed);
         assert_status(solution.status, FLA_NOT_CONVERGED);
         FLA_Lobpcg_result_free(solution.result);
     }
     trial_end(&trial);
+}
+
+/*
+ * The lowest value, 2.5e-8, is no larger than its rounding error, and has no gap above it. The
+ * preconditioner reaches it in fewer iterations than a run without one could.
+ */
+TEST(a_quick_run_does_not_prove_a_gap)
+{
+    restart_with("1", NULL, "cpu", NULL);
+    assert_preconditioned_beam_fails(250, 0, 3);
+}
+
+/* The lowest value is 3.8e-9. Rounding makes its Ritz value drift smoothly, and change sign. */
+TEST(a_value_that_drifts_through_zero_is_not_zero)
+{
+    restart_with("1", NULL, "cpu", NULL);
+    assert_preconditioned_beam_fails(400, 1, 1);
+}
+
+/* D^T D, where D takes second differences, at the two ends too unless they are free. */
+static Dense beam(dim_t n, bool is_free)
+{
+    static const double stencil[] = {1, -2, 1};
+    const Dense A = zeros(n, n);
+
+    for (dim_t row = is_free; row < n - is_free; row++) {
+        for (dim_t i = row > 0 ? row - 1 : 0; i <= row + 1 && i < n; i++) {
+            for (dim_t j = row > 0 ? row - 1 : 0; j <= row + 1 && j < n; j++)
+                AT(A, i, j) += stencil[i + 1 - row] * stencil[j + 1 - row];
+        }
+    }
+    return A;
+}
+
+/* The values are 9.4e-7 for the shortest beam, and 4.0e-10 for the longest, which has no gap. */
+static void a_factor_gives_no_rounding_error_as_a_value(void **state)
+{
+    start_on(state);
+    for (dim_t n = 100; n <= 700; n += 200) {
+        const Solution solution = solve_multiple(1, beam(n, false), (Options){0});
+
+        describe_case("order %lu", n);
+        if (n == 100) {
+            assert_success(solution.status);
+            assert_under("the relative error", fabs(solution.result->values[0] / 9.359e-7 - 1),
+                         0.05);
+        } else {
+            assert_status(solution.status, FLA_NOT_CONVERGED);
+            assert_under("the iterations", (double)solution.result->iterations, 1000);
+        }
+        FLA_Lobpcg_result_free(solution.result);
+        forget_matrices();
+    }
+}
+
+/* The two zeros of a free beam fill the block. The next value is 7e-5, or 1e-5 with the masses. */
+static void a_null_space_that_fills_the_block_converges(void **state)
+{
+    const dim_t n = 40;
+
+    start_on(state);
+    for (size_t k = 0; k < 2 * COUNT(all_types); k++) {
+        const FLA_Datatype type = all_types[k / 2];
+        const Dense B = combined(6, identity(n), -1, line_laplacian(type, n).A);
+        const Dense A = rounded(type, combined(0.37, beam(n, true), 0, B));
+        const Solution solution =
+            solve_pencil((Pencil){type, A, k % 2 ? B : (Dense){0}, {0}}, 1, (Options){0}, false);
+
+        describe_case("type %d, masses %zu", type, k % 2);
+        assert_success(solution.status);
+        assert_under("the value", fabs(solution.result->values[0]), 4 * epsilon_of(type));
+        assert_under("the iterations", (double)solution.result->iterations, 40);
+        FLA_Lobpcg_result_free(solution.result);
+        forget_matrices();
+    }
 }
 
 /* The value creeps towards zero for as long as the run lasts. The next one is 1e-6. */
@@ -186,6 +255,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plateau_is_not_the_floor),
         cmocka_unit_test(a_quick_run_does_not_prove_a_gap),
+        cmocka_unit_test(a_value_that_drifts_through_zero_is_not_zero),
+        ON_MACHINE(a_factor_gives_no_rounding_error_as_a_value, the_cpu),
+        IN_EVERY_SPACE(a_null_space_that_fills_the_block_converges),
         cmocka_unit_test(a_slow_run_finds_the_zero_of_a_free_body),
         cmocka_unit_test(a_slow_run_is_not_at_the_floor),
         IN_EVERY_SPACE(a_slow_run_with_a_factor_is_not_at_the_floor),

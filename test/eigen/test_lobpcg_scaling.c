@@ -303,19 +303,18 @@ TEST_EACH_CASE(a_rotated_mass_near_rounding_is_right_or_not_converged)
 }
 
 /*
- * The values are spread over 1 to 7.825, but the largest is 8. Its mode and three others have the
- * given mass. A reflection spreads each mode over all the unknowns.
+ * The values are spread over 1 to 8 - 7 / n, but the largest is `top`. Its mode, and every one that
+ * is `spacing` further on, has the given mass. A reflection spreads each over all the unknowns.
  */
-static Pencil with_light_modes(double mass, bool is_reflected)
+static Pencil with_light_modes(dim_t n, dim_t spacing, double top, double mass, bool is_reflected)
 {
-    const dim_t n = 40;
     const Dense A = zeros(n, n);
     const Dense B = zeros(n, n);
     const Dense Q = identity(n);
 
     for (dim_t i = 0; i < n; i++) {
-        AT(B, i, i) = i % 10 == 0 ? mass : 1;
-        AT(A, i, i) = AT(B, i, i) * (i == 0 ? 8 : 1 + 0.175 * (double)i);
+        AT(B, i, i) = i % spacing == 0 ? mass : 1;
+        AT(A, i, i) = AT(B, i, i) * (i == 0 ? top : 1 + 7.0 / (double)n * (double)i);
         for (dim_t j = 0; j < n && is_reflected; j++)
             AT(Q, i, j) -= 2.0 / (double)n;
     }
@@ -330,7 +329,7 @@ static void a_moderately_light_mode_is_not_missed(void **state)
 {
     start_on(state);
     for (unsigned long k = 0; k < 12; k++) {
-        const Pencil pencil = with_light_modes(k % 2 ? 0.02 : 0.07, k % 2);
+        const Pencil pencil = with_light_modes(40, 10, 8, k % 2 ? 0.02 : 0.07, k % 2);
 
         describe_case("seed %lu", k);
         assert_success(find_extreme(pencil, (Options){.largest = true, .seed = k},
@@ -347,9 +346,33 @@ static void a_light_mode_that_the_start_lacks_is_found(void **state)
     start_on(state);
     for (size_t k = 0; k < COUNT(seeds); k++) {
         describe_case("seed %lu", seeds[k]);
-        assert_success(find_extreme(with_light_modes(0.003, true),
+        assert_success(find_extreme(with_light_modes(40, 10, 8, 0.003, true),
                                     (Options){.largest = true, .seed = seeds[k]}, NO_PRECONDITIONER,
                                     8, 1e-3));
+        forget_matrices();
+    }
+}
+
+/* With these seeds, the main run ends on the next value, and a short search does not leave it. */
+static void a_light_mode_among_many_is_found(void **state)
+{
+    static const struct {
+        dim_t n, spacing;
+        double gap, mass;
+        unsigned long seed;
+    } cases[] = {{70, 10, 8 / 7.825 - 1, 0.1, 121}, {30, 3, 0.005, 0.07, 6},
+                 {30, 3, 0.005, 0.07, 84},          {30, 3, 0.005, 0.04, 107},
+                 {30, 3, 0.005, 0.2, 376},          {30, 3, 0.005, 0.25, 296}};
+
+    start_on(state);
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        const double top = (8 - 7 / (double)cases[k].n) * (1 + cases[k].gap);
+        const Pencil pencil =
+            with_light_modes(cases[k].n, cases[k].spacing, top, cases[k].mass, true);
+
+        describe_case("seed %lu", cases[k].seed);
+        assert_success(find_extreme(pencil, (Options){.largest = true, .seed = cases[k].seed},
+                                    NO_PRECONDITIONER, top, 1e-4));
         forget_matrices();
     }
 }
@@ -400,6 +423,7 @@ int main(void)
         ON_MACHINE(a_rotated_mass_near_rounding_is_right_or_not_converged, the_cpu),
         IN_EVERY_SPACE(a_moderately_light_mode_is_not_missed),
         ON_MACHINE(a_light_mode_that_the_start_lacks_is_found, the_cpu),
+        ON_MACHINE(a_light_mode_among_many_is_found, the_cpu),
         ON_MACHINE(the_mode_of_a_very_heavy_mass_converges, the_cpu),
         ON_MACHINE(a_mass_near_overflow_is_right_or_not_converged, the_cpu),
     };
