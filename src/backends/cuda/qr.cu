@@ -79,7 +79,8 @@ template <typename T> struct Reflection {
     __device__ void prepare(T product, const Row<T> &top, Scaling<T> scaling, unsigned columns_left)
     {
         const unsigned k = this_lane();
-        const Reflector<T> found(scaling, top.at[0], real_part(from_lane(product, 0)));
+        const Reflector<T> found(scaling, top.at[0], real_part(from_lane(product, 0)),
+                                 __all_sync(WHOLE_WARP, isfinite(magnitude(product))));
 
         if (k < PANEL_WIDTH<T>)
             subtracted.at[k] =
@@ -138,7 +139,7 @@ static __global__ void __launch_bounds__(PANEL_THREADS, 1)
         if (warp == 0)
             step.prepare(sum_of(posted, gridDim.x), posted[gridDim.x], scaling, left);
         __syncthreads();
-        if (step.reflector.better_scaling.half_exponent != scaling.half_exponent) {
+        if (!(step.reflector.better_scaling == scaling)) {
             scaling = step.reflector.better_scaling;
             continue;
         }
