@@ -43,6 +43,7 @@ extern "C" {
 #include "flame/types.h"
 
 #include "flame/batches.h"
+#include "flame/cholesky.h"
 #include "flame/condition.h"
 #include "flame/eigen.h"
 #include "flame/errors.h"

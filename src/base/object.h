@@ -291,6 +291,24 @@ static inline dim_t scalar_columns(FLA_Obj A)
     return scalar_extent(A, COLUMNS);
 }
 
+/* The numbers along one axis of a whole leaf. */
+static inline dim_t leaf_size(FLA_Obj A, Axis axis)
+{
+    return is_leaf(A) ? scalar_extent(A, axis) : block_size_at(A, 1, axis);
+}
+
+/* The leaf that holds element (i, j). */
+static inline FLA_Obj leaf_at(FLA_Obj A, dim_t i, dim_t j)
+{
+    if (is_leaf(A))
+        return A;
+
+    const dim_t height = block_size_at(A, A.base->depth, ROWS);
+    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
+
+    return leaf_at(block_at(A, i / height, j / width), i % height, j % width);
+}
+
 /* A vector of either orientation as a column. */
 static inline FLA_Obj as_column(FLA_Obj x)
 {

@@ -19,23 +19,6 @@ typedef struct Banded {
     dim_t height; /* the rows of a leaf of AB */
 } Banded;
 
-static dim_t leaf_size(FLA_Obj A, Axis axis)
-{
-    return is_leaf(A) ? scalar_extent(A, axis) : block_size_at(A, 1, axis);
-}
-
-/* The leaf that holds element (i, j). */
-static FLA_Obj leaf_at(FLA_Obj A, dim_t i, dim_t j)
-{
-    if (is_leaf(A))
-        return A;
-
-    const dim_t height = block_size_at(A, A.base->depth, ROWS);
-    const dim_t width = block_size_at(A, A.base->depth, COLUMNS);
-
-    return leaf_at(block_at(A, i / height, j / width), i % height, j % width);
-}
-
 /* The first of the rows of AB that hold the main diagonal and `count` others. */
 static dim_t first_diagonal(const Banded *a, dim_t count)
 {

@@ -1,6 +1,5 @@
 #include "eigen/factor.h"
 
-#include "backends/cpu/cpu.h"
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/memory.h"
@@ -91,18 +90,12 @@ bool factorize(Factor *factor, double shift)
     add_multiple(factor, -shift, factor->B);
     for (dim_t i = 0; i < L->n && factor->margin > 0; i++)
         add_element(factor, i, i, real_scalar(-factor->margin * diagonal_at(factor->A, i)));
-    if (factor->is_dense) {
-        const FLA_Error status = FLA_Chol(FLA_LOWER_TRIANGULAR, object_over(*L, &(Base){0}));
 
-        keep(check, status < 0 ? status : FLA_SUCCESS);
-        return status == FLA_SUCCESS;
-    }
+    const FLA_Error status = (factor->is_dense ? FLA_Chol : FLA_Chol_band)(
+        FLA_LOWER_TRIANGULAR, object_over(*L, &(Base){0}));
 
-    const Status status = band_cholesky(*L);
-
-    if (status.code < FLA_SUCCESS)
-        check_status(check, status);
-    return is_ok(status);
+    keep(check, status < 0 ? status : FLA_SUCCESS);
+    return status == FLA_SUCCESS;
 }
 
 static void make_mirrors(Factor *factor, Staging staging)

@@ -3,6 +3,8 @@
  * its index turns such a block into a slanted strip of the dense matrix. That is just a column
  * stride of one less, so the dense kernels can do most of the work.
  */
+#include "kernels/banded.h"
+
 #include "base/object.h"
 #include "kernels/layout.h"
 
@@ -17,16 +19,25 @@ static Tile op_of(FLA_Trans trans, Tile A)
     return conjugates(trans) ? tile_conjugated(A) : A;
 }
 
-/* Rows i to i + m and columns j to j + n of a column-major block's strip, with zeros around it. */
+/* Rows i to i + m and columns j to j + n of a column-major block's strip, and the band in them. */
+static Tile strip_part(Tile AB, dim_t i, dim_t j, dim_t m, dim_t n)
+{
+    AB.cs = (dim_t)blas_ld(AB) - 1;
+    AB.rs = 1;
+    return tile_part(AB, i, j, m, n);
+}
+
+static Band strip_band(Tile AB, dim_t i, dim_t j)
+{
+    return band_from((Band){0, (long)AB.m - 1}, i, j);
+}
+
+/* The same part, with zeros around the band. */
 static Tile dense_part(Packing *packing, Tile AB, dim_t i, dim_t j, dim_t m, dim_t n)
 {
     const KernelContext *context = packing->context;
-    const Band strip = band_from((Band){0, (long)AB.m - 1}, i, j);
-
-    AB.cs = (dim_t)blas_ld(AB) - 1;
-    AB.rs = 1;
-
-    const Tile slanted = tile_part(AB, i, j, m, n);
+    const Band strip = strip_band(AB, i, j);
+    const Tile slanted = strip_part(AB, i, j, m, n);
 
     if (strip.lowest <= 1 - (long)n && strip.highest >= (long)m - 1)
         return slanted;
@@ -155,4 +166,45 @@ const Kernel band_solve_kernel = {
     .needs = {NEEDED(tbsv), NEEDED(trsm), NEEDED(trsv)},
     .run = run_band_solve,
     .tiny = TINY_TBSV,
+};
+
+static Status copy_shared_part(const KernelContext *context, const StripRows *rows, bool is_to_band,
+                               Tile AB, Tile D)
+{
+    const dim_t top = rows->first > 0 ? (dim_t)rows->first : 0;
+    const dim_t end = min_dim((dim_t)rows->end, AB.m + AB.n - 1);
+    Packing packing = packing_begin(context);
+
+    AB = (is_to_band ? matrix_output : plain_input)(&packing, everything, AB);
+
+    const Tile strip = strip_part(AB, top, 0, end - top, AB.n);
+    const Tile dense = tile_part(D, (dim_t)((long)top - rows->first), 0, strip.m, strip.n);
+
+    packing_copy(&packing, strip_band(AB, top, 0), is_to_band ? dense : strip,
+                 is_to_band ? strip : dense);
+    return packing_end(&packing);
+}
+
+static Status run_band_to_dense(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    return copy_shared_part(context, given, false, tiles[0], tiles[1]);
+}
+
+static Status run_dense_to_band(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    return copy_shared_part(context, given, true, tiles[1], tiles[0]);
+}
+
+const Kernel band_to_dense_kernel = {
+    .name = "copy",
+    OPERANDS(READ, READ_WRITE),
+    .multiplications = area_of_first,
+    .run = run_band_to_dense,
+};
+
+const Kernel dense_to_band_kernel = {
+    .name = "copy",
+    OPERANDS(READ, READ_WRITE),
+    .multiplications = area_of_first,
+    .run = run_dense_to_band,
 };

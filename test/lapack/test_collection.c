@@ -116,11 +116,101 @@ static void lu_factors_are_handled_stably(void **state)
     try_lu("mhd1280b", false);
 }
 
+static void assert_same_product(FLA_Datatype type, FLA_Obj factor, Dense A, double sign, Dense X)
+{
+    const Dense L = as_triangle(LOWER, NONUNIT, contents(factor));
+    const Dense p = random_matrix(type, A.m, 1, &(uint64_t){2});
+    const Dense row = op(FLA_CONJ_TRANSPOSE, p);
+    const Dense expected =
+        combined(1, times(A, p), sign, times(X, op(FLA_CONJ_TRANSPOSE, times(row, X))));
+
+    assert_small(type, combined(1, times(L, op(FLA_CONJ_TRANSPOSE, times(row, L))), -1, expected),
+                 norm(A) * norm(p));
+}
+
+/* The matrix is factored as a band. Half of three of the factor's columns is then added, and taken
+ * away twice. */
+static void try_changes(const char *name, bool in_single, dim_t bandwidth)
+{
+    FLA_Obj A = read_matrix(name, in_single);
+    Trial trial = trial_begin(FLA_Obj_datatype(A), FORM_FLAT, 1);
+    const Dense given = contents(A);
+    const FLA_Obj AB = operand(&trial, band_storage(LOWER, bandwidth, given));
+
+    describe_case("changes of %s, type %d", name, trial.type);
+    assert_success(FLA_Chol_band(LOWER, AB));
+
+    const Dense band = contents(AB);
+    const Dense L = zeros(given.m, given.n);
+
+    for (dim_t j = 0; j < L.n; j++)
+        memcpy(&AT(L, j, j), &AT(band, 0, j), min(band.m, L.n - j) * sizeof *L.at);
+
+    const Dense columns = {L.m, 3, &AT(L, 0, L.n / 2)};
+    const Dense X = combined(0.5, columns, 0, columns);
+    const FLA_Obj factor = operand(&trial, L);
+    const FLA_Obj vectors = operand(&trial, X);
+
+    assert_same_product(trial.type, factor, given, 0, X);
+    assert_success(FLA_Chol_update(LOWER, factor, vectors));
+    assert_same_product(trial.type, factor, given, 1, X);
+    assert_success(FLA_Chol_downdate(LOWER, factor, vectors));
+    assert_success(FLA_Chol_downdate(LOWER, factor, vectors));
+    assert_same_product(trial.type, factor, given, -1, X);
+    FLA_Obj_free(&A);
+    trial_end(&trial);
+}
+
+static void factors_are_banded_and_changed_stably(void **state)
+{
+    use_machine_at_scale(state);
+    try_changes("lund_a", true, 23);
+    try_changes("1138_bus", false, 1030);
+    try_changes("mhd1280b", false, 43);
+}
+
+/* The condition is NumPy's, from the explicit inverse. */
+static void try_condition(const char *name, bool is_definite, double condition)
+{
+    FLA_Obj A = read_matrix(name, false);
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const FLA_Obj rcond = scalar_operand(&trial, NAN);
+    FLA_Obj p;
+
+    describe_case("the condition of %s", name);
+    assert_success(FLA_Obj_create(FLA_INT, A.m, 1, 0, 0, &p));
+    assert_success(is_definite ? FLA_Chol(LOWER, A) : FLA_LU_piv(A, p));
+    assert_success(is_definite ? FLA_Chol_rcond(LOWER, A, FLA_ZERO, rcond)
+                               : FLA_LU_rcond(FLA_NO_TRANSPOSE, A, FLA_ZERO, rcond));
+
+    const double ratio = creal(AT(contents(rcond), 0, 0)) * condition;
+
+    assert_under("the estimate over the true rcond", ratio, 1.5);
+    assert_under("the true rcond over the estimate", 1 / ratio, 1.001);
+    FLA_Obj_free(&A);
+    FLA_Obj_free(&p);
+    trial_end(&trial);
+}
+
+static void conditions_are_found(void **state)
+{
+    use_machine_at_scale(state);
+    try_condition("lund_a", true, 5.44296e+06);
+    try_condition("lund_a", false, 5.44296e+06);
+    try_condition("1138_bus", true, 1.22842e+07);
+    try_condition("mhd1280b", true, 5.98783e+12);
+    try_condition("pores_1", false, 4.21881e+06);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_REAL_MACHINES(cholesky_factors_are_handled_stably),
         ON_REAL_MACHINES(lu_factors_are_handled_stably),
+        ON_MACHINE(factors_are_banded_and_changed_stably, the_cpu),
+        ON_MACHINE(factors_are_banded_and_changed_stably, one_gpu),
+        ON_MACHINE(conditions_are_found, the_cpu),
+        ON_MACHINE(conditions_are_found, one_gpu),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,16 +23,13 @@ Status run_on_cpu(KernelContext context, const void *arguments, const Tile tiles
  */
 bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot);
 
-/* The next three are the eigensolver's LAPACK routines, on column-major tiles. */
+/* The next two are the eigensolver's LAPACK routines, on column-major tiles. */
 
 /* A := its eigenvectors, for a Hermitian A in double precision. The values ascend. */
 Status hermitian_eigenpairs(Tile A, double values[]);
 
 /* A := Q, where A = Q R. Q is orthonormal even if A's columns are dependent. */
 Status householder_basis(Tile A);
-
-/* AB := its Cholesky factor, in lower band storage. A failed pivot's row comes back as the code. */
-Status band_cholesky(Tile AB);
 
 /*
  * The level-1 and level-2 kernels that only the CPU has. They need OpenBLAS's VECTOR_ROUTINES. A

@@ -68,18 +68,3 @@ Status householder_basis(Tile A)
     free(tau);
     return info == 0 ? status_ok : (Status){FLA_FAILURE, "LAPACK's QR factorization failed"};
 }
-
-Status band_cholesky(Tile AB)
-{
-    const Status available = openblas_require(EIGENSOLVER_ROUTINES);
-    int info = 0;
-
-    if (!is_ok(available))
-        return available;
-    openblas_enter_for((double)AB.n * (double)AB.m * (double)AB.m);
-    openblas(AB.type)->pbtrf("L", INT(AB.n), INT(AB.m - 1), MATRIX(AB), &info, 1);
-    openblas_leave();
-    if (info < 0)
-        return (Status){FLA_FAILURE, "LAPACK refused the band"};
-    return info == 0 ? status_ok : (Status){info - 1, "a pivot is not positive"};
-}

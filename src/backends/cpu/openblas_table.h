@@ -50,8 +50,6 @@ typedef void FortranGeqrf(const int *m, const int *n, void *a, const int *lda, v
                           void *work, const int *lwork, int *info);
 typedef void FortranOrgqr(const int *m, const int *n, const int *k, void *a, const int *lda,
                           const void *tau, void *work, const int *lwork, int *info);
-typedef void FortranPbtrf(const char *uplo, const int *n, const int *k, void *ab, const int *ldab,
-                          int *info, size_t uplo_length);
 
 /* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
 typedef float SingleNrm2(int n, const void *x, int incx);
@@ -87,7 +85,6 @@ typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy,
     X(EIGENSOLVER_ROUTINES, void, heevd, SDCZ(syevd, heevd))                                       \
     X(EIGENSOLVER_ROUTINES, FortranGeqrf, geqrf, SDCZ(geqrf, geqrf))                               \
     X(EIGENSOLVER_ROUTINES, FortranOrgqr, ungqr, SDCZ(orgqr, ungqr))                               \
-    X(EIGENSOLVER_ROUTINES, FortranPbtrf, pbtrf, SDCZ(pbtrf, pbtrf))                               \
     X(VECTOR_ROUTINES, FortranGer, geru, SDCZ(ger, geru))                                          \
     X(VECTOR_ROUTINES, FortranSymv, hemv, SDCZ(symv, hemv))                                        \
     X(VECTOR_ROUTINES, FortranSymv, symv, SDCZ(symv, symv))                                        \

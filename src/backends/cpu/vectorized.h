@@ -26,6 +26,13 @@
 #endif
 #endif
 
+/* Before a loop whose turns share no memory, which the compiler could not prove. */
+#if defined(__clang__) || !defined(__OPTIMIZE__)
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 /* A loop whose bounds are constants once it is inlined, so that its arrays stay in registers. */
 #define FOR_UNROLLED(i, first, end) UNROLLED for (long i = first; i < (end); i++)
 
