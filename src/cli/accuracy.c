@@ -5,8 +5,7 @@
 #include "cli/matrices.h"
 
 enum {
-    SKETCH_ROWS = 8,
-    ESTIMATE_ROUNDS = 2
+    SKETCH_ROWS = 8
 };
 
 /* The largest double would print as 1.8e+308, which reads back as infinity. */
@@ -105,15 +104,36 @@ static Sketch subtract(Check *check, Sketch left, Sketch right)
     return (Sketch){left.rows, exponent};
 }
 
-double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
+/* The logarithm of the Frobenius norm, even if that overflows. */
+static double log_of_size(Check *check, FLA_Obj X)
 {
-    const double log_a = log2(norm_of(check, FLA_Norm_frob, of_a.rows)) + of_a.exponent;
-    const double norm_of_x = norm_of(check, FLA_Norm_frob, X);
-    const double log_x =
-        isfinite(norm_of_x) ? log2(norm_of_x) : log_of_sketch(check, sketch(check, X));
+    const double norm = norm_of(check, FLA_Norm_frob, X);
+
+    return isfinite(norm) ? log2(norm) : log_of_sketch(check, sketch(check, X));
+}
+
+/* |A X - B| / (|A| |X| + 2^log_more). */
+static double relative_gap(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b, double log_more)
+{
+    const double log_product =
+        log2(norm_of(check, FLA_Norm_frob, of_a.rows)) + of_a.exponent + log_of_size(check, X);
     const double log_gap = log_of_sketch(check, subtract(check, multiply(check, of_a, X), of_b));
 
-    return log_gap == -INFINITY ? 0 : exp2(fmin(log_gap - log_a - log_x, 0));
+    if (log_gap == -INFINITY)
+        return 0;
+    return fmin(1 / (exp2(log_product - log_gap) + exp2(log_more - log_gap)), 1);
+}
+
+double residual(Check *check, Sketch of_a, FLA_Obj X, Sketch of_b)
+{
+    return relative_gap(check, of_a, X, of_b, -INFINITY);
+}
+
+double residual_beside(Check *check, Sketch of_a, FLA_Obj X, FLA_Obj R, Sketch of_b)
+{
+    const Sketch of_rest = subtract(check, of_b, sketch(check, R));
+
+    return relative_gap(check, of_a, X, of_rest, log_of_size(check, R));
 }
 
 /* The 1-norm of scale A. */
@@ -152,80 +172,21 @@ double condition_from_log(double logarithm)
     return fmin(exp2(logarithm), largest_condition);
 }
 
-/* x := inv(A) x, or the same with the adjoint of A. */
-static void apply_inverse(Check *check, Structure structure, FLA_Trans trans, FLA_Obj A, FLA_Obj x)
-{
-    const FLA_Uplo uplo = uplo_of(structure);
-
-    if (structure == SPD && !failed(check))
-        keep(check, FLA_Trsv_external(uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, A, x));
-    if (!failed(check))
-        keep(check, FLA_Trsv_external(uplo, structure == SPD ? FLA_CONJ_TRANSPOSE : trans,
-                                      FLA_NONUNIT_DIAG, A, x));
-}
-
-/* Gives each element the modulus `size`, and returns the 1-norm that x had. */
-static double replace_by_signs(Tile x, double size)
-{
-    double sum = 0;
-
-    for (dim_t i = 0; i < x.m; i++) {
-        const Scalar value = tile_get(x, i, 0);
-        const double length = modulus(value);
-
-        sum += length;
-        tile_put(x, i, 0,
-                 length > 0 ? (Scalar){value.real / length * size, value.imag / length * size}
-                            : (Scalar){size, 0});
-    }
-    return isnan(sum) ? INFINITY : sum;
-}
-
-/* Makes the largest element `size` and the rest zero, and returns the modulus that it had. */
-static double replace_by_unit_vector(Tile x, double size)
-{
-    dim_t place = 0;
-    double largest = 0;
-
-    for (dim_t i = 0; i < x.m; i++) {
-        const double length = modulus(tile_get(x, i, 0));
-
-        if (length > largest) {
-            largest = length;
-            place = i;
-        }
-    }
-    tile_fill(everything, zero, x);
-    tile_put(x, place, 0, (Scalar){size, 0});
-    return largest;
-}
-
-/*
- * Hager's method, which searches for the column of the inverse with the largest sum. The usual
- * start of all ones misses two rows that are nearly equal, so this starts from a random vector.
- *
- * The norm of x is the square root of A's norm, which keeps both x and the solution far from
- * overflow and underflow. If a solve still overflows, that gives a lower bound on the condition.
- */
 double estimate_condition(Check *check, Structure structure, FLA_Obj A, double log_norm)
 {
-    const FLA_Datatype type = A.base->datatype;
+    double numbers[] = {exp2(log_norm), 1};
+    const FLA_Obj both = object_over(tile_packed(FLA_DOUBLE, 2, 1, numbers), &(Base){0});
+    const FLA_Obj norm = part(both, 0, 0, 1, 1);
+    const FLA_Obj rcond = part(both, 1, 0, 1, 1);
+    const FLA_Uplo uplo = uplo_of(structure);
 
-    if (failed(check) || is_empty(A))
+    if (failed(check))
         return 0;
-
-    const double size = exp2(log_norm / 2);
-    FLA_Obj x = create_random(check, type, A.m, 1, 2 * size / (double)A.m);
-    double growth = 0;
-
-    for (int round = 0; round < ESTIMATE_ROUNDS && !failed(check) && isfinite(growth); round++) {
-        apply_inverse(check, structure, FLA_NO_TRANSPOSE, A, x);
-        growth = fmax(growth, replace_by_signs(tile_of(x), size));
-        apply_inverse(check, structure, FLA_CONJ_TRANSPOSE, A, x);
-        growth = fmax(growth, replace_by_unit_vector(tile_of(x), size));
-    }
-    free_matrix(&x);
-    if (!isfinite(growth))
-        return condition_from_log(log2(largest_number(type)) - fabs(log_norm) / 2);
-    return condition_from_log(log2(growth) + log_norm / 2);
+    if (structure == GENERAL)
+        keep(check, FLA_LU_rcond(FLA_NO_TRANSPOSE, A, norm, rcond));
+    else if (structure == SPD)
+        keep(check, FLA_Chol_rcond(uplo, A, norm, rcond));
+    else
+        keep(check, FLA_Triangular_rcond(uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, A, rcond));
+    return fmin(1 / numbers[1], largest_condition);
 }

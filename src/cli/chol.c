@@ -3,15 +3,17 @@
 #include "cli/dense.h"
 
 static const char help[] =
-    "Usage: triflame chol A [-o FILE]\n"
+    "Usage: triflame chol A [--lower | --upper] [-o FILE]\n"
     "\n"
     "Factors the symmetric or Hermitian positive definite matrix in the file A,\n"
     "which is Matrix Market or .npy, as L L^H. Writes L, with zeros above.\n"
     "\n"
+    "  --lower, --upper   read A from this triangle of the file, and ignore the other\n"
     "  -o, --output FILE  write to a .mtx or .npy file, not to standard output\n"
     "\n"
-    "Example:\n"
-    "  triflame chol stiffness.mtx -o L.npy\n";
+    "Examples:\n"
+    "  triflame chol stiffness.mtx -o L.npy\n"
+    "  triflame chol --upper half.npy\n";
 
 static void factor(Problem *problem)
 {

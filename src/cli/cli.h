@@ -54,4 +54,8 @@ static inline const char *plural(unsigned long count)
     return count == 1 ? "" : "s";
 }
 
+/* Keeps the library's errors from being printed, so that the command can name a file in them. */
+void hold_messages(bool holds);
+const char *held_cause(void); /* the last of them, without the name of the function */
+
 #endif

@@ -1,24 +1,44 @@
 #include "cli/dense.h"
 
+#include "base/elements.h"
 #include "cli/accuracy.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
 
 static const char must_be_finite[] = ", but every entry in use must be finite";
 
-static void load_matrix(Problem *problem)
+static bool may_be_oblong(const DenseCommand *command, const Problem *problem)
+{
+    return command->operands == 2 && problem->diag == FLA_NONUNIT_DIAG &&
+           (problem->structure == UNDECIDED || problem->structure == GENERAL);
+}
+
+/* Writes the conjugate of one strict triangle over the other. */
+static void mirror(FLA_Uplo from, FLA_Obj A)
+{
+    tile_copy(triangle(other_uplo(from), FLA_UNIT_DIAG), tile_of(adjoint(A)), tile_of(A));
+}
+
+static void load_matrix(const DenseCommand *command, Problem *problem)
 {
     Check *check = &problem->check;
 
     keep(check, FLA_Obj_read_file(problem->paths[0], &problem->A));
-    if (!failed(check) && problem->A.m != problem->A.n)
-        refuse(check, FLA_OBJECT_NOT_SQUARE, "the matrix is %lu by %lu, not square", problem->A.m,
-               problem->A.n);
-    problem->structure = determine_structure(check, problem->A, problem->structure, problem->diag);
-    if (!failed(check) && problem->structure != SPD)
-        keep(check, FLA_Triangularize(uplo_of(problem->structure), problem->diag, problem->A));
-    check_finite(check, problem->A, FLA_NOT_FINITE, "entry", must_be_finite);
-    problem->log_norm = log_of_norm(check, problem->A);
+
+    const FLA_Obj A = problem->A;
+
+    if (!failed(check) && A.m != A.n && !may_be_oblong(command, problem))
+        refuse(check, FLA_OBJECT_NOT_SQUARE, "the matrix is %lu by %lu, not square", A.m, A.n);
+    if (!failed(check) && problem->half != UNDECIDED) {
+        keep(check, FLA_Triangularize(uplo_of(problem->half), FLA_NONUNIT_DIAG, A));
+        check_finite(check, A, FLA_NOT_FINITE, "entry", must_be_finite);
+        mirror(uplo_of(problem->half), A);
+    }
+    problem->structure = determine_structure(check, A, problem->structure, problem->diag);
+    if (!failed(check) && (problem->structure == LOWER || problem->structure == UPPER))
+        keep(check, FLA_Triangularize(uplo_of(problem->structure), problem->diag, A));
+    check_finite(check, A, FLA_NOT_FINITE, "entry", must_be_finite);
+    problem->log_norm = log_of_norm(check, A);
 }
 
 static void load_right_hand_side(Problem *problem)
@@ -51,7 +71,9 @@ static void warm_up(Check *check)
 
 void keep_pivot_status(Problem *problem, FLA_Error status)
 {
-    if (status >= 0 && problem->structure == SPD)
+    if (status >= 0 && problem->may_be_indefinite)
+        keep(&problem->check, status);
+    else if (status >= 0 && problem->structure == SPD)
         refuse(&problem->check, status,
                "the matrix is not positive definite: the pivot in row %d is not positive",
                status + 1);
@@ -61,19 +83,77 @@ void keep_pivot_status(Problem *problem, FLA_Error status)
     keep(&problem->check, status);
 }
 
+FLA_Obj factor_by_lu(Problem *problem)
+{
+    Check *check = &problem->check;
+    const FLA_Obj p = create_matrix(check, FLA_INT, problem->A.m, 1);
+
+    if (!failed(check))
+        keep_pivot_status(problem, FLA_LU_piv(problem->A, p));
+
+    /* An infinite pivot would give a finite, wrong result. */
+    for (dim_t k = 0; k < problem->A.m && !failed(check); k++) {
+        if (!isfinite(modulus(scalar_times(0.5, tile_get(tile_of(problem->A), k, k)))))
+            refuse(check, FLA_FAILURE, "the LU factors overflow, at the pivot in row %lu", k + 1);
+    }
+    return p;
+}
+
+static Tile diagonal_of(FLA_Obj A)
+{
+    Tile diagonal = tile_part(tile_of(A), 0, 0, A.m, 1);
+
+    diagonal.rs += diagonal.cs;
+    return diagonal;
+}
+
+/*
+ * Tries Cholesky, and else LU on the matrix as it was. If it is exactly Hermitian, its upper triangle
+ * is a copy of the lower, so that only the diagonal has to be saved.
+ */
+static void compute_on_hermitian(const DenseCommand *command, Problem *problem)
+{
+    Check *check = &problem->check;
+    const FLA_Obj A = problem->A;
+    const Tile at_risk = problem->structure == HERMITIAN_EXACTLY ? diagonal_of(A) : tile_of(A);
+    FLA_Obj saved = create_matrix(check, at_risk.type, at_risk.m, at_risk.n);
+
+    if (failed(check))
+        return;
+    tile_copy(everything, at_risk, tile_of(saved));
+    problem->structure = SPD;
+    problem->may_be_indefinite = true;
+    command->compute(problem);
+    problem->may_be_indefinite = false;
+    if (check->error >= 0) {
+        mirror(FLA_UPPER_TRIANGULAR, A);
+        tile_copy(everything, tile_of(saved), at_risk);
+        check->error = FLA_SUCCESS;
+        problem->structure = GENERAL;
+    }
+    free_matrix(&saved);
+    if (problem->structure == GENERAL)
+        command->compute(problem);
+}
+
 static void compute_and_write(const DenseCommand *command, Problem *problem)
 {
     Check *check = &problem->check;
     const bool uses_stdout = strcmp(problem->output, "-") == 0;
     Output *output = open_matrix_output(check, uses_stdout ? "/dev/fd/1" : problem->output);
-    const FLA_Obj result = command->operands == 2 ? problem->B : problem->A;
 
     if (!output)
         return;
     if (uses_stdout)
         output->check->function = "standard output";
     warm_up(check);
-    command->compute(problem);
+    if (problem->structure == HERMITIAN_EXACTLY || problem->structure == HERMITIAN_TO_ROUNDING)
+        compute_on_hermitian(command, problem);
+    else
+        command->compute(problem);
+
+    const FLA_Obj result = command->operands == 2 ? problem->B : problem->A;
+
     check_finite(check, result, FLA_FAILURE, "the result overflows: its entry", "");
     write_matrix(check, output, result, problem->is_1d);
 }
@@ -88,7 +168,7 @@ int run_dense_command(const DenseCommand *command, int argc, char **argv)
     if (status != EXIT_DONE)
         return status;
     *check = check_call(problem.paths[0]);
-    load_matrix(&problem);
+    load_matrix(command, &problem);
     if (!failed(check) && command->operands == 2)
         load_right_hand_side(&problem);
     compute_and_write(command, &problem);

@@ -12,12 +12,14 @@ typedef struct Problem {
     /* From the command line. */
     const char *paths[2], *output;
     Structure structure;
+    Structure half; /* the triangle of the file that stands for a Hermitian A, or UNDECIDED */
     FLA_Diag diag;
     FLA_Side side;
     FLA_Trans trans;
 
     /* Finite, and of one datatype. A triangular A has its zeros and its unit diagonal filled in. */
     FLA_Obj A, B;
+    bool may_be_indefinite; /* SPD is only a guess, so a failed pivot is no error yet */
     bool is_1d;      /* B came from a .npy of one dimension */
     double log_norm; /* of the 1-norm of A, to base 2 */
 
@@ -25,6 +27,8 @@ typedef struct Problem {
     double seconds;
     double flops; /* as if the numbers were real */
     double residual, condition;
+    const char *solution; /* the kind that a system that is not square has got, or NULL */
+    double misfit; /* the norm of op(A) X - B, for least squares; otherwise negative */
 } Problem;
 
 typedef struct DenseCommand {
@@ -32,7 +36,7 @@ typedef struct DenseCommand {
     int operands;
     Structure structure; /* that A must have, or UNDECIDED if options may give it */
 
-    /* Overwrites the last operand with the result. */
+    /* Replaces the last operand by the result. A failed Cholesky changes only A's lower half. */
     void (*compute)(Problem *problem);
 } DenseCommand;
 
@@ -43,6 +47,9 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
 
 /* Takes the status of an operation on A, and explains a failed pivot. */
 void keep_pivot_status(Problem *problem, FLA_Error status);
+
+/* A := its LU factors. Returns the pivots, for the caller to free. */
+FLA_Obj factor_by_lu(Problem *problem);
 
 /* Prints the problem, time, rate, devices, residual, condition and any warnings to stderr. */
 void print_summary(const Problem *problem, const FLA_Machine *machine);

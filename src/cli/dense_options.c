@@ -20,12 +20,13 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
     const bool is_fixed = command->structure != UNDECIDED;
     const bool lacks_b = command->operands < 2;
     struct {
-        FLA_Bool lower, upper, spd, unit, right;
+        FLA_Bool lower, upper, spd, general, unit, right;
     } flags = {0};
     const Option options[] = {
-        {"lower", &flags.lower, .is_omitted = is_fixed},
-        {"upper", &flags.upper, .is_omitted = is_fixed},
+        {"lower", .target = &flags.lower},
+        {"upper", .target = &flags.upper},
         {"spd", &flags.spd, .is_omitted = is_fixed},
+        {"general", &flags.general, .is_omitted = is_fixed},
         {"unit", &flags.unit, .is_omitted = is_fixed},
         {"right", &flags.right, .is_omitted = lacks_b},
         {"trans", &problem->trans, "n, t or c", transpose_keywords, .is_omitted = lacks_b},
@@ -33,20 +34,22 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
         {0},
     };
 
-    *problem = (Problem){.output = "-", .structure = command->structure, .trans = FLA_NO_TRANSPOSE};
+    *problem = (Problem){.output = "-", .structure = command->structure, .trans = FLA_NO_TRANSPOSE, .misfit = -1};
 
     const int status = parse_options((Syntax){command->help, options, false}, argc, argv);
 
     if (status != EXIT_DONE)
         return status;
-    if (flags.lower + flags.upper + flags.spd > 1)
-        return usage_error(argv[0], "give only one of --lower, --upper and --spd");
-    if (flags.spd && flags.unit)
-        return usage_error(argv[0], "--unit is for a triangle, so it cannot go with --spd");
+    if (flags.lower + flags.upper + flags.spd + flags.general > 1)
+        return usage_error(argv[0], "give only one of %s",
+                           is_fixed ? "--lower and --upper" : "--lower, --upper, --spd and --general");
+    if ((flags.spd || flags.general) && flags.unit)
+        return usage_error(argv[0], "--unit is for a triangle, so it cannot go with --%s",
+                           flags.spd ? "spd" : "general");
     if (flags.lower || flags.upper)
-        problem->structure = flags.lower ? LOWER : UPPER;
-    if (flags.spd)
-        problem->structure = SPD;
+        *(is_fixed ? &problem->half : &problem->structure) = flags.lower ? LOWER : UPPER;
+    if (flags.spd || flags.general)
+        problem->structure = flags.spd ? SPD : GENERAL;
     problem->diag = flags.unit ? FLA_UNIT_DIAG : FLA_NONUNIT_DIAG;
     problem->side = flags.right ? FLA_RIGHT : FLA_LEFT;
     return take_operands(command, argv, problem);

@@ -10,8 +10,8 @@ static const struct {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
-    {"inv", inv_command, "invert a triangular or positive definite matrix"},
-    {"solve", solve_command, "solve a triangular or positive definite system"},
+    {"inv", inv_command, "invert a matrix"},
+    {"solve", solve_command, "solve a linear system, or least squares"},
     {"chol", chol_command, "compute a Cholesky factor"},
     {"eigs", eigs_command, "find a few eigenpairs of a sparse symmetric matrix"},
     {"bench", bench_command, "time the operations beside cuBLAS, cuSOLVER and OpenBLAS"},

@@ -25,6 +25,21 @@ int usage_error(const char *command, const char *format, ...)
     return EXIT_REFUSED;
 }
 
+static void ignore_message(FLA_Error code, const char *message, void *context)
+{
+    (void)code, (void)message, (void)context;
+}
+
+void hold_messages(bool holds)
+{
+    FLA_Error_handler_set(holds ? ignore_message : NULL, NULL);
+}
+
+const char *held_cause(void)
+{
+    return strchr(FLA_Error_last_message(), ' ') + 1;
+}
+
 void clear_progress(void)
 {
     fputs("\r\033[K", stderr);

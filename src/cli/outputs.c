@@ -68,11 +68,6 @@ void finish_output(Check *check, Output *output)
     keep(check, output->check->error);
 }
 
-static void ignore_message(FLA_Error code, const char *message, void *context)
-{
-    (void)code, (void)message, (void)context;
-}
-
 /* The library writes to the output's descriptor. Its message is printed under the file's name. */
 void write_matrix(Check *check, Output *output, FLA_Obj A, bool is_1d)
 {
@@ -86,13 +81,13 @@ void write_matrix(Check *check, Output *output, FLA_Obj A, bool is_1d)
     if (format == FLA_FILE_NPY && is_1d)
         format = FLA_FILE_NPY_1D;
     snprintf(path, sizeof path, "/dev/fd/%d", output->descriptor);
-    FLA_Error_handler_set(ignore_message, NULL);
+    hold_messages(true);
 
     const FLA_Error status = FLA_Obj_write_file_as(path, format, names_gzip(name), A);
 
-    FLA_Error_handler_set(NULL, NULL);
+    hold_messages(false);
     if (status != FLA_SUCCESS)
-        refuse(output->check, status, "%s", strchr(FLA_Error_last_message(), ' ') + 1);
+        refuse(output->check, status, "%s", held_cause());
     finish_output(check, output);
 }
 

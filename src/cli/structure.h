@@ -8,7 +8,12 @@ typedef enum Structure {
     UNDECIDED,
     LOWER,
     UPPER,
-    SPD
+    SPD,
+    GENERAL,
+
+    /* Only detected. These are tried as SPD, and are GENERAL if that fails. */
+    HERMITIAN_EXACTLY,
+    HERMITIAN_TO_ROUNDING
 } Structure;
 
 /* The triangle that holds the matrix, or its Cholesky factor. */
@@ -18,9 +23,9 @@ static inline FLA_Uplo uplo_of(Structure structure)
 }
 
 /*
- * Returns the structure of a square, column-major A. It is detected if `claimed` is UNDECIDED. If A
- * has no structure, or is not Hermitian as claimed, the check fails and names entries that show it.
- * NaNs and infinities are ignored where possible, because another check reports them.
+ * Returns the structure of a column-major A. It is detected if `claimed` is UNDECIDED. If A is not
+ * Hermitian as claimed, or a unit diagonal has no triangle, the check fails and names entries that
+ * show it. NaNs and infinities are ignored where possible, because another check reports them.
  */
 Structure determine_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag);
 

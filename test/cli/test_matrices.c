@@ -166,6 +166,24 @@ static void check_as_spd(char *path, FLA_Obj A, FLA_Obj B)
     assert_success(FLA_Obj_free(&L));
 }
 
+/* The inverse by LU keeps X A - I small, so it is checked through the transposes. */
+static void check_as_general(char *path, FLA_Obj A, FLA_Obj B)
+{
+    assert_solves(A, result_of(TRIFLAME("solve", "--general", path, "B.npy", "-o", "X.npy")), B.base);
+    assert_non_null(strstr(printed, "general"));
+    if (A.m > 1200)
+        return;
+
+    FLA_Obj given[] = {A, result_of(TRIFLAME("inv", "--general", path, "-o", "X.npy"))};
+    FLA_Obj turned[2];
+
+    for (size_t k = 0; k < COUNT(given); k++)
+        assert_success(FLA_Obj_create_copy_of(FLA_TRANSPOSE, given[k], &turned[k]));
+    assert_solves(turned[0], turned[1], NULL);
+    assert_success(FLA_Obj_free(&turned[0]));
+    assert_success(FLA_Obj_free(&given[1]));
+}
+
 static void check_as_lower(char *path, FLA_Obj A, FLA_Obj B)
 {
     Base b = *B.base;
@@ -213,6 +231,7 @@ static void check_matrix_file(char *path)
         check_as_singular(path, first_zero_on_diagonal(A.base));
     } else {
         check_as_spd(path, A, B);
+        check_as_general(path, A, B);
         check_as_lower(path, A, B);
     }
     assert_success(FLA_Obj_free(&A));

@@ -13,6 +13,14 @@ chol_writes_the_lower_factor() {
     gives '2 0; 0,1 1' chol <(array "$hermitian")
 }
 
+chol_reads_either_triangle() {
+    gives '2 0; 1 3' chol --lower <(array '4 nan; 2 10')
+    gives '2 0; 0,1 1' chol --upper <(array '4 0,-2; 7 2')
+    refuses 2 'entry (1, 2) is inf' chol --upper <(array '4 inf; 2 10')
+    refuses 2 'entry (2, 2) is 4+1i, which is not real' chol --lower <(array '4 0; 1 4,1')
+    refuses 2 'give only one of --lower and --upper' chol --lower --upper A
+}
+
 the_inverse_is_whole() {
     array "$hermitian" >H
     gives '0.5 0,0.5; 0,-0.5 1' inv H
@@ -38,13 +46,13 @@ symmetry_is_judged_to_rounding() {
     gives '2,0' chol <(array '4,1e-16')
     refuses 2 'not symmetric: entry (2, 1) is 2, but (1, 2) is 2.0000000001' \
         chol <(array '4 2.0000000001; 2 10')
-    refuses 2 'entry (2, 1) is 1e-30, but (1, 2) is 2e-30' inv <(array '1e-29 2e-30; 1e-30 1e-29')
+    refuses 2 'entry (2, 1) is 1e-30, but (1, 2) is 2e-30' chol <(array '1e-29 2e-30; 1e-30 1e-29')
 }
 
 what_is_not_hermitian_is_refused() {
     refuses 2 'not symmetric: entry (2, 1) is 2, but (1, 2) is 0' inv --spd <(array '4 0; 2 10')
     refuses 2 'not Hermitian: entry (2, 1) is 0+1i, but (1, 2) is 0+1i' chol <(array '4 0,1; 0,1 4')
-    refuses 2 'entry (2, 2) is 4+1i, which is not real' inv <(array '4 1; 1 4,1')
+    refuses 2 'entry (2, 2) is 4+1i, which is not real' inv --spd <(array '4 1; 1 4,1')
     refuses 2 'entry (1, 2) is nan' chol <(array '4 nan; 1 4')
     refuses 2 'and not fit for --unit' inv --unit <(array "$hermitian")
     refuses 2 'cannot go with --spd' inv --unit --spd H
@@ -54,7 +62,7 @@ an_indefinite_matrix_exits_with_1() {
     array '1 2; 2 1' >A
     local words='A: the matrix is not positive definite: the pivot in row 2'
     refuses 1 "$words" chol A
-    refuses 1 "$words" inv A
+    refuses 1 "$words" inv --spd A
     refuses 1 "$words" solve --spd A A
 }
 
@@ -70,6 +78,6 @@ near_singularity_is_a_warning() {
     said 'singular to working precision'
 }
 
-run_tests chol_writes_the_lower_factor the_inverse_is_whole every_side_and_transpose_is_solved \
-    symmetry_is_judged_to_rounding what_is_not_hermitian_is_refused \
-    an_indefinite_matrix_exits_with_1 near_singularity_is_a_warning
+run_tests chol_writes_the_lower_factor chol_reads_either_triangle the_inverse_is_whole \
+    every_side_and_transpose_is_solved symmetry_is_judged_to_rounding \
+    what_is_not_hermitian_is_refused an_indefinite_matrix_exits_with_1 near_singularity_is_a_warning

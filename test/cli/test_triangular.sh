@@ -102,7 +102,7 @@ near_singularity_is_a_warning() {
 bad_input_exits_with_2() {
     array "$lower" >L
     array '1 0.25; 3 4' >A
-    refuses 2 'not triangular, as entry (2, 1) is 3 and (1, 2) is 0.25' inv A
+    refuses 2 'not triangular, as entry (2, 1) is 3 and (1, 2) is 0.25' inv --unit A
     refuses 2 'the matrix is 1 by 2, not square' inv <(array '1 2')
     refuses 2 'entry (2, 1) is nan' inv <(array '1 0; nan 1')
     array '1; -inf; 3' >b
