@@ -108,8 +108,8 @@ static Tile diagonal_of(FLA_Obj A)
 }
 
 /*
- * Tries Cholesky, and else LU on the matrix as it was. If it is exactly Hermitian, its upper triangle
- * is a copy of the lower, so that only the diagonal has to be saved.
+ * Tries Cholesky, and else LU on the matrix as it was. If it is exactly Hermitian, its upper
+ * triangle is a copy of the lower, so that only the diagonal has to be saved.
  */
 static void compute_on_hermitian(const DenseCommand *command, Problem *problem)
 {

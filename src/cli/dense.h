@@ -20,15 +20,15 @@ typedef struct Problem {
     /* Finite, and of one datatype. A triangular A has its zeros and its unit diagonal filled in. */
     FLA_Obj A, B;
     bool may_be_indefinite; /* SPD is only a guess, so a failed pivot is no error yet */
-    bool is_1d;      /* B came from a .npy of one dimension */
-    double log_norm; /* of the 1-norm of A, to base 2 */
+    bool is_1d;             /* B came from a .npy of one dimension */
+    double log_norm;        /* of the 1-norm of A, to base 2 */
 
     /* Set by the subcommand. */
     double seconds;
     double flops; /* as if the numbers were real */
     double residual, condition;
     const char *solution; /* the kind that a system that is not square has got, or NULL */
-    double misfit; /* the norm of op(A) X - B, for least squares; otherwise negative */
+    double misfit;        /* the norm of op(A) X - B, for least squares; otherwise negative */
 } Problem;
 
 typedef struct DenseCommand {

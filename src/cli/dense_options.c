@@ -34,7 +34,8 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
         {0},
     };
 
-    *problem = (Problem){.output = "-", .structure = command->structure, .trans = FLA_NO_TRANSPOSE, .misfit = -1};
+    *problem = (Problem){
+        .output = "-", .structure = command->structure, .trans = FLA_NO_TRANSPOSE, .misfit = -1};
 
     const int status = parse_options((Syntax){command->help, options, false}, argc, argv);
 
@@ -42,7 +43,8 @@ int parse_dense_options(const DenseCommand *command, int argc, char **argv, Prob
         return status;
     if (flags.lower + flags.upper + flags.spd + flags.general > 1)
         return usage_error(argv[0], "give only one of %s",
-                           is_fixed ? "--lower and --upper" : "--lower, --upper, --spd and --general");
+                           is_fixed ? "--lower and --upper"
+                                    : "--lower, --upper, --spd and --general");
     if ((flags.spd || flags.general) && flags.unit)
         return usage_error(argv[0], "--unit is for a triangle, so it cannot go with --%s",
                            flags.spd ? "spd" : "general");

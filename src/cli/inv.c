@@ -52,7 +52,9 @@ static void invert(Problem *problem)
     if (!failed(check))
         invert_in_place(problem);
     problem->seconds += FLA_Clock() - start;
-    problem->flops = pow((double)A.m, 3) * (problem->structure == GENERAL ? 2 : problem->structure == SPD ? 1 : 1.0 / 3);
+    problem->flops = pow((double)A.m, 3) * (problem->structure == GENERAL ? 2
+                                            : problem->structure == SPD   ? 1
+                                                                          : 1.0 / 3);
     if (!failed(check) && problem->structure == SPD)
         keep(check, FLA_Hermitianize(FLA_LOWER_TRIANGULAR, A));
     problem->residual = residual(check, before, view, sketch_of_identity(check, type, A.m));

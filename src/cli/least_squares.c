@@ -22,7 +22,8 @@ static FLA_Obj factor_and_solve(Check *check, FLA_Obj M, FLA_Obj B, FLA_Obj X)
 
     hold_messages(false);
     if (status != FLA_SUCCESS)
-        refuse(check, status == FLA_RANK_DEFICIENT || status == FLA_NOT_FINITE ? FLA_FAILURE : status,
+        refuse(check,
+               status == FLA_RANK_DEFICIENT || status == FLA_NOT_FINITE ? FLA_FAILURE : status,
                "%s%s", status == FLA_NOT_FINITE ? "the factors overflow: " : "", held_cause());
     return T;
 }
@@ -31,10 +32,12 @@ static FLA_Obj factor_and_solve(Check *check, FLA_Obj M, FLA_Obj B, FLA_Obj X)
 static void project_out(Check *check, FLA_Obj M, FLA_Obj T, FLA_Obj B)
 {
     if (!failed(check))
-        keep(check, FLA_Apply_Q_UT(FLA_LEFT, FLA_CONJ_TRANSPOSE, FLA_FORWARD, FLA_COLUMNWISE, M, T, T, B));
+        keep(check,
+             FLA_Apply_Q_UT(FLA_LEFT, FLA_CONJ_TRANSPOSE, FLA_FORWARD, FLA_COLUMNWISE, M, T, T, B));
     tile_fill(everything, zero, tile_of(part(B, 0, 0, M.n, B.n)));
     if (!failed(check))
-        keep(check, FLA_Apply_Q_UT(FLA_LEFT, FLA_NO_TRANSPOSE, FLA_FORWARD, FLA_COLUMNWISE, M, T, T, B));
+        keep(check,
+             FLA_Apply_Q_UT(FLA_LEFT, FLA_NO_TRANSPOSE, FLA_FORWARD, FLA_COLUMNWISE, M, T, T, B));
 }
 
 /* These views have no flags. */
@@ -61,15 +64,17 @@ static void solve_into(Problem *problem, FLA_Obj M, FLA_Obj B, FLA_Obj X)
     } else {
         problem->residual = residual(check, M_sketch, X, B_sketch);
     }
-    problem->condition = estimate_condition(check, is_tall ? UPPER : LOWER, part(M, 0, 0, order, order), 0);
+    problem->condition =
+        estimate_condition(check, is_tall ? UPPER : LOWER, part(M, 0, 0, order, order), 0);
     free_matrix(&T);
 }
 
 void solve_oblong(Problem *problem, FLA_Obj M, FLA_Obj B)
 {
     const bool is_turned = is_transposed(B) && !problem->is_1d;
-    const FLA_Obj X = create_matrix(&problem->check, B.base->datatype, is_turned ? columns(B) : columns(M),
-                                    is_turned ? columns(M) : columns(B));
+    const FLA_Obj X =
+        create_matrix(&problem->check, B.base->datatype, is_turned ? columns(B) : columns(M),
+                      is_turned ? columns(M) : columns(B));
     Tile stored = tile_of(M);
 
     if (failed(&problem->check))

@@ -36,8 +36,9 @@ static FLA_Obj columns_to_solve(Problem *problem, dim_t n)
         return transposed(B);
     if (rows(B) != n)
         refuse(&problem->check, FLA_NONCONFORMAL_DIMENSIONS,
-               "the matrix is %lu by %lu, so %s must have %lu %s, but it is %lu by %lu", problem->A.m, problem->A.n,
-               problem->paths[1], n, right ? "columns" : "rows", problem->B.m, problem->B.n);
+               "the matrix is %lu by %lu, so %s must have %lu %s, but it is %lu by %lu",
+               problem->A.m, problem->A.n, problem->paths[1], n, right ? "columns" : "rows",
+               problem->B.m, problem->B.n);
     return B;
 }
 
@@ -99,7 +100,8 @@ static void solve_square(Problem *problem, FLA_Obj M, FLA_Obj B)
     if (structure == GENERAL)
         solve_general(problem, M, B);
     else if (!failed(check))
-        keep_pivot_status(problem, (structure == SPD ? solve_spd : solve_triangular)(problem, M, B));
+        keep_pivot_status(problem,
+                          (structure == SPD ? solve_spd : solve_triangular)(problem, M, B));
     problem->seconds += FLA_Clock() - start;
     problem->flops = n * n * (double)B.n;
     if (structure == SPD || structure == GENERAL)

@@ -8,8 +8,10 @@ enum {
 
 static void print_matrix(const Problem *problem)
 {
-    static const char *const structures[] = {
-        [LOWER] = "lower triangular", [UPPER] = "upper triangular", [SPD] = "positive definite", [GENERAL] = "general"};
+    static const char *const structures[] = {[LOWER] = "lower triangular",
+                                             [UPPER] = "upper triangular",
+                                             [SPD] = "positive definite",
+                                             [GENERAL] = "general"};
     const FLA_Datatype type = problem->A.base->datatype;
 
     fprintf(stderr, "matrix     %lu by %lu, %s%s, %s, %s precision\n", problem->A.m, problem->A.n,
@@ -20,7 +22,8 @@ static void print_matrix(const Problem *problem)
 static void print_solution(const Problem *problem)
 {
     if (problem->misfit >= 0)
-        fprintf(stderr, "solution   %s, with a residual norm of %.6g\n", problem->solution, problem->misfit);
+        fprintf(stderr, "solution   %s, with a residual norm of %.6g\n", problem->solution,
+                problem->misfit);
     else if (problem->solution)
         fprintf(stderr, "solution   %s\n", problem->solution);
 }
@@ -66,7 +69,11 @@ void print_summary(const Problem *problem, const FLA_Machine *machine)
         command_error("warning: %s: the matrix is singular to working precision, so the result may "
                       "be inaccurate",
                       problem->paths[0]);
-    if (problem->residual > WORST_RATIO * (double)max_dim(problem->A.m, problem->A.n) * epsilon(type))
+    if (problem->residual >
+        WORST_RATIO * (double)max_dim(problem->A.m, problem->A.n) * epsilon(type))
         command_error("warning: %s: the residual is larger than rounding explains%s",
-                      problem->paths[0], problem->structure == GENERAL && !problem->solution ? ", as happens when the LU factors grow" : "");
+                      problem->paths[0],
+                      problem->structure == GENERAL && !problem->solution
+                          ? ", as happens when the LU factors grow"
+                          : "");
 }

@@ -153,6 +153,9 @@ def growth_is_warned_of():
     A[:, -1] = 1
     text = run("solve", A, noise(np.float64, 60))[1]
     assert figure(text, "residual") > 1e-6 and "when the LU factors grow" in text, text
+    x = noise(np.float64, 60)
+    X, text = run("solve", np.vstack([A, 0 * x]), np.append(A @ x, 0))
+    assert_close(X, x, text, 60)
 
 
 def main():

@@ -169,7 +169,8 @@ static void check_as_spd(char *path, FLA_Obj A, FLA_Obj B)
 /* The inverse by LU keeps X A - I small, so it is checked through the transposes. */
 static void check_as_general(char *path, FLA_Obj A, FLA_Obj B)
 {
-    assert_solves(A, result_of(TRIFLAME("solve", "--general", path, "B.npy", "-o", "X.npy")), B.base);
+    assert_solves(A, result_of(TRIFLAME("solve", "--general", path, "B.npy", "-o", "X.npy")),
+                  B.base);
     assert_non_null(strstr(printed, "general"));
     if (A.m > 1200)
         return;

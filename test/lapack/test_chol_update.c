@@ -1,4 +1,5 @@
 /* Updates and downdates of a Cholesky factor. */
+#include "support/device.h"
 #include "support/kernel_matrices.h"
 #include "support/program.h"
 
@@ -175,6 +176,10 @@ static void try_known_values(Trial *trial, dim_t n, unsigned variant)
     assert_success(change(trial, true, uplo, &L, x));
     assert_near(trial, L, before);
 
+    L = number(-3);
+    assert_success(change(trial, false, uplo, &L, number(4)));
+    assert_near(trial, L, number(-5));
+
     L = number(5);
     assert_status(change(trial, true, uplo, &L, number(5)), 0);
     assert_success(change(trial, true, uplo, &L, number(3)));
@@ -215,6 +220,39 @@ static void device_memory_gives_the_same(void **state)
     for_each_large_trial(try_failure, 8, TEST_BLOCK + 3);
     program = NULL;
     program_end(&running);
+}
+
+/* Whichever step fails, the call says so and gives back its workspace. */
+TEST(a_fault_of_the_device_is_reported)
+{
+    const Program owner = program_begin(&(void *){&one_test_device});
+
+    FLASH_Queue_set_block_size(TEST_BLOCK);
+    for (Fault fault = FAULT_UPLOAD; fault <= FAULT_WORKSPACE; fault++) {
+        for (long nth = 1; nth < 30; nth += 2) {
+            Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+            const Dense L = identity(TEST_BLOCK + 2);
+            const Mirror both[] = {
+                mirror_of(&owner, owner.streams[0], operand(&trial, L)),
+                mirror_of(&owner, owner.streams[0], operand(&trial, removable(&trial, L, 2)))};
+            const unsigned long struck = test_device_counts().injected;
+
+            capture_messages();
+            test_device_inject(fault, nth);
+
+            const FLA_Error status = FLA_Chol_downdate(LOWER, both[0].device, both[1].device);
+
+            test_device_inject(fault, 0);
+            assert_true(test_device_counts().injected > struck ? status < FLA_SUCCESS
+                                                               : status == FLA_SUCCESS);
+            assert_int_equal(captured_count(), status != FLA_SUCCESS);
+            free_mirrors(both, COUNT(both));
+            trial_end(&trial);
+        }
+    }
+    FLA_Error_handler_set(NULL, NULL);
+    program_end(&owner);
+    assert_int_equal(test_device_counts().leaks, 0);
 }
 
 /* A sliding window of observations, whose factor is never computed afresh. */
@@ -294,6 +332,7 @@ int main(void)
         IN_EVERY_SPACE(edges_and_failures_are_right),
         IN_EVERY_SPACE(a_region_is_waited_for),
         cmocka_unit_test(errors_do_not_pile_up_in_a_long_stream),
+        cmocka_unit_test(a_fault_of_the_device_is_reported),
         cmocka_unit_test(bad_arguments_are_refused),
         ON_EVERY_CARD(device_memory_gives_the_same),
     };
