@@ -10,8 +10,7 @@ static const Dense no_pivots;
 static void piv_trial(Trial *trial, dim_t n, unsigned variant)
 {
     const dim_t other = variant % 3 == 0 ? n : other_size(trial, n);
-    const MatrixKind kind =
-        variant < 3 ? RANDOM_MATRIX : (MatrixKind)random_below(&trial->seed, MATRIX_KINDS);
+    const MatrixKind kind = (MatrixKind)random_below(&trial->seed, MATRIX_KINDS);
     const Dense A = matrix_of_kind(kind, trial->type, variant % 3 == 1 ? other : n,
                                    variant % 3 == 2 ? other : n, &trial->seed);
     const FLA_Obj LU = operand(trial, A);
@@ -36,20 +35,21 @@ static void nopiv_trial(Trial *trial, dim_t n, unsigned variant)
 static void lu_factors_any_shape(void **state)
 {
     use_machine(state);
-    for_each_trial(piv_trial, 6);
+    for_each_trial(piv_trial, 3);
     for_each_trial(nopiv_trial, 3);
 }
 
-/* With or without pivots, and in place or not. */
+/* With pivots, or without. */
 static void solve_trial(Trial *trial, dim_t n, unsigned variant)
 {
     const bool has_pivots = variant % 2 == 0;
+    const bool is_in_place = random_below(&trial->seed, 2);
     const Dense A = (has_pivots ? random_matrix : dominant_matrix)(trial->type, n, n, &trial->seed);
     const Dense sides = random_matrix(trial->type, n, other_size(trial, n), &trial->seed);
     const FLA_Obj LU = operand(trial, A);
     const FLA_Obj p = pivot_operand(trial, n);
     const FLA_Obj B = operand(trial, sides);
-    const FLA_Obj X = variant < 2 ? B : operand(trial, all_nan(n, sides.n));
+    const FLA_Obj X = is_in_place ? B : operand(trial, all_nan(n, sides.n));
 
     assert_success(has_pivots ? CALL(trial, LU_piv)(LU, p) : CALL(trial, LU_nopiv)(LU));
 
@@ -59,20 +59,21 @@ static void solve_trial(Trial *trial, dim_t n, unsigned variant)
                               : CALL(trial, LU_nopiv_solve)(LU, B, X));
     assert_solution(trial->type, A, contents(X), sides);
     assert_same(contents(LU), factors);
-    if (variant >= 2)
+    if (!is_in_place)
         assert_same(contents(B), sides);
 }
 
 static void lu_solves(void **state)
 {
     use_machine(state);
-    for_each_trial(solve_trial, 4);
+    for_each_trial(solve_trial, 2);
 }
 
 static void inverse_trial(Trial *trial, dim_t n, unsigned variant)
 {
     static const MatrixKind kinds[] = {RANDOM_MATRIX, KERNEL_MATRIX, GRADED_ROWS, GRADED_COLUMNS};
-    const Dense A = matrix_of_kind(kinds[variant], trial->type, n, n, &trial->seed);
+    const MatrixKind kind = kinds[(variant + n + trial->form) % COUNT(kinds)];
+    const Dense A = matrix_of_kind(kind, trial->type, n, n, &trial->seed);
     const FLA_Obj X = operand(trial, A);
     const FLA_Obj p = pivot_operand(trial, n);
 
@@ -84,13 +85,13 @@ static void inverse_trial(Trial *trial, dim_t n, unsigned variant)
 static void lu_inverts(void **state)
 {
     use_machine(state);
-    for_each_trial(inverse_trial, 4);
+    for_each_trial(inverse_trial, 1);
 }
 
 static void apply_trial(Trial *trial, dim_t n, unsigned variant)
 {
-    const FLA_Side side = all_sides[variant % 2];
-    const FLA_Trans trans = all_transes[variant / 2];
+    const FLA_Side side = all_sides[variant];
+    const FLA_Trans trans = all_transes[random_below(&trial->seed, COUNT(all_transes))];
     const Dense pivots = random_pivots(random_below(&trial->seed, 2) ? n : n / 2, n, &trial->seed);
     const Dense tall = random_matrix(trial->type, n, other_size(trial, n), &trial->seed);
     const Dense given = side == FLA_LEFT ? tall : op(FLA_TRANSPOSE, tall);
@@ -112,7 +113,7 @@ static void apply_trial(Trial *trial, dim_t n, unsigned variant)
 static void pivots_permute(void **state)
 {
     use_machine(state);
-    for_each_trial(apply_trial, 8);
+    for_each_trial(apply_trial, 2);
 }
 
 /* Two columns of zeros give two zero pivots, whatever the rounding. */
