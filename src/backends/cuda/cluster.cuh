@@ -61,7 +61,7 @@ struct ArrivalBarrier {
     }
 };
 
-/* For all threads of the cluster, so that its barriers are ready before they are used. */
+/* For all threads of the cluster, whose arrival barriers are then ready. It orders nothing else. */
 static __device__ __forceinline__ void cluster_barrier()
 {
     CLUSTER_ASM("fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed;"

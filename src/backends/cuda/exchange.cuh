@@ -1,6 +1,6 @@
 /*
  * The thread blocks that factor a panel all run at once, and meet at every column. There each posts
- * a message, the first posts one more, and all receive them all.
+ * a message, the first posts one more, and all receive them all. A block that is alone skips that.
  *
  * A cluster writes to its blocks' shared memory. A larger grid, or an older card, goes through
  * global memory. There each word carries the number of its round, so no flag or fence is needed.
@@ -20,7 +20,7 @@ using TaggedPair = uint4;
 
 /* What the host gives to a launch. */
 struct Channel {
-    TaggedPair *board; /* starts as zeros; NULL for a cluster */
+    TaggedPair *board; /* starts as zeros; NULL for a cluster, or a single block */
     unsigned last_round;
 };
 
@@ -39,11 +39,18 @@ template <typename Message> class Exchange
 
     __device__ Exchange(Channel channel, Inbox &inbox) : channel(channel), inbox(inbox)
     {
-        if (channel.board)
+        if (!is_cluster())
             return;
         if (threadIdx.x < 2)
             inbox.arrivals[threadIdx.x].initialize();
         cluster_barrier();
+    }
+
+    /* No block of a cluster leaves while its messages are on their way. */
+    __device__ ~Exchange()
+    {
+        if (is_cluster())
+            cluster_barrier();
     }
 
     /*
@@ -74,14 +81,19 @@ template <typename Message> class Exchange
         return messages;
     }
 
+  private:
+    Channel channel;
+    Inbox &inbox;
+
+    __device__ bool is_cluster() const
+    {
+        return !channel.board && gridDim.x > 1;
+    }
+
     __device__ unsigned side() const
     {
         return channel.last_round % 2;
     }
-
-  private:
-    Channel channel;
-    Inbox &inbox;
 
     __device__ Message *cluster_places() const
     {

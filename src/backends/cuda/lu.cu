@@ -13,22 +13,34 @@ template <typename T> struct PivotRow {
     Candidate<RealOf<T>> candidate;
 };
 
-/* By a whole warp. */
-template <typename T>
-static __device__ __forceinline__ const PivotRow<T> &best_of(const PivotRow<T> *rows,
-                                                             unsigned count)
+/* By a whole warp: the place of the best of so many candidates. */
+template <typename Candidates>
+static __device__ __forceinline__ unsigned place_of_best(unsigned count, Candidates candidate_at)
 {
     unsigned place = min(this_lane(), count - 1);
-    auto mine = this_lane() < count ? rows[place].candidate : Candidate<RealOf<T>>::none();
+    auto mine = candidate_at(place);
 
     if (count <= WARP)
-        return rows[min(mine.best_lane(), count - 1)];
+        return min((this_lane() < count ? mine : mine.none()).best_lane(), count - 1);
 #pragma unroll 1
     for (unsigned k = place + WARP; k < count; k += WARP) {
-        place = rows[k].candidate.beats(mine) ? k : place;
-        mine = rows[place].candidate;
+        place = candidate_at(k).beats(mine) ? k : place;
+        mine = candidate_at(place);
     }
-    return rows[from_lane(place, mine.best_lane())];
+    return from_lane(place, mine.best_lane());
+}
+
+/* By all threads: the best candidate of the block. */
+template <typename Real>
+static __device__ __forceinline__ Candidate<Real> best_in_block(Candidate<Real> mine)
+{
+    __shared__ Candidate<Real> warps_best[PANEL_WARPS];
+
+    if (this_lane() == mine.best_lane())
+        warps_best[threadIdx.x / WARP] = mine;
+    __syncthreads();
+    return warps_best[place_of_best(min(blockDim.x / WARP, WARP),
+                                    [](unsigned k) { return warps_best[k]; })];
 }
 
 /* Rare, so it is kept out of the loop. */
@@ -54,7 +66,7 @@ static __global__ void __launch_bounds__(PANEL_THREADS, 1)
 {
     using Choice = Candidate<RealOf<T>>;
     __shared__ typename Exchange<PivotRow<T>>::Inbox inbox;
-    __shared__ PivotRow<T> outboxes[2][PANEL_WARPS + 1]; /* each warp's best, and the top row */
+    __shared__ PivotRow<T> outbox[2]; /* the block's best row, and the top row */
     const unsigned warp = from_lane(threadIdx.x / WARP, 0);
     PanelRows<T, IN_MEMORY> rows(A);
     Exchange<PivotRow<T>> exchange(channel, inbox);
@@ -62,7 +74,6 @@ static __global__ void __launch_bounds__(PANEL_THREADS, 1)
 #pragma unroll 1
     for (unsigned j = 0; rows.columns_left() > 0; j++) {
         const unsigned end = p ? static_cast<unsigned>(A.m) : j + 1;
-        PivotRow<T> *outbox = outboxes[exchange.side()];
         Choice mine = Choice::none();
 
         rows.read([&](const Row<T> &row, unsigned i) {
@@ -71,22 +82,30 @@ static __global__ void __launch_bounds__(PANEL_THREADS, 1)
             if (j <= i && i < end && (!IN_MEMORY || choice.beats(mine)))
                 mine = choice;
         });
+
+        const Choice best = best_in_block(mine);
+
+        if (mine.row == best.row && mine.row < end)
+            rows.copy(mine.row, outbox[0].row);
         if (rows.first() == j)
-            rows.copy(j, outbox[PANEL_WARPS].row);
-        __syncwarp();
-        if (this_lane() == mine.best_lane()) {
-            rows.copy(mine.row, outbox[warp].row);
-            outbox[warp].candidate = mine;
-        }
+            rows.copy(j, outbox[1].row);
+        if (threadIdx.x == 0)
+            outbox[0].candidate = best;
         __syncthreads();
-        if (warp < POSTING_WARPS) {
-            exchange.post(blockIdx.x, best_of(outbox, blockDim.x / WARP));
-            if (blockIdx.x == 0)
-                exchange.post(gridDim.x, outbox[PANEL_WARPS]);
+
+        const PivotRow<T> *posted = outbox;
+        unsigned winner = 0;
+
+        if (gridDim.x > 1) {
+            if (warp < POSTING_WARPS)
+                exchange.post(blockIdx.x, outbox[0]);
+            if (warp < POSTING_WARPS && blockIdx.x == 0)
+                exchange.post(gridDim.x, outbox[1]);
+            posted = exchange.receive();
+            winner = place_of_best(gridDim.x, [&](unsigned k) { return posted[k].candidate; });
         }
 
-        const PivotRow<T> *posted = exchange.receive();
-        const PivotRow<T> &chosen = best_of(posted, gridDim.x);
+        const PivotRow<T> &chosen = posted[winner];
         const unsigned pivot_row = chosen.candidate.row;
         const T pivot = chosen.row.at[0];
         const T reciprocal = reciprocal_of(pivot);
@@ -169,7 +188,7 @@ static Status factor_from_left(Stream *stream, Tile A, int *p, dim_t first_row, 
 {
     const PanelKernels kernels{factor_lu_panel<T, false>, factor_lu_panel<T, true>};
 
-    return with_panel_launcher<PivotRow<T>>(stream, kernels, [&](auto &launcher) {
+    return with_panel_launcher<PivotRow<T>>(stream, kernels, A.m, [&](auto &launcher) {
         Status status = status_ok;
 
         for (dim_t j = 0; j < A.n && is_ok(status); j += PANEL_WIDTH<T>) {

@@ -32,18 +32,18 @@ template <typename... Arguments>
 PanelKernels(void (*)(Channel, Arguments...), void (*)(Channel, Arguments...))
     -> PanelKernels<Arguments...>;
 
+/* A panel that fits one block gets one. It needs no questions to the device, and no board. */
 template <typename... Arguments> class PanelLauncher
 {
   public:
-    PanelLauncher(PanelKernels<Arguments...> kernels, const Stream *stream, TaggedPair *board)
+    PanelLauncher(PanelKernels<Arguments...> kernels, const Stream *stream)
         : in_registers(reinterpret_cast<const void *>(kernels.in_registers)),
-          in_memory(reinterpret_cast<const void *>(kernels.in_memory)),
-          queue(stream->queue), channel{board, 0}
+          in_memory(reinterpret_cast<const void *>(kernels.in_memory)), queue(stream->queue)
     {
     }
 
-    /* Finds what the current device can run, and clears the board. */
-    Status prepare(size_t board_size)
+    /* Finds what the current device can run. */
+    Status find_limits()
     {
         int device = 0;
         int multiprocessors = 0;
@@ -55,44 +55,60 @@ template <typename... Arguments> class PanelLauncher
                 cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
         if (!error)
             error = find_largest_cluster(in_registers, PANEL_THREADS, &cluster);
-        if (!error)
-            error = cudaMemsetAsync(channel.board, 0, board_size * sizeof(TaggedPair), queue);
         most_blocks = min_dim(static_cast<dim_t>(multiprocessors), MOST_BLOCKS);
         largest_cluster = min_dim(static_cast<dim_t>(cluster), LARGEST_CLUSTER);
         return from_cuda(error);
     }
 
+    bool needs_board(dim_t rows) const
+    {
+        return rows > max_dim(largest_cluster, 1) * PANEL_THREADS;
+    }
+
+    Status use_board(TaggedPair *board, size_t size)
+    {
+        channel.board = board;
+        return from_cuda(cudaMemsetAsync(board, 0, size * sizeof *board, queue));
+    }
+
     Status launch(dim_t rows, Arguments... arguments)
     {
-        const bool fits_cluster = rows <= largest_cluster * PANEL_THREADS;
-        Channel used = fits_cluster ? Channel{} : channel;
+        Channel used = needs_board(rows) ? channel : Channel{};
         void *addresses[] = {&used, &arguments...};
-        const Grid grid = grid_for(rows, fits_cluster ? largest_cluster : most_blocks);
-        const void *kernel = rows <= most_blocks * PANEL_THREADS ? in_registers : in_memory;
 
         channel.last_round += MOST_ROUNDS;
-        return from_cuda(fits_cluster
-                             ? launch_cluster(kernel, grid.blocks, grid.threads, addresses, queue)
-                             : cudaLaunchCooperativeKernel(kernel, grid.blocks, grid.threads,
-                                                           addresses, 0, queue));
+        if (rows <= PANEL_THREADS)
+            return from_cuda(
+                cudaLaunchKernel(in_registers, 1, grid_for(rows, 1).threads, addresses, 0, queue));
+
+        const Grid grid = grid_for(rows, used.board ? most_blocks : largest_cluster);
+        const void *kernel = rows <= most_blocks * PANEL_THREADS ? in_registers : in_memory;
+
+        return from_cuda(used.board
+                             ? cudaLaunchCooperativeKernel(kernel, grid.blocks, grid.threads,
+                                                           addresses, 0, queue)
+                             : launch_cluster(kernel, grid.blocks, grid.threads, addresses, queue));
     }
 
   private:
     const void *in_registers, *in_memory;
     cudaStream_t queue;
-    Channel channel;
+    Channel channel = {};
     dim_t most_blocks = 0, largest_cluster = 0;
 };
 
-/* Calls use(launcher), for a kernel whose blocks exchange such messages. */
+/* Calls use(launcher), for panels of at most so many rows, whose blocks exchange such messages. */
 template <typename Message, typename... Arguments, typename Use>
-Status with_panel_launcher(Stream *stream, PanelKernels<Arguments...> kernels, Use use)
+Status with_panel_launcher(Stream *stream, PanelKernels<Arguments...> kernels, dim_t rows, Use use)
 {
     constexpr size_t board_size = Exchange<Message>::BOARD_SIZE;
+    PanelLauncher<Arguments...> launcher(kernels, stream);
+    const Status found = rows > PANEL_THREADS ? launcher.find_limits() : status_ok;
 
+    if (!is_ok(found) || !launcher.needs_board(rows))
+        return is_ok(found) ? use(launcher) : found;
     return with_workspace<TaggedPair>(stream, board_size, [&](TaggedPair *board) {
-        PanelLauncher<Arguments...> launcher(kernels, stream, board);
-        const Status status = launcher.prepare(board_size);
+        const Status status = launcher.use_board(board, board_size);
 
         return is_ok(status) ? use(launcher) : status;
     });

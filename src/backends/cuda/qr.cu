@@ -55,6 +55,7 @@ static __device__ __forceinline__ T inner_products(T x, const Row<T> &row)
 template <typename T> static __device__ __forceinline__ T sum_of(const Row<T> *rows, unsigned count)
 {
     constexpr unsigned AT_ONCE = 8;
+    const T *mine = &rows->at[this_lane() % PANEL_WIDTH<T>];
     T sum = whole_number<T>(0);
 
 #pragma unroll 1
@@ -63,8 +64,7 @@ template <typename T> static __device__ __forceinline__ T sum_of(const Row<T> *r
 
 #pragma unroll
         for (unsigned k = 0; k < AT_ONCE; k++)
-            x[k] = first + k < count ? rows[first + k].at[this_lane() % PANEL_WIDTH<T>]
-                                     : whole_number<T>(0);
+            x[k] = first + k < count ? mine[(first + k) * PANEL_WIDTH<T>] : whole_number<T>(0);
         sum = sum + (((x[0] + x[1]) + (x[2] + x[3])) + ((x[4] + x[5]) + (x[6] + x[7])));
     }
     return sum;
@@ -73,6 +73,7 @@ template <typename T> static __device__ __forceinline__ T sum_of(const Row<T> *r
 /* What one step does to every row. */
 template <typename T> struct Reflection {
     Row<T> subtracted; /* u^H A / tau, and then zeros */
+    Row<T> finished;   /* the row of R */
     Reflector<T> reflector;
 
     /* By one warp, in the step that has so many columns left. */
@@ -82,11 +83,13 @@ template <typename T> struct Reflection {
         const Reflector<T> found(scaling, top.at[0], real_part(from_lane(product, 0)),
                                  __all_sync(WHOLE_WARP, isfinite(magnitude(product))));
 
-        if (k < PANEL_WIDTH<T>)
-            subtracted.at[k] =
-                k < columns_left
-                    ? (top.at[k] + product * conjugate(found.to_unit_top)) * found.inverse_tau
-                    : whole_number<T>(0);
+        if (k < PANEL_WIDTH<T>) {
+            const T share =
+                (top.at[k] + product * conjugate(found.to_unit_top)) * found.inverse_tau;
+
+            subtracted.at[k] = k < columns_left ? share : whole_number<T>(0);
+            finished.at[k] = k == 0 ? found.diagonal : top.at[k] - share;
+        }
         if (k == 0)
             reflector = found;
     }
@@ -129,23 +132,31 @@ static __global__ void __launch_bounds__(PANEL_THREADS, 1)
             if (k < WIDTH)
                 outbox[warp].at[k] = product;
             __syncwarp();
-            exchange.post(blockIdx.x, outbox[warp]);
-            if (blockIdx.x == 0)
-                exchange.post(gridDim.x, top);
         }
 
-        const Row<T> *posted = exchange.receive();
+        const Row<T> *top_row = &top;
 
+        if (gridDim.x > 1) {
+            if (warp < POSTING_WARPS)
+                exchange.post(blockIdx.x, outbox[warp]);
+            if (warp < POSTING_WARPS && blockIdx.x == 0)
+                exchange.post(gridDim.x, top);
+
+            const Row<T> *posted = exchange.receive();
+
+            top_row = &posted[gridDim.x];
+            if (warp == 0)
+                product = sum_of(posted, gridDim.x);
+        }
         if (warp == 0)
-            step.prepare(sum_of(posted, gridDim.x), posted[gridDim.x], scaling, left);
+            step.prepare(product, *top_row, scaling, left);
         __syncthreads();
         if (!(step.reflector.better_scaling == scaling)) {
             scaling = step.reflector.better_scaling;
             continue;
         }
         if (blockIdx.x == 0 && warp == 1 && k < left) {
-            R(j, j + k) =
-                k == 0 ? step.reflector.diagonal : posted[gridDim.x].at[k] - step.subtracted.at[k];
+            R(j, j + k) = step.finished.at[k];
             rows.element(j, k) = whole_number<T>(k == 0);
         }
         rows.update(j + 1, [&](Row<T> &row, unsigned i) {
@@ -218,7 +229,7 @@ template <typename T> static Status factor_from_left(Stream *stream, Tile A, Til
     const Tile G = tile_packed(A.type, WIDTH, A.n, work + WIDTH * A.n);
     const PanelKernels kernels{factor_qr_panel<T, false>, factor_qr_panel<T, true>};
 
-    return with_panel_launcher<Row<T>>(stream, kernels, [&](auto &launcher) {
+    return with_panel_launcher<Row<T>>(stream, kernels, A.m, [&](auto &launcher) {
         Status status = status_ok;
 
         for (dim_t j = 0; j < A.n && is_ok(status); j += WIDTH) {
