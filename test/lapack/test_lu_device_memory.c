@@ -108,6 +108,18 @@ static void large_matrices_are_factored(void **state)
     program_end(&program);
 }
 
+/* On both sides of the heights at which CUDA's panel takes more blocks, and leaves the registers.
+ */
+static void panels_of_every_height_are_factored(void **state)
+{
+    static const dim_t heights[] = {512, 513, 8192, 8193, 20000, 65536, 65537};
+    const Program program = program_begin(state);
+
+    for (unsigned k = 0; k < COUNT(heights); k++)
+        try_pivoted(&program, all_types[k % 4], heights[k], 35, k);
+    program_end(&program);
+}
+
 static void a_singular_lu_is_completed(void **state)
 {
     const Program program = program_begin(state);
@@ -216,6 +228,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_CARD(any_shape_and_layout_is_factored),
         ON_BOTH_CARDS(large_matrices_are_factored),
+        ON_MACHINE(panels_of_every_height_are_factored, one_gpu),
         ON_EVERY_CARD(a_singular_lu_is_completed),
         ON_EVERY_CARD(ones_subnormals_and_nans_are_factored),
         ON_EVERY_CARD(pivots_permute),

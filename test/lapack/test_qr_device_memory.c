@@ -138,6 +138,24 @@ static void single_reflectors_and_taus_run_in_place(void **state)
     program_end(&program);
 }
 
+/* On both sides of the heights at which CUDA's panel takes more blocks. */
+static void panels_of_every_height_are_factored(void **state)
+{
+    static const dim_t heights[] = {512, 513, 8192, 8193, 20000};
+
+    program = program_begin(state);
+    for (unsigned k = 0; k < COUNT(heights); k++) {
+        Trial trial = trial_begin(all_types[k % 4], FORM_FLAT, k);
+        Mirrors all = {.trial = &trial};
+
+        describe_case("%lu rows", heights[k]);
+        assert_factored(&all, false, random_matrix(trial.type, heights[k], 35, &trial.seed), 0);
+        free_mirrors(all.at, all.count);
+        trial_end(&trial);
+    }
+    program_end(&program);
+}
+
 /* Nearly orthogonal columns, correlated ones, and dependent ones. */
 static void tall_matrices_are_factored_whatever_their_rank(void **state)
 {
@@ -249,6 +267,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_CARD(every_call_runs_in_place),
         ON_EVERY_CARD(single_reflectors_and_taus_run_in_place),
+        ON_MACHINE(panels_of_every_height_are_factored, one_gpu),
         ON_EVERY_CARD(tall_matrices_are_factored_whatever_their_rank),
         ON_MACHINE(a_capture_takes_even_a_tall_factorization, one_test_device),
         ON_MACHINE(workspace_keeps_to_its_rule, one_test_device),
