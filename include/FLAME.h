@@ -50,6 +50,7 @@ extern "C" {
 #include "flame/files.h"
 #include "flame/gpu.h"
 #include "flame/hierarchy.h"
+#include "flame/lapack_formats.h"
 #include "flame/library.h"
 #include "flame/lu.h"
 #include "flame/machine.h"

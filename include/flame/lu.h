@@ -23,6 +23,7 @@ typedef int FLA_Pivot_type;
  */
 FLA_Error FLA_LU_piv(FLA_Obj A, FLA_Obj p);
 FLA_Error FLASH_LU_piv(FLA_Obj A, FLA_Obj p);
+FLA_Error FLA_LU_piv_blk_external(FLA_Obj A, FLA_Obj p);
 
 /* The same without pivoting, which is stable only for some A, such as a diagonally dominant one. */
 FLA_Error FLA_LU_nopiv(FLA_Obj A);

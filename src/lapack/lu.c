@@ -166,6 +166,11 @@ FLA_Error FLASH_LU_piv(FLA_Obj A, FLA_Obj p)
     return call_lu_piv(__func__, HIERARCHICAL, A, p);
 }
 
+FLA_Error FLA_LU_piv_blk_external(FLA_Obj A, FLA_Obj p)
+{
+    return call_lu_piv(__func__, EXTERNAL, A, p);
+}
+
 FLA_Error FLA_LU_nopiv(FLA_Obj A)
 {
     return call_lu_nopiv(__func__, FLAT, A);

@@ -141,12 +141,37 @@ static void try_skewed_inverse(Trial *trial, dim_t n, unsigned variant)
     free_quadrants(q);
 }
 
+/* These factorizations count on whole blocks more than any others. */
+static void try_lu_and_qr(Trial *trial, dim_t n, unsigned is_qr)
+{
+    const Dense whole = random_matrix(trial->type, n + 3, n + 5, &trial->seed);
+    const Dense A = window(whole, 3, 5, n, n);
+    const Dense B = window(whole, 3, 0, n, 5);
+    const Quadrants q = cut(operand(trial, whole), n, n, FLA_BR);
+    const FLA_Obj T = operand(trial, zeros(n, n));
+    dim_t sizes[2];
+    FLA_Obj p;
+
+    assert_success(
+        FLASH_Obj_create(FLA_INT, n, 1, FLASH_Obj_blocksizes(T, sizes, sizes), sizes, &p));
+    assert_success(is_qr ? FLASH_QR_UT(q.at[3], T) : FLASH_LU_piv(q.at[3], p));
+    assert_success(is_qr ? FLASH_QR_UT_solve(q.at[3], T, q.at[2], q.at[2])
+                         : FLASH_LU_piv_solve(q.at[3], p, q.at[2], q.at[2]));
+
+    const Dense X = contents(q.at[2]);
+
+    assert_small(trial->type, combined(1, times(A, X), -1, B), norm(A) * norm(X));
+    free_quadrants(q);
+    FLASH_Obj_free(&p);
+}
+
 static void operations_take_parts(void **state)
 {
     use_machine(state);
     for_each_trial(try_cholesky_step, 3);
     for_each_form(try_skewed_inverse, 2, 21);
     assert_machine_was_used(state);
+    for_each_form(try_lu_and_qr, 2, 21);
 }
 
 static FLA_Error do_nothing(const FLA_Obj blocks[], const void *arguments)

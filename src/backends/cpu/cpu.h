@@ -43,4 +43,11 @@ extern const Kernel trmv_kernel; /* the same for a triangular A, where y may be 
 extern const Kernel ger_kernel;  /* (x, y, A): A += alpha x y^T */
 extern const Kernel syr_kernel;  /* (x, A): A += alpha x x^T, or with x^H, in one triangle */
 
+/*
+ * Reflectors in LAPACK's format, which need that group too. With uplo = lower they are QR's, and
+ * otherwise LQ's.
+ */
+extern const Kernel geqrf_kernel;                          /* (t, A) */
+extern const Kernel unmqr_left_kernel, unmqr_right_kernel; /* (t, A, B), by the argument trans */
+
 #endif

@@ -50,6 +50,10 @@ typedef void FortranGeqrf(const int *m, const int *n, void *a, const int *lda, v
                           void *work, const int *lwork, int *info);
 typedef void FortranOrgqr(const int *m, const int *n, const int *k, void *a, const int *lda,
                           const void *tau, void *work, const int *lwork, int *info);
+typedef void FortranOrmqr(const char *side, const char *trans, const int *m, const int *n,
+                          const int *k, void *a, const int *lda, const void *tau, void *c,
+                          const int *ldc, void *work, const int *lwork, int *info,
+                          size_t side_length, size_t trans_length);
 
 /* Results come through CBLAS, because Fortran compilers disagree on how to return them. */
 typedef float SingleNrm2(int n, const void *x, int incx);
@@ -90,6 +94,9 @@ typedef void ComplexDot(int n, const void *x, int incx, const void *y, int incy,
     X(VECTOR_ROUTINES, FortranSymv, symv, SDCZ(symv, symv))                                        \
     X(VECTOR_ROUTINES, FortranSyr, her, SDCZ(syr, her))                                            \
     X(VECTOR_ROUTINES, FortranSyr, syr, SDCZ(syr, syr))                                            \
+    X(VECTOR_ROUTINES, FortranGeqrf, gelqf, SDCZ(gelqf, gelqf))                                    \
+    X(VECTOR_ROUTINES, FortranOrmqr, unmqr, SDCZ(ormqr, unmqr))                                    \
+    X(VECTOR_ROUTINES, FortranOrmqr, unmlq, SDCZ(ormlq, unmlq))                                    \
     X(VECTOR_ROUTINES, void, nrm2, "cblas_snrm2", "cblas_dnrm2", "cblas_scnrm2", "cblas_dznrm2")   \
     X(VECTOR_ROUTINES, void, dotc, "cblas_sdot", "cblas_ddot", "cblas_cdotc_sub",                  \
       "cblas_zdotc_sub")                                                                           \
