@@ -28,7 +28,8 @@ FLA_Error FLA_Obj_attach_cuda_buffer(void *buffer, dim_t rs, dim_t cs, struct CU
 /*
  * The same for an OpenCL buffer, in which A starts at element number `offset`, and an in-order
  * queue of the buffer's context. What CLBlast lacks runs on the host, and waits for the queue:
- * Tbsv, Hemm, and the diagonal blocks of Trinv, Chol, Ttmm and SPDinv.
+ * Tbsv, Hemm, Symm, Her2k and Syr2k, also as steps of Eig_gest, and the diagonal blocks of Trinv,
+ * Chol, Ttmm and SPDinv.
  */
 FLA_Error FLA_Obj_attach_opencl_buffer(struct _cl_mem *buffer, size_t offset, dim_t rs, dim_t cs,
                                        struct _cl_command_queue *queue, FLA_Obj *A);

@@ -5,7 +5,7 @@
  *                    result is there.
  *   FLASH_Op         takes hierarchical objects with conformal blocks. Inside a region it only adds
  *                    tasks to the region's graph. On flat objects it is one task.
- *   FLA_Op_external  takes flat objects, and is one OpenBLAS call that bypasses the queue.
+ *   FLA_Op_external  takes flat objects, and goes straight to OpenBLAS, past the queue.
  *
  * A name with _unb_external is the same function as the one with _blk_external.
  *

@@ -56,21 +56,24 @@ static void reduce(Call *call, const Reduction *reduction, FLA_Obj L, FLA_Obj A)
 /* Of A := inv(L) A inv(L'). The solve of each column with L22 is spread over the later steps. */
 static void solve_step(Call *call, Partition l, Partition a)
 {
-    trsm(call, lower, nonunit, one, l.A11, a.A10);   /* A10 := inv(L11) A10          */
-    gemm(call, minus_one, l.A21, a.A10, one, a.A20); /* A20 -= L21 A10               */
+    trsm(call, lower, nonunit, one, l.A11, a.A10);   /* A10 := inv(L11) A10           */
+    gemm(call, minus_one, l.A21, a.A10, one, a.A20); /* A20 -= L21 A10                */
     reduce(call, &with_inverse, l.A11, a.A11);       /* A11 := inv(L11) A11 inv(L11') */
-    trsm_right(call, upper, nonunit, one, adjoint(l.A11), a.A21); /* A21 := A21 inv(L11')         */
-    hemm_right(call, minus_half, a.A11, l.A21, one, a.A21);       /* A21 -= L21 A11 / 2           */
-    her2k(call, HERMITIAN, minus_one, a.A21, l.A21, one, a.A22);  /* A22 -= A21 L21' + L21 A21'   */
-    hemm_right(call, minus_half, a.A11, l.A21, one, a.A21);       /* A21 -= L21 A11 / 2           */
+
+    trsm_right(call, upper, nonunit, one, adjoint(l.A11), a.A21); /* A21 := A21 inv(L11')       */
+    hemm_right(call, minus_half, a.A11, l.A21, one, a.A21);       /* A21 -= L21 A11 / 2         */
+    her2k(call, HERMITIAN, minus_one, a.A21, l.A21, one, a.A22);  /* A22 -= A21 L21' + L21 A21' */
+    hemm_right(call, minus_half, a.A11, l.A21, one, a.A21);       /* A21 -= L21 A11 / 2         */
 }
 
 /* Of A := L' A L. The product of each row with L00 was spread over the earlier steps. */
 static void product_step(Call *call, Partition l, Partition a)
 {
-    hemm(call, HERMITIAN, half, a.A11, l.A10, one, a.A10); /* A10 += A11 L10 / 2 */
-    her2k(call, HERMITIAN, one, adjoint(a.A10), adjoint(l.A10), one,
-          a.A00);                                           /* A00 += A10' L10 + L10' A10 */
+    const FLA_Obj A10t = adjoint(a.A10);
+    const FLA_Obj L10t = adjoint(l.A10);
+
+    hemm(call, HERMITIAN, half, a.A11, l.A10, one, a.A10);  /* A10 += A11 L10 / 2         */
+    her2k(call, HERMITIAN, one, A10t, L10t, one, a.A00);    /* A00 += A10' L10 + L10' A10 */
     hemm(call, HERMITIAN, half, a.A11, l.A10, one, a.A10);  /* A10 += A11 L10 / 2         */
     trmm(call, upper, nonunit, one, adjoint(l.A11), a.A10); /* A10 := L11' A10            */
     reduce(call, &without_inverse, l.A11, a.A11);           /* A11 := L11' A11 L11        */
