@@ -11,7 +11,7 @@ TEST(a_buffer_is_created_and_freed_on_its_own)
 
     assert_success(FLA_Obj_create_without_buffer(FLA_COMPLEX, 3, 2, &A));
     assert_refused(FLA_Obj_create_buffer(1, 2, &A), FLA_INVALID_STRIDES, "cs = 2");
-    assert_refused(FLA_Obj_create_buffer(1, (dim_t)1 << 50, &A), FLA_OUT_OF_MEMORY, "3 by 2");
+    assert_refused(FLA_Obj_create_buffer(1, (dim_t)1 << 62, &A), FLA_SIZE_TOO_LARGE, "m = 3");
     assert_true(FLA_Obj_buffer_is_null(A));
     assert_success(FLA_Obj_create_buffer(5, 1, &A));
     assert_false(FLA_Obj_buffer_is_null(A));
