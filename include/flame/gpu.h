@@ -14,9 +14,9 @@ struct _cl_command_queue; /* and a cl_command_queue to one of these */
 
 /*
  * FLA_Obj_attach_buffer for a flat object and CUDA memory. The FLA_ and FLASH_ operations then run
- * on A and its views in place, in `stream`, and only Trinv, Chol and SPDinv wait for it. NULL is
- * the legacy default stream. Attach again to change the buffer or the stream. Both remain the
- * caller's: free A with FLA_Obj_free_without_buffer.
+ * on A and its views in place, in `stream`, and only those whose result or status needs the host
+ * wait for it. NULL is the legacy default stream. Attach again to change the buffer or the stream.
+ * Both remain the caller's: free A with FLA_Obj_free_without_buffer.
  *
  * The matrices of a call are all on one device, and its scalars on the host. Any other mix, and
  * any call that works only on the host, gives FLA_WRONG_MEMORY. A call that need not wait can be

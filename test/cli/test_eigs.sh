@@ -62,6 +62,18 @@ the_floor_and_a_failure_are_told() {
     commented 'not converged: 1 2$'
     said 'not converged after 3 iterations'
     [[ $(grep -vc '^#' out) == 2 && -s X.mtx ]] || fail 'the best pairs are missing'
+    said 'try a larger --maxiter'
+
+    # The lowest modes of this beam, (1, -4, 6, -4, 1), are within a float's rounding errors.
+    npy '>f4' '(400, 400)' "$(awk 'BEGIN {
+        split("40\\xc0 c0\\x80 3f\\x80", entries)
+        for (k = 0; k < 400 * 400; k++) {
+            away = sqrt((int(k / 400) - k % 400) ^ 2)
+            printf "\\x%s\\x00\\x00", (away > 2 ? "00\\x00" : entries[away + 1])
+        }
+    }')" >beam.npy
+    exits 1 eigs beam.npy -k 2
+    said 'rounding hides the others, so try double precision'
 }
 
 vectors_history_and_plot_are_written() {

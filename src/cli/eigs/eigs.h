@@ -13,7 +13,8 @@ typedef struct Request {
 } Request;
 
 enum {
-    DEFAULT_PAIRS = 8
+    DEFAULT_PAIRS = 8,
+    DEFAULT_ITERATIONS = 10000
 };
 
 /* Fills in a request of zeros. Returns a status, as parse_options does. */

@@ -46,7 +46,8 @@ static void print_method(const Request *request, const FLA_Lobpcg_result *result
            result->is_dense ? ", after a dense solve" : "");
 }
 
-static void explain_failure(const Request *request, const FLA_Lobpcg_result *result)
+static void explain_failure(const Request *request, FLA_Datatype type,
+                            const FLA_Lobpcg_result *result)
 {
     fprintf(stderr, "triflame: %s: not converged after %lu iteration%s: ", request->matrix,
             result->iterations, plural(result->iterations));
@@ -56,8 +57,13 @@ static void explain_failure(const Request *request, const FLA_Lobpcg_result *res
     else
         fprintf(stderr, "%lu of %lu pair%s within the tolerance", result->converged, result->pairs,
                 result->pairs == 1 ? " is" : "s are");
-    fprintf(stderr, "; try a larger --maxiter%s\n",
-            result->preconditioner == FLA_PRECONDITIONER_CHOLESKY ? "" : ", or --precond cholesky");
+    if (result->converged < result->pairs && result->iterations < request->options.max_iterations)
+        fprintf(stderr, "; rounding hides the others, so try %smore pairs\n",
+                is_single(type) ? "double precision, or " : "");
+    else
+        fprintf(stderr, "; try a larger --maxiter%s\n",
+                result->preconditioner == FLA_PRECONDITIONER_CHOLESKY ? ""
+                                                                      : ", or --precond cholesky");
 }
 
 void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *result,
@@ -77,7 +83,7 @@ void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *
     fflush(stdout);
     fprintf(stderr, "# time            %.3g s, on %s\n", result->seconds, result->device);
     if (status != FLA_SUCCESS)
-        explain_failure(request, result);
+        explain_failure(request, type, result);
 }
 
 void write_history(Output *output, const FLA_Lobpcg_result *result)

@@ -101,6 +101,8 @@ int parse_request(int argc, char **argv, Request *request)
         {"plot", &request->plot, "a name that ends in .svg", .parse = parse_plot},
         {0},
     };
+    solver->max_iterations = DEFAULT_ITERATIONS;
+
     const int status = parse_options((Syntax){help, options, false}, argc, argv);
 
     if (status != EXIT_DONE)
