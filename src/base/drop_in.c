@@ -1,5 +1,9 @@
 #include "base/drop_in.h"
 
+#include "base/float_mode.h"
+#include "base/leaves.h"
+#include "base/settings.h"
+
 _Thread_local const DropInCall *drop_in_call;
 
 const DropInCall *triflame_swap_drop_in_call(const DropInCall *call)
@@ -13,4 +17,9 @@ const DropInCall *triflame_swap_drop_in_call(const DropInCall *call)
 const ForkHandlers *triflame_fork_handlers(void)
 {
     return &all_fork_handlers;
+}
+
+bool triflame_allows_loops(void)
+{
+    return small_problems_stay_whole() && !may_need_waiting() && has_default_float_mode();
 }

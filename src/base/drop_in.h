@@ -33,6 +33,15 @@ extern _Thread_local const DropInCall *drop_in_call;
 __attribute__((visibility("default"))) const DropInCall *
 triflame_swap_drop_in_call(const DropInCall *call);
 
+/*
+ * Whether the drop-in may do a small problem by itself: no setting asks for blocks or devices,
+ * there is nothing to wait for, and the floating-point mode is the default one.
+ */
+__attribute__((visibility("default"))) bool triflame_allows_loops(void);
+
+/* LAPACK's geqrf, on a column-major A in host memory that is not empty. */
+__attribute__((visibility("default"))) FLA_Error triflame_geqrf(FLA_Obj A, void *tau);
+
 /* The drop-in runs these too, because a fork that began before the library was loaded does not. */
 __attribute__((visibility("default"))) const ForkHandlers *triflame_fork_handlers(void);
 

@@ -166,15 +166,14 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
 
 /*
  * On the cores, only packing can fail once the output has begun to change. A lone int, which a dry
- * run counts too, is on the stack there.
+ * run counts too, is on the stack there. The kernels of an operation that cuts its operands all
+ * pack.
  */
 static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
 {
-    if (problem->operation->cuts_operands) /* Its kernels all take workspace. */
-        return is_ok(plan->call.status) && drop_in_call->resources != CALLING_THREAD_ONLY;
     return is_ok(plan->call.status) &&
-           (plan->call.uses_devices ||
-            (plan->block_size && most_packed(check, plan, problem) > sizeof(int)));
+           (plan->call.uses_devices || problem->operation->cuts_operands ||
+            most_packed(check, plan, problem) > sizeof(int));
 }
 
 /* A call from a program's variant is a step of the call that runs the variant, and has its plan. */

@@ -10,6 +10,12 @@
 
 #include "kernels/layout.h"
 
+/* LAPACK's reflectors are not Hermitian. Their taus are complex, and R's diagonal is real. */
+typedef enum ReflectorForm {
+    HERMITIAN_FORM,
+    LAPACK_FORM
+} ReflectorForm;
+
 extern const Kernel qr_kernel;         /* (T, A): A := V \ R, for an A of any shape */
 extern const Kernel reflect_kernel;    /* (V, T, C): C := Q C, or Q' C if `trans` transposes */
 extern const Kernel expand_kernel;     /* (T, V): V := the same columns of Q */

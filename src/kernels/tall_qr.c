@@ -120,14 +120,20 @@ const Kernel factor_gram_kernel = {
     .run = run_factor_gram,
 };
 
+/* LAPACK's form takes only the sign of the real part. */
+static Scalar direction_of(ReflectorForm form, Scalar x)
+{
+    return phase_of(form == LAPACK_FORM ? real_scalar(x.real) : x);
+}
+
 /*
  * Q := V \ U, where Q - S = V U. Each element of the diagonal S has modulus 1, and points away from
  * its pivot. So no pivot is below 1, and S has the signs of Householder's R.
  */
-static void eliminate(const Routines *routines, Tile Q)
+static void eliminate(const Routines *routines, ReflectorForm form, Tile Q)
 {
     if (Q.n == 1) {
-        const Scalar pivot = scalar_sum(tile_get(Q, 0, 0), phase_of(tile_get(Q, 0, 0)));
+        const Scalar pivot = scalar_sum(tile_get(Q, 0, 0), direction_of(form, tile_get(Q, 0, 0)));
 
         tile_scale(everything, reciprocal(pivot), Q);
         tile_put(Q, 0, 0, pivot);
@@ -138,32 +144,32 @@ static void eliminate(const Routines *routines, Tile Q)
     const Tile U12 = tile_part(Q, 0, n1, n1, Q.n - n1);
     const Tile Q22 = tile_part(Q, n1, n1, Q.m - n1, Q.n - n1);
 
-    eliminate(routines, tile_columns(Q, 0, n1));
+    eliminate(routines, form, tile_columns(Q, 0, n1));
     routines->trsm(NULL, FLA_LEFT, one, lower_of(FLA_UNIT_DIAG, tile_part(Q, 0, 0, n1, n1)), U12);
     routines->gemm(NULL, minus_one, tile_part(Q, n1, 0, Q22.m, n1), U12, one, Q22);
-    eliminate(routines, Q22);
+    eliminate(routines, form, Q22);
 }
 
-static Scalar sign_at(Tile U, dim_t j)
+static Scalar sign_at(ReflectorForm form, Tile U, dim_t j)
 {
-    return scalar_times(-1, phase_of(tile_get(U, j, j)));
+    return scalar_times(-1, direction_of(form, tile_get(U, j, j)));
 }
 
 /* T := -V' S inv(U). */
-static void form_triangle(const Routines *routines, Tile VU, Tile T)
+static void form_triangle(const Routines *routines, ReflectorForm form, Tile VU, Tile T)
 {
     tile_fill(everything, zero, T);
     tile_fill(main_diagonal, one, T);
     tile_copy(triangle(FLA_UPPER_TRIANGULAR, FLA_UNIT_DIAG), tile_adjoint(VU), T);
     for (dim_t j = 0; j < T.n; j++)
-        tile_scale(everything, sign_at(VU, j), tile_part(T, 0, j, j + 1, 1));
+        tile_scale(everything, sign_at(form, VU, j), tile_part(T, 0, j, j + 1, 1));
     for (dim_t i = 0; i < T.n; i += STRIP) {
         const dim_t n = T.n - i;
 
         routines->trsm(NULL, FLA_RIGHT, minus_one, upper_of(tile_part(VU, i, i, n, n)),
                        tile_part(T, i, i, min_dim(STRIP, n), n));
     }
-    for (dim_t j = 0; j < T.n; j++)
+    for (dim_t j = 0; j < T.n && form == HERMITIAN_FORM; j++)
         tile_put(T, j, j, real_scalar(tile_get(T, j, j).real));
 }
 
@@ -183,21 +189,22 @@ static void form_divisor(const Routines *routines, Tile U, Tile L, Tile M)
 static Status run_reconstruct(const KernelContext *context, const void *given, const Tile tiles[])
 {
     const Routines *routines = context->routines;
+    const ReflectorForm form = *(const ReflectorForm *)given;
     const Tile L = tiles[0];
     Packing packing = packing_begin(context);
     const Tile room = scratch_tile(&packing, L.type, L.n, L.n);
     const Tile A1 = matrix_output(&packing, everything, tiles[2]);
 
-    (void)given;
     if (!is_ok(packing.status))
         return packing_end(&packing);
     routines->trsm(NULL, FLA_RIGHT, one, upper_of(tile_adjoint(L)), A1); /* Q1 := A1 inv(L') */
-    eliminate(routines, A1);
-    form_triangle(routines, A1, room);
+    eliminate(routines, form, A1);
+    form_triangle(routines, form, A1, room);
     store_triangles(&packing, room, 0, tiles[1]);
     form_divisor(routines, A1, L, room);
     for (dim_t j = 0; j < L.n; j++) /* R := S L' */
-        tile_scale(everything, conjugate_if(true, sign_at(A1, j)), column_from_diagonal(L, j));
+        tile_scale(everything, conjugate_if(true, sign_at(form, A1, j)),
+                   column_from_diagonal(L, j));
     tile_copy(band_of(upper_of(A1)), tile_adjoint(L), A1);
     tile_copy(everything, room, L);
     return packing_end(&packing);

@@ -21,7 +21,8 @@ extern const Kernel factor_gram_kernel;
 
 /*
  * (L, T, A1), for nearly orthogonal columns: A1 and T := what qr_kernel would give for A, and L :=
- * an upper triangle M. The rest of the vectors is the rest of A times inv(M).
+ * an upper triangle M. The rest of the vectors is the rest of A times inv(M). Its argument is a
+ * ReflectorForm.
  */
 extern const Kernel reconstruct_kernel;
 

@@ -65,13 +65,16 @@ void join_triangles(Call *call, BlockColumns V, FLA_Obj T, dim_t k);
 void conjugate_vectors(Call *call, BlockColumns V);
 
 /* whole := V \ R, by Householder's method. */
-void qr_by_panels(Call *call, FLA_Obj whole, FLA_Obj T);
+void qr_by_panels(Call *call, ReflectorForm form, FLA_Obj whole, FLA_Obj T);
 
 /* The same result for a tall A, by Cholesky's method as far as that is safe. */
 bool is_tall(FLA_Obj A);
-void qr_of_tall(Call *call, FLA_Obj A, FLA_Obj T);
+void qr_of_tall(Call *call, ReflectorForm form, FLA_Obj A, FLA_Obj T);
 
 /* The checks, and the work, of the public calls. */
+
+/* (T, A), in the two forms. On real numbers those are the same. */
+extern const Operation qr_operation, lapack_qr_operation;
 
 /* The matrix whose columns hold A's vectors. */
 static inline FLA_Obj vectors_in(FLA_Store storev, FLA_Obj A)

@@ -1,4 +1,5 @@
 /* The QR and LQ factorizations, and their T. */
+#include "backends/cpu/householder.h"
 #include "base/storage.h"
 #include "lapack/householder.h"
 
@@ -6,17 +7,18 @@
  * Each panel updates the columns to its right, and the next panel's first. If A outgrows the
  * devices' caches, one group of columns is finished before the next is begun.
  */
-void qr_by_panels(Call *call, FLA_Obj whole, FLA_Obj T)
+void qr_by_panels(Call *call, ReflectorForm form, FLA_Obj whole, FLA_Obj T)
 {
     const BlockColumns A = cut_into_panels(call, whole, T);
+    const Kernel *kernel = form == LAPACK_FORM ? &lapack_qr_kernel : &qr_kernel;
 
     for (dim_t first = 0; first < A.count; first += A.group) {
         const dim_t end = min_dim(first + A.group, A.count);
 
         for (dim_t k = 0; k < min_dim(end, panel_count(A)); k++) {
             if (k >= first) /* A1 := V1 \ R11 */
-                submit_on_columns(call, &qr_kernel, (Arguments){.shift = (long)shift_at(A, k)},
-                                  true, (FLA_Obj[]){triangles_of(A, T, k), block_column(A, k, k)});
+                submit_on_columns(call, kernel, (Arguments){.shift = (long)shift_at(A, k)}, true,
+                                  (FLA_Obj[]){triangles_of(A, T, k), block_column(A, k, k)});
             apply_panel(call, FLA_CONJ_TRANSPOSE, A, T, k, A, max_dim(first, k + 1), end);
             if (k >= first)
                 join_triangles(call, A, T, k);
@@ -27,8 +29,10 @@ void qr_by_panels(Call *call, FLA_Obj whole, FLA_Obj T)
 static void factor(Call *call, const Problem *problem)
 {
     const FLA_Obj A = problem->operands[1];
+    const ReflectorForm form =
+        problem->operation == &lapack_qr_operation ? LAPACK_FORM : HERMITIAN_FORM;
 
-    (is_tall(A) ? qr_of_tall : qr_by_panels)(call, A, problem->operands[0]);
+    (is_tall(A) ? qr_of_tall : qr_by_panels)(call, form, A, problem->operands[0]);
 }
 
 /* The QR of A^T is the conjugate of the one that LQ wants. Of that, R is kept, and T is a view. */
@@ -43,10 +47,17 @@ static bool is_one_panel(const FLA_Obj operands[])
     return columns(operands[1]) <= NARROWEST_BLOCK_COLUMN && !is_tall(operands[1]);
 }
 
-static const Operation qr_operation = {OPERANDS(READ_WRITE, READ_WRITE),
+const Operation qr_operation = {OPERANDS(READ_WRITE, READ_WRITE),
+                                qr_multiplications,
+                                factor,
+                                &qr_kernel,
+                                .is_one_chain = is_one_panel,
+                                .takes_columns = true,
+                                .cuts_operands = true};
+const Operation lapack_qr_operation = {OPERANDS(READ_WRITE, READ_WRITE),
                                        qr_multiplications,
                                        factor,
-                                       &qr_kernel,
+                                       &lapack_qr_kernel,
                                        .is_one_chain = is_one_panel,
                                        .takes_columns = true,
                                        .cuts_operands = true};

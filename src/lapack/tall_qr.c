@@ -25,6 +25,7 @@ enum {
 
 typedef struct TallQr {
     Call *call;
+    ReflectorForm form;
     FLA_Obj A;
     dim_t height;      /* of a block of rows; the first block is the top square */
     dim_t sums;        /* that the blocks' products are dealt to, so that they run at once */
@@ -107,7 +108,8 @@ static Conditioning make_pass(const TallQr *qr, dim_t pass)
 /* The last division by L' and the one that turns Q into vectors are one solve. */
 static void reconstruct(const TallQr *qr, FLA_Obj L, FLA_Obj T)
 {
-    submit(qr->call, &reconstruct_kernel, (Arguments){0}, (FLA_Obj[]){L, T, block_row(qr, 0)});
+    submit_kernel(qr->call, &(KernelCall){&reconstruct_kernel, (FLA_Obj[]){L, T, block_row(qr, 0)},
+                                          &qr->form, sizeof qr->form, .written = everything});
     for (dim_t k = 1; k < block_count(qr); k++)
         trsm_right(qr->call, upper, nonunit, one, L, block_row(qr, k));
 }
@@ -121,7 +123,7 @@ static void factor(const TallQr *qr, FLA_Obj T)
     if ((pass == 1 ? make_pass(qr, 1) : at_first) == NEARLY_ORTHOGONAL) {
         reconstruct(qr, square(qr, pass), T);
     } else {
-        qr_by_panels(qr->call, qr->A, T);
+        qr_by_panels(qr->call, qr->form, qr->A, T);
         wait_for_host(qr->call); /* its blocks are other ones */
     }
     if (pass == 1)
@@ -145,21 +147,21 @@ static dim_t block_height(const Call *call, FLA_Obj A, dim_t threads)
                    divide_up(tile.m - tile.n, threads));
 }
 
-void qr_of_tall(Call *call, FLA_Obj A, FLA_Obj T)
+void qr_of_tall(Call *call, ReflectorForm form, FLA_Obj A, FLA_Obj T)
 {
     const bool is_in_stream = call->executor == &stream_executor;
     const Routines *routines = is_in_stream ? call->stream.backend->routines : &plain_routines;
     Stream *stream = is_in_stream ? call->stream.handle->stream : NULL;
     const dim_t threads = call->executor == &graph_executor ? FLASH_Queue_get_num_threads() : 1;
     const dim_t n = columns(A);
-    TallQr qr = {call, A, block_height(call, A, threads),
+    TallQr qr = {call, form, A, block_height(call, A, threads),
                  .sums = min_dim(threads, rows(A) / (2 * n))};
     Tile workspace = tile_packed(A.base->datatype, n, (qr.sums + 1) * n, NULL);
     Base base;
 
     if (call->stream.is_captured ||
         !is_ok(routines->reserve(stream, tile_bytes(workspace), &workspace.memory))) {
-        qr_by_panels(call, A, T);
+        qr_by_panels(call, form, A, T);
         return;
     }
     qr.workspace = object_located(A.base->location, workspace, &base);

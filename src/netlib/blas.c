@@ -3,7 +3,7 @@
 #include "netlib/call.h"
 
 /* side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb */
-void netlib_trxm(FortranCall *call)
+FLATTENED void netlib_trxm(FortranCall *call)
 {
     const FLA_Side side = read_choice(call, 1, 'L', 'R') ? FLA_LEFT : FLA_RIGHT;
     const dim_t height = read_size(call, 5);
@@ -15,21 +15,23 @@ void netlib_trxm(FortranCall *call)
     read_output(call, 10, everything, height, width);
 
     /* With alpha = 0 there need be no A at all, which the library would refuse. */
-    if (!A.memory && !call->illegal && !tile_is_empty(call->given) &&
+    if (!A.memory && !call->illegal && !tile_is_empty(call->output.tile) &&
         is_zero(tile_get(step_alpha(&step, call->type), 0, 0)))
-        tile_fill(everything, zero, call->given);
+        tile_fill(everything, zero, call->output.tile);
     else
         call_run(call, &step);
+    call_end(call);
 }
 
 /* uplo, trans, diag, n, a, lda, x, incx */
-void netlib_trxv(FortranCall *call)
+FLATTENED void netlib_trxv(FortranCall *call)
 {
     const dim_t order = read_size(call, 4);
     const Tile A = read_matrix(call, 5, order, order);
 
     read_output_vector(call, 7, order);
     call_run(call, &(Step){call->kind, read_case(call, 1), .A = &A});
+    call_end(call);
 }
 
 /* Leaves out the diagonals that lie wholly outside the matrix. */
@@ -41,7 +43,7 @@ static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
 }
 
 /* uplo, trans, diag, n, k, a, lda, x, incx */
-void netlib_tbsv(FortranCall *call)
+FLATTENED void netlib_tbsv(FortranCall *call)
 {
     const Case is = read_case(call, 1);
     const dim_t order = read_size(call, 4);
@@ -50,4 +52,5 @@ void netlib_tbsv(FortranCall *call)
 
     read_output_vector(call, 8, order);
     call_run(call, &(Step){TBSV, is, .A = &AB});
+    call_end(call);
 }

@@ -6,8 +6,19 @@
 #define TRIFLAME_NETLIB_CALL_H
 
 #include "base/hints.h"
-#include "netlib/host.h"
-#include "netlib/step.h"
+#include "netlib/library.h"
+#include "netlib/loops.h"
+
+/* A call of CBLAS is read as one of these too, once its layout has been folded into its case. */
+typedef enum Interface {
+    FORTRAN,
+    CBLAS,
+    CBLAS_SWAPPED /* with the two sizes of a row-major matrix exchanged */
+} Interface;
+
+enum {
+    BAD_LAYOUT = -1 /* as a position, since Fortran has no such argument */
+};
 
 typedef struct FortranCall {
     FLA_Datatype type;
@@ -15,25 +26,39 @@ typedef struct FortranCall {
     const char *symbol;
     Host host;
     const void *const *arguments;
-    size_t argument_count;
-    void *info;  /* LAPACK's last argument, or NULL in BLAS */
+    void *info; /* LAPACK's last argument, or NULL in BLAS */
+    Interface interface;
     int illegal; /* the position of the first bad argument, or 0 */
     FLA_Error status;
+    int position;            /* of the output */
     const char *computed_by; /* NULL until a step has run */
-    void *next;              /* the next BLAS's routine, if the call is left to that */
-    bool is_complete;        /* No further step is needed. */
-
-    /* These describe the argument that the call overwrites. */
-    int position;
-    Band band;
-    bool is_reversed; /* a vector with a negative increment */
-    Tile given;
+    Output output;
 } FortranCall;
 
-/* Each of these reads the arguments of one or two routines, and runs their steps. */
+/* The output is left for the routine to set, since clearing it would slow the smallest calls. */
+static inline FortranCall *call_begin(FortranCall *call, FLA_Datatype type, StepKind kind,
+                                      const char *symbol, Host host, const void *const arguments[],
+                                      void *info)
+{
+    call->type = type;
+    call->kind = kind;
+    call->symbol = symbol;
+    call->host = host;
+    call->arguments = arguments;
+    call->info = info;
+    call->interface = FORTRAN;
+    call->illegal = 0;
+    call->status = FLA_SUCCESS;
+    call->computed_by = NULL;
+    return call;
+}
+
+/* Each of these reads the arguments of one or two routines, runs their steps, and ends the call. */
 typedef void FortranRoutine(FortranCall *call);
 FortranRoutine netlib_trxm, netlib_trxv, netlib_tbsv;
 FortranRoutine netlib_trtri, netlib_trtrs, netlib_potrf_or_lauum, netlib_potrs, netlib_potri;
+FortranRoutine netlib_posv, netlib_hegst;
+FortranRoutine netlib_getrf, netlib_getrs, netlib_gesv, netlib_getri, netlib_geqrf;
 
 /* Notes a bad argument. The checks of a call may come in any order. */
 static inline void require(FortranCall *call, int position, bool holds)
@@ -70,6 +95,8 @@ static inline FLA_Trans read_trans(FortranCall *call, int position)
 {
     if (is_letter(call, position, 'N'))
         return FLA_NO_TRANSPOSE;
+    if (call->interface != FORTRAN && is_letter(call, position, 'R'))
+        return FLA_CONJ_NO_TRANSPOSE;
     return read_choice(call, position, 'T', 'C') ? FLA_TRANSPOSE : FLA_CONJ_TRANSPOSE;
 }
 
@@ -85,9 +112,14 @@ static inline Case read_case(FortranCall *call, int position)
                   read_diag(call, position + 2)};
 }
 
+static inline int64_t integer_at(const FortranCall *call, int position)
+{
+    return read_integer(call->host.is_ilp64, address_at(call, position), 0);
+}
+
 static inline dim_t read_size(FortranCall *call, int position)
 {
-    const int64_t size = read_integer(call->host, address_at(call, position));
+    const int64_t size = integer_at(call, position);
 
     require(call, position, size >= 0);
     return size >= 0 ? (dim_t)size : 0;
@@ -105,29 +137,59 @@ static inline Tile read_matrix(FortranCall *call, int position, dim_t m, dim_t n
 static inline void read_output(FortranCall *call, int position, Band band, dim_t m, dim_t n)
 {
     call->position = position;
-    call->band = band;
-    call->given = read_matrix(call, position, m, n);
+    call->output = (Output){read_matrix(call, position, m, n), band, false};
 }
 
 static inline void read_output_vector(FortranCall *call, int position, dim_t n)
 {
-    const int64_t incx = read_integer(call->host, address_at(call, position + 1));
+    const int64_t incx = integer_at(call, position + 1);
     const dim_t step = incx < 0 ? -(dim_t)incx : (dim_t)incx;
 
     require(call, position + 1, incx != 0);
     call->position = position;
-    call->band = everything;
-    call->is_reversed = incx < 0;
-    call->given = (Tile){address_at(call, position), 0, n, 1, step, n * step, call->type, false};
+    call->output =
+        (Output){{address_at(call, position), 0, n, 1, step, n * step, call->type, false},
+                 everything,
+                 incx < 0};
 }
 
 /*
- * Does nothing after a bad argument or a failed pivot. Fortran cannot be told of a failure of the
- * machine, so a step that the library cannot run goes to the next BLAS, or else to plain loops.
+ * Fortran cannot be told of a failure of the machine. So a step that the library cannot run goes to
+ * the next BLAS, or else to plain loops.
  */
-void call_run(FortranCall *call, const Step *step);
+void run_large_step(FortranCall *call, const Step *step);
 
-/* Runs the routine. It then reports a bad argument, sets `info`, or calls the next BLAS. */
-void call_routine(FortranRoutine *routine, FortranCall *call);
+/* Does nothing after a bad argument or a failed pivot. */
+static inline void call_run(FortranCall *call, const Step *step)
+{
+    const Tile *B = &call->output.tile;
+
+    if (call->illegal || call->status != FLA_SUCCESS || tile_is_empty(*B))
+        return;
+    require(call, call->position, B->memory && (!step->A || step->A->memory));
+    if (call->illegal)
+        return;
+    if (suits_loops(step, B) && library_allows_loops()) {
+        call->status = run_by_loops(step, &call->output);
+        call->computed_by = "Triflame";
+    } else {
+        run_large_step(call, step);
+    }
+}
+
+/* Logs the call if that is asked for, and reports a bad argument. */
+void report_call(const FortranCall *call);
+
+/* Whether it is known that calls are not logged. */
+extern __attribute__((visibility("hidden"))) atomic_bool is_log_off;
+
+static inline void call_end(const FortranCall *call)
+{
+    if (call->illegal || !is_log_off)
+        report_call(call);
+    if (call->info)
+        write_integer(call->host.is_ilp64, call->info, 0,
+                      call->illegal ? -call->illegal : call->status + 1);
+}
 
 #endif

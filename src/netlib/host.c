@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/fork.h"
 #include "base/hints.h"
@@ -146,23 +144,24 @@ static unsigned possible_widths(Symbol *symbol)
 /*
  * After a tail call, the return address lies in the caller's caller, which may have no BLAS. The
  * caller is then an object that jumps to the symbol. If such objects differ in their integers, a
- * letter that is a constant of one of them tells which. Failing that, integers have 32 bits, since
- * the wider guess could write past `info`.
+ * first argument that is a constant of one of them tells which. Failing that, integers have 32
+ * bits, since the wider guess could write past `info`.
  */
-SELDOM static Host hidden_host(Symbol *symbol, const char *letter)
+SELDOM static Host hidden_host(Symbol *symbol, const void *first_argument)
 {
     const unsigned widths = possible_widths(symbol);
-    const Host owner =
-        widths == BOTH && dladdr(letter, &(Dl_info){0}) ? host_at(letter) : (Host){0};
+    const Host owner = widths == BOTH && dladdr(first_argument, &(Dl_info){0})
+                           ? host_at(first_argument)
+                           : (Host){0};
 
     return owner.scope ? owner : (Host){scopes[widths == WIDE], widths == WIDE};
 }
 
-Host host_of(Symbol *symbol, const void *return_address, const char *letter)
+Host host_of(Symbol *symbol, const void *return_address, const void *first_argument)
 {
     const Host host = host_at(return_address);
 
-    return host.scope ? host : hidden_host(symbol, letter);
+    return host.scope ? host : hidden_host(symbol, first_argument);
 }
 
 static bool is_our_own(const void *address)
@@ -180,29 +179,4 @@ void *next_routine(Host host, const char *symbol)
 
     routine = routine ? routine : find_symbol(host.scope, symbol);
     return routine && !is_our_own(routine) ? routine : NULL;
-}
-
-typedef void Xerbla(const char *name, const void *position, size_t name_length);
-
-/* The reference also makes the linker export the xerbla_ of a program that links the drop-in. */
-extern Xerbla xerbla_ __attribute__((weak, visibility("default")));
-
-/* Where none is globally visible, this lets the program go on, as OpenBLAS's does. */
-void tell_xerbla(Host host, const char *symbol, int position)
-{
-    Xerbla *xerbla = xerbla_ ? xerbla_ : (Xerbla *)dlsym(RTLD_DEFAULT, "xerbla_");
-    char name[] = "      "; /* xerbla_ takes six capitals or blanks. */
-    union {
-        int32_t narrow;
-        int64_t wide;
-    } integer;
-
-    for (size_t k = 0; symbol[k] != '_'; k++)
-        name[k] = (char)(symbol[k] - 'a' + 'A');
-    write_integer(host, &integer, position);
-    if (xerbla)
-        xerbla(name, &integer, strlen(name));
-    else
-        fprintf(stderr, "triflame: %.*s: argument %d is not valid\n", (int)strcspn(name, " "), name,
-                position);
 }

@@ -6,6 +6,7 @@
 #define TRIFLAME_NETLIB_HOST_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct Host {
@@ -19,27 +20,42 @@ typedef struct Symbol {
     _Atomic uint64_t widths; /* a cache for host_of, which starts as 0 */
 } Symbol;
 
-/* Finds the BLAS of the code that called the symbol. The letter is the call's first argument. */
-Host host_of(Symbol *symbol, const void *return_address, const char *letter);
+/*
+ * Finds the BLAS of the code that called the symbol. The call's first argument, which may be a
+ * constant of that code, is NULL for CBLAS.
+ */
+Host host_of(Symbol *symbol, const void *return_address, const void *first_argument);
 
 /* Returns the routine of this name that the drop-in overrides, or NULL. */
 void *next_routine(Host host, const char *symbol);
 
-/* Passes the position of a bad argument to xerbla_. */
-void tell_xerbla(Host host, const char *symbol, int position);
+/* An integer that a host is given by address. */
+typedef union Integer {
+    int32_t narrow;
+    int64_t wide;
+} Integer;
 
-static inline int64_t read_integer(Host host, const void *address)
+static inline int64_t read_integer(bool is_ilp64, const void *array, size_t index)
 {
-    return host.is_ilp64 ? *(const int64_t *)address : *(const int32_t *)address;
+    return is_ilp64 ? ((const int64_t *)array)[index] : ((const int32_t *)array)[index];
 }
 
-static inline void write_integer(Host host, void *address, int value)
+static inline void write_integer(bool is_ilp64, void *array, size_t index, int64_t value)
 {
-    if (host.is_ilp64)
-        *(int64_t *)address = value;
+    if (is_ilp64)
+        ((int64_t *)array)[index] = value;
     else
-        *(int32_t *)address = value;
+        ((int32_t *)array)[index] = (int32_t)value;
 }
+
+static inline Integer *integer_for(Host host, int64_t value, Integer *integer)
+{
+    write_integer(host.is_ilp64, integer, 0, value);
+    return integer;
+}
+
+/* The address of a value in the host's width, which lasts until the end of the block. */
+#define INTEGER(host, value) integer_for(host, (int64_t)(value), &(Integer){0})
 
 /*
  * Returns false if the library with this handle never jumps to the named function. Where its code

@@ -11,6 +11,7 @@
 
 typedef struct Library {
     __typeof__(triflame_swap_drop_in_call) *swap_call;
+    __typeof__(triflame_allows_loops) *allows_loops;
     __typeof__(FLA_malloc) *allocate;
     __typeof__(FLA_Trsm) *trsm, *trmm;
     __typeof__(FLA_Trsv) *trsv, *trmv;
@@ -18,6 +19,11 @@ typedef struct Library {
     __typeof__(FLA_Trinv) *trinv;
     __typeof__(FLA_Chol) *chol, *ttmm;
     __typeof__(FLA_Chol_solve) *chol_solve;
+    __typeof__(FLA_Eig_gest) *eig_gest;
+    __typeof__(FLA_LU_piv) *lu, *lu_inverse;
+    __typeof__(FLA_LU_piv_solve) *lu_solve;
+    __typeof__(FLA_Apply_pivots) *apply_pivots;
+    __typeof__(triflame_geqrf) *geqrf;
 } Library;
 
 static Library library;
@@ -89,6 +95,7 @@ static void load(void)
         fail_loading("it is not version " TRIFLAME_VERSION);
     library = (Library){
         .swap_call = required(handle, "triflame_swap_drop_in_call"),
+        .allows_loops = required(handle, "triflame_allows_loops"),
         .allocate = required(handle, "FLA_malloc"),
         .trsm = required(handle, "FLA_Trsm"),
         .trmm = required(handle, "FLA_Trmm"),
@@ -99,6 +106,12 @@ static void load(void)
         .chol = required(handle, "FLA_Chol"),
         .ttmm = required(handle, "FLA_Ttmm"),
         .chol_solve = required(handle, "FLA_Chol_solve"),
+        .eig_gest = required(handle, "FLA_Eig_gest"),
+        .lu = required(handle, "FLA_LU_piv"),
+        .lu_inverse = required(handle, "FLA_LU_piv_inv"),
+        .lu_solve = required(handle, "FLA_LU_piv_solve"),
+        .apply_pivots = required(handle, "FLA_Apply_pivots"),
+        .geqrf = required(handle, "triflame_geqrf"),
     };
     forward_forks(handle);
 }
@@ -118,6 +131,16 @@ bool library_open(void)
     return !is_unusable;
 }
 
+static bool open_and_ask(void)
+{
+    if (!library_open())
+        return false;
+    library_allows_loops = library.allows_loops;
+    return library.allows_loops();
+}
+
+bool (*_Atomic library_allows_loops)(void) = open_and_ask;
+
 void *library_allocate(size_t bytes)
 {
     const DropInCall *outer = library.swap_call(&(DropInCall){0});
@@ -125,6 +148,56 @@ void *library_allocate(size_t bytes)
 
     library.swap_call(outer);
     return memory;
+}
+
+/* The library's pivots are relative, and are ints. They are made in ipiv, and widened from its end.
+ */
+static FLA_Error factor(const Step *step, FLA_Obj A)
+{
+    const dim_t count = min_dim(A.m, A.n);
+    const FLA_Error status = library.lu(A, OBJECT(tile_packed(FLA_INT, count, 1, step->ipiv)));
+
+    for (dim_t i = count; status >= FLA_SUCCESS && i-- > 0;) {
+        int distance = 0;
+
+        memcpy(&distance, (char *)step->ipiv + i * sizeof distance, sizeof distance);
+        set_pivot_row(step, i, i + (dim_t)distance);
+    }
+    return status;
+}
+
+/* B := P^T inv(op(L)) inv(op(U)) B. Unlike one call of the library, it may fail with B changed. */
+static FLA_Error solve_transposed(FLA_Trans trans, FLA_Obj A, FLA_Obj p, FLA_Obj B)
+{
+    Number unit = number_as(B.base->datatype, one);
+    const FLA_Obj alpha = OBJECT(tile_packed(B.base->datatype, 1, 1, &unit));
+    FLA_Error status =
+        library.trsm(FLA_LEFT, FLA_UPPER_TRIANGULAR, trans, FLA_NONUNIT_DIAG, alpha, A, B);
+
+    if (status == FLA_SUCCESS)
+        status = library.trsm(FLA_LEFT, FLA_LOWER_TRIANGULAR, trans, FLA_UNIT_DIAG, alpha, A, B);
+    return status == FLA_SUCCESS ? library.apply_pivots(FLA_LEFT, FLA_TRANSPOSE, p, B) : status;
+}
+
+/* The caller's pivots may be constant, or shared with other threads, so they are copied. */
+static FLA_Error use_factors(const Step *step, FLA_Obj B)
+{
+    int *distances = library.allocate(B.m * sizeof *distances);
+    const FLA_Obj p = OBJECT(tile_packed(FLA_INT, B.m, 1, distances));
+    FLA_Error status = FLA_OUT_OF_MEMORY;
+
+    if (!distances)
+        return status;
+    for (dim_t i = 0; i < B.m; i++)
+        distances[i] = (int)(pivot_row(step, i) - i);
+    if (step->kind == LU_INVERSE)
+        status = library.lu_inverse(B, p);
+    else if (transposes(step->is.trans))
+        status = solve_transposed(step->is.trans, OBJECT(*step->A), p, B);
+    else
+        status = library.lu_solve(OBJECT(*step->A), p, B, B);
+    free(distances);
+    return status;
 }
 
 static FLA_Error call_operation(const Step *step, FLA_Obj B)
@@ -145,6 +218,16 @@ static FLA_Error call_operation(const Step *step, FLA_Obj B)
         return library.tbsv(is.uplo, is.trans, is.diag, OBJECT(*step->A), B);
     case CHOL_SOLVE:
         return library.chol_solve(is.uplo, OBJECT(*step->A), B, B);
+    case EIG_GEST:
+        return library.eig_gest(step->inverts_factor ? FLA_INVERSE : FLA_NO_INVERSE, is.uplo, B,
+                                OBJECT(*step->A));
+    case LU:
+        return factor(step, B);
+    case LU_SOLVE:
+    case LU_INVERSE:
+        return use_factors(step, B);
+    case QR:
+        return library.geqrf(B, step->tau);
     case TRINV:
         return library.trinv(is.uplo, is.diag, B);
     default:

@@ -6,11 +6,16 @@
 #ifndef TRIFLAME_NETLIB_LIBRARY_H
 #define TRIFLAME_NETLIB_LIBRARY_H
 
+#include <stdatomic.h>
+
 #include "base/drop_in.h"
 #include "netlib/step.h"
 
 /* False if it cannot be used. There is no handler then, so the cause goes to stderr, once. */
 bool library_open(void);
+
+/* The library's triflame_allows_loops. Until the library is open, a function that opens it. */
+extern __attribute__((visibility("hidden"))) bool (*_Atomic library_allows_loops)(void);
 
 /* Release the memory with free. Returns NULL, after a warning, if there is none. */
 void *library_allocate(size_t bytes);

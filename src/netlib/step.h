@@ -3,8 +3,9 @@
 #define TRIFLAME_NETLIB_STEP_H
 
 #include "base/tile.h"
+#include "netlib/host.h"
 
-/* Named after the library's operations. The last three have no A. */
+/* Named after the library's operations. Those from TRINV on have no A. */
 typedef enum StepKind {
     TRSM,
     TRMM,
@@ -12,9 +13,15 @@ typedef enum StepKind {
     TRMV,
     TBSV,
     CHOL_SOLVE,
+    LU_SOLVE,
+    EIG_GEST, /* A is the Cholesky factor */
     TRINV,
     CHOL,
-    TTMM
+    TTMM,
+    LU,
+    LU_INVERSE,
+    QR,
+    STEP_KINDS
 } StepKind;
 
 typedef struct Case {
@@ -23,21 +30,45 @@ typedef struct Case {
     FLA_Diag diag;
 } Case;
 
+/* Pivots and reflectors are in LAPACK's formats. */
 typedef struct Step {
     StepKind kind;
     Case is;
     const Tile *A;
     FLA_Side side;          /* for TRSM and TRMM, as is alpha */
-    const void *alpha;      /* of B's datatype */
+    bool inverts_factor;    /* for EIG_GEST */
     bool transposes_output; /* only in potri, for an upper factor */
+    bool is_ilp64;          /* the integers that ipiv and lwork point to */
+    union {
+        const void *alpha;
+        void *ipiv; /* for the three steps of LU */
+        void *tau;  /* for QR */
+    };
+    void *work; /* for LU_INVERSE and QR, with at least a number for each column */
+    const void *lwork;
 } Step;
+
+/* The argument that a step overwrites. */
+typedef struct Output {
+    Tile tile;
+    Band band;
+    bool is_reversed; /* a vector with a negative increment */
+} Output;
 
 static inline Tile step_alpha(const Step *step, FLA_Datatype type)
 {
     return tile_packed(type, 1, 1, (void *)step->alpha);
 }
 
-/* Returns FLA_SUCCESS or a failed pivot's row. A reversed B is a vector that starts at its end. */
-FLA_Error run_by_loops(const Step *step, Tile B, bool is_reversed);
+/* The row that is swapped with row i. Both count from 0. */
+static inline dim_t pivot_row(const Step *step, dim_t i)
+{
+    return (dim_t)read_integer(step->is_ilp64, step->ipiv, i) - 1;
+}
+
+static inline void set_pivot_row(const Step *step, dim_t i, dim_t row)
+{
+    write_integer(step->is_ilp64, step->ipiv, i, (int64_t)row + 1);
+}
 
 #endif

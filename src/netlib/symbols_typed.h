@@ -67,6 +67,50 @@ void TYPED(lauum)(const char *uplo, const int *n, void *a, const int *lda, int *
     RUN(netlib_potrf_or_lauum, TTMM, info, uplo, n, a, lda, info);
 }
 
+void TYPED(posv)(const char *uplo, const int *n, const int *nrhs, void *a, const int *lda, void *b,
+                 const int *ldb, int *info)
+{
+    RUN(netlib_posv, CHOL, info, uplo, n, nrhs, a, lda, b, ldb, info);
+}
+
+void HERMITIAN_NAME(gst)(const int *itype, const char *uplo, const int *n, void *a, const int *lda,
+                         const void *b, const int *ldb, int *info)
+{
+    RUN(netlib_hegst, EIG_GEST, info, itype, uplo, n, a, lda, b, ldb, info);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): ipiv is written through the arguments */
+void TYPED(getrf)(const int *m, const int *n, void *a, const int *lda, int *ipiv, int *info)
+{
+    RUN(netlib_getrf, LU, info, m, n, a, lda, ipiv, info);
+}
+
+void TYPED(getrs)(const char *trans, const int *n, const int *nrhs, const void *a, const int *lda,
+                  const int *ipiv, void *b, const int *ldb, int *info)
+{
+    RUN(netlib_getrs, LU_SOLVE, info, trans, n, nrhs, a, lda, ipiv, b, ldb, info);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): ipiv is written through the arguments */
+void TYPED(gesv)(const int *n, const int *nrhs, void *a, const int *lda, int *ipiv, void *b,
+                 const int *ldb, int *info)
+{
+    RUN(netlib_gesv, LU, info, n, nrhs, a, lda, ipiv, b, ldb, info);
+}
+
+void TYPED(getri)(const int *n, void *a, const int *lda, const int *ipiv, void *work,
+                  const int *lwork, int *info)
+{
+    RUN(netlib_getri, LU_INVERSE, info, n, a, lda, ipiv, work, lwork, info);
+}
+
+void TYPED(geqrf)(const int *m, const int *n, void *a, const int *lda, void *tau, void *work,
+                  const int *lwork, int *info)
+{
+    RUN(netlib_geqrf, QR, info, m, n, a, lda, tau, work, lwork, info);
+}
+
 #undef DATATYPE
 #undef TYPED
+#undef HERMITIAN_NAME
 #endif

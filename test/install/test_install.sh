@@ -119,20 +119,20 @@ END
 the_drop_in_is_kept_under_as_needed() {
     local flags
     use_tree checkout
-    cat >posv.c <<'END'
-void dposv_(char *, int *, int *, double *, int *, double *, int *, int *, long);
+    cat >sygv.c <<'END'
+void dsygv_();
 int main(void)
 {
-    double a = 4, b = 8;
-    int n = 1, info = 9;
-    dposv_("L", &n, &n, &a, &n, &b, &n, &info, 1);
-    return b != 2 || info != 0;
+    double a = 8, b = 4, w = 0, work[2];
+    int n = 1, length = 2, info = 9;
+    dsygv_(&n, "N", "L", &n, &a, &n, &b, &n, &w, work, &length, &info, 1L, 1L);
+    return w != 2 || info != 0;
 }
 END
     flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --libs triflame-netlib)
     # shellcheck disable=SC2086
-    cc -Wl,--as-needed posv.c $flags -llapack -lblas -o posv
-    TRIFLAME_LOG_CALLS=1 ./posv 2>calls
+    cc -std=gnu11 -Wl,--as-needed sygv.c $flags -llapack -lblas -o sygv
+    TRIFLAME_LOG_CALLS=1 ./sygv 2>calls
     grep -q 'dpotrf_.*: Triflame$' calls || fail "$(cat calls)"
 }
 

@@ -101,5 +101,6 @@ static inline int with_no_complaint(void **state)
     {                                                                                              \
 #test " (queued)", test, in_blocks_of_two, with_no_complaint, NULL                         \
     }
+#define BOTH(test) PLAIN(test), QUEUED(test)
 
 #endif

@@ -37,6 +37,16 @@ def calls_for(letter: str, n: int) -> Iterator[Call]:
     yield "potri", lambda: checked(*potri(hermitian))
     yield "trmm", lambda: trmm(0.5, a, b, side=1)
 
+    shuffled = a[::-1]
+    yield "numpy_solve", lambda: np.linalg.solve(shuffled, b)
+    yield "numpy_qr", lambda: np.linalg.qr(a[:, : n // 2 + 1])[0]
+    yield "lu_factor", lambda: linalg.lu_factor(shuffled)[0]
+    yield "lu_solve", lambda: linalg.lu_solve(linalg.lu_factor(shuffled), b, trans=2)
+    yield "inv", lambda: linalg.inv(shuffled)
+    yield "qr", lambda: np.hstack(linalg.qr(a))
+    yield "solve_definite", lambda: linalg.solve(hermitian, b, assume_a="pos")
+    yield "eigh", lambda: linalg.eigh(b + b.conj().T, hermitian, eigvals_only=True)
+
 
 def calls() -> Iterator[Call]:
     for letter in "sdcz":

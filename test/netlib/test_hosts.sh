@@ -114,6 +114,7 @@ for build in pthread openmp serial; do
 done
 
 # The program's OpenBLAS maps its buffer at its first product, which comes after the drop-in's call.
+# The block size keeps that call from the drop-in's loops, which would load no OpenBLAS.
 the_programs_own_openblas_is_left_room_for_its_buffer() {
     local limit
     use_openblas pthread
@@ -132,7 +133,7 @@ int main(void)
 END
     cc -std=gnu11 main.c -l:libopenblas.so.0 -o host
     for limit in {250..450..25}000; do
-        limited -v "$limit" env OPENBLAS_NUM_THREADS=1 LD_PRELOAD="$drop_in" ./host ||
+        limited -v "$limit" env OPENBLAS_NUM_THREADS=1 TRIFLAME_BLOCK_SIZE=8 LD_PRELOAD="$drop_in" ./host ||
             fail "ulimit -v $limit: $(cat err)"
     done
 }
@@ -161,7 +162,20 @@ write_calls() {
     cat >calls.c <<'END'
 #include <stdlib.h>
 #define I(value) (&(INT){value})
-void dpotrf_(), dtrsv_(), dtrtri_(), dposv_();
+void dpotrf_(), dtrsv_(), dtrtri_(), dposv_(), dgesv_(), dgetrs_(), dgetri_(), cblas_dtrsv();
+static int check_pivots(void)
+{
+    double a[] = {1, 4, 2, 4}, b[] = {5, 12}, c[] = {9, 10}, u[] = {2, 1, -7, 4}, x[] = {8, 4}, work[2];
+    INT ipiv[] = {-999, -999, -999}, info[] = {-999, -999, -999};
+
+    dgesv_(I(2), I(1), a, I(2), ipiv, b, I(2), &info[0]);
+    dgetrs_("T", I(2), I(1), a, I(2), ipiv, c, I(2), &info[1], 1L);
+    dgetri_(I(2), a, I(2), ipiv, work, I(2), &info[2]);
+    cblas_dtrsv(101, 121, 111, 131, (INT)2, u, (INT)2, x, (INT)-1);
+    return ipiv[0] != 2 || ipiv[1] != 2 || ipiv[2] != -999 || info[0] || info[1] || info[2] ||
+           b[0] != 1 || b[1] != 2 || c[0] != 1 || c[1] != 2 || a[0] != -1 || a[3] != -0.25 ||
+           x[0] != 2 || x[1] != 1;
+}
 int check(void)
 {
     double a[] = {4, 2, -7, 10}, x[] = {7, 2}, b[] = {1, 1, 1, 1}, c = 4, d = 8;
@@ -174,7 +188,8 @@ int check(void)
     /* The low half of this order is 1. */
     dtrtri_("L", "N", I(sizeof(INT) == 8 ? 1 - (1L << 32) : -1), a, I(2), &info[3], 1L, 1L);
     return a[0] != 2 || a[1] != 1 || a[3] != 3 || x[0] != 2 || x[1] != 1 || d != 2 ||
-           info[0] != 0 || info[1] != 2 || info[2] != 0 || info[3] != -3 || info[4] != -999;
+           info[0] != 0 || info[1] != 2 || info[2] != 0 || info[3] != -3 || info[4] != -999 ||
+           check_pivots();
 }
 END
     [[ -e $system/libopenblas64.so.0 ]] || skip "libopenblas64-0-pthread is not installed"
@@ -205,6 +220,14 @@ END
         fail "$(cat err)"
     }
     grep -q 'dpotrf_, 2 x 2, 64-bit integers: Triflame' err
+
+    # The same in the library, and in the next LAPACK.
+    LD_PRELOAD=$drop_in TRIFLAME_LOG_CALLS=1 TRIFLAME_BLOCK_SIZE=1 ./wide 2>err || fail "$(cat err)"
+    [[ $(grep -cE '(gesv_|getr[si]_|cblas_dtrsv), .*64-bit integers: Triflame' err) == 4 ]]
+    cp "$drop_in" .
+    cc -shared -x c /dev/null -o libtriflame.so.0
+    LD_PRELOAD=$PWD/libtriflame_netlib.so TRIFLAME_LOG_CALLS=1 ./wide 2>err || fail "$(cat err)"
+    [[ $(grep -cE '(gesv_|getr[si]_|cblas_dtrsv), .*64-bit integers: the next BLAS' err) == 4 ]]
 }
 
 # As in Python, each module is loaded into a scope of its own.

@@ -1,5 +1,5 @@
 /* The drop-in's inverses of smooth kernel matrices, in the ratios of LAPACK's own tests. */
-#include "netlib/fortran.h"
+#include "netlib/arrays.h"
 #include "netlib/netlib.h"
 #include "support/kernel_matrices.h"
 
@@ -8,28 +8,6 @@
 static FortranTrtri *const trtri[] = {strtri_, dtrtri_, ctrtri_, ztrtri_};
 static FortranFactor *const potrf[] = {spotrf_, dpotrf_, cpotrf_, zpotrf_};
 static FortranFactor *const potri[] = {spotri_, dpotri_, cpotri_, zpotri_};
-
-static Tile array_of(FLA_Datatype type, Dense A)
-{
-    const Tile array = create_matrix(type, A.m, A.n, 0, 0);
-
-    for (dim_t k = 0; k < A.m * A.n; k++)
-        tile_put(array, k % A.m, k / A.m, (Scalar){creal(A.at[k]), cimag(A.at[k])});
-    return array;
-}
-
-static Dense read_and_free(Tile array)
-{
-    const Dense A = zeros(array.m, array.n);
-
-    for (dim_t k = 0; k < A.m * A.n; k++) {
-        const Scalar a = tile_get(array, k % A.m, k / A.m);
-
-        A.at[k] = a.real + a.imag * I;
-    }
-    free(array.memory);
-    return A;
-}
 
 static void try_inverses(FLA_Datatype type, FLA_Uplo uplo, dim_t n)
 {

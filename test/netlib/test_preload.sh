@@ -35,12 +35,15 @@ a_program_that_never_calls_it_loads_nothing_more() {
 
 # scipy_agrees DROP-IN WARNINGS COMPUTED-BY
 scipy_agrees() {
+    local routine
     needs_python scipy.linalg
     scipy_calls save answers.npz
     LD_PRELOAD=$1 TRIFLAME_LOG_CALLS=1 scipy_calls compare answers.npz 2>err || fail "$(cat err)"
     [[ $(grep -c ": warning: " err) == "$2" ]] || fail "$(cat err)"
     # The next LAPACK makes calls of its own.
-    (($(grep -c "32-bit integers: $3$" err) >= 56)) || fail "$(cat err)"
+    for routine in trtrs trtri potrf potrs potri trmm gesv getrf getrs getri geqrf posv '(sy|he)gst'; do
+        (($(grep -cE "${routine}_, .*32-bit integers: $3$" err) >= 8)) || fail "$routine: $(cat err)"
+    done
 }
 
 every_call_of_scipy_arrives_and_gives_the_same_answer() {
@@ -97,6 +100,33 @@ END
     diff err <(echo 'DPOTRF 4 6')
 }
 
+# The handlers of netlib's CBLAS end the program, and OpenBLAS's routines go on after xerbla_.
+a_bad_argument_of_cblas_goes_where_the_host_would_send_it() {
+    local system handler='void cblas_xerbla(int at, char *name) { printf("%s %d\n", name, at); }'
+    system=/usr/lib/$(uname -m)-linux-gnu
+    cat >main.c <<'END'
+#include <stdio.h>
+void cblas_dtrsm();
+int main(void)
+{
+    double a = 2, b = 6;
+
+    cblas_dtrsm(101, 141, 121, 111, 131, -1, 1, 1.0, &a, 1, &b, 1);
+    return printf("b is %g\n", b) < 0;
+}
+END
+    cc -std=gnu11 main.c -l:libopenblas.so.0 -o open
+    LD_PRELOAD=$drop_in ./open >out
+    grep -q 'cblas_dtrsm parameter number  *6 ' out || fail "$(cat out)"
+    grep -qx 'b is 6' out
+    cc -std=gnu11 -x c <(cat main.c && echo "$handler") -rdynamic -l:libopenblas.so.0 -o own
+    diff <(LD_PRELOAD=$drop_in ./own) <(printf '%s\n' 'cblas_dtrsm 6' 'b is 6')
+    [[ -e $system/blas/libblas.so.3 ]] || skip "it needs libblas3"
+    cc -std=gnu11 main.c "$system/blas/libblas.so.3" -Wl,-rpath,"$system/blas" -o reference
+    LD_PRELOAD=$drop_in ./reference 2>err && fail "the program went on"
+    grep -q 'Parameter 6 to routine cblas_dtrsm' err
+}
+
 a_relative_path_outlasts_a_change_of_folder() {
     needs_python ctypes
     ln -s "$TRIFLAME_BUILD/lib" lib
@@ -129,5 +159,6 @@ run_tests a_program_that_never_calls_it_loads_nothing_more \
     every_call_of_scipy_arrives_and_gives_the_same_answer scipy_gets_its_answers_without_the_device \
     scipy_gets_its_answers_without_the_library potri_has_a_small_residual_without_the_library \
     with_no_xerbla_it_says_one_line_and_returns \
+    a_bad_argument_of_cblas_goes_where_the_host_would_send_it \
     an_xerbla_that_is_loaded_later_is_found a_relative_path_outlasts_a_change_of_folder \
     another_library_may_own_the_flame_names a_library_of_another_version_is_refused

@@ -181,7 +181,7 @@ int main(void)
         PLAIN(both_sides_of_a_fork_go_on),
         PLAIN(the_thread_count_of_the_programs_openblas_is_never_touched),
         PLAIN(a_missing_device_gives_the_answers_and_one_warning),
-        PLAIN(no_memory_for_a_copy_gives_the_answer_and_a_warning),
+        QUEUED(no_memory_for_a_copy_gives_the_answer_and_a_warning),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

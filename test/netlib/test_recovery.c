@@ -11,8 +11,12 @@
 #define TYPE FLA_DOUBLE_COMPLEX
 
 enum {
-    ORDER = 2 * TEST_BLOCK + 1 /* a conjugated edge of one row has to be packed */
+    ORDER_IN_BLOCKS = 2 * TEST_BLOCK + 1, /* a conjugated edge of one row has to be packed */
+    ORDER_OF_KERNELS = 35,                /* too large for the drop-in's loops */
+    LARGEST = 97                          /* on one thread, some calls take several kernels */
 };
+
+static dim_t order;
 
 /* Returns info. A is an input, and B the output. */
 typedef int Routine(Tile A, Tile B);
@@ -69,19 +73,78 @@ static int invert_from_factor(Tile A, Tile B)
     return in_place(zpotri_, "U", B);
 }
 
-static Routine *const routines[] = {solve_on_the_right, multiply, solve_backwards,   solve_band,
-                                    solve_with_factor,  factor,   invert_from_factor};
+/* With its first rows in reverse order, a matrix needs pivoting. */
+static int solve_general(Tile A, Tile B)
+{
+    const Tile top = tile_part(B, 0, 0, B.m, B.m - 1);
+    int ipiv[LARGEST];
+    int info = 9;
+
+    for (dim_t i = 0; i < top.n; i++)
+        tile_copy(everything, tile_part(A, top.n - 1 - i, 0, 1, top.n),
+                  tile_part(top, i, 0, 1, top.n));
+    zgesv_(INT(top.n), INT(1), MATRIX(top), ipiv, MATRIX(tile_part(B, 0, top.n, top.n, 1)), &info);
+    return info;
+}
+
+static const int *some_pivots(void)
+{
+    static int ipiv[LARGEST];
+
+    for (dim_t i = 0; i < order; i++)
+        ipiv[i] = (int)(i < order / 2 ? order - i : i + 1);
+    return ipiv;
+}
+
+static int solve_adjoint(Tile A, Tile B)
+{
+    int info = 9;
+
+    zgetrs_("C", INT(B.m), INT(B.n), MATRIX(A), some_pivots(), MATRIX(B), &info);
+    return info;
+}
+
+static int invert_general(Tile A, Tile B)
+{
+    int info = 9;
+
+    zgetri_(INT(A.m), MATRIX(B), some_pivots(), (dcomplex[LARGEST]){0}, INT(order), &info);
+    return info;
+}
+
+/* The taus go to the last column. */
+static int factor_by_reflectors(Tile A, Tile B)
+{
+    void *tau = tile_address(tile_part(B, 0, B.n - 1, B.m, 1));
+    int info = 9;
+
+    zgeqrf_(INT(A.m), INT(B.n - 1), MATRIX(B), tau, (dcomplex[LARGEST]){0}, INT(order), &info);
+    return info;
+}
+
+static int reduce_pencil(Tile A, Tile B)
+{
+    int info = 9;
+
+    zhegst_(INT(1), "U", INT(B.m), MATRIX(B), MATRIX(A), &info);
+    return info;
+}
+
+static Routine *const routines[] = {
+    solve_on_the_right, multiply,       solve_backwards,      solve_band,
+    solve_with_factor,  factor,         invert_from_factor,   solve_general,
+    solve_adjoint,      invert_general, factor_by_reflectors, reduce_pencil};
 
 /* Each triangle is well conditioned, and stands for a positive definite matrix. */
 static Tile create_operand(void)
 {
-    const Tile A = create_matrix(TYPE, ORDER, ORDER, 1, -7);
+    const Tile A = create_matrix(TYPE, order, order, 1, -7);
     uint64_t seed = 1;
 
-    for (dim_t j = 0; j < ORDER; j++) {
-        for (dim_t i = 0; i < ORDER; i++) {
-            const double real = random_signed(&seed) / ORDER;
-            const double imag = random_signed(&seed) / ORDER;
+    for (dim_t j = 0; j < order; j++) {
+        for (dim_t i = 0; i < order; i++) {
+            const double real = random_signed(&seed) / (double)order;
+            const double imag = random_signed(&seed) / (double)order;
 
             tile_put(A, i, j, i == j ? (Scalar){2 + real, 0} : (Scalar){real, imag});
         }
@@ -92,7 +155,7 @@ static Tile create_operand(void)
 typedef struct Trial {
     Routine *routine;
     Tile A, expected;
-    void **machine;
+    void **machine; /* NULL for one thread, with no block size */
 } Trial;
 
 static void count_errors(FLA_Error code, const char *message, void *count)
@@ -116,7 +179,7 @@ static void assert_answer(const Trial *trial, bool is_short_of_memory)
     FLA_Error_handler_set(NULL, NULL);
     assert_int_equal(info, 0);
     assert_true(errors == 0 && complaint.count == 0);
-    for (dim_t j = 0; j < ORDER; j++) {
+    for (dim_t j = 0; j < order; j++) {
         for (dim_t i = 0; i < B.cs; i++) {
             const Scalar found = tile_get(B, i, j);
             const Scalar right = tile_get(trial->expected, i, j);
@@ -128,10 +191,11 @@ static void assert_answer(const Trial *trial, bool is_short_of_memory)
 }
 
 /* `try` returns how many of its calls met a failure. */
-static void for_each_routine(void **machine, long (*try)(Trial *trial))
+static void for_each_routine(void **machine, dim_t n, long (*try)(Trial *trial))
 {
     long failures = 0;
 
+    order = n;
     for (size_t k = 0; k < COUNT(routines); k++) {
         Trial trial = {routines[k], create_operand(), create_operand(), machine};
 
@@ -147,7 +211,10 @@ static void for_each_routine(void **machine, long (*try)(Trial *trial))
 
 static void attempt_in_shortage(void *trial)
 {
-    use_machine(((Trial *)trial)->machine);
+    if (((Trial *)trial)->machine)
+        use_machine(((Trial *)trial)->machine);
+    else
+        restart_with("1", NULL, "cpu", NULL);
     assert_answer(trial, true);
     FLA_Finalize();
 }
@@ -159,7 +226,13 @@ static long fail_allocations(Trial *trial)
 
 static void any_allocation_may_fail(void **state)
 {
-    for_each_routine(state, fail_allocations);
+    for_each_routine(state, ORDER_IN_BLOCKS, fail_allocations);
+}
+
+TEST(any_allocation_may_fail_on_one_thread)
+{
+    for_each_routine(NULL, ORDER_OF_KERNELS, fail_allocations);
+    for_each_routine(NULL, LARGEST, fail_allocations);
 }
 
 static long fail_device(Trial *trial)
@@ -181,7 +254,7 @@ static long fail_device(Trial *trial)
 
 static void a_device_may_fail_at_any_step(void **state)
 {
-    for_each_routine(state, fail_device);
+    for_each_routine(state, ORDER_IN_BLOCKS, fail_device);
 }
 
 /* Multiplies a multiple of the identity by itself, on a device whose given download fails. */
@@ -253,7 +326,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ON_MACHINE(any_allocation_may_fail, the_cpu),
-        ON_MACHINE(any_allocation_may_fail, the_cpu_without_blocks),
+        cmocka_unit_test(any_allocation_may_fail_on_one_thread),
         ON_MACHINE(a_device_may_fail_at_any_step, one_test_device),
         ON_MACHINE(a_device_may_fail_at_any_step, three_cramped_test_devices),
         cmocka_unit_test(a_large_output_is_put_back_whole),

@@ -32,6 +32,14 @@ TRAPS(potrf);
 TRAPS(potrs);
 TRAPS(potri);
 TRAPS(lauum);
+TRAPS(posv);
+TRAPS(sygst);
+TRAPS(hegst);
+TRAPS(getrf);
+TRAPS(getrs);
+TRAPS(gesv);
+TRAPS(getri);
+TRAPS(geqrf);
 
 /* Every argument is an address, and a routine ignores those after its last. */
 typedef void Routine(const void *, const void *, const void *, const void *, const void *,
@@ -81,12 +89,38 @@ static void call_every_routine(FLA_Datatype type, const char *uplo, dim_t n)
     free(B.memory);
 }
 
+static void call_general_routines(FLA_Datatype type, dim_t n)
+{
+    const char *ours = "libtriflame_netlib.so";
+    const Tile A = create_matrix(type, n, n, 4, 0);
+    const Tile B = create_matrix(type, n, n, 1, 0);
+    const Tile vectors = create_matrix(type, n, 3, 0, 0);
+    void *ipiv = vectors.memory;
+    void *tau = tile_address(tile_part(vectors, 0, 1, n, 1));
+    void *work = tile_address(tile_part(vectors, 0, 2, n, 1));
+    int info = 9;
+
+    call(ours, type, "geqrf", ARGUMENTS(INT(n), INT(n), MATRIX(A), tau, work, INT(n), &info));
+    call(ours, type, "gesv", ARGUMENTS(INT(n), INT(n), MATRIX(A), ipiv, MATRIX(B), &info));
+    call(ours, type, "getrf", ARGUMENTS(INT(n), INT(n), MATRIX(A), ipiv, &info));
+    call(ours, type, "getrs", ARGUMENTS("C", INT(n), INT(n), MATRIX(A), ipiv, MATRIX(B), &info));
+    call(ours, type, "getri", ARGUMENTS(INT(n), MATRIX(A), ipiv, work, INT(n), &info));
+    call(ours, type, "posv", ARGUMENTS("U", INT(n), INT(n), MATRIX(A), MATRIX(B), &info));
+    call(ours, type, is_complex(type) ? "hegst" : "sygst",
+         ARGUMENTS(INT(1), "U", INT(n), MATRIX(B), MATRIX(A), &info));
+    assert_true(holds_in_band(main_diagonal, A, 0.5) && holds_in_band(main_diagonal, B, 1));
+    free(A.memory);
+    free(B.memory);
+    free(vectors.memory);
+}
+
 TEST(no_routine_goes_through_a_global_name)
 {
     FOR_EACH_TYPE (type) {
         for (dim_t n = 3; n < 400; n *= 5) {
             call_every_routine(type, "L", n);
             call_every_routine(type, "U", n);
+            call_general_routines(type, n);
         }
     }
     assert_int_equal(trapped, 0);

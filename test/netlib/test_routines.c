@@ -1,7 +1,8 @@
 /* The drop-in on inputs that netlib's testers do not try. Most results here are exact. */
 #include <sys/mman.h>
 
-#include "netlib/fortran.h"
+#include "netlib/arrays.h"
+#include "netlib/cblas.h"
 #include "netlib/netlib.h"
 
 static FortranTrxm *const trsm[] = {strsm_, dtrsm_, ctrsm_, ztrsm_};
@@ -16,32 +17,11 @@ static FortranFactor *const potrf[] = {spotrf_, dpotrf_, cpotrf_, zpotrf_};
 static FortranFactor *const potri[] = {spotri_, dpotri_, cpotri_, zpotri_};
 static FortranFactor *const lauum[] = {slauum_, dlauum_, clauum_, zlauum_};
 
-#define VALUES(...) ((const double[]){__VA_ARGS__})
-#define X           NAN
+#define X NAN
 
 static const double L[] = {2, X, X, 1, 4, X, 3, 5, 8};
 static const double U[] = {X, X, X, 1, X, X, 3, 5, X};
 static const double singular[] = {2, X, X, 1, 0, X, 3, 5, 8};
-
-static Tile set(Tile A, const double by_rows[])
-{
-    for (dim_t k = 0; k < A.m * A.n; k++)
-        tile_put(A, k / A.n, k % A.n, (Scalar){by_rows[k], 0});
-    return A;
-}
-
-/* A small matrix with a spare row, which lasts until the end of the block. */
-#define SMALL(type, m, n, by_rows)                                                                 \
-    set((Tile){(double[64]){0}, 0, m, n, 1, (m) + 1, type, false}, by_rows)
-
-static void assert_holds(Tile A, const double by_rows[])
-{
-    for (dim_t k = 0; k < A.m * A.n; k++) {
-        if (!holds(A, k / A.n, k % A.n, by_rows[k]))
-            fail_msg("type %d, element %lu: %g, not %g", A.type, k,
-                     tile_get(A, k / A.n, k % A.n).real, by_rows[k]);
-    }
-}
 
 TEST(a_unit_diagonal_is_not_read)
 {
@@ -378,6 +358,29 @@ TEST(the_output_may_lie_in_the_unreferenced_triangle)
     }
 }
 
+/* OpenBLAS's CBLAS has this fourth value, which netlib's testers do not try. */
+TEST(cblas_may_conjugate_without_transposing)
+{
+    enum {
+        ROW_MAJOR = 101,
+        COLUMN_MAJOR,
+        CONJ_NO_TRANS = 114,
+        UPPER = 121,
+        LOWER,
+        UNIT = 132,
+        LEFT = 141
+    };
+    const dcomplex a[] = {{X, X}, {0, 1}, {X, X}, {X, X}};
+    dcomplex x[] = {{1, 0}, {2, 0}};
+
+    cblas_ztrmv(COLUMN_MAJOR, LOWER, CONJ_NO_TRANS, UNIT, 2, a, 2, x, 1);
+    assert_true(x[0].real == 1 && x[0].imag == 0 && x[1].real == 2 && x[1].imag == -1);
+    cblas_ztrsv(ROW_MAJOR, UPPER, CONJ_NO_TRANS, UNIT, 2, a, 2, x, 1);
+    assert_true(x[0].real == 2 && x[0].imag == 2 && x[1].real == 2 && x[1].imag == -1);
+    cblas_ztrmm(ROW_MAJOR, LEFT, UPPER, CONJ_NO_TRANS, UNIT, 2, 1, &one, a, 2, x, 1);
+    assert_true(x[0].real == 1 && x[0].imag == 0 && x[1].real == 2 && x[1].imag == -1);
+}
+
 TEST(xerbla_gets_the_name_and_the_first_bad_position)
 {
     double a[] = {4};
@@ -400,8 +403,6 @@ TEST(xerbla_gets_the_name_and_the_first_bad_position)
     assert_true(a[0] == 4);
 }
 
-#define BOTH(test) PLAIN(test), QUEUED(test)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -422,6 +423,7 @@ int main(void)
         PLAIN(a_growing_inverse_costs_a_solve_only_ulps),
         PLAIN(a_solve_may_have_very_many_columns),
         BOTH(the_output_may_lie_in_the_unreferenced_triangle),
+        BOTH(cblas_may_conjugate_without_transposing),
         PLAIN(xerbla_gets_the_name_and_the_first_bad_position),
     };
 

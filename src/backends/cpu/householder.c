@@ -29,6 +29,14 @@ static INLINED Reflector reflector_for(Scalar first, double norm)
                        real_scalar(norm / sum)};
 }
 
+static INLINED Reflector lapack_reflector_for(Scalar first, double norm)
+{
+    const double beta = first.real < 0 ? norm : -norm;
+    const Scalar scale = reciprocal((Scalar){first.real - beta, first.imag});
+
+    return (Reflector){real_scalar(beta), scale, scalar_times(-beta, scale)};
+}
+
 static const Reflector of_zeros = {{0, 0}, {0, 0}, {0.5, 0}};
 
 /* Whether a sum of squares has not overflowed, and has lost nothing to underflow. */
@@ -52,17 +60,17 @@ static SELDOM double bring_into_range(Tile x)
 #define TYPED_LOOPS "backends/cpu/householder_typed.h"
 #include "base/each_type.h"
 
-void unblocked_qr(const Tile *A, const Tile *T)
+void unblocked_qr(ReflectorForm form, const Tile *A, const Tile *T)
 {
-    static void (*const loops[])(const Tile *, const Tile *) = {qr_s, qr_d, qr_c, qr_z};
+    static __typeof__(unblocked_qr) *const loops[] = {qr_s, qr_d, qr_c, qr_z};
 
-    loops[type_index(A->type)](A, T);
+    loops[type_index(A->type)](form, A, T);
 }
 
 static Status factor_leaf(Stream *stream, Tile A, Tile T)
 {
     (void)stream;
-    unblocked_qr(&A, &T);
+    unblocked_qr(HERMITIAN_FORM, &A, &T);
     return status_ok;
 }
 
@@ -70,3 +78,33 @@ Status cpu_qr(Stream *stream, Tile A, Tile T)
 {
     return qr_recursive(tuned_routines(), (QrLeaf){LEAF_WIDTH, factor_leaf}, stream, A, T);
 }
+
+static Status factor_lapack_leaf(Stream *stream, Tile A, Tile T)
+{
+    (void)stream;
+    unblocked_qr(LAPACK_FORM, &A, &T);
+    return status_ok;
+}
+
+static Status lapack_qr(Stream *stream, Tile A, Tile T)
+{
+    return qr_recursive(tuned_routines(), (QrLeaf){LEAF_WIDTH, factor_lapack_leaf}, stream, A, T);
+}
+
+static Status run_lapack_qr(const KernelContext *given, const void *arguments, const Tile tiles[])
+{
+    Routines routines = *given->routines;
+    KernelContext context = *given;
+
+    routines.qr = lapack_qr;
+    context.routines = &routines;
+    return qr_kernel.run(&context, arguments, tiles);
+}
+
+const Kernel lapack_qr_kernel = {
+    .name = "qr",
+    OPERANDS(READ_WRITE, READ_WRITE),
+    .needs_host = true,
+    .multiplications = qr_multiplications,
+    .run = run_lapack_qr,
+};

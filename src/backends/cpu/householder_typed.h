@@ -121,7 +121,8 @@ static INLINED double TYPED(squares)(Strided X, long below)
 }
 
 /* Turns that column into R's diagonal element and the vector below it. Returns tau. */
-static INLINED Scalar TYPED(make_reflector)(FLA_Datatype type, Strided X, long below)
+static INLINED Scalar TYPED(make_reflector)(ReflectorForm form, FLA_Datatype type, Strided X,
+                                            long below)
 {
     Number *x = X.first;
     double squares = TYPED(squares)(X, below);
@@ -133,7 +134,12 @@ static INLINED Scalar TYPED(make_reflector)(FLA_Datatype type, Strided X, long b
     }
 
     const Scalar first = {x->part[0], PARTS == 2 ? x->part[PARTS - 1] : 0};
-    Reflector h = factor == 0 ? of_zeros : reflector_for(first, sqrt(squares));
+    Reflector h = of_zeros;
+
+    if (factor != 0)
+        h = PARTS == 2 && form == LAPACK_FORM ? lapack_reflector_for(first, sqrt(squares))
+                                              : reflector_for(first, sqrt(squares));
+
     const Number scale = TYPED(number)(h.scale);
 
     if (factor != 0 && factor != 1)
@@ -177,7 +183,7 @@ static INLINED void TYPED(extend)(long below, const Number *u2, Strided Y, long 
         *TYPED(at)(T, i + k, j) = TYPED(conjugate)(w[k]);
 }
 
-VECTORIZED static void TYPED(qr)(const Tile *given, const Tile *triangles)
+VECTORIZED static void TYPED(qr)(ReflectorForm form, const Tile *given, const Tile *triangles)
 {
     const Strided A = strided_view(given, false, false);
     const Strided T = strided_view(triangles, false, false);
@@ -188,7 +194,7 @@ VECTORIZED static void TYPED(qr)(const Tile *given, const Tile *triangles)
     for (long j = 0, start = 0; j < m && j < n; j++) {
         const long below = m - j - 1;
         const Number *u2 = TYPED(at)(A, j, j) + 1;
-        const Scalar tau = TYPED(make_reflector)(given->type, TYPED(from)(A, j, j), below);
+        const Scalar tau = TYPED(make_reflector)(form, given->type, TYPED(from)(A, j, j), below);
         const Number factor = TYPED(reciprocal)(TYPED(number)((Scalar){-tau.real, tau.imag}));
         long k = j + 1;
 

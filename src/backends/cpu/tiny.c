@@ -5,6 +5,7 @@
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/strided.h"
 #include "backends/cpu/vectorized.h"
+#include "base/float_mode.h"
 #include "base/object.h"
 
 enum {
@@ -66,7 +67,7 @@ static int qr(const Arguments *given, const Tile tiles[])
     (void)given;
     if (!is_column_major(tiles[1]) || tiles[0].conj)
         return DECLINED;
-    unblocked_qr(&tiles[1], &tiles[0]);
+    unblocked_qr(HERMITIAN_FORM, &tiles[1], &tiles[0]);
     return FLA_SUCCESS;
 }
 
@@ -107,20 +108,6 @@ static double steps_of(const Kernel *kernel, const Tile tiles[], const Tile *out
         output->m * type_size(output->type) >= VECTOR_BYTES)
         return multiplications / 16;
     return multiplications;
-}
-
-/* Other modes, and other processors, are left to openblas_enter. */
-static bool has_default_float_mode(void)
-{
-#ifdef __x86_64__
-    enum {
-        STICKY_FLAGS = 0x3f,
-        NEAREST_WITHOUT_TRAPS = 0x1f80
-    };
-    return (__builtin_ia32_stmxcsr() | STICKY_FLAGS) == (NEAREST_WITHOUT_TRAPS | STICKY_FLAGS);
-#else
-    return false;
-#endif
 }
 
 bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot)
