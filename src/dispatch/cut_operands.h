@@ -13,6 +13,13 @@ static inline bool has_cut_operand(const Problem *problem)
     return false;
 }
 
+/*
+ * A itself, or if it cuts through blocks a copy with its block sizes and flags. On an error the
+ * result has no base. The second call waits for such a copy, and frees it.
+ */
+FLA_Obj in_whole_blocks(Check *check, FLA_Obj A);
+void drop_whole_blocks(const Check *check, FLA_Obj copy, FLA_Obj A, bool is_written);
+
 /* plan_and_run for such a problem. Even in a region, it waits for the tasks on the copies. */
 FLA_Error run_on_whole_blocks(Check *check, Entry entry, const Problem *problem);
 

@@ -60,7 +60,12 @@ static FLA_Error factor_flat(Check *check, FLA_Uplo uplo, FLA_Obj AB)
                      (Tile[]){tile_of(AB)});
 }
 
-/* Dense blocks as wide as these would be nearly all zeros. */
+/* Dense blocks much wider than the band would be nearly all zeros. */
+static bool suits_dense_blocks(FLA_Obj AB)
+{
+    return !AB.base->cuts_blocks && leaf_size(AB, COLUMNS) <= 2 * bandwidth_of(AB);
+}
+
 static FLA_Error factor_flat_copy(Check *check, FLA_Uplo uplo, FLA_Obj AB)
 {
     const Scratch flat = create_scratch(host_space(check), AB.base->datatype, scalar_rows(AB),
@@ -89,10 +94,9 @@ static FLA_Error call_chol_band(const char *function, Entry entry, FLA_Uplo uplo
     if (failed(&check) || is_empty(AB))
         return check.error;
 
-    const FLA_Error status = is_leaf(AB) ? factor_flat(&check, uplo, AB)
-                             : 2 * bandwidth_of(AB) < leaf_size(AB, COLUMNS)
-                                 ? factor_flat_copy(&check, uplo, AB)
-                                 : factor_by_blocks(&check, entry, uplo, AB);
+    const FLA_Error status = is_leaf(AB)              ? factor_flat(&check, uplo, AB)
+                             : suits_dense_blocks(AB) ? factor_by_blocks(&check, entry, uplo, AB)
+                                                      : factor_flat_copy(&check, uplo, AB);
 
     return failed(&check) ? check.error : status;
 }

@@ -6,6 +6,7 @@
 #include "base/columns.h"
 #include "base/memory.h"
 #include "base/rounding.h"
+#include "dispatch/cut_operands.h"
 #include "lapack/lapack.h"
 #include "lapack/rotation_sweep.h"
 #include "lapack/scratch.h"
@@ -177,8 +178,10 @@ static FLA_Error call_change(const char *function, Entry entry,
     if (is_empty(X))
         return FLA_SUCCESS;
 
-    const FLA_Error row = change(&(Change){&check, entry, uplo, A}, X);
+    const Change c = {&check, entry, uplo, in_whole_blocks(&check, A)};
+    const FLA_Error row = failed(&check) ? check.error : change(&c, X);
 
+    drop_whole_blocks(&check, c.A, A, true);
     return failed(&check) ? check.error : row;
 }
 

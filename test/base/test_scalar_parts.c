@@ -165,6 +165,47 @@ static void try_lu_and_qr(Trial *trial, dim_t n, unsigned is_qr)
     FLASH_Obj_free(&p);
 }
 
+/* It ends a larger matrix, and starts inside a block. */
+static Quadrants cut_round(Trial *trial, Dense A)
+{
+    const Dense whole = zeros(A.m + 3, A.n + 5);
+
+    paste(A, 3, 5, whole);
+    return cut(operand(trial, whole), A.m, A.n, FLA_BR);
+}
+
+/* These walk the blocks themselves, past the planner. */
+static void try_band_and_updates(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense A = random_positive_definite(trial->type, n, &trial->seed);
+    const Dense X = random_matrix(trial->type, n, 3, &trial->seed);
+    const Dense sum = combined(1, A, 1, times(X, op(FLA_CONJ_TRANSPOSE, X)));
+    const Quadrants band = cut_round(trial, band_storage(LOWER, n - 1, A));
+    const Quadrants dense = cut_round(trial, A);
+
+    (void)variant;
+    assert_success(FLASH_Chol(LOWER, dense.at[3]));
+
+    const Dense L = as_triangle(LOWER, NONUNIT, contents(dense.at[3]));
+
+    assert_success(FLASH_Chol_update(LOWER, dense.at[3], operand(trial, X)));
+
+    const Dense M = as_triangle(LOWER, NONUNIT, contents(dense.at[3]));
+
+    assert_small(trial->type, combined(1, times(M, op(FLA_CONJ_TRANSPOSE, M)), -1, sum), norm(sum));
+    assert_success(FLASH_Chol_downdate(LOWER, dense.at[3], operand(trial, X)));
+    assert_small(trial->type,
+                 combined(1, as_triangle(LOWER, NONUNIT, contents(dense.at[3])), -1, L), norm(M));
+
+    const FLA_Obj B = operand(trial, L);
+
+    assert_success(FLASH_Chol_band(LOWER, band.at[3]));
+    assert_success(FLASH_Tbsv(LOWER, PLAIN, NONUNIT, band.at[3], B));
+    assert_small(trial->type, combined(1, contents(B), -1, identity(n)), 1);
+    free_quadrants(band);
+    free_quadrants(dense);
+}
+
 static void operations_take_parts(void **state)
 {
     use_machine(state);
@@ -172,6 +213,7 @@ static void operations_take_parts(void **state)
     for_each_form(try_skewed_inverse, 2, 21);
     assert_machine_was_used(state);
     for_each_form(try_lu_and_qr, 2, 21);
+    for_each_form(try_band_and_updates, 1, 21);
 }
 
 static FLA_Error do_nothing(const FLA_Obj blocks[], const void *arguments)
