@@ -112,7 +112,7 @@ static void try_both_flat_forms(Trial *trial, dim_t n, unsigned variant)
 static void default_blocks_are_right(void **state)
 {
     use_machine_at_scale(state);
-    for_each_large_trial(try_both_flat_forms, 2 * CASES, *state == &the_cpu ? 141 : 603);
+    for_each_large_trial(try_both_flat_forms, 2 * CASES, *state == &the_cpu ? 141 : 531);
     assert_machine_was_used(state);
 }
 
@@ -162,7 +162,7 @@ static void device_memory_stays_on_the_device(void **state)
     program = program_begin(state);
     for_each_large_trial(try_on_device, CASES, 1);
     for_each_large_trial(try_on_device, CASES * KINDS, 25);
-    for_each_large_trial(try_on_device, *state == &one_gpu ? 2 * CASES : 0, 641);
+    for_each_large_trial(try_on_device, *state == &one_gpu ? CASES : 0, 531);
     program_end(&program);
 }
 

@@ -44,9 +44,9 @@ static __device__ void find_zero_pivot(const Lower<T> &A, bool is_reversed, Sing
 }
 
 /*
- * X := the identity, with a thread block for each column. A column whose first quotient might
- * overflow is scaled down, so that no infinity is multiplied by the zeros of A. The first block
- * also looks for a zero pivot, which saves a launch.
+ * X := the identity, but for the strips that are skipped. A thread block takes a column. A column
+ * whose first quotient might overflow is scaled down, so that no infinity is multiplied by the
+ * zeros of A. The first block also looks for a zero pivot, which saves a launch.
  */
 template <typename T>
 static __global__ void __launch_bounds__(THREADS)
@@ -54,7 +54,7 @@ static __global__ void __launch_bounds__(THREADS)
 {
     const dim_t j = blockIdx.x;
 
-    for (dim_t i = threadIdx.x; i < X.m; i += THREADS) {
+    for (dim_t i = j / STRIP * STRIP + threadIdx.x; i < X.m; i += THREADS) {
         T x = whole_number<T>(i == j);
 
         if (i == j && !A.unit && is_tiny(A.matrix(j, j)))
