@@ -14,6 +14,13 @@ static inline Tile tile_row(Tile A, dim_t i)
     return tile_part(A, i, 0, 1, A.n);
 }
 
+/* The main diagonal, as a column. */
+static inline Tile tile_diagonal(Tile A)
+{
+    A.rs += A.cs;
+    return tile_part(A, 0, 0, min_dim(A.m, A.n), 1);
+}
+
 /* The columns from `first` on of an endless random matrix that the seed names. */
 void fill_with_noise(Tile X, unsigned long seed, dim_t first);
 

@@ -20,6 +20,19 @@ void packing_copy(Packing *packing, Band band, Tile from, Tile to)
             packing->context->routines->copy(packing->context->stream, band, from, to);
 }
 
+void packing_fill(Packing *packing, Band band, Scalar value, Tile A)
+{
+    if (is_ok(packing->status))
+        packing->status =
+            packing->context->routines->fill(packing->context->stream, band, value, A);
+}
+
+void packing_run(Packing *packing, const Kernel *kernel, Arguments arguments, const Tile tiles[])
+{
+    if (is_ok(packing->status))
+        packing->status = kernel->run(packing->context, &arguments, tiles);
+}
+
 Tile packed_input(Packing *packing, Band band, Tile tile)
 {
     const Tile copy = scratch_tile(packing, tile.type, tile.m, tile.n);

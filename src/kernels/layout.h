@@ -36,6 +36,10 @@ Tile scratch_tile(Packing *packing, FLA_Datatype type, dim_t m, dim_t n);
 /* to := from, within the band, unless the packing has failed. */
 void packing_copy(Packing *packing, Band band, Tile from, Tile to);
 
+/* These two also do nothing after a failure. The kernel runs as a step of the packing's own. */
+void packing_fill(Packing *packing, Band band, Scalar value, Tile A);
+void packing_run(Packing *packing, const Kernel *kernel, Arguments arguments, const Tile tiles[]);
+
 SELDOM Tile packed_input(Packing *packing, Band band, Tile tile);
 SELDOM Tile packed_output(Packing *packing, Band band, Tile C);
 SELDOM Status unpack(Packing *packing);

@@ -35,21 +35,6 @@ static dim_t shift_of(const void *arguments)
     return (dim_t)((const Arguments *)arguments)->shift;
 }
 
-/* Steps that do nothing once one has failed. They take any layout. */
-
-static void step(Packing *packing, const Kernel *kernel, Arguments arguments, const Tile tiles[])
-{
-    if (is_ok(packing->status))
-        packing->status = kernel->run(packing->context, &arguments, tiles);
-}
-
-static void fill(Packing *packing, Band band, Scalar value, Tile A)
-{
-    if (is_ok(packing->status))
-        packing->status =
-            packing->context->routines->fill(packing->context->stream, band, value, A);
-}
-
 static bool is_large_copy(bool flips, Tile A)
 {
     return tile_bytes(A) > MOST_COPIED_BYTES && !is_blas_matrix(flips ? tile_transposed(A) : A);
@@ -65,7 +50,7 @@ static void multiply(Packing *packing, Scalar alpha, Tile A, Tile B, Scalar beta
     if (A.n == 0 || tile_is_empty(C))
         return;
     if (!is_large_copy(flips, A) && !is_large_copy(flips, B) && !is_large_copy(flips, C)) {
-        step(packing, &gemm_kernel, (Arguments){alpha, .beta = beta}, (Tile[]){A, B, C});
+        packing_run(packing, &gemm_kernel, (Arguments){alpha, .beta = beta}, (Tile[]){A, B, C});
     } else if (longest == A.n) {
         multiply(packing, alpha, tile_columns(A, 0, half), first_rows(B, half), beta, C);
         multiply(packing, alpha, tile_columns(A, half, A.n - half), rows_from(B, half), one, C);
@@ -83,7 +68,7 @@ static void divide(Packing *packing, bool is_adjoint, Tile T, Tile W)
     const Arguments arguments = {one, .uplo = is_adjoint ? other_uplo(upper) : upper,
                                  .diag = nonunit};
 
-    step(packing, &trsm_kernel, arguments, (Tile[]){is_adjoint ? tile_adjoint(T) : T, W});
+    packing_run(packing, &trsm_kernel, arguments, (Tile[]){is_adjoint ? tile_adjoint(T) : T, W});
 }
 
 /* Vectors as gemm can take them: a copy of their top square with its ones and zeros, and the rest.
@@ -97,8 +82,8 @@ static Vectors explicit_vectors(Packing *packing, Tile V, Tile room)
     const Tile top = tile_packed(V.type, V.n, V.n, room.memory);
 
     packing_copy(packing, everything, first_rows(V, V.n), top);
-    step(packing, &triangularize_kernel,
-         (Arguments){.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_UNIT_DIAG}, &top);
+    packing_run(packing, &triangularize_kernel,
+                (Arguments){.uplo = FLA_LOWER_TRIANGULAR, .diag = FLA_UNIT_DIAG}, &top);
     return (Vectors){top, rows_from(V, V.n)};
 }
 
@@ -159,17 +144,10 @@ void store_triangles(Packing *packing, Tile whole, dim_t shift, Tile T)
     }
 }
 
-static Tile diagonal_of(Tile A)
-{
-    A.rs += A.cs;
-    A.n = 1;
-    return A;
-}
-
 static void copy_tau(Packing *packing, Tile T, dim_t shift, Tile tau)
 {
     for (dim_t j = 0; j < T.n;) {
-        Tile from = diagonal_of(triangle_from(T, shift, j, T.n));
+        Tile from = tile_diagonal(triangle_from(T, shift, j, T.n));
         Tile to = tile_part(tau, j, 0, from.m, 1);
 
         if (from.m == T.m) { /* The diagonals of whole triangles are the columns of one tile. */
@@ -189,8 +167,9 @@ static void form_products(Packing *packing, Vectors V, Tile G)
     if (packing->context->stream || !is_column_major(V.rest) || V.rest.conj || V.rest.m == 0)
         multiply(packing, one, tile_adjoint(V.rest), V.rest, one, G);
     else
-        step(packing, &herk_kernel, (Arguments){one, one, upper, nonunit, .symmetry = HERMITIAN},
-             (Tile[]){tile_adjoint(V.rest), G});
+        packing_run(packing, &herk_kernel,
+                    (Arguments){one, one, upper, nonunit, .symmetry = HERMITIAN},
+                    (Tile[]){tile_adjoint(V.rest), G});
 }
 
 static Status run_qr(const KernelContext *context, const void *arguments, const Tile tiles[])
@@ -252,7 +231,7 @@ static Status run_reflect(const KernelContext *context, const void *arguments, c
         if (merges) {
             T1 = tile_part(merged, 0, 0, n, n);
             form_products(&packing, V1, T1);
-            copy_tau(&packing, tile_columns(T, j, n), shift + j, diagonal_of(T1));
+            copy_tau(&packing, tile_columns(T, j, n), shift + j, tile_diagonal(T1));
         }
         reflect(&packing, room, is_adjoint, V1, T1, rows_from(C, j));
         done += n;
@@ -278,11 +257,11 @@ static void expand(Packing *packing, Workspace room, Vectors explicit, Tile T, T
     packing_copy(packing, everything, tile_adjoint(explicit.top), X);
     divide(packing, false, T, X);
     for (dim_t i = V.n; i < V.m; i += height)
-        step(packing, &trmm_kernel,
-             (Arguments){minus_one, .uplo = FLA_LOWER_TRIANGULAR, .diag = nonunit},
-             (Tile[]){tile_transposed(X),
-                      tile_transposed(tile_part(V, i, 0, min_dim(height, V.m - i), V.n))});
-    step(packing, &identity_kernel, (Arguments){.shift = 0}, &V1);
+        packing_run(packing, &trmm_kernel,
+                    (Arguments){minus_one, .uplo = FLA_LOWER_TRIANGULAR, .diag = nonunit},
+                    (Tile[]){tile_transposed(X),
+                             tile_transposed(tile_part(V, i, 0, min_dim(height, V.m - i), V.n))});
+    packing_run(packing, &identity_kernel, (Arguments){.shift = 0}, &V1);
     multiply(packing, minus_one, explicit.top, X, one, V1);
 }
 
@@ -302,7 +281,7 @@ static Status run_expand(const KernelContext *context, const void *arguments, co
         reflect(&packing, room, false, V1, T1, tile_part(V, j, end, V.m - j, V.n - end));
         expand(&packing, room, V1, T1, vectors_at(V, j, T1.n));
         if (shift + j > 0)
-            fill(&packing, everything, zero, tile_part(tiles[1], 0, j, shift + j, T1.n));
+            packing_fill(&packing, everything, zero, tile_part(tiles[1], 0, j, shift + j, T1.n));
         end = j;
     }
     return packing_end(&packing);
@@ -320,8 +299,8 @@ static Status run_identity(const KernelContext *context, const void *arguments, 
 {
     Packing packing = packing_begin(context);
 
-    fill(&packing, everything, zero, tiles[0]);
-    fill(&packing, main_diagonal, one, rows_from(tiles[0], shift_of(arguments)));
+    packing_fill(&packing, everything, zero, tiles[0]);
+    packing_fill(&packing, main_diagonal, one, rows_from(tiles[0], shift_of(arguments)));
     return packing_end(&packing);
 }
 
@@ -355,7 +334,7 @@ static Status run_accumulate(const KernelContext *context, const void *arguments
     const Tile whole = scratch_tile(&packing, V.type, V.n, V.n);
 
     form_products(&packing, explicit_vectors(&packing, V, room), whole);
-    packing_copy(&packing, everything, tiles[1], diagonal_of(whole));
+    packing_copy(&packing, everything, tiles[1], tile_diagonal(whole));
     store_triangles(&packing, whole, shift_of(arguments), tiles[2]);
     return packing_end(&packing);
 }
@@ -423,7 +402,7 @@ static Status run_householder(const KernelContext *context, const void *argument
 
     packing_copy(&packing, everything, tiles[2], first_rows(given, 1));
     packing_copy(&packing, everything, tiles[0], rows_from(given, 1));
-    step(&packing, &qr_kernel, (Arguments){.shift = 0}, (Tile[]){tiles[1], x});
+    packing_run(&packing, &qr_kernel, (Arguments){.shift = 0}, (Tile[]){tiles[1], x});
     packing_copy(&packing, everything, first_rows(given, 1), tiles[2]);
     packing_copy(&packing, everything, rows_from(x, 1), tiles[0]);
     return packing_end(&packing);
@@ -446,7 +425,7 @@ static Status run_reflect_one(const KernelContext *context, const void *argument
     (void)arguments;
     multiply(&packing, one, tile_adjoint(tiles[1]), tiles[3], one, w);
     divide(&packing, false, tiles[0], w);
-    step(&packing, &axpy_kernel, (Arguments){.alpha = minus_one}, (Tile[]){w, tiles[2]});
+    packing_run(&packing, &axpy_kernel, (Arguments){.alpha = minus_one}, (Tile[]){w, tiles[2]});
     multiply(&packing, minus_one, tiles[1], w, one, tiles[3]);
     return packing_end(&packing);
 }

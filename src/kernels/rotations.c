@@ -6,9 +6,7 @@
 
 static void multiply(Packing *packing, Tile A, Tile B, Tile C)
 {
-    if (is_ok(packing->status))
-        packing->status =
-            gemm_kernel.run(packing->context, &(Arguments){one, .beta = zero}, (Tile[]){A, B, C});
+    packing_run(packing, &gemm_kernel, (Arguments){one, .beta = zero}, (Tile[]){A, B, C});
 }
 
 /* It runs the same way as `like`, so that copies between them need not transpose. */
@@ -28,8 +26,8 @@ static Status run_product(const KernelContext *context, const void *given, const
     const Tile old = scratch_like(&packing, L, Q.m);
     const Tile result = arguments->is_diagonal ? scratch_like(&packing, L, L.n) : L;
 
-    if (arguments->is_diagonal && is_ok(packing.status))
-        packing.status = context->routines->fill(context->stream, everything, zero, old);
+    if (arguments->is_diagonal)
+        packing_fill(&packing, everything, zero, old);
     packing_copy(&packing, rotated_part(arguments), L, tile_columns(old, 0, L.n));
     packing_copy(&packing, everything, Z, tile_columns(old, L.n, Z.n));
     multiply(&packing, old, tile_columns(Q, L.n, Z.n), Z);

@@ -231,9 +231,7 @@ static Status run_combine(const KernelContext *context, const void *given, const
     const Tile R = packed_input(&packing, of_r, tiles[1]);
 
     (void)given;
-    if (is_ok(packing.status))
-        packing.status =
-            routines->fill(context->stream, triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), zero, R);
+    packing_fill(&packing, triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), zero, R);
     if (is_ok(packing.status))
         packing.status =
             routines->trmm(context->stream, FLA_RIGHT, one, upper_of(tile_adjoint(tiles[0])), R);

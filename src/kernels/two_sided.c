@@ -4,19 +4,10 @@
 /* W := the Hermitian matrix whose lower triangle is in A. */
 static void fill_both_triangles(Packing *packing, Tile A, Tile W)
 {
-    const KernelContext *context = packing->context;
-
     packing_copy(packing, triangle(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG), A, W);
     packing_copy(packing, triangle(FLA_UPPER_TRIANGULAR, FLA_UNIT_DIAG), tile_adjoint(A), W);
-    if (is_ok(packing->status) && is_complex(W.type))
-        packing->status =
-            context->routines->fill(context->stream, main_diagonal, zero, imaginary_parts(W));
-}
-
-static void run_step(Packing *packing, const Kernel *kernel, Arguments arguments, Tile A, Tile B)
-{
-    if (is_ok(packing->status))
-        packing->status = kernel->run(packing->context, &arguments, (Tile[]){A, B});
+    if (is_complex(W.type))
+        packing_fill(packing, main_diagonal, zero, imaginary_parts(W));
 }
 
 /* Stored as A is, so that its triangle goes to BLAS as it would beside A. */
@@ -42,10 +33,13 @@ static Status run_on_both_sides(const KernelContext *context, const Kernel *upda
     const Tile mean = scratch_like(&packing, A);
 
     fill_both_triangles(&packing, A, W);
-    run_step(&packing, update, whole, M, W);                                    /* W := f(M) W  */
-    run_step(&packing, update, halved, tile_conjugated(M), tile_transposed(W)); /* W f(M)' / 2  */
+
+    /* W := f(M) W f(M)' / 2 */
+    packing_run(&packing, update, whole, (Tile[]){M, W});
+    packing_run(&packing, update, halved, (Tile[]){tile_conjugated(M), tile_transposed(W)});
+
     packing_copy(&packing, everything, tile_adjoint(W), mean);
-    run_step(&packing, &axpy_kernel, whole, W, mean);
+    packing_run(&packing, &axpy_kernel, whole, (Tile[]){W, mean});
     packing_copy(&packing, triangle(FLA_LOWER_TRIANGULAR, FLA_NONUNIT_DIAG), mean, A);
     return packing_end(&packing);
 }
