@@ -34,9 +34,6 @@ extern const Kernel join_kernel;
 extern const Kernel householder_kernel; /* (x2, tau, chi1): (chi1; x2) := (r; u2) */
 extern const Kernel reflect_one_kernel; /* (tau, u2, a1, A2): (a1; A2) := H (a1; A2) */
 
-/* T := those parts of a panel's own triangle that it has room for. */
-void store_triangles(Packing *packing, Tile whole, dim_t shift, Tile T);
-
 /* These count with a shift of 0. */
 static inline double qr_multiplications(const Tile tiles[])
 {

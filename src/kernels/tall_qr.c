@@ -4,6 +4,7 @@
 #include "base/elements.h"
 #include "base/rounding.h"
 #include "kernels/reflectors.h"
+#include "kernels/triangular_factor.h"
 
 enum {
     STRIP = 64 /* of a triangle, so that work on two triangles skips most of the zeros */
