@@ -1,6 +1,7 @@
 /* The LU factorization. Without pivoting, p is an object with no base. */
 #include "lapack/lu.h"
 
+#include "lapack/singularity.h"
 #include "supermatrix/device/devices.h"
 
 static const Arguments no_arguments;
@@ -82,20 +83,6 @@ static void factor_by_blocks(Call *call, FLA_Obj p, FLA_Obj A)
         factor_columns(call, p, A, j, min_dim(j + group, columns(A)));
     for (dim_t k = 1; k < steps && p.base; k++)
         swap_rows(call, FLA_NO_TRANSPOSE, pivots_from(p, k, steps - k), column_from(A, k, k - 1));
-}
-
-/* These kernels write nothing, so their failure cancels no task. */
-static void report_zero_pivot(Call *call, FLA_Obj A)
-{
-    if (is_on_device(A)) {
-        submit(call, &zero_in_column_kernel, (Arguments){.first_row = first_row_of(call, A)},
-               (FLA_Obj[]){object_located(A.base->location, diagonal_column(A), &(Base){0})});
-    } else if (is_leaf(A)) {
-        submit(call, &zero_on_diagonal_kernel, (Arguments){.first_row = first_row_of(call, A)}, &A);
-    } else {
-        for (dim_t k = 0; k < min_dim(rows(A), columns(A)); k++)
-            report_zero_pivot(call, block_at(A, k, k));
-    }
 }
 
 /* Blocks over device memory lie in one array, which a kernel takes whole. */

@@ -16,15 +16,6 @@ void swap_rows(Call *call, FLA_Trans trans, FLA_Obj p, FLA_Obj A);
 /* A := P A, for one block of pivots and one column of blocks. */
 void swap_rows_of_panel(Call *call, FLA_Obj p, FLA_Obj A);
 
-/* The diagonal of a matrix that lies in one array, as a column. */
-static inline Tile diagonal_column(FLA_Obj A)
-{
-    Tile diagonal = footprint(A);
-
-    diagonal.rs += diagonal.cs;
-    return tile_part(diagonal, 0, 0, min_dim(diagonal.m, diagonal.n), 1);
-}
-
 /* Checks that p is an FLA_INT vector, in any memory, that this entry accepts. */
 void check_vector_of_ints(Check *check, Entry entry, FLA_Obj p);
 

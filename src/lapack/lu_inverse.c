@@ -1,7 +1,6 @@
 /* The inverse of a general matrix, from its LU factors. */
 #include "lapack/lu.h"
-#include "lapack/pivots.h"
-#include "supermatrix/exec/memory_space.h"
+#include "lapack/singularity.h"
 
 enum {
     /* The panels of a flat matrix have this size, or there are so many if that is fewer. */
@@ -78,14 +77,6 @@ static double multiplications(const Tile shapes[])
 static const Operation inverse_operation = {
     OPERANDS(READ, READ_WRITE),         multiplications,       invert,
     .workspace_width = workspace_width, .takes_columns = true, .has_pivots = true};
-
-static FLA_Error find_zero_pivot(Check *check, FLA_Obj A)
-{
-    if (!is_on_device(A))
-        return find_singularity(FLAT, A);
-    return space_run(space_of(check, A), &zero_in_column_kernel, NULL,
-                     (Tile[]){diagonal_column(A)});
-}
 
 /* It waits for p and A, so that it can look at both before it writes. */
 static FLA_Error call_inverse(const char *function, Entry entry, FLA_Obj A, FLA_Obj p)

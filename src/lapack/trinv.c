@@ -4,7 +4,7 @@
 #include "backends/cpu/condition.h"
 #include "base/leaves.h"
 #include "lapack/lapack.h"
-#include "lapack/pivots.h"
+#include "lapack/singularity.h"
 
 /* A X = I by substitution, with X over A. So are `lazy` and variant 1, and A X - I stays small. */
 static void eager(Call *call, FLA_Diag diag, FLA_Obj A)

@@ -1,6 +1,6 @@
-/* Zeros and subnormal numbers on the diagonal of a triangle that is about to be inverted. */
-#ifndef TRIFLAME_LAPACK_PIVOTS_H
-#define TRIFLAME_LAPACK_PIVOTS_H
+/* Zeros and subnormal numbers on the diagonal of a triangle. */
+#ifndef TRIFLAME_LAPACK_SINGULARITY_H
+#define TRIFLAME_LAPACK_SINGULARITY_H
 
 #include "dispatch/dispatch.h"
 #include "supermatrix/graph/region.h"
@@ -22,6 +22,12 @@ FLA_Error find_singularity(Entry entry, FLA_Obj A);
  * run in order and stop at a failure, since a sweep may meet the last zero first.
  */
 void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A);
+
+/* The same search, but it always looks: it waits for A, and fetches a device's diagonal. */
+FLA_Error find_zero_pivot(Check *check, FLA_Obj A);
+
+/* The same as an algorithm's last step. It writes nothing, so its failure cancels no task. */
+void report_zero_pivot(Call *call, FLA_Obj A);
 
 /* Whether a pivot is zero or subnormal. The caller has waited for A. */
 bool has_tiny_pivot(FLA_Obj A);

@@ -1,11 +1,14 @@
-#include "lapack/pivots.h"
+#include "lapack/singularity.h"
 
 #include <fenv.h>
 
+#include "base/columns.h"
 #include "base/elements.h"
 #include "base/leaves.h"
 #include "base/rounding.h"
+#include "kernels/lu.h"
 #include "lapack/lapack.h"
+#include "supermatrix/exec/memory_space.h"
 
 /* The square of a leaf that the main diagonal runs through. It may be empty. */
 static Tile diagonal_part(Tile leaf, dim_t top, dim_t left)
@@ -53,6 +56,29 @@ void submit_search_for_zero(Call *call, FLA_Uplo uplo, FLA_Obj A)
         return;
     on_diagonal(call, &singularity_kernel, (Arguments){.beta = one, uplo, .diag = nonunit}, A);
     sync_call(call);
+}
+
+FLA_Error find_zero_pivot(Check *check, FLA_Obj A)
+{
+    if (!is_on_device(A))
+        return find_singularity(FLAT, A);
+    return space_run(space_of(check, A), &zero_in_column_kernel, NULL,
+                     (Tile[]){tile_diagonal(footprint(A))});
+}
+
+void report_zero_pivot(Call *call, FLA_Obj A)
+{
+    if (is_on_device(A)) {
+        const Tile diagonal = tile_diagonal(footprint(A));
+
+        submit(call, &zero_in_column_kernel, (Arguments){.first_row = first_row_of(call, A)},
+               (FLA_Obj[]){object_located(A.base->location, diagonal, &(Base){0})});
+    } else if (is_leaf(A)) {
+        submit(call, &zero_on_diagonal_kernel, (Arguments){.first_row = first_row_of(call, A)}, &A);
+    } else {
+        for (dim_t k = 0; k < min_dim(rows(A), columns(A)); k++)
+            report_zero_pivot(call, block_at(A, k, k));
+    }
 }
 
 static void find_tiny_in_leaf(Tile leaf, dim_t top, dim_t left, void *is_found)

@@ -1,6 +1,6 @@
 /* The diagonal block of a QR panel, taken apart for the block update that follows it. */
 #include "lapack/lapack.h"
-#include "lapack/pivots.h"
+#include "lapack/singularity.h"
 
 /* Keeps the upper triangle. */
 static void triangularize(Call *call, FLA_Diag diag, FLA_Obj A)
