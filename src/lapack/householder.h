@@ -58,6 +58,12 @@ void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments, bo
 void apply_panel(Call *call, FLA_Trans trans, BlockColumns V, FLA_Obj T, dim_t k, BlockColumns C,
                  dim_t first, dim_t end);
 
+/* C := op(Q) C, with all the panels. */
+void apply_q(Call *call, FLA_Trans trans, BlockColumns V, FLA_Obj T, BlockColumns C);
+
+/* For operands (V, T, C): whether C is too narrow to be shared among threads. */
+bool is_one_share(const FLA_Obj operands[]);
+
 /* Completes the triangles that panel k shares with earlier ones. */
 void join_triangles(Call *call, BlockColumns V, FLA_Obj T, dim_t k);
 

@@ -1,8 +1,10 @@
 /*
- * Condition estimates. Hager's method searches for the column of a matrix that has the largest sum,
- * using only products with the matrix and its adjoint. This is Higham and Tisseur's form of it, on
- * two vectors at once. Norms are held as their logarithms to base 2, so they cannot overflow.
+ * Hager's method searches for the column of a matrix that has the largest sum, using only products
+ * with the matrix and its adjoint. This is Higham and Tisseur's form of it, on two vectors at once.
+ * Norms are held as their logarithms to base 2, so they cannot overflow.
  */
+#include "lapack/condition_estimator.h"
+
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/rounding.h"
@@ -16,20 +18,6 @@ enum {
 
 static const double least_gain = 1e-4; /* in a logarithm; any less may be rounding */
 
-/* One triangle of the operand A, and the op that makes it a factor. */
-typedef struct TriangularFactor {
-    FLA_Uplo uplo;
-    FLA_Trans trans;
-    FLA_Diag diag;
-} TriangularFactor;
-
-/* The product of one or two factors, or its inverse. */
-typedef struct Product {
-    unsigned count;
-    TriangularFactor factors[2];
-    bool is_inverted;
-} Product;
-
 typedef struct Estimator {
     Check *check;
     Entry entry;
@@ -38,7 +26,7 @@ typedef struct Estimator {
     Tile X, Y;    /* the vectors on the host, and their next value */
 } Estimator;
 
-static Product adjoint_product(Product M)
+Product adjoint_product(Product M)
 {
     Product adjoint = M;
 
@@ -199,34 +187,8 @@ static double reciprocal_condition(const Estimator *e, Product M, double norm)
     return exp2(-fmax(log_norm + estimate_log_norm(e, M), 0));
 }
 
-static void check_number(Check *check, const char *name, FLA_Obj x)
+double estimate_rcond(Check *check, Entry entry, Product M, FLA_Obj A, double norm)
 {
-    check_matrix(check, name, x);
-    check_scalar(check, name, x, x);
-}
-
-static double checked_norm(Check *check, FLA_Obj norm)
-{
-    if (!is_object(norm) || !is_constant(norm))
-        check_number(check, "norm", norm);
-    check_scalar(check, "norm", norm, norm);
-
-    const double value = failed(check) ? 0 : scalar_value(norm).real;
-
-    if (!(value >= 0))
-        refuse(check, FLA_INVALID_VALUE, "norm is %g, but must be 0 or more", value);
-    return value;
-}
-
-static FLA_Error estimate(Check *check, Entry entry, Product M, FLA_Obj A, FLA_Obj norm,
-                          FLA_Obj rcond)
-{
-    const double given = checked_norm(check, norm);
-
-    check_number(check, "rcond", rcond);
-    if (failed(check))
-        return check->error;
-
     const dim_t n = scalar_rows(A);
     const Scratch both =
         create_scratch(host_space(check), A.base->datatype, n, 2UL * VECTORS, no_blocks);
@@ -236,83 +198,9 @@ static FLA_Error estimate(Check *check, Entry entry, Product M, FLA_Obj A, FLA_O
                          create_scratch_like(check, A, n, VECTORS),
                          tile_columns(both.tile, 0, VECTORS),
                          tile_columns(both.tile, VECTORS, VECTORS)};
-    const double result = failed(check) || n == 0 ? 1 : reciprocal_condition(&e, M, given);
+    const double result = failed(check) || n == 0 ? 1 : reciprocal_condition(&e, M, norm);
 
     free_scratch(e.work);
     free_scratch(both);
-    if (!failed(check))
-        fill_object(everything, real_scalar(result), rcond);
-    return check->error;
-}
-
-/* Conjugating a matrix does not change its condition. */
-static Product op_of(FLA_Trans trans, Product M)
-{
-    return transposes(trans) ? adjoint_product(M) : M;
-}
-
-static FLA_Error call_triangular(const char *function, Entry entry, FLA_Uplo uplo, FLA_Trans trans,
-                                 FLA_Diag diag, FLA_Obj A, FLA_Obj rcond)
-{
-    const Product M = {1, .factors = {{uplo, FLA_NO_TRANSPOSE, diag}}};
-    Check check = check_square_operand(function, entry, uplo, A);
-
-    check_trans(&check, "trans", trans);
-    check_diag(&check, diag);
-    return estimate(&check, entry, op_of(trans, M), A, FLA_ZERO, rcond);
-}
-
-static FLA_Error call_chol(const char *function, Entry entry, FLA_Uplo uplo, FLA_Obj A,
-                           FLA_Obj norm, FLA_Obj rcond)
-{
-    const TriangularFactor plain = {uplo, FLA_NO_TRANSPOSE, nonunit};
-    const TriangularFactor turned = {uplo, FLA_CONJ_TRANSPOSE, nonunit};
-    const Product M = {2,
-                       .factors = {uplo == lower ? plain : turned, uplo == lower ? turned : plain}};
-    Check check = check_square_operand(function, entry, uplo, A);
-
-    return estimate(&check, entry, M, A, norm, rcond);
-}
-
-static FLA_Error call_lu(const char *function, Entry entry, FLA_Trans trans, FLA_Obj A,
-                         FLA_Obj norm, FLA_Obj rcond)
-{
-    const Product M = {2, .factors = {{lower, FLA_NO_TRANSPOSE, FLA_UNIT_DIAG},
-                                      {upper, FLA_NO_TRANSPOSE, nonunit}}};
-    Check check = check_square_operand(function, entry, lower, A);
-
-    check_trans(&check, "trans", trans);
-    return estimate(&check, entry, op_of(trans, M), A, norm, rcond);
-}
-
-FLA_Error FLA_Triangular_rcond(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
-                               FLA_Obj rcond)
-{
-    return call_triangular(__func__, FLAT, uplo, trans, diag, A, rcond);
-}
-
-FLA_Error FLASH_Triangular_rcond(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A,
-                                 FLA_Obj rcond)
-{
-    return call_triangular(__func__, HIERARCHICAL, uplo, trans, diag, A, rcond);
-}
-
-FLA_Error FLA_Chol_rcond(FLA_Uplo uplo, FLA_Obj A, FLA_Obj norm, FLA_Obj rcond)
-{
-    return call_chol(__func__, FLAT, uplo, A, norm, rcond);
-}
-
-FLA_Error FLASH_Chol_rcond(FLA_Uplo uplo, FLA_Obj A, FLA_Obj norm, FLA_Obj rcond)
-{
-    return call_chol(__func__, HIERARCHICAL, uplo, A, norm, rcond);
-}
-
-FLA_Error FLA_LU_rcond(FLA_Trans trans, FLA_Obj A, FLA_Obj norm, FLA_Obj rcond)
-{
-    return call_lu(__func__, FLAT, trans, A, norm, rcond);
-}
-
-FLA_Error FLASH_LU_rcond(FLA_Trans trans, FLA_Obj A, FLA_Obj norm, FLA_Obj rcond)
-{
-    return call_lu(__func__, HIERARCHICAL, trans, A, norm, rcond);
+    return result;
 }
