@@ -8,7 +8,7 @@
 #include "dispatch/cut_operands.h"
 #include "dispatch/plan.h"
 #include "dispatch/recovery.h"
-#include "supermatrix/exec/memory_space.h"
+#include "dispatch/scratch.h"
 
 enum {
     /* A quarter of the fixed part of a call's workspace. The rest is for the routines. */
@@ -33,25 +33,6 @@ static FLA_Error run_on_operands(Call *call, const Plan *plan, const Problem *pr
     return end_call(call);
 }
 
-/* An object over the array, in blocks of the same sizes as another's. */
-static FLA_Obj create_in_blocks_of(Check *check, Tile array, FLA_Obj like)
-{
-    const dim_t depth = like.base->depth;
-    dim_t sizes[2][MAX_DEPTH];
-
-    for (Axis axis = ROWS; axis <= COLUMNS; axis++) {
-        for (dim_t level = 0; level < depth; level++)
-            sizes[axis][level] = block_size_at(like, depth - level, axis) /
-                                 block_size_at(like, depth - level - 1, axis);
-    }
-
-    const FLA_Obj A = create_over(check, array, (Blocking){depth, sizes[ROWS], sizes[COLUMNS]});
-
-    if (!failed(check) && is_on_device(like))
-        attach_array(A, array, like.base->location);
-    return A;
-}
-
 /* Gives the problem any workspace that it must have, in the memory of its output. */
 static FLA_Error run_with_workspace(Check *check, Call *call, const Plan *plan, Problem problem)
 {
@@ -59,20 +40,15 @@ static FLA_Error run_with_workspace(Check *check, Call *call, const Plan *plan, 
         return run_on_operands(call, plan, &problem);
 
     const FLA_Obj output = output_of_problem(&problem);
-    const MemorySpace space = space_of(check, output);
     const bool is_dry = call->executor == &dry_run_executor;
-    Tile array = tile_packed(output.base->datatype, scalar_rows(output),
-                             problem.operation->workspace_width(output), NULL);
+    const Scratch workspace = (is_dry ? describe_scratch_like : create_scratch_like)(
+        check, output, scalar_rows(output), problem.operation->workspace_width(output));
 
-    if (!is_dry)
-        array = space_allocate(space, array.type, array.m, array.n, "workspace");
-    problem.workspace = create_in_blocks_of(check, array, output);
+    problem.workspace = workspace.object;
 
     const FLA_Error status = failed(check) ? check->error : run_on_operands(call, plan, &problem);
 
-    if (problem.workspace.base)
-        destroy(problem.workspace);
-    space_free(space, array);
+    free_scratch(workspace);
     return status == FLA_SUCCESS ? check->error : status;
 }
 
@@ -83,18 +59,16 @@ static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is
     const dim_t skipped = plan->group_side ? 0 : 1;
     const Blocking blocking = {2 - skipped, levels[stored_axis(flat, ROWS)] + skipped,
                                levels[stored_axis(flat, COLUMNS)] + skipped};
-    FLA_Obj blocks = create_over(check, stored_tile(flat), blocking);
+    FLA_Obj blocks = create_located(check, flat.base->location, stored_tile(flat), blocking);
 
-    if (!failed(check) && is_on_device(flat))
-        attach_array(blocks, stored_tile(flat), flat.base->location);
     if (!failed(check))
         blocks.base->resident = root_of(flat)->resident; /* on loan: destroy leaves it alone */
     blocks.flags = flat.flags;
     return blocks;
 }
 
-/* It only saves time, so a call goes on without it if memory is short. */
-static FLA_Obj create_workspace(Check *check, const Plan *plan, FLA_Obj like)
+/* This workspace only saves time, so a call goes on without it if memory is short. */
+static FLA_Obj create_optional_workspace(Check *check, const Plan *plan, FLA_Obj like)
 {
     const dim_t order = plan->has_workspace ? rows(like) : 0;
     const Tile shape = tile_packed(like.base->datatype, order, order, NULL);
@@ -115,7 +89,7 @@ static FLA_Obj create_workspace(Check *check, const Plan *plan, FLA_Obj like)
 
 static FLA_Error run_by_blocks(Check *check, Call *call, const Plan *plan, Problem problem)
 {
-    problem.workspace = create_workspace(check, plan, problem.operands[0]);
+    problem.workspace = create_optional_workspace(check, plan, problem.operands[0]);
     for (unsigned k = 0; k < problem.operation->operands; k++)
         problem.operands[k] = blocks_over(check, plan, problem.operands[k], k == 0);
 

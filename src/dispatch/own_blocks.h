@@ -1,5 +1,4 @@
-/* For algorithms whose workspace depends on their blocks, and which therefore lay those themselves.
- */
+/* For an algorithm that lays its own blocks, because its workspace depends on them. */
 #ifndef TRIFLAME_DISPATCH_OWN_BLOCKS_H
 #define TRIFLAME_DISPATCH_OWN_BLOCKS_H
 

@@ -3,9 +3,9 @@
  * the dense matrix, of which only the band may be touched. Each step's update lies inside the band.
  * Its panel does not, so that is copied, with zeros in the corner.
  */
+#include "dispatch/scratch.h"
 #include "lapack/chol_band.h"
 #include "lapack/lapack.h"
-#include "lapack/scratch.h"
 
 typedef struct Panels {
     FLA_Obj A; /* lower */

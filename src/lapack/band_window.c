@@ -3,10 +3,10 @@
  * takes. So a window of dense blocks slides down the diagonal. At each step a block row enters it,
  * its first block column is factored as in a dense matrix, and that column goes back to the band.
  */
+#include "dispatch/scratch.h"
 #include "kernels/banded.h"
 #include "lapack/chol_band.h"
 #include "lapack/lapack.h"
-#include "lapack/scratch.h"
 
 enum {
     LOOK_AHEAD = 2 /* block rows that tasks may bring in early */

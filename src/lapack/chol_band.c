@@ -1,9 +1,9 @@
 /* The Cholesky factor of a band: the checks, and the choice of an algorithm. */
 #include "lapack/chol_band.h"
 
+#include "dispatch/scratch.h"
 #include "kernels/banded.h"
 #include "lapack/lapack.h"
-#include "lapack/scratch.h"
 
 /* Bandwidths here count the diagonals beside the main one. */
 enum {

@@ -7,9 +7,9 @@
 #include "base/memory.h"
 #include "base/rounding.h"
 #include "dispatch/cut_operands.h"
+#include "dispatch/scratch.h"
 #include "lapack/lapack.h"
 #include "lapack/rotation_sweep.h"
-#include "lapack/scratch.h"
 
 /* In units of epsilon. Rounding in the solve alone can put a singular result this far inside. */
 static const double least_margin = 4;

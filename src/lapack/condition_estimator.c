@@ -8,8 +8,8 @@
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/rounding.h"
+#include "dispatch/scratch.h"
 #include "lapack/lapack.h"
-#include "lapack/scratch.h"
 
 enum {
     VECTORS = 2,

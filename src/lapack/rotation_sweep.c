@@ -6,8 +6,8 @@
 #include "lapack/rotation_sweep.h"
 
 #include "dispatch/own_blocks.h"
+#include "dispatch/scratch.h"
 #include "kernels/rotations.h"
-#include "lapack/scratch.h"
 
 enum {
     HOST_PANEL_WIDTH = 64,

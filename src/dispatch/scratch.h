@@ -1,9 +1,12 @@
 /* Matrices that last for one public call, in the memory of its operands. */
-#ifndef TRIFLAME_LAPACK_SCRATCH_H
-#define TRIFLAME_LAPACK_SCRATCH_H
+#ifndef TRIFLAME_DISPATCH_SCRATCH_H
+#define TRIFLAME_DISPATCH_SCRATCH_H
 
 #include "base/storage.h"
 #include "supermatrix/exec/memory_space.h"
+
+/* As create_over, for an array in any memory. */
+FLA_Obj create_located(Check *check, Location where, Tile array, Blocking blocking);
 
 typedef struct Scratch {
     MemorySpace space;
@@ -16,6 +19,9 @@ Scratch create_scratch(MemorySpace space, FLA_Datatype type, dim_t m, dim_t n, B
 
 /* It has the memory and the datatype of a square A, and blocks that are conformal with A's. */
 Scratch create_scratch_like(Check *check, FLA_Obj A, dim_t m, dim_t n);
+
+/* The same with no memory, for a dry run. */
+Scratch describe_scratch_like(Check *check, FLA_Obj A, dim_t m, dim_t n);
 
 void free_scratch(Scratch scratch);
 
