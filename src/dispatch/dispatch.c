@@ -10,11 +10,6 @@
 #include "dispatch/recovery.h"
 #include "dispatch/scratch.h"
 
-enum {
-    /* A quarter of the fixed part of a call's workspace. The rest is for the routines. */
-    MOST_PACKED_BYTES = 64 << 20
-};
-
 static Operands operands_of(const Problem *problem)
 {
     return (Operands){problem->operation->operands, problem->operands, problem->operation->access};

@@ -83,16 +83,33 @@ static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
                                 .first_row = arguments.first_row, .is_urgent = call->is_urgent});
 }
 
-/* One call of a kernel whose operands may be views of many blocks. */
-static inline void submit_on_views(Call *call, const Kernel *kernel, Arguments arguments,
-                                   const FLA_Obj operands[])
+/* A call of any kernel that may write all of its outputs. Operands may be views of many blocks. */
+static inline KernelCall call_on_views(const Call *call, const Kernel *kernel,
+                                       const void *arguments, size_t argument_bytes,
+                                       const FLA_Obj operands[])
 {
-    KernelCall kernel_call = {kernel,           operands,   &arguments,
-                              sizeof arguments, everything, .is_urgent = call->is_urgent};
+    KernelCall kernel_call = {kernel,         operands,   arguments,
+                              argument_bytes, everything, .is_urgent = call->is_urgent};
 
     for (unsigned k = 0; k < kernel->operands; k++)
         kernel_call.has_views |= !is_leaf(operands[k]);
+    return kernel_call;
+}
+
+/* Submits such a call, with arguments of the kernel's own type. */
+static inline void submit_with(Call *call, const Kernel *kernel, const void *arguments,
+                               size_t argument_bytes, const FLA_Obj operands[])
+{
+    const KernelCall kernel_call = call_on_views(call, kernel, arguments, argument_bytes, operands);
+
     submit_kernel(call, &kernel_call);
+}
+
+/* The same with the usual arguments. */
+static inline void submit_on_views(Call *call, const Kernel *kernel, Arguments arguments,
+                                   const FLA_Obj operands[])
+{
+    submit_with(call, kernel, &arguments, sizeof arguments, operands);
 }
 
 /*

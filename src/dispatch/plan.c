@@ -177,6 +177,20 @@ static dim_t device_block_size(Size size)
     return fitting >= best ? best : max_dim(fitting / 32 * 32, 32);
 }
 
+dim_t widest_cached_column(FLA_Datatype type, dim_t length)
+{
+    return copy_selection(type).smallest_cache / COLUMNS_IN_FULL_CACHE /
+           (max_dim(length, 1) * type_size(type));
+}
+
+dim_t columns_in_caches(const Call *call, FLA_Obj A)
+{
+    const FLA_Datatype type = A.base->datatype;
+    const size_t caches = call->uses_devices ? copy_selection(type).total_cache : 0;
+
+    return caches ? caches / (max_dim(scalar_rows(A), 1) * type_size(type)) : SIZE_MAX;
+}
+
 /*
  * Operands that outgrow the caches are bound by the link. Their blocks are gathered into groups of
  * half the caches' size, so that one group stays while the blocks that update it stream past. An
@@ -192,8 +206,7 @@ static Plan blocks_for_devices(Size size)
     if (caches == 0 || size.used_bytes <= (double)caches)
         return plan;
     if (size.column_length) {
-        const dim_t fitting = devices.smallest_cache / COLUMNS_IN_FULL_CACHE /
-                              (size.column_length * size.element_bytes);
+        const dim_t fitting = widest_cached_column(size.type, size.column_length);
 
         plan.block_size = min_dim(plan.block_size, max_dim(fitting / 32 * 32, SMALLEST_CPU_BLOCK));
         return plan;

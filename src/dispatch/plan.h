@@ -2,8 +2,15 @@
 #ifndef TRIFLAME_DISPATCH_PLAN_H
 #define TRIFLAME_DISPATCH_PLAN_H
 
+#include <stdint.h>
+
 #include "dispatch/dispatch.h"
 #include "supermatrix/sched/cost_model.h"
+
+enum {
+    /* A quarter of the fixed part of a call's workspace. The rest is for the routines. */
+    MOST_PACKED_BYTES = 64 << 20
+};
 
 typedef struct Plan {
     Call call; /* its executor and that one's settings; an error if named devices are missing */
@@ -20,6 +27,14 @@ static inline Plan inline_plan(void)
 {
     return (Plan){.call = {.executor = &inline_executor, .status = status_ok}};
 }
+
+/*
+ * For algorithms whose tasks take whole block columns. The first is the widest block column that
+ * suits every device's cache. The second counts the columns that all the caches hold together, and
+ * is SIZE_MAX for a call that uses none.
+ */
+dim_t widest_cached_column(FLA_Datatype type, dim_t length);
+dim_t columns_in_caches(const Call *call, FLA_Obj A);
 
 Plan plan_for(Entry entry, const Problem *problem);
 

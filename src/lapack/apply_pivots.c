@@ -51,9 +51,7 @@ void swap_rows_of_panel(Call *call, FLA_Obj p, FLA_Obj A)
     if (A.base->depth > 1 || A.base->hierarchy->over_array || call->uses_devices)
         swap_rows(call, FLA_NO_TRANSPOSE, p, A);
     else
-        submit_kernel(call, &(KernelCall){&swap_in_leaves_kernel, (FLA_Obj[]){block_at(p, 0, 0), A},
-                                          &A, sizeof A, everything, .has_views = true,
-                                          .is_urgent = call->is_urgent});
+        submit_with(call, &swap_in_leaves_kernel, &A, sizeof A, (FLA_Obj[]){block_at(p, 0, 0), A});
 }
 
 static void apply(Call *call, const Problem *problem)

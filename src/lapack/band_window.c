@@ -55,9 +55,8 @@ static void copy_block(Call *call, const Window *w, const Kernel *kernel, dim_t 
         const bool enters = kernel == &band_to_dense_kernel;
 
         if (shared.end > 0 && first < (long)(rows(piece) + columns(piece) - 1))
-            submit_kernel(call,
-                          &(KernelCall){kernel, (FLA_Obj[]){enters ? piece : D, enters ? D : piece},
-                                        &shared, sizeof shared, .written = everything});
+            submit_with(call, kernel, &shared, sizeof shared,
+                        (FLA_Obj[]){enters ? piece : D, enters ? D : piece});
     }
 }
 

@@ -1,14 +1,12 @@
 /* Cutting a matrix into block columns, and the steps that reflectors take on those. */
+#include "dispatch/plan.h"
 #include "lapack/householder.h"
-#include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
 
 enum {
     WIDTH_STEP = 16,
     CACHED_WIDTH = 512,
-    COLUMNS_FOR_CACHED_WIDTH = 16 * CACHED_WIDTH,
-    COLUMNS_IN_CACHE = 12, /* of blocks, so that those on their way in and out take little of it */
-    MOST_PACKED_BYTES = 64 << 20
+    COLUMNS_FOR_CACHED_WIDTH = 16 * CACHED_WIDTH
 };
 
 /* Panels run one after another, so all of them must be no more than one thread's share. */
@@ -35,8 +33,8 @@ static dim_t width_on_devices(const Call *call, FLA_Obj A)
     if (!call->uses_devices)
         return is_on_device(A) ? WIDEST_BLOCK_COLUMN : 0;
 
-    const size_t cache = copy_selection(A.base->datatype).smallest_cache;
-    const dim_t fitting = cache / COLUMNS_IN_CACHE / column_bytes(A) / WIDTH_STEP * WIDTH_STEP;
+    const dim_t fitting =
+        widest_cached_column(A.base->datatype, scalar_rows(A)) / WIDTH_STEP * WIDTH_STEP;
     const dim_t best = columns(A) < COLUMNS_FOR_CACHED_WIDTH ? WIDEST_BLOCK_COLUMN : CACHED_WIDTH;
 
     return min_dim(best, max_dim(fitting, WIDTH_STEP));
@@ -46,6 +44,7 @@ static dim_t width_on_devices(const Call *call, FLA_Obj A)
 static BlockColumns cut(const Call *call, FLA_Obj A, dim_t width)
 {
     const dim_t chosen = FLASH_Queue_get_block_size();
+    const dim_t cached = columns_in_caches(call, A);
     BlockColumns cuts = {A, .width = chosen ? chosen : width};
 
     if (!is_leaf(A))
@@ -53,12 +52,8 @@ static BlockColumns cut(const Call *call, FLA_Obj A, dim_t width)
     cuts.count = divide_up(scalar_columns(A), cuts.width);
     cuts.group = max_dim(cuts.count, 1);
     cuts.together = is_leaf(A) && call->executor != &graph_executor ? cuts.group : 1;
-    if (call->uses_devices) {
-        const dim_t cached = copy_selection(A.base->datatype).total_cache / column_bytes(A);
-
-        if (cached > 0 && cached < scalar_columns(A))
-            cuts.group = max_dim(cached / 2 / cuts.width, 1);
-    }
+    if (cached > 0 && cached < scalar_columns(A))
+        cuts.group = max_dim(cached / 2 / cuts.width, 1);
     return cuts;
 }
 

@@ -1,8 +1,8 @@
 /* The LU factorization. Without pivoting, p is an object with no base. */
 #include "lapack/lu.h"
 
+#include "dispatch/plan.h"
 #include "lapack/singularity.h"
-#include "supermatrix/device/devices.h"
 
 static const Arguments no_arguments;
 
@@ -43,12 +43,9 @@ static void update_column(Call *call, FLA_Obj p, FLA_Obj L, FLA_Obj B)
 /* All the block columns, or as many as fill half of the devices' caches if all would not fit. */
 static dim_t columns_in_group(const Call *call, FLA_Obj A)
 {
-    const FLA_Datatype type = A.base->datatype;
-    const size_t caches = call->uses_devices ? copy_selection(type).total_cache : 0;
-    const size_t bytes = scalar_rows(A) * scalar_columns(column_from(A, 0, 0)) * type_size(type);
+    const dim_t cached = columns_in_caches(call, A) / scalar_columns(column_from(A, 0, 0));
 
-    return caches == 0 || columns(A) <= caches / bytes ? columns(A)
-                                                       : max_dim(caches / 2 / bytes, 1);
+    return columns(A) <= cached ? columns(A) : max_dim(cached / 2, 1);
 }
 
 /*
@@ -72,8 +69,7 @@ static void factor_columns(Call *call, FLA_Obj p, FLA_Obj A, dim_t first, dim_t 
     call->is_urgent = false;
 }
 
-/* No step needs the later swaps in L, so each block column takes them all in one task, at the end.
- */
+/* No step needs the later swaps in L. So each block column takes them in one task, at the end. */
 static void factor_by_blocks(Call *call, FLA_Obj p, FLA_Obj A)
 {
     const dim_t steps = min_dim(rows(A), columns(A));

@@ -32,8 +32,7 @@ static FLA_Obj square_at(const RotationSweep *s, FLA_Obj A, dim_t i, dim_t j)
 static void submit_step(Call *call, const Kernel *kernel, RotationArguments arguments,
                         const FLA_Obj operands[])
 {
-    submit_kernel(
-        call, &(KernelCall){kernel, operands, &arguments, sizeof arguments, .written = everything});
+    submit_with(call, kernel, &arguments, sizeof arguments, operands);
 }
 
 static const Kernel *kernel_to_rotate(const RotationSweep *s)

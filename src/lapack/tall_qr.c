@@ -99,8 +99,7 @@ static Conditioning make_pass(const TallQr *qr, dim_t pass)
     }
     for (dim_t k = 1; k < qr->sums; k++)
         submit(call, &axpy_kernel, (Arguments){.alpha = one}, (FLA_Obj[]){square(qr, pass + k), G});
-    submit_kernel(call, &(KernelCall){&factor_gram_kernel, &G, &arguments, sizeof arguments,
-                                      .written = everything});
+    submit_with(call, &factor_gram_kernel, &arguments, sizeof arguments, &G);
     wait_for_host(call);
     return found;
 }
