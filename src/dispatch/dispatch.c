@@ -135,13 +135,13 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
 
 /*
  * On the cores, only packing can fail once the output has begun to change. A lone int, which a dry
- * run counts too, is on the stack there. The kernels of an operation that cuts its operands all
- * pack.
+ * run counts too, is on the stack there. All the kernels of an operation that partitions
+ * itself pack.
  */
 static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
 {
     return is_ok(plan->call.status) &&
-           (plan->call.uses_devices || problem->operation->cuts_operands ||
+           (plan->call.uses_devices || problem->operation->partitions_itself ||
             most_packed(check, plan, problem) > sizeof(int));
 }
 
@@ -173,7 +173,7 @@ FLA_Error run_plan(Check *check, Entry entry, Plan plan, const Problem *problem)
 
     call.function = check->function;
     call.joins_region = may_leave_tasks(entry, problem);
-    if (problem->operation->cuts_operands)
+    if (problem->operation->partitions_itself)
         plan.block_size = 0;
     else if (call.executor == &stream_executor)
         bound_packing(check, &plan, problem);

@@ -29,21 +29,29 @@ typedef struct Operation {
     void (*algorithm)(Call *call, const Problem *problem);
 
     /* The rest may be left out. */
-    const Kernel *kernel; /* that does it all on leaves, unless alpha is 0 */
-    const struct Family
-        *steps[MAX_STEPS]; /* whose variants it runs, on a triangle as its first operand */
-    bool (*takes_panels)(
-        const FLA_Obj operands[]); /* of the columns of all operands but the first */
-    bool (*is_one_chain)(
-        const FLA_Obj operands[]); /* of tasks, which blocks would only slow down */
-    bool takes_columns;            /* of blocks as single operands, as a panel does */
-    bool cuts_operands;            /* if they are flat, and so bounds its kernels' workspace too */
-    bool takes_workspace;          /* a square one, if the plan finds that it pays */
+    const Kernel *kernel;                  /* that does it all on leaves, unless alpha is 0 */
+    const struct Family *steps[MAX_STEPS]; /* whose variants it runs, on its first operand */
 
-    /* Of the workspace that it cannot do without, which is as tall as the output. */
+    /* Whether it is enough to cut all operands but the first into panels of columns. */
+    bool (*takes_panels)(const FLA_Obj operands[]);
+
+    /* Whether its tasks would be one chain, which blocks would only slow down. */
+    bool (*is_one_chain)(const FLA_Obj operands[]);
+
+    /* Its tasks take whole block columns, as a panel does. */
+    bool takes_columns;
+
+    /* No blocks are laid over flat operands. It cuts those, and bounds its kernels' workspace. */
+    bool partitions_itself;
+
+    /* It runs faster with a square workspace, which it gets if the plan finds that it pays. */
+    bool may_use_workspace;
+
+    /* It cannot run without a workspace of this width, and of the output's height. */
     dim_t (*workspace_width)(FLA_Obj output);
-    bool has_pivots;         /* though it has no kernel to say so */
+
     SmallSteps *small_steps; /* in place of a kernel, where it takes several */
+    bool has_pivots;         /* though it has no kernel to say so */
 } Operation;
 
 static inline FLA_Obj output_of_problem(const Problem *problem)

@@ -156,7 +156,7 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t side = divide_up(scalar_rows(output), plan.block_size);
 
     plan.has_workspace =
-        operation->takes_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads;
+        operation->may_use_workspace && side * side < BLOCKS_FOR_BUSY_THREAD * threads;
     return plan;
 }
 

@@ -48,8 +48,7 @@ static bool find_lengths(Tile G, dim_t rows, double lengths[])
     return true;
 }
 
-/* The square of G's distance from the identity in the Frobenius norm, for columns of unit length.
- */
+/* G's squared distance from the identity, in the Frobenius norm, for columns of unit length. */
 static double squared_skew(Tile G, const double lengths[])
 {
     Scalar run[RUN_LENGTH];

@@ -32,7 +32,7 @@ static const Operation apply_operation = {OPERANDS(READ, READ, READ_WRITE),
                                           &reflect_kernel,
                                           .is_one_chain = is_one_share,
                                           .takes_columns = true,
-                                          .cuts_operands = true};
+                                          .partitions_itself = true};
 
 FLA_Error dispatch_apply_q(Check *check, FLA_Trans trans, FLA_Obj V, FLA_Obj T, FLA_Obj C)
 {

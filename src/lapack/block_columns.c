@@ -17,7 +17,7 @@ dim_t panel_width_on_cores(dim_t k, dim_t threads)
     return min_dim(max_dim(width, NARROWEST_BLOCK_COLUMN), WIDEST_BLOCK_COLUMN);
 }
 
-static dim_t threads_of(const Call *call)
+dim_t threads_of(const Call *call)
 {
     return call->executor == &graph_executor ? FLASH_Queue_get_num_threads() : 1;
 }
@@ -100,9 +100,10 @@ FLA_Obj triangles_of(BlockColumns V, FLA_Obj T, dim_t k)
     return is_leaf(T) ? flat_columns(T, k * V.width, V.width) : part(T, k, k, 1, 1);
 }
 
-void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments, bool is_urgent,
+void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments,
                        const FLA_Obj operands[])
 {
+    KernelCall kernel_call = call_on_views(call, kernel, &arguments, sizeof arguments, operands);
     Tile worked_on[MAX_OPERANDS];
 
     for (unsigned k = 0; k < kernel->operands; k++) {
@@ -111,12 +112,8 @@ void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments, bo
         worked_on[k] =
             (Tile){.m = m - min_dim((dim_t)arguments.shift, m), .n = scalar_columns(operands[k])};
     }
-
-    const double flops = flops_of(operands[0].base->datatype, kernel->multiplications(worked_on));
-
-    submit_kernel(call, &(KernelCall){kernel, operands, &arguments, sizeof arguments, everything,
-                                      .has_views = !is_leaf(operands[0]), .is_urgent = is_urgent,
-                                      .flops = flops});
+    kernel_call.flops = flops_of(operands[0].base->datatype, kernel->multiplications(worked_on));
+    submit_kernel(call, &kernel_call);
 }
 
 void apply_panel(Call *call, FLA_Trans trans, BlockColumns V, FLA_Obj T, dim_t k, BlockColumns C,
@@ -125,12 +122,12 @@ void apply_panel(Call *call, FLA_Trans trans, BlockColumns V, FLA_Obj T, dim_t k
     const Arguments arguments = {.trans = trans, .shift = (long)shift_at(V, k)};
 
     for (dim_t j = first; j < end; j += C.together) {
-        const bool is_next_panel = j == k + 1 && is_same_view(V.A, C.A);
-
-        submit_on_columns(call, &reflect_kernel, arguments, is_next_panel,
+        call->is_urgent = j == k + 1 && is_same_view(V.A, C.A); /* the next panel */
+        submit_on_columns(call, &reflect_kernel, arguments,
                           (FLA_Obj[]){block_column(V, k, k), triangles_of(V, T, k),
                                       block_columns(C, k, j, min_dim(C.together, end - j))});
     }
+    call->is_urgent = false;
 }
 
 void join_triangles(Call *call, BlockColumns V, FLA_Obj T, dim_t k)
@@ -139,7 +136,7 @@ void join_triangles(Call *call, BlockColumns V, FLA_Obj T, dim_t k)
 
     for (dim_t distance = 1; (distance - 1) * V.width < shift % rows(T); distance++)
         submit_on_columns(call, &join_kernel,
-                          (Arguments){.shift = (long)shift, .bandwidth = distance * V.width}, false,
+                          (Arguments){.shift = (long)shift, .bandwidth = distance * V.width},
                           (FLA_Obj[]){block_column(V, k, k - distance), block_column(V, k, k),
                                       triangles_of(V, T, k)});
 }
@@ -148,5 +145,5 @@ void conjugate_vectors(Call *call, BlockColumns V)
 {
     for (dim_t k = 0; k < panel_count(V); k++)
         submit_on_columns(call, &conjugate_kernel, (Arguments){.shift = (long)shift_at(V, k)},
-                          false, (FLA_Obj[]){block_column(V, k, k)});
+                          (FLA_Obj[]){block_column(V, k, k)});
 }

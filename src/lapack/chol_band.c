@@ -40,7 +40,7 @@ static FLA_Error factor_by_blocks(Check *check, Entry entry, FLA_Uplo uplo, FLA_
                : band_chol_in_window(check, &plan, &problem);
 }
 
-/* A band that fills a block of the program's own size never is. */
+/* A band is not narrow if it fills a block of the size that the program has chosen. */
 static bool is_narrow(FLA_Obj AB)
 {
     const dim_t chosen = FLASH_Queue_get_block_size();

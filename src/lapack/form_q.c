@@ -11,7 +11,7 @@ static void expand(Call *call, BlockColumns V, FLA_Obj T)
             apply_panel(call, FLA_NO_TRANSPOSE, V, T, k, V, max_dim(first, k + 1), end);
             if (k >= first)
                 submit_on_columns(call, &expand_kernel, (Arguments){.shift = (long)shift_at(V, k)},
-                                  false, (FLA_Obj[]){triangles_of(V, T, k), block_column(V, k, k)});
+                                  (FLA_Obj[]){triangles_of(V, T, k), block_column(V, k, k)});
         }
     }
 }
@@ -33,14 +33,14 @@ static void form(Call *call, const Problem *problem)
         conjugate_vectors(call, V);
     for (dim_t j = 0; j < rest.count; j++)
         submit_on_columns(call, &identity_kernel, (Arguments){.shift = (long)(k + j * rest.width)},
-                          false, (FLA_Obj[]){block_column(rest, 0, j)});
+                          (FLA_Obj[]){block_column(rest, 0, j)});
     apply_q(call, FLA_NO_TRANSPOSE, V, T, rest);
     expand(call, V, T);
 }
 
 static const Operation form_operation = {
     OPERANDS(READ, READ, READ_WRITE), reflect_multiplications, form,
-    .is_one_chain = is_one_share,     .takes_columns = true,   .cuts_operands = true};
+    .is_one_chain = is_one_share,     .takes_columns = true,   .partitions_itself = true};
 
 static bool starts_at(FLA_Obj Q, FLA_Obj A)
 {

@@ -27,6 +27,9 @@ BlockColumns cut_into_panels(const Call *call, FLA_Obj A, FLA_Obj T);
 /* For columns that do not depend on each other. */
 BlockColumns cut_into_shares(const Call *call, FLA_Obj C);
 
+/* The threads that share its kernels. */
+dim_t threads_of(const Call *call);
+
 /* The panel width for k reflectors, on so many threads. */
 dim_t panel_width_on_cores(dim_t k, dim_t threads);
 
@@ -50,8 +53,8 @@ static inline dim_t shift_at(BlockColumns V, dim_t k)
     return is_leaf(V.A) ? k * V.width : 0;
 }
 
-/* Submits one of the kernels of reflectors.h. */
-void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments, bool is_urgent,
+/* As submit_on_views, for a kernel of reflectors.h. Its flops leave out the rows above `shift`. */
+void submit_on_columns(Call *call, const Kernel *kernel, Arguments arguments,
                        const FLA_Obj operands[]);
 
 /* Applies op(panel k of V) to C's block columns from `first` up to `end`. */

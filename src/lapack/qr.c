@@ -1,7 +1,16 @@
-/* The QR and LQ factorizations, and their T. */
+/* The QR and LQ factorizations. */
 #include "backends/cpu/householder.h"
-#include "base/storage.h"
 #include "lapack/householder.h"
+
+/* A1 := V1 \ R11, for block column k. */
+static void factor_panel(Call *call, ReflectorForm form, BlockColumns A, FLA_Obj T, dim_t k)
+{
+    call->is_urgent = true;
+    submit_on_columns(call, form == LAPACK_FORM ? &lapack_qr_kernel : &qr_kernel,
+                      (Arguments){.shift = (long)shift_at(A, k)},
+                      (FLA_Obj[]){triangles_of(A, T, k), block_column(A, k, k)});
+    call->is_urgent = false;
+}
 
 /*
  * Each panel updates the columns to its right, and the next panel's first. If A outgrows the
@@ -10,15 +19,13 @@
 void qr_by_panels(Call *call, ReflectorForm form, FLA_Obj whole, FLA_Obj T)
 {
     const BlockColumns A = cut_into_panels(call, whole, T);
-    const Kernel *kernel = form == LAPACK_FORM ? &lapack_qr_kernel : &qr_kernel;
 
     for (dim_t first = 0; first < A.count; first += A.group) {
         const dim_t end = min_dim(first + A.group, A.count);
 
         for (dim_t k = 0; k < min_dim(end, panel_count(A)); k++) {
-            if (k >= first) /* A1 := V1 \ R11 */
-                submit_on_columns(call, kernel, (Arguments){.shift = (long)shift_at(A, k)}, true,
-                                  (FLA_Obj[]){triangles_of(A, T, k), block_column(A, k, k)});
+            if (k >= first)
+                factor_panel(call, form, A, T, k);
             apply_panel(call, FLA_CONJ_TRANSPOSE, A, T, k, A, max_dim(first, k + 1), end);
             if (k >= first)
                 join_triangles(call, A, T, k);
@@ -53,17 +60,17 @@ const Operation qr_operation = {OPERANDS(READ_WRITE, READ_WRITE),
                                 &qr_kernel,
                                 .is_one_chain = is_one_panel,
                                 .takes_columns = true,
-                                .cuts_operands = true};
+                                .partitions_itself = true};
 const Operation lapack_qr_operation = {OPERANDS(READ_WRITE, READ_WRITE),
                                        qr_multiplications,
                                        factor,
                                        &lapack_qr_kernel,
                                        .is_one_chain = is_one_panel,
                                        .takes_columns = true,
-                                       .cuts_operands = true};
+                                       .partitions_itself = true};
 static const Operation complex_lq_operation = {
     OPERANDS(READ_WRITE, READ_WRITE), qr_multiplications,    factor_transpose,
-    .is_one_chain = is_one_panel,     .takes_columns = true, .cuts_operands = true};
+    .is_one_chain = is_one_panel,     .takes_columns = true, .partitions_itself = true};
 
 static dim_t top_block(FLA_Obj A, Axis axis, dim_t most)
 {

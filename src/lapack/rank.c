@@ -22,8 +22,7 @@ static double tolerance_for(FLA_Obj V)
     return fmin((double)scalar_rows(V) * eps, sqrt(eps));
 }
 
-/* This is a quick way to pass most matrices, where they lie: scaling cannot make it much smaller.
- */
+/* This passes most matrices quickly, where they lie. Scaling cannot make it much smaller. */
 static double unscaled_rcond(Check *check, FLA_Obj R)
 {
     double rcond = 0;

@@ -17,12 +17,12 @@ static const Operation householder_operation = {OPERANDS(READ_WRITE, READ_WRITE,
                                                 run_kernel,
                                                 &householder_kernel,
                                                 .is_one_chain = is_one_task,
-                                                .cuts_operands = true};
+                                                .partitions_itself = true};
 
 /* With nothing under its first element, a reflector is the QR of that. */
 static const Operation negation_operation = {
-    OPERANDS(READ_WRITE, READ_WRITE), qr_multiplications,   run_kernel, &qr_kernel,
-    .is_one_chain = is_one_task,      .cuts_operands = true};
+    OPERANDS(READ_WRITE, READ_WRITE), qr_multiplications,       run_kernel, &qr_kernel,
+    .is_one_chain = is_one_task,      .partitions_itself = true};
 
 static void check_one_element(Check *check, const char *name, FLA_Obj x)
 {
@@ -57,7 +57,7 @@ static const Operation reflect_one_operation = {OPERANDS(READ, READ, READ_WRITE,
                                                 run_kernel,
                                                 &reflect_one_kernel,
                                                 .is_one_chain = is_one_task,
-                                                .cuts_operands = true};
+                                                .partitions_itself = true};
 
 FLA_Error FLA_Apply_H2_UT(FLA_Side side, FLA_Obj tau, FLA_Obj u2, FLA_Obj a1, FLA_Obj A2)
 {
@@ -87,8 +87,8 @@ FLA_Error FLA_Apply_H2_UT(FLA_Side side, FLA_Obj tau, FLA_Obj u2, FLA_Obj a1, FL
 }
 
 static const Operation tau_operation = {
-    OPERANDS(READ, WRITE),       area_of_first,        run_kernel, &tau_kernel,
-    .is_one_chain = is_one_task, .cuts_operands = true};
+    OPERANDS(READ, WRITE),    area_of_first, run_kernel, &tau_kernel, .is_one_chain = is_one_task,
+    .partitions_itself = true};
 
 static FLA_Error recover_tau(const char *function, FLA_Obj T, FLA_Obj tau)
 {
@@ -127,7 +127,7 @@ static void accumulate(Call *call, const Problem *problem)
         const FLA_Obj tau1 = part(problem->operands[1], shift_at(V, k), 0, columns(V1), 1);
 
         submit_on_columns(call, &accumulate_kernel, (Arguments){.shift = (long)shift_at(V, k)},
-                          false, (FLA_Obj[]){V1, tau1, triangles_of(V, T, k)});
+                          (FLA_Obj[]){V1, tau1, triangles_of(V, T, k)});
         join_triangles(call, V, T, k);
     }
 }
@@ -139,7 +139,7 @@ static double accumulation_multiplications(const Tile shapes[])
 
 static const Operation accumulate_operation = {OPERANDS(READ, READ, READ_WRITE),
                                                accumulation_multiplications, accumulate,
-                                               .takes_columns = true, .cuts_operands = true};
+                                               .takes_columns = true, .partitions_itself = true};
 
 FLA_Error FLA_Accum_T_UT(FLA_Direct direct, FLA_Store storev, FLA_Obj A, FLA_Obj tau, FLA_Obj T)
 {

@@ -65,7 +65,7 @@ static const Operation spdinv_operation = {OPERANDS(READ_WRITE),
                                            multiplications,
                                            invert,
                                            .steps = {&chol_family, &trinv_family, &ttmm_family},
-                                           .takes_workspace = true,
+                                           .may_use_workspace = true,
                                            .has_pivots = true,
                                            .small_steps = invert_small};
 

@@ -62,8 +62,7 @@ static FLA_Obj block_row(const TallQr *qr, dim_t k)
     return part(qr->A, top, 0, k == 0 ? n : min_dim(qr->height, rows(qr->A) - top), n);
 }
 
-/* Kernels have all run when this returns, but those in a stream that come after its last host step.
- */
+/* Waits for the tasks. A stream needs nothing, since its host steps wait by themselves. */
 static void wait_for_host(Call *call)
 {
     if (call->executor != &graph_executor)
@@ -81,8 +80,7 @@ static void add_products(Call *call, FLA_Obj A1, Scalar beta, FLA_Obj G)
         herk(call, HERMITIAN, one, adjoint(A1), beta, G);
 }
 
-/* Leaves the factor of A' A in the square with the pass's number. The second pass first divides A.
- */
+/* Square number `pass` := the factor of A' A. The second pass first divides A. */
 static Conditioning make_pass(const TallQr *qr, dim_t pass)
 {
     Call *call = qr->call;
@@ -107,8 +105,8 @@ static Conditioning make_pass(const TallQr *qr, dim_t pass)
 /* The last division by L' and the one that turns Q into vectors are one solve. */
 static void reconstruct(const TallQr *qr, FLA_Obj L, FLA_Obj T)
 {
-    submit_kernel(qr->call, &(KernelCall){&reconstruct_kernel, (FLA_Obj[]){L, T, block_row(qr, 0)},
-                                          &qr->form, sizeof qr->form, .written = everything});
+    submit_with(qr->call, &reconstruct_kernel, &qr->form, sizeof qr->form,
+                (FLA_Obj[]){L, T, block_row(qr, 0)});
     for (dim_t k = 1; k < block_count(qr); k++)
         trsm_right(qr->call, upper, nonunit, one, L, block_row(qr, k));
 }
@@ -151,7 +149,7 @@ void qr_of_tall(Call *call, ReflectorForm form, FLA_Obj A, FLA_Obj T)
     const bool is_in_stream = call->executor == &stream_executor;
     const Routines *routines = is_in_stream ? call->stream.backend->routines : &plain_routines;
     Stream *stream = is_in_stream ? call->stream.handle->stream : NULL;
-    const dim_t threads = call->executor == &graph_executor ? FLASH_Queue_get_num_threads() : 1;
+    const dim_t threads = threads_of(call);
     const dim_t n = columns(A);
     TallQr qr = {call, form, A, block_height(call, A, threads),
                  .sums = min_dim(threads, rows(A) / (2 * n))};

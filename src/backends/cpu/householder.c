@@ -13,8 +13,7 @@ enum {
     LEAF_WIDTH = 8
 };
 
-/* I - u u' / tau takes a column to `diagonal` and zeros, where u is 1 and `scale` times the rest.
- */
+/* I - u u' / tau takes a column to `diagonal` and zeros. u is 1, then `scale` times the rest. */
 typedef struct Reflector {
     Scalar diagonal, scale, tau;
 } Reflector;
