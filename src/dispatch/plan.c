@@ -125,8 +125,7 @@ static dim_t cpu_block_size(Size size)
                    LARGEST_CPU_BLOCK);
 }
 
-/* Each task that factors a tall panel has one thread. Inline, OpenBLAS's threads share its
- * products. */
+/* A task that factors a tall panel has one thread. Inline, OpenBLAS's threads share the work. */
 static bool is_mostly_panels(Size size)
 {
     return size.column_length > 0 && size.order <= LARGEST_CPU_BLOCK &&
@@ -143,7 +142,8 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t share = divide_up(sides, threads);
     Plan plan = graph_plan(false, cpu_block_size(size));
 
-    if (is_mostly_panels(size))
+    /* An operation that partitions itself can cut a tall matrix by rows instead. */
+    if (is_mostly_panels(size) && !operation->partitions_itself)
         return inline_plan();
     if (operation->takes_panels && operation->takes_panels(problem->operands) &&
         scalar_rows(output) <= TALLEST_PANEL && sides >= threads * NARROWEST_PANEL) {
