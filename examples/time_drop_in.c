@@ -2,7 +2,7 @@
  * Times small calls of the drop-in, in turns with those of another BLAS and LAPACK, and checks that
  * the results agree. Each figure is the drop-in's time over the other's, in the thread's CPU time.
  *
- *     cc -O2 time_drop_in.c -ldl -lopenblas
+ *     cc -O2 time_drop_in.c -ldl -Wl,--no-as-needed -lopenblas
  *     OPENBLAS_NUM_THREADS=1 ./a.out libtriflame_netlib.so libopenblas.so.0 sdcz [getrf]
  */
 #include <dlfcn.h>
@@ -54,6 +54,7 @@ static const struct {
     {"trsv, T", "%ctrsv_", NULL, "LTNninb1"},
     {"trmv", "%ctrmv_", NULL, "LNNninb1"},
     {"tbsv", "%ctbsv_", NULL, "LNNnkinb1"},
+    {"cblas_trsv", "cblas_%ctrsv", NULL, "rutdmimbo"},
 };
 
 typedef void Routine(const void *, const void *, const void *, const void *, const void *,
@@ -121,6 +122,13 @@ static const void *argument(const char *code)
                                      &info, &input, &a, &b,         &work,  &alpha};
     const char *found = strchr(codes, *code);
 
+    /* CBLAS takes values: row-major, upper, not transposed, not unit, n and 1. */
+    static const char value_codes[] = "rutdmo";
+    const uintptr_t values[] = {101, 121, 111, 131, (uintptr_t)n, 1};
+    const char *value = strchr(value_codes, *code);
+
+    if (value)
+        return (void *)values[value - value_codes]; /* NOLINT(performance-no-int-to-ptr) */
     return found ? addresses[found - codes] : code;
 }
 

@@ -62,20 +62,25 @@ static INLINED Strided conjugate_view(Strided A)
         name##_s, name##_d, name##_c, name##_z                                                     \
     }
 #define CUBE(n) ((dim_t)(n) * (n) * (n))
+#define ORDERS(s, d, c, z)                                                                         \
+    {                                                                                              \
+        CUBE(s), CUBE(d), CUBE(c), CUBE(z)                                                         \
+    }
 
+/* The limits of trsv and trmv are for a vector with gaps. */
 const StepLoops step_loops[STEP_KINDS] = {
-    [TRSM] = {IN_EACH_TYPE(trxm), {CUBE(32), CUBE(32)}},
-    [TRMM] = {IN_EACH_TYPE(trxm), {CUBE(32), CUBE(32)}},
-    [TRSV] = {IN_EACH_TYPE(trxv), {1024, 256}},
-    [TRMV] = {IN_EACH_TYPE(trxv), {1024, 256}},
-    [TBSV] = {IN_EACH_TYPE(tbsv), {2048, 512}},
-    [CHOL_SOLVE] = {IN_EACH_TYPE(potrs), {CUBE(32), CUBE(32)}},
-    [LU_SOLVE] = {IN_EACH_TYPE(getrs), {CUBE(32), CUBE(32)}},
-    [EIG_GEST] = {IN_EACH_TYPE(hegst), {CUBE(16), CUBE(12)}},
-    [TRINV] = {IN_EACH_TYPE(trtri), {CUBE(12), CUBE(12)}},
-    [CHOL] = {IN_EACH_TYPE(potrf), {CUBE(32), CUBE(32)}},
-    [TTMM] = {IN_EACH_TYPE(lauum), {CUBE(32), CUBE(32)}},
-    [LU] = {IN_EACH_TYPE(getrf), {CUBE(32), CUBE(24)}},
-    [LU_INVERSE] = {IN_EACH_TYPE(getri), {CUBE(24), CUBE(16)}},
-    [QR] = {IN_EACH_TYPE(geqrf), {CUBE(32), CUBE(32)}},
+    [TRSM] = {IN_EACH_TYPE(trxm), ORDERS(16, 32, 32, 32)},
+    [TRMM] = {IN_EACH_TYPE(trxm), ORDERS(16, 32, 24, 24)},
+    [TRSV] = {IN_EACH_TYPE(trxv), {1024, 1024, 256, 256}},
+    [TRMV] = {IN_EACH_TYPE(trxv), {1024, 1024, 256, 256}},
+    [TBSV] = {IN_EACH_TYPE(tbsv), {2500, 2500, 1200, 1200}},
+    [CHOL_SOLVE] = {IN_EACH_TYPE(potrs), ORDERS(16, 32, 32, 32)},
+    [LU_SOLVE] = {IN_EACH_TYPE(getrs), ORDERS(32, 32, 32, 32)},
+    [EIG_GEST] = {IN_EACH_TYPE(hegst), ORDERS(16, 16, 12, 12)},
+    [TRINV] = {IN_EACH_TYPE(trtri), ORDERS(12, 12, 12, 12)},
+    [CHOL] = {IN_EACH_TYPE(potrf), ORDERS(56, 64, 48, 48)},
+    [TTMM] = {IN_EACH_TYPE(lauum), ORDERS(32, 32, 32, 32)},
+    [LU] = {IN_EACH_TYPE(getrf), ORDERS(32, 32, 24, 24)},
+    [LU_INVERSE] = {IN_EACH_TYPE(getri), ORDERS(24, 24, 16, 16)},
+    [QR] = {IN_EACH_TYPE(geqrf), ORDERS(24, 24, 32, 32)},
 };

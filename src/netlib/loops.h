@@ -11,7 +11,7 @@ typedef FLA_Error Loops(const Step *step, const Output *B);
 
 typedef struct StepLoops {
     Loops *in_type[FLOATING_TYPES];
-    dim_t most_work[2]; /* for which they beat the library, on real and on complex numbers */
+    dim_t most_work[FLOATING_TYPES]; /* for which they beat the library */
 } StepLoops;
 
 extern __attribute__((visibility("hidden"))) const StepLoops step_loops[STEP_KINDS];
@@ -28,7 +28,7 @@ static inline bool suits_loops(const Step *step, const Tile *B)
     if (B->m > LONGEST_FOR_LOOPS || B->n > LONGEST_FOR_LOOPS)
         return false;
     return (B->n == 1 && B->rs == 1 && step->kind != TBSV) ||
-           B->m * B->n * inner <= step_loops[step->kind].most_work[is_complex(B->type)];
+           B->m * B->n * inner <= step_loops[step->kind].most_work[type_index(B->type)];
 }
 
 /* Returns FLA_SUCCESS or a failed pivot's row. */

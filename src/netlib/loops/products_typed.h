@@ -27,9 +27,9 @@ static INLINED void TYPED(scale_parts)(REAL real, REAL imag, Vector *v)
     *v *= factors;
 }
 
-static INLINED void TYPED(add_by_scalars)(const Product *p, long first_row, long first_column)
+static INLINED void TYPED(add_by_scalars)(const Product *p, long first_column)
 {
-    for (long i = first_row; i < p->m; i++) {
+    for (long i = 0; i < p->m; i++) {
         Number sum = *TYPED(at)(p->y, i, 0);
 
         for (long j = first_column; j < p->n; j++)
@@ -39,8 +39,9 @@ static INLINED void TYPED(add_by_scalars)(const Product *p, long first_row, long
     }
 }
 
-/* So many vectors of rows from row i down, and the columns from `first` to before `end`. */
-static INLINED void TYPED(add_vectors)(long count, const Product *p, long i, long first, long end)
+/* results := so many vectors of y + sign A x from row i down, with the columns first to end. */
+static INLINED void TYPED(add_vectors)(long count, const Product *p, long i, long first, long end,
+                                       TYPED(Unaligned) results[])
 {
     const REAL sign = (REAL)p->sign;
     const REAL imag_sign = p->A.conj ? -sign : sign;
@@ -61,11 +62,11 @@ static INLINED void TYPED(add_vectors)(long count, const Product *p, long i, lon
             TYPED(scale_parts)(-imag_sign, sign, &sums[v][PARTS - 1]);
             sums[v][0] += sums[v][PARTS - 1];
         }
-        VECTOR_AT(p->y, i + v * IN_VECTOR, 0) += sums[v][0];
+        results[v] = VECTOR_AT(p->y, i + v * IN_VECTOR, 0) + sums[v][0];
     }
 }
 
-/* The columns of A and y have no gaps. */
+/* The columns of A and y have no gaps. A last vector that overlaps another is computed first. */
 static INLINED void TYPED(add_by_columns)(Product p)
 {
     if (p.y.down < 0) {
@@ -75,14 +76,18 @@ static INLINED void TYPED(add_by_columns)(Product p)
     p.A.down = p.y.down = PARTS;
     for (long first = 0; first < p.n; first += 2L * BLOCK) {
         const long end = first + 2L * BLOCK < p.n ? first + 2L * BLOCK : p.n;
+        TYPED(Unaligned) last = {0};
         long i = 0;
 
+        if (p.m % IN_VECTOR != 0)
+            TYPED(add_vectors)(1, &p, p.m - IN_VECTOR, first, end, &last);
         for (; i + 2 * IN_VECTOR <= p.m; i += 2 * IN_VECTOR)
-            TYPED(add_vectors)(2, &p, i, first, end);
+            TYPED(add_vectors)(2, &p, i, first, end, &VECTOR_AT(p.y, i, 0));
         if (i + IN_VECTOR <= p.m)
-            TYPED(add_vectors)(1, &p, i, first, end);
+            TYPED(add_vectors)(1, &p, i, first, end, &VECTOR_AT(p.y, i, 0));
+        if (p.m % IN_VECTOR != 0)
+            VECTOR_AT(p.y, p.m - IN_VECTOR, 0) = last;
     }
-    TYPED(add_by_scalars)(&p, p.m - p.m % IN_VECTOR, 0);
 }
 
 /* So many rows from row i down, as far as whole vectors reach along them. */
@@ -135,7 +140,7 @@ static INLINED void TYPED(add_by_rows)(Product p)
     for (; i < p.m; i++)
         TYPED(add_dots)(1, &p, i);
     if (p.n % IN_VECTOR != 0)
-        TYPED(add_by_scalars)(&p, 0, p.n - p.n % IN_VECTOR);
+        TYPED(add_by_scalars)(&p, p.n - p.n % IN_VECTOR);
 }
 
 FUSED static void TYPED(add_long_product)(const Product *p)
@@ -147,7 +152,7 @@ FUSED static void TYPED(add_long_product)(const Product *p)
     } else {
         /* A few columns at a time stay in the cache. */
         for (Product part = *p; part.n > 0; part.n -= BLOCK)
-            TYPED(add_by_scalars)(&part, 0, part.n > BLOCK ? part.n - BLOCK : 0);
+            TYPED(add_by_scalars)(&part, part.n > BLOCK ? part.n - BLOCK : 0);
     }
 }
 
@@ -157,7 +162,7 @@ static INLINED void TYPED(add_product)(int sign, long m, long n, Strided A, Stri
     if (m * n * PARTS > 2L * BLOCK)
         TYPED(add_long_product)(&(Product){sign, m, n, A, x, y});
     else if (n > 0)
-        TYPED(add_by_scalars)(&(Product){sign, m, n, A, x, y}, 0, 0);
+        TYPED(add_by_scalars)(&(Product){sign, m, n, A, x, y}, 0);
 }
 
 #undef Vector

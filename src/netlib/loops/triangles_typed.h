@@ -96,7 +96,7 @@ FUSED static void TYPED(multiply_long)(const Lower *L, const Strided *x)
 /* x := inv(L) x, or L x. Only the long way gets copies in memory. */
 static INLINED void TYPED(update)(bool solves, Lower L, Strided x)
 {
-    if (L.order >= BLOCK)
+    if (L.order > BLOCK)
         (solves ? TYPED(solve_long) : TYPED(multiply_long))((Lower[]){L}, (Strided[]){x});
     else if (solves)
         TYPED(substitute)(L, BLOCK, x);
