@@ -1,6 +1,7 @@
 /* The LU factorization. Without pivoting, p is an object with no base. */
 #include "lapack/lu.h"
 
+#include "base/scalar_part.h"
 #include "dispatch/plan.h"
 #include "lapack/singularity.h"
 
@@ -123,13 +124,33 @@ static Check check_matrix_to_factor(const char *function, Entry entry, FLA_Obj A
     return check;
 }
 
+static FLA_Error dispatch_lu_piv(Check *check, Entry entry, FLA_Obj A, FLA_Obj p)
+{
+    p = check_pivot_count(check, p, A);
+    return dispatch(check, entry, &lu_piv_operation, &(Arguments){.alpha = one}, (FLA_Obj[]){p, A});
+}
+
+/* Programs often give a tall A a pivot for each row. Those in use may end inside a block. */
+static bool has_spare_pivots(FLA_Obj A, FLA_Obj p)
+{
+    return !is_leaf(p) && !is_transposed(p) && scalar_rows(A) > scalar_columns(A) &&
+           scalar_rows(p) > scalar_columns(A);
+}
+
 static FLA_Error call_lu_piv(const char *function, Entry entry, FLA_Obj A, FLA_Obj p)
 {
     Check check = check_matrix_to_factor(function, entry, A);
 
-    p = check_pivot_count(&check, check_pivot_vector(&check, entry, p, "A", A), A);
-    return dispatch(&check, entry, &lu_piv_operation, &(Arguments){.alpha = one},
-                    (FLA_Obj[]){p, A});
+    p = check_pivot_vector(&check, entry, p, "A", A);
+    if (failed(&check) || !has_spare_pivots(A, p))
+        return dispatch_lu_piv(&check, entry, A, p);
+
+    const FLA_Obj used =
+        create_scalar_part(&check, p, (IndexRange){0, scalar_columns(A)}, (IndexRange){0, 1});
+    const FLA_Error status = dispatch_lu_piv(&check, entry, A, used);
+
+    free_scalar_part(used);
+    return status;
 }
 
 static FLA_Error call_lu_nopiv(const char *function, Entry entry, FLA_Obj A)

@@ -79,6 +79,31 @@ static void blocks_must_conform(void **state)
     FLASH_Obj_free(&p);
 }
 
+TEST(a_tall_hierarchy_may_have_a_pivot_for_each_row)
+{
+    const dim_t m = 3 * TEST_BLOCK + 1;
+
+    use_machine(&(void *){&the_cpu});
+    for (dim_t n = ORDER - 2; n < ORDER; n++) {
+        Trial trial = trial_begin(FLA_DOUBLE, FORM_BLOCKS, 1);
+        const Dense given = random_matrix(FLA_DOUBLE, m, n, &trial.seed);
+        const FLA_Obj A = operand(&trial, given);
+        const Dense before = zeros(m, 1);
+        FLA_Obj p;
+
+        before.at[n] = 9;
+        assert_success(FLASH_Obj_create(FLA_INT, m, 1, 1, (dim_t[]){TEST_BLOCK}, &p));
+        set_pivots(p, before);
+        FLASH_Queue_begin();
+        assert_success(FLASH_LU_piv(A, p));
+        assert_success(FLASH_Queue_end());
+        assert_factors(FLA_DOUBLE, given, contents(A), (Dense){n, 1, pivots_in(p).at});
+        assert_true(pivots_in(p).at[n] == 9);
+        FLASH_Obj_free(&p);
+        trial_end(&trial);
+    }
+}
+
 static Dense with_bad_pivot(dim_t n, unsigned variant)
 {
     const Dense pivots = zeros(n, 1);
@@ -198,6 +223,7 @@ int main(void)
         ON_MACHINE(misfits_are_refused, the_cpu),
         ON_MACHINE(misfits_are_refused, the_cpu_without_blocks),
         ON_MACHINE(blocks_must_conform, the_cpu),
+        cmocka_unit_test(a_tall_hierarchy_may_have_a_pivot_for_each_row),
         ON_MACHINE(bad_pivots_are_refused, the_cpu_without_blocks),
         ON_EVERY_MACHINE(pivots_that_a_region_computes_are_checked_too),
         ON_MACHINE(a_solve_joins_the_graph_of_its_factorization, the_cpu),
