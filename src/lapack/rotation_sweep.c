@@ -88,10 +88,11 @@ static void sweep(Call *call, const void *context)
     }
 }
 
-static dim_t width_for(const Plan *plan, FLA_Obj L, bool is_multiplied_out)
+/* The blocks of Z are square. Those of an L that lies in one block need not be. */
+static dim_t width_for(const Plan *plan, FLA_Obj Z, bool is_multiplied_out)
 {
-    if (!is_leaf(L))
-        return leaf_size(L, ROWS);
+    if (!is_leaf(Z))
+        return leaf_size(Z, ROWS);
     if (plan->block_size == 0)
         return is_multiplied_out ? WIDEST_PRODUCT : HOST_PANEL_WIDTH;
     return is_multiplied_out ? min_dim(plan->block_size, WIDEST_PRODUCT) : plan->block_size;
@@ -129,7 +130,7 @@ static void plan_and_sweep(Check *check, Entry entry, RotationSweep given)
     s.n = n;
     s.k = k;
     s.arguments.is_multiplied_out = reaches_devices(&plan);
-    s.width = width_for(&plan, s.L, s.arguments.is_multiplied_out);
+    s.width = width_for(&plan, s.Z, s.arguments.is_multiplied_out);
     s.height = is_leaf(s.L) && !makes_tasks(&plan) ? TALLEST_PANEL : s.width;
     for (unsigned i = 0; i < count; i++)
         *operands[i] = lay_own_blocks(check, &plan, *originals[i], s.width, s.width);

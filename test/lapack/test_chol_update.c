@@ -302,6 +302,24 @@ static void a_region_is_waited_for(void **state)
     trial_end(&trial);
 }
 
+TEST(a_factor_may_lie_in_one_oblong_block)
+{
+    use_machine(&(void *){&the_cpu});
+    for (dim_t width = 2; width <= 8; width += 6) {
+        FLA_Obj A;
+        FLA_Obj X;
+
+        assert_success(FLASH_Obj_create_ext(FLA_DOUBLE, 1, 1, 1, (dim_t[]){4}, &width, &A));
+        assert_success(FLASH_Obj_create(FLA_DOUBLE, 1, 24, 1, (dim_t[]){4}, &X));
+        assert_success(FLASH_Set(FLA_ONE, A));
+        assert_success(FLASH_Set(FLA_ONE, X));
+        assert_success(FLASH_Chol_update(FLA_UPPER_TRIANGULAR, A, X));
+        assert_small(FLA_DOUBLE, combined(1, contents(A), -1, number(5)), 5);
+        FLASH_Obj_free(&A);
+        FLASH_Obj_free(&X);
+    }
+}
+
 TEST(bad_arguments_are_refused)
 {
     Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
@@ -333,6 +351,7 @@ int main(void)
         IN_EVERY_SPACE(a_region_is_waited_for),
         cmocka_unit_test(errors_do_not_pile_up_in_a_long_stream),
         cmocka_unit_test(a_fault_of_the_device_is_reported),
+        cmocka_unit_test(a_factor_may_lie_in_one_oblong_block),
         cmocka_unit_test(bad_arguments_are_refused),
         ON_EVERY_CARD(device_memory_gives_the_same),
     };
