@@ -22,8 +22,8 @@ static double tolerance_for(FLA_Obj V)
     return fmin((double)scalar_rows(V) * eps, sqrt(eps));
 }
 
-/* This passes most matrices quickly, where they lie. Scaling cannot make it much smaller. */
-static double unscaled_rcond(Check *check, FLA_Obj R)
+/* In the 1-norm. */
+static double rcond_of(Check *check, FLA_Obj R)
 {
     double rcond = 0;
 
@@ -95,6 +95,8 @@ static dim_t rank_of(Check *check, Tile R, Tile x, double tolerance)
 {
     tile_fill(triangle(lower, FLA_UNIT_DIAG), zero, R);
     normalize_columns(R);
+    if (rcond_of(check, object_over(R, &(Base){0})) >= tolerance)
+        return R.n;
 
     const double least = tolerance * fmax(estimate_norm(check, FLA_Trmv, R, x), 1);
 
@@ -103,9 +105,10 @@ static dim_t rank_of(Check *check, Tile R, Tile x, double tolerance)
     return min_dim(count_independent_columns(check, R, least), R.n - 1);
 }
 
+/* Most matrices pass quickly, unscaled and where they lie: scaling cannot make them much worse. */
 void check_full_rank(Check *check, FLA_Obj V, FLA_Obj R)
 {
-    if (failed(check) || unscaled_rcond(check, R) >= tolerance_for(V) || failed(check))
+    if (failed(check) || rcond_of(check, R) >= tolerance_for(V) || failed(check))
         return;
 
     const dim_t n = R.n;

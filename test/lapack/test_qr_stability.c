@@ -302,6 +302,25 @@ static void columns_of_any_scale_have_full_rank(void **state)
     }
 }
 
+/* These pass the test of rank in the 1-norm, but not in the 2-norm. */
+TEST(units_do_not_make_correlated_columns_deficient)
+{
+    Trial trial = trial_begin(FLA_FLOAT, FORM_FLAT, 0);
+    const Dense A = zeros(3000, 64);
+
+    use_test_devices(0, "2", NULL);
+    for (dim_t j = 0; j < A.n; j++) {
+        AT(A, j, j) = 0x1p-9;
+        AT(A, 0, j) = 1;
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        assert_solved(&trial, assert_factored(&trial, FLA_COLUMNWISE, A), A);
+        AT(A, 0, 5) *= 1024;
+        AT(A, 5, 5) *= 1024;
+    }
+    trial_end(&trial);
+}
+
 /* Here max(m, n) eps is about 1/40, and the reciprocal condition number is less. */
 TEST(many_rows_do_not_make_a_float_matrix_deficient)
 {
@@ -331,6 +350,7 @@ int main(void)
         ON_REAL_MACHINES(collected_matrices_are_factored_and_solved),
         cmocka_unit_test(least_squares_names_a_deficient_rank),
         ON_REAL_MACHINES(columns_of_any_scale_have_full_rank),
+        cmocka_unit_test(units_do_not_make_correlated_columns_deficient),
         cmocka_unit_test(many_rows_do_not_make_a_float_matrix_deficient),
     };
 
