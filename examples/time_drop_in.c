@@ -18,7 +18,7 @@
 enum {
     LARGEST = 128,
     MOST_REALS = 2 * LARGEST * LARGEST,
-    MOST_ARGUMENTS = 15,
+    MOST_ARGUMENTS = 12,
     TURNS = 25
 };
 
@@ -26,7 +26,8 @@ static const int orders[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, LARGE
 
 /*
  * One character stands for each argument. Capitals are themselves, and the others are listed in
- * `argument`. The arrays a and b are written, and the array i is only read.
+ * `argument`. The arrays a and b are written, and the array i is only read. In a label, n means
+ * n columns, and r means row-major.
  */
 static const struct {
     const char *label, *name, *complex_name, *arguments;
@@ -43,7 +44,9 @@ static const struct {
     {"sygst", "%csygst_", "%chegst_", "1Lnanine"},
     {"sygst, 2 U", "%csygst_", "%chegst_", "2Unanine"},
     {"potrf", "%cpotrf_", NULL, "Lnane"},
+    {"potrf, U", "%cpotrf_", NULL, "Unane"},
     {"potrs", "%cpotrs_", NULL, "Ln1inbne"},
+    {"potrs, n", "%cpotrs_", NULL, "Lnninbne"},
     {"potri", "%cpotri_", NULL, "Lnane"},
     {"trtri", "%ctrtri_", NULL, "LNnane"},
     {"trtrs", "%ctrtrs_", NULL, "LNNn1inbne"},
@@ -54,12 +57,26 @@ static const struct {
     {"trsv, T", "%ctrsv_", NULL, "LTNninb1"},
     {"trmv", "%ctrmv_", NULL, "LNNninb1"},
     {"tbsv", "%ctbsv_", NULL, "LNNnkinb1"},
-    {"cblas_trsv", "cblas_%ctrsv", NULL, "rutdmimbo"},
+    {"cblas_trsm", "cblas_%ctrsm", NULL, "cfvtdmmsimbm"},
+    {"cblas_trsm, r", "cblas_%ctrsm", NULL, "rfvtdmmsimbm"},
+    {"cblas_trmm", "cblas_%ctrmm", NULL, "cfvtdmmsimbm"},
+    {"cblas_trmm, r", "cblas_%ctrmm", NULL, "rfvtdmmsimbm"},
+    {"cblas_trsv", "cblas_%ctrsv", NULL, "cvtdmimbo"},
+    {"cblas_trsv, r", "cblas_%ctrsv", NULL, "rutdmimbo"},
+    {"cblas_trmv", "cblas_%ctrmv", NULL, "cvtdmimbo"},
+    {"cblas_trmv, r", "cblas_%ctrmv", NULL, "rutdmimbo"},
+    {"cblas_tbsv", "cblas_%ctbsv", NULL, "cvtdmjimbo"},
+    {"cblas_tbsv, r", "cblas_%ctbsv", NULL, "rutdmjimbo"},
 };
 
 typedef void Routine(const void *, const void *, const void *, const void *, const void *,
                      const void *, const void *, const void *, const void *, const void *,
-                     const void *, size_t, size_t, size_t, size_t);
+                     const void *, const void *, size_t, size_t, size_t);
+
+/* CBLAS takes a real alpha by value. */
+#define TAKING(Alpha)                                                                              \
+    (void (*)(const void *, const void *, const void *, const void *, const void *, const void *,  \
+              const void *, Alpha, const void *, const void *, const void *, const void *))
 
 typedef union Array {
     float narrow[MOST_REALS];
@@ -122,13 +139,13 @@ static const void *argument(const char *code)
                                      &info, &input, &a, &b,         &work,  &alpha};
     const char *found = strchr(codes, *code);
 
-    /* CBLAS takes values: row-major, upper, not transposed, not unit, n and 1. */
-    static const char value_codes[] = "rutdmo";
-    const uintptr_t values[] = {101, 121, 111, 131, (uintptr_t)n, 1};
+    /* CBLAS takes values: two layouts, left, upper, lower, not transposed, not unit, and sizes. */
+    static const char value_codes[] = "rcfuvtdmjo";
+    const int values[] = {101, 102, 141, 121, 122, 111, 131, n, bandwidth, 1};
     const char *value = strchr(value_codes, *code);
 
     if (value)
-        return (void *)values[value - value_codes]; /* NOLINT(performance-no-int-to-ptr) */
+        return (void *)(intptr_t)values[value - value_codes]; // NOLINT(performance-no-int-to-ptr)
     return found ? addresses[found - codes] : code;
 }
 
@@ -140,18 +157,30 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+static void call(Routine *routine, int alpha_type, const void *const w[])
+{
+    void (*any)(void) = (void (*)(void))routine;
+
+    if (alpha_type == 's')
+        (TAKING(float) any)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], 1, w[8], w[9], w[10], w[11]);
+    else if (alpha_type == 'd')
+        (TAKING(double) any)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], 1, w[8], w[9], w[10], w[11]);
+    else
+        routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], 1, 1, 1);
+}
+
 /* The time of one call on fresh arrays. With no routine, that of refreshing them. */
 static double time_of(Routine *routine, const char *codes)
 {
     const size_t column = (size_t)n * parts() * real_bytes();
     const size_t a_bytes = strchr(codes, 'a') ? column * (size_t)n : 0;
-    const size_t b_bytes =
-        strstr(codes, "nnsi") || strstr(codes, "nni") ? column * (size_t)n : column;
+    const size_t b_bytes = strchr(codes, 's') || strstr(codes, "nni") ? column * (size_t)n : column;
     const int calls = 1 + 60000 / (100 + n * n * (a_bytes || b_bytes > column ? n : 4));
-    const void *w[MOST_ARGUMENTS] = {0};
+    const int alpha_type = strstr(codes, "ms") ? type : 0;
+    const void *w[MOST_ARGUMENTS];
 
-    for (size_t k = 0; codes[k]; k++)
-        w[k] = argument(&codes[k]);
+    for (size_t k = 0; k < MOST_ARGUMENTS; k++)
+        w[k] = argument(k < strlen(codes) ? &codes[k] : "o");
 
     const double start = now();
 
@@ -159,7 +188,7 @@ static double time_of(Routine *routine, const char *codes)
         memcpy(&a, &input, a_bytes);
         memcpy(&b, &input, b_bytes);
         if (routine)
-            routine(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], 1, 1, 1, 1);
+            call(routine, alpha_type, w);
     }
     return (now() - start) / calls;
 }
@@ -181,7 +210,7 @@ static double ratio_of(Routine *ours, Routine *theirs, const char *codes)
     static Array their_b;
     double least[3] = {INFINITY, INFINITY, INFINITY};
 
-    make_input(strchr(codes, 'k') != NULL);
+    make_input(strpbrk(codes, "kj") != NULL);
     time_of(theirs, codes);
     their_a = a;
     their_b = b;
@@ -208,7 +237,7 @@ static void print_row(void *drop_in, void *other, size_t row)
     Routine *ours = (Routine *)dlsym(drop_in, name);
     Routine *theirs = (Routine *)dlsym(other, name);
 
-    printf("%c %-11s", type, routines[row].label);
+    printf("%c %-13s", type, routines[row].label);
     for (size_t k = 0; ours && theirs && k < COUNT(orders); k++) {
         n = orders[k];
         printf(" %5.2f", ratio_of(ours, theirs, routines[row].arguments));
@@ -225,7 +254,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", argc > 3 ? dlerror() : "usage: DROP-IN OTHER TYPES [ROUTINE]");
         return 2;
     }
-    printf("%-13s", "n");
+    printf("%-15s", "n");
     for (size_t k = 0; k < COUNT(orders); k++)
         printf(" %5d", orders[k]);
     printf("\n");

@@ -19,7 +19,8 @@ const ForkHandlers *triflame_fork_handlers(void)
     return &all_fork_handlers;
 }
 
+/* Reading the mode is slow, so it starts first. */
 bool triflame_allows_loops(void)
 {
-    return small_problems_stay_whole() && !may_need_waiting() && has_default_float_mode();
+    return has_default_float_mode() && small_problems_stay_whole() && !may_need_waiting();
 }

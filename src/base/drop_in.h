@@ -39,6 +39,13 @@ triflame_swap_drop_in_call(const DropInCall *call);
  */
 __attribute__((visibility("default"))) bool triflame_allows_loops(void);
 
+/*
+ * Lets this thread call the plain or the tuned routines of host memory, until it leaves. Returns
+ * NULL, with no warning, if OpenBLAS cannot be loaded.
+ */
+__attribute__((visibility("default"))) const struct Routines *triflame_enter_routines(bool tuned);
+__attribute__((visibility("default"))) void triflame_leave_routines(void);
+
 /* LAPACK's geqrf, on a column-major A in host memory that is not empty. */
 __attribute__((visibility("default"))) FLA_Error triflame_geqrf(FLA_Obj A, void *tau);
 

@@ -5,6 +5,7 @@
 #include "base/columns.h"
 #include "base/elements.h"
 #include "base/overlap.h"
+#include "netlib/direct.h"
 #include "netlib/next.h"
 
 static void copy_output(const Output *output, Tile from, Tile to)
@@ -67,13 +68,16 @@ static bool needs_copy(const Step *step, const Output *output)
 /* After an error, the output is as it was. */
 static FLA_Error run_in_library(const Step *step, const Output *output)
 {
+    FLA_Error status = FLA_FAILURE;
+
     if (!fits_32_bits(step->A) || !fits_32_bits(&output->tile))
         return FLA_SIZE_TOO_LARGE;
+    if (run_directly(step, output, &status))
+        return status;
     if (has_backward_pivot(step, output->tile.m) || !library_open())
         return FLA_FAILURE;
 
     const bool is_copied = needs_copy(step, output);
-    FLA_Error status = FLA_FAILURE;
 
     for (Resources allowed = ANY_RESOURCES; status < FLA_SUCCESS && allowed < RESOURCE_LEVELS;
          allowed++)
@@ -83,25 +87,23 @@ static FLA_Error run_in_library(const Step *step, const Output *output)
 }
 
 /* The next BLAS may be OpenBLAS, which hangs where it has no room for a buffer. */
-SELDOM static void fall_back(FortranCall *call, const Step *step)
+SELDOM static FLA_Error fall_back(Host host, const Step *step, const Output *output,
+                                  const char **computed_by)
 {
-    const size_t copy_bytes = step->transposes_output ? tile_bytes(call->output.tile) : 0;
+    const size_t copy_bytes = step->transposes_output ? tile_bytes(output->tile) : 0;
     const bool has_room = free_address_space() > 2 * OPENBLAS_BUFFER_BYTES + copy_bytes;
-    const bool is_done = has_room && run_in_next(call->host, step, &call->output, &call->status);
+    FLA_Error status = FLA_SUCCESS;
+    const bool is_done = has_room && run_in_next(host, step, output, &status);
 
-    call->computed_by = is_done ? "the next BLAS" : "plain loops";
-    if (!is_done)
-        call->status = run_by_loops(step, &call->output);
+    *computed_by = is_done ? "the next BLAS" : "plain loops";
+    return is_done ? status : loops_for(step, output->tile.type)(step, output);
 }
 
-void run_large_step(FortranCall *call, const Step *step)
+FLA_Error run_large_step(Host host, const Step *step, const Output *output,
+                         const char **computed_by)
 {
-    const FLA_Error status = run_in_library(step, &call->output);
+    const FLA_Error status = run_in_library(step, output);
 
-    if (status < FLA_SUCCESS) {
-        fall_back(call, step);
-        return;
-    }
-    call->status = status;
-    call->computed_by = "Triflame";
+    *computed_by = "Triflame";
+    return status < FLA_SUCCESS ? fall_back(host, step, output, computed_by) : status;
 }

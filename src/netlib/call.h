@@ -1,6 +1,10 @@
 /*
  * One Fortran call. The functions here read its arguments by their positions, counted from 1 as
  * xerbla_ counts them, and note the first that is not valid.
+ *
+ * Each routine of blas.h, lapack.h and general.h reads its arguments, runs its steps, and ends the
+ * call. All that is inlined into each symbol, and other functions get only copies of the call. So
+ * it stays in registers, which the smallest calls need.
  */
 #ifndef TRIFLAME_NETLIB_CALL_H
 #define TRIFLAME_NETLIB_CALL_H
@@ -52,13 +56,6 @@ static inline FortranCall *call_begin(FortranCall *call, FLA_Datatype type, Step
     call->computed_by = NULL;
     return call;
 }
-
-/* Each of these reads the arguments of one or two routines, runs their steps, and ends the call. */
-typedef void FortranRoutine(FortranCall *call);
-FortranRoutine netlib_trxm, netlib_trxv, netlib_tbsv;
-FortranRoutine netlib_trtri, netlib_trtrs, netlib_potrf_or_lauum, netlib_potrs, netlib_potri;
-FortranRoutine netlib_posv, netlib_hegst;
-FortranRoutine netlib_getrf, netlib_getrs, netlib_gesv, netlib_getri, netlib_geqrf;
 
 /* Notes a bad argument. The checks of a call may come in any order. */
 static inline void require(FortranCall *call, int position, bool holds)
@@ -157,7 +154,8 @@ static inline void read_output_vector(FortranCall *call, int position, dim_t n)
  * Fortran cannot be told of a failure of the machine. So a step that the library cannot run goes to
  * the next BLAS, or else to plain loops.
  */
-void run_large_step(FortranCall *call, const Step *step);
+FLA_Error run_large_step(Host host, const Step *step, const Output *output,
+                         const char **computed_by);
 
 /* Does nothing after a bad argument or a failed pivot. */
 static inline void call_run(FortranCall *call, const Step *step)
@@ -169,16 +167,23 @@ static inline void call_run(FortranCall *call, const Step *step)
     require(call, call->position, B->memory && (!step->A || step->A->memory));
     if (call->illegal)
         return;
+
+    const Output output = call->output;
+    Loops *const loops = loops_for(step, call->type);
+
     if (suits_loops(step, B) && library_allows_loops()) {
-        call->status = run_by_loops(step, &call->output);
+        call->status = loops(step, &output);
         call->computed_by = "Triflame";
     } else {
-        run_large_step(call, step);
+        const char *computed_by = NULL;
+
+        call->status = run_large_step(call->host, step, &output, &computed_by);
+        call->computed_by = computed_by;
     }
 }
 
 /* Logs the call if that is asked for, and reports a bad argument. */
-void report_call(const FortranCall *call);
+SELDOM void report_call(const FortranCall *call);
 
 /* Whether it is known that calls are not logged. */
 extern __attribute__((visibility("hidden"))) atomic_bool is_log_off;
@@ -186,7 +191,13 @@ extern __attribute__((visibility("hidden"))) atomic_bool is_log_off;
 static inline void call_end(const FortranCall *call)
 {
     if (call->illegal || !is_log_off)
-        report_call(call);
+        report_call(
+            &(FortranCall){.symbol = call->symbol,
+                           .host = call->host,
+                           .interface = call->interface,
+                           .illegal = call->illegal,
+                           .computed_by = call->computed_by,
+                           .output.tile = {.m = call->output.tile.m, .n = call->output.tile.n}});
     if (call->info)
         write_integer(call->host.is_ilp64, call->info, 0,
                       call->illegal ? -call->illegal : call->status + 1);

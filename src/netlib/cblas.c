@@ -1,7 +1,7 @@
 /* The CBLAS symbols. A row-major problem is the transpose of a column-major one. */
 #include "netlib/cblas.h"
 
-#include "netlib/call.h"
+#include "netlib/blas.h"
 
 /* The first value of each of CBLAS's enumerations. */
 enum {

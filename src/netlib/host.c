@@ -12,12 +12,7 @@ enum {
     PAGE = 4096
 };
 
-/* The libraries that have called. An entry never changes once it has an end. */
-static struct {
-    uintptr_t start;
-    atomic_uintptr_t end;
-    Host host;
-} known[MOST_CALLERS];
+static Caller known[MOST_CALLERS];
 static atomic_uint known_count;
 
 /* Every BLAS has this routine, which needs no memory and no threads. */
@@ -81,16 +76,21 @@ SELDOM static Host look_up(uintptr_t caller)
     return host;
 }
 
-/* The BLAS of the object at this address. The scope is NULL if the object has none. */
-static Host host_at(const void *pointer)
+static const Caller *known_caller(const void *address)
 {
-    const uintptr_t address = (uintptr_t)pointer;
-
     for (unsigned k = 0; k < known_count && k < MOST_CALLERS; k++) {
-        if (address < known[k].end && address >= known[k].start)
-            return known[k].host;
+        if (lies_in(&known[k], address))
+            return &known[k];
     }
-    return look_up(address);
+    return NULL;
+}
+
+/* The BLAS of the object at this address. The scope is NULL if the object has none. */
+static Host host_at(const void *address)
+{
+    const Caller *caller = known_caller(address);
+
+    return caller ? caller->host : look_up((uintptr_t)address);
 }
 
 /* Sets of integer widths. */
@@ -157,10 +157,12 @@ SELDOM static Host hidden_host(Symbol *symbol, const void *first_argument)
     return owner.scope ? owner : (Host){scopes[widths == WIDE], widths == WIDE};
 }
 
-Host host_of(Symbol *symbol, const void *return_address, const void *first_argument)
+Host search_for_host(Symbol *symbol, const void *return_address, const void *first_argument)
 {
     const Host host = host_at(return_address);
 
+    if (host.scope && !symbol->first_caller)
+        symbol->first_caller = known_caller(return_address);
     return host.scope ? host : hidden_host(symbol, first_argument);
 }
 

@@ -14,17 +14,39 @@ typedef struct Host {
     bool is_ilp64; /* its integers have 64 bits */
 } Host;
 
+/* A library that has called, by its addresses. It never changes once it has an end. */
+typedef struct Caller {
+    uintptr_t start;
+    _Atomic uintptr_t end;
+    Host host;
+} Caller;
+
+static inline bool lies_in(const Caller *caller, const void *address)
+{
+    return (uintptr_t)address < caller->end && (uintptr_t)address >= caller->start;
+}
+
 /* One of the functions that the drop-in exports. */
 typedef struct Symbol {
     const char *name;
-    _Atomic uint64_t widths; /* a cache for host_of, which starts as 0 */
+    _Atomic uint64_t widths;            /* These two are caches for host_of, and start as 0. */
+    const Caller *_Atomic first_caller; /* that has a BLAS */
 } Symbol;
+
+Host search_for_host(Symbol *symbol, const void *return_address, const void *first_argument);
 
 /*
  * Finds the BLAS of the code that called the symbol. The call's first argument, which may be a
  * constant of that code, is NULL for CBLAS.
  */
-Host host_of(Symbol *symbol, const void *return_address, const void *first_argument);
+static inline Host host_of(Symbol *symbol, const void *return_address, const void *first_argument)
+{
+    const Caller *first = symbol->first_caller;
+
+    return first && lies_in(first, return_address)
+               ? first->host
+               : search_for_host(symbol, return_address, first_argument);
+}
 
 /* Returns the routine of this name that the drop-in overrides, or NULL. */
 void *next_routine(Host host, const char *symbol);

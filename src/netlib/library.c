@@ -12,6 +12,8 @@
 typedef struct Library {
     __typeof__(triflame_swap_drop_in_call) *swap_call;
     __typeof__(triflame_allows_loops) *allows_loops;
+    __typeof__(triflame_enter_routines) *enter_routines;
+    __typeof__(triflame_leave_routines) *leave_routines;
     __typeof__(FLA_malloc) *allocate;
     __typeof__(FLA_Trsm) *trsm, *trmm;
     __typeof__(FLA_Trsv) *trsv, *trmv;
@@ -96,6 +98,8 @@ static void load(void)
     library = (Library){
         .swap_call = required(handle, "triflame_swap_drop_in_call"),
         .allows_loops = required(handle, "triflame_allows_loops"),
+        .enter_routines = required(handle, "triflame_enter_routines"),
+        .leave_routines = required(handle, "triflame_leave_routines"),
         .allocate = required(handle, "FLA_malloc"),
         .trsm = required(handle, "FLA_Trsm"),
         .trmm = required(handle, "FLA_Trmm"),
@@ -140,6 +144,16 @@ static bool open_and_ask(void)
 }
 
 bool (*_Atomic library_allows_loops)(void) = open_and_ask;
+
+const struct Routines *library_enter_routines(bool tuned)
+{
+    return library.enter_routines(tuned);
+}
+
+void library_leave_routines(void)
+{
+    library.leave_routines();
+}
 
 void *library_allocate(size_t bytes)
 {

@@ -17,6 +17,10 @@ bool library_open(void);
 /* The library's triflame_allows_loops. Until the library is open, a function that opens it. */
 extern __attribute__((visibility("hidden"))) bool (*_Atomic library_allows_loops)(void);
 
+/* The open library's triflame_enter_routines and triflame_leave_routines. */
+const struct Routines *library_enter_routines(bool tuned);
+void library_leave_routines(void);
+
 /* Release the memory with free. Returns NULL, after a warning, if there is none. */
 void *library_allocate(size_t bytes);
 

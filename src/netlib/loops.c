@@ -8,7 +8,7 @@
 
 enum {
     BLOCK = 8,       /* rows and columns of a triangle that scalar loops take */
-    PANEL_ORDER = 32 /* the largest triangle that takes several columns at once */
+    PANEL_ORDER = 48 /* the largest triangle that takes several columns at once */
 };
 
 /* y += sign A x, for an m by n matrix A. */
@@ -54,6 +54,27 @@ static INLINED Strided conjugate_view(Strided A)
     return A;
 }
 
+/* Of a row of a panel. Its four words only move about, so they may hold numbers of any type. */
+typedef float Quarter __attribute__((vector_size(VECTOR_BYTES / 2), aligned(4), may_alias));
+
+static INLINED void interleave_words(Quarter *first, Quarter *second)
+{
+    const Quarter a = *first;
+    const Quarter b = *second;
+
+    *first = (Quarter){a[0], b[0], a[1], b[1]};
+    *second = (Quarter){a[2], b[2], a[3], b[3]};
+}
+
+static INLINED void interleave_pairs(Quarter *first, Quarter *second)
+{
+    const Quarter a = *first;
+    const Quarter b = *second;
+
+    *first = (Quarter){a[0], a[1], b[0], b[1]};
+    *second = (Quarter){a[2], a[3], b[2], b[3]};
+}
+
 #define TYPED_LOOPS "netlib/loops_typed.h"
 #include "base/each_type.h"
 
@@ -67,20 +88,27 @@ static INLINED Strided conjugate_view(Strided A)
         CUBE(s), CUBE(d), CUBE(c), CUBE(z)                                                         \
     }
 
-/* The limits of trsv and trmv are for a vector with gaps. */
+/* The limits of trsv, trmv and tbsv are for a vector with gaps. */
 const StepLoops step_loops[STEP_KINDS] = {
-    [TRSM] = {IN_EACH_TYPE(trxm), ORDERS(16, 32, 32, 32)},
-    [TRMM] = {IN_EACH_TYPE(trxm), ORDERS(16, 32, 24, 24)},
+    [TRSM] = {IN_EACH_TYPE(trxm), ORDERS(44, 48, 48, 48)},
+    [TRMM] = {IN_EACH_TYPE(trxm), ORDERS(36, 28, 48, 48)},
     [TRSV] = {IN_EACH_TYPE(trxv), {1024, 1024, 256, 256}},
     [TRMV] = {IN_EACH_TYPE(trxv), {1024, 1024, 256, 256}},
-    [TBSV] = {IN_EACH_TYPE(tbsv), {2500, 2500, 1200, 1200}},
-    [CHOL_SOLVE] = {IN_EACH_TYPE(potrs), ORDERS(16, 32, 32, 32)},
-    [LU_SOLVE] = {IN_EACH_TYPE(getrs), ORDERS(32, 32, 32, 32)},
+    [TBSV] = {IN_EACH_TYPE(tbsv), {2000, 2000, 1200, 1000}},
+    [CHOL_SOLVE] = {IN_EACH_TYPE(potrs), ORDERS(44, 48, 48, 48)},
+    [LU_SOLVE] = {IN_EACH_TYPE(getrs), ORDERS(44, 48, 48, 48)},
     [EIG_GEST] = {IN_EACH_TYPE(hegst), ORDERS(16, 16, 12, 12)},
     [TRINV] = {IN_EACH_TYPE(trtri), ORDERS(12, 12, 12, 12)},
-    [CHOL] = {IN_EACH_TYPE(potrf), ORDERS(56, 64, 48, 48)},
+    [CHOL] = {IN_EACH_TYPE(potrf), ORDERS(40, 56, 48, 48)},
     [TTMM] = {IN_EACH_TYPE(lauum), ORDERS(32, 32, 32, 32)},
     [LU] = {IN_EACH_TYPE(getrf), ORDERS(32, 32, 24, 24)},
     [LU_INVERSE] = {IN_EACH_TYPE(getri), ORDERS(24, 24, 16, 16)},
     [QR] = {IN_EACH_TYPE(geqrf), ORDERS(24, 24, 32, 32)},
 };
+
+void permute_by_loops(const Step *step, const Output *B)
+{
+    static void (*const in_type[])(const Step *, const Output *) = IN_EACH_TYPE(laswp);
+
+    in_type[type_index(B->tile.type)](step, B);
+}

@@ -7,6 +7,7 @@
 
 #include "netlib/step.h"
 
+/* Returns FLA_SUCCESS or a failed pivot's row. */
 typedef FLA_Error Loops(const Step *step, const Output *B);
 
 typedef struct StepLoops {
@@ -17,24 +18,34 @@ typedef struct StepLoops {
 extern __attribute__((visibility("hidden"))) const StepLoops step_loops[STEP_KINDS];
 
 enum {
-    LONGEST_FOR_LOOPS = 128
+    LONGEST_SMALL = 128
 };
 
-/* The work is the product of a step's three sizes. With one column, the loops always win. */
-static inline bool suits_loops(const Step *step, const Tile *B)
+static inline bool is_small(const Tile *B)
 {
-    const dim_t inner = step->A ? step->A->m : min_dim(B->m, B->n);
-
-    if (B->m > LONGEST_FOR_LOOPS || B->n > LONGEST_FOR_LOOPS)
-        return false;
-    return (B->n == 1 && B->rs == 1 && step->kind != TBSV) ||
-           B->m * B->n * inner <= step_loops[step->kind].most_work[type_index(B->type)];
+    return B->m <= LONGEST_SMALL && B->n <= LONGEST_SMALL;
 }
 
-/* Returns FLA_SUCCESS or a failed pivot's row. */
-static inline FLA_Error run_by_loops(const Step *step, const Output *B)
+/* The product of a small step's three sizes. */
+static inline dim_t work_of(const Step *step, const Tile *B)
 {
-    return step_loops[step->kind].in_type[type_index(B->tile.type)](step, B);
+    return B->m * B->n * (step->A ? step->A->m : min_dim(B->m, B->n));
+}
+
+/* With one column, the loops always win. */
+static inline bool suits_loops(const Step *step, const Tile *B)
+{
+    return is_small(B) &&
+           ((B->n == 1 && B->rs == 1) ||
+            work_of(step, B) <= step_loops[step->kind].most_work[type_index(B->type)]);
+}
+
+/* The row swaps of an LU_SOLVE: B := P B, or P^T B if it is transposed. */
+void permute_by_loops(const Step *step, const Output *B);
+
+static inline Loops *loops_for(const Step *step, FLA_Datatype type)
+{
+    return step_loops[step->kind].in_type[type_index(type)];
 }
 
 #endif

@@ -8,8 +8,9 @@
 /* Each of these builds on those before it. */
 #include "netlib/loops/numbers_typed.h"
 
-#include "netlib/loops/panels_typed.h"
 #include "netlib/loops/products_typed.h"
+
+#include "netlib/loops/panels_typed.h"
 
 #include "netlib/loops/triangles_typed.h"
 

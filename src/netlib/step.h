@@ -2,7 +2,7 @@
 #ifndef TRIFLAME_NETLIB_STEP_H
 #define TRIFLAME_NETLIB_STEP_H
 
-#include "base/tile.h"
+#include "base/object.h"
 #include "netlib/host.h"
 
 /* Named after the library's operations. Those from TRINV on have no A. */
@@ -69,6 +69,19 @@ static inline dim_t pivot_row(const Step *step, dim_t i)
 static inline void set_pivot_row(const Step *step, dim_t i, dim_t row)
 {
     write_integer(step->is_ilp64, step->ipiv, i, (int64_t)row + 1);
+}
+
+/* The first or the second solve, for k = 0 or 1, of CHOL_SOLVE or LU_SOLVE. */
+static inline Case case_of_factor(const Step *step, int k)
+{
+    const Case is = step->is;
+
+    if (step->kind == CHOL_SOLVE)
+        return (Case){
+            is.uplo, k == (is.uplo == FLA_UPPER_TRIANGULAR) ? FLA_NO_TRANSPOSE : FLA_CONJ_TRANSPOSE,
+            FLA_NONUNIT_DIAG};
+    return k == transposes(is.trans) ? (Case){FLA_LOWER_TRIANGULAR, is.trans, FLA_UNIT_DIAG}
+                                     : (Case){FLA_UPPER_TRIANGULAR, is.trans, FLA_NONUNIT_DIAG};
 }
 
 #endif

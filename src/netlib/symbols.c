@@ -1,5 +1,7 @@
 /* The Fortran symbols of each datatype. */
-#include "netlib/call.h"
+#include "netlib/blas.h"
+#include "netlib/general.h"
+#include "netlib/lapack.h"
 #include "netlib/netlib.h"
 
 /* The arguments of the Fortran routine follow `info`. */

@@ -190,6 +190,14 @@ static Status trinv(Stream *stream, Triangle A, int *pivot)
     return status_ok;
 }
 
+/* For a small matrix, tile_get would add a third to the time of the factorization. */
+static bool has_nan_pivot(const Tile *A, dim_t row)
+{
+    const void *pivot = tile_address(tile_part(*A, row, row, 1, 1));
+
+    return is_single(A->type) ? isnan(*(const float *)pivot) : isnan(*(const double *)pivot);
+}
+
 static Status chol(Stream *stream, Triangle A, int *pivot)
 {
     int info = 0;
@@ -205,7 +213,7 @@ static Status chol(Stream *stream, Triangle A, int *pivot)
     const dim_t passed = info > 0 ? (dim_t)info - 1 : A.tile.m;
     dim_t row = 0;
 
-    while (row < passed && !isnan(tile_get(A.tile, row, row).real))
+    while (row < passed && !has_nan_pivot(&A.tile, row))
         row++;
     if (row < A.tile.m)
         *pivot = (int)row;

@@ -32,15 +32,7 @@ FUSED static FLA_Error TYPED(potrf)(const Step *step, const Output *output)
 
 FUSED static FLA_Error TYPED(potrs)(const Step *step, const Output *B)
 {
-    const bool is_upper = step->is.uplo == FLA_UPPER_TRIANGULAR;
-    const Strided A = array_view(step->A, PARTS);
-
-    for (int k = 0; k < 2; k++) {
-        const Case is = {step->is.uplo, k == is_upper ? FLA_NO_TRANSPOSE : FLA_CONJ_TRANSPOSE,
-                         FLA_NONUNIT_DIAG};
-
-        TYPED(apply)(true, is, A, (long)B->tile.m, (long)B->tile.n, array_view(&B->tile, PARTS));
-    }
+    TYPED(solve_with_factors)(step, B);
     return FLA_SUCCESS;
 }
 

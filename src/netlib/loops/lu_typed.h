@@ -55,24 +55,28 @@ static INLINED void TYPED(permute)(const Step *step, bool is_backward, long m, l
     }
 }
 
-FUSED static FLA_Error TYPED(getrs)(const Step *step, const Output *output)
+/* A few columns at a time stay in the cache. */
+static INLINED void TYPED(laswp)(const Step *step, const Output *output)
 {
-    const bool is_transposed = transposes(step->is.trans);
+    const bool is_backward = transposes(step->is.trans);
     const Strided B = array_view(&output->tile, PARTS);
     const long m = (long)output->tile.m;
     const long n = (long)output->tile.n;
+    long j = 0;
 
-    if (!is_transposed)
-        TYPED(permute)(step, false, m, n, B);
-    for (int k = 0; k < 2; k++) {
-        const Case is = k == is_transposed
-                            ? (Case){FLA_LOWER_TRIANGULAR, step->is.trans, FLA_UNIT_DIAG}
-                            : (Case){FLA_UPPER_TRIANGULAR, step->is.trans, FLA_NONUNIT_DIAG};
+    for (; j + BLOCK <= n; j += BLOCK)
+        TYPED(permute)(step, is_backward, m, BLOCK, FROM(B, 0, j));
+    if (j < n)
+        TYPED(permute)(step, is_backward, m, n - j, FROM(B, 0, j));
+}
 
-        TYPED(apply)(true, is, array_view(step->A, PARTS), m, n, B);
-    }
-    if (is_transposed)
-        TYPED(permute)(step, true, m, n, B);
+FUSED static FLA_Error TYPED(getrs)(const Step *step, const Output *B)
+{
+    if (!transposes(step->is.trans))
+        TYPED(laswp)(step, B);
+    TYPED(solve_with_factors)(step, B);
+    if (transposes(step->is.trans))
+        TYPED(laswp)(step, B);
     return FLA_SUCCESS;
 }
 

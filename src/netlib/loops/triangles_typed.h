@@ -96,7 +96,7 @@ FUSED static void TYPED(multiply_long)(const Lower *L, const Strided *x)
 /* x := inv(L) x, or L x. Only the long way gets copies in memory. */
 static INLINED void TYPED(update)(bool solves, Lower L, Strided x)
 {
-    if (L.order > BLOCK)
+    if (L.order > (solves ? BLOCK : 3 * BLOCK / 2))
         (solves ? TYPED(solve_long) : TYPED(multiply_long))((Lower[]){L}, (Strided[]){x});
     else if (solves)
         TYPED(substitute)(L, BLOCK, x);
@@ -125,22 +125,32 @@ static INLINED Strided TYPED(columns_for)(Case is, Strided B, long m)
     return TYPED(is_upper)(is) ? TYPED(upside_down)(B, m) : B;
 }
 
-/* B := inv(op(A)) B, or op(A) B, for an m by n matrix B. */
-static INLINED void TYPED(apply)(bool solves, Case is, Strided A, long m, long n, Strided B)
+/* B := alpha inv(op(A)) B, or alpha op(A) B, for an m by n matrix B. */
+static INLINED void TYPED(apply_scaled)(bool solves, Case is, Number alpha, Strided A, long m,
+                                        long n, Strided B)
 {
     const Lower L = TYPED(lower_of)(is, A, m);
 
     B = TYPED(columns_for)(is, B, m);
-    if (n > 3 && m * n > 24 && m <= PANEL_ORDER &&
-        TYPED(update_panels)(solves, (Lower[]){L}, n, (Strided[]){B}))
+    if (n > 3 && m > 3 && m <= PANEL_ORDER &&
+        TYPED(update_panels)(solves, alpha, (Lower[]){L}, n, (Strided[]){B}))
         return;
-    for (long j = 0; j < n; j++)
+    for (long j = 0; j < n; j++) {
+        if (!is_one(TYPED(widened)(1, alpha)))
+            TYPED(scale)(alpha, m, FROM(B, 0, j));
         TYPED(update)(solves, L, FROM(B, 0, j));
+    }
+}
+
+static INLINED void TYPED(apply)(bool solves, Case is, Strided A, long m, long n, Strided B)
+{
+    TYPED(apply_scaled)(solves, is, (Number){{1}}, A, m, n, B);
 }
 
 FUSED static FLA_Error TYPED(trxm)(const Step *step, const Output *output)
 {
     const bool on_right = step->side == FLA_RIGHT;
+    const Strided A = flipped_if(on_right, array_view(step->A, PARTS));
     const Strided B = flipped_if(on_right, array_view(&output->tile, PARTS));
     const long m = (long)step->A->m;
     const long n = (long)(on_right ? output->tile.m : output->tile.n);
@@ -151,11 +161,19 @@ FUSED static FLA_Error TYPED(trxm)(const Step *step, const Output *output)
         tile_fill(everything, zero, output->tile);
         return FLA_SUCCESS;
     }
-    for (long j = 0; j < n && !is_one(TYPED(widened)(1, alpha)); j++)
-        TYPED(scale)(alpha, m, FROM(B, 0, j));
     is.uplo = on_right ? other_uplo(is.uplo) : is.uplo;
-    TYPED(apply)(step->kind == TRSM, is, flipped_if(on_right, array_view(step->A, PARTS)), m, n, B);
+    TYPED(apply_scaled)(step->kind == TRSM, is, alpha, A, m, n, B);
     return FLA_SUCCESS;
+}
+
+static INLINED void TYPED(solve_with_factors)(const Step *step, const Output *output)
+{
+    const Strided A = array_view(step->A, PARTS);
+    const Strided B = array_view(&output->tile, PARTS);
+
+    for (int k = 0; k < 2; k++)
+        TYPED(apply)
+    (true, case_of_factor(step, k), A, (long)output->tile.m, (long)output->tile.n, B);
 }
 
 static INLINED Strided TYPED(vector_view)(const Output *x)
@@ -173,6 +191,32 @@ FUSED static FLA_Error TYPED(trxv)(const Step *step, const Output *x)
     return FLA_SUCCESS;
 }
 
+/* Substitution by blocks of rows. Beside each block, the band has a rectangle and then a corner. */
+FUSED static void TYPED(solve_wide_band)(const Lower *L, long bandwidth, const Strided *x)
+{
+    for (long i = 0; i < L->order; i += BLOCK) {
+        const long end = i + BLOCK < L->order ? i + BLOCK : L->order;
+        const long left = end - 1 > bandwidth ? end - 1 - bandwidth : 0;
+        const Lower L11 = {FROM(L->view, i, i), end - i, L->is_unit};
+        const Product rectangle = {
+            -1, end - i, i - left, FROM(L->view, i, left), FROM(*x, left, 0), FROM(*x, i, 0)};
+
+        if (rectangle.n > 0)
+            TYPED(add_long_product)(&rectangle);
+        for (long row = i; row < end; row++) {
+            const long j = row > bandwidth ? row - bandwidth : 0;
+            const Product corner = {
+                -1, 1, left - j, FROM(L->view, row, j), FROM(*x, j, 0), FROM(*x, row, 0)};
+
+            TYPED(add_by_scalars)(&corner, 0);
+        }
+        if (L11.order == BLOCK && PARTS == 1)
+            TYPED(update_block)(true, L11.view, L11.is_unit, FROM(*x, i, 0));
+        else
+            TYPED(substitute)(L11, BLOCK, FROM(*x, i, 0));
+    }
+}
+
 /* With a shorter step across, band storage is a square matrix. */
 FUSED static FLA_Error TYPED(tbsv)(const Step *step, const Output *output)
 {
@@ -183,7 +227,13 @@ FUSED static FLA_Error TYPED(tbsv)(const Step *step, const Output *output)
 
     A = FROM(A, step->is.uplo == FLA_LOWER_TRIANGULAR ? 0 : bandwidth, 0);
     A.across -= A.down;
-    TYPED(substitute)(TYPED(lower_of)(step->is, A, order), bandwidth, x);
+
+    const Lower L = TYPED(lower_of)(step->is, A, order);
+
+    if (bandwidth >= 3 * BLOCK / 2)
+        TYPED(solve_wide_band)((Lower[]){L}, bandwidth, (Strided[]){x});
+    else
+        TYPED(substitute)(L, bandwidth, x);
     return FLA_SUCCESS;
 }
 

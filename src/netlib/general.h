@@ -1,25 +1,28 @@
 /* The LAPACK routines for general matrices. */
+#ifndef TRIFLAME_NETLIB_GENERAL_H
+#define TRIFLAME_NETLIB_GENERAL_H
+
 #include "netlib/call.h"
 
 enum {
     ADVISED_COLUMNS = 32 /* of workspace. They are for the next LAPACK, if a call falls to it. */
 };
 
-static Step step_on_pivots(FortranCall *call, StepKind kind, int position, dim_t count)
+static inline Step step_on_pivots(FortranCall *call, StepKind kind, int position, dim_t count)
 {
     require(call, position, count == 0 || address_at(call, position));
     return (Step){kind, .is_ilp64 = call->host.is_ilp64, .ipiv = address_at(call, position)};
 }
 
 /* As LAPACK does not look at them, they are blamed only if all else is in order. */
-static void check_pivots(FortranCall *call, int position, const Step *step, dim_t order)
+static inline void check_pivots(FortranCall *call, int position, const Step *step, dim_t order)
 {
     for (dim_t i = 0; i < order && !call->illegal; i++)
         require(call, position, pivot_row(step, i) < order);
 }
 
 /* A length that is too large to be exact in a float is rounded up. */
-static void write_advice(FLA_Datatype type, dim_t columns, void *work)
+static inline void write_advice(FLA_Datatype type, dim_t columns, void *work)
 {
     const double length = columns < 1 << FLT_MANT_DIG
                               ? (double)(long)max_dim(ADVISED_COLUMNS * columns, 1)
@@ -37,7 +40,7 @@ static void write_advice(FLA_Datatype type, dim_t columns, void *work)
  * The array is at this position, and its length at the next. It needs a number for each column of
  * an output that is not empty. A length of -1 asks only for advice, and the step does not run.
  */
-static void run_with_work(FortranCall *call, int position, Step *step)
+static inline void run_with_work(FortranCall *call, int position, Step *step)
 {
     const dim_t columns = tile_is_empty(call->output.tile) ? 0 : call->output.tile.n;
     const int64_t length = integer_at(call, position + 1);
@@ -55,7 +58,7 @@ static void run_with_work(FortranCall *call, int position, Step *step)
 }
 
 /* m, n, a, lda, ipiv, info */
-FLATTENED void netlib_getrf(FortranCall *call)
+static inline void netlib_getrf(FortranCall *call)
 {
     const dim_t height = read_size(call, 1);
     const dim_t width = read_size(call, 2);
@@ -67,7 +70,7 @@ FLATTENED void netlib_getrf(FortranCall *call)
 }
 
 /* trans, n, nrhs, a, lda, ipiv, b, ldb, info */
-FLATTENED void netlib_getrs(FortranCall *call)
+static inline void netlib_getrs(FortranCall *call)
 {
     const dim_t order = read_size(call, 2);
     const dim_t sides = read_size(call, 3);
@@ -84,7 +87,7 @@ FLATTENED void netlib_getrs(FortranCall *call)
 }
 
 /* n, nrhs, a, lda, ipiv, b, ldb, info */
-FLATTENED void netlib_gesv(FortranCall *call)
+static inline void netlib_gesv(FortranCall *call)
 {
     const dim_t order = read_size(call, 1);
     const Tile A = read_matrix(call, 3, order, order);
@@ -103,7 +106,7 @@ FLATTENED void netlib_gesv(FortranCall *call)
 }
 
 /* n, a, lda, ipiv, work, lwork, info */
-FLATTENED void netlib_getri(FortranCall *call)
+static inline void netlib_getri(FortranCall *call)
 {
     const dim_t order = read_size(call, 1);
     Step step = step_on_pivots(call, LU_INVERSE, 4, integer_at(call, 6) == -1 ? 0 : order);
@@ -114,7 +117,7 @@ FLATTENED void netlib_getri(FortranCall *call)
 }
 
 /* m, n, a, lda, tau, work, lwork, info */
-FLATTENED void netlib_geqrf(FortranCall *call)
+static inline void netlib_geqrf(FortranCall *call)
 {
     const dim_t height = read_size(call, 1);
     const dim_t width = read_size(call, 2);
@@ -125,3 +128,5 @@ FLATTENED void netlib_geqrf(FortranCall *call)
     run_with_work(call, 6, &step);
     call_end(call);
 }
+
+#endif

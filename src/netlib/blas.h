@@ -1,9 +1,12 @@
 /* The BLAS routines. */
+#ifndef TRIFLAME_NETLIB_BLAS_H
+#define TRIFLAME_NETLIB_BLAS_H
+
 #include "base/elements.h"
 #include "netlib/call.h"
 
 /* side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb */
-FLATTENED void netlib_trxm(FortranCall *call)
+static inline void netlib_trxm(FortranCall *call)
 {
     const FLA_Side side = read_choice(call, 1, 'L', 'R') ? FLA_LEFT : FLA_RIGHT;
     const dim_t height = read_size(call, 5);
@@ -24,7 +27,7 @@ FLATTENED void netlib_trxm(FortranCall *call)
 }
 
 /* uplo, trans, diag, n, a, lda, x, incx */
-FLATTENED void netlib_trxv(FortranCall *call)
+static inline void netlib_trxv(FortranCall *call)
 {
     const dim_t order = read_size(call, 4);
     const Tile A = read_matrix(call, 5, order, order);
@@ -35,7 +38,7 @@ FLATTENED void netlib_trxv(FortranCall *call)
 }
 
 /* Leaves out the diagonals that lie wholly outside the matrix. */
-static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
+static inline Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
 {
     const dim_t diagonals = min_dim(AB.m, AB.n);
 
@@ -43,7 +46,7 @@ static Tile band_within_matrix(FLA_Uplo uplo, Tile AB)
 }
 
 /* uplo, trans, diag, n, k, a, lda, x, incx */
-FLATTENED void netlib_tbsv(FortranCall *call)
+static inline void netlib_tbsv(FortranCall *call)
 {
     const Case is = read_case(call, 1);
     const dim_t order = read_size(call, 4);
@@ -54,3 +57,5 @@ FLATTENED void netlib_tbsv(FortranCall *call)
     call_run(call, &(Step){TBSV, is, .A = &AB});
     call_end(call);
 }
+
+#endif
