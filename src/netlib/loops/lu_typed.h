@@ -64,8 +64,16 @@ static INLINED void TYPED(laswp)(const Step *step, const Output *output)
     const long n = (long)output->tile.n;
     long j = 0;
 
-    for (; j + BLOCK <= n; j += BLOCK)
-        TYPED(permute)(step, is_backward, m, BLOCK, FROM(B, 0, j));
+    for (; j + BLOCK <= n; j += BLOCK) {
+        for (long k = 0; k < m; k++) {
+            const long i = is_backward ? m - 1 - k : k;
+            const long row = (long)pivot_row(step, (dim_t)i);
+
+            FOR_UNROLLED (column, 0, BLOCK) {
+                TYPED(swap_rows)(FROM(B, 0, j + column), 1, i, row);
+            }
+        }
+    }
     if (j < n)
         TYPED(permute)(step, is_backward, m, n - j, FROM(B, 0, j));
 }
