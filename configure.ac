@@ -130,9 +130,29 @@ AS_IF([test "$with_opencl" != no],
    LIBS=$saved_LIBS])
 AC_SUBST([OPENCL_LIBS])
 
+AC_ARG_WITH([cholmod],
+  [AS_HELP_STRING([--with-cholmod], [build the module for sparse Cholesky factors @<:@if CHOLMOD is found@:>@])],
+  [], [with_cholmod=check])
+HAVE_CHOLMOD=
+AS_IF([test "$with_cholmod" != no],
+  [AC_MSG_CHECKING([for CHOLMOD])
+   saved_LIBS=$LIBS
+   LIBS="-lcholmod $LIBS"
+   AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <suitesparse/cholmod.h>]],
+       [[void *volatile used[] = {cholmod_l_analyze, cholmod_l_super_numeric};
+         return !used[0];]])],
+     [HAVE_CHOLMOD=yes
+      AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no])
+      AS_IF([test "$with_cholmod" != check],
+        [AC_MSG_ERROR([CHOLMOD was asked for: install libsuitesparse-dev, or run scripts/setup])])])
+   LIBS=$saved_LIBS])
+AC_SUBST([HAVE_CHOLMOD])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AS_IF([test -n "$NVCC"], [AC_MSG_NOTICE([CUDA module: yes, with $NVCC])],
   [AC_MSG_NOTICE([CUDA module: no${cuda_trouble:+, since $cuda_trouble}])])
 AS_IF([test -n "$OPENCL_LIBS"], [AC_MSG_NOTICE([OpenCL module: yes])],
   [AC_MSG_NOTICE([OpenCL module: no])])
+AC_MSG_NOTICE([CHOLMOD module: ${HAVE_CHOLMOD:-no}])

@@ -15,7 +15,7 @@ debian() {
     for tool in cat env grep; do
         ln -s "$(command -v $tool)" bin
     done
-    printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev \
+    printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev libsuitesparse-dev \
         liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy \
         libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial libopenblas64-0-pthread \
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd >packages
