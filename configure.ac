@@ -17,6 +17,9 @@ dnl OpenBLAS is opened at run time, by this name. Fedora's libopenblas is the se
 AC_ARG_WITH([openblas],
   [AS_HELP_STRING([--with-openblas=FILE], [the OpenBLAS shared library to load @<:@a threaded one@:>@])],
   [], [with_openblas=yes])
+AC_ARG_WITH([openblas-prefix],
+  [AS_HELP_STRING([--with-openblas-prefix=TEXT], [what the names of its symbols start with, such as scipy_])],
+  [OPENBLAS_PREFIX=$withval], [OPENBLAS_PREFIX=])
 AS_CASE([$with_openblas],
   [no], [AC_MSG_ERROR([Triflame needs OpenBLAS])],
   [yes], [openblas_names="libopenblasp.so.0 libopenblas.so.0 libopenblas_pthreads.so.0 libopenblaso.so.0"],
@@ -26,8 +29,9 @@ saved_LIBS=$LIBS
 for name in $openblas_names; do
   AC_MSG_CHECKING([for $name])
   AS_CASE([$name], [*/*], [LIBS="$name $saved_LIBS"], [LIBS="-l:$name $saved_LIBS"])
-  AC_LINK_IFELSE([AC_LANG_PROGRAM([[char *openblas_get_config(void);
-int openblas_get_parallel(void);]], [[return openblas_get_config() && openblas_get_parallel() == 0 ? 42 : 0;]])],
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[char *${OPENBLAS_PREFIX}openblas_get_config(void);
+int ${OPENBLAS_PREFIX}openblas_get_parallel(void);]],
+      [[return ${OPENBLAS_PREFIX}openblas_get_config() && ${OPENBLAS_PREFIX}openblas_get_parallel() == 0 ? 42 : 0;]])],
     [dnl One that cannot be run here is taken to be threaded.
      OPENBLAS_NUM_THREADS=1 ./conftest$EXEEXT >&AS_MESSAGE_LOG_FD 2>&1
      AS_IF([test $? = 42], [found=serial], [found=yes])],
@@ -46,6 +50,7 @@ AS_IF([test -z "$OPENBLAS"],
   [test -n "$openblas_is_serial"],
   [AC_MSG_WARN([$OPENBLAS is a serial build, so Triflame will use one thread: install a threaded one])])
 AC_SUBST([OPENBLAS])
+AC_SUBST([OPENBLAS_PREFIX])
 
 dnl The newest calls that the modules need are cublasGetStatusName and cusolverDnXtrtri.
 m4_define([OLDEST_CUDA], [11.5])
@@ -61,12 +66,14 @@ AC_DEFUN([TRIFLAME_TRY_NVCC],
    dnl one's PTX for a card between them, and the newest one's for a later card.
    known_archs=$("$NVCC" --list-gpu-arch 2>&AS_MESSAGE_LOG_FD)
    oldest=
-   for arch in 70 75 80 90 100 120; do
+   for arch in $(AS_ECHO(["${with_cuda_archs:-70 75 80 90 100 120}"]) | tr ', ;' '\n\n\n' | tr -d . | sort -nu); do
      AS_IF([AS_ECHO(["$known_archs"]) | grep -qx "compute_$arch"],
        [CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$arch,code=sm_$arch"
-        oldest=${oldest:-$arch} newest=$arch])
+        oldest=${oldest:-$arch} newest=$arch],
+       [test -n "$with_cuda_archs"],
+       [cuda_trouble=${cuda_trouble:-"nvcc knows no generation $arch; nvcc --list-gpu-arch lists them"}])
    done
-   for arch in $oldest $newest; do
+   for arch in $(printf '%s\n' $oldest $newest | uniq); do
      CUDA_ARCHS="$CUDA_ARCHS -gencode arch=compute_$arch,code=compute_$arch"
    done
 
@@ -90,6 +97,8 @@ cuda_trouble=
 AC_ARG_WITH([cuda],
   [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [build the CUDA module, with the toolkit (]OLDEST_CUDA[ or later) in DIR @<:@if nvcc works@:>@])],
   [], [with_cuda=check])
+AC_ARG_WITH([cuda-archs],
+  [AS_HELP_STRING([--with-cuda-archs=LIST], [the generations of card to compile for, such as 80,90 @<:@all@:>@])])
 AS_CASE([$with_cuda],
   [no], [NVCC=],
   [yes|check], [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:$CUDA_HOME/bin:/usr/local/cuda/bin])],

@@ -123,7 +123,8 @@ static Status open_library(unsigned threads)
         return (Status){FLA_BLAS_UNAVAILABLE, dlerror()};
     most_threads = threads;
 
-    void (*potrf)(const char *, int *, double *, int *, int *) = dlsym(library, "dpotrf_");
+    void (*potrf)(const char *, int *, double *, int *, int *) =
+        dlsym(library, OPENBLAS_PREFIX "dpotrf_");
 
     if (potrf)
         potrf("L", &(int){1}, &(double){1}, &(int){1}, &(int){0});
@@ -142,9 +143,9 @@ static const Routine *routine_named(const char *name)
 static bool bind_routine(const Routine *routine, FLA_Datatype type, const Word words[ARGUMENTS],
                          BoundRoutine *bound)
 {
-    char symbol[16];
+    char symbol[32];
 
-    snprintf(symbol, sizeof symbol, "%c%s_", call.letters.type,
+    snprintf(symbol, sizeof symbol, OPENBLAS_PREFIX "%c%s_", call.letters.type,
              routine->real_name && !is_complex(type) ? routine->real_name : routine->name);
     bound->function = dlsym(library, symbol);
     bound->a = bound->auxiliary = &bound->words[MAX_ARGUMENTS];
@@ -241,8 +242,8 @@ int set_openblas_threads(unsigned threads)
     if (!library)
         return 0;
 
-    void (*set_threads)(int threads) = dlsym(library, "openblas_set_num_threads");
-    int (*get_threads)(void) = dlsym(library, "openblas_get_num_threads");
+    void (*set_threads)(int threads) = dlsym(library, OPENBLAS_PREFIX "openblas_set_num_threads");
+    int (*get_threads)(void) = dlsym(library, OPENBLAS_PREFIX "openblas_get_num_threads");
 
     if (has_room && !getenv("OPENBLAS_NUM_THREADS"))
         set_threads((int)threads);

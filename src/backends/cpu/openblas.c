@@ -68,9 +68,9 @@ static unsigned callers_allowed(bool thread_safe)
 
 static void configure_threads(void)
 {
-    const char *(*get_config)(void) = required("openblas_get_config");
-    int (*get_parallel)(void) = required("openblas_get_parallel");
-    void (*set_threads)(int threads) = required("openblas_set_num_threads");
+    const char *(*get_config)(void) = required(OPENBLAS_PREFIX "openblas_get_config");
+    int (*get_parallel)(void) = required(OPENBLAS_PREFIX "openblas_get_parallel");
+    void (*set_threads)(int threads) = required(OPENBLAS_PREFIX "openblas_set_num_threads");
     Threading threading = {0};
 
     if (!get_config || !get_parallel)

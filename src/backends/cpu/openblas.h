@@ -21,7 +21,7 @@ Status openblas_load(void);
 /* False where the system allows no private copy. One thread at a time then uses the program's. */
 bool openblas_is_private(void);
 
-/* The entry point of this name, or NULL. */
+/* The entry point of this name, or NULL. Its own names start with OPENBLAS_PREFIX. */
 void *openblas_symbol(const char *name);
 
 /* Its version, options and chosen kernels. */

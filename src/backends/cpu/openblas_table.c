@@ -1,5 +1,7 @@
 #include "backends/cpu/openblas_table.h"
 
+#include <stdio.h>
+
 #include "base/loaded.h"
 
 static TypedBlas table[FLOATING_TYPES];
@@ -7,7 +9,11 @@ static const char *first_missing[ROUTINE_GROUPS];
 
 static void *bind_routine(void *handle, RoutineGroup group, const char *name)
 {
-    void *address = find_symbol(handle, name);
+    char symbol[64];
+
+    snprintf(symbol, sizeof symbol, OPENBLAS_PREFIX "%s", name);
+
+    void *address = find_symbol(handle, symbol);
 
     if (!address && !first_missing[group])
         first_missing[group] = name;
