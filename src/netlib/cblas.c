@@ -2,6 +2,7 @@
 #include "netlib/cblas.h"
 
 #include "netlib/blas.h"
+#include "netlib/names.h"
 
 /* The first value of each of CBLAS's enumerations. */
 enum {
@@ -26,23 +27,25 @@ static inline const char *letter_of(int value, int first, int count, const char 
 #define INT(value)      INTEGER(host, value)
 
 /* The arguments of the Fortran routine come last. */
-#define RUN(routine, kind, is_swapped, ...)                                                        \
-    static Symbol symbol = {.name = __func__};                                                     \
-    const Host host = host_of(&symbol, __builtin_return_address(0), NULL);                         \
-    const void *const arguments[] = {__VA_ARGS__};                                                 \
-    FortranCall call;                                                                              \
-    call_begin(&call, DATATYPE, kind, __func__, host, arguments, NULL);                            \
-    call.interface = (is_swapped) ? CBLAS_SWAPPED : CBLAS;                                         \
-    require(&call, BAD_LAYOUT, layout == ROW_MAJOR || layout == ROW_MAJOR + 1);                    \
-    routine(&call)
+#define ROUTINE(name, routine, kind, is_swapped, parameters, own_arguments, ...)                   \
+    DEFINE_SYMBOLS(name, parameters, own_arguments, NULL, {                                        \
+        const void *const arguments[] = {__VA_ARGS__};                                             \
+        FortranCall call;                                                                          \
+        call_begin(&call, DATATYPE, kind, QUOTED(name), host, arguments, NULL);                    \
+        call.interface = (is_swapped) ? CBLAS_SWAPPED : CBLAS;                                     \
+        require(&call, BAD_LAYOUT, layout == ROW_MAJOR || layout == ROW_MAJOR + 1);                \
+        routine(&call);                                                                            \
+    })
 
-#define RUN_TRXM(kind)                                                                             \
-    RUN(netlib_trxm, kind, layout == ROW_MAJOR, SIDE, UPLO, TRANS(false), DIAG,                    \
-        INT(layout == ROW_MAJOR ? n : m), INT(layout == ROW_MAJOR ? m : n), ALPHA_ADDRESS, a,      \
-        INT(lda), b, INT(ldb))
-#define RUN_ON_VECTOR(routine, kind, ...)                                                          \
-    RUN(routine, kind, false, UPLO, TRANS(layout == ROW_MAJOR), DIAG, __VA_ARGS__, a, INT(lda), x, \
-        INT(incx))
+#define DEFINE_TRXM(name, kind)                                                                    \
+    ROUTINE(name, netlib_trxm, kind, layout == ROW_MAJOR, CBLAS_TRXM_PARAMETERS(ALPHA_TYPE),       \
+            (layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb), SIDE, UPLO,            \
+            TRANS(false), DIAG, INT(layout == ROW_MAJOR ? n : m),                                  \
+            INT(layout == ROW_MAJOR ? m : n), ALPHA_ADDRESS, a, INT(lda), b, INT(ldb))
+#define DEFINE_TRXV(name, kind)                                                                    \
+    ROUTINE(name, netlib_trxv, kind, false, CBLAS_TRXV_PARAMETERS,                                 \
+            (layout, uplo, trans, diag, n, a, lda, x, incx), UPLO, TRANS(layout == ROW_MAJOR),     \
+            DIAG, INT(n), a, INT(lda), x, INT(incx))
 
 #define ALPHA_ADDRESS &alpha
 

@@ -7,17 +7,21 @@
 
 #include <stdint.h>
 
-#define CBLAS_TRXM(name, Alpha)                                                                    \
-    void name(int layout, int side, int uplo, int trans, int diag, int64_t m, int64_t n,           \
-              Alpha alpha, const void *a, int64_t lda, void *b, int64_t ldb)
+#define CBLAS_TRXM_PARAMETERS(Alpha)                                                               \
+    (int layout, int side, int uplo, int trans, int diag, int64_t m, int64_t n, Alpha alpha,       \
+     const void *a, int64_t lda, void *b, int64_t ldb)
+#define CBLAS_TRXV_PARAMETERS                                                                      \
+    (int layout, int uplo, int trans, int diag, int64_t n, const void *a, int64_t lda, void *x,    \
+     int64_t incx)
+#define CBLAS_TBSV_PARAMETERS                                                                      \
+    (int layout, int uplo, int trans, int diag, int64_t n, int64_t k, const void *a, int64_t lda,  \
+     void *x, int64_t incx)
 
-typedef CBLAS_TRXM(CblasSingleTrxm, float);
-typedef CBLAS_TRXM(CblasDoubleTrxm, double);
-typedef CBLAS_TRXM(CblasComplexTrxm, const void *);
-typedef void CblasTrxv(int layout, int uplo, int trans, int diag, int64_t n, const void *a,
-                       int64_t lda, void *x, int64_t incx);
-typedef void CblasTbsv(int layout, int uplo, int trans, int diag, int64_t n, int64_t k,
-                       const void *a, int64_t lda, void *x, int64_t incx);
+typedef void CblasSingleTrxm CBLAS_TRXM_PARAMETERS(float);
+typedef void CblasDoubleTrxm CBLAS_TRXM_PARAMETERS(double);
+typedef void CblasComplexTrxm CBLAS_TRXM_PARAMETERS(const void *);
+typedef void CblasTrxv CBLAS_TRXV_PARAMETERS;
+typedef void CblasTbsv CBLAS_TBSV_PARAMETERS;
 
 #pragma GCC visibility push(default)
 CblasSingleTrxm cblas_strsm, cblas_strmm;

@@ -1,33 +1,13 @@
 /* The functions of cblas.c. Included once a datatype, with the macros below set. */
 #if defined(DATATYPE) && defined(ALPHA_TYPE) && defined(TYPED)
 
-FLATTENED CBLAS_TRXM(TYPED(trsm), ALPHA_TYPE)
-{
-    RUN_TRXM(TRSM);
-}
-
-FLATTENED CBLAS_TRXM(TYPED(trmm), ALPHA_TYPE)
-{
-    RUN_TRXM(TRMM);
-}
-
-FLATTENED void TYPED(trsv)(int layout, int uplo, int trans, int diag, int64_t n, const void *a,
-                           int64_t lda, void *x, int64_t incx)
-{
-    RUN_ON_VECTOR(netlib_trxv, TRSV, INT(n));
-}
-
-FLATTENED void TYPED(trmv)(int layout, int uplo, int trans, int diag, int64_t n, const void *a,
-                           int64_t lda, void *x, int64_t incx)
-{
-    RUN_ON_VECTOR(netlib_trxv, TRMV, INT(n));
-}
-
-FLATTENED void TYPED(tbsv)(int layout, int uplo, int trans, int diag, int64_t n, int64_t k,
-                           const void *a, int64_t lda, void *x, int64_t incx)
-{
-    RUN_ON_VECTOR(netlib_tbsv, TBSV, INT(n), INT(k));
-}
+DEFINE_TRXM(TYPED(trsm), TRSM)
+DEFINE_TRXM(TYPED(trmm), TRMM)
+DEFINE_TRXV(TYPED(trsv), TRSV)
+DEFINE_TRXV(TYPED(trmv), TRMV)
+ROUTINE(TYPED(tbsv), netlib_tbsv, TBSV, false, CBLAS_TBSV_PARAMETERS,
+        (layout, uplo, trans, diag, n, k, a, lda, x, incx), UPLO, TRANS(layout == ROW_MAJOR), DIAG,
+        INT(n), INT(k), a, INT(lda), x, INT(incx))
 
 #undef DATATYPE
 #undef ALPHA_TYPE

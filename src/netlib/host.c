@@ -6,6 +6,7 @@
 #include "base/fork.h"
 #include "base/hints.h"
 #include "base/loaded.h"
+#include "netlib/names.h"
 
 enum {
     MOST_CALLERS = 256,
@@ -34,9 +35,9 @@ static Host host_in(LoadedObject object)
     Idamax *idamax = object.is_private_copy ? NULL : find_symbol(object.handle, "idamax_");
 
     if (idamax)
-        return (Host){object.handle, reads_64_bits(idamax)};
+        return (Host){object.handle, .is_ilp64 = reads_64_bits(idamax)};
     close_loaded_object(object);
-    return (Host){NULL, false};
+    return (Host){0};
 }
 
 /* Code that was compiled at run time lies in no library, so its page stands for one. */
@@ -154,7 +155,7 @@ SELDOM static Host hidden_host(Symbol *symbol, const void *first_argument)
                            ? host_at(first_argument)
                            : (Host){0};
 
-    return owner.scope ? owner : (Host){scopes[widths == WIDE], widths == WIDE};
+    return owner.scope ? owner : (Host){scopes[widths == WIDE], .is_ilp64 = widths == WIDE};
 }
 
 Host search_for_host(Symbol *symbol, const void *return_address, const void *first_argument)
@@ -174,11 +175,38 @@ static bool is_our_own(const void *address)
     return dladdr(address, &theirs) && dladdr(known, &ours) && theirs.dli_fbase == ours.dli_fbase;
 }
 
+static void *routine_in(void *scope, const char *name)
+{
+    void *routine = find_symbol(scope, name);
+
+    return routine && !is_our_own(routine) ? routine : NULL;
+}
+
+/* Any library with such a name takes the same integers. One that is found is kept open. */
+static void *renamed_routine(unsigned naming, const char *name)
+{
+    static void *_Atomic last_scopes[NAMINGS];
+    void *routine = routine_in(last_scopes[naming], name);
+    LoadedObject object;
+
+    for (unsigned k = 0; !routine && open_loaded_object(k, &object); k++) {
+        routine = object.is_private_copy ? NULL : routine_in(object.handle, name);
+        if (routine)
+            last_scopes[naming] = object.handle;
+        else
+            close_loaded_object(object);
+    }
+    return routine;
+}
+
 /* RTLD_NEXT does not see the libraries of a module that was opened with RTLD_LOCAL. */
 void *next_routine(Host host, const char *symbol)
 {
-    void *routine = find_symbol(RTLD_NEXT, symbol);
+    const Name name = renamed(host, symbol);
+    void *routine = routine_in(RTLD_NEXT, name.text);
 
-    routine = routine ? routine : find_symbol(host.scope, symbol);
-    return routine && !is_our_own(routine) ? routine : NULL;
+    if (routine)
+        return routine;
+    return host.naming ? renamed_routine(host.naming, name.text)
+                       : routine_in(host.scope, name.text);
 }

@@ -9,9 +9,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a BLAS adds to netlib's names, as in scipy_dpotrf_64_. It may add both, or neither. */
+enum {
+    PREFIXED = 1,
+    SUFFIXED = 2, /* which stands for 64-bit integers */
+    NAMINGS = 4
+};
+
 typedef struct Host {
-    void *scope;   /* for dlsym; NULL if the process has no BLAS */
+    void *scope; /* for dlsym; NULL if the process has no BLAS, or if the names tell which it is */
     bool is_ilp64; /* its integers have 64 bits */
+    uint8_t naming;
 } Host;
 
 /* A library that has called, by its addresses. It never changes once it has an end. */
@@ -48,7 +56,7 @@ static inline Host host_of(Symbol *symbol, const void *return_address, const voi
                : search_for_host(symbol, return_address, first_argument);
 }
 
-/* Returns the routine of this name that the drop-in overrides, or NULL. */
+/* Returns the routine that the drop-in overrides, or NULL. The symbol is netlib's name for it. */
 void *next_routine(Host host, const char *symbol);
 
 /* An integer that a host is given by address. */

@@ -2,15 +2,16 @@
 #include "netlib/blas.h"
 #include "netlib/general.h"
 #include "netlib/lapack.h"
+#include "netlib/names.h"
 #include "netlib/netlib.h"
 
-/* The arguments of the Fortran routine follow `info`. */
-#define RUN(routine, kind, info, ...)                                                              \
-    static Symbol symbol = {.name = __func__};                                                     \
-    const void *const arguments[] = {__VA_ARGS__};                                                 \
-    const Host host = host_of(&symbol, __builtin_return_address(0), arguments[0]);                 \
-    FortranCall call;                                                                              \
-    routine(call_begin(&call, DATATYPE, kind, __func__, host, arguments, info))
+/* The parameters are in parentheses, and their names follow. */
+#define ROUTINE(name, routine, kind, info, parameters, first, ...)                                 \
+    DEFINE_SYMBOLS(name, parameters, (first, __VA_ARGS__), first, {                                \
+        const void *const arguments[] = {first, __VA_ARGS__};                                      \
+        FortranCall call;                                                                          \
+        routine(call_begin(&call, DATATYPE, kind, QUOTED(name), host, arguments, info));           \
+    })
 
 #define DATATYPE             FLA_FLOAT
 #define TYPED(name)          s##name##_

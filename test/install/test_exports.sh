@@ -33,7 +33,7 @@ the_headers_declare_the_same_names() {
     {
         grep -oE '\bFLA(SH)?_\w+\(' headers | tr -d '('
         tr '\n;' ' \n' <headers | sed -nE 's/^ *extern (const )?FLA_\w+ //p' | grep -oE '\w+'
-        printf 'triflame_%s\n' allows_loops fork_handlers geqrf swap_drop_in_call # the drop-in's
+        grep -oP '\btriflame_\w+(?=\()' "$TRIFLAME_SOURCE/src/base/drop_in.h"
     } | sort -u | diff "$TRIFLAME_SOURCE/test/install/libtriflame.symbols" - ||
         fail "test/install/libtriflame.symbols (<) and the headers (>) differ"
 }

@@ -14,7 +14,8 @@ static void trap(void)
     trapped++;
 }
 
-#define TRAP(name) __attribute__((alias("trap"), visibility("default"))) void name(void)
+#define TRAP(name)                                                                                 \
+    __attribute__((alias("trap"), visibility("default"))) void name(void), scipy_##name(void)
 #define TRAPS(name)                                                                                \
     TRAP(s##name##_);                                                                              \
     TRAP(d##name##_);                                                                              \
@@ -53,7 +54,8 @@ static void call(const char *library, FLA_Datatype type, const char *routine,
     char name[16];
 
     assert_non_null(handle);
-    snprintf(name, sizeof name, "%c%s_", "sdcz"[type_index(type)], routine);
+    snprintf(name, sizeof name, "%s%c%s_", dlsym(handle, "dtrsm_") ? "" : "scipy_",
+             "sdcz"[type_index(type)], routine);
     ((Routine *)dlsym(handle, name))(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9],
                                      a[10]);
 }
