@@ -2,6 +2,7 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 
 #include "supermatrix/device/devices.h"
@@ -286,6 +287,53 @@ TEST(a_device_thread_stays_beside_its_card_and_within_the_mask)
     assert_true(CPU_EQUAL(&unchanged, &all));
 }
 
+static void *wait_for_post(void *semaphore)
+{
+    sem_wait(semaphore);
+    return NULL;
+}
+
+/* Moves this thread to a worker's cores, and frees it again. False if it has not stayed there. */
+static bool worker_makes_way(pthread_t worker, const cpu_set_t *all)
+{
+    cpu_set_t before;
+    cpu_set_t after;
+
+    assert_int_equal(pthread_getaffinity_np(worker, sizeof before, &before), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof before, &before), 0);
+    make_way_for_caller(&worker, 1);
+    assert_int_equal(pthread_getaffinity_np(worker, sizeof after, &after), 0);
+    assert_true(CPU_EQUAL(&before, &after)); /* The other cores might have been taken away. */
+
+    assert_int_equal(sched_setaffinity(0, sizeof *all, all), 0);
+    make_way_for_caller(&worker, 1);
+    assert_int_equal(pthread_getaffinity_np(worker, sizeof after, &after), 0);
+    CPU_AND(&before, &before, &after);
+    return CPU_COUNT(&before) == 0;
+}
+
+TEST(a_worker_leaves_the_core_that_the_caller_has_moved_to)
+{
+    cpu_set_t all;
+    pthread_t worker;
+    sem_t done;
+    int moves = 0;
+
+    restart_with(NULL, NULL, "cpu", NULL);
+    if (usable_cores() < 2)
+        skip_because("there is one core");
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    sem_init(&done, 0, 0);
+    assert_int_equal(pthread_create(&worker, NULL, wait_for_post, &done), 0);
+    place_workers(&worker, 1);
+    for (int attempt = 0; attempt < 100; attempt++)
+        moves += worker_makes_way(worker, &all);
+    sem_post(&done);
+    pthread_join(worker, NULL);
+    sem_destroy(&done);
+    assert_true(moves >= 2);
+}
+
 static unsigned times_asked;
 
 static Status count_without_driver(int *cards)
@@ -351,6 +399,7 @@ int main(void)
         cmocka_unit_test(the_default_threads_follow_the_cpu_quota),
         cmocka_unit_test(a_topology_of_another_machine_does_not_set_the_threads),
         cmocka_unit_test(a_device_thread_stays_beside_its_card_and_within_the_mask),
+        cmocka_unit_test(a_worker_leaves_the_core_that_the_caller_has_moved_to),
         cmocka_unit_test(without_a_driver_or_a_card_only_a_named_device_is_an_error),
     };
 

@@ -248,8 +248,11 @@ static void want_workers(bool are_wanted)
 
 void resize_pool(unsigned workers)
 {
-    if (workers == pool.wanted)
+    if (workers == pool.wanted) {
+        if (pool.running > 0)
+            make_way_for_caller(pool.threads, pool.running);
         return;
+    }
     want_workers(false);
     while (pool.running > 0)
         pthread_join(pool.threads[--pool.running], NULL);

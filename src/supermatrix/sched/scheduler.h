@@ -31,6 +31,7 @@ void work_for_graph(Graph *graph, size_t unfinished);
 /*
  * Makes the pool this large, under the start-up lock alone, while no task is pending. It stays
  * smaller if threads cannot be started, which costs only speed, since callers run tasks too.
+ * The workers keep off the calling thread's core.
  */
 void resize_pool(unsigned workers);
 unsigned pool_size(void); /* needs no lock between runtime_enter and runtime_leave */

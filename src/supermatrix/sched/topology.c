@@ -14,6 +14,10 @@
 static hwloc_topology_t topology; /* cut down to the affinity mask; NULL if hwloc cannot tell */
 static unsigned cores;            /* 0 until the machine has been looked at */
 
+/* The cores of each worker, and then those that are left for the calling thread. */
+static hwloc_cpuset_t *shares;
+static unsigned share_count;
+
 static bool load_within_mask(void)
 {
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();
@@ -59,6 +63,48 @@ unsigned usable_cores(void)
     return cores;
 }
 
+static void forget_shares(void)
+{
+    while (share_count > 0)
+        hwloc_bitmap_free(shares[--share_count]);
+    free(shares);
+    shares = NULL;
+}
+
+/*
+ * The calling thread gets the share that it is running in. Returns who had that, which is `count`
+ * if nothing has changed.
+ */
+static unsigned take_current_share(unsigned count)
+{
+    const unsigned here = (unsigned)sched_getcpu();
+    hwloc_cpuset_t old = shares[count];
+
+    for (unsigned k = 0; k < count && !hwloc_bitmap_isset(old, here); k++) {
+        if (hwloc_bitmap_isset(shares[k], here)) {
+            shares[count] = shares[k];
+            shares[k] = old;
+            return k;
+        }
+    }
+    return count;
+}
+
+static bool divide_cores(unsigned count)
+{
+    hwloc_obj_t machine = hwloc_get_root_obj(topology);
+
+    shares = calloc(count, sizeof(hwloc_cpuset_t));
+    share_count = shares ? count : 0;
+
+    bool is_divided =
+        shares && hwloc_distrib(topology, &machine, 1, shares, count, INT_MAX, 0) == 0;
+
+    for (unsigned k = 0; k < share_count; k++)
+        is_divided = is_divided && shares[k];
+    return is_divided;
+}
+
 /*
  * Each share is one core only when the threads fill the machine. Fewer threads get wider shares, so
  * that two such processes do not crowd onto the same cores. Placement is only an aid to speed, so a
@@ -67,28 +113,34 @@ unsigned usable_cores(void)
 void place_workers(const pthread_t workers[], unsigned count)
 {
     look_at_machine();
-
-    hwloc_cpuset_t *shares = topology ? calloc(count + 1, sizeof(hwloc_cpuset_t)) : NULL;
-    hwloc_obj_t machine = topology ? hwloc_get_root_obj(topology) : NULL;
-    unsigned callers = 0;
-
-    if (!shares)
+    forget_shares();
+    if (!topology || !divide_cores(count + 1)) {
+        forget_shares();
         return;
-    if (hwloc_distrib(topology, &machine, 1, shares, count + 1, INT_MAX, 0) == 0) {
-        const unsigned here = (unsigned)sched_getcpu();
-
-        while (callers < count && !(shares[callers] && hwloc_bitmap_isset(shares[callers], here)))
-            callers++;
-        for (unsigned k = 0; k < count; k++) {
-            hwloc_const_cpuset_t share = shares[k < callers ? k : k + 1];
-
-            if (share)
-                hwloc_set_thread_cpubind(topology, workers[k], share, 0);
-        }
     }
-    for (unsigned k = 0; k <= count; k++)
-        hwloc_bitmap_free(shares[k]);
-    free(shares);
+    take_current_share(count);
+    for (unsigned k = 0; k < count; k++)
+        hwloc_set_thread_cpubind(topology, workers[k], shares[k], 0);
+}
+
+/* It is false after `taskset` has taken those cores from the running process. */
+static bool caller_may_use(hwloc_const_cpuset_t share)
+{
+    const cpu_set_t mask = current_affinity();
+
+    return CPU_ISSET((size_t)hwloc_bitmap_first(share), &mask);
+}
+
+void make_way_for_caller(const pthread_t workers[], unsigned count)
+{
+    if (!shares || hwloc_bitmap_isset(shares[count], (unsigned)sched_getcpu()) ||
+        !caller_may_use(shares[count]))
+        return;
+
+    const unsigned k = take_current_share(count);
+
+    if (k < count)
+        hwloc_set_thread_cpubind(topology, workers[k], shares[k], 0);
 }
 
 void place_on_listed_cores(const char *path)
@@ -127,6 +179,7 @@ void describe_processor(char *text, size_t size)
 
 void forget_topology(void)
 {
+    forget_shares();
     if (topology)
         hwloc_topology_destroy(topology);
     topology = NULL;

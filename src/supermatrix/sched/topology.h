@@ -12,6 +12,12 @@ unsigned usable_cores(void);
 void place_workers(const pthread_t workers[], unsigned count);
 
 /*
+ * If the calling thread has since moved to the cores of one of those workers, that worker moves to
+ * the idle ones. Linux would take milliseconds to move the caller back.
+ */
+void make_way_for_caller(const pthread_t workers[], unsigned count);
+
+/*
  * Keeps the calling thread to the cores beside a PCI device, or to those that a file lists as Linux
  * does, as far as they are in the affinity mask. If none is, nothing changes.
  */
