@@ -1,15 +1,24 @@
 /*
  * QR and LQ as LAPACK stores them, with its reflectors I - t u u^H. Include FLAME.h, not this file.
  *
- * Each is one call of OpenBLAS's LAPACK, on flat objects on the host. Programs use them as a
- * reference for the operations of qr.h. The two formats do not mix.
+ * The objects are flat. This format and that of qr.h do not mix.
  */
 #ifndef TRIFLAME_FLAME_LAPACK_FORMATS_H
 #define TRIFLAME_FLAME_LAPACK_FORMATS_H
 
 #include "qr.h"
 
-/* geqrf and gelqf. The vector t has min(m, n) elements. */
+/*
+ * What geqrf and ungqr give, by the algorithms of qr.h: R has a real diagonal, with LAPACK's signs.
+ * The vector t gets min(m, n) taus. Unless Q is NULL, *Q gets as many leading columns as it has.
+ * On a device the call waits for its stream.
+ */
+FLA_Error FLA_QR_lapack(FLA_Obj A, FLA_Obj t, const FLA_Obj *Q);
+
+/*
+ * These and the next are one call of OpenBLAS's LAPACK on the host, which programs use as a
+ * reference: geqrf and gelqf.
+ */
 FLA_Error FLA_QR_blk_external(FLA_Obj A, FLA_Obj t);
 FLA_Error FLA_LQ_blk_external(FLA_Obj A, FLA_Obj t);
 

@@ -15,7 +15,7 @@ FLA_Error FLASH_Queue_end(void);
 /*
  * Waits for this thread's pending writes to A, so that the program can read its array, and leaves
  * the region open. It may wait for other tasks too. Returns the region's first failure so far,
- * which FLASH_Queue_end will return again.
+ * which FLASH_Queue_end will return again. For an A on a device, it waits for A's stream.
  */
 FLA_Error FLA_Obj_wait(FLA_Obj A);
 

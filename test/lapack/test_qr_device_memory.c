@@ -138,6 +138,54 @@ static void single_reflectors_and_taus_run_in_place(void **state)
     program_end(&program);
 }
 
+/* Its first two columns have nothing to annihilate, and nor has the last of a square or wide one.
+ */
+static void try_lapack_format(Trial *trial, dim_t n, unsigned variant)
+{
+    const Dense given = random_matrix(trial->type, n - 3 + 3 * (variant / 4), n, &trial->seed);
+    const dim_t m = given.m;
+    const dim_t k = min(m, n);
+    Mirrors all = {.trial = trial};
+
+    for (dim_t i = 2; i < m; i++)
+        given.at[i - 1] = given.at[i] = given.at[i + m] = 0;
+
+    const FLA_Obj expected = operand(trial, given);
+    const FLA_Obj expected_t = operand(trial, all_nan(k, 1));
+    const FLA_Obj expected_q = operand(trial, identity(m));
+    const Mirror A = on_device(&all, given);
+    const Mirror t = on_device(&all, all_nan(k, 1));
+    const Mirror Q = on_device(&all, all_nan(m, m));
+
+    assert_success(FLA_QR_blk_external(expected, expected_t));
+    assert_success(FLA_Apply_Q_blk_external(FLA_LEFT, FLA_NO_TRANSPOSE, FLA_COLUMNWISE, expected,
+                                            expected_t, expected_q));
+    assert_refused(FLA_QR_lapack(A.device, t.device, &A.device), FLA_OBJECTS_OVERLAP, "Q");
+    assert_refused(FLA_QR_lapack(A.device, t.host, NULL), FLA_WRONG_MEMORY, "t");
+    assert_success(FLA_QR_lapack(A.host, t.host, &Q.host));
+    assert_success(FLA_QR_lapack(A.device, t.device, &Q.device));
+    assert_success(FLA_Obj_wait(Q.device));
+    for (int is_fetched = 0; is_fetched < 2; is_fetched++) {
+        const FLA_Obj references[] = {expected, expected_t, expected_q};
+
+        for (size_t j = 0; j < COUNT(references); j++) {
+            const Dense ours = is_fetched ? fetched(all.at[j]) : contents(all.at[j].host);
+
+            assert_small(trial->type, combined(1, ours, -1, contents(references[j])),
+                         (double)n * norm(ours));
+        }
+    }
+    free_mirrors(all.at, all.count);
+}
+
+static void lapacks_format_and_signs_come_out_in_both_memories(void **state)
+{
+    program = program_begin(state);
+    for_each_large_trial(try_lapack_format, 12, 9);
+    for_each_large_trial(try_lapack_format, 12, 70);
+    program_end(&program);
+}
+
 /* On both sides of the heights at which CUDA's panel takes more blocks. */
 static void panels_of_every_height_are_factored(void **state)
 {
@@ -267,6 +315,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ON_EVERY_CARD(every_call_runs_in_place),
         ON_EVERY_CARD(single_reflectors_and_taus_run_in_place),
+        ON_EVERY_CARD(lapacks_format_and_signs_come_out_in_both_memories),
         ON_MACHINE(panels_of_every_height_are_factored, one_gpu),
         ON_EVERY_CARD(tall_matrices_are_factored_whatever_their_rank),
         ON_MACHINE(a_capture_takes_even_a_tall_factorization, one_test_device),

@@ -2,6 +2,7 @@
 #include "base/check.h"
 #include "base/leaves.h"
 #include "supermatrix/cache/resident_copies.h"
+#include "supermatrix/exec/memory_space.h"
 #include "supermatrix/graph/region.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -44,8 +45,19 @@ FLA_Bool FLA_Obj_is_resident(FLA_Obj A)
     return !failed(&check) && root_of(A)->resident != NULL;
 }
 
+static FLA_Error wait_on_device(const char *function, FLA_Obj A)
+{
+    Check check = check_call(function);
+
+    space_wait(space_of(&check, A));
+    return failed(&check) ? check.error : region_failure();
+}
+
 FLA_Error FLA_Obj_wait(FLA_Obj A)
 {
+    if (is_object(A) && is_on_device(A))
+        return wait_on_device(__func__, A);
+
     const Check check = check_on_host_with_numbers(__func__, A);
 
     if (failed(&check))

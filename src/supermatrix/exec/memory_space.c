@@ -213,6 +213,16 @@ void space_drop(MemorySpace space, Tile mirror)
         space_free(space, mirror);
 }
 
+void space_wait(MemorySpace space)
+{
+    StreamCall call;
+
+    if (failed(space.check) || check_status(space.check, enter(space, &call)) != FLA_SUCCESS)
+        return;
+    check_status(space.check, call.backend->finish(call.handle->stream));
+    check_status(space.check, stream_call_end(&call));
+}
+
 static void transfer(MemorySpace space, Intent on_host, Tile host, Tile device)
 {
     StreamCall call;

@@ -65,6 +65,9 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to);
 FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
                     const Tile tiles[]);
 
+/* Returns when a device has done all that is in the queue. */
+void space_wait(MemorySpace space);
+
 /* to := from, and A := alpha A. */
 static inline void space_copy(MemorySpace space, Tile from, Tile to)
 {
