@@ -1,0 +1,243 @@
+/* The library's operations as routines. _native.pyi says what each takes. */
+#include "routine.h"
+
+#include <math.h>
+
+static FLA_Obj object(const Members *members, int k)
+{
+    return members->at[k].first;
+}
+
+/* The options of a triangle are lower, unit_diagonal and trans, in that order. */
+static FLA_Uplo uplo(const Members *members)
+{
+    return members->options[0] ? FLA_LOWER_TRIANGULAR : FLA_UPPER_TRIANGULAR;
+}
+
+static FLA_Diag diag(const Members *members)
+{
+    return members->options[1] ? FLA_UNIT_DIAG : FLA_NONUNIT_DIAG;
+}
+
+static FLA_Trans trans(const Members *members)
+{
+    if (members->options[2] == 0)
+        return FLA_NO_TRANSPOSE;
+    return members->options[2] == 1 ? FLA_TRANSPOSE : FLA_CONJ_TRANSPOSE;
+}
+
+static FLA_Error chol(Members *m)
+{
+    return FLA_Chol(uplo(m), object(m, 0));
+}
+
+static FLA_Error chol_batch(Members *m)
+{
+    return FLA_Chol_batch(uplo(m), m->at[0], NULL);
+}
+
+/* The statuses are 32-bit integers with no gaps. */
+static FLA_Error chol_with_statuses(Members *m)
+{
+    const FLA_Error status = FLA_Chol_batch(uplo(m), m->at[0], (FLA_Error *)m->matrices[1].data);
+
+    return status == FLA_BATCH_FAILED ? FLA_SUCCESS : status;
+}
+
+static FLA_Error chol_solve(Members *m)
+{
+    return FLA_Chol_solve(uplo(m), object(m, 0), object(m, 1), object(m, 1));
+}
+
+static FLA_Error chol_solve_batch(Members *m)
+{
+    return FLA_Chol_solve_batch(uplo(m), m->at[0], m->at[1]);
+}
+
+static FLA_Error chol_update(Members *m)
+{
+    return FLA_Chol_update(uplo(m), object(m, 0), object(m, 1));
+}
+
+static FLA_Error chol_downdate(Members *m)
+{
+    return FLA_Chol_downdate(uplo(m), object(m, 0), object(m, 1));
+}
+
+static FLA_Error spdinv(Members *m)
+{
+    return FLA_SPDinv(uplo(m), object(m, 0));
+}
+
+static FLA_Error spdinv_batch(Members *m)
+{
+    return FLA_SPDinv_batch(uplo(m), m->at[0], NULL);
+}
+
+static FLA_Error trinv(Members *m)
+{
+    return FLA_Trinv(uplo(m), diag(m), object(m, 0));
+}
+
+static FLA_Error trinv_batch(Members *m)
+{
+    return FLA_Trinv_batch(uplo(m), diag(m), m->at[0], NULL);
+}
+
+static FLA_Error ttmm(Members *m)
+{
+    return FLA_Ttmm(uplo(m), object(m, 0));
+}
+
+static FLA_Error trsm(Members *m)
+{
+    return FLA_Trsm(FLA_LEFT, uplo(m), trans(m), diag(m), FLA_ONE, object(m, 0), object(m, 1));
+}
+
+static FLA_Error trsm_batch(Members *m)
+{
+    return FLA_Trsm_batch(FLA_LEFT, uplo(m), trans(m), diag(m), FLA_ONE, m->at[0], m->at[1]);
+}
+
+static FLA_Error trmm(Members *m)
+{
+    return FLA_Trmm(FLA_LEFT, uplo(m), trans(m), diag(m), FLA_ONE, object(m, 0), object(m, 1));
+}
+
+static FLA_Error trmm_batch(Members *m)
+{
+    return FLA_Trmm_batch(FLA_LEFT, uplo(m), trans(m), diag(m), FLA_ONE, m->at[0], m->at[1]);
+}
+
+static FLA_Error lu(Members *m)
+{
+    return FLA_LU_piv(object(m, 0), object(m, 1));
+}
+
+static FLA_Error lu_batch(Members *m)
+{
+    return FLA_LU_piv_batch(m->at[0], m->at[1], NULL);
+}
+
+static FLA_Error lu_solve(Members *m)
+{
+    return FLA_LU_piv_solve(object(m, 0), object(m, 1), object(m, 2), object(m, 2));
+}
+
+static FLA_Error lu_solve_batch(Members *m)
+{
+    return FLA_LU_piv_solve_batch(m->at[0], m->at[1], m->at[2]);
+}
+
+static FLA_Error lu_inverse(Members *m)
+{
+    return FLA_LU_piv_inv(object(m, 0), object(m, 1));
+}
+
+static FLA_Error undo_pivots(Members *m)
+{
+    return FLA_Apply_pivots(FLA_LEFT, FLA_TRANSPOSE, object(m, 0), object(m, 1));
+}
+
+static FLA_Error qr(Members *m)
+{
+    return FLA_QR_lapack(object(m, 0), object(m, 1), m->arrays > 2 ? &m->at[2].first : NULL);
+}
+
+static FLA_Error height_of_t(Members *m)
+{
+    FLA_Obj T;
+    const FLA_Error status = FLA_QR_UT_create_T(object(m, 0), &T);
+
+    if (status != FLA_SUCCESS)
+        return status;
+    m->value = (double)FLA_Obj_length(T);
+    return FLA_Obj_buffer_is_null(T) ? FLA_Obj_free_without_buffer(&T) : FLA_Obj_free(&T);
+}
+
+/* With a tall A, B ends as Q' B, whose last rows have the residual's norm. */
+static FLA_Error least_squares(Members *m)
+{
+    const FLA_Obj A = object(m, 0);
+    const FLA_Obj T = object(m, 1);
+    const FLA_Obj B = object(m, 2);
+    const bool is_wide = A.m < A.n;
+    FLA_Error status = (is_wide ? FLA_LQ_UT : FLA_QR_UT)(A, T);
+
+    if (status == FLA_SUCCESS)
+        status = (is_wide ? FLA_LQ_UT_solve : FLA_QR_UT_solve)(A, T, B, object(m, 3));
+    if (status == FLA_SUCCESS && A.m > A.n)
+        status =
+            FLA_Apply_Q_UT(FLA_LEFT, FLA_CONJ_TRANSPOSE, FLA_FORWARD, FLA_COLUMNWISE, A, T, T, B);
+    return status == FLA_RANK_DEFICIENT ? 0 : status; /* as a failure that names its member */
+}
+
+typedef enum Factors {
+    TRIANGLE,
+    CHOLESKY,
+    LU
+} Factors;
+
+static FLA_Error estimate(const Members *m, FLA_Obj result)
+{
+    switch (m->options[1]) {
+    case TRIANGLE:
+        return FLA_Triangular_rcond(uplo(m), FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, object(m, 0),
+                                    result);
+    case CHOLESKY:
+        return FLA_Chol_rcond(uplo(m), object(m, 0), FLA_ZERO, result);
+    default:
+        return FLA_LU_rcond(FLA_NO_TRANSPOSE, object(m, 0), FLA_ZERO, result);
+    }
+}
+
+/* Factors that are not finite have no condition number, but they are no error here. */
+static FLA_Error rcond(Members *m)
+{
+    FLA_Obj result;
+    FLA_Error status = FLA_Obj_create_without_buffer(FLA_DOUBLE, 1, 1, &result);
+
+    if (status != FLA_SUCCESS)
+        return status;
+    m->value = NAN;
+    status = FLA_Obj_attach_buffer(&m->value, 1, 1, &result);
+    if (status == FLA_SUCCESS)
+        status = estimate(m, result);
+    FLA_Obj_free_without_buffer(&result);
+    return status == FLA_NOT_FINITE ? FLA_SUCCESS : status;
+}
+
+static FLA_Error mirror(Members *m)
+{
+    return (m->options[1] ? FLA_Hermitianize : FLA_Symmetrize)(uplo(m), object(m, 0));
+}
+
+static FLA_Error wait_for(Members *m)
+{
+    return FLA_Obj_wait(object(m, 0));
+}
+
+Routine operations[] = {
+    {"chol", "M", 1, .on_member = chol, .on_batch = chol_batch},
+    {"chol_with_statuses", "MS", 1, .on_member = chol_with_statuses,
+     .on_batch = chol_with_statuses},
+    {"chol_solve", "mM", 1, .on_member = chol_solve, .on_batch = chol_solve_batch},
+    {"chol_update", "Mm", 1, .on_member = chol_update},
+    {"chol_downdate", "Mm", 1, .on_member = chol_downdate},
+    {"spdinv", "M", 1, .on_member = spdinv, .on_batch = spdinv_batch},
+    {"trinv", "M", 2, .on_member = trinv, .on_batch = trinv_batch},
+    {"ttmm", "M", 1, .on_member = ttmm},
+    {"trsm", "mM", 3, .on_member = trsm, .on_batch = trsm_batch},
+    {"trmm", "mM", 3, .on_member = trmm, .on_batch = trmm_batch},
+    {"lu", "MV", 0, .on_member = lu, .on_batch = lu_batch},
+    {"lu_solve", "mvM", 0, .on_member = lu_solve, .on_batch = lu_solve_batch},
+    {"lu_inverse", "Mv", 0, .on_member = lu_inverse},
+    {"undo_pivots", "vM", 0, .on_member = undo_pivots},
+    {"qr", "MV|M", 0, .on_member = qr},
+    {"height_of_t", "m", 0, .on_member = height_of_t},
+    {"least_squares", "MMMM", 0, .on_member = least_squares},
+    {"rcond", "m", 2, .on_member = rcond},
+    {"mirror", "M", 2, .on_member = mirror},
+    {"wait", "m", 0, .on_member = wait_for},
+    {0},
+};

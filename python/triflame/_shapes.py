@@ -1,0 +1,60 @@
+"""Checks of shapes, and the right-hand sides of a batch."""
+
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Array, Library
+
+TRANSPOSITIONS = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
+
+
+def check_square(a: Array) -> None:
+    shape = a.shape
+    if len(shape) < 2 or shape[-1] != shape[-2]:
+        raise ValueError(f"expected square matrix, but the shape is {tuple(shape)}")
+
+
+def at_least_2d(a: Array) -> Array:
+    return a if a.ndim >= 2 else a.reshape(1, -1)
+
+
+def transposition(trans: int | str) -> int:
+    if trans not in TRANSPOSITIONS:
+        raise ValueError(f"trans must be 0, 1, 2, 'N', 'T' or 'C', not {trans!r}")
+    return TRANSPOSITIONS[trans]
+
+
+def check_rows(a: Array, b: Array) -> None:
+    if b.ndim == 0 or b.shape[-min(b.ndim, 2)] != a.shape[-2]:
+        raise ValueError(f"shapes {tuple(a.shape)} and {tuple(b.shape)} are incompatible")
+
+
+def broadcast(library: Library, a: Array, batch: tuple[int, ...]) -> Array:
+    """Give the matrices `a` the leading dimensions that they have in common with those."""
+    own = a.shape[:-2]
+    if own == batch or not batch:
+        return a
+    return library.xp.broadcast_to(a, np.broadcast_shapes(own, batch) + tuple(a.shape[-2:]))
+
+
+def right_hand_sides(
+    library: Library,
+    a: Array,
+    b: Array,
+    dtype: Any,
+    overwrite: bool,
+    check_finite: bool,
+    by_columns: bool = False,
+) -> Array:
+    """Give b as an array for the solutions to overwrite. In a batch, a vector becomes a column."""
+    check_rows(a, b)
+    if a.ndim > 2:
+        b = broadcast(library, b[:, None] if b.ndim == 1 else b, a.shape[:-2])
+    overwrite = overwrite and not library.may_overlap(a, b)
+    return library.output(b, dtype, overwrite, check_finite, by_columns)
+
+
+def shaped_like(b: Array, x: Array) -> Array:
+    """Make the solutions vectors again if b was one."""
+    return x[..., 0] if b.ndim == 1 and x.ndim > 1 else x

@@ -1,0 +1,238 @@
+"""Solves and inverses of square matrices, by the method that their structure allows."""
+
+from typing import Any
+
+from numpy.linalg import LinAlgError
+
+from . import _native
+from ._arrays import Array, Library, gather
+from ._cholesky import run_definite
+from ._condition import CHOLESKY, LU, TRIANGLE, check_factors, check_inverse
+from ._errors import singular
+from ._lu import allocate_pivots, solve_with_lu
+from ._shapes import at_least_2d, check_square, right_hand_sides, shaped_like
+from ._structure import (
+    DEFINITE,
+    DIAGONAL,
+    GENERAL,
+    LOWER,
+    TRIANGLES,
+    Structure,
+    complete,
+    guess_structure,
+    structure_named,
+)
+from ._triangular import check_pivots, invert
+
+
+def factor_by_lu(library: Library, a: Array) -> Array:
+    """Overwrite `a` with its factors, and give the pivots."""
+    pivots = allocate_pivots(library, a)
+    try:
+        library.run(_native.lu, a, pivots)
+    except _native.PivotFailure as failure:
+        raise singular(a, failure) from None
+    return pivots
+
+
+def _output_for(
+    library: Library, a: Array, structure: Structure, overwrite: bool
+) -> Array:
+    """LU works on columns. As in SciPy, it does not overwrite a matrix that is stored by rows."""
+    by_columns = structure is not DEFINITE and structure not in TRIANGLES
+    return library.output(a, a.dtype, overwrite, False, by_columns)
+
+
+def _solve(
+    library: Library,
+    a: Array,
+    x: Array,
+    structure: Structure,
+    lower: bool,
+    overwrite_a: bool,
+    trans: int,
+) -> Array:
+    """Overwrite `x` with the solutions. If a factorization fails, `x` is as it was."""
+    if structure is DIAGONAL or structure not in TRIANGLES:
+        a = _output_for(library, a, structure, overwrite_a)
+    if structure is DEFINITE:
+        run_definite(library, _native.chol, a, lower)
+        check_factors(library, a, CHOLESKY, lower)
+        library.run(_native.chol_solve, a, x, lower)
+        return x
+    if structure in TRIANGLES:
+        a = complete(library, a, structure, lower) if structure is DIAGONAL else a
+        check_pivots(library, a)
+        check_factors(library, a, TRIANGLE, structure is LOWER)
+        library.run(_native.trsm, a, x, structure is LOWER, False, trans)
+        return x
+    a = complete(library, a, structure, lower)
+    pivots = factor_by_lu(library, a)
+    check_factors(library, a, LU, lower)
+    return solve_with_lu(library, a, pivots, x, trans)
+
+
+def solve(
+    a: Array,
+    b: Array,
+    lower: bool = False,
+    overwrite_a: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+    assume_a: str | None = None,
+    transposed: bool = False,
+) -> Array:
+    """Solve ``a @ x = b`` for a square `a`, as `scipy.linalg.solve` does.
+
+    Parameters
+    ----------
+    a : (..., n, n) array
+    b : (n,) or (..., n, k) array
+    lower : bool
+        Use the lower triangle of a symmetric, Hermitian or positive definite `a`.
+    overwrite_a, overwrite_b : bool
+        Allow the factors to replace `a`, and the solution to replace `b`.
+    check_finite : bool
+        Refuse infinities and NaNs.
+    assume_a : str, optional
+        'pos' or 'positive definite' takes Cholesky. 'lower triangular', 'upper triangular' and
+        'diagonal' take a triangular solve. 'gen' or 'general', 'sym' or 'symmetric', 'her' or
+        'hermitian', 'tridiagonal' and 'banded' take a dense LU. Only the elements that the
+        structure has are used. By default, a host array is examined, and one on a GPU takes LU.
+    transposed : bool
+        Solve with the transpose of a real `a`.
+
+    Returns
+    -------
+    x : (..., n) or (..., n, k) array
+
+    Raises
+    ------
+    LinAlgError
+        If a matrix is singular, or is said to be positive definite and is not.
+
+    Warns
+    -----
+    LinAlgWarning
+        If a matrix is singular to working precision.
+
+    Examples
+    --------
+    >>> solve([[1, 2], [4, 4]], [5, 12])
+    array([1., 2.])
+    """
+    given = None if assume_a is None else structure_named(assume_a)
+    library, dtype, (a, b) = gather("solve", (a, b), True, True, True)
+    a = at_least_2d(a)
+    b = b if b.ndim else b.reshape(1)
+    check_square(a)
+    if transposed and dtype in library.dtypes[2:]:
+        raise NotImplementedError(
+            "transposed is for real matrices: scipy.linalg.solve can currently take no others"
+        )
+    if a.shape == (1, 1) and b.shape[-min(b.ndim, 2)] != 1:
+        # A number divides a b of any shape.
+        x = solve(a, b.reshape(1, -1), check_finite=check_finite, assume_a=assume_a)
+        return x.reshape(b.shape)
+    if library.needs_gradient:
+        from . import _gradients
+
+        a, b = a.to(dtype), b.to(dtype)
+        return _gradients.solve(a, b, given or GENERAL, lower, transposed, check_finite)
+
+    ready = library.input(a, dtype, check_finite)
+    overwrite_a = overwrite_a or ready is not a
+    x = right_hand_sides(library, ready, b, dtype, overwrite_b, check_finite, overwrite_b)
+    if 0 in x.shape:
+        return shaped_like(b, x)
+    structure = given or guess_structure(library, ready)
+    if structure is DEFINITE and not given:
+        try:
+            return shaped_like(b, _solve(library, ready, x, DEFINITE, lower, False, 0))
+        except LinAlgError:
+            structure = GENERAL
+    trans = int(bool(transposed))
+    return shaped_like(b, _solve(library, ready, x, structure, lower, overwrite_a, trans))
+
+
+def _invert_by_lu(library: Library, a: Array) -> Array:
+    pivots = factor_by_lu(library, a)
+    if a.ndim == 2:
+        library.run(_native.lu_inverse, a, pivots)
+        return a
+    x = library.identity(a.shape, a.dtype, True)
+    library.run(_native.lu_solve, a, pivots, x)
+    return x
+
+
+def _invert(
+    library: Library, a: Array, structure: Structure, lower: bool, overwrite_a: bool
+) -> Array:
+    x = complete(library, _output_for(library, a, structure, overwrite_a), structure, lower)
+    norms: Any = library.norms(x)
+    if structure is DEFINITE:
+        run_definite(library, _native.spdinv, x, lower)
+        x = library.mirror(x, lower)
+    elif structure in TRIANGLES:
+        invert(library, x, structure is LOWER)
+    else:
+        x = _invert_by_lu(library, x)
+    check_inverse(library, x, norms)
+    return x
+
+
+def inv(
+    a: Array,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    *,
+    assume_a: str | None = None,
+    lower: bool = False,
+) -> Array:
+    """Invert a square matrix, as `scipy.linalg.inv` does.
+
+    Parameters
+    ----------
+    a : (..., n, n) array
+    overwrite_a : bool
+        Allow the inverse to replace `a`.
+    check_finite : bool
+        Refuse infinities and NaNs.
+    assume_a : str, optional
+        The structure, as for `solve`.
+    lower : bool
+        Use the lower triangle of a symmetric, Hermitian or positive definite `a`.
+
+    Returns
+    -------
+    x : (..., n, n) array
+
+    Raises
+    ------
+    LinAlgError
+        If a matrix is singular, or is said to be positive definite and is not.
+
+    Warns
+    -----
+    LinAlgWarning
+        If a matrix is singular to working precision.
+
+    Examples
+    --------
+    >>> inv([[1, 1], [1, 5]], assume_a="pos")
+    array([[ 1.25, -0.25],
+           [-0.25,  0.25]])
+    """
+    given = None if assume_a is None else structure_named(assume_a)
+    library, dtype, (a,) = gather("inv", (a,))
+    check_square(a)
+    ready = library.input(a, dtype, check_finite)
+    if 0 in a.shape:
+        return library.copy(a, dtype)
+    structure = given or guess_structure(library, ready)
+    if structure is DEFINITE and not given:
+        try:
+            return _invert(library, ready, DEFINITE, lower, False)
+        except LinAlgError:
+            structure = GENERAL
+    return _invert(library, ready, structure, lower, overwrite_a or ready is not a)

@@ -1,0 +1,138 @@
+"""Solves with a triangle, and its inverse."""
+
+from . import _native
+from ._arrays import Array, Library, gather
+from ._errors import singular
+from ._shapes import check_square, right_hand_sides, shaped_like, transposition
+
+
+def check_pivots(library: Library, a: Array) -> None:
+    try:
+        library.check_diagonal(a)
+    except _native.PivotFailure as failure:
+        raise singular(a, failure) from None
+
+
+def invert(library: Library, a: Array, lower: bool, unit_diagonal: bool = False) -> None:
+    try:
+        library.run(_native.trinv, a, lower, unit_diagonal)
+    except _native.PivotFailure as failure:
+        raise singular(a, failure) from None
+
+
+def solve_triangular(
+    a: Array,
+    b: Array,
+    trans: int | str = 0,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_b: bool = False,
+    check_finite: bool = True,
+) -> Array:
+    """Solve ``a @ x = b`` for a triangular `a`, as `scipy.linalg.solve_triangular` does.
+
+    Parameters
+    ----------
+    a : (..., n, n) array
+        Only one triangle is used.
+    b : (n,) or (..., n, k) array
+    trans : {0, 1, 2, 'N', 'T', 'C'}
+        Solve with `a`, its transpose, or its conjugate transpose.
+    lower : bool
+        Use the lower triangle, and not the upper one.
+    unit_diagonal : bool
+        Take the diagonal to be ones.
+    overwrite_b : bool
+        Allow the solution to replace `b`.
+    check_finite : bool
+        Refuse infinities and NaNs.
+
+    Returns
+    -------
+    x : (..., n) or (..., n, k) array
+
+    Raises
+    ------
+    LinAlgError
+        If the diagonal has a zero.
+
+    Examples
+    --------
+    >>> solve_triangular([[2, 0], [1, 4]], [2, 9], lower=True)
+    array([1., 2.])
+    """
+    waits = check_finite or not unit_diagonal
+    library, dtype, (a, b) = gather("solve_triangular", (a, b), waits, True)
+    check_square(a)
+    trans = transposition(trans)
+    if library.needs_gradient:
+        from . import _gradients
+
+        a, b = a.to(dtype), b.to(dtype)
+        return _gradients.solve_triangular(a, b, trans, lower, unit_diagonal, check_finite)
+
+    a = library.input(a, dtype, check_finite)
+    x = right_hand_sides(library, a, b, dtype, overwrite_b, check_finite)
+    if not unit_diagonal and 0 not in x.shape:
+        check_pivots(library, a)
+    library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
+    return shaped_like(b, x)
+
+
+def inv_triangular(
+    a: Array,
+    lower: bool = False,
+    unit_diagonal: bool = False,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
+    *,
+    clean: bool = True,
+) -> Array:
+    """Invert a triangular matrix.
+
+    Parameters
+    ----------
+    a : (..., n, n) array
+        Only one triangle is used.
+    lower : bool
+        Use the lower triangle, and not the upper one.
+    unit_diagonal : bool
+        Take the diagonal to be ones.
+    overwrite_a : bool
+        Allow the inverse to replace `a`.
+    check_finite : bool
+        Refuse infinities and NaNs.
+    clean : bool
+        Write zeros to the other triangle, and ones to a unit diagonal. If this is false, those
+        elements are undefined, which saves a pass over the array.
+
+    Returns
+    -------
+    x : (..., n, n) array
+        As with LAPACK's ``trtri``, ``x @ a - I`` is small.
+
+    Raises
+    ------
+    LinAlgError
+        If the diagonal has a zero.
+
+    Examples
+    --------
+    >>> inv_triangular([[2, 0], [1, 4]], lower=True)
+    array([[ 0.5  ,  0.   ],
+           [-0.125,  0.25 ]])
+    """
+    waits = check_finite or not unit_diagonal
+    library, dtype, (a,) = gather("inv_triangular", (a,), waits, True)
+    check_square(a)
+    if library.needs_gradient:
+        from . import _gradients
+
+        return _gradients.TriangularInverse.apply(a.to(dtype), lower, unit_diagonal, check_finite)
+
+    x = library.output(a, dtype, overwrite_a, check_finite)
+    invert(library, x, lower, unit_diagonal)
+    if not clean:
+        return x
+    x = library.keep_triangle(x, lower)
+    return library.set_unit_diagonal(x) if unit_diagonal else x
