@@ -4,6 +4,8 @@
  *
  *     cc -O2 time_drop_in.c -ldl -Wl,--no-as-needed -lopenblas
  *     OPENBLAS_NUM_THREADS=1 ./a.out libtriflame_netlib.so libopenblas.so.0 sdcz [getrf]
+ *
+ * The other library may also be the one in SciPy's wheel, whose names begin with scipy_.
  */
 #include <dlfcn.h>
 #include <math.h>
@@ -230,9 +232,11 @@ static double ratio_of(Routine *ours, Routine *theirs, const char *codes)
 static void print_row(void *drop_in, void *other, size_t row)
 {
     const char *other_name = parts() == 2 ? routines[row].complex_name : NULL;
-    char name[16];
+    char name[32];
+    const int start = snprintf(name, sizeof name, "%s", dlsym(other, "dtrsm_") ? "" : "scipy_");
 
-    snprintf(name, sizeof name, other_name ? other_name : routines[row].name, type);
+    snprintf(name + start, sizeof name - (size_t)start,
+             other_name ? other_name : routines[row].name, type);
 
     Routine *ours = (Routine *)dlsym(drop_in, name);
     Routine *theirs = (Routine *)dlsym(other, name);

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 
 _Thread_local const DropInCall *drop_in_call;
+atomic_uint loop_obstacles = ENVIRONMENT_OBSTACLE;
 
 const DropInCall *triflame_swap_drop_in_call(const DropInCall *call)
 {
@@ -23,4 +24,9 @@ const ForkHandlers *triflame_fork_handlers(void)
 bool triflame_allows_loops(void)
 {
     return has_default_float_mode() && small_problems_stay_whole() && !may_need_waiting();
+}
+
+const atomic_uint *triflame_loop_obstacles(void)
+{
+    return &loop_obstacles;
 }

@@ -5,6 +5,8 @@
 #ifndef TRIFLAME_BASE_DROP_IN_H
 #define TRIFLAME_BASE_DROP_IN_H
 
+#include <stdatomic.h>
+
 #include "base/fork.h"
 #include "base/tile.h"
 
@@ -38,6 +40,28 @@ triflame_swap_drop_in_call(const DropInCall *call);
  * there is nothing to wait for, and the floating-point mode is the default one.
  */
 __attribute__((visibility("default"))) bool triflame_allows_loops(void);
+
+/*
+ * While this word is 0, that answer depends only on the mode, and the drop-in need not ask. Each
+ * reason for another answer has a bit, but the threads that have an awaiter are counted.
+ */
+extern atomic_uint loop_obstacles;
+__attribute__((visibility("default"))) const atomic_uint *triflame_loop_obstacles(void);
+
+typedef enum Obstacle {
+    ENVIRONMENT_OBSTACLE = 1, /* It is unread, or sets a block size, or names devices. */
+    BLOCK_SIZE_OBSTACLE = 2,
+    RESIDENT_OBSTACLE = 4,
+    AWAITER_OBSTACLE = 8
+} Obstacle;
+
+static inline void mark_obstacle(Obstacle bit, bool is_present)
+{
+    if (is_present)
+        loop_obstacles |= (unsigned)bit;
+    else
+        loop_obstacles &= ~(unsigned)bit;
+}
 
 /*
  * Lets this thread call the plain or the tuned routines of host memory, until it leaves. Returns

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <strings.h>
 
+#include "base/drop_in.h"
 #include "base/error.h"
 #include "base/hints.h"
 
@@ -198,6 +199,7 @@ SELDOM static void read_environment(void)
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a false difference is harmless
         if (memcmp(&fresh, &current, sizeof fresh) != 0)
             current = fresh;
+        mark_obstacle(ENVIRONMENT_OBSTACLE, fresh.block_size || fresh.devices == DEVICES_NAMED);
         is_read = true;
     }
     pthread_mutex_unlock(&reading);
@@ -229,4 +231,5 @@ const Settings *settings(void)
 void forget_environment(void)
 {
     is_read = false;
+    mark_obstacle(ENVIRONMENT_OBSTACLE, true);
 }

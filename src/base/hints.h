@@ -8,6 +8,9 @@
 /* The way to it, and its own work, are kept out of the usual path. */
 #define SELDOM __attribute__((cold, noinline))
 
+/* A condition whose path is to be laid out straight. */
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
+
 /* A function that device code calls too. */
 #ifdef __CUDACC__
 #define HOST_OR_DEVICE __host__ __device__

@@ -1,10 +1,26 @@
 #include "base/leaves.h"
 
+#include "base/drop_in.h"
 #include "base/elements.h"
 #include "base/overlap.h"
 
 _Thread_local Awaiter *thread_awaiter;
 const CacheHooks *_Atomic cache_hooks;
+
+void set_thread_awaiter(Awaiter *awaiter)
+{
+    if (awaiter && !thread_awaiter)
+        loop_obstacles += AWAITER_OBSTACLE;
+    else if (thread_awaiter && !awaiter)
+        loop_obstacles -= AWAITER_OBSTACLE;
+    thread_awaiter = awaiter;
+}
+
+void set_cache_hooks(const CacheHooks *hooks)
+{
+    cache_hooks = hooks;
+    mark_obstacle(RESIDENT_OBSTACLE, hooks != NULL);
+}
 
 static dim_t start_in_view(FLA_Obj A, Axis axis, dim_t k)
 {

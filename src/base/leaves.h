@@ -63,6 +63,7 @@ void await_tile(Tile memory, Intent intent);
  */
 typedef void Awaiter(Tile memory, Intent intent);
 extern _Thread_local Awaiter *thread_awaiter;
+void set_thread_awaiter(Awaiter *awaiter);
 
 /* What objects tell the runtime. NULL while none is resident, so that nobody else pays for it. */
 typedef struct CacheHooks {
@@ -71,6 +72,7 @@ typedef struct CacheHooks {
 } CacheHooks;
 
 extern const CacheHooks *_Atomic cache_hooks;
+void set_cache_hooks(const CacheHooks *hooks);
 
 /* False if await_object has nothing to do, whatever the view. */
 static inline bool may_need_waiting(void)

@@ -58,6 +58,7 @@ void FLASH_Queue_set_block_size(dim_t size)
         report(FLA_INVALID_BLOCKSIZE, __func__, "size is %lu, but at most %d", size, INT_MAX);
     else
         block_size = size;
+    mark_obstacle(BLOCK_SIZE_OBSTACLE, block_size != 0);
 }
 
 dim_t FLASH_Queue_get_block_size(void)
@@ -178,6 +179,7 @@ void reset_settings(void)
     is_queue_off = is_sorting_off = caching = work_stealing = false;
     data_affinity = verbosity = 0;
     block_size = gpu_blocks = 0;
+    mark_obstacle(BLOCK_SIZE_OBSTACLE, false);
     gpu = GPU_UNSET;
     forget_environment();
     forget_drop_in_warnings();

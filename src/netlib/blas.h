@@ -26,14 +26,28 @@ static inline void netlib_trxm(FortranCall *call)
     call_end(call);
 }
 
+/* Such a call has nothing to report. */
+static inline bool is_short_trmv(const FortranCall *call, const Tile *A)
+{
+    const Output *x = &call->output;
+
+    return call->kind == TRMV && !call->illegal && A->m > 0 && A->m <= LONGEST_SHORT_TRMV &&
+           A->memory && x->tile.memory && !x->is_reversed && is_log_off && loops_are_unhindered();
+}
+
 /* uplo, trans, diag, n, a, lda, x, incx */
 static inline void netlib_trxv(FortranCall *call)
 {
     const dim_t order = read_size(call, 4);
     const Tile A = read_matrix(call, 5, order, order);
+    const Case is = read_case(call, 1);
 
     read_output_vector(call, 7, order);
-    call_run(call, &(Step){call->kind, read_case(call, 1), .A = &A});
+    if (USUALLY(is_short_trmv(call, &A))) {
+        short_trmv(is, &A, &call->output.tile);
+        return;
+    }
+    call_run(call, &(Step){call->kind, is, .A = (Tile[]){A}});
     call_end(call);
 }
 

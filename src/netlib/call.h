@@ -60,7 +60,7 @@ static inline FortranCall *call_begin(FortranCall *call, FLA_Datatype type, Step
 /* Notes a bad argument. The checks of a call may come in any order. */
 static inline void require(FortranCall *call, int position, bool holds)
 {
-    if (!holds && (call->illegal == 0 || position < call->illegal))
+    if (!USUALLY(holds) && (call->illegal == 0 || position < call->illegal))
         call->illegal = position;
 }
 
@@ -119,7 +119,7 @@ static inline dim_t read_size(FortranCall *call, int position)
     const int64_t size = integer_at(call, position);
 
     require(call, position, size >= 0);
-    return size >= 0 ? (dim_t)size : 0;
+    return USUALLY(size >= 0) ? (dim_t)size : 0;
 }
 
 /* The array is at this position, and its leading dimension at the next. */

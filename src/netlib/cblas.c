@@ -16,7 +16,7 @@ enum {
 /* Fortran's letter for the value, among so many, or else one that no routine takes. */
 static inline const char *letter_of(int value, int first, int count, const char *letters)
 {
-    return value >= first && value < first + count ? &letters[value - first] : "?";
+    return USUALLY(value >= first && value < first + count) ? &letters[value - first] : "?";
 }
 
 /* OpenBLAS adds a fourth value of trans, which only conjugates. Its letter is R. */
@@ -28,7 +28,7 @@ static inline const char *letter_of(int value, int first, int count, const char 
 
 /* The arguments of the Fortran routine come last. */
 #define ROUTINE(name, routine, kind, is_swapped, parameters, own_arguments, ...)                   \
-    DEFINE_SYMBOLS(name, parameters, own_arguments, NULL, {                                        \
+    DEFINE_SYMBOLS(name, kind, parameters, own_arguments, NULL, {                                  \
         const void *const arguments[] = {__VA_ARGS__};                                             \
         FortranCall call;                                                                          \
         call_begin(&call, DATATYPE, kind, QUOTED(name), host, arguments, NULL);                    \

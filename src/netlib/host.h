@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/hints.h"
+
 /* What a BLAS adds to netlib's names, as in scipy_dpotrf_64_. It may add both, or neither. */
 enum {
     PREFIXED = 1,
@@ -51,7 +53,7 @@ static inline Host host_of(Symbol *symbol, const void *return_address, const voi
 {
     const Caller *first = symbol->first_caller;
 
-    return first && lies_in(first, return_address)
+    return USUALLY(first && lies_in(first, return_address))
                ? first->host
                : search_for_host(symbol, return_address, first_argument);
 }

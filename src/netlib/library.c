@@ -12,6 +12,7 @@
 typedef struct Library {
     __typeof__(triflame_swap_drop_in_call) *swap_call;
     __typeof__(triflame_allows_loops) *allows_loops;
+    __typeof__(triflame_loop_obstacles) *loop_obstacles;
     __typeof__(triflame_enter_routines) *enter_routines;
     __typeof__(triflame_leave_routines) *leave_routines;
     __typeof__(FLA_malloc) *allocate;
@@ -30,6 +31,9 @@ typedef struct Library {
 
 static Library library;
 static bool is_unusable;
+
+static const atomic_uint not_open = 1;
+const atomic_uint *_Atomic library_obstacles = &not_open;
 
 static void fail_loading(const char *cause)
 {
@@ -98,6 +102,7 @@ static void load(void)
     library = (Library){
         .swap_call = required(handle, "triflame_swap_drop_in_call"),
         .allows_loops = required(handle, "triflame_allows_loops"),
+        .loop_obstacles = required(handle, "triflame_loop_obstacles"),
         .enter_routines = required(handle, "triflame_enter_routines"),
         .leave_routines = required(handle, "triflame_leave_routines"),
         .allocate = required(handle, "FLA_malloc"),
@@ -118,6 +123,8 @@ static void load(void)
         .geqrf = required(handle, "triflame_geqrf"),
     };
     forward_forks(handle);
+    if (!is_unusable)
+        library_obstacles = library.loop_obstacles();
 }
 
 static void load_between_forks(void)
@@ -135,15 +142,10 @@ bool library_open(void)
     return !is_unusable;
 }
 
-static bool open_and_ask(void)
+bool ask_library_about_loops(void)
 {
-    if (!library_open())
-        return false;
-    library_allows_loops = library.allows_loops;
-    return library.allows_loops();
+    return library_open() && library.allows_loops();
 }
-
-bool (*_Atomic library_allows_loops)(void) = open_and_ask;
 
 const struct Routines *library_enter_routines(bool tuned)
 {

@@ -18,7 +18,8 @@ typedef struct StepLoops {
 extern __attribute__((visibility("hidden"))) const StepLoops step_loops[STEP_KINDS];
 
 enum {
-    LONGEST_SMALL = 128
+    LONGEST_SMALL = 128,
+    LONGEST_SHORT_TRMV = 4
 };
 
 static inline bool is_small(const Tile *B)
@@ -38,6 +39,30 @@ static inline bool suits_loops(const Step *step, const Tile *B)
     return is_small(B) &&
            ((B->n == 1 && B->rs == 1) ||
             work_of(step, B) <= step_loops[step->kind].most_work[type_index(B->type)]);
+}
+
+/* A Case in one register. */
+typedef struct PackedCase {
+    int16_t uplo, trans;
+    int32_t diag;
+} PackedCase;
+
+static inline Case unpack_case(PackedCase is)
+{
+    return (Case){is.uplo, is.trans, is.diag};
+}
+
+/* The shortest products cannot pay for a Step in memory. The increment is positive. */
+typedef void ShortTrmv(PackedCase packed, long order, void *a, long lda, void *x, long incx);
+__attribute__((visibility("hidden"))) ShortTrmv short_trmv_s, short_trmv_d, short_trmv_c,
+    short_trmv_z;
+
+static inline void short_trmv(Case is, const Tile *A, const Tile *x)
+{
+    ShortTrmv *const in_type[] = {short_trmv_s, short_trmv_d, short_trmv_c, short_trmv_z};
+
+    in_type[type_index(A->type)]((PackedCase){(int16_t)is.uplo, (int16_t)is.trans, is.diag},
+                                 (long)A->m, A->memory, (long)A->cs, x->memory, (long)x->rs);
 }
 
 /* The row swaps of an LU_SOLVE: B := P B, or P^T B if it is transposed. */

@@ -7,7 +7,7 @@
 
 /* The parameters are in parentheses, and their names follow. */
 #define ROUTINE(name, routine, kind, info, parameters, first, ...)                                 \
-    DEFINE_SYMBOLS(name, parameters, (first, __VA_ARGS__), first, {                                \
+    DEFINE_SYMBOLS(name, kind, parameters, (first, __VA_ARGS__), first, {                          \
         const void *const arguments[] = {first, __VA_ARGS__};                                      \
         FortranCall call;                                                                          \
         routine(call_begin(&call, DATATYPE, kind, QUOTED(name), host, arguments, info));           \

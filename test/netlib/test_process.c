@@ -1,10 +1,12 @@
 /* The drop-in inside another program: its threads, forks, OpenBLAS and failures. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/wait.h>
 
+#include "base/drop_in.h"
 #include "netlib/fortran.h"
 #include "netlib/netlib.h"
 
@@ -174,6 +176,69 @@ TEST(no_memory_for_a_copy_gives_the_answer_and_a_warning)
     assert_true(x[0] == 38 && x[1] == 4);
 }
 
+static double times(const double *a, double x)
+{
+    dtrmv_("L", "N", "N", INT(1), a, INT(1), &x, INT(1));
+    return x;
+}
+
+TEST(a_small_call_rounds_to_nearest_in_any_mode)
+{
+    const double a = 1 + 0x1p-52;
+
+    assert_true(times(&a, a) == 1 + 0x1p-51);
+    fesetround(FE_UPWARD);
+
+    const double square = times(&a, a);
+
+    fesetround(FE_TONEAREST);
+    assert_true(square == 1 + 0x1p-51);
+}
+
+TEST(a_small_call_waits_for_the_programs_tasks)
+{
+    const Tile A = create_matrix(FLA_DOUBLE, 800, 800, 4, 0);
+    const double *last = tile_address(tile_part(A, A.m - 1, A.n - 1, 1, 1));
+    FLA_Obj flat;
+
+    assert_true(times(last, 3) == 12);
+    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, A.m, A.n, &flat));
+    assert_success(FLA_Obj_attach_buffer(A.memory, 1, A.cs, &flat));
+    FLASH_Queue_begin();
+    assert_success(FLA_Chol(FLA_LOWER_TRIANGULAR, flat));
+    assert_true(times(last, 3) == 6);
+    assert_success(FLASH_Queue_end());
+    assert_int_equal(*triflame_loop_obstacles(), 0);
+    FLA_Obj_free_without_buffer(&flat);
+    free(A.memory);
+}
+
+static void assert_loops_allowed(bool expected)
+{
+    assert_int_equal(triflame_allows_loops(), expected);
+    assert_int_equal(*triflame_loop_obstacles() == 0, expected);
+}
+
+TEST(the_obstacles_to_loops_follow_the_settings)
+{
+    FLA_Obj A;
+
+    assert_loops_allowed(true);
+    FLASH_Queue_set_block_size(8);
+    assert_loops_allowed(false);
+    FLASH_Queue_set_block_size(0);
+    assert_success(FLA_Obj_create(FLA_DOUBLE, 1, 1, 0, 0, &A));
+    assert_success(FLA_Obj_set_resident(TRUE, A));
+    assert_loops_allowed(false);
+    FLA_Obj_free(&A);
+    assert_loops_allowed(true);
+    restart_with("2", "8", "cpu", NULL);
+    assert_int_not_equal(*triflame_loop_obstacles(), 0);
+    assert_loops_allowed(false);
+    restart_with("2", NULL, "cuda:999", NULL);
+    assert_loops_allowed(false);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +247,9 @@ int main(void)
         PLAIN(the_thread_count_of_the_programs_openblas_is_never_touched),
         PLAIN(a_missing_device_gives_the_answers_and_one_warning),
         QUEUED(no_memory_for_a_copy_gives_the_answer_and_a_warning),
+        PLAIN(a_small_call_rounds_to_nearest_in_any_mode),
+        PLAIN(a_small_call_waits_for_the_programs_tasks),
+        PLAIN(the_obstacles_to_loops_follow_the_settings),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@
 
 static FortranTrxm *const trsm[] = {strsm_, dtrsm_, ctrsm_, ztrsm_};
 static FortranTrxm *const trmm[] = {strmm_, dtrmm_, ctrmm_, ztrmm_};
+static FortranTrxv *const trmv[] = {strmv_, dtrmv_, ctrmv_, ztrmv_};
 static FortranTbsv *const tbsv[] = {stbsv_, dtbsv_, ctbsv_, ztbsv_};
 static FortranGetrs *const getrs[] = {sgetrs_, dgetrs_, cgetrs_, zgetrs_};
 static FortranPotrs *const potrs[] = {spotrs_, dpotrs_, cpotrs_, zpotrs_};
@@ -148,6 +149,33 @@ TEST(trsm_undoes_trmm_even_with_a_subnormal_diagonal)
     }
 }
 
+/* The vector is the first row of a matrix with so many rows. */
+static void multiply_vector(FLA_Datatype type, const char *is, dim_t n, dim_t increment)
+{
+    const Dense T = triangle_of_integers(type, is, n, n);
+    const Dense X = integers(type, increment, n);
+    const Dense products = times_on(FLA_LEFT, op_for(is[1], T), op_for('T', X));
+    const Tile A = guarded(0, type, as_stored(is, T));
+    const Tile x = guarded(1, type, X);
+
+    describe_case("type %d, %s, order %lu, increment %lu", type, is, n, increment);
+    trmv[type_index(type)](is, is + 1, is + 2, INT(n), MATRIX(A), x.memory, INT(increment));
+    for (dim_t i = 0; i < n; i++)
+        AT(X, 0, i) = AT(products, i, 0);
+    assert_equals(x, X);
+    forget_matrices();
+}
+
+TEST(a_short_trmv_takes_every_case)
+{
+    FOR_EACH_TYPE (type) {
+        for (dim_t n = 1; n <= 6; n++) {
+            for (size_t k = 0; k < 2 * COUNT(cases); k++)
+                multiply_vector(type, cases[k / 2], n, 1 + k % 2);
+        }
+    }
+}
+
 static void solve_by_lu(FLA_Datatype type, const char *trans, dim_t n, dim_t sides, double scale)
 {
     const Dense L = triangle_of_integers(type, "LNU", n, n);
@@ -263,6 +291,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLAIN(trsm_undoes_trmm_even_with_a_subnormal_diagonal),
+        PLAIN(a_short_trmv_takes_every_case),
         PLAIN(getrs_swaps_and_solves_even_with_subnormal_pivots),
         PLAIN(a_band_may_be_wide_and_subnormal),
         PLAIN(cholesky_takes_subnormal_numbers_and_finds_a_nan),

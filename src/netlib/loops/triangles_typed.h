@@ -191,6 +191,14 @@ FUSED static FLA_Error TYPED(trxv)(const Step *step, const Output *x)
     return FLA_SUCCESS;
 }
 
+void TYPED(short_trmv)(PackedCase packed, long order, void *a, long lda, void *x, long incx)
+{
+    const Case is = unpack_case(packed);
+    const Lower L = TYPED(lower_of)(is, (Strided){a, PARTS, lda * PARTS, false}, order);
+
+    TYPED(multiply_short)(L, TYPED(columns_for)(is, (Strided){x, incx * PARTS, 0, false}, order));
+}
+
 /* Substitution by blocks of rows. Beside each block, the band has a rectangle and then a corner. */
 FUSED static void TYPED(solve_wide_band)(const Lower *L, long bandwidth, const Strided *x)
 {

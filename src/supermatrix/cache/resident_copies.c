@@ -44,7 +44,7 @@ static void dismiss(ResidentCopies *resident)
         drop_block(block);
     list_remove(&residents, &resident->link);
     if (!residents.first)
-        cache_hooks = NULL;
+        set_cache_hooks(NULL);
     unlock_scheduler();
     free_block_table(&resident->blocks);
     free(resident);
@@ -61,7 +61,7 @@ ResidentCopies *resident_copies_create(FLA_Obj whole)
     resident->owner = whole.base;
     lock_scheduler();
     list_append(&residents, &resident->link);
-    cache_hooks = &hooks;
+    set_cache_hooks(&hooks);
     unlock_scheduler();
     return resident;
 }

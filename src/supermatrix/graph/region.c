@@ -85,7 +85,7 @@ static bool open_graph(bool joins_region)
     if (region.depth == 0)
         start_clocks();
     region.graph_began = FLA_Clock();
-    thread_awaiter = await_memory;
+    set_thread_awaiter(await_memory);
     return true;
 }
 
@@ -105,7 +105,7 @@ FLA_Error region_finish_graph(WaitCause cause)
 
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
-    thread_awaiter = region.failed_ranges.tiles.count > 0 ? await_memory : NULL;
+    set_thread_awaiter(region.failed_ranges.tiles.count > 0 ? await_memory : NULL);
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
@@ -147,7 +147,7 @@ static FLA_Error close_region(WaitCause cause)
     region.depth = region.least_depth = 0;
     region.failure = FLA_SUCCESS;
     free_failed_ranges(&region.failed_ranges);
-    thread_awaiter = NULL;
+    set_thread_awaiter(NULL);
     return failure;
 }
 
