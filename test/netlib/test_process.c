@@ -199,17 +199,18 @@ TEST(a_small_call_waits_for_the_programs_tasks)
 {
     const Tile A = create_matrix(FLA_DOUBLE, 800, 800, 4, 0);
     const double *last = tile_address(tile_part(A, A.m - 1, A.n - 1, 1, 1));
-    FLA_Obj flat;
+    FLA_Obj blocks;
 
     assert_true(times(last, 3) == 12);
-    assert_success(FLA_Obj_create_without_buffer(FLA_DOUBLE, A.m, A.n, &flat));
-    assert_success(FLA_Obj_attach_buffer(A.memory, 1, A.cs, &flat));
+    assert_success(
+        FLASH_Obj_create_without_buffer(FLA_DOUBLE, A.m, A.n, 1, &(dim_t){100}, &blocks));
+    assert_success(FLASH_Obj_attach_buffer(A.memory, 1, A.cs, &blocks));
     FLASH_Queue_begin();
-    assert_success(FLA_Chol(FLA_LOWER_TRIANGULAR, flat));
+    assert_success(FLASH_Chol(FLA_LOWER_TRIANGULAR, blocks));
     assert_true(times(last, 3) == 6);
     assert_success(FLASH_Queue_end());
     assert_int_equal(*triflame_loop_obstacles(), 0);
-    FLA_Obj_free_without_buffer(&flat);
+    FLASH_Obj_free_without_buffer(&blocks);
     free(A.memory);
 }
 
