@@ -3,6 +3,8 @@
 import gzip
 import os
 import re
+import shlex
+import shutil
 import struct
 import subprocess
 import sys
@@ -11,6 +13,7 @@ from pathlib import Path
 from stand_in import SOURCE
 
 BUILD = Path(os.environ["TRIFLAME_BUILD"])
+SYSTEM_PATH = f"/usr/bin:{os.environ['PATH']}"
 ORDER = 100
 
 # The reader's own programs, which the manual names but does not show.
@@ -32,8 +35,11 @@ def write_stand_in(path: Path, name: str) -> None:
     path.chmod(0o755)
 
 
-def prepare_home(home: Path) -> dict[str, str]:
-    """Installs the build under test, and returns the environment of a user who has done so."""
+def prepare_home(home: Path, python: str | None) -> dict[str, str]:
+    """Installs the build under test, and returns the environment of a user who has done so.
+
+    Unless `python` is given, Python is the system's, with the package from `make python`.
+    """
     prefix = home / ".local"
     subprocess.run(
         [os.environ["MAKE"], "-s", f"O={os.path.relpath(BUILD)}", "install", f"prefix={prefix}"],
@@ -41,9 +47,15 @@ def prepare_home(home: Path) -> dict[str, str]:
     )
     for name in ("triflame", "make", "sudo", "apt", "apt-get", "pip", "pip3"):
         write_stand_in(home / "bin" / name, name)
-    return os.environ | {
+    for name in ("python", "python3"):
+        (home / "bin" / name).write_text(
+            '#!/bin/sh\n'
+            'case "$1 $2" in "-m pip") shift 2; exec pip "$@" ;; esac\n'
+            f'exec {shlex.quote(python or shutil.which("python3", path=SYSTEM_PATH))} "$@"\n')
+        (home / "bin" / name).chmod(0o755)
+    return os.environ | ({} if python else {"PYTHONPATH": str(BUILD / "python")}) | {
         "HOME": str(home),
-        "PATH": f"{home}/bin:/usr/bin:{os.environ['PATH']}",
+        "PATH": f"{home}/bin:{SYSTEM_PATH}",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "PYTHONDONTWRITEBYTECODE": "1",
     }

@@ -7,6 +7,8 @@ from pathlib import Path
 
 SOURCE = Path(os.environ["TRIFLAME_SOURCE"])
 TRIFLAME = Path(os.environ["TRIFLAME_BUILD"]) / "bin/triflame"
+PIP_OPTIONS = ("-v", "-w", "--no-deps", "--no-build-isolation", "--upgrade", "--user")
+PIP_TARGETS = (".", "build", "cupy-cuda12x", "cupy-cuda13x", "jax", "threadpoolctl", "torch")
 
 
 def run(program: Path, arguments: list[str]) -> None:
@@ -33,6 +35,19 @@ def check_script(name: str, arguments: list[str]) -> None:
         check_make(arguments)
 
 
+def check_pip(arguments: list[str]) -> None:
+    """What is named without a scheme or a suffix must be this checkout, or a package it knows."""
+    project = (SOURCE / "pyproject.toml").read_text()
+    if arguments[:1] not in (["install"], ["wheel"]):
+        sys.exit("a test knows only pip install and pip wheel")
+    for option, word in zip(arguments, arguments[1:]):
+        if option == "-w" or word in PIP_OPTIONS or re.search(r"^git\+\w+://|\.whl$|\.gz$", word):
+            continue
+        name, _, extra = word.rstrip("]").partition("[")
+        if name not in PIP_TARGETS or (extra and f"\n{extra} = [" not in project):
+            sys.exit(f"pip cannot install {word}")
+
+
 def stand_in(name: str, arguments: list[str]) -> None:
     # Both programs read their options in order, and so refuse a bad one before they come to --help.
     if name == "triflame":
@@ -40,6 +55,8 @@ def stand_in(name: str, arguments: list[str]) -> None:
         run(TRIFLAME, arguments + ["--help"] * (needs_gpu or arguments[:1] == ["bench"]))
     elif name == "configure":
         run(SOURCE / name, ["--enable-option-checking=fatal", *arguments, "--help"])
+    elif name in ("pip", "pip3"):
+        check_pip(arguments)
     elif name == "make":
         check_make(arguments)
     elif (SOURCE / name).is_file():

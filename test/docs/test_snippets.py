@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
 """Compiles or runs each block of code in the manual, and each example in the command's help.
 
-docs/contributing.md has the rules.
+docs/contributing.md has the rules. Given an interpreter that has the package, this runs only the
+blocks of Python, in that interpreter.
 """
 
+import os
 import re
 import shutil
 import string
 import subprocess
+import sys
 import tempfile
 import textwrap
 from pathlib import Path
@@ -17,6 +20,7 @@ from playground import prepare_checkout, prepare_home, provide_inputs
 from stand_in import SOURCE, TRIFLAME
 
 COMPILE = "cc -std=c11 -Wall -Wextra -Werror snippet.c $(pkg-config --cflags --libs triflame)"
+NO_GPU = "no NVIDIA driver|not compiled with CUDA|No CUDA GPUs|cudaError(InsufficientDriver|NoDev)"
 
 
 class Snippet(NamedTuple):
@@ -69,9 +73,12 @@ def is_excerpt(code: str) -> bool:
 class Reader:
     """Follows the manual, with a folder for each page."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, python: str | None) -> None:
         self.home = home
-        self.environment = prepare_home(home)
+        self.environment = prepare_home(home, python)
+        self.modules = "numpy|scipy|torch|cupy|jax|threadpoolctl"
+        if not python and not os.environ["HAVE_PYTHON"]:
+            self.modules += "|triflame"
 
     def run(self, folder: Path, script: str) -> None:
         outcome = subprocess.run(
@@ -79,11 +86,14 @@ class Reader:
             cwd=folder, env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
             text=True,
         )
-        missing = re.search(r"No module named '(numpy|scipy)'", outcome.stderr)
+        if outcome.returncode == 0:
+            return
+        missing = re.search(rf"No module named '?({self.modules})'?$", outcome.stderr, re.M)
         if missing:
-            raise Skipped(f"the system's Python has no {missing[1]}")
-        if outcome.returncode != 0:
-            raise Failure(outcome.stderr)
+            raise Skipped(f"this Python has no {missing[1]}")
+        if re.search(rf"^[\w.]*Error: .*({NO_GPU})", outcome.stderr, re.M):
+            raise Skipped("there is no GPU")
+        raise Failure(outcome.stderr)
 
     def try_shell(self, folder: Path, code: str) -> None:
         for program in re.findall(r"\bgfortran\b|^dot\b", code, re.M):
@@ -106,7 +116,11 @@ class Reader:
             self.run(folder, f": this is no excerpt; {COMPILE} -Wno-unused -fsyntax-only")
 
     def try_python(self, folder: Path, code: str) -> None:
-        (folder / "snippet.py").write_text(code)
+        """A block that imports nothing continues the one before it."""
+        program = folder / "snippet.py"
+        if program.exists() and not re.search(r"^(import|from) ", code, re.M):
+            code = program.read_text() + code
+        program.write_text(code)
         self.run(folder, "python3 snippet.py")
 
     def try_text(self, _: Path, text: str) -> None:
@@ -137,6 +151,10 @@ class Reader:
             ("sh", "./configure --with-magic"),
             ("sh", "make instal"),
             ("sh", "scripts/setup --everything"),
+            ("sh", "pip install triflame"),
+            ("sh", "python3 -m pip install '.[tset]'"),
+            ("python", "import torch\nmistake ="),
+            ("python", "import nummpy"),
             ("c", "FLA_Trinv(A);\n"),
             ("c", "int main(void) { return 1; }"),
             ("", "triflame inv A [--right]"),
@@ -162,12 +180,15 @@ def report(number: int, name: str, trial: Callable[[], None]) -> None:
 
 
 def main() -> None:
+    python = sys.argv[1] if len(sys.argv) > 1 else None
     snippets = list(help_examples())
     for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]:
         snippets += snippets_in(str(page.relative_to(SOURCE)), page.read_text())
+    if python:
+        snippets = [snippet for snippet in snippets if snippet.language == "python"]
     print(f"1..{len(snippets) + 1}")
     with tempfile.TemporaryDirectory() as home:
-        reader = Reader(Path(home))
+        reader = Reader(Path(home), python)
         report(1, "mistakes are caught", reader.catches_mistakes)
         for number, snippet in enumerate(snippets, 2):
             report(number, f"{snippet.page}:{snippet.line}", lambda: reader.follow(snippet))

@@ -55,6 +55,14 @@ the_oldest_and_the_newest_generation_get_ptx() {
     grep -o 'code=\w*' Makefile | diff - <(printf 'code=%s\n' sm_{75,80,90,120} compute_{75,120})
 }
 
+the_generations_can_be_chosen() {
+    stand_in_toolkit 13.0 0 75 80 86 90 120
+    configure --with-cuda-archs=9.0,86
+    grep -o 'code=\w*' Makefile | diff - <(printf 'code=%s\n' {sm,compute}_{86,90})
+    configure --with-cuda --with-cuda-archs=90,91 && fail "an unknown generation was passed over"
+    says "nvcc knows no generation 91"
+}
+
 # stand_in_openblas NAME WHAT-GET_PARALLEL-GIVES
 stand_in_openblas() {
     mkdir -p lib
@@ -82,4 +90,5 @@ a_threaded_openblas_is_preferred() {
 }
 
 run_tests an_nvcc_that_cannot_compile_is_passed_over an_old_toolkit_is_passed_over \
-    the_oldest_and_the_newest_generation_get_ptx a_threaded_openblas_is_preferred
+    the_oldest_and_the_newest_generation_get_ptx the_generations_can_be_chosen \
+    a_threaded_openblas_is_preferred

@@ -16,7 +16,7 @@ debian() {
         ln -s "$(command -v $tool)" bin
     done
     printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev libsuitesparse-dev \
-        liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy \
+        liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy python3-dev python3-venv \
         libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial libopenblas64-0-pthread \
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
