@@ -1,7 +1,5 @@
 #include "machine.h"
 
-#include "FLAME.h"
-
 static PyObject *describe_device(const FLA_Device *device)
 {
     if (device->error)

@@ -22,12 +22,15 @@ from ._cholesky import (
     cholesky,
     cholesky_ex,
 )
+from ._config import show_config
+from ._cublas import choose_cublas as _choose_cublas
 from ._eigenvalues import eigsh
 from ._errors import warning_category as _warning_category
 from ._lu import lu_factor, lu_solve
 from ._native import version as __version__
 from ._qr import lstsq, qr
 from ._systems import inv, solve
+from ._threadpool import register_with_threadpoolctl as _register_with_threadpoolctl
 from ._triangular import inv_triangular, solve_triangular
 
 __all__ = [
@@ -47,9 +50,13 @@ __all__ = [
     "lu_factor",
     "lu_solve",
     "qr",
+    "show_config",
     "solve",
     "solve_triangular",
 ]
+
+_choose_cublas()
+_register_with_threadpoolctl()
 
 
 def __getattr__(name: str) -> type[Warning]:

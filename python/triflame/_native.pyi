@@ -9,6 +9,8 @@ from typing import Any
 
 version: str
 
+def describe_machine() -> dict[str, Any]: ...
+
 class PivotFailure(Exception):
     """Its arguments are the first member that failed, counted through the batch, and its row."""
 

@@ -10,7 +10,7 @@ def register_with_threadpoolctl() -> None:
     except ImportError:
         return
 
-    class TriflameController(LibController):  # type: ignore[misc]
+    class TriflameController(LibController):
         # A program that limits the BLAS wants its linear algebra to leave the cores alone.
         user_api = "blas"
         internal_api = "triflame"
