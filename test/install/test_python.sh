@@ -8,6 +8,7 @@ configured=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+given_path=${PYTHONPATH-}
 unset PYTHONPATH
 
 skip() {
@@ -33,8 +34,9 @@ run_tests() {
 
 test_built_tree() {
     skip "the wheel: $1"
+    export PYTHONPATH=$TRIFLAME_BUILD/python${given_path:+:$given_path}
     if "$PYTHON" -c 'import hypothesis, numpy, pytest, scipy' 2>log; then
-        PYTHONPATH=$TRIFLAME_BUILD/python run_tests "$(command -v "$PYTHON")"
+        run_tests "$(command -v "$PYTHON")"
     else
         skip "the Python tests: $(tail -n 1 log) in $PYTHON"
     fi
