@@ -110,15 +110,16 @@ TEST(the_copy_shares_no_variable_with_that_of_the_program)
 
     assert_non_null(own);
     assert_true(openblas_is_private());
-    assert_ptr_not_equal(dlsym(own, "dgemm_"), openblas_symbol("dgemm_"));
+    assert_ptr_not_equal(dlsym(own, OPENBLAS_PREFIX "dgemm_"),
+                         openblas_symbol(OPENBLAS_PREFIX "dgemm_"));
     assert_true(squares_well(SHORT, 1));
 }
 
 static int threads_inside(double multiplications)
 {
     const bool is_openmp = strstr(openblas_config(), "USE_OPENMP");
-    int (*get_threads)(void) =
-        openblas_symbol(is_openmp ? "omp_get_max_threads" : "openblas_get_num_threads");
+    int (*get_threads)(void) = openblas_symbol(
+        is_openmp ? "omp_get_max_threads" : OPENBLAS_PREFIX "openblas_get_num_threads");
 
     openblas_enter_for(multiplications);
 

@@ -117,8 +117,8 @@ TEST(direct_calls_and_graphs_mix)
 TEST(the_program_keeps_its_threaded_openblas_while_a_graph_runs)
 {
     void *own = dlopen(OPENBLAS_LIBRARY, RTLD_NOW);
-    int (*get_threads)(void) = dlsym(own, "openblas_get_num_threads");
-    void (*set_threads)(int) = dlsym(own, "openblas_set_num_threads");
+    int (*get_threads)(void) = dlsym(own, OPENBLAS_PREFIX "openblas_get_num_threads");
+    void (*set_threads)(int) = dlsym(own, OPENBLAS_PREFIX "openblas_set_num_threads");
     Inversion a = inversion_create(ORDER, TEST_BLOCK);
 
     use_test_devices(0, "2", NULL);
