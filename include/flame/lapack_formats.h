@@ -10,10 +10,13 @@
 
 /*
  * What geqrf and ungqr give, by the algorithms of qr.h: R has a real diagonal, with LAPACK's signs.
- * The vector t gets min(m, n) taus. Unless Q is NULL, *Q gets as many leading columns as it has.
+ * A and the vector t become its reflectors and their min(m, n) taus. Q and R may be NULL.
+ *
+ * *R gets the first min(m, n) rows of R, with zeros below the diagonal. *Q gets as many leading
+ * columns as it has. It may start at A's first element, with A's strides, and then overwrites it.
  * On a device the call waits for its stream.
  */
-FLA_Error FLA_QR_lapack(FLA_Obj A, FLA_Obj t, const FLA_Obj *Q);
+FLA_Error FLA_QR_lapack(FLA_Obj A, FLA_Obj t, const FLA_Obj *Q, const FLA_Obj *R);
 
 /*
  * These and the next are one call of OpenBLAS's LAPACK on the host, which programs use as a

@@ -110,9 +110,12 @@ static bool open_buffer(Array *self, PyObject *object, int core_rank, bool is_wr
         return false;
 
     /* These marks all mean the machine's own byte order. */
-    const char *format = view->format + strspn(view->format, PY_LITTLE_ENDIAN ? "@=<" : "@=>");
+    const char mark = view->format[0];
+    const char *format =
+        view->format + (mark == '@' || mark == '=' || mark == (PY_LITTLE_ENDIAN ? '<' : '>'));
 
-    while (element->format && strcmp(element->format, format) != 0)
+    while (element->format &&
+           (element->format[0] != format[0] || strcmp(element->format, format) != 0))
         element++;
     if (take_layout(self,
                     &(Layout){view->buf, element, view->ndim, (const int64_t *)view->shape,

@@ -129,9 +129,11 @@ static FLA_Error lu_solve_batch(Members *m)
     return FLA_LU_piv_solve_batch(m->at[0], m->at[1], m->at[2]);
 }
 
-static FLA_Error lu_inverse(Members *m)
+static FLA_Error invert_by_lu(Members *m)
 {
-    return FLA_LU_piv_inv(object(m, 0), object(m, 1));
+    const FLA_Error status = lu(m);
+
+    return status == FLA_SUCCESS ? FLA_LU_piv_inv(object(m, 0), object(m, 1)) : status;
 }
 
 static FLA_Error undo_pivots(Members *m)
@@ -141,7 +143,8 @@ static FLA_Error undo_pivots(Members *m)
 
 static FLA_Error qr(Members *m)
 {
-    return FLA_QR_lapack(object(m, 0), object(m, 1), m->arrays > 2 ? &m->at[2].first : NULL);
+    return FLA_QR_lapack(object(m, 0), object(m, 1), m->arrays > 2 ? &m->at[2].first : NULL,
+                         m->arrays > 3 ? &m->at[3].first : NULL);
 }
 
 static FLA_Error height_of_t(Members *m)
@@ -231,9 +234,9 @@ Routine operations[] = {
     {"trmm", "mM", 3, .on_member = trmm, .on_batch = trmm_batch},
     {"lu", "MV", 0, .on_member = lu, .on_batch = lu_batch},
     {"lu_solve", "mvM", 0, .on_member = lu_solve, .on_batch = lu_solve_batch},
-    {"lu_inverse", "Mv", 0, .on_member = lu_inverse},
+    {"invert_by_lu", "MV", 0, .on_member = invert_by_lu},
     {"undo_pivots", "vM", 0, .on_member = undo_pivots},
-    {"qr", "MV|M", 0, .on_member = qr},
+    {"qr", "MV|MM", 0, .on_member = qr},
     {"height_of_t", "m", 0, .on_member = height_of_t},
     {"least_squares", "MMMM", 0, .on_member = least_squares},
     {"rcond", "m", 2, .on_member = rcond},

@@ -7,6 +7,10 @@
 
 #include "errors.h"
 
+enum {
+    MOST_FOR_BRIEF_CALL = 256 /* elements of each array */
+};
+
 /* A leading dimension of the result. An array that is broadcast along it has a stride of 0. */
 typedef struct Axis {
     dim_t size, strides[MAX_ARRAYS];
@@ -207,6 +211,17 @@ static FLA_Error run_with_objects(Call *call)
     return status;
 }
 
+/* Such a call takes a few microseconds. Winning the GIL back from another thread takes far longer.
+ */
+static bool is_brief(const Call *call)
+{
+    bool is = call->rank == 0 && call->members.count == 1;
+
+    for (const Array *array = call->arrays; array < call->arrays + call->members.arrays; array++)
+        is = is && !array->is_on_device && array->first.m * array->first.n <= MOST_FOR_BRIEF_CALL;
+    return is;
+}
+
 static PyObject *run(Call *call)
 {
     Messages messages;
@@ -214,10 +229,11 @@ static PyObject *run(Call *call)
     choose_batch_axis(call);
     begin_messages(&messages);
 
-    PyThreadState *thread = PyEval_SaveThread();
+    PyThreadState *thread = is_brief(call) ? NULL : PyEval_SaveThread();
     const FLA_Error status = run_with_objects(call);
 
-    PyEval_RestoreThread(thread);
+    if (thread)
+        PyEval_RestoreThread(thread);
     if (!end_messages(&messages, status))
         return NULL;
     return status == FLA_SUCCESS ? PyFloat_FromDouble(call->members.value)

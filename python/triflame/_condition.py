@@ -24,10 +24,10 @@ def _warn(a: Array, member: int, rcond: float) -> None:
 
 def _largest(library: Library, values: Any) -> tuple[int, float]:
     """Give the place and the value of the largest number that is not NaN."""
-    if isinstance(values, float):
-        return 0, values
     xp = np if isinstance(values, np.ndarray) else library.xp
     values = xp.where(values == values, values, 0).reshape(-1)
+    if len(values) == 0:
+        return 0, 0.0
     member = int(values.argmax()) if len(values) > 1 else 0
     return member, float(values[member])
 
@@ -35,12 +35,11 @@ def _largest(library: Library, values: Any) -> tuple[int, float]:
 def check_inverse(library: Library, x: Array, norms_before: Any) -> None:
     """Warn by the norms of the matrices and of their inverses `x`."""
     norms = library.norms(x)
-    if isinstance(norms, float):
-        conditions = norms_before * norms
+    if type(norms) is float:
+        member, condition = 0, norms_before * norms
     else:
         with np.errstate(all="ignore"):
-            conditions = norms_before * norms
-    member, condition = _largest(library, conditions)
+            member, condition = _largest(library, norms_before * norms)
     if condition * library.epsilon(x) > 1:
         _warn(x, member, 1 / condition)
 

@@ -3,12 +3,20 @@
 from . import _native
 from ._arrays import Array, Library, gather
 from ._errors import name_member, warn
-from ._shapes import broadcast, check_square, right_hand_sides, shaped_like, transposition
+from ._shapes import (
+    broadcast,
+    check_square,
+    mismatch,
+    right_hand_sides,
+    shaped_like,
+    transposition,
+)
 
 
 def allocate_pivots(library: Library, a: Array) -> Array:
     shape = a.shape
-    return library.empty(shape[:-2] + (min(shape[-2], shape[-1]),), library.int32)
+    steps = shape[:-1] if shape[-2] <= shape[-1] else shape[:-2] + shape[-1:]
+    return library.empty(steps, library.int32)
 
 
 def _undo_pivots(library: Library, pivots: Array, x: Array) -> Array:
@@ -21,7 +29,7 @@ def _undo_pivots(library: Library, pivots: Array, x: Array) -> Array:
     rows = broadcast(library, library.arange(n, real)[:, None], x.shape[:-2])
     rows = library.copy(rows, real)
     library.run(_native.lu_solve, library.identity((n, n), real), pivots, rows)
-    if not library.is_finite(rows):
+    if library.has_nonfinite(rows):
         raise ValueError("a pivot points to an earlier row, or past the last one")
     return library.take_rows(x, rows.argsort(-2))
 
@@ -118,7 +126,7 @@ def lu_solve(
     trans = transposition(trans)
     n = lu.shape[-1]
     if piv.shape[-1:] != (n,):
-        raise ValueError(f"shapes {tuple(lu.shape)} and {tuple(piv.shape)} are incompatible")
+        raise mismatch(lu, piv)
 
     lu = broadcast(library, library.input(lu, dtype, False), piv.shape[:-1])
     x = right_hand_sides(library, lu, b, dtype, overwrite_b, check_finite)

@@ -13,9 +13,8 @@ from ._shapes import broadcast, right_hand_sides, shaped_like
 MODES = ("full", "qr", "r", "raw", "economic")
 
 
-def _check_matrix(a: Array) -> None:
-    if a.ndim < 2:
-        raise ValueError(f"Expected at least a 2-D array, but the shape is {tuple(a.shape)}")
+def _not_a_matrix(a: Array) -> ValueError:
+    return ValueError(f"Expected at least a 2-D array, but the shape is {tuple(a.shape)}")
 
 
 def qr(
@@ -61,23 +60,26 @@ def qr(
     if pivoting or lwork is not None and lwork != -1:
         raise NotImplementedError("triflame.qr supports neither pivoting nor an lwork")
     library, dtype, (a,) = gather("qr", (a,))
-    _check_matrix(a)
-    r = library.output(a, dtype, overwrite_a, check_finite, True)
-    shape = r.shape
-    batch, m, k = shape[:-2], shape[-2], min(shape[-2:])
+    shape = a.shape
+    if len(shape) < 2:
+        raise _not_a_matrix(a)
+    a = library.output(a, dtype, overwrite_a, check_finite, True)
+    batch, m, n = shape[:-2], shape[-2], shape[-1]
+    k = m if m < n else n
     tau = library.empty(batch + (k,), dtype)
+    if mode == "economic" and n <= m:
+        r = library.empty(batch + (n, n), dtype)
+        library.run(_native.qr, a, tau, a, r)
+        return a, r
     if mode == "r" or mode == "raw":
-        library.run(_native.qr, r, tau, None)
+        library.run(_native.qr, a, tau, None, None)
         if mode == "r":
-            return (library.keep_band(r, 0, shape[-1]),)
-        return (r, tau), library.keep_triangle(library.copy(r[..., :k, :], dtype), False)
-
-    q_shape = batch + (m, k if mode == "economic" else m)
-    q = library.empty_by_columns(q_shape, dtype) if k else library.identity(q_shape, dtype)
-    library.run(_native.qr, r, tau, q)
-    if k < m and mode == "economic":
-        r = library.copy(r[..., :k, :], dtype)
-    return q, library.keep_band(r, 0, shape[-1])
+            return (library.keep_band(a, 0, n),)
+        return (a, tau), library.keep_band(library.copy(a[..., :k, :], dtype), 0, n)
+    square = batch + (m, m)
+    q = library.empty_by_columns(square, dtype) if k else library.identity(square, dtype)
+    library.run(_native.qr, a, tau, q, None)
+    return q, library.keep_band(a, 0, n)
 
 
 def _solve_members(library: Library, a: Array, y: Array) -> Array:
@@ -148,7 +150,8 @@ def lstsq(
     if cond is not None or lapack_driver is not None:
         raise NotImplementedError("triflame.lstsq supports neither cond nor lapack_driver")
     library, dtype, (a, b) = gather("lstsq", (a, b), integers_are_double=True)
-    _check_matrix(a)
+    if a.ndim < 2:
+        raise _not_a_matrix(a)
     b = b if b.ndim else b.reshape(1)
     m, n = a.shape[-2:]
     column = b[:, None] if b.ndim == 1 else b

@@ -12,7 +12,7 @@ TRANSPOSITIONS = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 def check_square(a: Array) -> None:
     shape = a.shape
     if len(shape) < 2 or shape[-1] != shape[-2]:
-        raise ValueError(f"expected square matrix, but the shape is {tuple(shape)}")
+        raise ValueError(f"Expected a square matrix or batch of them, not shape {tuple(shape)}")
 
 
 def at_least_2d(a: Array) -> Array:
@@ -25,9 +25,13 @@ def transposition(trans: int | str) -> int:
     return TRANSPOSITIONS[trans]
 
 
+def mismatch(a: Array, b: Array) -> ValueError:
+    return ValueError(f"Shape mismatch: {tuple(a.shape)} and {tuple(b.shape)} are incompatible")
+
+
 def check_rows(a: Array, b: Array) -> None:
     if b.ndim == 0 or b.shape[-min(b.ndim, 2)] != a.shape[-2]:
-        raise ValueError(f"shapes {tuple(a.shape)} and {tuple(b.shape)} are incompatible")
+        raise mismatch(a, b)
 
 
 def broadcast(library: Library, a: Array, batch: tuple[int, ...]) -> Array:

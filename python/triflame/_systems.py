@@ -1,7 +1,5 @@
 """Solves and inverses of square matrices, by the method that their structure allows."""
 
-from typing import Any
-
 from numpy.linalg import LinAlgError
 
 from . import _native
@@ -24,6 +22,9 @@ from ._structure import (
 )
 from ._triangular import check_pivots, invert
 
+# LU works on columns. As in SciPy, it does not overwrite a matrix that is stored by rows.
+IN_ANY_LAYOUT = (DEFINITE, *TRIANGLES)
+
 
 def factor_by_lu(library: Library, a: Array) -> Array:
     """Overwrite `a` with its factors, and give the pivots."""
@@ -33,14 +34,6 @@ def factor_by_lu(library: Library, a: Array) -> Array:
     except _native.PivotFailure as failure:
         raise singular(a, failure) from None
     return pivots
-
-
-def _output_for(
-    library: Library, a: Array, structure: Structure, overwrite: bool
-) -> Array:
-    """LU works on columns. As in SciPy, it does not overwrite a matrix that is stored by rows."""
-    by_columns = structure is not DEFINITE and structure not in TRIANGLES
-    return library.output(a, a.dtype, overwrite, False, by_columns)
 
 
 def _solve(
@@ -54,7 +47,7 @@ def _solve(
 ) -> Array:
     """Overwrite `x` with the solutions. If a factorization fails, `x` is as it was."""
     if structure is DIAGONAL or structure not in TRIANGLES:
-        a = _output_for(library, a, structure, overwrite_a)
+        a = library.output(a, a.dtype, overwrite_a, False, structure not in IN_ANY_LAYOUT)
     if structure is DEFINITE:
         run_definite(library, _native.chol, a, lower)
         check_factors(library, a, CHOLESKY, lower)
@@ -156,27 +149,31 @@ def solve(
 
 
 def _invert_by_lu(library: Library, a: Array) -> Array:
-    pivots = factor_by_lu(library, a)
-    if a.ndim == 2:
-        library.run(_native.lu_inverse, a, pivots)
-        return a
-    x = library.identity(a.shape, a.dtype, True)
-    library.run(_native.lu_solve, a, pivots, x)
-    return x
+    if a.ndim > 2:
+        x = library.identity(a.shape, a.dtype, True)
+        library.run(_native.lu_solve, a, factor_by_lu(library, a), x)
+        return x
+    try:
+        library.run(_native.invert_by_lu, a, library.empty(a.shape[:1], library.int32))
+    except _native.PivotFailure as failure:
+        raise singular(a, failure) from None
+    return a
 
 
 def _invert(
-    library: Library, a: Array, structure: Structure, lower: bool, overwrite_a: bool
+    library: Library, a: Array, structure: Structure, lower: bool, overwrite_a: bool, is_whole: bool
 ) -> Array:
-    x = complete(library, _output_for(library, a, structure, overwrite_a), structure, lower)
-    norms: Any = library.norms(x)
-    if structure is DEFINITE:
+    takes_lu = structure is GENERAL or structure not in IN_ANY_LAYOUT
+    x = library.output(a, a.dtype, overwrite_a, False, takes_lu)
+    x = x if is_whole else complete(library, x, structure, lower)
+    norms = library.norms(x)
+    if takes_lu:
+        x = _invert_by_lu(library, x)
+    elif structure is DEFINITE:
         run_definite(library, _native.spdinv, x, lower)
         x = library.mirror(x, lower)
-    elif structure in TRIANGLES:
-        invert(library, x, structure is LOWER)
     else:
-        x = _invert_by_lu(library, x)
+        invert(library, x, structure is LOWER)
     check_inverse(library, x, norms)
     return x
 
@@ -227,12 +224,10 @@ def inv(
     library, dtype, (a,) = gather("inv", (a,))
     check_square(a)
     ready = library.input(a, dtype, check_finite)
-    if 0 in a.shape:
-        return library.copy(a, dtype)
     structure = given or guess_structure(library, ready)
     if structure is DEFINITE and not given:
         try:
-            return _invert(library, ready, DEFINITE, lower, False)
+            return _invert(library, ready, DEFINITE, lower, False, True)
         except LinAlgError:
             structure = GENERAL
-    return _invert(library, ready, structure, lower, overwrite_a or ready is not a)
+    return _invert(library, ready, structure, lower, overwrite_a or ready is not a, not given)

@@ -1,4 +1,7 @@
 /* Forming the Q of a QR or an LQ. */
+#include "backends/cpu/householder.h"
+#include "base/elements.h"
+#include "base/float_mode.h"
 #include "lapack/householder.h"
 
 /* V := the same columns of Q. This is the factorization, backwards. */
@@ -42,7 +45,24 @@ static const Operation form_operation = {
     OPERANDS(READ, READ, READ_WRITE), reflect_multiplications, form,
     .is_one_chain = is_one_share,     .takes_columns = true,   .partitions_itself = true};
 
-static bool starts_at(FLA_Obj Q, FLA_Obj A)
+static Status form_in_loops(const Arguments *arguments, const Tile tiles[])
+{
+    const Tile V = tile_part(tiles[2], 0, 0, tiles[0].m, tiles[0].n);
+
+    (void)arguments;
+    if (!tiles_are_same(tiles[0], V))
+        tile_copy(everything, tiles[0], V);
+    unblocked_form_q(&tiles[1], &tiles[2]);
+    return status_ok;
+}
+
+/* For a Q that those loops can take. */
+static const Operation form_columns_operation = {
+    OPERANDS(READ, READ, READ_WRITE), reflect_multiplications, form,
+    .is_one_chain = is_one_share,     .takes_columns = true,   .partitions_itself = true,
+    .small_steps = form_in_loops};
+
+bool starts_at(FLA_Obj Q, FLA_Obj A)
 {
     Tile q = tile_of(Q);
     const Tile a = tile_of(A);
@@ -75,7 +95,12 @@ static FLA_Error call_form(const char *function, FLA_Store storev, FLA_Obj A, FL
     if (!is_in_place)
         check_input(&check, FLAT, "A", A, "Q", Q);
     T = part(storev == FLA_ROWWISE ? conjugated(T) : T, 0, 0, T.m, k);
-    return dispatch(&check, FLAT, &form_operation, &(Arguments){0},
+
+    const bool suits_loops =
+        storev == FLA_COLUMNWISE && is_column_major(tile_of(Q)) && has_default_float_mode();
+
+    return dispatch(&check, FLAT, suits_loops ? &form_columns_operation : &form_operation,
+                    &(Arguments){0},
                     (FLA_Obj[]){part(is_in_place ? Q : A, 0, 0, rows(A), k), T, Q});
 }
 

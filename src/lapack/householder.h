@@ -108,6 +108,9 @@ static inline FLA_Obj check_triangles(Check *check, const FLA_Obj V, const FLA_O
     return failed(check) || !is_leaf(T) ? T : part(T, 0, 0, T.m, reflector_count(V));
 }
 
+/* Whether a flat Q starts at A's first element, with A's strides. */
+bool starts_at(FLA_Obj Q, FLA_Obj A);
+
 /* C := op(Q) C, on checked operands. */
 FLA_Error dispatch_apply_q(Check *check, FLA_Trans trans, FLA_Obj V, FLA_Obj T, FLA_Obj C);
 

@@ -1,11 +1,13 @@
 /* The inverse of a general matrix, from its LU factors. */
+#include "base/elements.h"
 #include "lapack/lu.h"
 #include "lapack/singularity.h"
 
 enum {
     /* The panels of a flat matrix have this size, or there are so many if that is fewer. */
     PANEL_BYTES = 32 << 20,
-    MOST_PANELS = 8
+    MOST_PANELS = 8,
+    LARGEST_ON_STACK = 16 /* the order of an L that needs no allocation */
 };
 
 /* In the units of A: one block, or so many columns of a flat matrix. */
@@ -69,6 +71,31 @@ static void invert(Call *call, const Problem *problem)
     swap_rows(call, FLA_TRANSPOSE, problem->operands[0], transposed(A));
 }
 
+static Status invert_small(const Arguments *arguments, const Tile tiles[])
+{
+    static const Arguments with_U = {
+        {1, 0}, .uplo = FLA_UPPER_TRIANGULAR, .diag = FLA_NONUNIT_DIAG};
+    static const Arguments transposing = {
+        {1, 0}, .uplo = FLA_UPPER_TRIANGULAR, .diag = FLA_UNIT_DIAG, .trans = FLA_TRANSPOSE};
+    const Band strictly_lower = triangle(lower, FLA_ZERO_DIAG);
+    const Tile A = tiles[1];
+    dcomplex room[LARGEST_ON_STACK * LARGEST_ON_STACK];
+    const Tile L = tile_packed(A.type, A.n, A.n, room);
+
+    (void)arguments;
+    tile_copy(everything, A, L);
+    tile_fill(strictly_lower, zero, A);
+
+    Status status = run_small(&trinv_kernel, &with_U, &A);
+
+    if (is_ok(status)) /* A := A inv(L) */
+        status =
+            run_small(&trsm_kernel, &transposing, (Tile[]){tile_transposed(L), tile_transposed(A)});
+    if (is_ok(status)) /* A := A P */
+        status = run_small(&swap_rows_kernel, &transposing, (Tile[]){tiles[0], tile_transposed(A)});
+    return status;
+}
+
 static double multiplications(const Tile shapes[])
 {
     return 4 * sweep_multiplications(&shapes[1]);
@@ -77,6 +104,14 @@ static double multiplications(const Tile shapes[])
 static const Operation inverse_operation = {
     OPERANDS(READ, READ_WRITE),         multiplications,       invert,
     .workspace_width = workspace_width, .takes_columns = true, .has_pivots = true};
+
+static const Operation small_inverse_operation = {OPERANDS(READ, READ_WRITE),
+                                                  multiplications,
+                                                  invert,
+                                                  .workspace_width = workspace_width,
+                                                  .takes_columns = true,
+                                                  .small_steps = invert_small,
+                                                  .has_pivots = true};
 
 /* It waits for p and A, so that it can look at both before it writes. */
 static FLA_Error call_inverse(const char *function, Entry entry, FLA_Obj A, FLA_Obj p)
@@ -92,7 +127,9 @@ static FLA_Error call_inverse(const char *function, Entry entry, FLA_Obj A, FLA_
     FLA_Error status = find_zero_pivot(&check, A);
 
     if (status == FLA_SUCCESS) /* as one task, a flat A could not be cut into panels */
-        status = dispatch(&check, is_leaf(A) ? FLAT : entry, &inverse_operation,
+        status = dispatch(&check, is_leaf(A) ? FLAT : entry,
+                          scalar_rows(A) <= LARGEST_ON_STACK ? &small_inverse_operation
+                                                             : &inverse_operation,
                           &(Arguments){.alpha = one}, (FLA_Obj[]){p, A});
     if (entry == HIERARCHICAL && inside_region())
         keep_region_failure(status);

@@ -156,14 +156,15 @@ static void try_lapack_format(Trial *trial, dim_t n, unsigned variant)
     const Mirror A = on_device(&all, given);
     const Mirror t = on_device(&all, all_nan(k, 1));
     const Mirror Q = on_device(&all, all_nan(m, m));
+    const Mirror R = on_device(&all, all_nan(k, n));
 
     assert_success(FLA_QR_blk_external(expected, expected_t));
     assert_success(FLA_Apply_Q_blk_external(FLA_LEFT, FLA_NO_TRANSPOSE, FLA_COLUMNWISE, expected,
                                             expected_t, expected_q));
-    assert_refused(FLA_QR_lapack(A.device, t.device, &A.device), FLA_OBJECTS_OVERLAP, "Q");
-    assert_refused(FLA_QR_lapack(A.device, t.host, NULL), FLA_WRONG_MEMORY, "t");
-    assert_success(FLA_QR_lapack(A.host, t.host, &Q.host));
-    assert_success(FLA_QR_lapack(A.device, t.device, &Q.device));
+    assert_refused(FLA_QR_lapack(A.device, t.device, NULL, &A.device), FLA_OBJECTS_OVERLAP, "R");
+    assert_refused(FLA_QR_lapack(A.device, t.host, NULL, NULL), FLA_WRONG_MEMORY, "t");
+    assert_success(FLA_QR_lapack(A.host, t.host, &Q.host, NULL));
+    assert_success(FLA_QR_lapack(A.device, t.device, &Q.device, &R.device));
     assert_success(FLA_Obj_wait(Q.device));
     for (int is_fetched = 0; is_fetched < 2; is_fetched++) {
         const FLA_Obj references[] = {expected, expected_t, expected_q};
@@ -175,6 +176,8 @@ static void try_lapack_format(Trial *trial, dim_t n, unsigned variant)
                          (double)n * norm(ours));
         }
     }
+    assert_small(trial->type, combined(1, times(top_left(fetched(Q), m, k), fetched(R)), -1, given),
+                 (double)n * norm(given));
     free_mirrors(all.at, all.count);
 }
 

@@ -141,7 +141,7 @@ class Library(ABC):
         """Give the array, or a copy where the extension cannot read it."""
         if a.dtype != dtype or not self.is_readable(a):
             a = self.copy(a, dtype)
-        if check_finite and not self.is_finite(a):
+        if check_finite and self.has_nonfinite(a):
             raise ValueError("array must not contain infs or NaNs")
         return a
 
@@ -151,7 +151,7 @@ class Library(ABC):
         """Give an array with the same elements, for the extension to overwrite."""
         if not (overwrite and a.dtype == dtype and self.take_over(a, by_columns)):
             a = self.copy(a, dtype, by_columns)
-        if check_finite and not self.is_finite(a):
+        if check_finite and self.has_nonfinite(a):
             raise ValueError("array must not contain infs or NaNs")
         return a
 
@@ -172,11 +172,11 @@ class Library(ABC):
         a[index] = value
         return a
 
-    def is_finite(self, a: Array) -> bool:
+    def has_nonfinite(self, a: Array) -> bool:
         if self.is_on_host:
-            return not self.run(_native.count_nonfinite, a)
-        # A sum is one pass with no temporary array. It can fail by overflow alone.
-        return cmath.isfinite(a.sum().item()) or bool(self.xp.isfinite(a).all())
+            return bool(self.run(_native.count_nonfinite, a))
+        # A sum is one pass with no temporary array. Overflow alone may spoil it.
+        return not (cmath.isfinite(a.sum().item()) or self.xp.isfinite(a).all())
 
     def check_diagonal(self, a: Array) -> None:
         """Raise PivotFailure at the first zero on a diagonal."""
@@ -189,7 +189,7 @@ class Library(ABC):
     def norms(self, a: Array) -> Any:
         """Give the 1-norm or the infinity norm of each member: one kind for arrays of one layout."""
         if not self.is_on_host:
-            return self.xp.amax(self.sums_of_columns(a), -1)
+            return self.xp.amax(self.sums_of_columns(a), -1) if a.shape[-1] else 0.0
         if a.ndim == 2:
             return self.run(_native.norm, a, None)
         norms = np.zeros(a.shape[:-2])

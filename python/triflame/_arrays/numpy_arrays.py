@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import _native
 from .library import Array, Library, Shape, suits_blas
 
 
@@ -54,13 +55,20 @@ class NumPyLike(Library):
 class NumPy(NumPyLike):
     xp = np
 
-    # The extension takes these arrays as they are. A method's own frame would slow small calls.
+    # These need no adapting, and a method's own frame would slow small calls.
     run = staticmethod(operator.call)  # type: ignore[assignment]
+    empty = staticmethod(np.empty)  # type: ignore[assignment]
+    has_nonfinite = staticmethod(_native.count_nonfinite)  # type: ignore[assignment]
 
     def convert(self, x: Any) -> Array:
         if hasattr(x, "__dlpack_device__") and not isinstance(x, np.ndarray):
             self.check_device(x)
         return as_numpy(x)
+
+    def empty_by_columns(self, shape: Shape, dtype: Any) -> Array:
+        if len(shape) == 2:
+            return np.empty(shape, dtype, "F")
+        return super().empty_by_columns(shape, dtype)
 
     def is_readable(self, a: Array) -> bool:
         flags = a.flags

@@ -66,6 +66,13 @@ void unblocked_qr(ReflectorForm form, const Tile *A, const Tile *T)
     loops[type_index(A->type)](form, A, T);
 }
 
+void unblocked_form_q(const Tile *T, const Tile *Q)
+{
+    static __typeof__(unblocked_form_q) *const loops[] = {form_q_s, form_q_d, form_q_c, form_q_z};
+
+    loops[type_index(Q->type)](T, Q);
+}
+
 static Status factor_leaf(Stream *stream, Tile A, Tile T)
 {
     (void)stream;

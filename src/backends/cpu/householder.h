@@ -10,6 +10,12 @@
  */
 void unblocked_qr(ReflectorForm form, const Tile *A, const Tile *T);
 
+/*
+ * The reverse. A column-major Q starts with the vectors of T's reflectors, and becomes the leading
+ * columns of their product.
+ */
+void unblocked_form_q(const Tile *T, const Tile *Q);
+
 /* The routine `qr`. */
 Status cpu_qr(Stream *stream, Tile A, Tile T);
 

@@ -172,6 +172,18 @@ static INLINED void TYPED(reflect)(long below, const Number *u2, Number factor, 
     TYPED(put_multiples)(below, u2, w, true, TYPED(from)(Y, 1, 0), count);
 }
 
+/* The same for any number of columns. */
+static INLINED void TYPED(reflect_all)(long below, const Number *u2, Number factor, Strided Y,
+                                       long count)
+{
+    long k = 0;
+
+    for (; k + COLUMNS_AT_ONCE <= count; k += COLUMNS_AT_ONCE)
+        TYPED(reflect)(below, u2, factor, TYPED(from)(Y, 0, k), COLUMNS_AT_ONCE);
+    for (; k < count; k++)
+        TYPED(reflect)(below, u2, factor, TYPED(from)(Y, 0, k), 1);
+}
+
 /* T's rows from i on, in its column j, := Y' u. */
 static INLINED void TYPED(extend)(long below, const Number *u2, Strided Y, long count, Strided T,
                                   long i, long j)
@@ -196,12 +208,9 @@ VECTORIZED static void TYPED(qr)(ReflectorForm form, const Tile *given, const Ti
         const Number *u2 = TYPED(at)(A, j, j) + 1;
         const Scalar tau = TYPED(make_reflector)(form, given->type, TYPED(from)(A, j, j), below);
         const Number factor = TYPED(reciprocal)(TYPED(number)((Scalar){-tau.real, tau.imag}));
-        long k = j + 1;
+        long k = 0;
 
-        for (; k + group <= n; k += group)
-            TYPED(reflect)(below, u2, factor, TYPED(from)(A, j, k), group);
-        for (; k < n; k++)
-            TYPED(reflect)(below, u2, factor, TYPED(from)(A, j, k), 1);
+        TYPED(reflect_all)(below, u2, factor, TYPED(from)(A, j, j + 1), n - j - 1);
         if (j - start == (long)triangles->m)
             start = j;
         for (k = start; k + group <= j; k += group)
@@ -209,6 +218,34 @@ VECTORIZED static void TYPED(qr)(ReflectorForm form, const Tile *given, const Ti
         for (; k < j; k++)
             TYPED(extend)(below, u2, TYPED(from)(A, j, k), 1, T, k - start, j);
         *TYPED(at)(T, j - start, j) = TYPED(number)(tau);
+    }
+}
+
+/* From the last column to the first. One with no reflector is that of the identity. */
+VECTORIZED static void TYPED(form_q)(const Tile *triangles, const Tile *given)
+{
+    const Strided Q = strided_view(given, false, false);
+    const Strided T = strided_view(triangles, false, false);
+    const long m = (long)given->m;
+    const long n = (long)given->n;
+
+    for (long j = n - 1; j >= 0; j--) {
+        const bool has_reflector = j < (long)triangles->n;
+        const long below = m - j - 1;
+        Number *column = TYPED(at)(Q, 0, j);
+
+        memset(column, 0, (size_t)(has_reflector ? j : m) * sizeof *column);
+        if (has_reflector) {
+            const Number tau = *TYPED(at)(T, j % (long)triangles->m, j);
+            const Number factor =
+                TYPED(reciprocal)(TYPED(plus_product)((Number){{0}}, (Number){{-1}}, tau));
+
+            TYPED(reflect_all)(below, column + j + 1, factor, TYPED(from)(Q, j, j + 1), n - j - 1);
+            TYPED(put_multiples)
+            (below, column + j + 1, &factor, false, TYPED(from)(Q, j + 1, j), 1);
+            column[j] = factor;
+        }
+        column[j].part[0] += 1;
     }
 }
 

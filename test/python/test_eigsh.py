@@ -1,0 +1,122 @@
+"""The eigensolver on SciPy's sparse matrices and operators."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy.linalg
+import scipy.sparse as sparse
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, aslinearoperator
+
+import triflame
+from support import TYPES
+
+
+def laplacian(n):
+    return sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(n, n))
+
+
+def mesh(m, n):
+    return sparse.kronsum(laplacian(m), laplacian(n)).tocsr()
+
+
+def assert_pairs(w, v, a, m, which):
+    a, m = a.toarray(), np.eye(len(v)) if m is None else m.toarray()
+    spectrum = scipy.linalg.eigh(a.astype("D"), m.astype("D"), eigvals_only=True)
+    bound = 30 * np.sqrt(len(v)) * np.finfo(w.dtype).eps * abs(spectrum).max()
+    assert abs(w - (spectrum[: len(w)] if which == "SA" else spectrum[-len(w):])).max() < bound
+    assert np.linalg.norm(a @ v - m @ v * w, axis=0).max() < bound
+    assert abs(v.conj().T @ m @ v - np.eye(len(w))).max() < bound
+
+
+@pytest.mark.parametrize("which", ["SA", "LA"])
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("has_mass", [False, True])
+def test_a_mesh_to_full_precision(which, dtype, has_mass):
+    phases = sparse.diags_array(np.exp(1j * np.arange(300)) ** (np.dtype(dtype).kind == "c"))
+    a = phases @ mesh(20, 15) @ phases.conj()
+    a = (a + a.conj().T) / 2
+    a = (a if np.dtype(dtype).kind == "c" else a.real).astype(dtype)
+    m = sparse.diags_array(np.linspace(1, 2, 300)).astype(dtype) if has_mass else None
+    w, v = triflame.eigsh(a, 4, m, which=which)
+    assert v.dtype == dtype and w.dtype == np.finfo(dtype).dtype
+    assert_pairs(w, v, a, m, which)
+
+
+def test_every_kind_of_operator():
+    a, m = mesh(12, 10), sparse.diags_array(np.linspace(1, 2, 120))
+    forms = [sparse.csc_matrix, sparse.coo_array, sparse.lil_array, aslinearoperator]
+    forms += [lambda x: x.toarray(), lambda x: LinearOperator(x.shape, x.dot, dtype=x.dtype)]
+    for form in forms:
+        assert_pairs(*triflame.eigsh(form(a), 3, form(m), which="SA"), a, m, "SA")
+    assert_pairs(*triflame.eigsh(a.astype(np.int8), 3, which="LA", rng=1), a, None, "LA")
+    w = triflame.eigsh(a, 2, which="SA", v0=np.ones(120), tol=1e-6, return_eigenvectors=False)
+    np.testing.assert_allclose(w, np.linalg.eigvalsh(a.toarray())[:2], rtol=1e-9)
+
+
+def test_a_matvec_gets_vectors_that_it_may_keep():
+    diagonal, kept = np.arange(1.0, 51.0), []
+
+    def matvec(x):
+        kept.append(x)
+        return diagonal * x
+
+    w, _ = triflame.eigsh(LinearOperator((50, 50), matvec, dtype=float), 3, which="SA")
+    np.testing.assert_allclose(w, [1, 2, 3], rtol=1e-13)
+    assert all(x.shape == (50,) and np.isfinite(x).all() for x in kept)
+
+
+def test_a_dense_array_gives_its_own_kind(place):
+    w, v = place.call(triflame.eigsh, laplacian(30).toarray(), 2, which="SA")
+    assert_pairs(w, v, laplacian(30), None, "SA")
+
+
+def test_an_operators_exception_comes_through():
+    def matvec(x):
+        raise ZeroDivisionError("from the operator")
+
+    with pytest.raises(ZeroDivisionError, match="from the operator"):
+        triflame.eigsh(LinearOperator((50, 50), matvec, dtype=float), 3, which="SA")
+
+
+def test_bad_problems_are_refused(capfd):
+    a = laplacian(40).tocsr()
+    for arguments, options, error in [
+        ((a,), {}, ValueError),
+        ((a,), {"which": "LM"}, NotImplementedError),
+        ((a,), {"which": "SA", "sigma": 0}, NotImplementedError),
+        ((a, 0), {"which": "SA"}, ValueError),
+        ((a, 41), {"which": "SA"}, ValueError),
+        ((a[:30],), {"which": "SA"}, ValueError),
+        ((a, 2, laplacian(3)), {"which": "SA"}, ValueError),
+        ((a,), {"which": "SA", "v0": np.ones(3)}, ValueError),
+        ((sparse.triu(a),), {"which": "SA"}, ValueError),
+        ((a * np.nan,), {"which": "SA"}, ValueError),
+        ((a, 2, -a), {"which": "SA"}, np.linalg.LinAlgError),
+    ]:
+        with pytest.raises(error):
+            triflame.eigsh(*arguments, **options)
+    with pytest.raises(ArpackNoConvergence) as caught:
+        triflame.eigsh(aslinearoperator(laplacian(2000)), 2, which="SA", maxiter=3)
+    assert caught.value.eigenvectors.shape == (2000, 0)
+    assert capfd.readouterr().err == ""
+
+
+def test_ctrl_c_stops_a_run():
+    # Without a preconditioner this would take hours. The operator runs no Python code of its own
+    # in the second run, so there the library itself must notice the signal.
+    code = """if True:
+        import signal, scipy.sparse as sparse, triflame
+        a = sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(300, 300))
+        a = sparse.kronsum(a, a).tocsr()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for operator in sparse.linalg.aslinearoperator(a), a:
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.5)
+                triflame.eigsh(operator, 40, which="SA", maxiter=10**9)
+            except KeyboardInterrupt:
+                print("stopped")
+    """
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
+    assert (run.stdout, run.stderr) == ("stopped\nstopped\n", "")
