@@ -4,6 +4,7 @@ Each is the derivative of what the function really reads: the other triangle get
 pass is made of differentiable solves, so it can be differentiated again.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -11,7 +12,7 @@ from torch import Tensor
 from torch.autograd import Function
 
 from . import _cholesky, _native, _triangular
-from ._arrays import gather
+from ._arrays import Library, gather
 from ._condition import CHOLESKY, LU, TRIANGLE, check_factors
 from ._lu import solve_with_lu
 from ._shapes import check_rows, right_hand_sides, shaped_like
@@ -37,12 +38,39 @@ def _as_columns(a: Tensor, b: Tensor) -> Tensor:
     return b[:, None] if b.ndim == 1 else b
 
 
-def _check_inputs(*tensors: Tensor, check_finite: bool, has_pivots: bool = False) -> None:
-    """Make the checks that the solves below leave out. The first tensor is the triangle."""
-    library, dtype, arrays = gather("", [a.detach() for a in tensors], False)
-    ready = [library.input(a, dtype, check_finite) for a in arrays if check_finite or has_pivots]
-    if has_pivots:
-        _triangular.check_pivots(library, ready[0])
+class Inspection(Function):
+    """Runs a check on tensors as they are stored. Under torch.func, only a Function sees that."""
+
+    @staticmethod
+    def forward(check: Callable[..., None], *tensors: Tensor) -> None:
+        library, dtype, arrays = gather("", [a.detach() for a in tensors], False)
+        check(library, dtype, *arrays)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+        pass
+
+
+def _check_inputs(a: Tensor, b: Tensor, check_finite: bool, has_pivots: bool = False) -> None:
+    """Make the checks that the solves below leave out."""
+
+    def check(library: Library, dtype: Any, a: Tensor, b: Tensor) -> None:
+        a = library.input(a, dtype, check_finite)
+        if check_finite:
+            library.input(b, dtype, True)
+        if has_pivots:
+            _triangular.check_pivots(library, a)
+
+    if check_finite or has_pivots:
+        Inspection.apply(check, a, b)
+
+
+def _check_condition(factors: Tensor, kind: int, lower: bool) -> None:
+    def check(library: Library, dtype: Any, factors: Tensor) -> None:
+        check_factors(library, library.input(factors, dtype, False), kind, lower)
+
+    if factors.numel():
+        Inspection.apply(check, factors)
 
 
 class TriangularSolve(Function):
@@ -79,7 +107,7 @@ def solve_triangular(
     a: Tensor, b: Tensor, trans: int, lower: bool, unit_diagonal: bool, check_finite: bool
 ) -> Any:
     columns = _as_columns(a, b)
-    _check_inputs(a, b, check_finite=check_finite, has_pivots=not unit_diagonal)
+    _check_inputs(a, b, check_finite, has_pivots=not unit_diagonal)
     if trans:
         a, lower = a.mT if trans == 1 else a.mH, not lower
     return shaped_like(b, _divide(a, columns, lower, unit_diagonal))
@@ -87,7 +115,7 @@ def solve_triangular(
 
 def cho_solve(c: Tensor, b: Tensor, lower: bool, check_finite: bool) -> Any:
     columns = _as_columns(c, b)
-    _check_inputs(c, b, check_finite=check_finite)
+    _check_inputs(c, b, check_finite)
     factor = c if lower else c.mH
     return shaped_like(b, _divide(factor.mH, _divide(factor, columns, True), False))
 
@@ -160,10 +188,7 @@ class Factored(Function):
     def forward(a: Tensor) -> Any:
         library, dtype, _ = gather("solve", (a,), True, True)
         lu = library.copy(a, dtype, True)
-        pivots = factor_by_lu(library, lu)
-        if lu.numel():
-            check_factors(library, lu, LU, False)
-        return lu, pivots
+        return lu, factor_by_lu(library, lu)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
@@ -205,25 +230,20 @@ def _complete(a: Tensor, structure: Structure, lower: bool) -> Tensor:
     return strict + strict.mH + torch.diag_embed(diagonal.real)
 
 
-def _warn_if_ill_conditioned(factors: Tensor, kind: int, lower: bool) -> None:
-    library, dtype, (factors,) = gather("solve", (factors.detach(),))
-    if factors.numel():
-        check_factors(library, library.input(factors, dtype, False), kind, lower)
-
-
 def solve(
     a: Tensor, b: Tensor, structure: Structure, lower: bool, transposed: bool, check_finite: bool
 ) -> Any:
     columns = _as_columns(a, b)
-    _check_inputs(a, b, check_finite=check_finite, has_pivots=structure in TRIANGLES)
+    _check_inputs(a, b, check_finite, has_pivots=structure in TRIANGLES)
     if structure is DEFINITE:
         c = Cholesky.apply(a, lower, False)
-        _warn_if_ill_conditioned(c, CHOLESKY, lower)
+        _check_condition(c, CHOLESKY, lower)
         return cho_solve(c, b, lower, False)
     if structure in TRIANGLES:
         a, lower = a.tril().triu() if structure is DIAGONAL else a, structure is LOWER
-        _warn_if_ill_conditioned(a, TRIANGLE, lower)
+        _check_condition(a, TRIANGLE, lower)
         return solve_triangular(a, b, int(bool(transposed)), lower, False, False)
     a = _complete(a, structure, lower)
     lu, pivots = Factored.apply(a)
+    _check_condition(lu, LU, False)
     return shaped_like(b, GeneralSolve.apply(a, columns, lu, pivots, bool(transposed)))

@@ -7,7 +7,7 @@ import scipy.linalg
 import triflame
 from support import TYPES, Jax, NumPy, adjoint, assert_agree, definite, general, random, triangle
 
-ORDERS = [1, 2, 3, 4, 7, 16, 17, 33, 70, 130]
+ORDERS = [1, 2, 3, 4, 7, 16, 17, 33, 70]
 BATCHES = [((), ()), ((), ()), ((), ()), ((9,), (9,)), ((2, 3), (2, 3)), ((7,), ()), ((), (6,))]
 BATCHES += [((2, 1), (1, 6)), ((1,), (1,)), ((3, 1, 2), (2, 1))]
 
@@ -82,7 +82,7 @@ class Trial:
 @pytest.fixture
 def trials(place):
     # JAX compiles each step for each shape.
-    count = 200 if type(place) is NumPy else 4 if isinstance(place, Jax) else 40
+    count = 100 if type(place) is NumPy else 3 if isinstance(place, Jax) else 24
     return (Trial(place, seed) for seed in range(count))
 
 

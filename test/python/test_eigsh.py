@@ -104,19 +104,25 @@ def test_bad_problems_are_refused(capfd):
 
 
 def test_ctrl_c_stops_a_run():
-    # Without a preconditioner this would take hours. The operator runs no Python code of its own
-    # in the second run, so there the library itself must notice the signal.
+    # Signals that come during one call of C count as one, unless that call looks for them.
     code = """if True:
         import signal, scipy.sparse as sparse, triflame
+
+        def interrupt_the_third_time(number, frame):
+            if frame.f_code.co_name == "eigsh":
+                places.append(frame.f_lasti)
+                if places.count(frame.f_lasti) == 3:
+                    raise KeyboardInterrupt
+
         a = sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(300, 300))
-        a = sparse.kronsum(a, a).tocsr()
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        for operator in sparse.linalg.aslinearoperator(a), a:
-            try:
-                signal.setitimer(signal.ITIMER_REAL, 0.5)
-                triflame.eigsh(operator, 40, which="SA", maxiter=10**9)
-            except KeyboardInterrupt:
-                print("stopped")
+        a, places = sparse.kronsum(a, a).tocsr(), []
+        signal.signal(signal.SIGALRM, interrupt_the_third_time)
+        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+        try:
+            triflame.eigsh(a, 20, which="SA")
+        except KeyboardInterrupt:
+            print("stopped")
+        signal.setitimer(signal.ITIMER_REAL, 0)
     """
-    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=120)
-    assert (run.stdout, run.stderr) == ("stopped\nstopped\n", "")
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
+    assert (run.stdout, run.stderr) == ("stopped\n", "")

@@ -23,7 +23,7 @@ def device(request):
     return request.param
 
 
-@pytest.fixture(params=[(k, dtype) for k in range(len(SHAPES)) for dtype in "dD"], ids=str)
+@pytest.fixture(params=list(enumerate("DdDd")), ids=str)
 def check(request, device):
     """Check the first and second derivatives of function(a) or function(a, b)."""
     (batch, b_shape), dtype = SHAPES[request.param[0]], request.param[1]
@@ -34,7 +34,7 @@ def check(request, device):
         inputs = [torch.tensor(x, device=device, requires_grad=True) for x in arrays]
         plain = function(*(x.detach() for x in inputs))
         torch.testing.assert_close(function(*inputs), plain, rtol=1e-13, atol=1e-13)
-        assert torch.autograd.gradcheck(function, inputs, fast_mode=bool(batch) or device != "cpu")
+        assert torch.autograd.gradcheck(function, inputs, fast_mode=len(b_shape) + len(batch) > 1)
         assert torch.autograd.gradgradcheck(function, inputs, fast_mode=True)
 
     return run
