@@ -233,7 +233,7 @@ def inverse() -> None:
         x = torch.rand(n, 3, dtype=torch.float64, device="cuda")
         k = torch.exp(-8 * torch.cdist(x, x) ** 2)
         k.diagonal().add_(1e-2)
-        sides = [
+        sides: list[Callable[[], Any]] = [
             lambda: triflame.cho_inverse(triflame.cho_factor(k)),
             lambda: torch.cholesky_inverse(torch.linalg.cholesky(k)),
         ]

@@ -91,20 +91,55 @@ static bool is_finite(Matrix A)
     return true;
 }
 
-static FLA_Error count_nonfinite(Members *members)
+static Matrix member(const Members *members, dim_t k)
 {
-    members->value += !is_finite(members->matrices[0]);
+    Matrix A = members->matrices[0];
+
+    A.data += k * members->at[0].stride * A.element_bytes;
+    return A;
+}
+
+static FLA_Error has_nonfinite(Members *members)
+{
+    const Matrix A = members->matrices[0];
+    const dim_t size = A.m * A.n;
+    const bool has_gaps = (A.m - 1) * A.rs + (A.n - 1) * A.cs + 1 != size ||
+                          (members->count > 1 && members->at[0].stride != size);
+    bool has = members->value != 0;
+
+    if (!has_gaps)
+        has = has ||
+              !reals_are_finite(A.data, members->count * size * A.element_bytes, is_single(&A));
+    for (dim_t k = 0; has_gaps && k < members->count && !has; k++)
+        has = !is_finite(member(members, k));
+    members->value = has;
     return FLA_SUCCESS;
 }
 
-static FLA_Error check_diagonal(Members *members)
+/* Where it is inlined for one datatype, its loop has no branch. */
+static inline bool has_zero_pivot_as(FLA_Datatype type, size_t bytes, const Members *members)
+{
+    Matrix A = members->matrices[0];
+    bool has = false;
+
+    A.type = type;
+    A.element_bytes = bytes;
+    for (dim_t k = 0; k < members->count; k++, A.data += members->at[0].stride * bytes) {
+        for (dim_t j = 0; j < A.n; j++)
+            has |= is_zero(get(&A, j, j));
+    }
+    return has;
+}
+
+static FLA_Error has_zero_pivot(Members *members)
 {
     const Matrix *A = &members->matrices[0];
 
-    for (dim_t k = 0; k < A->m && k < A->n; k++) {
-        if (is_zero(get(A, k, k)))
-            return (FLA_Error)k;
-    }
+    if (A->m != A->n)
+        return FLA_SUCCESS;
+    if (A->type == FLA_DOUBLE ? has_zero_pivot_as(FLA_DOUBLE, sizeof(double), members)
+                              : has_zero_pivot_as(A->type, A->element_bytes, members))
+        members->value = 1;
     return FLA_SUCCESS;
 }
 
@@ -119,15 +154,18 @@ static void clear_rows(const Matrix *A, dim_t first, dim_t end, dim_t j)
 static FLA_Error keep_band(Members *members)
 {
     const bool flips = runs_by_rows(&members->matrices[0]);
-    const Matrix A = flips ? matrix_transposed(members->matrices[0]) : members->matrices[0];
     const dim_t below = (dim_t)members->options[flips];
     const dim_t above = (dim_t)members->options[!flips];
 
-    for (dim_t j = 0; j < A.n; j++) {
-        if (j > above)
-            clear_rows(&A, 0, j - above < A.m ? j - above : A.m, j);
-        if (j + below + 1 < A.m)
-            clear_rows(&A, j + below + 1, A.m, j);
+    for (dim_t k = 0; k < members->count; k++) {
+        const Matrix A = flips ? matrix_transposed(member(members, k)) : member(members, k);
+
+        for (dim_t j = 0; j < A.n; j++) {
+            if (j > above)
+                clear_rows(&A, 0, j - above < A.m ? j - above : A.m, j);
+            if (j + below + 1 < A.m)
+                clear_rows(&A, j + below + 1, A.m, j);
+        }
     }
     return FLA_SUCCESS;
 }
@@ -192,9 +230,9 @@ static FLA_Error norm(Members *members)
 }
 
 Routine scans[] = {
-    {"count_nonfinite", "m", 0, .on_member = count_nonfinite, .reads_elements = true},
-    {"check_diagonal", "m", 0, .on_member = check_diagonal, .reads_elements = true},
-    {"keep_band", "M", 2, .on_member = keep_band, .reads_elements = true},
+    {"has_nonfinite", "m", 0, has_nonfinite, has_nonfinite, .reads_elements = true},
+    {"has_zero_pivot", "m", 0, has_zero_pivot, has_zero_pivot, .reads_elements = true},
+    {"keep_band", "M", 2, keep_band, keep_band, .reads_elements = true},
     {"structure", "m", 0, .on_member = structure, .reads_elements = true},
     {"norm", "m|S", 0, .on_member = norm, .reads_elements = true},
     {0},

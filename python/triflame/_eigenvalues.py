@@ -43,7 +43,7 @@ def _callback(operator: Any, dtype: Any) -> Callable[..., None]:
 
 
 def _has_only_matvec(operator: Any) -> bool:
-    """SciPy's eigsh gives vectors, so many a matvec is wrong on the columns that matmat gives it."""
+    """SciPy's eigsh gives a matvec only vectors, so it may be wrong on matmat's columns."""
     from scipy.sparse.linalg import LinearOperator
 
     given = getattr(operator, "_CustomLinearOperator__matmat_impl", True)
@@ -144,7 +144,7 @@ def eigsh(
         error = NotImplementedError if which in ("LM", "SM", "BE") else ValueError
         raise error("triflame.eigsh needs which='SA' or which='LA'")
     if any(x is not None for x in (sigma, ncv, Minv, OPinv)) or mode != "normal":
-        raise NotImplementedError("triflame.eigsh supports none of sigma, ncv, Minv, OPinv and mode")
+        raise NotImplementedError("triflame.eigsh takes no sigma, ncv, Minv, OPinv or mode")
     libraries, operators = zip(*map(_as_operator, [A] if M is None else [A, M]))
     _check_arguments(list(operators), k, maxiter, tol)
     n = operators[0].shape[0]
@@ -175,7 +175,7 @@ def eigsh(
     if not is_done:
         from scipy.sparse.linalg import ArpackNoConvergence
 
-        message = f"No convergence ({iterations} iterations, {found.sum()}/{k} eigenvectors converged)"
+        message = f"No convergence ({iterations} iterations, {found.sum()}/{k} pairs converged)"
         raise ArpackNoConvergence(message, w[found], v[:, found])
     if libraries[0]:
         w, v = libraries[0].from_numpy(w), libraries[0].from_numpy(v)

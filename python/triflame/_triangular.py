@@ -7,10 +7,9 @@ from ._shapes import check_square, right_hand_sides, shaped_like, transposition
 
 
 def check_pivots(library: Library, a: Array) -> None:
-    try:
-        library.check_diagonal(a)
-    except _native.PivotFailure as failure:
-        raise singular(a, failure) from None
+    if library.has_zero_pivot(a):
+        first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
+        raise singular(a, _native.PivotFailure(*divmod(first, a.shape[-1])))
 
 
 def invert(library: Library, a: Array, lower: bool, unit_diagonal: bool = False) -> None:

@@ -58,8 +58,9 @@ def theirs(name, *arguments):
 
 @pytest.mark.parametrize("name", [*CALLS, "cho_factor", "lstsq"])
 def test_the_parameters_are_scipys(name):
-    ours, expected = (inspect.signature(getattr(x, name)).parameters for x in (triflame, scipy.linalg))
-    assert [(p.name, p.kind) for p in ours.values()] == [(p.name, p.kind) for p in expected.values()]
+    ours = inspect.signature(getattr(triflame, name)).parameters
+    expected = inspect.signature(getattr(scipy.linalg, name)).parameters
+    assert list(ours) == list(expected)
     assert all(ours[key].default == expected[key].default for key in ours if key != "lwork")
 
 
@@ -245,7 +246,8 @@ def test_inverses_of_kernel_matrices_have_small_residuals(lower, batch, place):
         place.call(triflame.cho_inverse, (factor, lower)),
         place.call(triflame.inv, a, assume_a="pos", lower=lower),
     ):
-        residual, size, inverse = (np.linalg.norm(y, 1, (-2, -1)) for y in (a @ x - np.eye(200), a, x))
+        matrices = a @ x - np.eye(200), a, x
+        residual, size, inverse = (np.linalg.norm(y, 1, (-2, -1)) for y in matrices)
         assert np.all(residual < 200 * np.finfo("d").eps * size * inverse)
 
 

@@ -131,7 +131,8 @@ def test_a_cupy_graph_replays_a_solve(cupy):
     a, b = cupy.array([[4.0, 2.0], [2.0, 10.0]]), cupy.zeros(2)
     with cupy.cuda.Stream(non_blocking=True) as stream:
         cupy.cuda.runtime.deviceSynchronize()
-        triflame.cho_solve((triflame.cholesky_ex(a)[0], False), b)  # CuPy compiles, and fills its pool.
+        # CuPy compiles its kernels and fills its pool beforehand.
+        triflame.cho_solve((triflame.cholesky_ex(a)[0], False), b)
         stream.begin_capture()
         c, info = triflame.cholesky_ex(a)
         with pytest.raises(RuntimeError, match="cannot be captured"):

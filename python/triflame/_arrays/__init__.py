@@ -17,7 +17,7 @@ Opener = Callable[[Array], Library]
 
 @lru_cache(maxsize=64)
 def _opener_for(kind: type) -> tuple[int, Opener] | None:
-    """Find the library of a type of array, and its precedence. None of them is imported for this."""
+    """Find the library of a type of array, and its precedence. This imports no library."""
 
     def is_from(module: str, *names: str) -> bool:
         bases = tuple(getattr(sys.modules.get(module), name, ()) for name in names)
@@ -41,7 +41,8 @@ def _opener_for(kind: type) -> tuple[int, Opener] | None:
 def _library_of(given: Sequence[Any]) -> Library:
     highest, opener, owner = 0, None, None
     for x in given:
-        found = _opener_for(type(x))
+        kind: type = type(x)
+        found = _opener_for(kind)
         if found and found[0] > highest:
             (highest, opener), owner = found, x
     return opener(owner) if opener else NUMPY

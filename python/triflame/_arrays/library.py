@@ -83,7 +83,7 @@ class Library(ABC):
 
     @abstractmethod
     def copy(self, a: Array, dtype: Any, by_columns: bool = False) -> Array:
-        """Copy with no gaps. The members become column-major if that is asked for, or if they are."""
+        """Copy with no gaps. The members are column-major if they were, or if that is asked."""
 
     @abstractmethod
     def empty(self, shape: Shape, dtype: Any) -> Array:
@@ -174,20 +174,17 @@ class Library(ABC):
 
     def has_nonfinite(self, a: Array) -> bool:
         if self.is_on_host:
-            return bool(self.run(_native.count_nonfinite, a))
+            return bool(self.run(_native.has_nonfinite, a))
         # A sum is one pass with no temporary array. Overflow alone may spoil it.
         return not (cmath.isfinite(a.sum().item()) or self.xp.isfinite(a).all())
 
-    def check_diagonal(self, a: Array) -> None:
-        """Raise PivotFailure at the first zero on a diagonal."""
+    def has_zero_pivot(self, a: Array) -> bool:
         if self.is_on_host:
-            self.run(_native.check_diagonal, a)
-        elif not (diagonal := a.diagonal(0, -2, -1)).all():
-            first = int((1 * (diagonal == 0)).reshape(-1).argmax())
-            raise _native.PivotFailure(*divmod(first, a.shape[-1]))
+            return bool(self.run(_native.has_zero_pivot, a))
+        return not a.diagonal(0, -2, -1).all()
 
     def norms(self, a: Array) -> Any:
-        """Give the 1-norm or the infinity norm of each member: one kind for arrays of one layout."""
+        """Give each member's 1-norm or infinity norm: the same for arrays of one layout."""
         if not self.is_on_host:
             return self.xp.amax(self.sums_of_columns(a), -1) if a.shape[-1] else 0.0
         if a.ndim == 2:

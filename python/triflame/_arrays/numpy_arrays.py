@@ -56,9 +56,9 @@ class NumPy(NumPyLike):
     xp = np
 
     # These need no adapting, and a method's own frame would slow small calls.
-    run = staticmethod(operator.call)  # type: ignore[assignment]
-    empty = staticmethod(np.empty)  # type: ignore[assignment]
-    has_nonfinite = staticmethod(_native.count_nonfinite)  # type: ignore[assignment]
+    run: Any = operator.call
+    empty: Any = staticmethod(np.empty)
+    has_nonfinite: Any = _native.has_nonfinite
 
     def convert(self, x: Any) -> Array:
         if hasattr(x, "__dlpack_device__") and not isinstance(x, np.ndarray):

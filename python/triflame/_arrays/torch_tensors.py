@@ -14,6 +14,7 @@ from .numpy_arrays import as_numpy
 
 class TorchTypeBits(dict[Any, int]):
     def __missing__(self, dtype: Any) -> int:
+        bits: int
         if dtype.is_complex:
             bits = INEXACT | COMPLEX | DOUBLE * (dtype.itemsize > 8)
         elif dtype.is_floating_point:
