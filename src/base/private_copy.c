@@ -65,6 +65,14 @@ static void replace_import(const ElfFile *file, Replacement by)
                               .st_value = (size_t)by.function};
 }
 
+static void drop_dependency(const ElfFile *file, const char *name)
+{
+    for (ElfEntry *entry = file->entries; entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_NEEDED && strcmp(file->strings + entry->d_un.d_val, name) == 0)
+            *entry = (ElfEntry){.d_tag = DT_SYMBOLIC};
+    }
+}
+
 /* Loads what the library needs from one folder, unless the process has it already. */
 static void load_dependencies_in(const ElfFile *file, const char *folder)
 {
@@ -195,8 +203,12 @@ void *load_private_copy(const char *name, const Replacement replacements[])
         /* Its destructors never run, since other threads may still be inside it during exit. */
         make_symbolic(&file, DT_FINI);
         make_symbolic(&file, DT_FINI_ARRAY);
-        for (const Replacement *by = replacements; by->name; by++)
-            replace_import(&file, *by);
+        for (const Replacement *by = replacements; by->name; by++) {
+            if (by->function)
+                replace_import(&file, *by);
+            else
+                drop_dependency(&file, by->name);
+        }
         load_dependencies(&file, path);
         handle = load_edited(&file, original);
         elf_unmap(&file);

@@ -6,7 +6,10 @@
 #ifndef TRIFLAME_BASE_PRIVATE_COPY_H
 #define TRIFLAME_BASE_PRIVATE_COPY_H
 
-/* A function that the copy calls in place of the one that it imports under that name. */
+/*
+ * A function that the copy calls in place of the one that it imports under that name. With no
+ * function, the name is that of a library which the copy no longer needs.
+ */
 typedef struct Replacement {
     const char *name;
     void (*function)(void);

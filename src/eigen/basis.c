@@ -10,6 +10,10 @@
 
 enum {
     DENSE_RATIO = 5, /* a problem with fewer rows than this per vector is solved densely */
+
+    /* A singular B scatters the six zero values of a free body, so the block must reach past them.
+     */
+    FREE_BODY_VECTORS = 8,
     MOST_ATTEMPTS = 4,
     LARGEST_SERIAL_ORDER = 256
 };
@@ -28,37 +32,40 @@ static const double fewest_numbers_for_devices = 2e6;
 
 /* Callbacks take their blocks in the caller's memory, so they keep the run there. */
 static MemorySpace choose_space(MemorySpace home, FLA_Operator A, FLA_Operator B, bool calls_back,
-                                Tile shape, dim_t columns)
+                                bool is_singular, Tile shape, dim_t columns)
 {
     if (is_device(home) || calls_back)
         return home;
 
     /* Equilibration takes two more blocks, and three diagonal matrices of up to 5 columns each. */
-    if (B.matrix && has_uneven_diagonal(B.matrix))
+    if (B.matrix && (is_singular || has_uneven_diagonal(B.matrix)))
         columns += 2 * shape.n + 15;
 
     /* A tenth more covers the small operands and the workspace of the passes. */
     const double vectors = 1.1 * (double)shape.m * (double)(columns * type_size(shape.type));
-    const size_t matrices = A.matrix->bytes + (B.matrix ? B.matrix->bytes : 0);
+    const size_t copies_of_a = is_singular ? 2 : 1; /* one is added to B */
+    const size_t matrices = copies_of_a * A.matrix->bytes + (B.matrix ? B.matrix->bytes : 0);
     const size_t diagonal = shape.m * sizeof(double);
 
     return space_by_settings(home.check, shape.type, vectors + (double)(matrices + diagonal),
                              (double)shape.m * (double)shape.n >= fewest_numbers_for_devices);
 }
 
-Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape)
+Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape,
+                   bool is_singular)
 {
     Check *check = home.check;
     const dim_t n = shape.m;
     const dim_t spare = min_dim(shape.n, max_dim(2, shape.n / 4));
-    const dim_t m = min_dim(n, max_dim(shape.n + spare, start_width(options->start)));
+    const dim_t least = max_dim(start_width(options->start), is_singular ? FREE_BODY_VECTORS : 0);
+    const dim_t m = min_dim(n, max_dim(shape.n + spare, least));
     const bool is_dense = n < DENSE_RATIO * m;
     const bool calls_back = A.apply || options->B.apply || options->precondition;
     const dim_t widest = is_dense ? max_dim(n, 2 * m) : 2 * m;
     const dim_t width = (is_given(options->B) ? 3 : 2) * widest; /* the columns, and products */
     const dim_t staged = max_dim(max_dim(m, 2), start_width(options->start));
-    const MemorySpace space =
-        choose_space(home, A, options->B, calls_back, tile_columns(shape, 0, m), width + staged);
+    const MemorySpace space = choose_space(home, A, options->B, calls_back, is_singular,
+                                           tile_columns(shape, 0, m), width + staged);
     Basis basis = {space,
                    .m = m,
                    .is_dense = is_dense,
@@ -73,9 +80,10 @@ Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *o
     if (calls_back)
         basis.staging.out = space_allocate(space, shape.type, n, staged, "a block of vectors");
     basis.ritz = rayleigh_ritz_create(check, shape.type, max_dim(widest, 3 * m));
-    basis.weights = allocate_tile(check, FLA_DOUBLE, m, 2, "the Ritz values");
-    basis.norms = allocate_zeros(check, 5 * (double)m, sizeof(double), "the residual norms");
+    basis.weights = allocate_tile(check, FLA_DOUBLE, m, 4, "the Ritz values");
+    basis.norms = allocate_zeros(check, 7 * (double)m, sizeof(double), "the residual norms");
     basis.given_norms = basis.norms ? basis.norms + 3 * m : NULL;
+    basis.mass_norms = basis.norms ? basis.norms + 5 * m : NULL;
     basis.A = operator_for("A", A, basis.staging);
     basis.B = operator_for("B", options->B, basis.staging);
     basis.A.scale *= options->largest ? -1 : 1;
@@ -124,6 +132,9 @@ void basis_deliver(Basis *basis, FLA_Obj X)
     copy_scaled(basis->space, basis->equilibration.forward,
                 tile_columns(ritz_vectors(basis), 0, vectors.n), vectors);
     space_scale(basis->space, sqrt(basis->B.scale), vectors);
+    for (dim_t j = 0; j < vectors.n && basis->tau > 0; j++)
+        space_scale(basis->space, 1 / sqrt(mass_share(basis, basis_pair(basis, j).value)),
+                    tile_columns(vectors, j, 1));
     space_get(basis->space, vectors, X);
 }
 
@@ -283,6 +294,9 @@ static bool solve_among_random(Basis *basis, dim_t kept)
 
     randomize(basis, m - extra, extra, kept < m);
     randomize(basis, m + kept, m - kept, true);
+    if (basis->amplifier && kept < m)
+        precondition(basis->amplifier, basis->staging,
+                     tile_columns(basis->array, m + kept, m - kept));
     basis->origin = FROM_STEP;
     return extend_basis(basis, m - extra, 0, extra + m) >= m &&
            extract(basis, step_from(basis, m - extra, m));
@@ -321,34 +335,62 @@ void basis_restart(Basis *basis, dim_t kept)
         refuse_mass(basis);
 }
 
+/* For the scaled A and B. */
+static double scaled_tau(const Basis *basis)
+{
+    return basis->tau * basis->B.scale / basis->A.scale;
+}
+
+double mass_share(const Basis *basis, double value)
+{
+    return basis->tau > 0 ? fmax(1 - scaled_tau(basis) * value, epsilon(basis->array.type)) : 1;
+}
+
+/* The caller's B X is a multiple of the residuals for the value 1 / tau. */
+static void measure_masses(const Basis *basis, Tile products)
+{
+    const Tile weights = tile_columns(basis->weights, 2, 2);
+
+    tile_fill(everything, real_scalar(1 / scaled_tau(basis)), weights);
+    residual_norms(basis->space, products, weights, basis->mass_norms);
+}
+
 void basis_evaluate(Basis *basis)
 {
     const dim_t m = basis->m;
     const dim_t width = pair_of(basis, m, m) + m;
+    const Tile values = tile_columns(basis->weights, 0, 2);
+    Tile products = form_products(basis, m, m);
     double *weights = (double *)basis->weights.memory + m;
 
-    form_products(basis, m, m);
-    residual_norms(basis->space, tile_columns(basis->array, m, width), basis->weights,
-                   basis->norms);
+    residual_norms(basis->space, tile_columns(basis->array, m, width), values, basis->norms);
     for (dim_t j = 0; j < m; j++) {
         const double norm = basis->norms[width - m + j];
 
         weights[j] = norm > 0 ? 1 / norm : 0;
     }
     if (basis->given_products.memory) {
-        copy_scaled(basis->space, basis->equilibration.inverse,
-                    tile_columns(basis->array, 2 * m, 2 * m), basis->given_products);
-        residual_norms(basis->space, basis->given_products, basis->weights, basis->given_norms);
+        copy_scaled(basis->space, basis->equilibration.inverse, products, basis->given_products);
+        products = basis->given_products;
+        residual_norms(basis->space, products, values, basis->given_norms);
     }
+    if (basis->tau > 0)
+        measure_masses(basis, products);
 }
 
 Pair basis_pair(const Basis *basis, dim_t j)
 {
-    const double *of_bx = basis->norms + pair_of(basis, 0, basis->m);
+    const dim_t m = basis->m;
+    const double *of_bx = basis->norms + pair_of(basis, 0, m);
     const double *given = basis->given_products.memory ? basis->given_norms : of_bx;
+    const double value = tile_get(basis->weights, j, 0).real;
+    const double share = mass_share(basis, value);
+    const double mass =
+        basis->tau > 0 ? fmax(scaled_tau(basis) * basis->mass_norms[m + j], DBL_MIN) : given[j];
 
-    return (Pair){tile_get(basis->weights, j, 0).real, of_bx[basis->m + j] / of_bx[j],
-                  given[basis->m + j] / given[j], basis->norms[j], of_bx[j]};
+    return (Pair){value,           of_bx[m + j] / of_bx[j],
+                  value / share,   given[m + j] / share / mass,
+                  basis->norms[j], of_bx[j]};
 }
 
 /* x^H M x, for two columns of the array. */

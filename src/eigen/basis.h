@@ -28,6 +28,10 @@ typedef struct Basis {
     Operator A, B;
     Equilibration equilibration;
 
+    /* If the caller's B is singular, this B is that plus tau A. See semidefinite.h. */
+    double tau;
+    double *mass_norms; /* of the columns of the caller's B X, over tau, after m other numbers */
+
     /* The factor, at most 1, by which B's diagonal may shrink a missed mode in a residual. */
     double visibility;
     Tile given_products; /* B X and A X in the caller's unknowns, if B is equilibrated */
@@ -40,15 +44,16 @@ typedef struct Basis {
     Origin origin;
     Staging staging;
     RayleighRitz ritz;
-    Tile weights;        /* the Ritz values, and 1 over the norms of their residuals */
-    double *norms;       /* of the columns of X, B X and the residuals */
+    Tile weights;  /* the Ritz values, 1 over the norms of their residuals, and two spare columns */
+    double *norms; /* of the columns of X, B X and the residuals */
     double *given_norms; /* of the columns of B X and the residuals in the caller's unknowns */
 
     /* The smallest unconverged residual. Rayleigh-Ritz keeps its errors below this. */
     double least_residual;
-    double conditioning;  /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
-    dim_t solve_limit;    /* the iteration limit for amplifying light modes, or 0 for none */
-    bool may_miss_modes;  /* the light modes could not be amplified */
+    double conditioning; /* under 1 if B is ill-conditioned, even with its diagonal scaled to 1 */
+    dim_t solve_limit;   /* the iteration limit for amplifying light modes, or 0 for none */
+    Preconditioner *amplifier; /* an exact inverse that does so instead, or NULL */
+    bool may_miss_modes;       /* the light modes could not be amplified */
     double amplification; /* what they gained in the random vectors, or 0 if there was no solve */
     unsigned long seed;
     dim_t random_columns; /* how many have been drawn */
@@ -57,9 +62,11 @@ typedef struct Basis {
 /*
  * Checks the operators, and allocates a basis in the caller's memory space. It holds vectors of
  * that shape, and a few spare ones that speed up the last pairs. From the host, the basis may go to
- * a device instead. Free it even if the check has failed.
+ * a device instead. `is_singular` says that B is known to be so. Free it even if the check has
+ * failed.
  */
-Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape);
+Basis basis_create(MemorySpace home, FLA_Operator A, const FLA_Lobpcg_options *options, Tile shape,
+                   bool is_singular);
 void basis_free(Basis *basis);
 
 /*
@@ -91,10 +98,13 @@ void basis_start(Basis *basis, FLA_Obj start);
 /* A Ritz pair of the scaled problem. */
 typedef struct Pair {
     double value;
-    double residual;       /* |A x - value B x| / |B x| */
-    double given_residual; /* the same in the caller's unknowns */
+    double residual;                    /* |A x - value B x| / |B x| */
+    double given_value, given_residual; /* the same with the caller's unknowns and B */
     double norm_of_x, norm_of_bx;
 } Pair;
+
+/* x^H B x for the caller's B, where x is a normalized vector with this Rayleigh quotient. */
+double mass_share(const Basis *basis, double value);
 
 /* Computes the residuals, after which the pairs can be read. */
 void basis_evaluate(Basis *basis);

@@ -57,6 +57,12 @@ static double limit_for(Tolerance tolerance, Pair pair)
     return fmax(tolerance.relative * fabs(pair.value), tolerance.absolute);
 }
 
+double likely_goal(const Basis *basis, Pair pair, Tolerance tolerance)
+{
+    return fmax(limit_for(tolerance, pair),
+                epsilon(basis->array.type) * basis_term_bound(basis, pair));
+}
+
 static double floor_for(const Basis *basis, double size)
 {
     return FLOOR_EPSILONS * epsilon(basis->array.type) * (size + basis->ritz.norm);
@@ -312,7 +318,8 @@ FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance toleranc
                                  Progress *progress)
 {
     const Pair pair = basis_pair(basis, j);
-    const bool is_within = pair.given_residual <= limit_for(tolerance, pair);
+    const bool is_within = pair.given_residual <=
+                           fmax(tolerance.relative * fabs(pair.given_value), tolerance.absolute);
 
     if (is_within && pair.residual <= equilibrated_limit(tolerance, pair))
         return FLA_PAIR_CONVERGED;

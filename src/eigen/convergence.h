@@ -41,6 +41,9 @@ typedef struct Progress {
 FLA_Convergence test_convergence(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                                  Progress *progress);
 
+/* A rough guess at the residual with which the pair will converge, for planning. */
+double likely_goal(const Basis *basis, Pair pair, Tolerance tolerance);
+
 /* Whether the unconverged pair j has settled at its floor, even under inverse iteration. */
 bool lacks_only_a_gap(const Basis *basis, dim_t j, const Progress *progress);
 

@@ -6,118 +6,197 @@
 
 enum {
     MARGIN_STEP = 64,
-    MARGIN_EPSILONS = 4 /* without a margin, rounding lets half of all singular matrices pass */
+    MARGIN_EPSILONS = 4,    /* without a margin, rounding lets half of all singular matrices pass */
+    SINGULAR_EPSILONS = 16, /* times the norm; rounding moves a zero eigenvalue down by less */
+    PROBE_VECTORS = 2,
+    USUAL_PROBE = 200 /* iterations, for a finite-element mass matrix */
 };
 
 /* A positive value has settled once its residual is this share of it. */
 static const double settled_share = 0.01;
 
-static void check_diagonal(Check *check, const Sparse *B)
+/* In seconds. Certainty is worth this much more than a probe. */
+static const double worth_of_proof = 0.5;
+
+static const Operator identity = {.scale = 1};
+
+static Definiteness settled(Inertia inertia, double smallest)
 {
-    for (dim_t i = 0; i < B->m && !failed(check); i++) {
-        if (sparse_at(B, i, i).real <= 0)
-            refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-                   "B is not positive definite: counting from 1, entry (%lu, %lu) is %g", i + 1,
-                   i + 1, sparse_at(B, i, i).real);
+    return (Definiteness){inertia, true, smallest, ""};
+}
+
+/* The best that the diagonal allows. A semidefinite matrix has a zero there only in a zero row. */
+static Definiteness test_diagonal(const Sparse *B)
+{
+    Definiteness found = settled(POSITIVE_DEFINITE, 1);
+
+    for (dim_t i = 0; i < B->m && found.inertia != INDEFINITE; i++) {
+        const double entry = sparse_at(B, i, i).real;
+
+        if (entry > 0)
+            continue;
+        found.inertia = B->starts[i] == B->starts[i + 1] ? POSITIVE_SINGULAR : INDEFINITE;
+        snprintf(found.evidence, sizeof found.evidence, "counting from 1, entry (%lu, %lu) is %g%s",
+                 i + 1, i + 1, entry, entry == 0 ? ", but the rest of its row is not" : "");
     }
+    return found;
+}
+
+/* The largest row sum of a sparse B, once its diagonal is scaled to 1. */
+static double scaled_norm(const Operator *B)
+{
+    const Sparse *matrix = B->given.matrix;
+    double *diagonal = diagonal_of(B);
+    double norm = 1;
+
+    for (dim_t i = 0; i < matrix->m && diagonal; i++) {
+        double sum = 0;
+
+        /* No entry of a semidefinite matrix is then above 1. */
+        FOR_EACH_ENTRY (k, matrix, i)
+            sum += fmin(modulus(sparse_value(matrix, k)) / sqrt(diagonal[i]) /
+                            sqrt(diagonal[sparse_columns(matrix)[k]]),
+                        1);
+        norm = fmax(norm, sum);
+    }
+    free(diagonal);
+    return norm;
+}
+
+static bool has_factor(Factor *factor, double margin)
+{
+    factor->matrix.margin = margin;
+    return factorize(factor, 0);
 }
 
 /*
  * B - margin diag(B) has a Cholesky factor if the diagonally scaled B has no eigenvalue under
- * `margin`. This tries smaller and smaller margins.
+ * `margin`, outside its zero rows. This tries smaller and smaller margins.
  */
-static Definiteness try_factoring(Check *check, const Operator *B, double least_margin)
+static Definiteness test_by_factor(Factor *factor, Inertia best, double attempts)
 {
-    static const Operator identity = {.scale = 1};
-    Factor factor = factor_plan(B, &identity);
-    const double attempts = failed(check) ? 1 : affordable_attempts(&factor);
+    const double eps = epsilon(factor->matrix.A->given.matrix->datatype);
+    const double least = MARGIN_EPSILONS * eps;
+    double margin = well_conditioned;
 
-    factor.margin = well_conditioned;
-    for (int k = 1; attempts >= 1 && !factorize(&factor, 0); k++) {
-        if (factor.margin == least_margin)
-            refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-                   "B is not positive definite to working precision: it has no Cholesky factor");
-        if (failed(check))
+    while (improve_plan(factor))
+        continue;
+    for (int k = 1; best == POSITIVE_DEFINITE; k++) {
+        if (has_factor(factor, margin))
+            return settled(POSITIVE_DEFINITE, margin);
+        if (margin == least)
             break;
-        factor.margin =
-            k + 1 < attempts ? fmax(factor.margin / MARGIN_STEP, least_margin) : least_margin;
+        margin = k + 1 < attempts ? fmax(margin / MARGIN_STEP, least) : least;
     }
+    if (has_factor(factor, -SINGULAR_EPSILONS * eps * scaled_norm(factor->matrix.A)))
+        return settled(POSITIVE_SINGULAR, 0);
+    return (Definiteness){INDEFINITE, !factor->lacks_memory, 0, "it has no Cholesky factor"};
+}
 
-    const Definiteness found = {attempts >= 1, factor.margin};
+static FLA_Bool is_not_yet_negative(const FLA_Lobpcg_result *so_far, void *least_value)
+{
+    return so_far->values[0] >= *(double *)least_value;
+}
 
-    factor_free(&factor);
+static Definiteness judge_probe(const Basis *basis, const FLA_Lobpcg_result *result,
+                                bool has_settled, double least_value)
+{
+    const double value = result->values[0];
+    const double rounding = -least_value * MARGIN_EPSILONS / SINGULAR_EPSILONS;
+    Definiteness found = {POSITIVE_DEFINITE, has_settled, 1, ""};
+
+    if (value < least_value) {
+        found = settled(INDEFINITE, 0);
+        snprintf(found.evidence, sizeof found.evidence, "%s has an eigenvalue of %g or less",
+                 basis->equilibration.forward.matrix ? "with its diagonal scaled to about 1, it"
+                                                     : "it",
+                 value);
+    } else if (value <= rounding || (has_settled && value <= result->residuals[0])) {
+        found.inertia = POSITIVE_SINGULAR;
+    } else if (has_settled) {
+        found.smallest = value * basis->A.scale / basis->equilibration.lightest;
+    }
     return found;
 }
 
-static FLA_Bool is_still_positive(const FLA_Lobpcg_result *so_far, void *context)
-{
-    (void)context;
-    return so_far->values[0] > 0;
-}
-
-static void check_smallest(Check *check, const FLA_Lobpcg_result *result, bool has_settled,
-                           bool is_equilibrated)
-{
-    const double value = result->values[0];
-    const char *subject = is_equilibrated ? "with its diagonal scaled to about 1, it" : "it";
-
-    if (value <= 0)
-        refuse(check, FLA_NOT_POSITIVE_DEFINITE,
-               "B is not positive definite: %s has an eigenvalue of %g or less", subject, value);
-    else if (has_settled && value <= result->residuals[0])
-        refuse(
-            check, FLA_NOT_POSITIVE_DEFINITE,
-            "B is not positive definite to working precision: %s has an eigenvalue of %g or less",
-            subject, value);
-}
-
 /* Runs LOBPCG on B alone. Every Ritz value is an upper bound on B's smallest eigenvalue. */
-static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t max_iterations)
+static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t limit)
 {
     Check *check = home.check;
+    double least_value = 0;
     const FLA_Lobpcg_options options = {
         .tolerance = settled_share,
-        .max_iterations = max_iterations ? max_dim(max_iterations, LEAST_AUXILIARY_LIMIT) : 0,
+        .max_iterations = limit,
         .preconditioner = B->given.matrix ? FLA_PRECONDITIONER_JACOBI : FLA_PRECONDITIONER_NONE,
-        .monitor = is_still_positive};
-    Basis basis = basis_create(home, B->given, &options, shape);
+        .monitor = is_not_yet_negative,
+        .monitor_context = &least_value};
+    Basis basis = basis_create(home, B->given, &options, tile_columns(shape, 0, 1), false);
     FLA_Lobpcg_result *result = result_create(check, 1);
 
     basis.A.name = B->name;
     basis.equilibration = equilibrate_operator(&basis.A);
+    least_value = -SINGULAR_EPSILONS * epsilon(shape.type) * basis.A.norm / basis.A.scale;
 
     const bool has_settled = result && iterate(&basis, &options, FLA_Clock(), result);
-    Definiteness found = {has_settled, 1};
+    const Definiteness found = result && !failed(check)
+                                   ? judge_probe(&basis, result, has_settled, least_value)
+                                   : settled(POSITIVE_DEFINITE, 1);
 
-    if (result && !failed(check)) {
-        check_smallest(check, result, has_settled, basis.equilibration.forward.matrix);
-        if (has_settled)
-            found.smallest = result->values[0] * basis.A.scale / basis.equilibration.lightest;
-    }
     FLA_Lobpcg_result_free(result);
     basis_free(&basis);
     return found;
 }
 
-Definiteness check_definite(MemorySpace home, const Operator *B, Tile shape, dim_t max_iterations)
+/* A factor that costs more than the usual probe is made only if a probe of its cost fails. */
+static Definiteness test_matrix(MemorySpace home, const Operator *B, Tile shape, dim_t limit,
+                                Inertia best)
 {
-    Check *check = home.check;
-    const Sparse *matrix = B->given.matrix;
-    const double margin = MARGIN_EPSILONS * epsilon(shape.type);
+    const double dominance = diagonal_dominance(B->given.matrix);
+    const double eps = epsilon(shape.type);
 
-    if (matrix)
-        check_diagonal(check, matrix);
-    if (failed(check) || !is_given(B->given))
-        return (Definiteness){true, 1};
+    if (best == POSITIVE_SINGULAR ? dominance >= -MARGIN_EPSILONS * eps
+                                  : dominance >= well_conditioned)
+        return settled(best, dominance);
 
-    const double dominance = matrix ? diagonal_dominance(matrix) : 0;
-    const Definiteness factored = matrix && dominance < well_conditioned
-                                      ? try_factoring(check, B, margin)
-                                      : (Definiteness){0};
+    Factor factor = factor_plan(B, &identity, PROBE_VECTORS);
+    const FactorCost cost = hoped_cost(&factor);
+    const double step = iteration_cost(B, &identity, PROBE_VECTORS);
+    const double attempts = (USUAL_PROBE * step + worth_of_proof) / cost.factorization;
+    const bool fits = factor_fits(&factor, cost);
+    const bool is_cheap = fits && (attempts >= 1 || suits_device(&factor));
+    Definiteness found = is_cheap ? test_by_factor(&factor, best, attempts) : (Definiteness){0};
 
-    if (factored.is_settled)
-        return factored;
-    if (dominance > margin)
-        return (Definiteness){true, dominance};
-    return probe(home, B, tile_columns(shape, 0, 1), max_iterations);
+    if (!found.is_settled && dominance > MARGIN_EPSILONS * eps)
+        found = settled(best, dominance);
+    if (!found.is_settled && !failed(home.check)) {
+        const double worth = fits && !is_cheap ? USUAL_PROBE + cost.factorization / step : INFINITY;
+
+        found = probe(home, B, shape, (dim_t)fmin((double)limit, worth));
+    }
+    while (!found.is_settled && improve_plan(&factor))
+        continue;
+    if (!found.is_settled && factor_fits(&factor, factor.cost)) {
+        const Definiteness proved = test_by_factor(&factor, best, 0);
+
+        found = proved.is_settled ? proved : found;
+    }
+    factor_free(&factor);
+    if (found.inertia == POSITIVE_DEFINITE)
+        found.inertia = best;
+    return found;
+}
+
+Definiteness test_definite(MemorySpace home, const Operator *B, Tile shape, dim_t max_iterations)
+{
+    const dim_t limit =
+        max_iterations ? max_dim(max_iterations, LEAST_AUXILIARY_LIMIT) : DEFAULT_MAX_ITERATIONS;
+
+    if (failed(home.check) || !is_given(B->given))
+        return settled(POSITIVE_DEFINITE, 1);
+    if (!B->given.matrix)
+        return probe(home, B, shape, limit);
+
+    const Definiteness best = test_diagonal(B->given.matrix);
+
+    return best.inertia == INDEFINITE ? best : test_matrix(home, B, shape, limit, best.inertia);
 }

@@ -1,169 +1,217 @@
 #include "eigen/factor.h"
 
 #include "base/columns.h"
-#include "base/elements.h"
 #include "base/memory.h"
-#include "base/rounding.h"
 #include "eigen/multivector.h"
 
-/* A second or two on a few cores, and memory that any workstation can spare. */
-static const double affordable_flops = 5e10;
-static const double affordable_bytes = 1 << 30;
-
 enum {
-    /* A band this narrow is no larger than a few of the vectors, whatever their length. */
-    ALWAYS_AFFORDABLE_ROWS = 8,
-
-    /* Blocks of vectors to leave free on a device: two for Tbsv, and one for the other kernels. */
-    SPARE_BLOCKS = 3
+    NARROW_BAND = 8, /* no sparse factor is much smaller, with its indices */
+    SLENDER_BAND = 64,
+    BASIS_BLOCKS = 8 /* of vectors, which may not be in memory yet when a factor is planned */
 };
 
-Factor factor_plan(const Operator *A, const Operator *B)
-{
-    const Sparse *matrix = A->given.matrix;
-    const Ordering ordering = rcm_ordering(A->staging.space.check, matrix, B->given.matrix);
-    const bool is_dense = 2 * ordering.bandwidth >= matrix->m;
-    const dim_t height = is_dense ? matrix->m : ordering.bandwidth + 1;
+/* A device applies a band itself, which repays a factorization of up to this cost. */
+static const double dearest_band_for_device = 1.5;
 
-    return (Factor){A, B, ordering, tile_packed(matrix->datatype, height, matrix->m, NULL),
-                    .is_dense = is_dense};
+/* A factorization takes workspace, and other programs need memory too. */
+static const double memory_margin = 1.4;
+
+/* What nested dissection leaves of the fill that minimum degree gives to a solid mesh. */
+static const Fill dissected_share = {0.55, 0.3};
+
+/* The fill that minimum degree gives to a plane mesh, for each entry of the matrix. */
+static const Fill plane_fill = {8, 2000};
+
+static MemorySpace space_of_factor(const Factor *factor)
+{
+    return factor->matrix.A->staging.space;
 }
 
-double affordable_attempts(const Factor *factor)
+static void plan_band(Factor *factor)
 {
-    const Tile L = factor->storage;
-    const double numbers = (double)L.m * (double)L.n;
-    const double bytes = numbers * (double)type_size(L.type);
-    const double flops = flops_of(L.type, numbers * (double)L.m / (factor->is_dense ? 6 : 2));
+    const Shifted M = factor->matrix;
 
-    if (L.m <= ALWAYS_AFFORDABLE_ROWS)
-        return INFINITY;
-    return bytes <= affordable_bytes && fits_in_memory(4 * bytes) ? affordable_flops / flops : 0;
+    factor->band.ordering =
+        rcm_ordering(space_of_factor(factor).check, M.A->given.matrix, M.B->given.matrix);
+    factor->cost = band_cost(M.A, factor->band.ordering.bandwidth, factor->vectors);
 }
 
-static void add_element(const Factor *factor, dim_t i, dim_t j, Scalar value)
+static double total_of(FactorCost cost)
 {
-    const dim_t row = factor->ordering.place[i];
-    const dim_t column = factor->ordering.place[j];
-    const dim_t stored_row = factor->is_dense ? row : row - column;
-
-    if (row >= column)
-        tile_put(factor->storage, stored_row, column,
-                 scalar_sum(tile_get(factor->storage, stored_row, column), value));
+    return cost_of_use(cost, 0, ITERATIONS_WITH_FACTOR);
 }
 
-static void add_multiple(const Factor *factor, double alpha, const Operator *M)
+static bool is_better(const Factor *factor, FactorCost cost)
 {
-    const Sparse *matrix = M->given.matrix;
+    return total_of(cost) < total_of(factor->cost) ||
+           (!factor_fits(factor, factor->cost) && cost.bytes < factor->cost.bytes);
+}
 
-    for (dim_t i = 0; i < factor->storage.n && alpha != 0; i++) {
-        if (!matrix) {
-            add_element(factor, i, i, real_scalar(alpha));
-            continue;
-        }
-        FOR_EACH_ENTRY (k, matrix, i)
-            add_element(factor, i, sparse_columns(matrix)[k],
-                        scalar_times(alpha, scalar_times(M->scale, sparse_value(matrix, k))));
+/* Tries the next method of ordering. */
+static void plan_sparse(Factor *factor)
+{
+    sparse_order(&factor->sparse, factor->matrix, (OrderingMethod)factor->orderings++);
+
+    const FactorCost cost = sparse_cost(factor->matrix.A, factor->sparse.fill, factor->vectors);
+
+    if (factor->sparse.order && (!factor->band.ordering.place || is_better(factor, cost))) {
+        band_free(&factor->band);
+        factor->cost = cost;
+    } else {
+        sparse_free(&factor->sparse);
+        factor->orderings = ORDERING_METHODS;
     }
 }
 
-static void drop_mirrors(Factor *factor)
+/* Whether the band is narrow or nearly full as it stands, so that no ordering can gain much. */
+static bool is_banded(const Sparse *A, const Sparse *B)
 {
-    space_drop(factor->space, factor->mirror);
-    space_drop(factor->space, factor->places);
-    factor->mirror = factor->places = (Tile){0};
+    const dim_t entries = max_dim(A->starts[A->m], B ? B->starts[B->m] : 0);
+
+    return given_bandwidth(A, B) < max_dim(NARROW_BAND, entries / A->m + 1);
+}
+
+Factor factor_plan(const Operator *A, const Operator *B, dim_t vectors)
+{
+    Factor factor = {.matrix = {A, B}, .vectors = vectors};
+
+    if (is_banded(A->given.matrix, B->given.matrix))
+        factor.orderings = ORDERING_METHODS;
+    else if (!is_device(A->staging.space))
+        plan_sparse(&factor);
+    if (!factor.sparse.order)
+        plan_band(&factor);
+    return factor;
+}
+
+bool suits_device(const Factor *factor)
+{
+    return is_device(space_of_factor(factor)) && !factor->sparse.order &&
+           factor->cost.factorization <= dearest_band_for_device;
+}
+
+bool is_slender(const Factor *factor)
+{
+    const double n = (double)factor->matrix.A->given.matrix->m;
+
+    if (factor->sparse.order)
+        return factor->sparse.fill.multiplications <= n * SLENDER_BAND * SLENDER_BAND / 2;
+    return factor->band.ordering.bandwidth <= SLENDER_BAND;
+}
+
+static FactorCost cost_after_next_ordering(const Factor *factor)
+{
+    const Operator *A = factor->matrix.A;
+    const double entries = (double)A->given.matrix->starts[A->given.matrix->m];
+    const Fill known = factor->sparse.order ? factor->sparse.fill : (Fill){entries, entries};
+    const Fill share = factor->sparse.order ? dissected_share : plane_fill;
+    const Fill fill = {share.entries * known.entries,
+                       share.multiplications * known.multiplications};
+    FactorCost cost = sparse_cost(A, fill, factor->vectors);
+
+    cost.factorization += ordering_cost(A, (OrderingMethod)factor->orderings);
+    return cost;
+}
+
+static bool may_improve(const Factor *factor)
+{
+    return factor->orderings < ORDERING_METHODS && !suits_device(factor) &&
+           !failed(space_of_factor(factor).check) &&
+           is_better(factor, cost_after_next_ordering(factor));
+}
+
+FactorCost hoped_cost(const Factor *factor)
+{
+    return may_improve(factor) ? cost_after_next_ordering(factor) : factor->cost;
+}
+
+bool improve_plan(Factor *factor)
+{
+    const bool tries = may_improve(factor);
+
+    if (tries)
+        plan_sparse(factor);
+    return tries;
+}
+
+bool factor_fits(const Factor *factor, FactorCost cost)
+{
+    const Tile block = factor->matrix.A->staging.in;
+    const size_t basis = is_device(space_of_factor(factor)) ? 0 : BASIS_BLOCKS * tile_bytes(block);
+
+    return !factor->lacks_memory && fits_in_memory(memory_margin * cost.bytes + (double)basis);
 }
 
 bool factorize(Factor *factor, double shift)
 {
-    Check *check = factor->A->staging.space.check;
-    Tile *L = &factor->storage;
+    Check *check = space_of_factor(factor).check;
 
-    drop_mirrors(factor);
-    if (L->memory)
-        tile_fill(everything, zero, *L);
-    else
-        *L = allocate_tile(check, L->type, L->m, L->n, "the Cholesky factor");
-    if (failed(check))
+    factor->matrix.shift = shift;
+    if (!factor->sparse.L.owner && !factor->band.storage.memory)
+        check_memory(check, factor->cost.bytes, "the Cholesky factor");
+    if (failed(check) || factor->lacks_memory)
         return false;
-    add_multiple(factor, 1, factor->A);
-    add_multiple(factor, -shift, factor->B);
-    for (dim_t i = 0; i < L->n && factor->margin > 0; i++)
-        add_element(factor, i, i, real_scalar(-factor->margin * diagonal_at(factor->A, i)));
 
-    const FLA_Error status = (factor->is_dense ? FLA_Chol : FLA_Chol_band)(
-        FLA_LOWER_TRIANGULAR, object_over(*L, &(Base){0}));
+    const FactorStatus status = factor->sparse.order
+                                    ? sparse_factorize(&factor->sparse, factor->matrix)
+                                    : band_factorize(&factor->band, factor->matrix);
 
-    keep(check, status < 0 ? status : FLA_SUCCESS);
-    return status == FLA_SUCCESS;
+    factor->lacks_memory = status == FACTOR_NO_MEMORY;
+    if (factor->lacks_memory && factor->is_required)
+        refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %s for the Cholesky factor",
+               amount(factor->cost.bytes).text);
+    return status == FACTOR_DONE;
 }
 
-static void make_mirrors(Factor *factor, Staging staging)
+/* W is row-major, and `work` column-major. Both are where the factor is applied. */
+static void solve_beside_factor(Factor *factor, Tile W, Tile work)
 {
-    const MemorySpace space = staging.space;
-    const Tile places = tile_packed(FLA_INT, factor->storage.n, 1, factor->ordering.place);
-    const double bytes = (double)(tile_bytes(factor->storage) + tile_bytes(places) +
-                                  SPARE_BLOCKS * tile_bytes(staging.in));
+    Check *check = space_of_factor(factor).check;
+    const BandFactor *band = &factor->band;
 
-    factor->space =
-        is_device(space) && space_has_room(space, bytes) ? space : host_space(space.check);
-    factor->mirror = space_mirror(factor->space, factor->storage, "the Cholesky factor");
-    factor->places = space_mirror(factor->space, places, "the order of the rows");
+    if (factor->sparse.order)
+        substitute(check, (Triangular){.supernodes = factor->sparse.L}, &factor->work, W);
+    else if (band->padded.band.memory)
+        substitute(check, band->padded, &factor->work, W);
+    else
+        band_solve(band, W, work);
 }
 
-/* `work` is column-major and has W's shape. Both are in the factor's memory space. */
-static void solve_in_factor_space(const Factor *factor, Tile W, Tile work)
+/* The factor is not on the device, so the vectors go to the host through the staging. */
+static void solve_on_host(Factor *factor, Tile W, Tile staged)
 {
-    const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
-    const MemorySpace space = factor->space;
-    const FLA_Obj L = object_located(space.where, factor->mirror, &(Base){0});
-    const FLA_Obj X = object_located(space.where, work, &(Base){0});
+    const MemorySpace space = space_of_factor(factor);
+    const Tile both = allocate_tile(space.check, W.type, W.m, 2 * W.n, "a block of vectors");
+    const Tile by_columns = tile_columns(both, W.n, W.n);
+    const Tile by_rows = tile_transposed(tile_packed(W.type, W.n, W.m, both.memory));
 
-    space_run(space, &permute_kernel, &(bool){false}, (Tile[]){factor->places, W, work});
-    if (failed(space.check))
-        return;
-    if (factor->is_dense) {
-        keep(space.check, FLA_Chol_solve(lower, L, X, X));
-    } else {
-        keep(space.check, FLA_Tbsv(lower, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, L, X));
-        if (!failed(space.check))
-            keep(space.check, FLA_Tbsv(lower, FLA_CONJ_TRANSPOSE, FLA_NONUNIT_DIAG, L, X));
-    }
-    equilibrate_columns(space, work); /* an overflow is refused with the inner products */
-    space_run(space, &permute_kernel, &(bool){true}, (Tile[]){factor->places, work, W});
+    space_copy(space, W, staged);
+    space_get(space, staged, object_over(by_columns, &(Base){0}));
+    space_copy(host_space(space.check), by_columns, by_rows);
+    solve_beside_factor(factor, by_rows, by_columns);
+    space_copy(host_space(space.check), by_rows, by_columns);
+    space_put(space, object_over(by_columns, &(Base){0}), staged);
+    space_copy(space, staged, W);
+    free(both.memory);
 }
 
 void factor_solve(Factor *factor, Tile W)
 {
-    const Staging staging = factor->A->staging;
+    const Staging staging = factor->matrix.A->staging;
     const Tile staged = tile_columns(staging.in, 0, W.n);
-    Check *check = staging.space.check;
 
-    if (!failed(check) && !factor->mirror.memory)
-        make_mirrors(factor, staging);
-    if (failed(check))
+    if (failed(staging.space.check))
         return;
-    if (is_device(factor->space) == is_device(staging.space)) {
-        solve_in_factor_space(factor, W, staged);
-        return;
-    }
-
-    /* The device has no room for the factor, so the vectors go to the host through the staging. */
-    const Tile both = allocate_tile(check, W.type, W.m, 2 * W.n, "a block of vectors");
-    const Tile copy = tile_columns(both, 0, W.n);
-
-    space_copy(staging.space, W, staged);
-    space_get(staging.space, staged, object_over(copy, &(Base){0}));
-    solve_in_factor_space(factor, copy, tile_columns(both, W.n, W.n));
-    space_put(staging.space, object_over(copy, &(Base){0}), staged);
-    space_copy(staging.space, staged, W);
-    free(both.memory);
+    if (factor->sparse.order ? !is_device(staging.space) : place_band(&factor->band, staging))
+        solve_beside_factor(factor, W, staged);
+    else
+        solve_on_host(factor, W, staged);
 }
 
 void factor_free(Factor *factor)
 {
-    drop_mirrors(factor);
-    free(factor->ordering.place);
-    free(factor->storage.memory);
+    band_free(&factor->band);
+    sparse_free(&factor->sparse);
+    free(factor->work.memory);
     *factor = (Factor){0};
 }

@@ -1,36 +1,46 @@
-/* The Cholesky factor of A - shift B, for sparse A and B: reordered, and then banded or dense. */
+/* The Cholesky factor of A - shift B, for sparse A and B: banded or sparse, whichever is cheaper.
+ */
 #ifndef TRIFLAME_EIGEN_FACTOR_H
 #define TRIFLAME_EIGEN_FACTOR_H
 
-#include "eigen/operator.h"
-
-typedef struct Ordering {
-    unsigned *place; /* of each row; the caller frees it */
-    dim_t bandwidth; /* the diagonals on one side of the main one */
-} Ordering;
-
-/* Cuthill and McKee's order for A, or the given one if that is as good. B may be NULL. */
-Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B);
+#include "eigen/band_factor.h"
+#include "eigen/cost.h"
+#include "eigen/sparse_factor.h"
 
 typedef struct Factor {
-    const Operator *A, *B;
-    Ordering ordering;
-    Tile storage; /* it has no memory until the first factorization */
-    bool is_dense;
-    double margin; /* the share of A's diagonal that is left out */
+    Shifted matrix; /* the caller may set its margin */
+    dim_t vectors;  /* in the blocks that it is applied to */
+    FactorCost cost;
+    bool is_required;   /* so a lack of memory fails the check */
+    bool lacks_memory;  /* a factorization has run out of it */
+    unsigned orderings; /* how many of the sparse factor's methods have been tried, in order */
 
-    /* The memory space in which the factor is applied, and its copies there. */
-    MemorySpace space;
-    Tile mirror, places;
+    /* Only one of these is in use. */
+    BandFactor band;
+    SparseFactor sparse;
+    Tile work; /* for substitution on the host */
 } Factor;
 
-/* Finds the ordering, and so the cost. Unless B is sparse, it is taken for the identity. */
-Factor factor_plan(const Operator *A, const Operator *B);
+/* Chooses the kind of factor, and finds an ordering that is quick to find, and so the cost. */
+Factor factor_plan(const Operator *A, const Operator *B, dim_t vectors);
 
-/* How many factorizations fit in the time and memory that the automatic choice may spend. */
-double affordable_attempts(const Factor *factor);
+/* The cost that a slower ordering might lead to, with its own. If none is promising, the plan's. */
+FactorCost hoped_cost(const Factor *factor);
 
-/* False if the matrix is not positive definite, or the check has failed. */
+/* Tries that ordering. Returns false if there is none. Call it before any factorization. */
+bool improve_plan(Factor *factor);
+
+/* Whether the plan is one that a device should have whatever its iterations cost. */
+bool suits_device(const Factor *factor);
+
+/* Whether its solves cost no more than the rest of an iteration, and a factorization little more.
+ */
+bool is_slender(const Factor *factor);
+
+/* Whether a factor of this cost leaves the run enough memory, as far as is known. */
+bool factor_fits(const Factor *factor, FactorCost cost);
+
+/* False if the matrix is not positive definite, memory is lacking, or the check has failed. */
 bool factorize(Factor *factor, double shift);
 
 /* W := the solution for W, with its columns scaled to about 1. */

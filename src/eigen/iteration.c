@@ -6,7 +6,6 @@
 #include "eigen/convergence.h"
 
 enum {
-    DEFAULT_MAX_ITERATIONS = 10000,
     SHORTEST_SEARCH = 3, /* iterations */
     EARLY_CONVERGENCE = 5,
     SHORTEST_STALL = 4,
@@ -137,7 +136,7 @@ static Tolerance tolerance_now(const Run *run, dim_t j)
     tolerance.is_preconditioner_weak =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
     tolerance.gain = tolerance.is_preconditioner_weak || has_exact_inverse(run) ? 1 : largest_gain;
-    tolerance.shift = has_exact_inverse(run) ? run->T.shift : -INFINITY;
+    tolerance.shift = has_exact_inverse(run) ? run->T.closest_shift : -INFINITY;
     return tolerance;
 }
 
@@ -178,7 +177,7 @@ static void evaluate(Run *run)
     for (dim_t j = 0; j < run->k; j++) {
         const Pair pair = basis_pair(run->basis, j);
 
-        result->values[j] = pair.value * run->unit + 0.0; /* a zero has no sign */
+        result->values[j] = pair.given_value * run->unit + 0.0; /* a zero has no sign */
         result->residuals[j] = pair.given_residual * fabs(run->unit);
         result->convergence[j] = test_pair(run, j);
         result->converged += result->convergence[j] != FLA_PAIR_UNCONVERGED;
@@ -277,7 +276,7 @@ static void review_preconditioner(Run *run)
     const Pair first = basis_pair(basis, 0);
     const double spread = basis_pair(basis, basis->m - 1).value - first.value;
 
-    tighten_shift(basis->space, &run->T, (Estimate){first.value, first.residual, spread, basis->m});
+    renew_factor(basis->space, &run->T, (Estimate){first.value, first.residual, spread});
 }
 
 static void renew_spare_vectors(Run *run)
@@ -331,6 +330,20 @@ static bool has_ended(const Run *run, dim_t limit)
             run->progress[run->locked].vain_inversions >= MOST_VAIN_INVERSIONS);
 }
 
+/* The largest ratio of a residual to the one at which it would converge. */
+static double worst_error(const Run *run)
+{
+    double worst = 1;
+
+    for (dim_t j = run->locked; j < run->k; j++) {
+        const Pair pair = basis_pair(run->basis, j);
+
+        worst = fmax(worst, pair.residual / likely_goal(run->basis, pair, run->tolerance));
+    }
+    return worst;
+}
+
+/* The monitor hears of a factor before the run waits for it. */
 static void record(Run *run)
 {
     FLA_Lobpcg_result *result = run->result;
@@ -338,8 +351,8 @@ static void record(Run *run)
     if (!array_append(&run->history, result->residuals, run->k, sizeof(double)))
         refuse(run->basis->space.check, FLA_OUT_OF_MEMORY, "no memory for the residual history");
     result->history = run->history.items;
-    result->preconditioner = run->T.kind;
-    result->shift = run->T.shift * run->unit + 0.0;
+    result->preconditioner = run->T.is_factor_due ? FLA_PRECONDITIONER_CHOLESKY : run->T.kind;
+    result->shift = run->T.shift / mass_share(run->basis, run->T.shift) * run->unit + 0.0;
 }
 
 static Tolerance tolerance_for(const FLA_Lobpcg_options *options, FLA_Datatype type, double unit)
@@ -357,6 +370,8 @@ static void guard_light_modes(Run *run, dim_t limit)
     const bool is_loose = is_single(basis->array.type) || run->tolerance.absolute > 0 ||
                           run->tolerance.relative > strict_tolerance;
 
+    if (has_exact_inverse(run) && basis->conditioning < 1)
+        basis->amplifier = &run->T;
     if (!is_given(basis->B.given) || basis->is_dense || has_exact_inverse(run) ||
         (basis->conditioning == 1 && !is_loose))
         return;
@@ -371,13 +386,13 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
              FLA_Lobpcg_result *result)
 {
     Check *check = basis->space.check;
-    const dim_t limit = options->max_iterations ? options->max_iterations : DEFAULT_MAX_ITERATIONS;
+    const dim_t limit = iteration_limit(options);
     const double unit = basis->B.scale / basis->A.scale;
     const bool has_start = options->start.base && !basis->is_dense;
     const bool may_search = result->pairs < basis->m && !(has_start && options->trusts_start);
     Run run = {basis,
                preconditioner_for(basis->space, options, &basis->A, &basis->B,
-                                  basis->equilibration.inverse),
+                                  basis->equilibration.inverse, basis->m),
                result,
                result->pairs,
                .unit = unit,
@@ -387,12 +402,17 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
                .search = {.is_allowed = may_search, .is_needed = may_search && has_start}};
 
     guard_light_modes(&run, limit);
+    free(result->history); /* of an earlier run */
+    result->history = NULL;
+    result->iterations = 0;
     result->is_dense = basis->is_dense;
     name_space(basis->space, result->device, sizeof result->device);
     for (basis_start(basis, options->start); !failed(check); advance(&run)) {
         evaluate(&run);
         if (!failed(check) && has_ended(&run, limit) && basis_refine(basis, run.locked))
             evaluate(&run);
+        if (!failed(check) && !has_ended(&run, limit))
+            weigh_factor(&run.T, worst_error(&run));
         record(&run);
         if (failed(check))
             break;
@@ -402,10 +422,12 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
         if (has_ended(&run, limit) || result->was_stopped)
             break;
     }
+    result->preconditioner = run.T.kind;
     for (dim_t j = 0; j < run.k && !failed(check); j++) {
         if (!(fabs(result->values[j]) <= largest_number(basis->array.type)))
             refuse(check, FLA_NOT_FINITE, "the eigenvalues overflow: scale A down, or B up");
     }
+    basis->amplifier = NULL;
     preconditioner_free(basis->space, &run.T);
     free(run.progress);
     return !failed(check) && has_converged(&run) && !basis->may_miss_modes;

@@ -1,8 +1,8 @@
 /* The eigensolver's entry point, and the checks of its arguments. */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
-#include "eigen/definite.h"
 #include "eigen/iteration.h"
+#include "eigen/semidefinite.h"
 
 /* An operand must be on the host, or in the same memory as X. */
 static void check_within_reach(Check *check, const char *name, FLA_Obj A, FLA_Obj X)
@@ -124,29 +124,55 @@ static void deliver_values(Check *check, const FLA_Lobpcg_result *result, FLA_Ob
         space_get(host_space(check), values, lambda);
 }
 
+/* Creates the basis. Refuses an indefinite B, and puts a definite one in place of a singular one.
+ */
+static Definiteness set_up(Basis *basis, Regularization *R, MemorySpace home, FLA_Operator A,
+                           const FLA_Lobpcg_options *options, Tile shape)
+{
+    *basis = basis_create(home, A, options, shape, false);
+
+    const Definiteness given = test_definite(home, &basis->B, shape, options->max_iterations);
+
+    if (given.inertia == INDEFINITE)
+        refuse(home.check, FLA_NOT_POSITIVE_DEFINITE,
+               "B is not positive definite or semidefinite: %s", given.evidence);
+    if (failed(home.check) || given.inertia == POSITIVE_DEFINITE)
+        return given;
+    basis_free(basis);
+    *basis = basis_create(home, A, options, shape, true);
+
+    Definiteness regular = regularize(R, basis, home, shape, options);
+
+    regular.is_settled &= given.is_settled;
+    return regular;
+}
+
 static bool find_pairs(Check *check, FLA_Operator A, const FLA_Lobpcg_options *options,
                        FLA_Obj lambda, FLA_Obj X, FLA_Lobpcg_result *result)
 {
     const double began = FLA_Clock();
     const Tile shape = tile_packed(X.base->datatype, scalar_rows(X), result->pairs, NULL);
+    bool has_converged = false;
+    double tau = 0;
 
     check_status(check, openblas_load());
+    do {
+        Regularization R = {.tau = tau};
+        Basis basis;
+        const Definiteness mass = set_up(&basis, &R, space_of(check, X), A, options, shape);
 
-    Basis basis = basis_create(space_of(check, X), A, options, shape);
-    const Definiteness mass =
-        check_definite(space_of(check, X), &basis.B, shape, options->max_iterations);
-
-    basis_equilibrate(&basis, shape.n, mass.smallest / well_conditioned);
-
-    const bool has_converged = iterate(&basis, options, began, result);
-
-    if (!failed(check)) {
-        basis_deliver(&basis, X);
-        deliver_values(check, result, as_column(lambda));
-    }
-    basis_free(&basis);
+        basis_equilibrate(&basis, shape.n, mass.smallest / well_conditioned);
+        has_converged = iterate(&basis, options, began, result) && mass.is_settled;
+        tau = review_regularization(&basis, result);
+        if (!failed(check) && tau == 0) {
+            basis_deliver(&basis, X);
+            deliver_values(check, result, as_column(lambda));
+        }
+        basis_free(&basis);
+        regularization_free(&R);
+    } while (tau > 0 && !failed(check));
     result->seconds = FLA_Clock() - began;
-    return has_converged && mass.is_settled;
+    return has_converged;
 }
 
 FLA_Error FLA_Lobpcg(FLA_Operator A, const FLA_Lobpcg_options *options, FLA_Obj lambda, FLA_Obj X,

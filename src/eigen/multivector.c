@@ -18,12 +18,6 @@ static dim_t block_height(Tile A)
     return max_dim(max_dim(FEWEST_ROWS, divide_up(A.m, MOST_BLOCKS)), ROWS_PER_COLUMN * A.n);
 }
 
-/* An operand of a kernel. Each task gets `height` of its rows, or all of them if that is 0. */
-typedef struct Partitioned {
-    Tile tile;
-    dim_t height;
-} Partitioned;
-
 static void submit_blocks(Check *check, const Kernel *kernel, Arguments arguments,
                           const FLA_Obj operands[])
 {
@@ -44,8 +38,8 @@ static void submit_blocks(Check *check, const Kernel *kernel, Arguments argument
     check->error = end_call(&call);
 }
 
-static void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments,
-                         const Partitioned parts[])
+void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments,
+                  const Partitioned parts[])
 {
     FLA_Obj operands[MAX_OPERANDS] = {{0}};
 

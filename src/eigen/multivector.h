@@ -14,6 +14,16 @@
 #include "kernels/multivector.h"
 #include "supermatrix/exec/memory_space.h"
 
+/* An operand of a kernel. Each task gets `height` of its rows, or all of them if that is 0. */
+typedef struct Partitioned {
+    Tile tile;
+    dim_t height;
+} Partitioned;
+
+/* Runs a kernel on the host, with a task for each block of its last operand. */
+void run_as_tasks(Check *check, const Kernel *kernel, Arguments arguments,
+                  const Partitioned parts[]);
+
 /* Y := alpha A X, where A is the memory space's copy of a sparse matrix. */
 void sparse_product(MemorySpace space, double alpha, Tile A, Tile X, Tile Y);
 

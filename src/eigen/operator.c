@@ -182,16 +182,21 @@ static void prepare(Operator *M)
     M->smallest_row *= scale;
 }
 
-Operator operator_for(const char *name, FLA_Operator given, Staging staging)
+Operator operator_derived(const char *name, FLA_Operator given, Staging staging)
 {
     Operator M = {name, given, staging, .scale = 1, .norm = 1, .smallest_row = 1};
 
+    prepare(&M);
+    return M;
+}
+
+Operator operator_for(const char *name, FLA_Operator given, Staging staging)
+{
     for (dim_t i = 0; given.matrix && i < given.matrix->m && !failed(staging.space.check); i++) {
         FOR_EACH_ENTRY (k, given.matrix, i)
             check_entry(staging.space.check, name, given.matrix, i, k);
     }
-    prepare(&M);
-    return M;
+    return operator_derived(name, given, staging);
 }
 
 void operator_free(const Operator *M)
@@ -246,8 +251,10 @@ double diagonal_dominance(const Sparse *M)
 {
     double bound = INFINITY;
 
-    for (dim_t i = 0; i < M->m; i++)
-        bound = fmin(bound, 2 - row_sum(M, i) / sparse_at(M, i, i).real);
+    for (dim_t i = 0; i < M->m; i++) {
+        if (M->starts[i] < M->starts[i + 1])
+            bound = fmin(bound, 2 - row_sum(M, i) / sparse_at(M, i, i).real);
+    }
     return bound;
 }
 

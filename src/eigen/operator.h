@@ -36,6 +36,9 @@ static inline bool is_given(FLA_Operator M)
 Operator operator_for(const char *name, FLA_Operator given, Staging staging);
 void operator_free(const Operator *M);
 
+/* The same for one that is made from checked ones, so that its entries need no check. */
+Operator operator_derived(const char *name, FLA_Operator given, Staging staging);
+
 /* M := S M S, with a new scale of the same sign. */
 void operator_equilibrate(Operator *M, RowScaling S);
 
@@ -57,7 +60,7 @@ static inline double diagonal_at(const Operator *M, dim_t i)
 /* The least point of Gershgorin's discs, for a scaled sparse matrix. No eigenvalue is smaller. */
 double gershgorin_bound(const Operator *M);
 
-/* The same for inv(D) M, where D is the diagonal of M, which must be positive. */
+/* The same for inv(D) M, where D is the diagonal of M, which is positive but in zero rows. */
 double diagonal_dominance(const Sparse *M);
 
 /*

@@ -7,112 +7,54 @@
 #include "eigen/multivector.h"
 
 enum {
-    MOST_BISECTIONS = 6,
-    MOST_WIDENINGS = 16,
-    NARROW_BAND = 64,      /* a solve with it costs about as much as the rest of an iteration */
-    SHORTEST_USE = 10,     /* iterations before a factor may be replaced */
-    SHORTEST_DEFERRAL = 50 /* iterations of Jacobi before a factor replaces it */
+    SHORTEST_USE = 10 /* iterations before a factor may be replaced */
 };
 
-/* What is known of the smallest eigenvalue without solving for it. */
-typedef struct Bracket {
-    double below;    /* a bound if B is the identity, and otherwise a guess */
-    double above;    /* the least a(i, i) / b(i, i) */
-    double unit;     /* the size of the large eigenvalues */
-    double rounding; /* a shift by this outweighs the errors of a factorization */
-    double least;    /* a smaller shift, if that one would swamp the smallest rows */
-} Bracket;
-
-static Bracket bracket_for(const Operator *A, const Operator *B)
-{
-    const double unit = A->norm > 0 ? A->norm / (B->given.matrix ? B->norm : 1) : 1;
-    const double eps = epsilon(A->given.matrix->datatype);
-    const double rounding = 16 * eps * unit;
-    const double fine_unit = A->norm > 0 ? unit * (A->smallest_row / A->norm) : unit;
-    const double least = fmin(rounding, sqrt(eps) * fmax(fine_unit, DBL_MIN));
-    double above = INFINITY;
-
-    for (dim_t i = 0; i < A->given.matrix->m; i++)
-        above = fmin(above, diagonal_at(A, i) / diagonal_at(B, i));
-
-    const double below = B->given.matrix ? fmin(above, 0) - unit : gershgorin_bound(A) - least;
-
-    return (Bracket){below, above, unit, rounding, least};
-}
-
-/* Tries shifts ever further below `top`, down to `least`, until one has a factor. */
-static bool descend(Preconditioner *T, double top, double distance, double least)
-{
-    for (int k = 0; k < MOST_WIDENINGS; k++, distance *= 16) {
-        T->shift = fmax(top - distance, least);
-        if (factorize(&T->factor, T->shift))
-            return true;
-    }
-    return false;
-}
-
-/* The nearer the shift is to the smallest eigenvalue, the better, so long as it is below it. */
-static bool find_shift(Preconditioner *T, Bracket bracket, double attempts)
-{
-    const double top = fmin(bracket.above, 0);
-    double near = bracket.least;
-    double far = fmax(top - bracket.below, bracket.rounding);
-
-    T->shift = fmax(bracket.below, 0);
-    if (bracket.above > 0 && factorize(&T->factor, T->shift))
-        return true;
-    T->shift = top - near; /* enough for a matrix that is only singular */
-    if (factorize(&T->factor, T->shift))
-        return true;
-
-    /* The distance that is needed may be of any size, so it is its logarithm that is bisected. */
-    for (int k = 0; k < MOST_BISECTIONS && k + 3 < attempts; k++) {
-        const double middle = sqrt(near) * sqrt(far);
-
-        *(factorize(&T->factor, top - middle) ? &far : &near) = middle;
-    }
-    return descend(T, top, far, -INFINITY);
-}
-
 /*
- * The factor uses the identity for a callback B. That is rough if B is equilibrated, so the shift
- * is moved further from the spectrum.
+ * A factor that is singular but for rounding lets the null vectors swamp the other directions. If
+ * the shift of a slow run is within the first share of the Ritz values' spread, it moves down by
+ * the second.
  */
-static bool loosen_shift(Preconditioner *T)
-{
-    if (!T->factor.B->given.apply || !T->factor.B->scaling.matrix || T->shift >= 0)
-        return true;
-    return descend(T, T->shift, -T->shift, -INFINITY);
-}
+static const double singular_share = 1e-5;
+static const double retreat_share = 1e-3;
 
 static void refuse_shifts(Check *check)
 {
     refuse(check, FLA_NOT_POSITIVE_DEFINITE, "no shift gives A - shift B a Cholesky factor");
 }
 
-static bool try_cholesky(Check *check, Preconditioner *T, const Operator *A, const Operator *B,
-                         Bracket bracket, bool was_asked_for)
+/* From here on the run depends on the factor, so it fails if it cannot have another. */
+static void use_factor(MemorySpace space, Preconditioner *T)
 {
-    T->factor = factor_plan(A, B);
+    space_free(space, T->row_scales);
+    T->row_scales = (Tile){0};
+    T->kind = FLA_PRECONDITIONER_CHOLESKY;
+    T->shift = T->closest_shift = T->factor.matrix.shift;
+    T->factor.is_required = true;
+    T->age = 0;
+}
 
-    /* Eigenvalues far from zero tend to lie far apart, and need no help unless B hides them. */
-    const bool is_worthwhile = bracket.above > -bracket.unit / 100 || B->given.matrix ||
-                               T->factor.ordering.bandwidth <= NARROW_BAND;
-    const double attempts = failed(check) ? 0 : affordable_attempts(&T->factor);
-
-    if ((was_asked_for || (is_worthwhile && attempts >= 1)) && find_shift(T, bracket, attempts) &&
-        loosen_shift(T))
+/* Returns false if the run is to start with Jacobi. The plan then stays, unless it has failed. */
+static bool start_with_factor(MemorySpace space, Preconditioner *T, bool was_asked_for)
+{
+    T->factor.is_required = was_asked_for;
+    while (was_asked_for && improve_plan(&T->factor))
+        continue;
+    if (!was_asked_for && !pays_at_once(&T->choice, &T->factor, T->bracket))
+        return false;
+    if (find_shift(&T->factor, T->bracket, affordable_attempts(&T->choice, &T->factor))) {
+        use_factor(space, T);
         return true;
+    }
     if (was_asked_for)
-        refuse_shifts(check);
-    if (is_worthwhile || attempts < 1)
-        factor_free(&T->factor);
+        refuse_shifts(space.check);
+    factor_free(&T->factor);
     return false;
 }
 
-static void use_jacobi(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B,
-                       Bracket bracket)
+static void use_jacobi(MemorySpace space, Preconditioner *T, const Operator *A, const Operator *B)
 {
+    const Bracket bracket = T->bracket;
     const Sparse *matrix = A->given.matrix;
     const double least =
         cbrt(is_single(matrix->datatype) ? FLT_MIN : DBL_MIN); /* 1 / least^2 fits */
@@ -129,7 +71,8 @@ static void use_jacobi(MemorySpace space, Preconditioner *T, const Operator *A, 
 }
 
 Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *options,
-                                  const Operator *A, const Operator *B, RowScaling inverse)
+                                  const Operator *A, const Operator *B, RowScaling inverse,
+                                  dim_t vectors)
 {
     Check *check = space.check;
     const FLA_Preconditioner wanted = options->preconditioner;
@@ -144,41 +87,65 @@ Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *o
         !A->given.matrix)
         return T;
 
-    const Bracket bracket = bracket_for(A, B);
-
-    T.kind = FLA_PRECONDITIONER_CHOLESKY;
-    T.least_distance = bracket.least;
+    T.bracket = bracket_for(A, B);
+    T.choice = choice_for(A, B, vectors, iteration_limit(options));
+    if (wanted != FLA_PRECONDITIONER_JACOBI)
+        T.factor = factor_plan(A, B, vectors);
     if (wanted == FLA_PRECONDITIONER_JACOBI ||
-        !try_cholesky(check, &T, A, B, bracket, wanted == FLA_PRECONDITIONER_CHOLESKY))
-        use_jacobi(space, &T, A, B, bracket);
+        !start_with_factor(space, &T, wanted == FLA_PRECONDITIONER_CHOLESKY))
+        use_jacobi(space, &T, A, B);
     return T;
 }
 
-void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate)
+void weigh_factor(Preconditioner *T, double error)
 {
-    const bool is_deferred = T->kind == FLA_PRECONDITIONER_JACOBI;
-    const double distance =
-        fmax(fmax(estimate.spread / 4, 2 * estimate.residual),
-             fmax(T->least_distance, 16 * epsilon(T->factor.storage.type) * fabs(estimate.lowest)));
+    T->is_factor_due = T->kind == FLA_PRECONDITIONER_JACOBI && T->factor.matrix.A &&
+                       pays_now(&T->choice, &T->factor, error);
+}
 
-    /* A factorization costs about as much as its solves in so many iterations. */
-    const dim_t least_age = (is_deferred ? SHORTEST_DEFERRAL : SHORTEST_USE) +
-                            T->factor.storage.m / (4 * estimate.vectors);
+/* How far below the lowest Ritz value a shift should be. */
+static double best_distance(const Preconditioner *T, Estimate estimate)
+{
+    const double eps = epsilon(T->factor.matrix.A->given.matrix->datatype);
 
-    if (!T->factor.ordering.place || T->factor.B->given.apply || ++T->age < least_age ||
-        (!is_deferred && estimate.lowest - T->shift < 4 * distance))
-        return;
-    if (!descend(T, estimate.lowest, distance, is_deferred ? -INFINITY : T->shift))
-        refuse_shifts(space.check);
-    space_free(space, T->row_scales);
-    *T = (Preconditioner){FLA_PRECONDITIONER_CHOLESKY, T->shift, .factor = T->factor,
-                          .least_distance = T->least_distance};
+    return fmax(fmax(estimate.spread / 4, 2 * estimate.residual),
+                fmax(T->bracket.least, 16 * eps * fabs(estimate.lowest)));
+}
+
+static void review_shift(MemorySpace space, Preconditioner *T, Estimate estimate)
+{
+    const double age = (double)++T->age - factorization_in_steps(&T->choice, &T->factor);
+    const double gap = estimate.lowest - T->shift;
+    const double distance = best_distance(T, estimate);
+
+    if (age >= SHORTEST_USE && gap >= 4 * distance) {
+        if (!descend(&T->factor, estimate.lowest, distance, T->shift))
+            refuse_shifts(space.check);
+        use_factor(space, T);
+    } else if (age >= ITERATIONS_WITH_FACTOR && gap < singular_share * estimate.spread) {
+        move_shift(space, T, T->shift, retreat_share * estimate.spread);
+        T->age = 0;
+    }
+}
+
+void renew_factor(MemorySpace space, Preconditioner *T, Estimate estimate)
+{
+    if (T->is_factor_due) {
+        T->is_factor_due = false;
+        if (find_shift_under(&T->factor, T->bracket, estimate.lowest, best_distance(T, estimate)))
+            use_factor(space, T);
+        else
+            factor_free(&T->factor);
+    } else if (T->kind == FLA_PRECONDITIONER_CHOLESKY && !T->factor.matrix.B->given.apply) {
+        review_shift(space, T, estimate);
+    }
 }
 
 void move_shift(MemorySpace space, Preconditioner *T, double top, double distance)
 {
-    if (!descend(T, top, distance, -INFINITY))
+    if (!descend(&T->factor, top, distance, -INFINITY))
         refuse_shifts(space.check);
+    T->shift = T->factor.matrix.shift;
 }
 
 void precondition(Preconditioner *T, Staging staging, Tile W)

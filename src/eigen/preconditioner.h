@@ -2,15 +2,27 @@
 #ifndef TRIFLAME_EIGEN_PRECONDITIONER_H
 #define TRIFLAME_EIGEN_PRECONDITIONER_H
 
-#include "eigen/factor.h"
+#include "eigen/choice.h"
+
+enum {
+    DEFAULT_MAX_ITERATIONS = 10000
+};
+
+static inline dim_t iteration_limit(const FLA_Lobpcg_options *options)
+{
+    return options->max_iterations ? options->max_iterations : DEFAULT_MAX_ITERATIONS;
+}
 
 typedef struct Preconditioner {
     FLA_Preconditioner kind; /* never AUTO */
     double shift;            /* below the eigenvalues of the scaled problem */
+    double closest_shift;    /* that a factor has had */
     Tile row_scales;         /* for Jacobi, which is fused into the pass that forms the residuals */
     Factor factor;           /* with Jacobi, at most the plan for a later factorization */
-    double least_distance;   /* from the shift to an eigenvalue, for rounding not to matter */
-    dim_t age;               /* in iterations */
+    Bracket bracket;
+    Choice choice;
+    bool is_factor_due; /* it is to replace Jacobi in the next iteration */
+    dim_t age;          /* of the factor, in iterations */
     FLA_Operator callback;
     RowScaling scaling; /* applied around the callback, which works in the caller's unknowns */
 } Preconditioner;
@@ -20,20 +32,26 @@ typedef struct Preconditioner {
  * Free the preconditioner even if the check has failed.
  */
 Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *options,
-                                  const Operator *A, const Operator *B, RowScaling inverse);
+                                  const Operator *A, const Operator *B, RowScaling inverse,
+                                  dim_t vectors);
 
 /* What the Ritz pairs say of the lower end of the spectrum. */
 typedef struct Estimate {
     double lowest, residual; /* of the first pair */
     double spread;           /* up to the last */
-    dim_t vectors;
 } Estimate;
 
 /*
- * Call it once in each iteration. Close eigenvalues separate slowly if the shift is far below them.
- * So a long run gets a new factor, with a shift just under them.
+ * Decides whether a factor is due. Call it before each iteration, with the ratio of the worst
+ * residual to its goal.
  */
-void tighten_shift(MemorySpace space, Preconditioner *T, Estimate estimate);
+void weigh_factor(Preconditioner *T, double error);
+
+/*
+ * Call it at the start of each iteration. It makes a factor that is due. Close eigenvalues separate
+ * slowly if the shift is far below them, so a long run also gets a new one just under them.
+ */
+void renew_factor(MemorySpace space, Preconditioner *T, Estimate estimate);
 
 /* Factors again at `distance` below `top`, or as much further below as a factor needs. */
 void move_shift(MemorySpace space, Preconditioner *T, double top, double distance);

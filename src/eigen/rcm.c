@@ -1,5 +1,5 @@
 /* An order of rows and columns in which Hermitian sparse matrices have a narrow band. */
-#include "eigen/factor.h"
+#include "eigen/band_factor.h"
 
 #include "base/memory.h"
 
@@ -73,15 +73,24 @@ static void order_components(const Search *search)
     }
 }
 
+/* With no places, the rows stay where they are. */
 static dim_t bandwidth_of(const Sparse *A, const unsigned place[])
 {
     dim_t widest = 0;
 
     for (dim_t i = 0; A && i < A->m; i++) {
-        FOR_EACH_ENTRY (k, A, i)
-            widest = max_dim(widest, (dim_t)labs((long)place[i] - place[sparse_columns(A)[k]]));
+        FOR_EACH_ENTRY (k, A, i) {
+            const unsigned j = sparse_columns(A)[k];
+
+            widest = max_dim(widest, (dim_t)labs(place ? (long)place[i] - place[j] : (long)i - j));
+        }
     }
     return widest;
+}
+
+dim_t given_bandwidth(const Sparse *A, const Sparse *B)
+{
+    return max_dim(bandwidth_of(A, NULL), bandwidth_of(B, NULL));
 }
 
 Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B)
@@ -102,7 +111,7 @@ Ordering rcm_ordering(Check *check, const Sparse *A, const Sparse *B)
         order[k] = k;
 
     const dim_t found = max_dim(bandwidth_of(A, place), bandwidth_of(B, place));
-    const dim_t given = max_dim(bandwidth_of(A, order), bandwidth_of(B, order));
+    const dim_t given = given_bandwidth(A, B);
 
     free(seen);
     free(found < given ? order : place);

@@ -65,16 +65,6 @@ TEST(a_bad_matrix_is_refused)
                         FLA_NOT_POSITIVE_DEFINITE, "B is not positive definite");
 }
 
-TEST(a_singular_mass_is_refused_however_it_rounds)
-{
-    const Dense free_ends = line_with(0, 0, 1);
-
-    AT(free_ends, ORDER - 1, ORDER - 1) = 1;
-    for (int k = 1; k <= 12; k++)
-        assert_call_refused(call_with_mass(FLA_DOUBLE, combined(k, free_ends, 0, free_ends)),
-                            FLA_NOT_POSITIVE_DEFINITE, "B is not positive definite");
-}
-
 static FLA_Error copy_block(FLA_Obj X, FLA_Obj Y, void *context)
 {
     (void)context;
@@ -264,6 +254,18 @@ static void amplify_in_shortage(void *unused)
     make_in_shortage(call);
 }
 
+/* The masses are lumped, and with the module the grid gets a sparse factor. */
+static void regularize_in_shortage(void *unused)
+{
+    const Dense B = identity(81);
+    Call call = call_on(grid_laplacian(FLA_DOUBLE, 9).A, 1);
+
+    (void)unused;
+    AT(B, 3, 3) = AT(B, 4, 4) = 0;
+    call.options.B.matrix = sparse_of(FLA_DOUBLE, B);
+    make_in_shortage(call);
+}
+
 TEST(every_allocation_may_fail)
 {
     restart_with("1", NULL, "cpu", NULL);
@@ -272,13 +274,13 @@ TEST(every_allocation_may_fail)
                 0);
     assert_true(for_each_failed_allocation(equilibrate_in_shortage, NULL) > 0);
     assert_true(for_each_failed_allocation(amplify_in_shortage, NULL) > 0);
+    assert_true(for_each_failed_allocation(regularize_in_shortage, NULL) > 0);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_matrix_is_refused),
-        cmocka_unit_test(a_singular_mass_is_refused_however_it_rounds),
         cmocka_unit_test(a_slightly_indefinite_mass_is_refused),
         cmocka_unit_test(a_mass_that_stays_in_doubt_is_no_success),
         cmocka_unit_test(an_ordinary_mass_is_soon_trusted),

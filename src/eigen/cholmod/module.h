@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The upper triangle of a Hermitian matrix, by columns, in double precision. */
+/* The upper triangle of a Hermitian matrix, by sorted columns, in double precision. */
 typedef struct UpperTriangle {
     int64_t n;
     int64_t *starts, *rows;
@@ -13,7 +13,36 @@ typedef struct UpperTriangle {
     bool is_complex;
 } UpperTriangle;
 
-typedef struct Supernodal Supernodal;
+typedef enum OrderingMethod {
+    MINIMUM_DEGREE,
+    NESTED_DISSECTION, /* much slower, but it leaves less fill in a solid mesh */
+    ORDERING_METHODS
+} OrderingMethod;
+
+/* The size of a factor, and the real or complex multiplications that it takes. */
+typedef struct Fill {
+    double entries, multiplications;
+} Fill;
+
+/*
+ * A lower triangular factor, as supernodes: groups of adjacent columns with the same rows. Each is
+ * a dense column-major matrix whose first rows are those of its own columns. The three arrays of
+ * starts end with one more element.
+ */
+typedef struct Supernodes {
+    int64_t count;
+    const int64_t *first_columns, *row_starts, *value_starts;
+    const int64_t *rows;
+    const double *values;
+    const int64_t *order; /* row i of the factor belongs to row order[i] of the matrix */
+    void *owner;
+} Supernodes;
+
+typedef enum FactorStatus {
+    FACTOR_DONE,
+    FACTOR_NOT_DEFINITE,
+    FACTOR_NO_MEMORY
+} FactorStatus;
 
 typedef struct CholmodModule {
     const char *library; /* the name of the CHOLMOD that the module was compiled for */
@@ -21,13 +50,12 @@ typedef struct CholmodModule {
     /* Call this first, with that library's handle. False if it lacks a function. */
     bool (*bind)(void *handle);
 
-    /* Orders the matrix and predicts its factor. NULL if memory runs out. */
-    Supernodal *(*analyze)(const UpperTriangle *matrix, double *entries, double *flops);
+    /* Fills in an order of the rows. False if memory runs out, or CHOLMOD lacks the method. */
+    bool (*order)(const UpperTriangle *matrix, OrderingMethod method, int64_t order[], Fill *fill);
 
-    /* Whether the matrix is positive definite and its factor fitted in memory. */
-    bool (*factorize)(Supernodal *factor, const UpperTriangle *matrix);
-
-    void (*free)(Supernodal *factor);
+    /* L starts as zeros. A later call with the same pattern and order uses its memory again. */
+    FactorStatus (*factorize)(const UpperTriangle *matrix, int64_t order[], Supernodes *L);
+    void (*free)(Supernodes *L);
 } CholmodModule;
 
 #endif
