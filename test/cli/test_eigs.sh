@@ -89,13 +89,24 @@ vectors_history_and_plot_are_written() {
     grep -qF '2: 0.00386881' p.svg || fail 'the plot does not name the second value'
 }
 
-progress_shows_only_on_a_terminal() {
+progress_shows_on_a_terminal_and_in_a_log() {
     command -v script || skip "script is not installed"
     line 100 >T
     script -qec 'triflame eigs T >out' /dev/null >terminal
     grep -qF 'iteration 0: 0 of 8 converged' terminal || fail "$(<terminal)"
     exits 0 eigs T
-    ! grep -F 'iteration 0' out err
+    grep -qE '^# iteration 0: .*preconditioner cholesky' err || fail "$(<err)"
+    ! grep -F -e 'iteration 0' -e $'\r' out || fail 'the progress is in the output'
+    ! grep -F $'\r' err
+}
+
+massless_unknowns_leave_the_finite_values() {
+    line 3 >K
+    array '1 0 0; 0 0 0; 0 0 1' >M
+    finds '1 2' K --mass M
+    refuses 2 'at most 2 of the eigenvalues are finite, but 3 are wanted' eigs K --mass M -k 3
+    refuses 2 'the largest eigenvalues are infinite' eigs K --mass M --largest
+    refuses 1 'A and B have a common null vector' eigs M --mass M
 }
 
 bad_input_gets_one_clear_line() {
@@ -147,6 +158,7 @@ the_example_finds_the_modes_of_a_string() {
 
 run_tests either_end_is_printed_most_extreme_first a_mass_matrix_and_a_start_may_have_another_type \
     the_floor_and_a_failure_are_told vectors_history_and_plot_are_written \
-    progress_shows_only_on_a_terminal bad_input_gets_one_clear_line \
+    progress_shows_on_a_terminal_and_in_a_log massless_unknowns_leave_the_finite_values \
+    bad_input_gets_one_clear_line \
     collected_matrices_are_solved_with_the_defaults collected_matrices_are_solved_on_a_gpu \
     the_example_finds_the_modes_of_a_string

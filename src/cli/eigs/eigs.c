@@ -1,5 +1,6 @@
 /* triflame eigs */
 #include "cli/eigs/eigs.h"
+#include "base/sparse_layout.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
 
@@ -43,6 +44,16 @@ static void check_shapes(Eigenproblem *problem)
                request->start, FLA_Obj_length(request->options.start));
 }
 
+/* There are no more finite eigenvalues than rows of B with an entry. */
+static dim_t default_pairs(dim_t n, const Sparse *B)
+{
+    dim_t massive = 0;
+
+    for (dim_t i = 0; i < n && massive < DEFAULT_PAIRS; i++)
+        massive += !B || B->starts[i] < B->starts[i + 1];
+    return max_dim(massive, 1);
+}
+
 static void load(Eigenproblem *problem)
 {
     Check *check = &problem->check;
@@ -61,7 +72,7 @@ static void load(Eigenproblem *problem)
         return;
 
     const dim_t n = FLA_Sparse_length(problem->A);
-    const dim_t k = request->pairs ? request->pairs : min_dim(DEFAULT_PAIRS, n);
+    const dim_t k = request->pairs ? request->pairs : default_pairs(n, *B);
     FLA_Datatype type = FLA_Sparse_datatype(problem->A);
 
     type = *B ? common_datatype(type, FLA_Sparse_datatype(*B)) : type;
@@ -82,7 +93,7 @@ static void print_with_file_names(FLA_Error code, const char *message, void *con
     static const char subject[] = "FLA_Lobpcg: ";
     const Request *request = context;
 
-    if (request->options.monitor)
+    if (isatty(STDERR_FILENO))
         clear_progress();
     fprintf(stderr, "triflame: %s", code == FLA_WARNING ? "warning: " : "");
     if (strncmp(message, subject, strlen(subject)) != 0)
@@ -99,17 +110,18 @@ static bool solve_and_report(Eigenproblem *problem)
 {
     Request *request = &problem->request;
     FLA_Lobpcg_result *result = NULL;
-    double last_shown = 0;
+    Watch watch = {.is_on_terminal = isatty(STDERR_FILENO)};
 
-    request->options.monitor = isatty(STDERR_FILENO) ? show_progress : NULL;
-    request->options.monitor_context = &last_shown;
+    request->options.monitor = watch_run;
+    request->options.monitor_context = &watch;
+    stop_at_interrupt();
     FLA_Error_handler_set(print_with_file_names, request);
 
     const FLA_Error status = FLA_Lobpcg((FLA_Operator){.matrix = problem->A}, &request->options,
                                         problem->lambda, problem->X, &result);
 
     FLA_Error_handler_set(NULL, NULL);
-    if (request->options.monitor)
+    if (watch.is_on_terminal)
         clear_progress();
     if (!result) {
         keep(&problem->check, status);

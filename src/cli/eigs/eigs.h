@@ -22,8 +22,21 @@ int parse_request(int argc, char **argv, Request *request);
 
 const char *preconditioner_name(FLA_Preconditioner preconditioner);
 
-/* The eigensolver's monitor. It keeps one line of stderr up to date. */
-FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown);
+/* What the monitor last showed. It starts as zeros, but for the first field. */
+typedef struct Watch {
+    bool is_on_terminal;
+    FLA_Preconditioner preconditioner;
+    double seconds;
+} Watch;
+
+/*
+ * The eigensolver's monitor, whose context is a Watch. It keeps one line of a terminal up to date,
+ * or adds a line to a log now and then.
+ */
+FLA_Bool watch_run(const FLA_Lobpcg_result *so_far, void *context);
+
+/* From now on Ctrl-C makes the monitor stop the run. A second one does what it did before. */
+void stop_at_interrupt(void);
 
 /* Prints the pairs to stdout. The time and any failure go to stderr. */
 void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *result,

@@ -3,23 +3,6 @@
 #include "cli/eigs/eigs.h"
 #include "cli/plot.h"
 
-static const double seconds_between_updates = 0.1;
-
-FLA_Bool show_progress(const FLA_Lobpcg_result *so_far, void *last_shown)
-{
-    double worst = 0;
-
-    if (so_far->iterations > 0 && so_far->seconds < *(double *)last_shown + seconds_between_updates)
-        return TRUE;
-    *(double *)last_shown = so_far->seconds;
-    for (dim_t j = 0; j < so_far->pairs; j++)
-        worst = fmax(worst, so_far->residuals[j]);
-    clear_progress();
-    fprintf(stderr, "iteration %lu: %lu of %lu converged, largest residual %.1e, %.1f s",
-            so_far->iterations, so_far->converged, so_far->pairs, worst, so_far->seconds);
-    return TRUE;
-}
-
 /* Prints a comment line that lists the pairs in one state, if there are any. */
 static void list_pairs(const FLA_Lobpcg_result *result, FLA_Convergence state, const char *words)
 {
@@ -49,15 +32,19 @@ static void print_method(const Request *request, const FLA_Lobpcg_result *result
 static void explain_failure(const Request *request, FLA_Datatype type,
                             const FLA_Lobpcg_result *result)
 {
-    fprintf(stderr, "triflame: %s: not converged after %lu iteration%s: ", request->matrix,
-            result->iterations, plural(result->iterations));
+    fprintf(stderr, "triflame: %s: %snot converged after %lu iteration%s: ", request->matrix,
+            result->was_stopped ? "interrupted, and " : "", result->iterations,
+            plural(result->iterations));
     if (result->converged == result->pairs)
         fprintf(stderr, "these are eigenpairs, but more extreme ones%s are not yet ruled out",
                 request->mass ? ", or an indefinite B," : "");
     else
         fprintf(stderr, "%lu of %lu pair%s within the tolerance", result->converged, result->pairs,
                 result->pairs == 1 ? " is" : "s are");
-    if (result->converged < result->pairs && result->iterations < request->options.max_iterations)
+    if (result->was_stopped)
+        fputs(request->vectors ? "; --start can go on from the vectors\n" : "\n", stderr);
+    else if (result->converged < result->pairs &&
+             result->iterations < request->options.max_iterations)
         fprintf(stderr, "; rounding hides the others, so try %smore pairs\n",
                 is_single(type) ? "double precision, or " : "");
     else
@@ -75,6 +62,8 @@ void print_pairs(const Request *request, FLA_Sparse A, const FLA_Lobpcg_result *
            FLA_Sparse_width(A), FLA_Sparse_nonzeros(A), plural(FLA_Sparse_nonzeros(A)),
            is_complex(type) ? "complex" : "real", is_single(type) ? "single" : "double");
     print_method(request, result);
+    if (result->was_stopped && status != FLA_SUCCESS)
+        puts("# interrupted before it had converged");
     list_pairs(result, FLA_PAIR_AT_FLOOR, "# limited by the rounding floor, not the tolerance:");
     list_pairs(result, FLA_PAIR_UNCONVERGED, "# not converged:");
     puts("# index eigenvalue residual");
