@@ -156,7 +156,9 @@ def rows(memory: Memory, batch: tuple[int, ...], n: int, dtype: Any) -> Iterator
     invert = partial(triflame.inv_triangular, lower=True, overwrite_a=True, clean=False, **IN_PLACE)
     yield "inv_triangular", a, invert, lambda X: c("Trinv", LOWER, NONUNIT, X, *unasked)
     solve = partial(triflame.solve_triangular, a, lower=True, overwrite_b=True, **IN_PLACE)
-    yield "solve_triangular", a, solve, lambda X: c("Trsm", LEFT, LOWER, PLAIN, NONUNIT, ONE, A, X)
+    unchecked = partial(solve, check_pivots=False)
+    for name, ours in ("solve_triangular", solve), ("check_pivots=False", unchecked):
+        yield name, a, ours, lambda X: c("Trsm", LEFT, LOWER, PLAIN, NONUNIT, ONE, A, X)
     general = memory.random(batch + (n, n), dtype, 0)
     lu = partial(triflame.lu_factor, overwrite_a=True, **IN_PLACE)
     yield "lu_factor", general, lu, lambda X: c("LU_piv", X, p, *unasked)

@@ -44,7 +44,10 @@ FLA_Error FLA_Negate(FLA_Obj A);
 FLA_Error FLA_Triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 FLA_Error FLASH_Triangularize(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A);
 
-/* Mirrors the uplo triangle into the other. Hermitianize also makes the diagonal real. */
+/*
+ * Mirrors the uplo triangle into the other. Hermitianize also makes the diagonal real. Unlike the
+ * rest, these also take device memory, and then only queue their work.
+ */
 FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLASH_Hermitianize(FLA_Uplo uplo, FLA_Obj A);
 FLA_Error FLA_Symmetrize(FLA_Uplo uplo, FLA_Obj A);

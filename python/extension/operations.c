@@ -26,6 +26,12 @@ static FLA_Trans trans(const Members *members)
     return members->options[2] == 1 ? FLA_TRANSPOSE : FLA_CONJ_TRANSPOSE;
 }
 
+/* They are the last array, if that is given: 32-bit integers with no gaps. */
+static FLA_Error *statuses(const Members *members)
+{
+    return members->has_scalars ? (FLA_Error *)members->matrices[members->arrays - 1].data : NULL;
+}
+
 static FLA_Error chol(Members *m)
 {
     return FLA_Chol(uplo(m), object(m, 0));
@@ -33,15 +39,7 @@ static FLA_Error chol(Members *m)
 
 static FLA_Error chol_batch(Members *m)
 {
-    return FLA_Chol_batch(uplo(m), m->at[0], NULL);
-}
-
-/* The statuses are 32-bit integers with no gaps. */
-static FLA_Error chol_with_statuses(Members *m)
-{
-    const FLA_Error status = FLA_Chol_batch(uplo(m), m->at[0], (FLA_Error *)m->matrices[1].data);
-
-    return status == FLA_BATCH_FAILED ? FLA_SUCCESS : status;
+    return FLA_Chol_batch(uplo(m), m->at[0], statuses(m));
 }
 
 static FLA_Error chol_solve(Members *m)
@@ -71,7 +69,7 @@ static FLA_Error spdinv(Members *m)
 
 static FLA_Error spdinv_batch(Members *m)
 {
-    return FLA_SPDinv_batch(uplo(m), m->at[0], NULL);
+    return FLA_SPDinv_batch(uplo(m), m->at[0], statuses(m));
 }
 
 static FLA_Error trinv(Members *m)
@@ -81,7 +79,7 @@ static FLA_Error trinv(Members *m)
 
 static FLA_Error trinv_batch(Members *m)
 {
-    return FLA_Trinv_batch(uplo(m), diag(m), m->at[0], NULL);
+    return FLA_Trinv_batch(uplo(m), diag(m), m->at[0], statuses(m));
 }
 
 static FLA_Error ttmm(Members *m)
@@ -116,7 +114,7 @@ static FLA_Error lu(Members *m)
 
 static FLA_Error lu_batch(Members *m)
 {
-    return FLA_LU_piv_batch(m->at[0], m->at[1], NULL);
+    return FLA_LU_piv_batch(m->at[0], m->at[1], statuses(m));
 }
 
 static FLA_Error lu_solve(Members *m)
@@ -221,18 +219,16 @@ static FLA_Error wait_for(Members *m)
 }
 
 Routine operations[] = {
-    {"chol", "M", 1, .on_member = chol, .on_batch = chol_batch},
-    {"chol_with_statuses", "MS", 1, .on_member = chol_with_statuses,
-     .on_batch = chol_with_statuses},
+    {"chol", "M|S", 1, .on_member = chol, .on_batch = chol_batch},
     {"chol_solve", "mM", 1, .on_member = chol_solve, .on_batch = chol_solve_batch},
     {"chol_update", "Mm", 1, .on_member = chol_update},
     {"chol_downdate", "Mm", 1, .on_member = chol_downdate},
-    {"spdinv", "M", 1, .on_member = spdinv, .on_batch = spdinv_batch},
-    {"trinv", "M", 2, .on_member = trinv, .on_batch = trinv_batch},
+    {"spdinv", "M|S", 1, .on_member = spdinv, .on_batch = spdinv_batch},
+    {"trinv", "M|S", 2, .on_member = trinv, .on_batch = trinv_batch},
     {"ttmm", "M", 1, .on_member = ttmm},
     {"trsm", "mM", 3, .on_member = trsm, .on_batch = trsm_batch},
     {"trmm", "mM", 3, .on_member = trmm, .on_batch = trmm_batch},
-    {"lu", "MV", 0, .on_member = lu, .on_batch = lu_batch},
+    {"lu", "MV|S", 0, .on_member = lu, .on_batch = lu_batch},
     {"lu_solve", "mvM", 0, .on_member = lu_solve, .on_batch = lu_solve_batch},
     {"invert_by_lu", "MV", 0, .on_member = invert_by_lu},
     {"undo_pivots", "vM", 0, .on_member = undo_pivots},

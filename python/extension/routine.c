@@ -2,7 +2,6 @@
 #include "routine.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "errors.h"
@@ -52,6 +51,7 @@ static bool open_arguments(Call *call, PyObject *const given[], Py_ssize_t count
 
         if (optional && letter >= optional && array == Py_None)
             break;
+        members->has_scalars = kind == 's';
         if (letter != optional)
             members->arrays += array_open(&call->arrays[members->arrays], array,
                                           kind == 'm' ? 2 : kind == 'v', kind != *letter);
@@ -136,16 +136,9 @@ static FLA_Error attach(const Call *call, int k, Members *members)
     return FLA_Obj_attach_buffer(A->data, A->rs, A->cs, object);
 }
 
-/* A batch call with no statuses names its first failure in its message. */
-static FLA_Error find_failed_member(Call *call)
+static int object_count(const Call *call)
 {
-    const char *member = strstr(FLA_Error_last_message(), "member ");
-    const char *row = member ? strstr(member, "row ") : NULL;
-
-    if (!row)
-        return FLA_BATCH_FAILED;
-    call->failed_member = strtoul(member + strlen("member "), NULL, 10);
-    return (FLA_Error)strtol(row + strlen("row "), NULL, 10);
+    return call->routine->reads_elements ? 0 : call->members.arrays - call->members.has_scalars;
 }
 
 static FLA_Error run_members(Call *call)
@@ -154,13 +147,18 @@ static FLA_Error run_members(Call *call)
     Members *members = &call->members;
     FLA_Error status = FLA_SUCCESS;
 
-    for (int k = 0; k < members->arrays && !routine->reads_elements && status == FLA_SUCCESS; k++)
+    for (int k = 0; k < object_count(call) && status == FLA_SUCCESS; k++)
         status = attach(call, k, members);
-    if (status == FLA_SUCCESS)
-        status = (members->count > 1 ? routine->on_batch : routine->on_member)(members);
-    if (status == FLA_SUCCESS)
-        call->failed_member += members->count;
-    return status == FLA_BATCH_FAILED ? find_failed_member(call) : status;
+    if (status == FLA_SUCCESS && routine->on_batch && (members->count > 1 || members->has_scalars))
+        status = routine->on_batch(members);
+    else if (status == FLA_SUCCESS)
+        status = routine->on_member(members);
+    if (status == FLA_BATCH_FAILED && members->has_scalars) {
+        members->value = 1;
+        return FLA_SUCCESS;
+    }
+    call->failed_member += status == FLA_SUCCESS;
+    return status;
 }
 
 /* Loops over so many axes, and stops at the first failure. */
@@ -189,7 +187,7 @@ static FLA_Error run_loops(Call *call, int rank)
 static FLA_Error run_with_objects(Call *call)
 {
     Members *members = &call->members;
-    const int objects = call->routine->reads_elements ? 0 : members->arrays;
+    const int objects = object_count(call);
     FLA_Error status = FLA_SUCCESS;
     int created = 0;
 

@@ -18,7 +18,8 @@ typedef struct Members {
     dim_t count;
     FLA_Batch at[MAX_ARRAYS];
     Matrix matrices[MAX_ARRAYS];
-    int arrays; /* how many were given */
+    int arrays;       /* how many were given */
+    bool has_scalars; /* as the last of those, which has no `first` */
     long options[MAX_OPTIONS];
     double value; /* which Python gets back. It starts as 0, and lasts from member to member. */
 } Members;
@@ -33,7 +34,10 @@ typedef struct Routine {
     const char *arrays;
     int options;
 
-    /* Each returns a status as the library does. The second may be NULL. */
+    /*
+     * Each returns a status as the library does. The second may be NULL. If not, it takes every
+     * call that has scalars. FLA_BATCH_FAILED gives Python a value of 1.
+     */
     FLA_Error (*on_member)(Members *members);
     FLA_Error (*on_batch)(Members *members);
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import NUMPY, Array, Library, gather
-from ._errors import not_definite
+from ._errors import finish, not_definite, start
 from ._shapes import (
     at_least_2d,
     broadcast,
@@ -19,12 +19,10 @@ from ._shapes import (
 from ._triangular import invert
 
 
-def run_definite(library: Library, routine: Callable[..., float], a: Array, *rest: Any) -> None:
-    """Run a routine that overwrites `a`, and that fails if a matrix is not positive definite."""
-    try:
-        library.run(routine, a, *rest)
-    except _native.PivotFailure as failure:
-        raise not_definite(a, failure) from None
+def run_definite(library: Library, routine: Callable[..., float], a: Array, lower: bool) -> None:
+    """Run Cholesky, or the inverse that starts with it."""
+    if failure := finish(start(library, routine, (a,), lower)):
+        raise not_definite(a, failure)
 
 
 def _unpack(c_and_lower: tuple[Array, Any]) -> tuple[Array, bool]:
@@ -149,7 +147,7 @@ def cholesky_ex(
     info = library.empty(c.shape[:-2], library.int32)
     if c.shape[-1] == 0:
         return c, library.xp.zeros_like(info)
-    library.run(_native.chol_with_statuses, c, info, lower)
+    library.run(_native.chol, c, info, lower)
     info += 1  # The library's status is -1, or the row from 0.
     return library.keep_triangle(c, lower) if clean else c, info
 
@@ -268,7 +266,10 @@ def _change_factor(
     x = library.input(x, dtype, check_finite)
     overwrite_c = overwrite_c and not library.may_overlap(c, x)
     c = library.output(broadcast(library, c, x.shape[:-2]), dtype, overwrite_c, check_finite)
-    run_definite(library, routine, c, x, lower)
+    try:
+        library.run(routine, c, x, lower)
+    except _native.PivotFailure as failure:
+        raise not_definite(c, failure.args) from None
     return c, lower
 
 

@@ -1,14 +1,44 @@
-"""SciPy's exceptions and warnings, with messages that name the member of a batch."""
+"""Failed pivots, as SciPy's exceptions and warnings that name the member of a batch."""
 
 import sys
 import warnings
+from collections.abc import Callable
 from types import FrameType
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ._arrays import Array
+from ._arrays import Array, Library
 from ._native import PivotFailure
+
+Failure: TypeAlias = tuple[int, int]  # a member, counted through the batch, and its row
+
+
+def start(
+    library: Library, routine: Callable[..., float], arrays: tuple[Array, ...], *options: Any
+) -> Any:
+    """Run a routine whose pivots can fail. Give None, a failure, or statuses for `finish`."""
+    a = arrays[0]
+    if a.ndim > 2 and 0 not in a.shape:
+        statuses = library.empty(a.shape[:-2], library.int32)
+        has_failed = library.run(routine, *arrays, statuses, *options)
+        return statuses if has_failed or not library.is_on_host else None
+    try:
+        library.run(routine, *arrays, None, *options)
+    except PivotFailure as failure:
+        return failure.args
+    return None
+
+
+def finish(outcome: Any) -> Failure | None:
+    """Give the first failure. For a batch on a device, only this waits."""
+    if outcome is None or isinstance(outcome, tuple):
+        return outcome
+    if outcome.max().item() < 0:
+        return None
+    member = int((1 * (outcome >= 0)).reshape(-1).argmax())
+    return member, int(outcome.reshape(-1)[member])
 
 
 def name_member(a: Array, member: int) -> str:
@@ -19,16 +49,16 @@ def name_member(a: Array, member: int) -> str:
     return f"member {index[0] if len(index) == 1 else index} of the batch"
 
 
-def not_definite(a: Array, failure: PivotFailure) -> LinAlgError:
-    member, row = failure.args
+def not_definite(a: Array, failure: Failure) -> LinAlgError:
+    member, row = failure
     return LinAlgError(
         f"{row + 1}-th leading minor of {name_member(a, member)} is not positive definite, "
         "so the matrix is singular or indefinite"
     )
 
 
-def singular(a: Array, failure: PivotFailure) -> LinAlgError:
-    member, row = failure.args
+def singular(a: Array, failure: Failure) -> LinAlgError:
+    member, row = failure
     return LinAlgError(
         f"singular matrix: resolution failed at diagonal {row} of {name_member(a, member)}, "
         "where the pivot is zero"

@@ -51,17 +51,17 @@ class Inspection(Function):
         pass
 
 
-def _check_inputs(a: Tensor, b: Tensor, check_finite: bool, has_pivots: bool = False) -> None:
-    """Make the checks that the solves below leave out."""
+def check_system(a: Tensor, b: Tensor, check_finite: bool, check_pivots: bool = False) -> None:
+    """Make the checks of the elements that the solves below leave out."""
 
     def check(library: Library, dtype: Any, a: Tensor, b: Tensor) -> None:
         a = library.input(a, dtype, check_finite)
         if check_finite:
             library.input(b, dtype, True)
-        if has_pivots:
-            _triangular.check_pivots(library, a)
+        if check_pivots:
+            _triangular.check_diagonal(library, a)
 
-    if check_finite or has_pivots:
+    if check_finite or check_pivots:
         Inspection.apply(check, a, b)
 
 
@@ -103,11 +103,8 @@ def _divide(a: Tensor, b: Tensor, lower: bool, unit_diagonal: bool = False) -> A
     return TriangularSolve.apply(a, b, lower, unit_diagonal)
 
 
-def solve_triangular(
-    a: Tensor, b: Tensor, trans: int, lower: bool, unit_diagonal: bool, check_finite: bool
-) -> Any:
+def solve_triangular(a: Tensor, b: Tensor, trans: int, lower: bool, unit_diagonal: bool) -> Any:
     columns = _as_columns(a, b)
-    _check_inputs(a, b, check_finite, has_pivots=not unit_diagonal)
     if trans:
         a, lower = a.mT if trans == 1 else a.mH, not lower
     return shaped_like(b, _divide(a, columns, lower, unit_diagonal))
@@ -115,7 +112,7 @@ def solve_triangular(
 
 def cho_solve(c: Tensor, b: Tensor, lower: bool, check_finite: bool) -> Any:
     columns = _as_columns(c, b)
-    _check_inputs(c, b, check_finite)
+    check_system(c, b, check_finite)
     factor = c if lower else c.mH
     return shaped_like(b, _divide(factor.mH, _divide(factor, columns, True), False))
 
@@ -234,7 +231,7 @@ def solve(
     a: Tensor, b: Tensor, structure: Structure, lower: bool, transposed: bool, check_finite: bool
 ) -> Any:
     columns = _as_columns(a, b)
-    _check_inputs(a, b, check_finite, has_pivots=structure in TRIANGLES)
+    check_system(a, b, check_finite, structure in TRIANGLES)
     if structure is DEFINITE:
         c = Cholesky.apply(a, lower, False)
         _check_condition(c, CHOLESKY, lower)
@@ -242,7 +239,7 @@ def solve(
     if structure in TRIANGLES:
         a, lower = a.tril().triu() if structure is DIAGONAL else a, structure is LOWER
         _check_condition(a, TRIANGLE, lower)
-        return solve_triangular(a, b, int(bool(transposed)), lower, False, False)
+        return solve_triangular(a, b, int(bool(transposed)), lower, False)
     a = _complete(a, structure, lower)
     lu, pivots = Factored.apply(a)
     _check_condition(lu, LU, False)

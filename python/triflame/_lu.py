@@ -2,7 +2,7 @@
 
 from . import _native
 from ._arrays import Array, Library, gather
-from ._errors import name_member, warn
+from ._errors import finish, name_member, start, warn
 from ._shapes import (
     broadcast,
     check_square,
@@ -79,13 +79,11 @@ def lu_factor(
         raise ValueError(f"expected a matrix, but the shape is {tuple(a.shape)}")
     lu = library.output(a, dtype, overwrite_a, check_finite, a.ndim == 2 and not overwrite_a)
     pivots = allocate_pivots(library, lu)
-    try:
-        library.run(_native.lu, lu, pivots)
-    except _native.PivotFailure as failure:
-        member, row = failure.args
-        where = f" It is {name_member(lu, member)}." if lu.ndim > 2 else ""
-        warn(f"Diagonal number {row + 1} is exactly zero. Singular matrix.{where}")
+    outcome = start(library, _native.lu, (lu, pivots))
     pivots += library.arange(pivots.shape[-1], library.int32)
+    if failure := finish(outcome):
+        where = f" It is {name_member(lu, failure[0])}." if lu.ndim > 2 else ""
+        warn(f"Diagonal number {failure[1] + 1} is exactly zero. Singular matrix.{where}")
     return lu, pivots
 
 

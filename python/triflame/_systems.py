@@ -6,7 +6,7 @@ from . import _native
 from ._arrays import Array, Library, gather
 from ._cholesky import run_definite
 from ._condition import CHOLESKY, LU, TRIANGLE, check_factors, check_inverse
-from ._errors import singular
+from ._errors import finish, singular, start
 from ._lu import allocate_pivots, solve_with_lu
 from ._shapes import at_least_2d, check_square, right_hand_sides, shaped_like
 from ._structure import (
@@ -20,7 +20,7 @@ from ._structure import (
     guess_structure,
     structure_named,
 )
-from ._triangular import check_pivots, invert
+from ._triangular import check_diagonal, invert
 
 # LU works on columns. As in SciPy, it does not overwrite a matrix that is stored by rows.
 IN_ANY_LAYOUT = (DEFINITE, *TRIANGLES)
@@ -29,10 +29,8 @@ IN_ANY_LAYOUT = (DEFINITE, *TRIANGLES)
 def factor_by_lu(library: Library, a: Array) -> Array:
     """Overwrite `a` with its factors, and give the pivots."""
     pivots = allocate_pivots(library, a)
-    try:
-        library.run(_native.lu, a, pivots)
-    except _native.PivotFailure as failure:
-        raise singular(a, failure) from None
+    if failure := finish(start(library, _native.lu, (a, pivots))):
+        raise singular(a, failure)
     return pivots
 
 
@@ -55,7 +53,7 @@ def _solve(
         return x
     if structure in TRIANGLES:
         a = complete(library, a, structure, lower) if structure is DIAGONAL else a
-        check_pivots(library, a)
+        check_diagonal(library, a)
         check_factors(library, a, TRIANGLE, structure is LOWER)
         library.run(_native.trsm, a, x, structure is LOWER, False, trans)
         return x
@@ -156,7 +154,7 @@ def _invert_by_lu(library: Library, a: Array) -> Array:
     try:
         library.run(_native.invert_by_lu, a, library.empty(a.shape[:1], library.int32))
     except _native.PivotFailure as failure:
-        raise singular(a, failure) from None
+        raise singular(a, failure.args) from None
     return a
 
 

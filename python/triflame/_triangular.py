@@ -1,22 +1,28 @@
 """Solves with a triangle, and its inverse."""
 
+from numpy.linalg import LinAlgError
+
 from . import _native
 from ._arrays import Array, Library, gather
-from ._errors import singular
+from ._errors import finish, singular, start
 from ._shapes import check_square, right_hand_sides, shaped_like, transposition
 
 
-def check_pivots(library: Library, a: Array) -> None:
-    if library.has_zero_pivot(a):
-        first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
-        raise singular(a, _native.PivotFailure(*divmod(first, a.shape[-1])))
+def _singular_triangle(a: Array) -> LinAlgError:
+    first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
+    return singular(a, divmod(first, a.shape[-1]))
+
+
+def check_diagonal(library: Library, a: Array) -> None:
+    if not library.has_nonzero_diagonal(a):
+        raise _singular_triangle(a)
 
 
 def invert(library: Library, a: Array, lower: bool, unit_diagonal: bool = False) -> None:
-    try:
-        library.run(_native.trinv, a, lower, unit_diagonal)
-    except _native.PivotFailure as failure:
-        raise singular(a, failure) from None
+    if unit_diagonal:  # It cannot fail, so nothing waits for a device.
+        library.run(_native.trinv, a, None, lower, True)
+    elif failure := finish(start(library, _native.trinv, (a,), lower, False)):
+        raise singular(a, failure)
 
 
 def solve_triangular(
@@ -27,6 +33,8 @@ def solve_triangular(
     unit_diagonal: bool = False,
     overwrite_b: bool = False,
     check_finite: bool = True,
+    *,
+    check_pivots: bool = True,
 ) -> Array:
     """Solve ``a @ x = b`` for a triangular `a`, as `scipy.linalg.solve_triangular` does.
 
@@ -45,6 +53,9 @@ def solve_triangular(
         Allow the solution to replace `b`.
     check_finite : bool
         Refuse infinities and NaNs.
+    check_pivots : bool
+        Refuse a zero on the diagonal, which would give infinities or NaNs. Without both checks,
+        the call only queues its work on a GPU. SciPy has no such argument.
 
     Returns
     -------
@@ -60,21 +71,25 @@ def solve_triangular(
     >>> solve_triangular([[2, 0], [1, 4]], [2, 9], lower=True)
     array([1., 2.])
     """
-    waits = check_finite or not unit_diagonal
-    library, dtype, (a, b) = gather("solve_triangular", (a, b), waits, True)
+    check_pivots = check_pivots and not unit_diagonal
+    library, dtype, (a, b) = gather("solve_triangular", (a, b), check_finite or check_pivots, True)
     check_square(a)
     trans = transposition(trans)
     if library.needs_gradient:
         from . import _gradients
 
         a, b = a.to(dtype), b.to(dtype)
-        return _gradients.solve_triangular(a, b, trans, lower, unit_diagonal, check_finite)
+        _gradients.check_system(a, b, check_finite, check_pivots)
+        return _gradients.solve_triangular(a, b, trans, lower, unit_diagonal)
 
     a = library.input(a, dtype, check_finite)
     x = right_hand_sides(library, a, b, dtype, overwrite_b, check_finite)
-    if not unit_diagonal and 0 not in x.shape:
-        check_pivots(library, a)
-    library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
+    # A device's answer is read only once the solve is in its queue too.
+    is_regular = library.has_nonzero_diagonal(a) if check_pivots and 0 not in x.shape else True
+    if is_regular is not False:
+        library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
+    if not is_regular:
+        raise _singular_triangle(a)
     return shaped_like(b, x)
 
 

@@ -57,6 +57,27 @@ const Kernel triangularize_kernel = {
     .run = run_triangularize,
 };
 
+static Status run_mirror(const KernelContext *context, const void *given, const Tile tiles[])
+{
+    const Arguments *arguments = given;
+    const Tile A = tiles[0];
+    const bool conjugates = arguments->symmetry == HERMITIAN && is_complex(A.type);
+    const Status status = context->routines->copy(
+        context->stream, triangle(other_uplo(arguments->uplo), FLA_ZERO_DIAG),
+        conjugates ? tile_adjoint(A) : tile_transposed(A), A);
+
+    if (is_ok(status) && conjugates)
+        return context->routines->fill(context->stream, main_diagonal, zero, imaginary_parts(A));
+    return status;
+}
+
+const Kernel mirror_kernel = {
+    .name = "mirror",
+    OPERANDS(READ_WRITE),
+    .multiplications = area_of_first,
+    .run = run_mirror,
+};
+
 static Status run_copy(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     (void)arguments;

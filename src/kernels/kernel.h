@@ -104,7 +104,8 @@ extern const Kernel two_sided_trsm_kernel; /* A := inv(L) A inv(L^H), both lower
 extern const Kernel two_sided_trmm_kernel; /* A := L^H A L, likewise */
 extern const Kernel scale_triangle_kernel; /* C := beta C, for a symmetric or Hermitian C */
 extern const Kernel triangularize_kernel; /* zeros in the other triangle; ones on a unit diagonal */
-extern const Kernel band_solve_kernel;    /* see banded.c */
+extern const Kernel mirror_kernel; /* the triangle into the other; a Hermitian diagonal is real */
+extern const Kernel band_solve_kernel; /* see banded.c */
 extern const Kernel band_update_kernel;
 
 /* Whether the kernels of trsm and trmm would first have to copy A. */

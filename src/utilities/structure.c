@@ -2,6 +2,7 @@
 
 #include "base/elements.h"
 #include "base/leaves.h"
+#include "lapack/lapack.h"
 
 static FLA_Error set(Check check, Band band, FLA_Obj alpha, FLA_Obj A)
 {
@@ -177,34 +178,45 @@ static Scalar with_imaginary_part_of(Scalar x, Scalar other)
     return (Scalar){x.real, other.imag};
 }
 
-static FLA_Error hermitianize(const char *function, FLA_Uplo uplo, FLA_Obj A)
+static void submit_mirror(Call *call, const Problem *problem)
 {
+    submit(call, &mirror_kernel, problem->arguments, problem->operands);
+}
+
+static const Operation mirror_operation = {OPERANDS(READ_WRITE), area_of_first, submit_mirror,
+                                           .partitions_itself = true};
+
+static FLA_Error call_mirror(const char *function, Symmetry symmetry, FLA_Uplo uplo, FLA_Obj A)
+{
+    if (is_object(A) && is_on_device(A)) {
+        Check check = check_square_operand(function, FLAT, uplo, A);
+
+        return dispatch(&check, FLAT, &mirror_operation,
+                        &(Arguments){.uplo = uplo, .symmetry = symmetry}, &A);
+    }
+
     Check check = check_call(function);
 
     check_mirrorable(&check, uplo, A);
     if (failed(&check))
         return check.error;
-    mirror(HERMITIAN, uplo, A);
-    change_diagonal(with_imaginary_part_of, zero, A);
+    mirror(symmetry, uplo, A);
+    if (symmetry == HERMITIAN && is_complex(A.base->datatype))
+        change_diagonal(with_imaginary_part_of, zero, A);
     return FLA_SUCCESS;
 }
 
 FLA_Error FLA_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
 {
-    return hermitianize(__func__, uplo, A);
+    return call_mirror(__func__, HERMITIAN, uplo, A);
 }
 
 FLA_Error FLASH_Hermitianize(FLA_Uplo uplo, FLA_Obj A)
 {
-    return hermitianize(__func__, uplo, A);
+    return call_mirror(__func__, HERMITIAN, uplo, A);
 }
 
 FLA_Error FLA_Symmetrize(FLA_Uplo uplo, FLA_Obj A)
 {
-    Check check = check_call(__func__);
-
-    check_mirrorable(&check, uplo, A);
-    if (!failed(&check))
-        mirror(SYMMETRIC, uplo, A);
-    return check.error;
+    return call_mirror(__func__, SYMMETRIC, uplo, A);
 }

@@ -80,6 +80,11 @@ static void try_external_calls(Trial *trial, dim_t n, unsigned variant)
     assert_success(FLA_Scal_external_gpu(FLA_TWO, BOTH(C)));
     assert_success(FLA_Scal_external(FLA_TWO, C.host));
     assert_agree(C);
+    for (int k = 0; k < 2; k++) {
+        assert_success((k ? FLA_Hermitianize : FLA_Symmetrize)(uplo, C.device));
+        assert_success((k ? FLA_Hermitianize : FLA_Symmetrize)(uplo, C.host));
+        assert_agree(C);
+    }
 
     assert_success(FLA_Trsv_external_gpu(uplo, trans, NONUNIT, BOTH(A), BOTH(x)));
     assert_success(FLA_Trsv_external(uplo, trans, NONUNIT, A.host, x.host));

@@ -112,7 +112,6 @@ class TorchWithOwnKernels(Torch):
     def __init__(self, monkeypatch):
         super().__init__(monkeypatch)
         monkeypatch.setattr("triflame._arrays.torch_tensors.Torch.is_on_host", False)
-        monkeypatch.setattr("triflame._arrays.library.MIRROR_PANEL", 4)
 
 
 class TorchOnGpu(Torch):

@@ -60,8 +60,8 @@ def theirs(name, *arguments):
 def test_the_parameters_are_scipys(name):
     ours = inspect.signature(getattr(triflame, name)).parameters
     expected = inspect.signature(getattr(scipy.linalg, name)).parameters
-    assert list(ours) == list(expected)
-    assert all(ours[key].default == expected[key].default for key in ours if key != "lwork")
+    assert [key for key in ours if key != "check_pivots"] == list(expected)
+    assert all(ours[key].default == expected[key].default for key in expected if key != "lwork")
 
 
 @pytest.mark.parametrize("name", CALLS)
@@ -206,6 +206,11 @@ def test_a_failure_names_its_member_and_row(batch, index, place):
         lu, _ = place.call(triflame.lu_factor, a)
     assert_agree(lu, a)
     assert caught[0].filename.endswith("support.py")
+
+
+def test_a_zero_pivot_may_go_unchecked(place):
+    x = place.call(triflame.solve_triangular, np.diag([1.0, 0.0]), B, check_pivots=False)
+    assert not np.isfinite(x).all()
 
 
 def test_cholesky_ex_reports_each_member(place):

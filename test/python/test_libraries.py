@@ -116,11 +116,15 @@ def test_a_cuda_graph_replays_a_factorization_and_a_solve(cuda, shape):
             with pytest.raises(RuntimeError, match="cannot be captured"):
                 call(c)
         x = triflame.cho_solve((c, True), b, check_finite=False)
+        unchecked = {"lower": True, "check_finite": False, "check_pivots": False}
+        half = triflame.solve_triangular(c, b, **unchecked)
+        again = triflame.solve_triangular(c, half, "T", **unchecked)
     for _ in range(2):
         given = definite(rng, shape), random(rng, tuple(b.shape))
         a.copy_(cuda.from_numpy(given[0])), b.copy_(cuda.from_numpy(given[1]))
         graph.replay()
         assert_agree(x.cpu().numpy(), np.linalg.solve(*given))
+        assert_agree(again.cpu().numpy(), np.linalg.solve(*given))
         assert not info.any()
     a.neg_()
     graph.replay()

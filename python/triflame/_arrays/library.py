@@ -21,7 +21,7 @@ DOUBLE, COMPLEX, INEXACT = 1, 2, 4
 HOST_MEMORIES = (1, 3)
 CUDA_MEMORIES = (2, 13)
 
-MIRROR_PANEL = 1024  # columns at a time, which bounds the temporary arrays
+LARGE_MEMBER = 1024  # From this order on, a pass over a matrix takes longer than a launch.
 
 
 class TypeBits(dict[Any, int]):
@@ -178,10 +178,11 @@ class Library(ABC):
         # A sum is one pass with no temporary array. Overflow alone may spoil it.
         return not (cmath.isfinite(a.sum().item()) or self.xp.isfinite(a).all())
 
-    def has_zero_pivot(self, a: Array) -> bool:
+    def has_nonzero_diagonal(self, a: Array) -> Any:
+        """On a device the answer is an array, and asking for its truth waits for it."""
         if self.is_on_host:
-            return bool(self.run(_native.has_zero_pivot, a))
-        return not a.diagonal(0, -2, -1).all()
+            return not self.run(_native.has_zero_pivot, a)
+        return a.diagonal(0, -2, -1).all()
 
     def norms(self, a: Array) -> Any:
         """Give each member's 1-norm or infinity norm: the same for arrays of one layout."""
@@ -218,29 +219,17 @@ class Library(ABC):
 
     def mirror(self, a: Array, lower: bool, conjugates: bool = True) -> Array:
         """Make the members Hermitian, or else symmetric, from one triangle."""
-        if self.is_on_host:
+        if self.is_on_host or a.ndim == 2 or a.shape[-1] >= LARGE_MEMBER:
             self.run(_native.mirror, a, lower, conjugates)
             return a
+        # That would launch a kernel for each member.
+        steps = self.arange(a.shape[-1], self.int32)
         conjugates = conjugates and self.is_complex(a)
-        n = a.shape[-1]
-
-        def reflected(block: Array) -> Array:
-            return (block.conj() if conjugates else block).swapaxes(-1, -2)
-
-        steps = self.arange(min(n, MIRROR_PANEL), self.int32)
         is_given = steps[:, None] >= steps if lower else steps[:, None] <= steps
-        for j in range(0, n, MIRROR_PANEL):
-            width = min(MIRROR_PANEL, n - j)
-            panel, rest = slice(j, j + width), slice(j + width, n)
-            block = a[..., panel, panel]
-            block = self.xp.where(is_given[:width, :width], block, reflected(block))
-            if conjugates:
-                block = self.xp.where(steps[:width, None] == steps[:width], block.real, block)
-            a = self.assign(a, (..., panel, panel), block)
-            if j + width < n:
-                given = (rest, panel) if lower else (panel, rest)
-                a = self.assign(a, (..., *given[::-1]), reflected(a[(..., *given)]))
-        return a
+        whole = self.xp.where(is_given, a, (a.conj() if conjugates else a).swapaxes(-1, -2))
+        if conjugates:
+            whole = self.xp.where(steps[:, None] == steps, whole.real, whole)
+        return self.assign(a, ..., whole)
 
     def take_rows(self, a: Array, rows: Array) -> Array:
         return self.xp.take_along_axis(a, rows, -2)

@@ -14,7 +14,6 @@ from .numpy_arrays import as_numpy
 
 class TorchTypeBits(dict[Any, int]):
     def __missing__(self, dtype: Any) -> int:
-        bits: int
         if dtype.is_complex:
             bits = INEXACT | COMPLEX | DOUBLE * (dtype.itemsize > 8)
         elif dtype.is_floating_point:
@@ -22,12 +21,16 @@ class TorchTypeBits(dict[Any, int]):
         else:
             bits = DOUBLE * (dtype.itemsize > 2)
         self[dtype] = bits
-        return bits
+        return int(bits)
 
 
 def _holds_its_values(a: Array) -> bool:
     """A lazy conjugate or negative does not."""
     return not (a.is_conj() or a.is_neg())
+
+
+def _is_packed_by_columns(a: Array) -> bool:
+    return bool(a.ndim >= 2 and a.mT.is_contiguous())
 
 
 class Torch(Library):
@@ -77,14 +80,15 @@ class Torch(Library):
         return self.empty(a.shape, dtype).copy_(a)
 
     def empty(self, shape: Shape, dtype: Any) -> Array:
-        return torch.empty(shape, dtype=dtype, device=self.device)
+        return torch.empty(size=shape, dtype=dtype, device=self.device)
 
     def is_readable(self, a: Array) -> bool:
-        return _holds_its_values(a) and (a.is_contiguous() or suits_blas(a.shape, a.stride(), 1))
+        is_packed = a.is_contiguous() or _is_packed_by_columns(a)
+        return _holds_its_values(a) and (is_packed or suits_blas(a.shape, a.stride(), 1))
 
     def take_over(self, a: Array, by_columns: bool) -> bool:
         is_packed = a.is_contiguous() if a.ndim < 2 or not by_columns else False
-        if not (is_packed or a.ndim >= 2 and a.mT.is_contiguous()):
+        if not (is_packed or _is_packed_by_columns(a)):
             return False
         if a.requires_grad or not _holds_its_values(a):
             return False
