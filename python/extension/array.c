@@ -6,15 +6,15 @@
 
 static const struct ElementType {
     const char *format; /* in the buffer protocol */
-    uint8_t code;       /* in DLPack */
     size_t bytes, alignment;
     FLA_Datatype type;
+    uint8_t code; /* in DLPack */
 } element_types[] = {
-    {"d", DLPACK_FLOAT, 8, 8, FLA_DOUBLE},
-    {"f", DLPACK_FLOAT, 4, 4, FLA_FLOAT},
-    {"Zd", DLPACK_COMPLEX, 16, 8, FLA_DOUBLE_COMPLEX},
-    {"Zf", DLPACK_COMPLEX, 8, 4, FLA_COMPLEX},
-    {"i", DLPACK_INT, 4, 4, FLA_INT},
+    {"d", 8, 8, FLA_DOUBLE, DLPACK_FLOAT},
+    {"f", 4, 4, FLA_FLOAT, DLPACK_FLOAT},
+    {"Zd", 16, 8, FLA_DOUBLE_COMPLEX, DLPACK_COMPLEX},
+    {"Zf", 8, 4, FLA_COMPLEX, DLPACK_COMPLEX},
+    {"i", 4, 4, FLA_INT, DLPACK_INT},
     {0},
 };
 

@@ -56,8 +56,10 @@ static bool open_arguments(Call *call, PyObject *const given[], Py_ssize_t count
             members->arrays += array_open(&call->arrays[members->arrays], array,
                                           kind == 'm' ? 2 : kind == 'v', kind != *letter);
     }
-    if (!PyErr_Occurred() && call->routine->reads_elements && call->arrays[0].is_on_device)
-        PyErr_SetString(PyExc_ValueError, "the array must be on the host");
+    for (int k = 0; k < members->arrays && call->routine->reads_elements; k++) {
+        if (call->arrays[k].is_on_device)
+            PyErr_SetString(PyExc_ValueError, "the array must be on the host");
+    }
     return !PyErr_Occurred();
 }
 

@@ -33,6 +33,7 @@ typedef struct Routine {
      */
     const char *arrays;
     int options;
+    bool reads_elements; /* by itself, so its arrays must be on the host */
 
     /*
      * Each returns a status as the library does. The second may be NULL. If not, it takes every
@@ -41,8 +42,7 @@ typedef struct Routine {
     FLA_Error (*on_member)(Members *members);
     FLA_Error (*on_batch)(Members *members);
 
-    bool reads_elements; /* by itself, so its arrays must be on the host */
-    PyMethodDef method;  /* which add_routines fills in */
+    PyMethodDef method; /* which add_routines fills in */
 } Routine;
 
 /* Adds a function to the module for each routine, up to one with no name. 0 or -1. */

@@ -230,9 +230,11 @@ static FLA_Error norm(Members *members)
 }
 
 Routine scans[] = {
-    {"has_nonfinite", "m", 0, has_nonfinite, has_nonfinite, .reads_elements = true},
-    {"has_zero_pivot", "m", 0, has_zero_pivot, has_zero_pivot, .reads_elements = true},
-    {"keep_band", "M", 2, keep_band, keep_band, .reads_elements = true},
+    {"has_nonfinite", "m", 0, .on_member = has_nonfinite, .on_batch = has_nonfinite,
+     .reads_elements = true},
+    {"has_zero_pivot", "m", 0, .on_member = has_zero_pivot, .on_batch = has_zero_pivot,
+     .reads_elements = true},
+    {"keep_band", "M", 2, .on_member = keep_band, .on_batch = keep_band, .reads_elements = true},
     {"structure", "m", 0, .on_member = structure, .reads_elements = true},
     {"norm", "m|S", 0, .on_member = norm, .reads_elements = true},
     {0},
