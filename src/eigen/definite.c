@@ -93,25 +93,30 @@ static Definiteness test_by_factor(Factor *factor, Inertia best, double attempts
     return (Definiteness){INDEFINITE, !factor->lacks_memory, 0, "it has no Cholesky factor"};
 }
 
-static FLA_Bool is_not_yet_negative(const FLA_Lobpcg_result *so_far, void *least_value)
+/* Stops at a value that is negative, or at a null vector. `rounding` is epsilon times the norm. */
+static FLA_Bool is_undecided(const FLA_Lobpcg_result *so_far, void *rounding)
 {
-    return so_far->values[0] >= *(double *)least_value;
+    const double unit = *(double *)rounding;
+    const bool is_null = so_far->values[0] <= MARGIN_EPSILONS * unit &&
+                         so_far->residuals[0] <= SINGULAR_EPSILONS * unit;
+
+    return so_far->values[0] >= -SINGULAR_EPSILONS * unit && !is_null;
 }
 
 static Definiteness judge_probe(const Basis *basis, const FLA_Lobpcg_result *result,
-                                bool has_settled, double least_value)
+                                bool has_settled, double rounding)
 {
     const double value = result->values[0];
-    const double rounding = -least_value * MARGIN_EPSILONS / SINGULAR_EPSILONS;
-    Definiteness found = {POSITIVE_DEFINITE, has_settled, 1, ""};
+    Definiteness found = {POSITIVE_DEFINITE, has_settled || result->was_stopped, 1, ""};
 
-    if (value < least_value) {
+    if (value < -SINGULAR_EPSILONS * rounding) {
         found = settled(INDEFINITE, 0);
         snprintf(found.evidence, sizeof found.evidence, "%s has an eigenvalue of %g or less",
                  basis->equilibration.forward.matrix ? "with its diagonal scaled to about 1, it"
                                                      : "it",
                  value);
-    } else if (value <= rounding || (has_settled && value <= result->residuals[0])) {
+    } else if (value <= MARGIN_EPSILONS * rounding ||
+               (has_settled && value <= result->residuals[0])) {
         found.inertia = POSITIVE_SINGULAR;
     } else if (has_settled) {
         found.smallest = value * basis->A.scale / basis->equilibration.lightest;
@@ -123,23 +128,23 @@ static Definiteness judge_probe(const Basis *basis, const FLA_Lobpcg_result *res
 static Definiteness probe(MemorySpace home, const Operator *B, Tile shape, dim_t limit)
 {
     Check *check = home.check;
-    double least_value = 0;
+    double rounding = 0;
     const FLA_Lobpcg_options options = {
         .tolerance = settled_share,
         .max_iterations = limit,
         .preconditioner = B->given.matrix ? FLA_PRECONDITIONER_JACOBI : FLA_PRECONDITIONER_NONE,
-        .monitor = is_not_yet_negative,
-        .monitor_context = &least_value};
+        .monitor = is_undecided,
+        .monitor_context = &rounding};
     Basis basis = basis_create(home, B->given, &options, tile_columns(shape, 0, 1), false);
     FLA_Lobpcg_result *result = result_create(check, 1);
 
     basis.A.name = B->name;
     basis.equilibration = equilibrate_operator(&basis.A);
-    least_value = -SINGULAR_EPSILONS * epsilon(shape.type) * basis.A.norm / basis.A.scale;
+    rounding = epsilon(shape.type) * basis.A.norm / basis.A.scale;
 
     const bool has_settled = result && iterate(&basis, &options, FLA_Clock(), result);
     const Definiteness found = result && !failed(check)
-                                   ? judge_probe(&basis, result, has_settled, least_value)
+                                   ? judge_probe(&basis, result, has_settled, rounding)
                                    : settled(POSITIVE_DEFINITE, 1);
 
     FLA_Lobpcg_result_free(result);
