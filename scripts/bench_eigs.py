@@ -1,8 +1,13 @@
 #!/usr/bin/python3
-"""Times FLA_Lobpcg beside SciPy's or PyTorch's lobpcg, on the 7-point Laplacian of a cube.
+"""Times FLA_Lobpcg beside SciPy or PyTorch. It uses the library in build/, so run make first.
 
-Both get the same random start and no preconditioner, and must reach the same residual norms. Each
-result is checked against the exact eigenvalues. It uses the library in build/, so run make first.
+By default the peer is lobpcg, on the 7-point Laplacian of a cube. Both get the same random start
+and no preconditioner, and must reach the same residual norms. Each result is checked against the
+exact eigenvalues.
+
+With --table, Triflame has its default options, and solves meshes and graphs beside SciPy's
+shift-invert eigsh. That is too slow for a solid, where the peer is Triflame's Jacobi preconditioner
+or another build. Each run has a process of its own, and the two must agree.
 
 Triflame starts and ends with NumPy's arrays in host memory, and runs where TRIFLAME_DEVICES says.
 PyTorch's operands are on the GPU before its clock starts, and stay there.
@@ -11,22 +16,26 @@ PyTorch's operands are on the GPU before its clock starts, and stay there.
 import argparse
 import ctypes
 import importlib
+import multiprocessing
+import re
 import resource
 import statistics
 import sys
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from ctypes import c_double, c_int, c_ulong, c_void_p
 from pathlib import Path
-from typing import Any, Callable, NamedTuple
+from typing import Any, Callable, NamedTuple, Optional
 
 import numpy
-import scipy.sparse
 import scipy.sparse.linalg
 from numpy.typing import NDArray
 
-Array = NDArray[numpy.float64]
-FLA_SUCCESS, FLA_NOT_CONVERGED, FLA_DOUBLE, FLA_PRECONDITIONER_NONE = -1, -70, 101, 601
+from eigenproblems import Array, Pencil, hub, laplacian, laplacian_values, steel_block, tree
+
+FLA_SUCCESS, FLA_NOT_CONVERGED, FLA_DOUBLE = -1, -70, 101
+FLA_PRECONDITIONER_AUTO, FLA_PRECONDITIONER_NONE, FLA_PRECONDITIONER_JACOBI = 0, 601, 602
 TOLERANCE = 1e-6
 MOST_ITERATIONS = 10000
 Monitor = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p)
@@ -95,34 +104,46 @@ def object_over(array: Array) -> Obj:
     return obj
 
 
-def with_triflame(A: Any, X: Array, limit: int, monitor: Any = None) -> Solution:
-    """The time includes taking over the matrix and checking it."""
-    began = time.perf_counter()
-    n = c_ulong(A.shape[0])
+def sparse_from(M: Any) -> c_void_p:
     matrix = c_void_p()
-    arrays = map(address, (A.indptr, A.indices, A.data))
-    succeed(library.FLA_Sparse_create_from_csr(FLA_DOUBLE, n, n, *arrays, ctypes.byref(matrix)))
+    if M is not None:
+        n = c_ulong(M.shape[0])
+        arrays = map(address, (M.indptr, M.indices, M.data))
+        succeed(library.FLA_Sparse_create_from_csr(FLA_DOUBLE, n, n, *arrays, ctypes.byref(matrix)))
+    return matrix
+
+
+def run_lobpcg(pencil: Pencil, X: Array, options: Options) -> Solution:
+    """The time includes taking over the matrices and checking them. A trusted start is X."""
+    began = time.perf_counter()
+    A, B = map(sparse_from, pencil)
     values = numpy.empty((X.shape[1], 1))
     objects = object_over(values), object_over(X)
-    options = Options(
-        absolute_tolerance=TOLERANCE,
-        max_iterations=limit,
-        start=objects[1],
-        trusts_start=1,
-        preconditioner=FLA_PRECONDITIONER_NONE,
-        monitor=ctypes.cast(monitor, c_void_p),
-    )
+    options.B = Operator(B)
+    if options.trusts_start:
+        options.start = objects[1]
     result = ctypes.POINTER(Result)()
-    operator = Operator(matrix)
-    succeed(library.FLA_Lobpcg(operator, ctypes.byref(options), *objects, ctypes.byref(result)))
+    succeed(library.FLA_Lobpcg(Operator(A), ctypes.byref(options), *objects, ctypes.byref(result)))
     seconds = time.perf_counter() - began
     facts = result.contents
     solution = Solution(values[:, 0], X, facts.iterations, seconds, facts.device.decode())
     library.FLA_Lobpcg_result_free(result)
-    library.FLA_Sparse_free(ctypes.byref(matrix))
+    for matrix in A, B:
+        library.FLA_Sparse_free(ctypes.byref(matrix))
     for obj in objects:
         library.FLA_Obj_free_without_buffer(ctypes.byref(obj))
     return solution
+
+
+def with_triflame(A: Any, X: Array, limit: int, monitor: Any = None) -> Solution:
+    options = Options(
+        absolute_tolerance=TOLERANCE,
+        max_iterations=limit,
+        trusts_start=1,
+        preconditioner=FLA_PRECONDITIONER_NONE,
+        monitor=ctypes.cast(monitor, c_void_p),
+    )
+    return run_lobpcg(Pencil(A), X, options)
 
 
 def with_scipy(A: Any, X: Array, limit: int) -> Solution:
@@ -154,16 +175,6 @@ Solver = Callable[[Any, Array, int], Solution]
 PEERS: dict[str, Solver] = {"scipy": with_scipy, "torch": with_torch}
 
 
-def laplacian(side: int) -> Any:
-    line = scipy.sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (side, side), format="csr")
-    return scipy.sparse.kronsum(scipy.sparse.kronsum(line, line, "csr"), line, "csr")
-
-
-def exact_values(side: int, k: int) -> Array:
-    line = 4 * numpy.sin(numpy.arange(1, min(side, k) + 1) * numpy.pi / (2 * side + 2)) ** 2
-    return numpy.sort(numpy.add.outer(numpy.add.outer(line, line), line), axis=None)[:k]
-
-
 def start(n: int, k: int, seed: int) -> Array:
     return numpy.random.default_rng(seed).standard_normal((n, k))
 
@@ -184,7 +195,7 @@ def compare(peer: str, side: int, k: int, repeats: int) -> None:
             values, X, steps, seconds, device = solve(A, start(side**3, k, seed), MOST_ITERATIONS)
             times[name].append(seconds)
             residual = numpy.linalg.norm(A @ X - X * values, axis=0).max()
-            error = abs(numpy.sort(values) - exact_values(side, k)).max()
+            error = abs(numpy.sort(values) - laplacian_values(side, k)).max()
             print(f"{name:20} {device:6} {seconds:7.2f} {steps:10} {residual:9.1e} {error:9.1e}")
             if not error <= TOLERANCE or (solve is with_triflame and not residual <= TOLERANCE):
                 sys.exit(f"{name}'s result is wrong")
@@ -231,6 +242,112 @@ def measure_cost(side: int, k: int) -> None:
         print(f"GPU memory beyond the matrix, with handles and streams: {numbers:.1f} n k numbers")
 
 
+class Row(NamedTuple):
+    name: str
+    make: Callable[[], Pencil]
+    k: int
+    shift: Optional[float]  # for SciPy, which needs one below a zero eigenvalue; None for a solid
+
+
+TABLE = [
+    Row("Laplacian, 500 x 500", lambda: Pencil(laplacian(500, 2)), 8, 0),
+    Row("plane cantilever, 400 x 200", lambda: steel_block((400, 200), (2, 1)), 10, 0),
+    Row("chain with a hub, 20000", lambda: Pencil(hub(20000)), 8, -1e-8),
+    Row("random tree, 20000", lambda: Pencil(tree(20000)), 8, -1e-8),
+    Row("Laplacian, 46 x 46 x 46", lambda: Pencil(laplacian(46)), 10, None),
+    Row("steel cube, 32 x 32 x 31", lambda: steel_block((32, 32, 31), (1, 1, 1)), 10, None),
+]
+GROWTH_SIDES = 316, 470, 520, 700, 1000
+
+
+class Measured(NamedTuple):
+    values: Array
+    seconds: float
+    megabytes: float
+
+
+def with_defaults(pencil: Pencil, k: int, kind: int = FLA_PRECONDITIONER_AUTO) -> Solution:
+    return run_lobpcg(pencil, numpy.empty((pencil.A.shape[0], k)), Options(preconditioner=kind))
+
+
+def with_jacobi(pencil: Pencil, k: int) -> Solution:
+    return with_defaults(pencil, k, FLA_PRECONDITIONER_JACOBI)
+
+
+def with_baseline(pencil: Pencil, k: int, path: str) -> Solution:
+    global library
+    library = ctypes.CDLL(path)
+    return with_defaults(pencil, k)
+
+
+def with_shift_invert(pencil: Pencil, k: int, shift: float) -> Solution:
+    """The transposes are the same matrices, in the format that SuperLU takes."""
+    began = time.perf_counter()
+    B = None if pencil.B is None else pencil.B.T
+    values, vectors = scipy.sparse.linalg.eigsh(pencil.A.T, k, B, sigma=shift)
+    return Solution(values, vectors, 0, time.perf_counter() - began, "cpu")
+
+
+def megabytes(field: str) -> float:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 976.6
+
+
+def measure_here(solve: Callable[..., Solution], pencil: Pencil, *arguments: Any) -> Measured:
+    Path("/proc/self/clear_refs").write_text("5")  # this resets the peak
+    before = megabytes("VmRSS")
+    values, X, _, seconds, _ = solve(pencil, *arguments)
+    peak = megabytes("VmHWM") - before
+    BX = X if pencil.B is None else pencil.B @ X
+    residuals = numpy.linalg.norm(pencil.A @ X - BX * values, axis=0)
+    if not all(residuals <= TOLERANCE * values.max() * numpy.linalg.norm(BX, axis=0)):
+        raise ArithmeticError(f"the residuals of {solve.__name__} are too large")
+    return Measured(numpy.sort(values), seconds, peak)
+
+
+def measure(solve: Callable[..., Solution], pencil: Pencil, *arguments: Any) -> Measured:
+    """The memory is the peak beyond the caller's matrices."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(measure_here, solve, pencil, *arguments).result()
+
+
+def check_values(found: Array, right: Array) -> None:
+    if not numpy.allclose(found, right, rtol=TOLERANCE, atol=1e-9 * right[-1]):
+        sys.exit(f"the eigenvalues {found} should be {right}")
+
+
+def summary(runs: list[Measured]) -> tuple[float, float]:
+    return statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs)
+
+
+def print_table(repeats: int, baseline: Optional[str]) -> None:
+    print(f"{'':28}  k  seconds    MB  peer         seconds    MB  speed-up")
+    for name, make, k, shift in TABLE:
+        pencil = make()
+        peer: tuple[Any, ...] = f"SciPy {scipy.__version__}", with_shift_invert, shift
+        if shift is None:
+            peer = ("baseline", with_baseline, baseline) if baseline else ("Jacobi", with_jacobi)
+        ours, theirs = [], []
+        for _ in range(repeats):
+            ours.append(measure(with_defaults, pencil, k))
+            theirs.append(measure(peer[1], pencil, k, *peer[2:]))
+            check_values(ours[-1].values, theirs[-1].values)
+        (a, our_memory), (b, their_memory) = summary(ours), summary(theirs)
+        print(f"{name:28} {k:2} {a:8.2f} {our_memory:5.0f}  {peer[0]:12} {b:7.2f}",
+              f"{their_memory:5.0f} {b / a:9.2f}", flush=True)
+
+
+def print_growth() -> None:
+    print("\nThe 8 smallest of the Laplacian of a square\n side  seconds    MB")
+    times = []
+    for side in GROWTH_SIDES:
+        values, seconds, memory = measure(with_defaults, Pencil(laplacian(side, 2)), 8)
+        check_values(values, laplacian_values(side, 8, 2))
+        times.append(seconds)
+        print(f"{side:5} {seconds:8.2f} {memory:5.0f}", flush=True)
+    slope = numpy.polyfit(2 * numpy.log(GROWTH_SIDES), numpy.log(times), 1)[0]
+    print(f"the time grows as n^{slope:.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", choices=PEERS, default="scipy", help="torch needs a GPU (scipy)")
@@ -238,8 +355,13 @@ def main() -> None:
     parser.add_argument("-k", type=int, default=16, help="the smallest pairs to find (16)")
     parser.add_argument("--repeats", type=int, default=3, help="each with another start (3)")
     parser.add_argument("--cost", action="store_true", help="only our memory and time a step")
+    parser.add_argument("--table", action="store_true", help="meshes and graphs, as above")
+    parser.add_argument("--baseline", metavar="SO", help="another libtriflame.so, for the solids")
     arguments = parser.parse_args()
-    if arguments.cost:
+    if arguments.table:
+        print_table(arguments.repeats, arguments.baseline)
+        print_growth()
+    elif arguments.cost:
         measure_cost(arguments.side, arguments.k)
     else:
         compare(arguments.peer, arguments.side, arguments.k, arguments.repeats)
