@@ -80,6 +80,8 @@ static const Replacement isolation[] = {
     {"raise", (Function *)call_handler},
     {"libblas.so.3", NULL},
     {"liblapack.so.3", NULL},
+    {"libopenblas.so.0", NULL},
+    {"libflexiblas.so.3", NULL},
     {0},
 };
 
