@@ -23,7 +23,7 @@ typedef struct FLA_Operator {
 } FLA_Operator;
 
 typedef int FLA_Preconditioner;
-#define FLA_PRECONDITIONER_AUTO     0   /* the callback, else Cholesky if affordable, else Jacobi */
+#define FLA_PRECONDITIONER_AUTO     0   /* the callback, else the faster of Cholesky and Jacobi */
 #define FLA_PRECONDITIONER_NONE     601 /* what AUTO comes to when A is a function */
 #define FLA_PRECONDITIONER_JACOBI   602 /* the diagonal of a sparse A */
 #define FLA_PRECONDITIONER_CHOLESKY 603 /* the factor of a sparse A, shifted to be definite */
@@ -56,7 +56,7 @@ typedef struct FLA_Lobpcg_result {
 /* Every field's default is zero, so start from {0}. */
 typedef struct FLA_Lobpcg_options {
     FLA_Bool largest; /* rather than the smallest; -2 is smaller than 1 */
-    FLA_Operator B;   /* positive definite; by default the identity */
+    FLA_Operator B;   /* positive definite or semidefinite; by default the identity */
 
     /*
      * A pair has converged if its residual is at most tolerance |lambda|, or absolute_tolerance.
@@ -91,6 +91,9 @@ typedef struct FLA_Lobpcg_options {
  * preconditioned conjugate gradient method. X is n by k, flat or hierarchical, and gets vectors
  * with X^H B X = I. lambda is a vector of k elements. Sparse operators and the start have X's
  * datatype.
+ *
+ * If B is singular, A must be positive definite on its null space, and only the smallest pairs can
+ * be found: as many as the rank of B.
  *
  * If X is on a device, the run is there too, in X's stream, and lambda and the start may be in
  * either memory. A large run on host data with no callbacks moves to a GPU by itself.

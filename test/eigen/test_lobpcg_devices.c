@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/object.h"
+#include "eigen/cholmod_loading.h"
 #include "support/device.h"
 #include "support/eigenproblems.h"
 #include "support/program.h"
@@ -301,6 +302,51 @@ TEST(a_factor_without_room_is_applied_on_the_host)
     forget_matrices();
 }
 
+/* The Laplacian of a binary tree, plus the identity. No order gives it a narrow band. */
+static FLA_Sparse binary_tree(int nodes)
+{
+    int *starts = calloc(5 * (size_t)nodes + 1, sizeof *starts);
+    int *columns = starts + nodes + 1;
+    double *values = calloc(4 * (size_t)nodes, sizeof *values);
+    FLA_Sparse A;
+    int count = 0;
+
+    assert_true(starts && values);
+    for (int i = 0; i < nodes; starts[++i] = count) {
+        const int neighbours[] = {i > 0 ? (i - 1) / 2 : nodes, 2 * i + 1, 2 * i + 2};
+
+        for (size_t k = 0; k < COUNT(neighbours); k++) {
+            columns[count] = neighbours[k];
+            values[count] = -1;
+            count += neighbours[k] < nodes;
+        }
+        columns[count] = i;
+        values[count] = 1 + count - starts[i];
+        count++;
+    }
+    assert_success(FLA_Sparse_create_from_csr(FLA_DOUBLE, (dim_t)nodes, (dim_t)nodes, starts,
+                                              columns, values, &A));
+    free(starts);
+    free(values);
+    return A;
+}
+
+TEST(a_sparse_factor_is_applied_on_the_host)
+{
+    use_test_devices(1, "1", NULL);
+    assert_success(solve(long_chain(10), 1, (Options){0}).status); /* this loads OpenBLAS */
+    if (!cholmod_module())
+        skip_because("there is no CHOLMOD module");
+
+    const Outcome outcome = solve(binary_tree(1 << 14), 1, (Options){.max_iterations = 100});
+
+    assert_success(outcome.status);
+    assert_string_equal(outcome.result.device, "cuda:0");
+    assert_int_equal(outcome.result.preconditioner, FLA_PRECONDITIONER_CHOLESKY);
+    assert_under("the error", fabs(creal(outcome.values.at[0]) - 1), 1e-10);
+    forget_matrices();
+}
+
 /* Returns whether the factor was applied there, on a device with room for so many vectors. */
 static bool takes_the_factor(size_t vectors)
 {
@@ -383,6 +429,7 @@ int main(void)
         cmocka_unit_test(auto_keeps_a_small_run_on_the_cpu),
         cmocka_unit_test(a_device_without_room_leaves_the_work_to_the_cpu),
         cmocka_unit_test(a_factor_without_room_is_applied_on_the_host),
+        cmocka_unit_test(a_sparse_factor_is_applied_on_the_host),
         cmocka_unit_test(a_factor_leaves_room_for_workspace),
         cmocka_unit_test(every_step_on_the_device_may_fail),
     };
