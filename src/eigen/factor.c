@@ -73,7 +73,7 @@ static bool is_banded(const Sparse *A, const Sparse *B)
 
 Factor factor_plan(const Operator *A, const Operator *B, dim_t vectors)
 {
-    Factor factor = {.matrix = {A, B}, .vectors = vectors};
+    Factor factor = {.matrix = {.A = A, .B = B}, .vectors = vectors};
 
     if (is_banded(A->given.matrix, B->given.matrix))
         factor.orderings = ORDERING_METHODS;

@@ -76,7 +76,7 @@ TEST(the_sparse_factor_solves_for_any_number_of_columns)
         const Pencil pencil = grid_laplacian(all_types[k / ORDERING_METHODS], SIDE);
         FLA_Sparse matrix = sparse_of(pencil.type, pencil.A);
         const Operator A = operator_of(matrix);
-        Factor factor = {.matrix = {&A, &no_mass}};
+        Factor factor = {.matrix = {.A = &A, .B = &no_mass}};
 
         sparse_order(&factor.sparse, factor.matrix, (OrderingMethod)(k % ORDERING_METHODS));
         assert_non_null(factor.sparse.order);
@@ -108,7 +108,7 @@ TEST(the_band_factor_solves_for_any_number_of_columns)
 
         FLA_Sparse matrix = sparse_of(pencil.type, pencil.A);
         const Operator A = operator_of(matrix);
-        Factor factor = {.matrix = {&A, &no_mass},
+        Factor factor = {.matrix = {.A = &A, .B = &no_mass},
                          .band.ordering = rcm_ordering(&check, matrix, NULL)};
 
         describe_case("case %lu", k);
@@ -126,7 +126,7 @@ TEST(cholmod_leaves_the_program_alone)
 
     FLA_Sparse matrix = sparse_of(FLA_DOUBLE, grid_laplacian(FLA_DOUBLE, 20).A);
     const Operator A = operator_of(matrix);
-    Factor factor = {.matrix = {&A, &no_mass}};
+    Factor factor = {.matrix = {.A = &A, .B = &no_mass}};
     struct sigaction action;
 
     srandom(7); // NOLINT(cert-msc32-c,cert-msc51-cpp): rand shares this state
@@ -172,8 +172,9 @@ static double cost_of_run(double factorization, double bytes, double length, dim
 {
     FLA_Sparse matrix = long_chain(10);
     const Operator A = operator_of(matrix);
-    Factor factor = {
-        .matrix = {&A, &no_mass}, .cost = {factorization, 1, bytes}, .orderings = ORDERING_METHODS};
+    Factor factor = {.matrix = {.A = &A, .B = &no_mass},
+                     .cost = {factorization, 1, bytes},
+                     .orderings = ORDERING_METHODS};
     Choice choice = choice_for(&A, &no_mass, 4, limit);
     double spent = 0;
 
