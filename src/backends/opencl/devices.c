@@ -1,5 +1,7 @@
 /* The devices of all platforms, in one list: cards first, then integrated GPUs, then processors. */
+#include <link.h>
 #include <pthread.h>
+#include <time.h>
 
 #include "backends/opencl/module.h"
 #include "base/services.h"
@@ -7,6 +9,7 @@
 
 enum {
     MOST_PLATFORMS = 16,
+    WATCH_NANOSECONDS = 200000,
     VENDOR_INTEL = 0x8086,
     VENDOR_NVIDIA = 0x10de,
     STAGING_BYTES = 4 << 20 /* a copy costs more to issue than in CUDA */
@@ -84,33 +87,73 @@ static void *list_platforms(void *unused)
     return unused;
 }
 
-static void restore_handlers(const struct sigaction before[NSIG])
+/* A search through the loaded objects, in the order in which they were loaded. */
+typedef struct Search {
+    uintptr_t address;
+    size_t passed;
+    bool is_llvm; /* which drivers use, and which the program may have loaded before them */
+} Search;
+
+static int holds_address(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    Search *search = argument;
+
+    (void)size;
+    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
+         part++) {
+        if (part->p_type == PT_LOAD &&
+            search->address - object->dlpi_addr - part->p_vaddr < part->p_memsz) {
+            search->is_llvm = strstr(object->dlpi_name, "libLLVM") != NULL;
+            return 1;
+        }
+    }
+    search->passed++;
+    return 0;
+}
+
+/* Removes the handlers that drivers have set, and notes those that the program has. */
+static void keep_handlers(struct sigaction programs[NSIG], size_t objects_before)
 {
     for (int signal = 1; signal < SIGRTMIN; signal++) {
         struct sigaction now;
 
-        if (sigaction(signal, NULL, &now) == 0 && now.sa_handler != before[signal].sa_handler)
-            sigaction(signal, &before[signal], NULL);
+        if (sigaction(signal, NULL, &now) != 0 || now.sa_handler == programs[signal].sa_handler)
+            continue;
+
+        Search search = {.address = (uintptr_t)now.sa_handler};
+
+        if (dl_iterate_phdr(holds_address, &search) &&
+            (search.passed >= objects_before || search.is_llvm))
+            sigaction(signal, &programs[signal], NULL);
+        else
+            programs[signal] = now;
     }
 }
 
 /*
  * Drivers start threads, and PoCL also sets a signal stack and handlers. So they are loaded on a
- * temporary thread with signals blocked, and the program's handlers are then restored.
+ * temporary thread with signals blocked. The handlers are watched meanwhile, since the program may
+ * be running, and setting its own.
  */
 static void discover(void)
 {
     static struct sigaction handlers[NSIG];
     const sigset_t mask = block_signals();
+    Search all = {0};
     pthread_t thread;
 
+    dl_iterate_phdr(holds_address, &all);
     for (int signal = 1; signal < SIGRTMIN; signal++)
         sigaction(signal, NULL, &handlers[signal]);
-    if (pthread_create(&thread, NULL, list_platforms, NULL) == 0)
-        pthread_join(thread, NULL);
-    else
+    if (pthread_create(&thread, NULL, list_platforms, NULL) == 0) {
+        while (pthread_tryjoin_np(thread, NULL) != 0) {
+            keep_handlers(handlers, all.passed);
+            nanosleep(&(struct timespec){.tv_nsec = WATCH_NANOSECONDS}, NULL);
+        }
+    } else {
         list_platforms(NULL);
-    restore_handlers(handlers);
+    }
+    keep_handlers(handlers, all.passed);
     restore_signals(&mask);
 }
 
