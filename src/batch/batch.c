@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "batch/call.h"
+#include "dispatch/device_demand.h"
 #include "dispatch/performance_model.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
@@ -76,7 +77,8 @@ static void run_on_named_devices(BatchCall *self, dim_t threads)
 static void run_by_model(BatchCall *self, Work work)
 {
     const bool uses_devices = predict(work, ON_CORES).place == ON_DEVICES &&
-                              is_ok(start_devices()) && devices_take_chunks(self) &&
+                              ask_for_devices((Demand){.pays = false}) == DEVICES_STARTED &&
+                              devices_take_chunks(self) &&
                               predict(work, ON_CORES).place == ON_DEVICES;
     const double start = FLA_Clock();
 

@@ -183,7 +183,10 @@ void run_singly(BatchCall *self)
 {
     if (has_large_members(self)) {
         Base bases[ROLES];
-        const Problem first = problem_of_member(self, self->batch, bases);
+        Problem first = problem_of_member(self, self->batch, bases);
+
+        first.repeats = self->batch.count - 1;
+
         const Plan plan = plan_for(FLAT, &first);
 
         run_single_calls(self, &plan);

@@ -140,9 +140,9 @@ static void bound_packing(Check *check, Plan *plan, const Problem *problem)
  */
 static bool can_fail_midway(Check *check, const Plan *plan, const Problem *problem)
 {
-    return is_ok(plan->call.status) &&
-           (plan->call.uses_devices || problem->operation->partitions_itself ||
-            most_packed(check, plan, problem) > sizeof(int));
+    return is_ok(plan->call.status) && (plan->call.uses_devices || plan->call.late_devices_need ||
+                                        problem->operation->partitions_itself ||
+                                        most_packed(check, plan, problem) > sizeof(int));
 }
 
 /* A call from a program's variant is a step of the call that runs the variant, and has its plan. */

@@ -16,6 +16,7 @@ typedef struct Problem {
     FLA_Obj operands[MAX_OPERANDS];
     double multiplications;
     FLA_Obj workspace; /* in the main output's blocks; with no base if there is none */
+    dim_t repeats;     /* the further problems of a batch that will have its plan */
 } Problem;
 
 /* Does a whole small problem on tiles, by calls of run_small. */

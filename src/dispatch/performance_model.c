@@ -1,14 +1,12 @@
 #include "dispatch/performance_model.h"
 
+#include "dispatch/device_demand.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
 
 enum {
     KINDS = 64 /* beyond these, the oldest is forgotten */
 };
-
-/* Starting CUDA can take this long, so a program that has computed for less does not risk it. */
-static const double seconds_to_earn_devices = 1;
 
 /* No core does more, so the cores are not tried where even this would lose. */
 static const double most_flops_of_core = 1.5e11;
@@ -31,7 +29,6 @@ typedef struct Kind {
 static struct {
     Kind kinds[KINDS];
     size_t met;
-    double cpu_seconds;
 } known;
 
 static bool are_alike(Work a, Work b)
@@ -65,7 +62,7 @@ static bool might_win(Work work, const Record at[PLACES], Place place)
     if (place == ON_CORES)
         return at[fastest(at)].pace * work.threads * most_flops_of_core > 1;
     if (place == ON_DEVICES && !started_device(0))
-        return known.cpu_seconds >= seconds_to_earn_devices;
+        return true; /* for ask_for_devices to decide */
 
     /* Devices that could not even share the work at their peak are not tried. */
     if (place == ON_DEVICES)
@@ -104,7 +101,7 @@ Prediction predict(Work work, Place guess)
     lock_scheduler();
     const Kind *kind = find_kind(work);
 
-    if (kind)
+    if (kind && (guess == ON_CORES || kind->at[guess].calls > 0))
         prediction.place = next_place(work, kind->at);
     if (kind && prediction.place == ON_BOTH)
         prediction.cpu_share =
@@ -128,14 +125,15 @@ void record_time(Work work, Place place, double seconds)
     if (record->calls++ == 0 || seconds / work.flops < record->pace)
         record->pace = seconds / work.flops;
     record->spent += seconds;
-    known.cpu_seconds += place == ON_CORES ? seconds : 0;
     unlock_scheduler();
+    if (place == ON_CORES)
+        add_time_without_devices(seconds);
 }
 
 void forget_times(void)
 {
     lock_scheduler();
     known.met = 0;
-    known.cpu_seconds = 0;
     unlock_scheduler();
+    forget_time_without_devices();
 }

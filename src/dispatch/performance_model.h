@@ -28,7 +28,7 @@ typedef struct Prediction {
     double cpu_share; /* of the blocks to write, ON_BOTH */
 } Prediction;
 
-/* These take the lock themselves. `guess` is for a kind that has not been met. */
+/* These take the lock themselves. `guess` is for a kind that has not been timed there. */
 Prediction predict(Work work, Place guess);
 void record_time(Work work, Place place, double seconds);
 void forget_times(void);

@@ -2,14 +2,16 @@
 
 #include "backends/cpu/condition.h"
 #include "backends/cpu/openblas.h"
+#include "base/drop_in.h"
+#include "dispatch/device_demand.h"
 #include "dispatch/performance_model.h"
 #include "kernels/lu.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/sched/scheduler.h"
 
-/* Until a problem has been timed: below either of these, a GPU is not worth starting. */
-static const double fewest_flops_for_devices = 3e10;
+/* Until a problem has been timed: below either of these, a GPU is not worth using. */
+static const double fewest_flops_for_devices = 1e10;
 static const double fewest_flops_per_byte = 40;
 
 /* The cores read less than this in the time that a GPU takes to answer at all. */
@@ -70,7 +72,7 @@ static FLA_Datatype type_of(const Problem *problem)
 static Size size_of(const Problem *problem)
 {
     const FLA_Datatype type = type_of(problem);
-    Size size = {.flops = flops_of(type, problem->multiplications),
+    Size size = {.flops = flop_weight * flops_of(type, problem->multiplications),
                  .type = type,
                  .element_bytes = type_size(type)};
 
@@ -228,10 +230,16 @@ static bool devices_pay(Size size, dim_t block_size)
            block_size >= SMALLEST_DEVICE_BLOCK;
 }
 
-/* These three are for devices that have started. Columns would travel to the cores at each step. */
+/* Without it, columns would travel to the cores at each step. */
+static const Kernel *needed_of_devices(Size size)
+{
+    return size.column_length ? &swap_rows_kernel : &gemm_kernel;
+}
+
+/* These three are for devices that have started. */
 static bool devices_can_work(Size size)
 {
-    return devices_can_run(size.column_length ? &swap_rows_kernel : &gemm_kernel, size.type);
+    return devices_can_run(needed_of_devices(size), size.type);
 }
 
 static bool devices_are_faster(Size size)
@@ -258,28 +266,61 @@ static Work work_of(const Problem *problem, Size size)
                   size.flops,         size.bytes, .is_indivisible = size.column_length > 0};
 }
 
-/* The devices' rates are known only once they have started, so the model is then asked again. */
-static Prediction predict_with_devices(Work work, Size size)
+/*
+ * Late devices cannot join inline work, nor the members of a batch, which must round alike. The
+ * drop-in would have to copy its output for them, which only a call that outlasts a start repays.
+ */
+static Demand demand_of(const Problem *problem, Size size, bool pays)
 {
-    const bool pays = devices_pay(size, size.leaf);
+    const double seconds = seconds_on_cores(FLASH_Queue_get_num_threads(), precision_of(size.type),
+                                            (double)(1 + problem->repeats) * size.flops);
 
-    if (predict(work, pays ? ON_DEVICES : ON_CORES).place == ON_CORES || !is_ok(start_devices()) ||
-        !devices_can_work(size) || device_block_size(size) < SMALLEST_DEVICE_BLOCK)
+    return (Demand){seconds, pays,
+                    .can_join = problem->repeats == 0 && !is_mostly_panels(size) &&
+                                (!drop_in_call || seconds >= seconds_to_start)};
+}
+
+/* The devices' rates are known only once they have started, so the model is then asked again. */
+static Prediction predict_with_devices(Work work, Size size, bool pays)
+{
+    if (!devices_can_work(size) || device_block_size(size) < SMALLEST_DEVICE_BLOCK)
         return (Prediction){ON_CORES, 0};
     return predict(work, pays && devices_are_faster(size) ? ON_DEVICES : ON_CORES);
 }
 
 static Plan plan_by_model(const Problem *problem, Size size)
 {
-    const Prediction prediction = predict_with_devices(work_of(problem, size), size);
+    const Work work = work_of(problem, size);
+    const bool pays = devices_pay(size, size.leaf);
+    const Supply supply = predict(work, pays ? ON_DEVICES : ON_CORES).place == ON_CORES
+                              ? NO_DEVICES
+                              : ask_for_devices(demand_of(problem, size, pays));
+    const Prediction prediction = supply == DEVICES_STARTED ? predict_with_devices(work, size, pays)
+                                                            : (Prediction){ON_CORES, 0};
     Plan plan = blocks_for_cores(problem, size);
 
     if (prediction.place != ON_CORES)
         plan = prediction.place == ON_DEVICES ? blocks_for_devices(size)
                                               : graph_plan(true, LARGEST_CPU_BLOCK);
     plan.call.cpu_share = prediction.place == ON_BOTH ? prediction.cpu_share : 0;
-    plan.is_timed = true;
+    plan.call.late_devices_need = supply == DEVICES_LATER ? needed_of_devices(size) : NULL;
+    plan.is_timed = supply != DEVICES_LATER; /* or its time would be that of neither place */
     return plan;
+}
+
+/* For a call that is not timed. A program that makes an object resident has asked for devices. */
+static Supply supply_by_size(const Problem *problem, Size size, dim_t block_size)
+{
+    if (!devices_pay(size, block_size))
+        return NO_DEVICES;
+    if (size.resident_order)
+        return is_ok(start_devices()) ? DEVICES_STARTED : NO_DEVICES;
+
+    const Demand demand = demand_of(problem, size, true);
+    const Supply supply = ask_for_devices(demand);
+
+    add_time_without_devices(demand.seconds);
+    return supply;
 }
 
 void note_time(const Problem *problem, const Plan *plan, double seconds)
@@ -337,17 +378,23 @@ static Plan plan_on_host(Entry entry, const Problem *problem, dim_t chosen, bool
     if (devices == DEVICES_AUTO && is_ours_to_block && !needs_blocks && !size.resident_order &&
         size.flops >= fewest_flops_per_byte_to_time * size.bytes)
         return plan_by_model(problem, size);
-    if (devices == DEVICES_NAMED ||
-        (devices == DEVICES_AUTO && devices_pay(size, chosen ? chosen : size.leaf))) {
+    if (devices == DEVICES_NAMED) {
         plan.call.status = start_devices();
-        if (is_ok(plan.call.status) && (devices == DEVICES_NAMED || devices_suffice(size)))
-            return is_ours_to_block ? blocks_for_devices(size) : graph_plan(true, chosen);
-        if (devices == DEVICES_NAMED)
+        if (!is_ok(plan.call.status))
             return plan;
     }
-    if (is_ours_to_block && !needs_blocks)
-        return blocks_for_cores(problem, size);
-    return graph_plan(false, is_ours_to_block ? cpu_block_size(size) : chosen);
+
+    const Supply supply = devices == DEVICES_AUTO
+                              ? supply_by_size(problem, size, chosen ? chosen : size.leaf)
+                              : NO_DEVICES;
+
+    if (devices == DEVICES_NAMED || (supply == DEVICES_STARTED && devices_suffice(size)))
+        return is_ours_to_block ? blocks_for_devices(size) : graph_plan(true, chosen);
+    plan = is_ours_to_block && !needs_blocks
+               ? blocks_for_cores(problem, size)
+               : graph_plan(false, is_ours_to_block ? cpu_block_size(size) : chosen);
+    plan.call.late_devices_need = supply == DEVICES_LATER ? needed_of_devices(size) : NULL;
+    return plan;
 }
 
 Plan plan_for(Entry entry, const Problem *problem)

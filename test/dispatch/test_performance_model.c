@@ -35,16 +35,13 @@ static Tally follow_prediction(Work work, Place guess, const double seconds[PLAC
     return tally;
 }
 
-TEST(devices_are_not_tried_in_the_first_second)
+TEST(a_call_that_pays_goes_to_the_devices_as_soon_as_they_have_started)
 {
-    const double seconds[PLACES] = {0x1p-6, 0x1p-9};
-
     restart_on_auto(false);
-    assert_int_equal(follow_prediction(middling, ON_CORES, seconds, 64).at[ON_CORES], 64);
-    assert_int_equal(predict(middling, ON_CORES).place, ON_DEVICES);
-
-    restart_on_auto(false);
-    assert_int_equal(predict(middling, ON_CORES).place, ON_CORES);
+    record_time(large, ON_CORES, 0.25);
+    assert_true(is_ok(start_devices()));
+    assert_int_equal(predict(large, ON_DEVICES).place, ON_DEVICES);
+    assert_int_equal(predict(large, ON_CORES).place, ON_CORES);
 }
 
 TEST(the_faster_place_wins_whatever_the_guess)
@@ -143,7 +140,7 @@ static void the_cores_get_their_share_of_the_tasks(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(devices_are_not_tried_in_the_first_second),
+        cmocka_unit_test(a_call_that_pays_goes_to_the_devices_as_soon_as_they_have_started),
         cmocka_unit_test(the_faster_place_wins_whatever_the_guess),
         cmocka_unit_test(a_place_that_had_bad_runs_gets_another_chance),
         cmocka_unit_test(the_cores_are_not_tried_where_they_cannot_win),

@@ -5,7 +5,9 @@
 #include <semaphore.h>
 #include <signal.h>
 
+#include "dispatch/device_demand.h"
 #include "supermatrix/device/devices.h"
+#include "supermatrix/exec/device_startup.h"
 #include "supermatrix/sched/topology.h"
 #include "support/device.h"
 #include "support/inversion.h"
@@ -380,7 +382,11 @@ TEST(without_a_driver_or_a_card_only_a_named_device_is_an_error)
         substitute_backend(KIND_CUDA, &backends[k]);
         times_asked = 0;
         capture_messages();
-        assert_success(clear_large_matrix());
+        add_time_without_devices(seconds_to_start);
+        for (unsigned call = 0; call < 2; call++) {
+            assert_success(clear_large_matrix());
+            await_background_start();
+        }
         assert_true(captured_count() == 0 && times_asked == 1);
 
         restart_with("2", NULL, "cuda", NULL);

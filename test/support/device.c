@@ -8,6 +8,8 @@ Context *_Atomic open_cards[TEST_CARDS];
 
 static Status count(int *devices)
 {
+    while (rig.is_start_held)
+        usleep(100);
     *devices = TEST_CARDS;
     return status_ok;
 }

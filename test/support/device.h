@@ -61,6 +61,9 @@ void test_device_delay(unsigned microseconds);
 /* Until the next reset, new memory takes no room and steps do nothing, so any size is quick. */
 void test_device_hollow(void);
 
+/* While this is on, a start of the devices waits before it counts the cards. */
+void test_device_hold_start(bool is_held);
+
 /* A stream that is held starts nothing. */
 void test_device_hold(Stream *stream, bool is_held);
 

@@ -22,6 +22,7 @@ void test_device_reset(void)
     rig.finishes = 0;
     rig.carried = 0;
     rig.is_hollow = false;
+    rig.is_start_held = false;
     test_device_pin(NULL, 0);
 }
 
@@ -53,6 +54,11 @@ void test_device_delay(unsigned microseconds)
 void test_device_hollow(void)
 {
     rig.is_hollow = true;
+}
+
+void test_device_hold_start(bool is_held)
+{
+    rig.is_start_held = is_held;
 }
 
 void test_device_hold(Stream *stream, bool is_held)

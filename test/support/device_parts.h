@@ -13,7 +13,7 @@ typedef struct Rig {
     _Atomic uintptr_t pinned_start, pinned_end;
     atomic_size_t reserved, reserved_peak, workspace_limit, free;
     atomic_ulong stream_ids, finishes;
-    atomic_bool is_hollow;
+    atomic_bool is_hollow, is_start_held;
 } Rig;
 
 extern Rig rig;

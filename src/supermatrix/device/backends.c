@@ -1,4 +1,4 @@
-/* The back end of each kind of device, loaded at first use. All this is under the start-up lock. */
+/* The back end of each kind of device, loaded at first use. */
 #include "base/module.h"
 #include "supermatrix/device/devices.h"
 
@@ -59,9 +59,9 @@ void forget_backends(void)
         kinds[kind].was_tried = false;
 }
 
-void abandon_backends(void)
+void abandon_backends(bool were_starting)
 {
-    is_abandoned = driver_is_loaded;
+    is_abandoned = is_abandoned || driver_is_loaded || were_starting;
     forget_backends();
 }
 

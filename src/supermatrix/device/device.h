@@ -39,8 +39,8 @@ struct Device {
 };
 
 /*
- * Call these under the start-up lock, without the scheduler's. The caller sets `backend`, `number`
- * and `info`, and leaves zeros elsewhere.
+ * One thread at a time calls these, without the scheduler's lock. The caller sets `backend`,
+ * `number` and `info`, and leaves zeros elsewhere.
  */
 Status device_start(Device *device);
 Status device_stop(Device *device);

@@ -11,12 +11,10 @@ enum {
 
 static struct {
     Device *devices[MAX_DEVICES];
-    unsigned count; /* written under both locks, as are the next three */
+    unsigned count; /* written under the scheduler's lock, as are the next three */
     Selection selections[PRECISIONS];
     PassedOver passed_over[MAX_DEVICES];
     unsigned passed_over_count;
-    bool was_tried;
-    Status status;
     char failures[DEVICE_KINDS][FAILURE_BYTES];
 } device_set;
 
@@ -186,15 +184,10 @@ static Status start_kind(DeviceKind kind)
 /* OpenCL only where CUDA drives nothing, so that no card is driven twice. */
 Status open_devices(void)
 {
-    if (!device_set.was_tried) {
-        const bool is_named = settings()->devices == DEVICES_NAMED;
+    const bool is_named = settings()->devices == DEVICES_NAMED;
+    const Status status = start_kind(is_named ? settings()->kind : KIND_CUDA);
 
-        device_set.status = start_kind(is_named ? settings()->kind : KIND_CUDA);
-        if (!is_named && !is_ok(device_set.status) && is_ok(start_kind(KIND_OPENCL)))
-            device_set.status = status_ok;
-    }
-    device_set.was_tried = true;
-    return device_set.status;
+    return !is_named && !is_ok(status) && is_ok(start_kind(KIND_OPENCL)) ? status_ok : status;
 }
 
 void close_devices(void)
@@ -207,15 +200,12 @@ void close_devices(void)
     unlock_scheduler();
     stop_devices(count);
     forget_backends();
-    device_set.was_tried = false;
 }
 
 void abandon_devices(void)
 {
-    abandon_backends();
     device_set.count = device_set.passed_over_count = 0;
     memset(device_set.selections, 0, sizeof device_set.selections);
-    device_set.was_tried = false;
 }
 
 void reorder_device_queues(void)

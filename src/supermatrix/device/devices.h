@@ -15,12 +15,15 @@ typedef struct Loaded {
     Status status;
 } Loaded;
 
-/* Under the start-up lock. A failure is not tried again until the back ends are forgotten. */
+/*
+ * Under the devices' lock, or on the thread that is starting them. A failure is not tried again
+ * until the back ends are forgotten.
+ */
 Loaded load_backend(DeviceKind kind);
 void forget_backends(void);
 
 /* In the child of a fork, where a driver that the parent has started cannot be used. */
-void abandon_backends(void);
+void abandon_backends(bool were_starting);
 bool backends_are_abandoned(void); /* needs no lock */
 
 /*
@@ -31,10 +34,7 @@ void substitute_backend(DeviceKind kind, const Backend *backend);
 /* Says in `text` that what has that label is not available, and why. */
 Status unavailable(const char *label, const char *cause, char text[FAILURE_BYTES]);
 
-/*
- * Under the start-up lock, without the scheduler's. A failed start is not tried again until a stop.
- * The devices are all of one kind.
- */
+/* For exec/device_startup.c, without the scheduler's lock. The devices are all of one kind. */
 Status open_devices(void);
 void close_devices(void);
 void abandon_devices(void); /* in the child of a fork */

@@ -38,6 +38,7 @@ struct Call {
     /* Graph: whether tasks may run on devices, and the share of output blocks left to the cores. */
     bool uses_devices;
     double cpu_share;
+    const Kernel *late_devices_need; /* for a call on the cores; see Placement */
 
     /* Stream: the plan gives the back end and the device, and says whether a pivot can fail. */
     StreamCall stream;

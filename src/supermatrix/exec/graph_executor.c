@@ -14,8 +14,8 @@ static Status begin(Call *call, Operands operands)
  */
 static Status submit(Call *call, const KernelCall *kernel_call)
 {
-    const Status status =
-        region_submit(call->function, kernel_call, call->uses_devices ? call->cpu_share : 1);
+    const Placement placement = {call->uses_devices ? call->cpu_share : 1, call->late_devices_need};
+    const Status status = region_submit(call->function, kernel_call, placement);
 
     if (is_ok(status) || !drop_in_call)
         return status;

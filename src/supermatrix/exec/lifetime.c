@@ -1,4 +1,6 @@
 /* Starting and stopping the runtime. */
+#include "supermatrix/exec/lifetime.h"
+
 #include <stdatomic.h>
 
 #include "backends/cpu/openblas.h"
@@ -6,6 +8,7 @@
 #include "base/fork.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
+#include "supermatrix/exec/device_startup.h"
 #include "supermatrix/exec/runtime_info.h"
 #include "supermatrix/exec/stream_handles.h"
 #include "supermatrix/graph/region.h"
@@ -14,13 +17,14 @@
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
 
-/* Guards the pool, the topology and the set of devices. Taken before the scheduler's lock. */
+/* Guards the pool and the topology. Taken before the scheduler's lock. */
 static pthread_mutex_t startup = PTHREAD_MUTEX_INITIALIZER;
 static unsigned graphs;
 static unsigned openblas_limit; /* on the threads of the last graph, or 0 if it had all it wanted */
 
 static void stop_if_unused(void (*reset)(void))
 {
+    lock_devices();
     pthread_mutex_lock(&startup);
     if (graphs == 0) {
         resize_pool(0);
@@ -29,21 +33,23 @@ static void stop_if_unused(void (*reset)(void))
         drop_resident_copies();
         cpu_tasks_run = 0;
         unlock_scheduler();
-        close_devices();
+        stop_all_devices();
         forget_topology();
         forget_counters();
         forget_chosen_policy();
         reset();
     }
     pthread_mutex_unlock(&startup);
+    unlock_devices();
 }
 
 /*
  * At exit, our threads must be out of OpenBLAS and CUDA before those take themselves apart. Nothing
  * is freed then, since the program may have reset the device already.
  */
-static void finish_at_exit(void)
+void finish_at_exit(void)
 {
+    await_background_start();
     if (!inside_call())
         drain_region((WaitCause){"exit", "the process ends"});
 }
@@ -56,8 +62,9 @@ static void finish_before_fork(void)
 
 static void before_fork(void)
 {
-    /* A program's own task counts as inside OpenBLAS, and may need either lock in order to end. */
+    /* A program's own task counts as inside OpenBLAS, and may need any lock in order to end. */
     openblas_empty_for_fork();
+    lock_devices_for_fork();
     pthread_mutex_lock(&startup);
     lock_scheduler();
 }
@@ -66,6 +73,7 @@ static void after_fork_in_parent(void)
 {
     unlock_scheduler();
     pthread_mutex_unlock(&startup);
+    unlock_devices();
     openblas_reopen_after_fork();
 }
 
@@ -73,7 +81,7 @@ static void after_fork_in_child(void)
 {
     reset_scheduler();
     abandon_resident_copies();
-    abandon_devices();
+    reset_devices_in_child();
     forget_stream_handles();
     openblas_forget_callers();
     if (graphs > 0)
@@ -98,8 +106,7 @@ static void install_finishing_handlers(void)
         report(FLA_WARNING, "start-up", "no memory to prepare for fork and exit");
 }
 
-/* The settings and the handlers may warn, which must not happen under a lock. */
-static void prepare_startup(void)
+void prepare_startup(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
@@ -180,42 +187,11 @@ void runtime_leave(void)
     pthread_mutex_unlock(&startup);
 }
 
-/* The original text changes if another thread restarts the devices. */
-static Status with_own_cause(Status status)
+void load_topology(void)
 {
-    static _Thread_local char cause[FAILURE_BYTES];
-
-    if (is_ok(status))
-        return status;
-    snprintf(cause, sizeof cause, "%s", status.cause);
-    return (Status){status.code, cause};
-}
-
-Status start_devices(void)
-{
-    static bool finishes_before_driver;
-
-    if (preferred_devices() == DEVICES_NONE)
-        return (Status){FLA_DEVICE_UNAVAILABLE, "the settings ask for the CPU only"};
-
-    lock_startup();
-    const Status status = with_own_cause(open_devices());
-
-    /* Exit handlers run last in, first out, and the driver has just added its own. */
-    if (is_ok(status) && !finishes_before_driver)
-        finishes_before_driver = atexit(finish_at_exit) == 0;
+    pthread_mutex_lock(&startup);
+    (void)usable_cores();
     pthread_mutex_unlock(&startup);
-    return status;
-}
-
-Status backend_alone(DeviceKind kind, const Backend **backend)
-{
-    lock_startup();
-    const Loaded loaded = load_backend(kind);
-    const Status status = with_own_cause(loaded.status);
-    pthread_mutex_unlock(&startup);
-    *backend = loaded.backend;
-    return status;
 }
 
 void get_runtime_info(RuntimeInfo *info)

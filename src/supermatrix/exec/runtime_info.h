@@ -37,7 +37,7 @@ typedef struct RuntimeInfo {
 
 void get_runtime_info(RuntimeInfo *info);
 
-/* Starts the devices that the settings allow. If there are none, the status says why. */
+/* Starts the devices that the settings allow, and waits. If there are none, the status says why. */
 Status start_devices(void);
 
 /* Loads a back end without starting a device, whatever the settings say of devices. */

@@ -5,6 +5,7 @@
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/runtime_info.h"
+#include "supermatrix/sched/late_devices.h"
 #include "supermatrix/sched/schedule.h"
 #include "supermatrix/sched/scheduler.h"
 
@@ -69,11 +70,37 @@ static void count_for_caches(Graph *graph, Block *block)
     }
 }
 
+/* The devices take the tasks that have not started. The blocks of the others are on the host. */
+static SELDOM void let_devices_join(Graph *graph)
+{
+    graph->expects_devices = false;
+    if (!late_devices_pay(graph))
+        return;
+    FOR_EACH_LINK (link, graph->pending) {
+        Task *task = OWNER(link, Task, link);
+
+        if (!suits_late_devices(task))
+            continue;
+        if (!graph->used_devices)
+            graph->cache_bytes = selection_for(task_type(task))->total_cache;
+        graph->used_devices = task->may_use_devices = true;
+        FOR_EACH_ACCESS (access, task) {
+            if (!access->block->is_for_devices)
+                count_for_caches(graph, access->block);
+        }
+        if (task->views)
+            choose_homes_of_views(task);
+    }
+    rank(graph);
+    reschedule_ready_tasks(graph);
+}
+
 static void help_until(Graph *graph, size_t unfinished)
 {
     if (graph->unranked > 0)
         rank(graph);
-    work_for_graph(graph, unfinished);
+    while (!work_for_graph(graph, unfinished))
+        let_devices_join(graph);
 }
 
 static void prepare_for_devices(Graph *graph, Task *task, const KernelCall *call)
@@ -110,6 +137,10 @@ static void enqueue(Graph *graph, Task *task, const KernelCall *call)
     task->call = graph->calls;
     if (graph->ready.own)
         deal_turns(graph, task);
+    if (task->late_devices_need && graph->used_devices)
+        task->may_use_devices = suits_late_devices(task);
+    else if (task->late_devices_need)
+        graph->expects_devices = true;
     if (task->may_use_devices)
         prepare_for_devices(graph, task, call);
     task->rank = is_ranked(graph) ? (float)task->flops : 0;
@@ -191,7 +222,7 @@ static bool is_left_to_cpu(const Graph *graph, double cpu_share)
 }
 
 FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall *call,
-                            double cpu_share, int priority)
+                            Placement placement, int priority)
 {
     graph->uses.count = 0;
     for (unsigned k = 0; k < call->kernel->operands; k++) {
@@ -201,7 +232,7 @@ FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall
             return false;
     }
 
-    const bool may_use_devices = !is_left_to_cpu(graph, cpu_share);
+    const bool may_use_devices = !is_left_to_cpu(graph, placement.cpu_share);
 
     if (may_use_devices && !graph->used_devices)
         graph->cache_bytes = copy_selection(call->operands[0].base->datatype).total_cache;
@@ -222,6 +253,7 @@ FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall
         task->function = function;
         task->priority = priority;
         task->may_use_devices = may_use_devices;
+        task->late_devices_need = placement.late_devices_need;
         enqueue(graph, task, call);
     }
     unlock_scheduler();

@@ -37,6 +37,7 @@ struct Graph {
     uint64_t submitted, calls; /* its tasks so far, and the public calls that made them */
     unsigned turns;            /* dealt to its blocks so far */
     bool used_devices;
+    bool expects_devices;             /* it has tasks that late devices may take */
     size_t device_bytes, cache_bytes; /* of its blocks for devices, and of the devices' caches */
     Failure failure;                  /* the first in the order of submission */
     Observer observer;
@@ -47,7 +48,7 @@ struct Graph {
 
 /* These are for the graph's own thread, without the lock. The first two can run out of memory. */
 Graph *graph_create(const FailedRanges *inherited);
-bool graph_submit(Graph *graph, const char *function, const KernelCall *call, double cpu_share,
+bool graph_submit(Graph *graph, const char *function, const KernelCall *call, Placement placement,
                   int priority);
 
 /* Waits for every task, writes every block back, and frees the graph. `ranges` may be NULL. */

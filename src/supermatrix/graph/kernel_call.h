@@ -38,4 +38,12 @@ typedef struct Operands {
     const FLASH_Access *access;
 } Operands;
 
+/* Where the tasks of a call may run. */
+typedef struct Placement {
+    double cpu_share; /* of the output blocks, whose tasks must run on the cores; 1 for all */
+
+    /* If this is set, devices that start later may take any task, provided that they can run it. */
+    const Kernel *late_devices_need;
+} Placement;
+
 #endif

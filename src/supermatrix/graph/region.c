@@ -299,9 +299,9 @@ Status region_admit(Operands operands, bool joins_region)
     return status_ok;
 }
 
-Status region_submit(const char *function, const KernelCall *call, double cpu_share)
+Status region_submit(const char *function, const KernelCall *call, Placement placement)
 {
     const int priority = region.priority + (call->is_urgent && region.priority < INT_MAX);
 
-    return graph_submit(region.graph, function, call, cpu_share, priority) ? status_ok : no_memory;
+    return graph_submit(region.graph, function, call, placement, priority) ? status_ok : no_memory;
 }

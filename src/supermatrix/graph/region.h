@@ -11,11 +11,8 @@
  */
 Status region_admit(Operands operands, bool joins_region);
 
-/*
- * Adds a task of the call that was admitted last. `cpu_share` is the fraction of output blocks
- * whose tasks must run on the cores: 1 keeps every task off the devices.
- */
-Status region_submit(const char *function, const KernelCall *call, double cpu_share);
+/* Adds a task of the call that was admitted last. */
+Status region_submit(const char *function, const KernelCall *call, Placement placement);
 
 /* The cause for a graph that ends with its region, or with its one call outside any region. */
 static const WaitCause no_barrier = {NULL, NULL};

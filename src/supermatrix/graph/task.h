@@ -122,6 +122,8 @@ struct Task {
     double urgency; /* its rank, unless the program's policy says otherwise */
     Task *heap_child, *heap_sibling;
 
+    const Kernel *late_devices_need; /* see Placement */
+
     bool is_pooled; /* it has the common size, so it can be reused */
     bool may_use_devices;
     bool is_admitted;  /* its operands have memory on its device */

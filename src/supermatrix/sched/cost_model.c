@@ -4,6 +4,10 @@
 static const double core_hertz = 2.5e9;
 static const double host_bytes_per_second = 5e10;
 
+static const double share_of_peak = 0.5; /* that the cores reach */
+
+double flop_weight = 1;
+
 /* About so much of a call is a chain of updates to one block, which the slowest device may hold. */
 static const double serial_share = 1.0 / 32;
 
@@ -27,6 +31,11 @@ static double real_bytes(Precision precision)
 double rate_of_cores(unsigned threads, Precision precision)
 {
     return threads * core_hertz * 4 * vector_bytes() / real_bytes(precision);
+}
+
+double seconds_on_cores(unsigned threads, Precision precision, double flops)
+{
+    return flops / (share_of_peak * rate_of_cores(threads, precision));
 }
 
 bool devices_beat_cores(const Selection *devices, unsigned threads, Precision precision,

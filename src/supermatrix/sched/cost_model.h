@@ -27,6 +27,12 @@ Selection select_devices(const DeviceInfo *const devices[], unsigned count, Prec
 /* The peak of so many threads, in flops a second. */
 double rate_of_cores(unsigned threads, Precision precision);
 
+/* What a large call should take on them. */
+double seconds_on_cores(unsigned threads, Precision precision, double flops);
+
+/* For tests, while stopped: each flop counts as so many in the choice of a place. It is 1. */
+extern double flop_weight;
+
 /* Whether they should beat the threads on so many flops, with operands of so many bytes. */
 bool devices_beat_cores(const Selection *devices, unsigned threads, Precision precision,
                         double flops, double bytes);

@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "supermatrix/graph/graph.h"
 #include "supermatrix/graph/views.h"
+#include "supermatrix/sched/late_devices.h"
 #include "supermatrix/sched/schedule.h"
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
@@ -47,7 +48,8 @@ static bool owner_is_needed(const Graph *graph)
     const bool short_handed = scheduler.offered > scheduler.waking;
 
     return graph->unfinished <= graph->wake_owner_at || ready_has_own(&graph->ready, 0) ||
-           (short_handed && (graph->ready.open > 0 || scheduler.jobs.first));
+           (short_handed && (graph->ready.open > 0 || scheduler.jobs.first)) ||
+           late_devices_have_come(graph);
 }
 
 static void call_worker(Sleeper *worker)
@@ -146,6 +148,18 @@ static Task *take_task(Ready *ready, unsigned thread)
     return task;
 }
 
+void reschedule_ready_tasks(Graph *graph)
+{
+    Heap taken = {0};
+
+    for (unsigned thread = 0; thread < graph->ready.threads; thread++) {
+        while (ready_has_any(&graph->ready, thread))
+            heap_push(&taken, take_task(&graph->ready, thread));
+    }
+    while (taken.top)
+        schedule(heap_pop(&taken));
+}
+
 static void run_kernel(Task *task)
 {
     const bool is_observed = task->graph->observer.is_on;
@@ -203,12 +217,12 @@ static bool run_any_task(unsigned worker)
     return false;
 }
 
-void work_for_graph(Graph *graph, size_t unfinished)
+bool work_for_graph(Graph *graph, size_t unfinished)
 {
     Sleeper self = {.thread = 0};
 
     sem_init(&self.wakeup, 0, 0);
-    while (graph->unfinished > unfinished) {
+    while (graph->unfinished > unfinished && !late_devices_have_come(graph)) {
         if (run_job() || run_task(graph, 0))
             continue;
         graph->owner = &self;
@@ -216,6 +230,7 @@ void work_for_graph(Graph *graph, size_t unfinished)
         sleep_unlocked(&self);
     }
     sem_destroy(&self.wakeup);
+    return graph->unfinished <= unfinished;
 }
 
 /* The whole life of a worker: it runs the tasks of any graph while workers are wanted. */

@@ -25,8 +25,14 @@ void remove_graph(Graph *graph);
 void offer_task(Task *task);
 void offer_job(Job *job);
 
-/* Runs jobs and the graph's own tasks, or sleeps, until at most so many are unfinished. */
-void work_for_graph(Graph *graph, size_t unfinished);
+/* Chooses again where the tasks that wait for a core should run. */
+void reschedule_ready_tasks(Graph *graph);
+
+/*
+ * Runs jobs and the graph's own tasks, or sleeps, until at most so many are unfinished. It returns
+ * false sooner if late devices have come.
+ */
+bool work_for_graph(Graph *graph, size_t unfinished);
 
 /*
  * Makes the pool this large, under the start-up lock alone, while no task is pending. It stays

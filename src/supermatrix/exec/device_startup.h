@@ -1,0 +1,35 @@
+/* Starting the devices, on the calling thread or in the background. */
+#ifndef TRIFLAME_SUPERMATRIX_EXEC_DEVICE_STARTUP_H
+#define TRIFLAME_SUPERMATRIX_EXEC_DEVICE_STARTUP_H
+
+#include <stdbool.h>
+
+typedef enum StartState {
+    START_NOT_BEGUN,
+    START_UNDER_WAY,
+    START_OVER /* whether or not it found a device */
+} StartState;
+
+StartState start_state(void); /* never waits */
+
+/* Like start_devices, but returns at once wherever a thread can safely do the work. */
+void start_devices_in_background(void);
+
+/* Whether the program has a CUDA context already. This loads and starts nothing. */
+bool cuda_is_running(void);
+void substitute_running_cuda(bool is_running); /* for tests */
+
+/*
+ * The rest is for the runtime's lifetime. The devices' lock guards the back ends and the set of
+ * devices. It is taken before the start-up lock, and taking it waits for a start to end.
+ */
+void lock_devices(void);
+void unlock_devices(void);
+void stop_all_devices(void); /* under that lock */
+
+void await_background_start(void);
+
+void lock_devices_for_fork(void);
+void reset_devices_in_child(void); /* which leaves them unlocked */
+
+#endif
