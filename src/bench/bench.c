@@ -70,6 +70,7 @@ static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const cha
     const Options *options = sweep->options;
     Implementations *list = &sweep->implementations;
 
+    list->methods = options->methods;
     list->at[list->count++] = &triflame_implementation;
     if (options->wants_cuda)
         printf("peer       %s%s\n", cuda ? "" : "no cuBLAS/cuSOLVER: ", note);

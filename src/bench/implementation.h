@@ -15,6 +15,10 @@ typedef struct Implementation {
     /* Prepares a burst of so many calls, once their results have been reset. May be NULL. */
     Status (*start_burst)(const Workload *workload, dim_t calls);
 
+    /* Whether it has the routines of the workload's method. NULL if it has no methods. */
+    bool (*offers_method)(const Workload *workload);
+    bool loads_code_lazily; /* so a first call may take seconds, however small it is */
+
     /* Unless this is 0, it runs only so many members on a device, and its time is scaled up. */
     dim_t most_device_members;
 
@@ -29,6 +33,7 @@ enum {
 typedef struct Implementations {
     const Implementation *at[MAX_IMPLEMENTATIONS];
     unsigned count;
+    const char *methods; /* the list of --methods, or NULL */
 } Implementations;
 
 extern const Implementation triflame_implementation, openblas_implementation;
@@ -52,8 +57,8 @@ static inline Status status_of_info(int info)
 }
 
 /* The module bench_cuda exports one of these. */
-#define CUDA_PEER_SYMBOL      triflame_bench_cuda_5
-#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_5"
+#define CUDA_PEER_SYMBOL      triflame_bench_cuda_6
+#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_6"
 
 typedef struct CudaPeer {
     /* Call this first. It describes the card and the libraries. */

@@ -64,22 +64,6 @@ static Status allocate_huge(size_t bytes, void **memory)
 /* For the host's copies of what is on a device. */
 static const Memory huge_memory = {"pageable", allocate_huge, release_pageable};
 
-static double host_bytes(void)
-{
-    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-}
-
-/* An allocation that is too large may succeed, and get the process killed later. */
-static bool fits_on_host(const Workload *workload)
-{
-    const Tile tiles[] = {workload->A, workload->B, workload->X};
-    double bytes = 0;
-
-    for (size_t k = 0; k < sizeof tiles / sizeof tiles[0]; k++)
-        bytes += (double)tiles[k].m * (double)tiles[k].n * (double)type_size(tiles[k].type);
-    return bytes * (double)members_of(workload->args) < host_bytes();
-}
-
 /* Moves the input to the front of the list. A new one has no memory yet. NULL if that fails. */
 static Input *move_to_front(InputCache *cache, Key key)
 {
@@ -234,7 +218,7 @@ Status input_cache_workload(InputCache *cache, const Operation *operation, Case 
     Status status = cache->gpu ? status_ok : free_all(cache);
 
     *workload = cache->host_copy = workload_shapes(operation, args);
-    if (!fits_on_host(workload))
+    if (!fits_on_host(workload, 1))
         return out_of_memory;
     workload->memory = cache->memory;
     workload->gpu = cache->gpu;

@@ -30,6 +30,15 @@ bool take_item(const char **list, char separator, Text *item)
     return true;
 }
 
+bool has_item(const char *list, const char *name)
+{
+    for (Text item; take_item(&list, ',', &item);) {
+        if (strcmp(item.chars, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool has_value(const Values *values, dim_t value)
 {
     for (unsigned k = 0; k < values->count; k++) {

@@ -24,6 +24,9 @@ void append(Text *text, const char *separator, const char *format, ...)
 /* Takes the next item off a list. The list is NULL after its last item, and then this is false. */
 bool take_item(const char **list, char separator, Text *item);
 
+/* In a list with commas, which may be NULL. */
+bool has_item(const char *list, const char *name);
+
 bool has_value(const Values *values, dim_t value);
 
 /* False if the list is full. */

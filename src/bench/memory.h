@@ -2,6 +2,8 @@
 #ifndef TRIFLAME_BENCH_MEMORY_H
 #define TRIFLAME_BENCH_MEMORY_H
 
+#include <unistd.h>
+
 #include "base/scalar.h"
 #include "base/status.h"
 
@@ -42,6 +44,11 @@ static inline Status buffer_reserve(Buffer *buffer, const Memory *memory, size_t
     if (is_ok(status))
         *buffer = (Buffer){memory, address, bytes};
     return status;
+}
+
+static inline double host_bytes(void)
+{
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 }
 
 static inline Status allocate_pageable(size_t bytes, void **memory)

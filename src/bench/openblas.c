@@ -8,6 +8,7 @@
 #include "base/affinity.h"
 #include "base/services.h"
 #include "bench/implementation.h"
+#include "bench/parallel.h"
 
 enum {
     CODE_BYTES = 96 << 20, /* for OpenBLAS and the libraries that it needs */
@@ -59,11 +60,12 @@ static const Routine routines[] = {
     {"gemm", .arguments = {TRANS, NO_TRANS, M, N, M, ALPHA, A, LDA, B, LDB, BETA, X, M}},
     {"gemv", .arguments = {TRANS, M, M, ALPHA, A, LDA, B, STRIDE, BETA, X, STRIDE}},
     {"tbsv", {UPLO, TRANS, DIAG, M, BAND, A, LDA, X, STRIDE}, .takes_one_column = true},
-    {"potrf", .arguments = {UPLO, N, X, M, INFO}},
+    {"potrf", .arguments = {UPLO, N, A, LDA, INFO}},
     {"potri", .arguments = {UPLO, N, X, M, INFO}},
     {"lauum", .arguments = {UPLO, N, X, M, INFO}},
     {"potrs", .arguments = {UPLO, M, N, A, LDA, X, M, INFO}},
-    {"getrf", .arguments = {M, N, X, M, AUXILIARY, INFO}},
+    {"getrf", .arguments = {M, N, A, LDA, AUXILIARY, INFO}},
+    {"getrs", .arguments = {NO_TRANS, M, N, A, LDA, AUXILIARY, X, M, INFO}},
     {"getri", .arguments = {N, X, M, AUXILIARY, WORK, WORK_LENGTH, INFO}},
     {"geqrf", .arguments = {M, N, X, M, AUXILIARY, WORK, WORK_LENGTH, INFO}},
     {"syrk", .arguments = {UPLO, TRANS, N, K, ALPHA, B, LDB, BETA, X, M}},
@@ -80,6 +82,7 @@ typedef void Function(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word
 
 static void *library;
 static Buffer work;
+static Buffer second_array; /* A for each call of a burst, if the method solves with the identity */
 
 /* A routine with its arguments. Those that are A and the results change from call to call. */
 typedef struct BoundRoutine {
@@ -148,7 +151,7 @@ static bool bind_routine(const Routine *routine, FLA_Datatype type, const Word w
     snprintf(symbol, sizeof symbol, OPENBLAS_PREFIX "%c%s_", call.letters.type,
              routine->real_name && !is_complex(type) ? routine->real_name : routine->name);
     bound->function = dlsym(library, symbol);
-    bound->a = bound->auxiliary = &bound->words[MAX_ARGUMENTS];
+    bound->a = bound->x = bound->auxiliary = &bound->words[MAX_ARGUMENTS];
     for (unsigned k = 0; k < MAX_ARGUMENTS; k++) {
         bound->words[k] = words[routine->arguments[k]];
         if (routine->arguments[k] == A)
@@ -163,8 +166,8 @@ static bool bind_routine(const Routine *routine, FLA_Datatype type, const Word w
 
 static Status prepare(const Workload *workload)
 {
-    const Case args = workload->args;
-    const char *const *names = workload->operation->routines;
+    const Case args = case_of_routines(workload);
+    const char *const *names = workload->method.routines;
     const dim_t work_length = workload->operation->auxiliary ? WORK_COLUMNS * args.n : 0;
     const dim_t integers[ARGUMENTS] = {[M] = workload->X.m,    [N] = workload->X.n,
                                        [K] = args.rhs,         [BAND] = args.bandwidth,
@@ -180,6 +183,11 @@ static Status prepare(const Workload *workload)
 
     if (is_ok(status))
         status = buffer_reserve(&work, &pageable_memory, work_length * type_size(args.type));
+    if (is_ok(status) && workload->method.solves_identity)
+        status = fits_on_host(workload, 2)
+                     ? buffer_reserve(&second_array, &pageable_memory,
+                                      workload->result_count * workload->result_stride)
+                     : out_of_memory;
     memset(&call, 0, sizeof call);
     call.letters = letters_of(args);
     call.alpha = number_as(args.type, one);
@@ -207,17 +215,52 @@ static Status prepare(const Workload *workload)
     return status;
 }
 
+static bool offers_method(const Workload *workload)
+{
+    (void)workload;
+    return true;
+}
+
+static Status start_burst(const Workload *workload, dim_t calls)
+{
+    const size_t bytes = calls * workload->result_stride;
+
+    if (workload->method.solves_identity)
+        parallel_repeat(second_array.address, workload->X.memory, bytes, bytes);
+    return status_ok;
+}
+
+static void write_identity(Tile shape, char *x)
+{
+    const size_t size = type_size(shape.type);
+
+    memset(x, 0, tile_bytes(shape));
+    for (dim_t i = 0; i < shape.n; i++)
+        memcpy(x + i * (shape.n + 1) * size, &call.alpha, size);
+}
+
+/* Where the routines find A in the call whose result is x. */
+static char *a_for(const Workload *workload, char *x)
+{
+    if (workload->method.solves_identity)
+        return (char *)second_array.address + (x - (char *)workload->X.memory);
+    return workload->operation->start == X_STARTS_AS_A ? x : workload->A.memory;
+}
+
 static Status run(const Workload *workload, void *x)
 {
     const Tile auxiliary = auxiliary_of(workload, x);
+    const char *a = a_for(workload, x);
     int *info = &call.integers[INFO];
 
     *info = 0;
     for (dim_t k = 0; k < call.count && *info == 0; k++) {
+        if (workload->method.solves_identity)
+            write_identity(workload->X, (char *)x + k * call.x_step);
         for (BoundRoutine *routine = call.routines; routine->function && *info == 0; routine++) {
             const Word *w = routine->words;
 
-            *routine->a = (Word)workload->A.memory + k * call.a_step;
+            *routine->a = (Word)a + k * call.a_step;
             *routine->x = (Word)x + k * call.x_step;
             *routine->auxiliary = (Word)auxiliary.memory + k * tile_bytes(auxiliary);
             routine->function(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10],
@@ -229,11 +272,18 @@ static Status run(const Workload *workload, void *x)
 
 static Status finish(void)
 {
-    return buffer_free(&work);
+    const Status status = buffer_free(&work);
+
+    return first_error(status, buffer_free(&second_array));
 }
 
-const Implementation openblas_implementation = {"openblas", "OpenBLAS", prepare, run,
-                                                .finish = finish};
+const Implementation openblas_implementation = {"openblas",
+                                                "OpenBLAS",
+                                                prepare,
+                                                run,
+                                                .finish = finish,
+                                                .start_burst = start_burst,
+                                                .offers_method = offers_method};
 
 int set_openblas_threads(unsigned threads)
 {

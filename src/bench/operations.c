@@ -161,9 +161,30 @@ enum {
     LIKE_HERK = UPLO | TRANS | RHS
 };
 
+/*
+ * A solve with the identity takes more flops than an inversion, but a library may run it much
+ * faster. Each column that it gives has an error of its own, so the symmetric inverse needs both
+ * triangles to satisfy its equation.
+ */
+static const Method trinv_methods[] = {
+    {"trsm", {"trsm"}, "A X = I", TRIANGULAR, .solves_identity = true},
+    {"trsm-right", {"trsm"}, "X A = I", TRIANGULAR, true, .solves_on_right = true},
+    {0},
+};
+static const Method spdinv_methods[] = {
+    {"potrs", {"potrf", "potrs"}, "A X = I", GENERAL, .solves_identity = true},
+    {"trsm+lauum", {"potrf", "trsm", "lauum"}, "A X = I", HERMITIAN_HALF, true, true},
+    {0},
+};
+static const Method inv_methods[] = {
+    {"getrs", {"getrf", "getrs"}, "A X = I", GENERAL, .solves_identity = true},
+    {0},
+};
+
 const Operation operations[MAX_OPERATIONS + 1] = {
     {"trinv", trinv, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A, 1.0 / 3, UPLO | DIAG,
-     .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true, .call_batch = trinv_batch},
+     .routines = {"trtri"}, .steps = {"trinv"}, .returns_pivot = true, .call_batch = trinv_batch,
+     .other_methods = trinv_methods},
     {"trsm", trsm, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSM,
      .routines = {"trsm"}, .steps = {"trsm"}, .call_batch = trsm_batch},
     {"trsv", trsv, "A X = B", TRIANGULAR, PANEL, PANEL, X_STARTS_AS_B, 1, LIKE_TRSV,
@@ -186,7 +207,7 @@ const Operation operations[MAX_OPERATIONS + 1] = {
      UPLO, .routines = {"lauum"}, .steps = {"ttmm"}},
     {"spdinv", spdinv, "A X = I", HERMITIAN_HALF, ABSENT, HERMITIAN_HALF, X_STARTS_AS_A, 1, UPLO,
      .routines = {"potrf", "potri"}, .steps = {"chol", "trinv", "ttmm"}, .returns_pivot = true,
-     .call_batch = spdinv_batch},
+     .call_batch = spdinv_batch, .other_methods = spdinv_methods},
     {"herk", herk, "B B^H = X", ABSENT, PANEL, HERMITIAN_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
      .routines = {"herk"}},
     {"syrk", syrk, "B B^T = X", ABSENT, PANEL, SYMMETRIC_HALF, X_IS_OUTPUT, 1, LIKE_HERK,
@@ -196,11 +217,13 @@ const Operation operations[MAX_OPERATIONS + 1] = {
     {"lu", lu, "L U = P A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2.0 / 3, HEIGHT,
      .routines = {"getrf"}, .returns_pivot = true, .auxiliary = PIVOTS, .call_batch = lu_batch},
     {"inv", inv, "X A = I", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 2,
-     .routines = {"getrf", "getri"}, .returns_pivot = true, .auxiliary = PIVOTS},
+     .routines = {"getrf", "getri"}, .returns_pivot = true, .auxiliary = PIVOTS,
+     .other_methods = inv_methods},
     {"qr", qr, "Q U = A", SCRAMBLED, ABSENT, GENERAL, X_STARTS_AS_A, 4.0 / 3, HEIGHT,
      .routines = {"geqrf"}, .auxiliary = REFLECTORS},
     {"qr_panel_split", qr_panel_split, "X A = I", TRIANGULAR, ABSENT, TRIANGULAR, X_STARTS_AS_A,
-     1.0 / 3, UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true},
+     1.0 / 3, UPLO, .routines = {"trtri"}, .steps = {"trinv"}, .needs_scratch = true,
+     .other_methods = trinv_methods},
 };
 
 const Operation *operation_named(const char *name)
@@ -214,6 +237,27 @@ const Operation *operation_named(const char *name)
             by_routine = operation;
     }
     return by_routine;
+}
+
+unsigned method_count(const Operation *operation)
+{
+    unsigned count = 1;
+
+    while (operation->other_methods && operation->other_methods[count - 1].name)
+        count++;
+    return count;
+}
+
+Method method_of(const Operation *operation, unsigned k)
+{
+    if (k > 0)
+        return operation->other_methods[k - 1];
+
+    Method usual = {.equation = operation->equation, .x = operation->x};
+
+    for (unsigned r = 0; operation->routines[r]; r++)
+        usual.name = usual.routines[r] = operation->routines[r];
+    return usual;
 }
 
 bool operation_takes(const Operation *operation, Field field)

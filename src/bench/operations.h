@@ -83,9 +83,19 @@ typedef struct BatchOperands {
 
 enum {
     MAX_OPERATIONS = 64,
-    MAX_ROUTINES = 2,
+    MAX_ROUTINES = 3,
     MAX_STEPS = 3
 };
+
+/* A way for a peer to get an operation's result from routines of BLAS and LAPACK. */
+typedef struct Method {
+    const char *name;
+    const char *routines[MAX_ROUTINES + 1]; /* they are called in turn, and end with NULL */
+    const char *equation;                   /* whose residual the method keeps small */
+    Structure x;                            /* the part of X that satisfies the equation */
+    bool solves_identity; /* A is in a second array, and X starts as the identity */
+    bool solves_on_right;
+} Method;
 
 typedef struct Operation {
     const char *name;
@@ -103,8 +113,10 @@ typedef struct Operation {
     FLA_Error (*call_batch)(const Case *args, const BatchOperands *on); /* NULL if there is none */
 
     /* These two lists end with NULL. */
-    const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, which the peers call in turn */
+    const char *routines[MAX_ROUTINES + 1]; /* of BLAS or LAPACK, for the peers' usual method */
     const char *steps[MAX_STEPS + 1];       /* the library's operations whose variants it uses */
+
+    const Method *other_methods; /* NULL, or a list that ends with an empty row */
 } Operation;
 
 /* The table ends with an empty row. */
@@ -112,6 +124,10 @@ extern const Operation operations[];
 
 /* Finds an operation by its name, or else by its first routine. NULL if there is none. */
 const Operation *operation_named(const char *name);
+
+/* Method 0 is the usual one, which is named after its last routine. */
+unsigned method_count(const Operation *operation);
+Method method_of(const Operation *operation, unsigned k);
 
 bool operation_takes(const Operation *operation, Field field);
 

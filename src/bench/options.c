@@ -45,6 +45,8 @@ static const char help_end[] =
     "  --memory KIND      where the data is: pageable, pinned or device (pageable)\n"
     "  --peers NAME,...   any of cuda, openblas and loop, or none (all that apply);\n"
     "                     loop runs a batch as Triflame's single calls\n"
+    "  --methods M,...    how the peers invert: trtri, trsm or trsm-right; potri,\n"
+    "                     potrs or trsm+lauum; getri or getrs (the fastest in each row)\n"
     "  --repeats N        timed turns after the warm-up (5)\n"
     "  --counters         also count tasks, flops, idle time and traffic, untimed\n"
     "  --csv FILE         also write the figures to this file\n"
@@ -172,6 +174,7 @@ static int parse_command_line(int argc, char **argv, Options *into)
          .parse = parse_transposes},
         {"memory", &into->memory, "pageable, pinned or device", .keywords = memories},
         {"peers", into, "a list of cuda, openblas and loop, or none", .parse = parse_peers},
+        {"methods", &into->methods, .parse = parse_text},
         {"repeats", &into->repeats, "a number from 1 to 1000", .least = 1, .largest = MAX_REPEATS},
         {"csv", &into->csv_path, .parse = parse_text},
         {"plot", &into->plot_path, "a name that ends in .svg", .parse = parse_plot_path},
@@ -228,6 +231,27 @@ static int add_operation(const char *name, Options *into)
     if (times_batches(into) && !operation->call_batch)
         return refuse_batch(operation);
     into->operations[into->operation_count++] = operation;
+    return EXIT_DONE;
+}
+
+/* Each item must be a method of one of the operations. */
+static int check_methods(const Options *options)
+{
+    const char *list = options->methods;
+    Text known = {""};
+
+    for (unsigned k = 0; k < options->operation_count; k++) {
+        for (unsigned m = 0; m < method_count(options->operations[k]); m++) {
+            const char *name = method_of(options->operations[k], m).name;
+
+            append(&known, ",", "%s", has_item(known.chars, name) ? "" : name);
+        }
+    }
+    for (Text item; take_item(&list, ',', &item);) {
+        if (!has_item(known.chars, item.chars))
+            return usage_error("bench", "--methods takes any of %s, not \"%s\"", known.chars,
+                               item.chars);
+    }
     return EXIT_DONE;
 }
 
@@ -288,6 +312,8 @@ int read_options(int argc, char **argv, Options *options)
         return status;
     if (options->operation_count == 0)
         return usage_error("bench", "name an operation, such as trinv");
+    if (check_methods(options) != EXIT_DONE)
+        return EXIT_REFUSED;
     if (options->memory == ON_DEVICE &&
         (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",

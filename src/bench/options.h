@@ -24,6 +24,7 @@ typedef struct Options {
     bool names_peers, wants_cuda, wants_openblas, wants_loop;
     FLA_Bool wants_all_cases, wants_counters;
     const char *matrix_path, *csv_path, *plot_path;
+    const char *methods; /* as they were typed, or NULL */
     const char *load_paths[MAX_LOADS];
     unsigned load_count;
     FLA_Obj file; /* the matrix of --matrix, or no object */

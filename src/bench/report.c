@@ -8,6 +8,7 @@ enum {
     BATCH_WIDTH = 10,
     TIME_WIDTH = 10,
     NUMBER_WIDTH = 9,
+    METHOD_WIDTH = 12,
     LAST_WIDTH = 12, /* of where Triflame ran, and of a peer's ratio */
     GROUP_WIDTH = TIME_WIDTH + 2 * NUMBER_WIDTH + LAST_WIDTH
 };
@@ -37,10 +38,18 @@ static int parameter_width(const Sweep *sweep, ParameterIndex k, const Run *run)
     return (int)width + 2;
 }
 
-/* A rule as wide as an implementation's columns, with its title in it. */
-static void print_group_title(const char *title)
+/* 0 for an implementation that has no such column. */
+static int method_width(const Sweep *sweep, const Run *run, unsigned c)
 {
-    for (int width = printf("   -- %s ", title); width < GROUP_WIDTH; width++)
+    return sweep->implementations.at[c]->offers_method && method_count(run->operation) > 1
+               ? METHOD_WIDTH
+               : 0;
+}
+
+/* A rule as wide as an implementation's columns, with its title in it. */
+static void print_group_title(const char *title, int group_width)
+{
+    for (int width = printf("   -- %s ", title); width < group_width; width++)
         putchar('-');
 }
 
@@ -66,12 +75,15 @@ void print_heading(const Sweep *sweep, const Run *run)
            describe_run(run, fields_from(FIELD_TYPE, FIELD_BANDWIDTH)).chars, sweep->memory->name,
            (int)strlen(headings.chars), "");
     for (unsigned c = 0; c < implementations->count; c++)
-        print_group_title(implementations->at[c]->title);
+        print_group_title(implementations->at[c]->title, GROUP_WIDTH + method_width(sweep, run, c));
 
     printf("\n%s", headings.chars);
-    for (unsigned c = 0; c < implementations->count; c++)
-        printf("%*s%*s%*s%*s", TIME_WIDTH, "ms", NUMBER_WIDTH, "GFLOP/s", NUMBER_WIDTH, "error",
-               LAST_WIDTH, c == 0 ? "ran on" : "speed-up");
+    for (unsigned c = 0; c < implementations->count; c++) {
+        const int width = method_width(sweep, run, c);
+
+        printf("%*.*s%*s%*s%*s%*s", width, width, "method", TIME_WIDTH, "ms", NUMBER_WIDTH,
+               "GFLOP/s", NUMBER_WIDTH, "error", LAST_WIDTH, c == 0 ? "ran on" : "speed-up");
+    }
     putchar('\n');
     fflush(stdout);
 }
@@ -84,11 +96,13 @@ static void print_number(int width, double value)
     printf(" %*.*f", width - 1, (int)decimals, value);
 }
 
-static void print_timing(const Run *run, unsigned c)
+static void print_timing(const Sweep *sweep, const Run *run, unsigned c)
 {
     const Comparison *comparison = &run->comparison;
     const Timing *timing = &comparison->timings[c];
 
+    if (method_width(sweep, run, c) > 0)
+        printf("%*s", METHOD_WIDTH, timing->method);
     if (!is_ok(timing->status)) {
         printf("%*s", GROUP_WIDTH, "FAILED");
         return;
@@ -106,6 +120,15 @@ static void print_timing(const Run *run, unsigned c)
         printf(" %*.2fx", LAST_WIDTH - 2, speedup(comparison, c));
 }
 
+static void print_rejection(const char *title, const Timing *timing)
+{
+    const Status status = timing->rejection;
+
+    if (timing->rejected_method)
+        printf("%*s%s: the method %s is left out: %s\n", ORDER_WIDTH, "", title,
+               timing->rejected_method, is_ok(status) ? "its result is wrong" : status.cause);
+}
+
 void print_row(const Sweep *sweep, const Run *run)
 {
     printf("%*lu", ORDER_WIDTH, run->args.n);
@@ -121,8 +144,10 @@ void print_row(const Sweep *sweep, const Run *run)
         printf("%*.*s", width, width, parameter_of(run, k).chars);
     }
     for (unsigned c = 0; c < sweep->implementations.count; c++)
-        print_timing(run, c);
+        print_timing(sweep, run, c);
     putchar('\n');
+    for (unsigned c = 0; c < sweep->implementations.count; c++)
+        print_rejection(sweep->implementations.at[c]->title, &run->comparison.timings[c]);
     if (run->is_counted)
         print_counts(stdout);
     fflush(stdout);
@@ -255,7 +280,7 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
         fputs(",rows", file);
     if (sweep->options->wants_counters)
         write_count_headings(file);
-    fputc('\n', file);
+    fputs(",method\n", file);
 }
 
 /* A field is empty if the operation does not take the option. */
@@ -298,7 +323,7 @@ void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
             fprintf(file, ",%lu", run->args.m);
         if (sweep->options->wants_counters)
             write_count_fields(file, c == 0 && run->is_counted);
-        fputc('\n', file);
+        fprintf(file, ",%s\n", timing->method ? timing->method : "");
     }
     fflush(file);
 }

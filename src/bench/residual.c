@@ -51,7 +51,7 @@ static Factor factor_named(char name, const Workload *workload, Member member)
                         triangle(FLA_LOWER_TRIANGULAR, FLA_UNIT_DIAG), true, 0};
     if (name == 'U')
         return (Factor){member.X, triangle(FLA_UPPER_TRIANGULAR, FLA_NONUNIT_DIAG), false, 0};
-    return factor_of(operation->x, member.X, args);
+    return factor_of(workload->method.x, member.X, args);
 }
 
 /* Reads one factor. An equation on the right is that on the left, with every matrix transposed. */
@@ -101,7 +101,7 @@ static double probe(const char *side, const Workload *workload, Member member, d
 /* `vectors` has room for three of that length. */
 static double member_error(const Workload *workload, Member member, Scalar *vectors, dim_t length)
 {
-    const char *equation = workload->operation->equation;
+    const char *equation = workload->method.equation;
     Scalar *y = vectors;
     Scalar *z = vectors + length;
     const double norms = probe(equation, workload, member, length, y, z + length);

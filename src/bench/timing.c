@@ -8,6 +8,9 @@ static const double host_turn_seconds = 0.005, device_turn_seconds = 0.001;
 /* On a device, a call of so many flops takes seconds, and needs no warm-up. */
 static const double long_call_flops = 1e14;
 
+/* On the cores, a call of this length needs no warm-up either. */
+static const double long_call_seconds = 0.25;
+
 static const double training_seconds = 0.4;
 
 /* One implementation's work on one workload. */
@@ -16,6 +19,7 @@ typedef struct Timer {
     Workload workload; /* which may be a part of the row's */
     double scale;      /* from the time of that part to the time of the whole */
     dim_t count;       /* the calls in a burst */
+    bool is_warm;      /* a long call has just run, in the trial of its method */
     Timing timing;
     double seconds[1 + MAX_REPEATS]; /* of each turn; turn 0 is the warm-up */
 } Timer;
@@ -75,6 +79,7 @@ static void check_result(Timer *timer, dim_t k)
 
     if (gpu && is_ok(*status)) {
         workload = workload_part(workload.on_host, workload.args.batch);
+        workload.method = timer->workload.method;
         workload.has_native_forms = timer->workload.has_native_forms;
         *status = gpu->copy(workload.X.memory, tile_address(X), workload.result_stride);
         *status = first_error(*status, gpu->wait());
@@ -85,6 +90,12 @@ static void check_result(Timer *timer, dim_t k)
     timer->timing.error = larger_or_nan(timer->timing.error, error);
 }
 
+static void check_burst(Timer *timer)
+{
+    for (dim_t k = 0; k < timer->count; k++)
+        check_result(timer, k);
+}
+
 /* A short first burst mostly measures waking the threads, so it does not count. */
 static double host_turn(Timer *timer)
 {
@@ -92,8 +103,7 @@ static double host_turn(Timer *timer)
 
     if (!has_failed(timer) && seconds * (double)timer->count < host_turn_seconds)
         seconds = repeat_burst(timer, host_turn_seconds);
-    for (dim_t k = 0; k < timer->count; k++)
-        check_result(timer, k);
+    check_burst(timer);
     return seconds;
 }
 
@@ -127,6 +137,7 @@ static void start_timer(Timer *timer, const Implementation *implementation,
                      .scale = (double)members_of(workload->args) / (double)members_of(part.args),
                      .count = workload->gpu ? 1 : workload->result_count};
     timer->workload.has_native_forms = implementation->has_native_forms;
+    timer->timing.method = implementation->offers_method ? workload->method.name : NULL;
     timer->timing.status = implementation->prepare(&timer->workload);
 }
 
@@ -145,6 +156,78 @@ static Timing finish_timer(Timer *timer, unsigned repeats)
     timing.seconds = timer->scale * median(timer->seconds + 1, repeats);
     timing.is_right = is_ok(timing.status) && timing.error <= tolerated_error(&timer->workload);
     return timing;
+}
+
+/* One checked turn, after a warm-up unless the call is long. */
+static Timing try_method(const Implementation *implementation, const Workload *workload)
+{
+    Timer timer;
+    double *seconds = &timer.seconds[1];
+
+    start_timer(&timer, implementation, workload);
+    if (!has_failed(&timer))
+        *seconds = workload->gpu ? device_turn(&timer, true, false) : time_burst(&timer, false);
+    if (!has_failed(&timer) && workload->gpu)
+        *seconds = device_turn(&timer, false, true);
+    else if (!has_failed(&timer) &&
+             (*seconds < long_call_seconds || implementation->loads_code_lazily))
+        *seconds = repeat_burst(&timer, host_turn_seconds);
+    if (!workload->gpu)
+        check_burst(&timer);
+    return finish_timer(&timer, 1);
+}
+
+/* A bit for each method that the implementation offers and the list names, or else for each. */
+static unsigned candidate_methods(const Implementation *implementation, Workload workload,
+                                  const char *list)
+{
+    unsigned offered = 0;
+    unsigned named = 0;
+
+    for (unsigned k = 0; implementation->offers_method && k < method_count(workload.operation);
+         k++) {
+        workload.method = method_of(workload.operation, k);
+        offered |= implementation->offers_method(&workload) ? 1U << k : 0;
+        named |= has_item(list, workload.method.name) ? 1U << k : 0;
+    }
+    return offered & named ? offered & named : offered;
+}
+
+/* If no method is right, the timer gets the first, whose turns then show what is wrong. */
+static void start_with_fastest_method(Timer *timer, const Implementation *implementation,
+                                      Workload workload, const char *list)
+{
+    const unsigned candidates = candidate_methods(implementation, workload, list);
+    const bool has_choice = __builtin_popcount(candidates) > 1;
+    unsigned chosen = candidates ? (unsigned)__builtin_ctz(candidates) : 0;
+    double best = INFINITY;
+    Timing rejected = {0};
+
+    if (has_choice && !workload.gpu)
+        wait_for_idle_threads();
+    for (unsigned k = 0; has_choice && candidates >> k; k++) {
+        if (!(candidates & 1U << k))
+            continue;
+        workload.method = method_of(workload.operation, k);
+
+        const Timing trial = try_method(implementation, &workload);
+
+        if (!trial.is_right) {
+            rejected = trial;
+        } else if (trial.seconds < best) {
+            best = trial.seconds;
+            chosen = k;
+        } else if (trial.seconds > fmax(2 * best, long_call_seconds)) {
+            break; /* the later methods solve with the identity too */
+        }
+    }
+    workload.method = method_of(workload.operation, chosen);
+    start_timer(timer, implementation, &workload);
+    if (isfinite(best)) {
+        timer->is_warm = best >= long_call_seconds;
+        timer->timing.rejected_method = rejected.method;
+        timer->timing.rejection = rejected.status;
+    }
 }
 
 /* Names what has run tasks between the two descriptions. A call that made none ran on the CPU. */
@@ -174,8 +257,9 @@ Comparison time_implementations(const Implementations *implementations, const Wo
             Timer *timer = &timers[k];
 
             if (turn == 0)
-                start_timer(timer, implementations->at[k], workload);
-            if (!has_failed(timer))
+                start_with_fastest_method(timer, implementations->at[k], *workload,
+                                          implementations->methods);
+            if (!has_failed(timer) && (turn > 0 || !timer->is_warm))
                 timer->seconds[turn] = workload->gpu
                                            ? device_turn(timer, turn == 0, turn == repeats)
                                            : host_turn(timer);

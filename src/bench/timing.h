@@ -13,6 +13,11 @@ typedef struct Timing {
     double seconds; /* for one call: the median of the repeats */
     double error;   /* the worst of the results that were checked */
     bool is_right;
+    const char *method; /* that was timed; NULL for an implementation that has none */
+
+    /* A method that could not compete, if any. Its status is ok if its result was wrong. */
+    const char *rejected_method;
+    Status rejection;
 } Timing;
 
 typedef struct Comparison {
@@ -20,6 +25,7 @@ typedef struct Comparison {
     char where[64];                      /* where the tasks ran, such as "cuda:0+cpu" */
 } Comparison;
 
+/* A peer with several methods tries them first, and is timed with the fastest that is right. */
 Comparison time_implementations(const Implementations *implementations, const Workload *workload,
                                 unsigned repeats);
 

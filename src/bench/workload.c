@@ -67,6 +67,17 @@ double workload_flops(const Workload *workload)
            (double)members_of(args) * (is_complex(args.type) ? 4 : 1);
 }
 
+bool fits_on_host(const Workload *workload, unsigned results)
+{
+    const Tile A = workload->A;
+    const Tile B = workload->B;
+    const Tile X = workload->X;
+    const double elements =
+        (double)A.m * (double)A.n + (double)B.m * (double)B.n + results * (double)X.m * (double)X.n;
+
+    return elements * (double)type_size(X.type) * (double)members_of(workload->args) < host_bytes();
+}
+
 typedef struct RandomFill {
     Tile tile;
     double size;
@@ -183,6 +194,7 @@ Workload workload_shapes(const Operation *operation, Case args)
         args.side == FLA_RIGHT || (operation->a == ABSENT && args.trans != FLA_NO_TRANSPOSE);
     Workload workload = {.operation = operation,
                          .args = args,
+                         .method = method_of(operation, 0),
                          .A = shape_of(operation->a, args, is_wide),
                          .B = shape_of(operation->b, args, is_wide),
                          .X = shape_of(operation->x, args, is_wide),

@@ -14,6 +14,7 @@
 typedef struct Workload {
     const Operation *operation;
     Case args;
+    Method method; /* that a peer runs, and that the check follows */
     const Memory *memory;
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */
@@ -77,6 +78,16 @@ static inline Tile auxiliary_of(const Workload *workload, void *x)
                        (char *)x + auxiliary_offset(workload));
 }
 
+/* The case that the method's routines are called with. */
+static inline Case case_of_routines(const Workload *workload)
+{
+    Case args = workload->args;
+
+    if (workload->method.solves_on_right)
+        args.side = FLA_RIGHT;
+    return args;
+}
+
 static inline bool has_full_a(const Workload *workload)
 {
     return workload->args.batch > 0 && workload->operation->batch_has_full_a;
@@ -88,6 +99,12 @@ static inline bool has_full_a(const Workload *workload)
  */
 void workload_make_a(const Workload *workload, FLA_Obj file);
 void workload_make_b(const Workload *workload);
+
+/*
+ * Whether the inputs fit in the host's memory, beside so many arrays like X. An allocation that is
+ * too large may succeed, and get the process killed later.
+ */
+bool fits_on_host(const Workload *workload, unsigned results);
 
 double workload_flops(const Workload *workload);
 

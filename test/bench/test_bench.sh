@@ -64,6 +64,24 @@ agrees_with_openblas() {
     every_type_and_case on_cpu openblas
 }
 
+# every_method RUNNER PEER OPERATION:METHOD,... ARGUMENT...
+every_method() {
+    local list=${3#*:}
+    for method in ${list//,/ }; do
+        "$1" "${3%:*}" --peers "$2" --methods "$method" --csv figures.csv "${@:4}" >out
+        [[ $(column method | xargs -n 1 | sort -u) == "$method" ]] || fail "$(<figures.csv)"
+        grep -qF " $method " out
+    done
+}
+
+has_several_methods_to_invert() {
+    for methods in trinv:trtri,trsm,trsm-right spdinv:potri,potrs,trsm+lauum; do
+        every_method on_cpu openblas $methods --type s,z --cases all --sizes 1,21
+        every_method on_cpu openblas $methods --upper --sizes 5 --batch 1100
+    done
+    every_method on_cpu openblas inv:getri,getrs --type all --sizes 21
+}
+
 # tall_and_wide RUNNER PEERS ARGUMENT...
 tall_and_wide() {
     local operations=(lu qr)
@@ -337,6 +355,7 @@ refuses_bad_usage() {
         ends_with 2 "--sizes takes" trinv --sizes "$sizes"
     done
     for pair in rows=0 rhs=0 rhs=1,2 type=q type=dz trans= memory=disk peers=mkl peers=none,cuda \
+        methods=potri methods= \
         repeats=0 repeats=1001 bandwidth=-1 "type=s," cases=some threads=0 threads=1025 \
         block-sizes=0 block-sizes=all variants= variants=eager+lazy plot=a.png \
         batch=0 batch=-1 batch= batch=all batch=auto:8 batch=2147483648; do
@@ -402,6 +421,15 @@ agrees_with_them_on_device_memory() {
     grep -q '</svg>' rates.svg
 }
 
+agrees_with_each_of_their_methods() {
+    need_the_cuda_peer
+    for memory in pageable device; do
+        for methods in trinv:trtri,trsm,trsm-right spdinv:potri,potrs,trsm+lauum; do
+            every_method bench cuda $methods --memory $memory --type s,z --cases all --sizes 70
+        done
+    done
+}
+
 agrees_with_them_on_batches() {
     need_the_cuda_peer
     operations=("${batch_operations[@]}")
@@ -419,5 +447,6 @@ run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_fo
     refuses_what_cannot_be_loaded agrees_with_the_loops_on_batches sweeps_the_batches \
     reports_a_failed_member factors_tall_and_wide_matrices agrees_with_them_on_batches \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
+    has_several_methods_to_invert agrees_with_each_of_their_methods \
     refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver agrees_with_them_on_device_memory

@@ -70,6 +70,7 @@ static void check_acceptance(const Workload *workload, dim_t member)
     assert_success(openblas_implementation.prepare(workload).code);
     for (size_t k = 0; k < COUNT(changes); k++) {
         assert_success(workload_reset(workload, 1).code);
+        assert_success(openblas_implementation.start_burst(workload, 1).code);
         assert_success(openblas_implementation.run(workload, workload->X.memory).code);
         assert_true(is_accepted(workload));
         perturb(member_of(workload->X, member), changes[k]);
@@ -83,9 +84,12 @@ TEST(rejects_no_work_and_one_wrong_element)
         for (size_t t = 0; t < COUNT(all_types); t++) {
             open_cache(NULL);
 
-            const Workload workload = workload_of(operation, all_types[t], ORDER);
+            Workload workload = workload_of(operation, all_types[t], ORDER);
 
-            check_acceptance(&workload, 0);
+            for (unsigned k = 0; k < method_count(operation); k++) {
+                workload.method = method_of(operation, k);
+                check_acceptance(&workload, 0);
+            }
             assert_success(input_cache_close(&cache).code);
         }
     }
@@ -148,10 +152,10 @@ TEST(the_matrix_for_lu_needs_its_rows_swapped)
     const Workload workload = workload_of(operation_named("lu"), FLA_DOUBLE, order);
     const int *pivots = auxiliary_of(&workload, workload.X.memory).memory;
 
-    assert_true(
-        time_implementations(&(Implementations){{&triflame_implementation}, 1}, &workload, 1)
-            .timings[0]
-            .is_right);
+    assert_true(time_implementations(&(Implementations){{&triflame_implementation}, .count = 1},
+                                     &workload, 1)
+                    .timings[0]
+                    .is_right);
     for (dim_t i = 0; i < order; i++)
         swaps += pivots[i] > 0;
     assert_true(swaps > order * 3 / 4);
@@ -191,7 +195,8 @@ TEST(a_status_that_is_not_set_is_a_failure)
 
     const Workload workload = batch_of(&forgetful, FLA_DOUBLE, 3, 5);
     const Comparison comparison = time_implementations(
-        &(Implementations){{&triflame_implementation, &loop_implementation}, 2}, &workload, 1);
+        &(Implementations){{&triflame_implementation, &loop_implementation}, .count = 2}, &workload,
+        1);
 
     assert_string_equal(comparison.timings[0].status.cause, "the status of a member was not set");
     assert_false(comparison.timings[0].is_right);
@@ -231,8 +236,8 @@ TEST(one_bad_turn_makes_the_result_wrong)
     open_cache(NULL);
 
     const Workload workload = workload_of(operation_named("trsm"), FLA_DOUBLE, ORDER);
-    const Comparison comparison =
-        time_implementations(&(Implementations){{&reliable, &unreliable}, 2}, &workload, 3);
+    const Comparison comparison = time_implementations(
+        &(Implementations){{&reliable, &unreliable}, .count = 2}, &workload, 3);
 
     assert_true(comparison.timings[0].is_right);
     assert_false(comparison.timings[1].is_right);
@@ -302,7 +307,7 @@ static void assert_turns(double flops, unsigned repeats, unsigned untimed)
     uses_model_time = true;
 
     const Comparison comparison = time_implementations(
-        &(Implementations){{&slow, &openblas_implementation}, 2}, &workload, repeats);
+        &(Implementations){{&slow, &openblas_implementation}, .count = 2}, &workload, repeats);
 
     uses_model_time = false;
     assert_int_equal(slow_calls, untimed + repeats);
@@ -345,7 +350,8 @@ TEST(on_a_device_a_part_of_a_batch_stands_for_the_whole)
         for (unsigned k = 0; k < 2 && operation->call_batch; k++) {
             const Workload workload = batch_of(operation, FLA_COMPLEX, 3, 2100);
             const Timing timing =
-                time_implementations(&(Implementations){{k ? &part : &whole}, 1}, &workload, 1)
+                time_implementations(&(Implementations){{k ? &part : &whole}, .count = 1},
+                                     &workload, 1)
                     .timings[0];
 
             assert_true(timing.is_right);
@@ -356,9 +362,118 @@ TEST(on_a_device_a_part_of_a_batch_stands_for_the_whole)
     assert_success(input_cache_close(&cache).code);
 }
 
+/* What each of trinv's three methods does, and how often it has been called. */
+static struct {
+    double seconds, first_call_seconds;
+    bool is_wrong, lacks_memory;
+    unsigned calls;
+} models[3];
+
+static unsigned method_index(const Workload *workload)
+{
+    unsigned k = 0;
+
+    while (strcmp(method_of(workload->operation, k).name, workload->method.name) != 0)
+        k++;
+    return k;
+}
+
+static Status run_as_modelled(const Workload *workload, void *x)
+{
+    const unsigned k = method_index(workload);
+    const Status status = openblas_implementation.run(workload, x);
+
+    model_time += models[k].seconds + (models[k].calls++ == 0 ? models[k].first_call_seconds : 0);
+    if (models[k].is_wrong)
+        perturb(workload->X, 1);
+    return models[k].lacks_memory ? out_of_memory : status;
+}
+
+static void set_models(double trtri, double trsm, double trsm_right)
+{
+    memset(models, 0, sizeof models);
+    models[0].seconds = trtri;
+    models[1].seconds = trsm;
+    models[2].seconds = trsm_right;
+}
+
+/* Five turns. A peer that loads its code lazily is a card's, with or without copies. */
+static Timing time_models(const Gpu *gpu, bool is_lazy, const char *methods)
+{
+    Implementation peer = openblas_implementation;
+
+    peer.run = run_as_modelled;
+    peer.loads_code_lazily = is_lazy;
+    open_cache(gpu);
+
+    Workload workload = workload_of(operation_named("trinv"), FLA_DOUBLE, ORDER);
+
+    workload.result_count = 1;
+    model_time = 0;
+    uses_model_time = true;
+
+    const Timing timing =
+        time_implementations(&(Implementations){{&peer}, 1, methods}, &workload, 5).timings[0];
+
+    uses_model_time = false;
+    assert_success(input_cache_close(&cache).code);
+    return timing;
+}
+
+static void assert_timed(Timing timing, const char *method, double seconds)
+{
+    assert_true(timing.is_right);
+    assert_string_equal(timing.method, method);
+    assert_true(fabs(timing.seconds - seconds) < 1e-9);
+}
+
+TEST(a_peer_is_timed_with_its_fastest_method)
+{
+    for (unsigned k = 0; k < 2; k++) {
+        const Gpu *gpu = k ? &host_gpu : NULL;
+
+        set_models(0.01, 0.03, 0.02);
+        assert_timed(time_models(gpu, true, NULL), "trtri", 0.01);
+        assert_timed(time_models(gpu, true, "trsm,trsm-right"), "trsm-right", 0.02);
+        assert_timed(time_models(gpu, true, "potri"), "trtri", 0.01);
+        set_models(0.02, 0.05, 0.01);
+        assert_timed(time_models(gpu, true, NULL), "trsm-right", 0.01);
+        set_models(0.03, 0.01, 0.02);
+        models[1].first_call_seconds = 5;
+        assert_timed(time_models(gpu, true, NULL), "trsm", 0.01);
+    }
+}
+
+TEST(a_method_that_is_wrong_or_fails_is_left_out_and_named)
+{
+    for (unsigned k = 0; k < 4; k++) {
+        const Gpu *gpu = k / 2 ? &host_gpu : NULL;
+
+        set_models(0.03, 0.01, 0.02);
+        *(k % 2 ? &models[1].is_wrong : &models[1].lacks_memory) = true;
+
+        const Timing timing = time_models(gpu, false, NULL);
+
+        assert_timed(timing, "trsm-right", 0.02);
+        assert_string_equal(timing.rejected_method, "trsm");
+        assert_int_equal(timing.rejection.code, k % 2 ? FLA_SUCCESS : FLA_OUT_OF_MEMORY);
+        models[0].is_wrong = models[2].is_wrong = true;
+        assert_false(time_models(gpu, false, NULL).is_right);
+    }
+}
+
+TEST(a_long_row_tries_a_slower_method_once)
+{
+    set_models(1, 3, 3);
+    assert_timed(time_models(NULL, false, NULL), "trtri", 1);
+    assert_int_equal(models[0].calls, 1 + 5);
+    assert_int_equal(models[1].calls, 1);
+    assert_int_equal(models[2].calls, 0);
+}
+
 TEST(on_a_device_inputs_are_kept_within_a_budget)
 {
-    const Implementations openblas = {{&openblas_implementation}, 1};
+    const Implementations openblas = {{&openblas_implementation}, .count = 1};
 
     open_cache(&host_gpu);
     for (dim_t n = ORDER; n < ORDER + 4; n++) {
@@ -390,6 +505,9 @@ int main(void)
         cmocka_unit_test(rejects_the_right_result_of_another_member),
         cmocka_unit_test(a_status_that_is_not_set_is_a_failure),
         cmocka_unit_test(on_a_device_a_part_of_a_batch_stands_for_the_whole),
+        cmocka_unit_test(a_peer_is_timed_with_its_fastest_method),
+        cmocka_unit_test(a_method_that_is_wrong_or_fails_is_left_out_and_named),
+        cmocka_unit_test(a_long_row_tries_a_slower_method_once),
         cmocka_unit_test(one_bad_turn_makes_the_result_wrong),
         cmocka_unit_test(on_a_device_inputs_are_kept_within_a_budget),
         cmocka_unit_test(on_a_device_only_huge_calls_have_no_warm_up),

@@ -130,7 +130,7 @@ static Run timed(dim_t n, dim_t variant, double our_time, double their_time)
 
 static Sweep sweep_of(Run *runs, size_t count)
 {
-    return (Sweep){&options, {{&ours, &theirs}, 2}, NULL, runs, count};
+    return (Sweep){&options, {{&ours, &theirs}, .count = 2}, NULL, runs, count};
 }
 
 static void assert_worst(Sweep sweep, const char *expected)
@@ -180,7 +180,7 @@ TEST(the_choice_of_devices_is_held_against_the_better_of_the_others)
     /* Of auto, cpu and cuda, for two variants at each of two sizes. */
     static const double times[] = {4, 1, 90, 300, 200, 900, 700, 900, 400, 900, 100, 0};
     Run runs[COUNT(times)];
-    Sweep sweep = {&devices, {{&ours}, 1}, NULL, runs, COUNT(runs)};
+    Sweep sweep = {&devices, {{&ours}, .count = 1}, NULL, runs, COUNT(runs)};
 
     for (size_t k = 0; k < COUNT(runs); k++) {
         runs[k] = timed(16U << k / 6, 1 + k / 3 % 2, times[k], 0);

@@ -55,7 +55,12 @@ static Status release_pinned(void *memory)
 
 static Status allocate_on_device(size_t bytes, void **memory)
 {
-    return cuda_status(cudaMalloc(memory, bytes));
+    const cudaError_t error = cudaMalloc(memory, bytes);
+
+    /* The run goes on without this memory, so no later launch may find the error. */
+    if (error != cudaSuccess)
+        (void)cudaGetLastError();
+    return cuda_status(error);
 }
 
 static Status release_on_device(void *memory)

@@ -15,7 +15,7 @@ static const Gpu *const gpu = &CUDA_PEER_SYMBOL.gpu;
 static struct {
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
-    Buffer a, b, x, infos, pinned_infos, work, host_work;
+    Buffer a, b, x, infos, pinned_infos, work, host_work, ones;
     Buffer identity, a_array, x_array; /* for batches */
 } held;
 
@@ -23,7 +23,7 @@ static struct {
 static struct {
     const VendorRoutine *routines[MAX_ROUTINES];
     Arguments arguments;
-    bool needs_identity;
+    bool writes_identity; /* in each call */
     dim_t info_count;
 
     /* Of a burst's first call, on the card. Each has its own x, and its own a if it writes A. */
@@ -48,8 +48,8 @@ static void copy(Status *status, void *to, const void *from, size_t bytes, enum 
 static Status release_held(void)
 {
     Buffer *const buffers[] = {
-        &held.a,    &held.b,         &held.x,        &held.infos,   &held.pinned_infos,
-        &held.work, &held.host_work, &held.identity, &held.a_array, &held.x_array};
+        &held.a,         &held.b,    &held.x,        &held.infos,   &held.pinned_infos, &held.work,
+        &held.host_work, &held.ones, &held.identity, &held.a_array, &held.x_array};
     Status status = status_ok;
 
     for (size_t k = 0; k < sizeof buffers / sizeof buffers[0]; k++)
@@ -85,23 +85,30 @@ static Status prepare_solver(Arguments *p)
     return is_ok(status) && stream ? solver_status(cusolverDnSetStream(p->solver, stream)) : status;
 }
 
+static bool offers_method(const Workload *workload)
+{
+    for (const char *const *name = workload->method.routines; *name; name++) {
+        if (!vendor_routine(*name, workload->args.batch > 0))
+            return false;
+    }
+    return true;
+}
+
 static Status find_routines(const Workload *workload)
 {
-    const char *const *names = workload->operation->routines;
+    const char *const *names = workload->method.routines;
 
-    for (unsigned k = 0; names[k]; k++) {
+    if (!offers_method(workload))
+        return (Status){FLA_DEVICE_UNAVAILABLE, "it lacks the routine"};
+    for (unsigned k = 0; names[k]; k++)
         current.routines[k] = vendor_routine(names[k], workload->args.batch > 0);
-        if (!current.routines[k])
-            return (Status){FLA_DEVICE_UNAVAILABLE, "it lacks the routine"};
-        current.needs_identity |= current.routines[k]->needs_identity;
-    }
     return status_ok;
 }
 
 /* Makes the routines' handles, and gives them a workspace that is enough for each. */
 static Status prepare_routines(Arguments *p)
 {
-    Status status = p->members > 0 ? prepare_blas(p) : status_ok; /* any may solve with cuBLAS */
+    Status status = p->members > 0 || current.writes_identity ? prepare_blas(p) : status_ok;
 
     for (unsigned k = 0; k < MAX_ROUTINES && current.routines[k] && is_ok(status); k++) {
         const VendorRoutine *routine = current.routines[k];
@@ -151,8 +158,9 @@ static Status prepare_operands(const Workload *workload, Arguments *p)
         current.x = reserve(&status, &held.x, &device_memory, burst_bytes);
     }
     if (from == X_STARTS_AS_A)
-        current.a = current.needs_identity ? reserve(&status, &held.a, &device_memory, burst_bytes)
-                                           : current.x;
+        current.a = workload->method.solves_identity
+                        ? reserve(&status, &held.a, &device_memory, burst_bytes)
+                        : current.x;
     p->x = current.x;
     return status;
 }
@@ -163,33 +171,41 @@ static Status prepare(const Workload *workload)
 
     memset(&current, 0, sizeof current);
     current.arguments = arguments_for(workload);
+    current.writes_identity = workload->method.solves_identity && workload->args.batch == 0;
     status = first_error(status, find_routines(workload));
     if (is_ok(status))
         status = prepare_infos(workload);
     if (is_ok(status))
         status = prepare_operands(workload, &current.arguments);
-    if (is_ok(status) && current.needs_identity)
+    if (is_ok(status) && current.writes_identity)
+        status = upload_ones(gpu, workload->X.type, workload->X.n, &held.ones);
+    else if (is_ok(status) && workload->method.solves_identity)
         status = upload_identity(gpu, workload->X, &held.identity);
     return is_ok(status) ? prepare_routines(&current.arguments) : status;
 }
 
-/* Moves the inputs from x to a, unless they are yet to come from the host, and sets x to I. */
-static Status set_identities(const Workload *workload, dim_t calls)
+/*
+ * Moves the inputs from x to a, unless they are yet to come from the host. A batch also gets its
+ * identities here, untimed, because no routine of the vendor's writes them at full speed.
+ */
+static Status fill_second_array(const Workload *workload, dim_t calls)
 {
     const size_t stride = workload->result_stride;
     Status status =
         workload->gpu ? copy_in_stream(current.a, current.x, calls * stride) : status_ok;
 
-    if (is_ok(status))
-        status = gpu_repeat(gpu, current.x, held.identity.address, tile_bytes(workload->X),
-                            operand_bytes(workload, workload->X));
+    if (!is_ok(status) || workload->args.batch == 0)
+        return status;
+    status = gpu_repeat(gpu, current.x, held.identity.address, tile_bytes(workload->X),
+                        operand_bytes(workload, workload->X));
     return is_ok(status) ? gpu_repeat(gpu, current.x, current.x, stride, calls * stride) : status;
 }
 
 static Status start_burst(const Workload *workload, dim_t calls)
 {
     const dim_t a_calls = workload->operation->start == X_STARTS_AS_A ? calls : 1;
-    Status status = current.needs_identity ? set_identities(workload, calls) : status_ok;
+    Status status =
+        workload->method.solves_identity ? fill_second_array(workload, calls) : status_ok;
 
     if (is_ok(status) && workload->args.batch > 0 && calls > current.listed) {
         status = upload_addresses(gpu, workload, current.a, tile_bytes(workload->A), a_calls,
@@ -222,7 +238,8 @@ static void select_operands(const Workload *workload, const char *x)
 static Status call_routines(void)
 {
     Arguments *p = &current.arguments;
-    Status status = status_ok;
+    Status status =
+        current.writes_identity ? write_identity(p, held.ones.address, stream) : status_ok;
 
     for (unsigned k = 0; k < MAX_ROUTINES && current.routines[k] && is_ok(status); k++) {
         const VendorRoutine *routine = current.routines[k];
@@ -269,10 +286,11 @@ static Status run_with_copies(const Workload *workload, void *x)
     return is_ok(status) && has_info(current.routines[0]) ? read_infos() : status;
 }
 
-/* If Triflame waits to return a pivot's row, the peer waits too. In a batch, neither does. */
+/* The peer waits for an info that may name a pivot, as Triflame does. In a batch, neither waits. */
 static Status run_on_device(const Workload *workload, void *x)
 {
-    const bool waits = workload->operation->returns_pivot && workload->args.batch == 0;
+    const bool waits = workload->operation->returns_pivot && has_info(current.routines[0]) &&
+                       workload->args.batch == 0;
 
     select_operands(workload, x);
 
@@ -284,9 +302,9 @@ static Status run_on_device(const Workload *workload, void *x)
 const CudaPeer CUDA_PEER_SYMBOL = {
     .open = open_card,
     .with_copies = {"cuda", "cuBLAS/cuSOLVER, with copies", prepare, run_with_copies, release_held,
-                    .start_burst = start_burst},
-    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos,
-                  .start_burst = start_burst},
+                    start_burst, offers_method, .loads_code_lazily = true},
+    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos, start_burst,
+                  offers_method, .loads_code_lazily = true},
     .pinned_memory = &pinned_memory,
     .gpu = {start_stream, stop, &device_memory, copy_in_stream, fill_with_nan, wait_for_stream, pin,
             unpin},

@@ -12,15 +12,27 @@ static Status upload(const Gpu *gpu, void *array, size_t bytes, Buffer *buffer)
     return status;
 }
 
+/* So many elements, which are zeros except for a one at each step. */
+static Status upload_spaced_ones(const Gpu *gpu, FLA_Datatype type, dim_t count, dim_t step,
+                                 Buffer *buffer)
+{
+    const Number unit = number_as(type, one);
+    const size_t size = type_size(type);
+    char *elements = calloc(count, size);
+
+    for (dim_t i = 0; elements && i < count; i += step)
+        memcpy(elements + i * size, &unit, size);
+    return upload(gpu, elements, count * size, buffer);
+}
+
+Status upload_ones(const Gpu *gpu, FLA_Datatype type, dim_t count, Buffer *buffer)
+{
+    return upload_spaced_ones(gpu, type, count, 1, buffer);
+}
+
 Status upload_identity(const Gpu *gpu, Tile shape, Buffer *buffer)
 {
-    const Number unit = number_as(shape.type, one);
-    const size_t size = type_size(shape.type);
-    char *identity = calloc(shape.n * shape.n, size);
-
-    for (dim_t i = 0; identity && i < shape.n; i++)
-        memcpy(identity + i * (shape.n + 1) * size, &unit, size);
-    return upload(gpu, identity, tile_bytes(shape), buffer);
+    return upload_spaced_ones(gpu, shape.type, shape.n * shape.n, shape.n + 1, buffer);
 }
 
 Status upload_addresses(const Gpu *gpu, const Workload *workload, char *first, size_t member_bytes,

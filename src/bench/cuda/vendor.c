@@ -28,7 +28,7 @@ Status solver_status(cusolverStatus_t status)
 Arguments arguments_for(const Workload *workload)
 {
     static const cublasOperation_t transes[] = {CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
-    const Case args = workload->args;
+    const Case args = case_of_routines(workload);
 
     return (Arguments){
         .alpha = number_as(args.type, one),
@@ -61,6 +61,17 @@ Arguments arguments_for(const Workload *workload)
 #define VERSIONS(prefix, name) VERSIONS_AS(prefix, name, name)
 #define ALPHA(p)               (&(p)->alpha.wide.real)
 #define BETA(p)                (&(p)->beta.wide.real)
+
+Status write_identity(const Arguments *p, const void *ones, cudaStream_t in)
+{
+    static const Untyped copies[] = VERSIONS(cublas, copy);
+    const size_t bytes = (size_t)p->m * (size_t)p->n * type_size(p->type);
+    const Status status = cuda_status(cudaMemsetAsync(p->x, 0, bytes, in));
+
+    return is_ok(status) ? blas_status(AS(cublasDcopy, copies[type_index(p->type)])(
+                               p->blas, p->n, ones, 1, p->x, p->m + 1))
+                         : status;
+}
 
 static Status trsm(Untyped function, const Arguments *p)
 {
@@ -158,6 +169,14 @@ static Status in_place(Untyped function, const Arguments *p)
                                                         p->work, elements, p->info));
 }
 
+static Status potrf(Untyped function, const Arguments *p)
+{
+    Arguments on_a = *p;
+
+    on_a.x = p->a;
+    return in_place(function, &on_a);
+}
+
 static Status potrs(Untyped function, const Arguments *p)
 {
     return solver_status(AS(cusolverDnDpotrs, function)(p->solver, p->uplo, p->m, p->n, p->a,
@@ -238,13 +257,12 @@ static Status getrf_batched(Untyped function, const Arguments *p)
 }
 
 /* Solves with L and then L^H, or with U^H and then U. */
-static Status solve_twice_batched(Untyped function, const Arguments *p)
+static Status solve_twice_batched(const Arguments *p)
 {
     const cublasOperation_t adjoint = is_complex(p->type) ? CUBLAS_OP_C : CUBLAS_OP_T;
     const bool is_lower = p->uplo == CUBLAS_FILL_MODE_LOWER;
     const Status status = solve_batched(p, is_lower ? CUBLAS_OP_N : adjoint);
 
-    (void)function;
     return is_ok(status) ? solve_batched(p, is_lower ? adjoint : CUBLAS_OP_N) : status;
 }
 
@@ -252,7 +270,7 @@ static Status solve_twice_batched(Untyped function, const Arguments *p)
 static Status potrs_batched(Untyped function, const Arguments *p)
 {
     if (p->n > 1)
-        return solve_twice_batched(NULL, p);
+        return solve_twice_batched(p);
     return solver_status(AS(cusolverDnDpotrsBatched, function)(
         p->solver, p->uplo, p->m, 1, p->a_array, p->lda, p->x_array, p->m, p->info, p->members));
 }
@@ -262,9 +280,7 @@ const VendorRoutine *vendor_routine(const char *name, bool is_batched)
     static const VendorRoutine batched[] = {
         {"trsm", .call = trsm_batched},
         {"trmm", trmm_batched, VERSIONS(cublas, gemmStridedBatched), .is_out_of_place = true},
-        {"trtri", trsm_batched, .needs_identity = true},
         {"potrf", potrf_batched, VERSIONS(cusolverDn, potrfBatched), .uses_solver = true},
-        {"potri", solve_twice_batched, .needs_identity = true},
         {"potrs", potrs_batched, VERSIONS(cusolverDn, potrsBatched), .uses_solver = true},
         {"getrf", getrf_batched, VERSIONS(cublas, getrfBatched), .sets_info = true},
         {0},
@@ -281,7 +297,7 @@ const VendorRoutine *vendor_routine(const char *name, bool is_batched)
         {"syrk", rank_k, .functions = VERSIONS(cublas, syrk)},
         {"hemm", hemm, .functions = VERSIONS_AS(cublas, symm, hemm)},
         {"trtri", trtri, .size_workspace = size_trtri, .uses_solver = true},
-        {"potrf", in_place, VERSIONS(cusolverDn, potrf), size_in_place,
+        {"potrf", potrf, VERSIONS(cusolverDn, potrf), size_in_place,
          VERSIONS(cusolverDn, potrf_bufferSize), .uses_solver = true},
         {"potri", in_place, VERSIONS(cusolverDn, potri), size_in_place,
          VERSIONS(cusolverDn, potri_bufferSize), .uses_solver = true},
@@ -290,7 +306,7 @@ const VendorRoutine *vendor_routine(const char *name, bool is_batched)
         {"potrs", potrs, VERSIONS(cusolverDn, potrs), .uses_solver = true},
         {"getrf", getrf, VERSIONS(cusolverDn, getrf), size_rectangular,
          VERSIONS(cusolverDn, getrf_bufferSize), .uses_solver = true},
-        {"getri", getrs, VERSIONS(cusolverDn, getrs), .uses_solver = true, .needs_identity = true},
+        {"getrs", getrs, VERSIONS(cusolverDn, getrs), .uses_solver = true},
         {"geqrf", geqrf, VERSIONS(cusolverDn, geqrf), size_rectangular,
          VERSIONS(cusolverDn, geqrf_bufferSize), .uses_solver = true},
         {0},

@@ -42,7 +42,6 @@ typedef struct VendorRoutine {
     bool uses_solver;     /* such a routine sets info */
     bool sets_info;       /* though it is cuBLAS's */
     bool is_out_of_place; /* it reads b and writes x, though the operation overwrites B */
-    bool needs_identity;  /* x must start as the identity, and a as what the operation inverts */
 } VendorRoutine;
 
 static inline bool has_info(const VendorRoutine *routine)
@@ -52,6 +51,9 @@ static inline bool has_info(const VendorRoutine *routine)
 
 /* NULL if there is none of that name. */
 const VendorRoutine *vendor_routine(const char *name, bool is_batched);
+
+/* Queues the writing of the identity to x, from a vector of n ones. It needs the cuBLAS handle. */
+Status write_identity(const Arguments *p, const void *ones, cudaStream_t in);
 
 /* The arguments for a workload, with no handles and no memory yet. */
 Arguments arguments_for(const Workload *workload);
