@@ -4,6 +4,7 @@
  */
 #include "dispatch/device_demand.h"
 
+#include "supermatrix/device/cuda_driver.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/device_startup.h"
 #include "supermatrix/sched/scheduler.h"

@@ -144,25 +144,65 @@ TEST(finalize_waits_for_the_start_and_then_stops_the_devices)
     assert_true(holds_in_child(finalizes_midway));
 }
 
+static bool waits_for_devices(void)
+{
+    RuntimeInfo info;
+
+    test_device_hold_start(false);
+
+    const bool is_right = inverts();
+
+    get_runtime_info(&info);
+    return is_right && info.cpu_tasks == 0 && device_totals().tasks > 0;
+}
+
 static bool waits_under_a_limit(void)
 {
     const rlim_t ample = (rlim_t)1 << 46;
     struct rlimit limit;
-    RuntimeInfo info;
 
     getrlimit(RLIMIT_AS, &limit);
     limit.rlim_cur = min_dim(limit.rlim_cur, ample);
-    test_device_hold_start(false);
-    if (setrlimit(RLIMIT_AS, &limit) != 0 || !inverts())
-        return false;
-    get_runtime_info(&info);
-    return info.cpu_tasks == 0 && device_totals().tasks > 0;
+    return setrlimit(RLIMIT_AS, &limit) == 0 && waits_for_devices();
 }
 
 TEST(under_a_limit_on_addresses_no_driver_starts_beside_the_cores)
 {
     restart_for_inverse(long_call)->count = count_slowly;
     assert_true(holds_in_child(waits_under_a_limit));
+}
+
+static void *answer(void *question)
+{
+    bool (*const *holds)(void) = question;
+
+    return (*holds)() ? question : NULL;
+}
+
+static bool holds_on_new_thread(bool (*holds)(void))
+{
+    pthread_t thread;
+    void *result = NULL;
+
+    return pthread_create(&thread, NULL, answer, (void *)&holds) == 0 &&
+           pthread_join(thread, &result) == 0 && result;
+}
+
+static bool new_thread_waits(void)
+{
+    return holds_on_new_thread(waits_for_devices);
+}
+
+/* The thread that forks is the child's main one. */
+static bool new_thread_waits_in_child(void)
+{
+    return holds_in_child(new_thread_waits);
+}
+
+TEST(nor_does_one_if_the_main_thread_would_not_wait_for_it_at_exit)
+{
+    restart_for_inverse(long_call)->count = count_slowly;
+    assert_true(holds_on_new_thread(new_thread_waits_in_child));
 }
 
 /* This process starts no driver, so its children may. */
@@ -173,6 +213,7 @@ int main(void)
         cmocka_unit_test(both_sides_of_a_fork_go_on),
         cmocka_unit_test(finalize_waits_for_the_start_and_then_stops_the_devices),
         cmocka_unit_test(under_a_limit_on_addresses_no_driver_starts_beside_the_cores),
+        cmocka_unit_test(nor_does_one_if_the_main_thread_would_not_wait_for_it_at_exit),
     };
 
     a = inversion_create(LATE_ORDER, LATE_ORDER);

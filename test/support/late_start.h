@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_TEST_LATE_START_H
 #define TRIFLAME_TEST_LATE_START_H
 
+#include "supermatrix/device/cuda_driver.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/device_startup.h"
 #include "support/device.h"

@@ -1,5 +1,6 @@
 /* The back end of each kind of device, loaded at first use. */
 #include "base/module.h"
+#include "supermatrix/device/cuda_driver.h"
 #include "supermatrix/device/devices.h"
 
 static struct {
@@ -51,6 +52,11 @@ Loaded load_backend(DeviceKind kind)
         kinds[kind].loaded = load(kind);
     kinds[kind].was_tried = true;
     return kinds[kind].loaded;
+}
+
+bool backend_lacks_driver(DeviceKind kind)
+{
+    return kind == KIND_CUDA && !kinds[kind].substitute && !cuda_may_be_installed();
 }
 
 void forget_backends(void)

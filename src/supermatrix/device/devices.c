@@ -181,11 +181,18 @@ static Status start_kind(DeviceKind kind)
     return count > 0 ? status_ok : (Status){FLA_DEVICE_UNAVAILABLE, status.cause};
 }
 
-/* OpenCL only where CUDA drives nothing, so that no card is driven twice. */
-Status open_devices(void)
+/*
+ * OpenCL only where CUDA drives nothing, so that no card is driven twice. Loading cuBLAS in vain
+ * would take a core from the call that is running.
+ */
+Status open_devices(bool is_in_background)
 {
     const bool is_named = settings()->devices == DEVICES_NAMED;
-    const Status status = start_kind(is_named ? settings()->kind : KIND_CUDA);
+    const DeviceKind kind = is_named ? settings()->kind : KIND_CUDA;
+    const Status status = is_in_background && backend_lacks_driver(kind)
+                              ? unavailable(kind_name(kind), "no NVIDIA driver is installed",
+                                            device_set.failures[kind])
+                              : start_kind(kind);
 
     return !is_named && !is_ok(status) && is_ok(start_kind(KIND_OPENCL)) ? status_ok : status;
 }

@@ -21,6 +21,7 @@ typedef struct Loaded {
  */
 Loaded load_backend(DeviceKind kind);
 void forget_backends(void);
+bool backend_lacks_driver(DeviceKind kind); /* as far as that shows without loading its module */
 
 /* In the child of a fork, where a driver that the parent has started cannot be used. */
 void abandon_backends(bool were_starting);
@@ -35,7 +36,7 @@ void substitute_backend(DeviceKind kind, const Backend *backend);
 Status unavailable(const char *label, const char *cause, char text[FAILURE_BYTES]);
 
 /* For exec/device_startup.c, without the scheduler's lock. The devices are all of one kind. */
-Status open_devices(void);
+Status open_devices(bool is_in_background);
 void close_devices(void);
 void abandon_devices(void); /* in the child of a fork */
 

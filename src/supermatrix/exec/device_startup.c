@@ -2,9 +2,11 @@
 #include "supermatrix/exec/device_startup.h"
 
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 #include "base/address_space.h"
+#include "base/fork.h"
 #include "supermatrix/device/devices.h"
 #include "supermatrix/exec/lifetime.h"
 #include "supermatrix/sched/scheduler.h"
@@ -21,6 +23,10 @@ static Status outcome;
 
 static pthread_t starter;
 static atomic_bool has_starter; /* that has not been joined */
+
+/* Whether a thread waits for the starter when it ends, or calls exit. */
+static _Thread_local bool is_guarded;
+static atomic_bool main_is_guarded;
 
 StartState start_state(void)
 {
@@ -76,22 +82,34 @@ static void await_start_at_exit(void *unused)
  * the starting thread. Only the exiting thread's destructors run earlier. So one is given to the
  * thread that loads the library, which is usually the main one, and to each that asks for a start.
  */
-__attribute__((constructor)) static void guard_exit_of_thread(void)
+static void guard_exit_of_thread(void)
 {
-    static _Thread_local bool is_guarded;
-
     if (!is_guarded)
         is_guarded = __cxa_thread_atexit_impl(await_start_at_exit, NULL, &__dso_handle) == 0;
+    if (syscall(SYS_gettid) == getpid())
+        main_is_guarded = is_guarded;
+}
+
+/* The thread that forks is the child's main one. */
+static void note_new_main_thread(void)
+{
+    main_is_guarded = is_guarded;
+}
+
+__attribute__((constructor)) static void guard_loading_thread(void)
+{
+    if (at_fork(NULL, NULL, note_new_main_thread))
+        guard_exit_of_thread();
 }
 
 /* For the one thread that has set START_UNDER_WAY. It returns with the lock. */
-static void open_and_lock(void)
+static void open_and_lock(bool is_in_background)
 {
     static bool finishes_before_driver;
 
     load_topology();
 
-    const Status status = open_devices();
+    const Status status = open_devices(is_in_background);
 
     /* Exit handlers run last in, first out, and the driver has just added its own. */
     if (is_ok(status) && !finishes_before_driver)
@@ -123,7 +141,7 @@ Status start_devices(void)
     if (state == START_NOT_BEGUN) {
         state = START_UNDER_WAY;
         unlock_devices();
-        open_and_lock();
+        open_and_lock(false);
     }
 
     const Status status = with_own_cause(outcome);
@@ -134,7 +152,7 @@ Status start_devices(void)
 
 static void *start_and_end(void *unused)
 {
-    open_and_lock();
+    open_and_lock(true);
     unlock_devices();
     return unused;
 }
@@ -142,8 +160,11 @@ static void *start_and_end(void *unused)
 /* Returns false if nothing has begun. */
 static bool launch_starter(void)
 {
-    /* These use the dynamic loader, which the driver will keep to itself for long. */
     guard_exit_of_thread();
+    if (!main_is_guarded)
+        return false;
+
+    /* The cores need the dynamic loader to get ready, and the driver will keep it for long. */
     runtime_enter();
     runtime_leave();
 

@@ -2,8 +2,6 @@
 #ifndef TRIFLAME_SUPERMATRIX_EXEC_DEVICE_STARTUP_H
 #define TRIFLAME_SUPERMATRIX_EXEC_DEVICE_STARTUP_H
 
-#include <stdbool.h>
-
 typedef enum StartState {
     START_NOT_BEGUN,
     START_UNDER_WAY,
@@ -14,10 +12,6 @@ StartState start_state(void); /* never waits */
 
 /* Like start_devices, but returns at once wherever a thread can safely do the work. */
 void start_devices_in_background(void);
-
-/* Whether the program has a CUDA context already. This loads and starts nothing. */
-bool cuda_is_running(void);
-void substitute_running_cuda(bool is_running); /* for tests */
 
 /*
  * The rest is for the runtime's lifetime. The devices' lock guards the back ends and the set of

@@ -1,17 +1,28 @@
-/* Asks a driver that the program has loaded, since loading the CUDA module would take far longer.
- */
+#include "supermatrix/device/cuda_driver.h"
+
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/fork.h"
 #include "base/loaded.h"
-#include "supermatrix/exec/device_startup.h"
+
+static const char driver_name[] = "libcuda.so.1";
 
 static atomic_bool is_said_to_run;
 
 void substitute_running_cuda(bool is_running)
 {
     is_said_to_run = is_running;
+}
+
+/* CUDA's own libraries may know a path to the driver that this one does not. */
+bool cuda_may_be_installed(void)
+{
+    if (access("/dev/nvidiactl", F_OK) == 0 || dlopen(driver_name, RTLD_LAZY))
+        return true;
+    dlerror();
+    return false;
 }
 
 /* Each of the driver's functions returns 0 on success, and fails until the driver has started. */
@@ -40,7 +51,7 @@ bool cuda_is_running(void)
 {
     hold_off_forks();
 
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *driver = dlopen(driver_name, RTLD_LAZY | RTLD_NOLOAD);
     const bool is_running = is_said_to_run || (driver && has_context(driver));
 
     if (driver)
