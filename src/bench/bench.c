@@ -4,6 +4,7 @@
 
 #include "base/module.h"
 #include "bench/input_cache.h"
+#include "bench/peers.h"
 #include "bench/report.h"
 #include "cli/matrices.h"
 #include "cli/outputs.h"
@@ -11,6 +12,7 @@
 typedef struct Bench {
     Sweep sweep;
     InputCache inputs;
+    LoadMeter meter;
     int card;  /* of the CUDA peer */
     FILE *csv; /* or NULL */
 } Bench;
@@ -58,45 +60,6 @@ static int open_memory(Bench *bench, const CudaPeer *cuda, const char *note)
     return is_ok(status) ? EXIT_DONE : command_error("%s", status.cause);
 }
 
-/* A loop over the members of a batch runs on one thread. */
-static int match_openblas_threads(const Options *options)
-{
-    return set_openblas_threads(times_batches(options) ? 1 : FLASH_Queue_get_num_threads());
-}
-
-/* Chooses the implementations, and describes the peers. */
-static void choose_implementations(Sweep *sweep, const CudaPeer *cuda, const char *note)
-{
-    const Options *options = sweep->options;
-    Implementations *list = &sweep->implementations;
-
-    list->methods = options->methods;
-    list->at[list->count++] = &triflame_implementation;
-    if (options->wants_cuda)
-        printf("peer       %s%s\n", cuda ? "" : "no cuBLAS/cuSOLVER: ", note);
-    if (options->wants_cuda && cuda)
-        list->at[list->count++] =
-            options->memory == ON_DEVICE ? &cuda->on_device : &cuda->with_copies;
-    if (options->wants_openblas && options->memory == ON_DEVICE) {
-        puts("peer       no OpenBLAS: it cannot work on device memory");
-    } else if (options->wants_openblas) {
-        if (options->parameter_lists[THREADS] && !times_batches(options) &&
-            !getenv("OPENBLAS_NUM_THREADS"))
-            puts("peer       OpenBLAS, threads: as in each row");
-        else
-            printf("peer       OpenBLAS, threads: %d\n", match_openblas_threads(options));
-        list->at[list->count++] = &openblas_implementation;
-    }
-    if (options->wants_loop) {
-        printf("peer       Triflame's single calls in a loop");
-        if (options->memory == ON_DEVICE)
-            printf(", over at most %lu members, with its time scaled to the batch",
-                   loop_implementation.most_device_members);
-        putchar('\n');
-        list->at[list->count++] = &loop_implementation;
-    }
-}
-
 /* Opens the memory and the peers, and prints the lines above the tables. */
 static int set_up(Bench *bench)
 {
@@ -110,14 +73,15 @@ static int set_up(Bench *bench)
         FLA_Machine_describe(FLA_START_DEVICES, &machine) != FLA_SUCCESS)
         return EXIT_REFUSED;
 
-    const int status = machine->blas ? EXIT_DONE : command_error("%s", machine->blas_error);
+    int status = machine->blas ? EXIT_DONE : command_error("%s", machine->blas_error);
 
     if (status == EXIT_DONE) {
         print_machine(machine);
-        choose_implementations(&bench->sweep, cuda, note.chars);
+        status = choose_implementations(&bench->sweep, cuda, note.chars);
+    }
+    if (status == EXIT_DONE)
         printf("matrix     %s\n",
                options->matrix_path ? options->matrix_path : "random, well conditioned");
-    }
     FLA_Machine_free(machine);
     return status;
 }
@@ -156,7 +120,7 @@ static int worse(int status, int other)
     return max(status, other);
 }
 
-static void measure(const Bench *bench, const Workload *workload, Run *run)
+static void measure(Bench *bench, const Workload *workload, Run *run)
 {
     const Options *options = bench->sweep.options;
     Timing *ours = &run->comparison.timings[0];
@@ -164,13 +128,15 @@ static void measure(const Bench *bench, const Workload *workload, Run *run)
     for (ParameterIndex k = PARAMETERS; k-- > 0;)
         parameters[k].set(run->operation, run->values[k]);
     if (options->parameter_lists[THREADS])
-        match_openblas_threads(options);
+        match_peer_threads(options);
     if (options->parameter_lists[DEVICES] && run->values[DEVICES] == USE_AUTO)
         train_device_choice(workload);
 
     run->flops = workload_flops(workload);
     run->comparison =
         time_implementations(&bench->sweep.implementations, workload, (unsigned)options->repeats);
+    run->load = load_until(&bench->meter, sample_load(&bench->meter),
+                           workload->gpu ? 1 : FLASH_Queue_get_num_threads());
     if (workload->gpu)
         snprintf(run->comparison.where, sizeof run->comparison.where, "cuda:%d", bench->card);
     if (options->wants_counters && is_ok(ours->status)) {
@@ -183,7 +149,7 @@ static void measure(const Bench *bench, const Workload *workload, Run *run)
     parameters[VARIANT].set(run->operation, 0);
 }
 
-static int run_row(const Bench *bench, const Workload *workload, Run *run)
+static int run_row(Bench *bench, const Workload *workload, Run *run)
 {
     const Sweep *sweep = &bench->sweep;
     const bool shows_progress = isatty(STDERR_FILENO);
@@ -210,6 +176,7 @@ static int run_sweep(Bench *bench)
     Status memory = status_ok;
     int status = EXIT_DONE;
 
+    bench->meter = start_load_meter();
     for (Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
         if (run->starts_table)
             print_heading(sweep, run);
@@ -220,6 +187,7 @@ static int run_sweep(Bench *bench)
         else if (run->starts_workload)
             status = command_error("%s: %s", name_for_errors(sweep, run).chars, memory.cause);
     }
+    print_load(stdout, sweep);
     print_worst(stdout, sweep);
     fflush(stdout);
     return status;

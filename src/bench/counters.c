@@ -41,7 +41,7 @@ Status count_call(const Workload *workload)
     if (is_ok(status))
         status = triflame->run(workload, workload->X.memory);
     FLASH_Queue_set_counting(FALSE);
-    return first_error(status, triflame->finish());
+    return first_error(status, triflame->finish(workload));
 }
 
 /* The CPU comes first, and then each device that has been started. */

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_BENCH_IMPLEMENTATION_H
 #define TRIFLAME_BENCH_IMPLEMENTATION_H
 
+#include "bench/blas_library.h"
 #include "bench/workload.h"
 
 /* An implementation has one workload at a time. Only `run` is timed. */
@@ -10,23 +11,24 @@ typedef struct Implementation {
     const char *title; /* in the table */
     Status (*prepare)(const Workload *workload);
     Status (*run)(const Workload *workload, void *x); /* on a device it may only queue the work */
-    Status (*finish)(void); /* follows every prepare, even a failed one; may be NULL */
+    Status (*finish)(const Workload *workload); /* follows even a failed prepare; may be NULL */
 
     /* Prepares a burst of so many calls, once their results have been reset. May be NULL. */
     Status (*start_burst)(const Workload *workload, dim_t calls);
 
     /* Whether it has the routines of the workload's method. NULL if it has no methods. */
     bool (*offers_method)(const Workload *workload);
-    bool loads_code_lazily; /* so a first call may take seconds, however small it is */
 
     /* Unless this is 0, it runs only so many members on a device, and its time is scaled up. */
     dim_t most_device_members;
 
-    bool has_native_forms; /* of its auxiliary results: Triflame's, and not LAPACK's */
+    bool loads_code_lazily; /* so a first call may take seconds, however small it is */
+    bool has_native_forms;  /* of its auxiliary results: Triflame's, and not LAPACK's */
+    unsigned library;       /* which of blas_libraries it calls, if any */
 } Implementation;
 
 enum {
-    MAX_IMPLEMENTATIONS = 4
+    MAX_IMPLEMENTATIONS = 3 + MAX_LIBRARIES
 };
 
 /* Triflame is first. */
@@ -39,8 +41,8 @@ typedef struct Implementations {
 extern const Implementation triflame_implementation, openblas_implementation;
 extern const Implementation loop_implementation; /* a single call of Triflame for each member */
 
-/* Gives OpenBLAS so many threads, unless the user chose, and returns its count. */
-int set_openblas_threads(unsigned threads);
+/* OpenBLAS's implementation calls the first. A copy with another `library` calls that one. */
+extern BlasLibrary blas_libraries[MAX_LIBRARIES];
 
 /* The status of a call of the library. */
 static inline Status status_of(FLA_Error code)
@@ -57,8 +59,8 @@ static inline Status status_of_info(int info)
 }
 
 /* The module bench_cuda exports one of these. */
-#define CUDA_PEER_SYMBOL      triflame_bench_cuda_6
-#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_6"
+#define CUDA_PEER_SYMBOL      triflame_bench_cuda_7
+#define CUDA_PEER_SYMBOL_NAME "triflame_bench_cuda_7"
 
 typedef struct CudaPeer {
     /* Call this first. It describes the card and the libraries. */

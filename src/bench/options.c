@@ -13,6 +13,7 @@ static const char help_start[] =
     "\n"
     "Times each OP beside cuBLAS/cuSOLVER and OpenBLAS, on data in host or device\n"
     "memory, and checks the results. The exit status is 1 if one is wrong.\n"
+    "It says so if other programs keep the machine too busy for a fair comparison.\n"
     "\n"
     "OP is one of these, or its name in LAPACK, such as trtri:";
 
@@ -38,15 +39,16 @@ static const char help_end[] =
     "  --policies P,...   critical-path, fifo, caching, work-stealing, affinity-2d,\n"
     "                     affinity-rows, affinity-columns, round-robin, or all;\n"
     "                     + mixes them, as in fifo+caching\n"
-    "  --threads N,...    threads, for Triflame and for OpenBLAS\n"
+    "  --threads N,...    threads, for Triflame and for the BLAS peers\n"
     "  --devices D,...    auto, cpu, cuda or all; ends with the worst choice of auto\n"
     "  --load FILE.so     first load your own variants or policies; may be repeated\n"
     "\n"
     "  --memory KIND      where the data is: pageable, pinned or device (pageable)\n"
     "  --peers NAME,...   any of cuda, openblas and loop, or none (all that apply);\n"
-    "                     loop runs a batch as Triflame's single calls\n"
+    "                     loop runs a batch as Triflame's single calls. Another BLAS\n"
+    "                     is named by its file: libmkl_rt.so.3, or BLAS.so:LAPACK.so\n"
     "  --methods M,...    how the peers invert: trtri, trsm or trsm-right; potri,\n"
-    "                     potrs or trsm+lauum; getri or getrs (the fastest in each row)\n"
+    "                     potrs or trsm+lauum; getri or getrs (each row's fastest)\n"
     "  --repeats N        timed turns after the warm-up (5)\n"
     "  --counters         also count tasks, flops, idle time and traffic, untimed\n"
     "  --csv FILE         also write the figures to this file\n"
@@ -122,6 +124,7 @@ static bool parse_peers(const char *list, void *options)
 
     into->names_peers = true;
     into->wants_cuda = into->wants_openblas = into->wants_loop = false;
+    into->library_count = 0;
     if (strcmp(list, "none") == 0)
         return true;
     for (Text item; take_item(&list, ',', &item);) {
@@ -131,6 +134,9 @@ static bool parse_peers(const char *list, void *options)
             into->wants_openblas = true;
         else if (strcmp(item.chars, "loop") == 0)
             into->wants_loop = true;
+        else if ((strchr(item.chars, '/') || strstr(item.chars, ".so")) &&
+                 into->library_count < MAX_NAMED_LIBRARIES)
+            into->libraries[into->library_count++] = item;
         else
             return false;
     }
@@ -173,7 +179,9 @@ static int parse_command_line(int argc, char **argv, Options *into)
         {"trans", &into->values[FIELD_TRANS], "a list of n, t and c, or all",
          .parse = parse_transposes},
         {"memory", &into->memory, "pageable, pinned or device", .keywords = memories},
-        {"peers", into, "a list of cuda, openblas and loop, or none", .parse = parse_peers},
+        {"peers", into,
+         "a list of cuda, openblas, loop and up to 3 files of BLAS libraries, or none",
+         .parse = parse_peers},
         {"methods", &into->methods, .parse = parse_text},
         {"repeats", &into->repeats, "a number from 1 to 1000", .least = 1, .largest = MAX_REPEATS},
         {"csv", &into->csv_path, .parse = parse_text},
@@ -318,6 +326,8 @@ int read_options(int argc, char **argv, Options *options)
         (options->wants_counters || options->parameter_lists[DEVICES]))
         return usage_error("bench", "--%s does not go with --memory device, which makes no tasks",
                            options->wants_counters ? "counters" : "devices");
+    if (options->memory == ON_DEVICE && options->library_count > 0)
+        return usage_error("bench", "%s cannot work on device memory", options->libraries[0].chars);
     if (options->rows && (options->matrix_path || times_batches(options)))
         return usage_error("bench", "--rows does not go with --%s, which takes square matrices",
                            options->matrix_path ? "matrix" : "batch");

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_BENCH_OPTIONS_H
 #define TRIFLAME_BENCH_OPTIONS_H
 
+#include "bench/blas_library.h"
 #include "bench/parameters.h"
 
 typedef enum MemoryKind {
@@ -22,6 +23,8 @@ typedef struct Options {
     dim_t rows, rhs, bandwidth, repeats;
     int memory; /* a MemoryKind */
     bool names_peers, wants_cuda, wants_openblas, wants_loop;
+    Text libraries[MAX_NAMED_LIBRARIES]; /* the peers that are named by their files */
+    unsigned library_count;
     FLA_Bool wants_all_cases, wants_counters;
     const char *matrix_path, *csv_path, *plot_path;
     const char *methods; /* as they were typed, or NULL */

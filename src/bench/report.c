@@ -153,6 +153,22 @@ void print_row(const Sweep *sweep, const Run *run)
     fflush(stdout);
 }
 
+void print_load(FILE *out, const Sweep *sweep)
+{
+    size_t rows = 0;
+    double most = 0;
+
+    for (const Run *run = sweep->runs; run < sweep->runs + sweep->count; run++) {
+        rows += run->load.is_heavy;
+        most = fmax(most, run->load.is_heavy ? run->load.cores : 0);
+    }
+    if (rows > 0)
+        fprintf(out,
+                "\nthe machine was too busy for these times and ratios to be trusted\n"
+                "  other programs took up to %.1f cores, and disturbed %zu of %zu rows\n",
+                most, rows, sweep->count);
+}
+
 /* The run in which Triflame's time is longest, relative to a reference time. */
 typedef struct Worst {
     const Run *run; /* NULL if none counts */
@@ -280,7 +296,7 @@ void write_csv_heading(FILE *file, const Sweep *sweep)
         fputs(",rows", file);
     if (sweep->options->wants_counters)
         write_count_headings(file);
-    fputs(",method\n", file);
+    fputs(",method,other_load,busy\n", file);
 }
 
 /* A field is empty if the operation does not take the option. */
@@ -323,7 +339,11 @@ void write_csv_rows(FILE *file, const Sweep *sweep, const Run *run)
             fprintf(file, ",%lu", run->args.m);
         if (sweep->options->wants_counters)
             write_count_fields(file, c == 0 && run->is_counted);
-        fprintf(file, ",%s\n", timing->method ? timing->method : "");
+        fprintf(file, ",%s", timing->method ? timing->method : "");
+        if (isnan(run->load.cores))
+            fputs(",,\n", file);
+        else
+            fprintf(file, ",%.2f,%s\n", run->load.cores, run->load.is_heavy ? "yes" : "no");
     }
     fflush(file);
 }

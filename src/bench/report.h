@@ -9,6 +9,9 @@
 void print_heading(const Sweep *sweep, const Run *run);
 void print_row(const Sweep *sweep, const Run *run);
 
+/* Says so if the machine was too busy during any row. */
+void print_load(FILE *out, const Sweep *sweep);
+
 /*
  * Prints the run in which Triflame does worst beside each peer, for each operation and overall.
  * With --devices, it also prints the run in which the library's own choice of devices does worst.

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_BENCH_SWEEP_H
 #define TRIFLAME_BENCH_SWEEP_H
 
+#include "bench/load.h"
 #include "bench/options.h"
 #include "bench/timing.h"
 
@@ -16,6 +17,7 @@ typedef struct Run {
 
     bool is_counted; /* the library's counters hold its counts, until the next run */
     double flops;
+    Load load;
     Comparison comparison; /* no timing is right until it has run */
 } Run;
 

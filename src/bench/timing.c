@@ -152,7 +152,7 @@ static Timing finish_timer(Timer *timer, unsigned repeats)
     Timing timing = timer->timing;
 
     if (timer->implementation->finish)
-        timing.status = first_error(timing.status, timer->implementation->finish());
+        timing.status = first_error(timing.status, timer->implementation->finish(&timer->workload));
     timing.seconds = timer->scale * median(timer->seconds + 1, repeats);
     timing.is_right = is_ok(timing.status) && timing.error <= tolerated_error(&timer->workload);
     return timing;
@@ -197,6 +197,8 @@ static unsigned candidate_methods(const Implementation *implementation, Workload
 static void start_with_fastest_method(Timer *timer, const Implementation *implementation,
                                       Workload workload, const char *list)
 {
+    workload.library = implementation->library;
+
     const unsigned candidates = candidate_methods(implementation, workload, list);
     const bool has_choice = __builtin_popcount(candidates) > 1;
     unsigned chosen = candidates ? (unsigned)__builtin_ctz(candidates) : 0;
@@ -287,7 +289,7 @@ void train_device_choice(const Workload *workload)
         start_timer(&timer, &triflame_implementation, workload);
         if (!has_failed(&timer))
             repeat_burst(&timer, training_seconds);
-        (void)triflame_implementation.finish();
+        (void)triflame_implementation.finish(workload);
     }
     FLA_Machine_free(machine);
 }

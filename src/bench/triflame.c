@@ -114,10 +114,11 @@ static Status run_loop(const Workload *workload, void *x)
     return status_of(code);
 }
 
-static Status finish(void)
+static Status finish(const Workload *workload)
 {
     Status status = first_failed_member();
 
+    (void)workload;
     status = first_error(status, buffer_free(&statuses.host));
     status = first_error(status, buffer_free(&statuses.device));
     memset(&statuses, 0, sizeof statuses);

@@ -14,7 +14,8 @@
 typedef struct Workload {
     const Operation *operation;
     Case args;
-    Method method; /* that a peer runs, and that the check follows */
+    Method method;    /* that a peer runs, and that the check follows */
+    unsigned library; /* that of the implementation */
     const Memory *memory;
     Tile A, B; /* never written once they are made */
     Tile X;    /* the first of the results */

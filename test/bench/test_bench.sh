@@ -82,6 +82,67 @@ has_several_methods_to_invert() {
     every_method on_cpu openblas inv:getri,getrs --type all --sizes 21
 }
 
+system=/usr/lib/$(cc -print-multiarch)
+
+takes_the_reference_blas_and_lapack() {
+    local blas=$system/blas/libblas.so.3 lapack=$system/lapack/liblapack.so.3
+    [[ -e $blas && -e $lapack ]] || skip "it needs libblas3 and liblapack3"
+    on_cpu "${operations[@]}" --sizes 20 --type z --peers "openblas,$blas:$lapack" --csv figures.csv >out
+    (($(grep -c ',libblas.so.3,.*,ok,' figures.csv) == ${#operations[@]})) || fail "$(<figures.csv)"
+    grep -qF "$(realpath "$blas"), 32-bit integers, with $(realpath "$lapack")" out
+    grep -q 'libblas.so.3, threads: its own choice' out
+    grep -q '^worst speed-up over OpenBLAS' out
+    grep -q '^worst speed-up over libblas.so.3' out
+
+    # With no LAPACK, it inverts by solving, and cannot factor.
+    rm figures.csv
+    ends_with 2 "libblas.so.3 failed: it has no dpotrf" trinv chol --sizes 9 --peers "$blas" \
+        --methods trtri,trsm --csv figures.csv
+    grep -q 'no LAPACK' out
+    expect_column verdict "ok ok ok failed"
+    expect_column method " trsm  potrf"
+
+    ends_with 2 "$lapack calls the BLAS in " trsm --peers "libopenblas.so.0:$lapack"
+}
+
+takes_a_library_with_wide_integers() {
+    local wide=libopenblas64.so.0
+    [[ -e $system/$wide ]] || skip "it needs libopenblas64-0-pthread"
+    unset OPENBLAS_NUM_THREADS
+    TRIFLAME_NUM_THREADS=3 every_operation on_cpu openblas,$wide --sizes 33
+    grep -qx "peer *$wide, threads: 3" out
+    grep -q ', 64-bit integers$' out
+    OPENBLAS_NUM_THREADS=1 TRIFLAME_NUM_THREADS=3 on_cpu trsm --sizes 4 --peers $wide >out
+    grep -qx "peer *$wide, threads: 1" out
+    tall_and_wide on_cpu $wide
+    every_method on_cpu $wide inv:getri,getrs --sizes 21
+    on_cpu lu --sizes 7 --batch 30 --peers $wide
+    matrix singular.mtx real 2 2 1 1 0 0
+    ends_with 1 "$wide failed at the pivot in row 2" chol --matrix singular.mtx --peers $wide
+}
+
+refuses_what_is_no_peer() {
+    local drop_in=$TRIFLAME_BUILD/lib/libtriflame_netlib.so
+    ends_with 2 "cannot use ./absent.so as a peer: " trsm --peers ./absent.so
+    ends_with 2 "a file's name is empty" trsm --peers :libm.so.6
+    ends_with 2 "libm.so.6 is not a whole BLAS" trsm --peers libm.so.6
+    ends_with 2 "netlib.so is not a whole BLAS" trsm --peers "$drop_in"
+    ends_with 2 "--peers takes" trsm --peers a.so,b.so,c.so,d.so
+    ends_with 2 "a.so cannot work on device memory" trsm --peers a.so --memory device
+}
+
+# A peer's potri would call the drop-in's trtri, and Triflame would be compared with itself.
+a_preloaded_drop_in_is_never_timed_as_a_peer() {
+    local drop_in=$TRIFLAME_BUILD/lib/libtriflame_netlib.so
+    if nm -D "$drop_in" | grep '__[at]san_'; then
+        skip "a sanitized library cannot be preloaded"
+    fi
+    TRIFLAME_DEVICES=cpu LD_PRELOAD=$drop_in "$TRIFLAME_BUILD/bin/triflame" bench spdinv --sizes 9 \
+        --csv figures.csv >out
+    grep -q 'no OpenBLAS: .*libtriflame_netlib.* would take over its calls' out
+    expect_column contender triflame
+}
+
 # tall_and_wide RUNNER PEERS ARGUMENT...
 tall_and_wide() {
     local operations=(lu qr)
@@ -448,5 +509,7 @@ run_tests agrees_with_openblas checks_large_matrices_in_parallel prints_a_row_fo
     reports_a_failed_member factors_tall_and_wide_matrices agrees_with_them_on_batches \
     crosses_types_and_cases expands_ranges_of_sizes plots_the_rates shows_progress_on_a_terminal \
     has_several_methods_to_invert agrees_with_each_of_their_methods \
+    takes_the_reference_blas_and_lapack takes_a_library_with_wide_integers refuses_what_is_no_peer \
+    a_preloaded_drop_in_is_never_timed_as_a_peer \
     refuses_bad_usage refuses_what_the_machine_cannot_do \
     help_names_every_operation agrees_with_cublas_and_cusolver agrees_with_them_on_device_memory

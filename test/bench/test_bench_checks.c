@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include "base/elements.h"
+#include "base/noise.h"
 #include "bench/input_cache.h"
 
 static bool uses_model_time;
@@ -95,6 +96,46 @@ TEST(rejects_no_work_and_one_wrong_element)
     }
 }
 
+/* A high power of a random triangle, whose inverse by substitution is good on one side only. */
+static void make_ill_conditioned(Tile A)
+{
+    tile_fill(everything, zero, A);
+    tile_fill(main_diagonal, one, A);
+    for (unsigned power = 0; power < 12; power++) {
+        for (dim_t i = 0; i < ORDER; i++) {
+            for (dim_t j = 0; j <= i; j++) {
+                double sum = 0;
+
+                for (dim_t k = j; k <= i; k++)
+                    sum += tile_get(A, i, k).real * uniform(0, k * ORDER + j);
+                tile_put(A, i, j, (Scalar){sum, 0});
+            }
+        }
+    }
+}
+
+TEST(each_method_is_checked_on_the_side_that_it_bounds)
+{
+    open_cache(NULL);
+
+    Workload workload = workload_of(operation_named("trinv"), FLA_DOUBLE, ORDER);
+    unsigned one_sided = 0;
+
+    make_ill_conditioned(workload.A);
+    for (unsigned k = 1; k < method_count(workload.operation); k++) {
+        workload.method = method_of(workload.operation, k);
+        assert_success(workload_reset(&workload, 1).code);
+        assert_success(openblas_implementation.prepare(&workload).code);
+        assert_success(openblas_implementation.start_burst(&workload, 1).code);
+        assert_success(openblas_implementation.run(&workload, workload.X.memory).code);
+        assert_true(is_accepted(&workload));
+        workload.method.equation = workload.method.equation[0] == 'A' ? "X A = I" : "A X = I";
+        one_sided += !is_accepted(&workload);
+    }
+    assert_true(one_sided > 0);
+    assert_success(input_cache_close(&cache).code);
+}
+
 /* Enough members for the inputs to repeat, and for the check to take several threads. */
 TEST(rejects_one_wrong_member_wherever_it_stands)
 {
@@ -130,7 +171,7 @@ TEST(rejects_a_wrong_pivot_or_reflector)
         assert_success(workload_reset(&workload, 1).code);
         assert_success(factors->prepare(&workload).code);
         assert_success(factors->run(&workload, workload.X.memory).code);
-        assert_success(factors->finish().code);
+        assert_success(factors->finish(&workload).code);
         assert_true(is_accepted(&workload));
 
         const Tile last =
@@ -495,6 +536,14 @@ TEST(on_a_device_inputs_are_kept_within_a_budget)
     assert_success(input_cache_close(&cache).code);
 }
 
+static int load_openblas(void **state)
+{
+    (void)state;
+    assert_success(blas_library_load(&blas_libraries[0], OPENBLAS_LIBRARY).code);
+    blas_library_start(&blas_libraries[0]);
+    return 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -508,10 +557,11 @@ int main(void)
         cmocka_unit_test(a_peer_is_timed_with_its_fastest_method),
         cmocka_unit_test(a_method_that_is_wrong_or_fails_is_left_out_and_named),
         cmocka_unit_test(a_long_row_tries_a_slower_method_once),
+        cmocka_unit_test(each_method_is_checked_on_the_side_that_it_bounds),
         cmocka_unit_test(one_bad_turn_makes_the_result_wrong),
         cmocka_unit_test(on_a_device_inputs_are_kept_within_a_budget),
         cmocka_unit_test(on_a_device_only_huge_calls_have_no_warm_up),
     };
 
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, load_openblas, NULL);
 }

@@ -299,11 +299,23 @@ static Status run_on_device(const Workload *workload, void *x)
     return is_ok(status) && waits ? read_infos() : status;
 }
 
+static Status finish_with_copies(const Workload *workload)
+{
+    (void)workload;
+    return release_held();
+}
+
+static Status finish_on_device(const Workload *workload)
+{
+    (void)workload;
+    return read_infos();
+}
+
 const CudaPeer CUDA_PEER_SYMBOL = {
     .open = open_card,
-    .with_copies = {"cuda", "cuBLAS/cuSOLVER, with copies", prepare, run_with_copies, release_held,
-                    start_burst, offers_method, .loads_code_lazily = true},
-    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, read_infos, start_burst,
+    .with_copies = {"cuda", "cuBLAS/cuSOLVER, with copies", prepare, run_with_copies,
+                    finish_with_copies, start_burst, offers_method, .loads_code_lazily = true},
+    .on_device = {"cuda", "cuBLAS/cuSOLVER", prepare, run_on_device, finish_on_device, start_burst,
                   offers_method, .loads_code_lazily = true},
     .pinned_memory = &pinned_memory,
     .gpu = {start_stream, stop, &device_memory, copy_in_stream, fill_with_nan, wait_for_stream, pin,

@@ -64,13 +64,14 @@ Arguments arguments_for(const Workload *workload)
 
 Status write_identity(const Arguments *p, const void *ones, cudaStream_t in)
 {
-    static const Untyped copies[] = VERSIONS(cublas, copy);
+    static const Untyped functions[] = VERSIONS(cublas, copy);
+    const Untyped copy = functions[type_index(p->type)];
     const size_t bytes = (size_t)p->m * (size_t)p->n * type_size(p->type);
     const Status status = cuda_status(cudaMemsetAsync(p->x, 0, bytes, in));
 
-    return is_ok(status) ? blas_status(AS(cublasDcopy, copies[type_index(p->type)])(
-                               p->blas, p->n, ones, 1, p->x, p->m + 1))
-                         : status;
+    if (!is_ok(status))
+        return status;
+    return blas_status(AS(cublasDcopy, copy)(p->blas, p->n, ones, 1, p->x, p->m + 1));
 }
 
 static Status trsm(Untyped function, const Arguments *p)
