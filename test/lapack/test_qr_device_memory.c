@@ -142,7 +142,8 @@ static void single_reflectors_and_taus_run_in_place(void **state)
  */
 static void try_lapack_format(Trial *trial, dim_t n, unsigned variant)
 {
-    const Dense given = random_matrix(trial->type, n - 3 + 3 * (variant / 4), n, &trial->seed);
+    const Dense given =
+        random_matrix(trial->type, n - 3 + 3 * (dim_t)(variant / 4), n, &trial->seed);
     const dim_t m = given.m;
     const dim_t k = min(m, n);
     Mirrors all = {.trial = trial};
