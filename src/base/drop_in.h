@@ -70,9 +70,6 @@ static inline void mark_obstacle(Obstacle bit, bool is_present)
 __attribute__((visibility("default"))) const struct Routines *triflame_enter_routines(bool tuned);
 __attribute__((visibility("default"))) void triflame_leave_routines(void);
 
-/* LAPACK's geqrf, on a column-major A in host memory that is not empty. */
-__attribute__((visibility("default"))) FLA_Error triflame_geqrf(FLA_Obj A, void *tau);
-
 /* The drop-in runs these too, because a fork that began before the library was loaded does not. */
 __attribute__((visibility("default"))) const ForkHandlers *triflame_fork_handlers(void);
 

@@ -126,6 +126,12 @@ static bool parse_devices(const char *text, Settings *into)
     return is_blank(text);
 }
 
+static bool parse_ieee_products(const char *text, Settings *into)
+{
+    into->has_ieee_products = strcmp(text, "1") == 0;
+    return into->has_ieee_products || strcmp(text, "0") == 0;
+}
+
 static bool parse_trace_file(const char *text, Settings *into)
 {
     return snprintf(into->trace_file, PATH_MAX, "%s", text) < PATH_MAX;
@@ -144,6 +150,7 @@ static const struct {
     {"TRIFLAME_BLOCK_SIZE", "a positive whole number", parse_block_size},
     {"TRIFLAME_DEVICE_MEMORY", "a size such as 512M or 1.5G", parse_memory},
     {"TRIFLAME_DEVICES", "auto, cpu, cuda, opencl, or a list such as cuda:0,1", parse_devices},
+    {"TRIFLAME_IEEE_PRODUCTS", "0 or 1", parse_ieee_products},
     {"TRIFLAME_TRACE", "the path of a file", parse_trace_file},
     {"TRIFLAME_DAG", "the path of a file", parse_dag_file},
 };

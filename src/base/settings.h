@@ -24,6 +24,7 @@ typedef struct Settings {
     unsigned openmp_limit, openblas_limit; /* OMP_NUM_THREADS and OPENBLAS_NUM_THREADS */
     dim_t block_size;
     size_t device_memory;
+    bool has_ieee_products; /* The CUDA module reads this variable for itself. */
     DeviceChoice devices;
     DeviceKind kind;       /* of those that are named */
     unsigned device_count; /* 0 for all that the back end has */

@@ -106,6 +106,7 @@ int info_command(int argc, char **argv)
     print_variable("TRIFLAME_BLOCK_SIZE", "chosen for each operation");
     print_variable("TRIFLAME_DEVICES", "auto");
     print_variable("TRIFLAME_DEVICE_MEMORY", "follows the free memory");
+    print_variable("TRIFLAME_IEEE_PRODUCTS", "large products in single precision may be split");
     print_variable("TRIFLAME_TRACE", "no timeline is written");
     print_variable("TRIFLAME_DAG", "no graph is written");
     return EXIT_DONE;

@@ -1,5 +1,4 @@
 /* QR with LAPACK's reflectors, taus and signs. */
-#include "base/drop_in.h"
 #include "base/elements.h"
 #include "base/leaves.h"
 #include "lapack/householder.h"
@@ -165,11 +164,4 @@ FLA_Error FLA_QR_lapack(FLA_Obj A, FLA_Obj t, const FLA_Obj *Q, const FLA_Obj *R
         await_object(t, TO_WRITE);
     factor_and_convert(&check, A, as_column(t), Q, R);
     return check.error;
-}
-
-FLA_Error triflame_geqrf(FLA_Obj A, void *tau)
-{
-    const Tile t = tile_packed(A.base->datatype, reflector_count(A), 1, tau);
-
-    return FLA_QR_lapack(A, object_over(t, &(Base){0}), NULL, NULL);
 }

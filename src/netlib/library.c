@@ -26,7 +26,7 @@ typedef struct Library {
     __typeof__(FLA_LU_piv) *lu, *lu_inverse;
     __typeof__(FLA_LU_piv_solve) *lu_solve;
     __typeof__(FLA_Apply_pivots) *apply_pivots;
-    __typeof__(triflame_geqrf) *geqrf;
+    __typeof__(FLA_QR_lapack) *geqrf;
 } Library;
 
 static Library library;
@@ -120,7 +120,7 @@ static void load(void)
         .lu_inverse = required(handle, "FLA_LU_piv_inv"),
         .lu_solve = required(handle, "FLA_LU_piv_solve"),
         .apply_pivots = required(handle, "FLA_Apply_pivots"),
-        .geqrf = required(handle, "triflame_geqrf"),
+        .geqrf = required(handle, "FLA_QR_lapack"),
     };
     forward_forks(handle);
     if (!is_unusable)
@@ -243,7 +243,8 @@ static FLA_Error call_operation(const Step *step, FLA_Obj B)
     case LU_INVERSE:
         return use_factors(step, B);
     case QR:
-        return library.geqrf(B, step->tau);
+        return library.geqrf(
+            B, OBJECT(tile_packed(B.base->datatype, min_dim(B.m, B.n), 1, step->tau)), NULL, NULL);
     case TRINV:
         return library.trinv(is.uplo, is.diag, B);
     default:

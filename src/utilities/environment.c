@@ -34,6 +34,8 @@ static const char *value_of(const char *variable, char text[PATH_MAX])
         return number_text(read->device_memory, text);
     if (strcmp(variable, "TRIFLAME_DEVICES") == 0)
         return devices_text(read, text);
+    if (strcmp(variable, "TRIFLAME_IEEE_PRODUCTS") == 0)
+        return read->has_ieee_products ? "1" : "";
     if (strcmp(variable, "TRIFLAME_TRACE") == 0)
         return read->trace_file;
     return strcmp(variable, "TRIFLAME_DAG") == 0 ? read->dag_file : NULL;

@@ -1,4 +1,6 @@
 /*
+ * The product, by the fastest way for its type and shape.
+ *
  * cuBLAS's double complex product loses a fifth of its rate if the columns of its inputs start in
  * the middle of a sector, as with an odd leading dimension. A large one gains by copying them.
  */
@@ -52,6 +54,10 @@ static Status multiply_copies(Stream *stream, Scalar alpha, Tile A, Tile B, Scal
 
 Status cuda_gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
+    const SplitProduct product = {alpha, A, B, beta, C, everything, false};
+
+    if (cuda_gains_by_splitting(&product))
+        return cuda_split_product(stream, &product);
     if (!gains_by_copies(A, B))
         return cuda_plain_gemm(stream, alpha, A, B, beta, C);
 

@@ -35,6 +35,14 @@ static __device__ __forceinline__ uint4 load_volatile(const uint4 *place)
     return x;
 }
 
+/* Hides where a pointer came from. Else the compiler may keep a register for each step of a walk.
+ */
+template <typename T> __device__ __forceinline__ T *opaque(T *pointer)
+{
+    asm("" : "+l"(pointer));
+    return pointer;
+}
+
 /* The largest x of the whole warp. */
 static __device__ __forceinline__ unsigned warp_max(unsigned x)
 {

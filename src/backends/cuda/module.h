@@ -37,6 +37,32 @@ extern const struct Interop cuda_interop;
 
 GeneralUpdate cuda_plain_gemm; /* one call of cuBLAS */
 
+/* The band of C := alpha A B + beta C, where that is all of C or a triangle. */
+typedef struct SplitProduct {
+    Scalar alpha;
+    Tile A, B;
+    Scalar beta;
+    Tile C;
+    Band band;
+    bool has_real_diagonal;
+} SplitProduct;
+
+enum {
+    CUDA_SPLIT_BLOCK = 128 /* the real rows, and the columns, of one thread block */
+};
+
+static inline dim_t cuda_split_blocks(Tile C)
+{
+    return divide_up(C.m * (is_complex(C.type) ? 2 : 1), CUDA_SPLIT_BLOCK) *
+           divide_up(C.n, CUDA_SPLIT_BLOCK);
+}
+
+extern const bool cuda_has_split_products;
+
+/* In single precision, by the tensor cores, with no workspace. Call it only where it gains. */
+bool cuda_gains_by_splitting(const SplitProduct *product);
+Status cuda_split_product(Stream *stream, const SplitProduct *product);
+
 /* The routines that cuBLAS lacks, or runs below the card's limits. */
 GeneralUpdate cuda_gemm;
 TriangularUpdate cuda_trsm;

@@ -74,7 +74,7 @@ static Status gemv(Stream *stream, Scalar alpha, Tile A, Tile x, Scalar beta, Ti
 }
 
 /* cuBLAS multiplies several times faster out of place, which pays for the copy. */
-static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+static Status plain_trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     const FLA_Side across = side == FLA_LEFT ? FLA_RIGHT : FLA_LEFT;
     const dim_t nrhs = side == FLA_LEFT ? B.n : B.m;
@@ -96,6 +96,17 @@ static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
     return first_error(status, release(stream, workspace));
 }
 
+/* Where products are split, recursion leaves most of the work to them. */
+static Status trmm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    const TrmmLeaf leaf = {1024, plain_trmm};
+    const SplitProduct whole = {alpha, A.tile, B, zero, B, everything, false};
+
+    if (A.tile.m > leaf.order && cuda_gains_by_splitting(&whole))
+        return trmm_recursive(cuda_gemm, leaf, stream, side, alpha, A, B);
+    return plain_trmm(stream, side, alpha, A, B);
+}
+
 static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
 {
     return TYPED(B.type, geam, stream->blas, operation_of(A), CUBLAS_OP_N, (int)B.m, (int)B.n,
@@ -104,6 +115,14 @@ static Status axpy(Stream *stream, Scalar alpha, Tile A, Tile B)
 
 static Status herk(Stream *stream, Symmetry symmetry, Scalar alpha, Tile A, Scalar beta, Triangle C)
 {
+    const bool conjugates = symmetry == HERMITIAN && is_complex(A.type);
+    const SplitProduct product = {
+        alpha,     A,      conjugates ? tile_adjoint(A) : tile_transposed(A),
+        beta,      C.tile, triangle(C.uplo, FLA_NONUNIT_DIAG),
+        conjugates};
+
+    if (cuda_gains_by_splitting(&product))
+        return cuda_split_product(stream, &product);
     if (symmetry == SYMMETRIC)
         return TYPED(A.type, syrk, stream->blas, fill_of(C), operation_of(A), (int)A.m, (int)A.n,
                      NUMBER(A, alpha), MATRIX(A), NUMBER(A, beta), MATRIX(C.tile));
