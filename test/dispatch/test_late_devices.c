@@ -4,6 +4,8 @@
 #include "base/drop_in.h"
 #include "dispatch/device_demand.h"
 #include "dispatch/plan.h"
+#include "lapack/lapack.h"
+#include "supermatrix/graph/graph.h"
 #include "supermatrix/sched/scheduler.h"
 #include "support/inversion.h"
 #include "support/late_start.h"
@@ -239,6 +241,28 @@ TEST(devices_join_a_running_call_and_the_result_is_that_of_the_cores)
     inversion_free(&expected);
 }
 
+/* Those that are there when the window is full, and those that come afterwards. */
+TEST(devices_take_the_tasks_of_a_call_that_is_still_submitting)
+{
+    const dim_t side = 40;
+    Inversion b = inversion_create(side * 2, 2);
+    Call call = {"test", &graph_executor, .status = status_ok, .variants = &(Variants){0},
+                 .late_devices_need = &gemm_kernel};
+    RuntimeInfo info;
+
+    restart_with_held_start(pow((double)b.n, 3) / 3, long_call);
+    FLASH_Queue_set_num_threads(1);
+    start_devices_in_background();
+    begin_call(&call, (Operands){1, &b.blocks, (FLASH_Access[]){READ_WRITE}});
+    let_start_end();
+    trinv(&call, FLA_NONUNIT_DIAG, b.blocks);
+    assert_success(end_call(&call));
+    get_runtime_info(&info);
+    assert_true(is_inverted(&b) && inversion_tasks(side) > WINDOW);
+    assert_true(info.cpu_tasks == 0 && device_totals().tasks == inversion_tasks(side));
+    inversion_free(&b);
+}
+
 /* The drop-in would then try again on the cores. */
 static FLA_Error cholesky_for_drop_in(FLA_Obj A)
 {
@@ -301,6 +325,7 @@ int main(void)
         cmocka_unit_test(a_batch_of_large_members_counts_as_a_whole),
         cmocka_unit_test(devices_join_a_region_only_if_that_saves_time),
         cmocka_unit_test(devices_join_a_running_call_and_the_result_is_that_of_the_cores),
+        cmocka_unit_test(devices_take_the_tasks_of_a_call_that_is_still_submitting),
         cmocka_unit_test(the_drop_in_gets_its_input_back_if_a_late_device_fails),
         cmocka_unit_test(several_threads_call_and_finalize_while_the_devices_start),
     };
