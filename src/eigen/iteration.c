@@ -64,6 +64,7 @@ typedef struct LightSearch {
 typedef struct Stall {
     dim_t pair, last_gain;
     double residual; /* at its last gain */
+    dim_t began;     /* the last iteration without an exact inverse */
 } Stall;
 
 typedef struct Run {
@@ -253,11 +254,12 @@ static bool needs_inverse_iteration(Run *run)
     const double residual = basis_pair(basis, run->locked).residual;
     const bool is_gaining = run->stall.pair != run->locked || residual < run->stall.residual / 2 ||
                             residual > 10 * sqrt(epsilon(basis->array.type)) * basis->A.norm;
+    const dim_t began = has_exact_inverse(run) ? run->stall.began : now;
     const bool has_stalled =
-        !is_gaining && now - run->stall.last_gain >= max_dim(SHORTEST_STALL, now / 3);
+        !is_gaining && now - run->stall.last_gain >= max_dim(SHORTEST_STALL, (now - began) / 3);
 
-    if (is_gaining || has_stalled)
-        run->stall = (Stall){run->locked, now, residual};
+    if (is_gaining || has_stalled || began == now)
+        run->stall = (Stall){run->locked, now, residual, began};
     return has_exact_inverse(run) && has_stalled;
 }
 

@@ -21,6 +21,15 @@ static INLINED void prefetch(const void *start, size_t bytes)
     __builtin_prefetch((const char *)start + bytes - 1);
 }
 
+/* Whether row i begins as the one before it does. The rows of one node of a mesh have one pattern.
+ */
+static INLINED bool repeats_pattern(const Sparse *A, dim_t i)
+{
+    const unsigned *columns = sparse_columns(A);
+
+    return A->starts[i] < A->starts[i + 1] && columns[A->starts[i]] == columns[A->starts[i - 1]];
+}
+
 static void prefetch_rows(Tile A)
 {
     const size_t size = type_size(A.type);

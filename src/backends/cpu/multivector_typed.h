@@ -42,11 +42,17 @@ VECTORIZED static void TYPED(sparse_product)(double alpha, const Sparse *A, dim_
 
         if (i + ROWS_AHEAD < first_row + Y.m) {
             prefetch(y + ROWS_AHEAD * Y.rs * PARTS, width * sizeof(REAL));
-            FOR_EACH_ENTRY (k, A, i + ROWS_AHEAD)
-                prefetch(x + sparse_columns(A)[k] * stride, width * sizeof(REAL));
+            if (!repeats_pattern(A, i + ROWS_AHEAD)) {
+                FOR_EACH_ENTRY (k, A, i + ROWS_AHEAD)
+                    prefetch(x + sparse_columns(A)[k] * stride, width * sizeof(REAL));
+            }
         }
         for (; j + strip <= width; j += strip)
             TYPED(sum_row)(strip, A, i, (REAL)alpha, x + j, stride, y + j);
+        for (; j + 12 == width; j += 12) /* the blocks for 10 and 8 pairs */
+            TYPED(sum_row)(12, A, i, (REAL)alpha, x + j, stride, y + j);
+        for (; j + 10 == width; j += 10)
+            TYPED(sum_row)(10, A, i, (REAL)alpha, x + j, stride, y + j);
         for (; j + 8 <= width; j += 8)
             TYPED(sum_row)(8, A, i, (REAL)alpha, x + j, stride, y + j);
         for (; j + 4 <= width; j += 4)
