@@ -4,12 +4,12 @@
  * as the observed rate of convergence makes that the cheaper way to finish. A wrong guess either
  * way thus costs a bounded share of the run, and a slightly larger problem takes slightly longer.
  *
- * All costs here are in iterations with Jacobi.
+ * All costs here are in iterations with one sweep of Jacobi.
  */
 #include "eigen/choice.h"
 
 enum {
-    SHORTEST_JACOBI_RUN = 200, /* few problems that need a preconditioner take fewer iterations */
+    SHORTEST_JACOBI_RUN = 120, /* few problems that need a preconditioner cost less */
     SHORTEST_TRIAL = 10,
     TRIAL_FAR_FROM_ZERO = 50,
     LAST_STEPS = 5, /* a run with a factor takes these, and one for each factor of e */
@@ -21,6 +21,9 @@ enum {
 /* Jacobi is tried for this share of what the factor costs beyond the shortest run. */
 static const double trial_share = 0.25;
 
+/* Convergence tends to speed up, so a forecast is too long by about this factor. */
+static const double pessimism = 1.5;
+
 /* Once Jacobi has had this multiple of the factor's cost, its forecasts no longer count. */
 static const double longest_trial = 2;
 
@@ -31,7 +34,13 @@ Choice choice_for(const Operator *A, const Operator *B, dim_t vectors, dim_t lim
 {
     const Checkpoint start = {0, INFINITY};
 
-    return (Choice){iteration_cost(A, B, vectors), limit, SHORTEST_TRIAL, start, start, start};
+    return (Choice){iteration_cost(A, B, vectors),
+                    sweep_cost(A, vectors),
+                    .limit = limit,
+                    .shortest_trial = SHORTEST_TRIAL,
+                    .old = start,
+                    .recent = start,
+                    .now = start};
 }
 
 static double price_of(const Choice *choice, FactorCost cost, double iterations)
@@ -58,18 +67,19 @@ static bool is_cheap(const Choice *choice, FactorCost cost)
 static bool is_due(const Choice *choice, FactorCost cost)
 {
     const Checkpoint now = choice->now;
-    const double spent = (double)now.iteration;
+    const double done = (double)now.iteration;
     const double limit = (double)choice->limit;
-    const double rate =
-        (choice->old.log_error - now.log_error) / (double)(now.iteration - choice->old.iteration);
-    const double remaining = now.log_error > 0 ? now.log_error / rate : 0;
+    const double rate = (choice->old.log_residual - now.log_residual) /
+                        (double)(now.iteration - choice->old.iteration);
+    const double remaining = choice->log_excess > 0 ? choice->log_excess / rate : 0;
     const double price =
-        price_of(choice, cost, fmin(LAST_STEPS + now.log_error, ITERATIONS_WITH_FACTOR));
+        price_of(choice, cost, fmin(LAST_STEPS + choice->log_excess, ITERATIONS_WITH_FACTOR));
 
-    if (spent >= limit / 4 && spent + remaining > limit && price <= LARGEST_OVERRUN * limit)
+    if (done >= limit / 4 && done + remaining > limit && price <= LARGEST_OVERRUN * limit)
         return true;
-    return spent >= longest_trial * price ||
-           (spent >= trial_share * (price - SHORTEST_JACOBI_RUN) && remaining > price);
+    return choice->spent >= longest_trial * price ||
+           (choice->spent >= trial_share * (price - SHORTEST_JACOBI_RUN) &&
+            remaining * choice->step > pessimism * price);
 }
 
 /* A better ordering is paid for only if the factor that it might give would be taken. */
@@ -97,13 +107,16 @@ bool pays_at_once(Choice *choice, Factor *factor, Bracket bracket)
                                 : passes(is_cheap, choice, factor);
 }
 
-/* The rate is measured over the last fifth to third of the run. */
-bool pays_now(Choice *choice, Factor *factor, double error)
+/* The rate is measured over the last third to half of the run. */
+bool pays_now(Choice *choice, Factor *factor, dim_t sweeps, Standing standing)
 {
     Checkpoint *now = &choice->now;
 
-    *now = (Checkpoint){now->iteration + 1, fmin(now->log_error, log(error))};
-    if (4 * now->iteration >= 5 * choice->recent.iteration) {
+    choice->step = 1 + (double)sweeps * choice->sweep_cost / choice->iteration_cost;
+    choice->spent += choice->step;
+    *now = (Checkpoint){now->iteration + 1, fmin(now->log_residual, log(standing.residual))};
+    choice->log_excess = log(standing.excess);
+    if (2 * now->iteration >= 3 * choice->recent.iteration) {
         choice->old = choice->recent;
         choice->recent = *now;
     }

@@ -9,7 +9,7 @@ typedef struct Tolerance {
     double relative, absolute;
     double visibility;           /* at most 1: the factor by which B may shrink a missed mode */
     bool is_preconditioner_weak; /* there is no preconditioner, or only a diagonal one */
-    double gain;                 /* the most by which an unknown one may have widened the gaps */
+    double gain;                 /* the most by which it may have widened the gaps */
     double shift;                /* of an exact factor, or else minus infinity */
     double null_bound;           /* a gap is known to lie above the values of smaller modulus */
 } Tolerance;

@@ -1,9 +1,11 @@
 #include "eigen/cost.h"
 
-/* An iteration: for each number in the block, and each multiplication in its passes. */
-static const double per_element = 8e-9;
+/* An iteration: for each row, each number in the block, and each multiplication in its passes. */
+static const double per_row = 2.5e-8;
+static const double per_element = 6e-9;
 static const double per_dense_product = 2.5e-10; /* of n m^2 */
 static const double per_sparse_product = 1.5e-10;
+static const double per_swept_element = 5e-10;
 static const double per_iteration = 1e-4;
 
 /* A GPU runs the passes this much faster, but each iteration waits for it several times. */
@@ -49,12 +51,21 @@ double iteration_cost(const Operator *A, const Operator *B, dim_t vectors)
 {
     const double m = (double)vectors;
     const double words = (double)type_size(A->staging.in.type) / sizeof(double);
-    const double passes = rows_of(A) * m * (per_element + per_dense_product * m * parts_of(A));
+    const double passes =
+        rows_of(A) * (per_row + m * (per_element + per_dense_product * m * parts_of(A)));
     const double products = 2 * (entries_of(A) + entries_of(B)) * m * per_sparse_product;
     const double on_host = words * ((is_given(B->given) ? 1.4 : 1) * passes + products);
 
     return is_device(A->staging.space) ? per_device_iteration + on_host / device_speed
                                        : per_iteration + on_host;
+}
+
+double sweep_cost(const Operator *A, dim_t vectors)
+{
+    const double words = (double)type_size(A->staging.in.type) / sizeof(double);
+
+    return words * (double)vectors *
+           (entries_of(A) * per_sparse_product + rows_of(A) * per_swept_element);
 }
 
 static double streaming_cost(const Operator *A, double bytes, dim_t vectors)

@@ -21,6 +21,9 @@ typedef struct FactorCost {
 /* One iteration on so many vectors, without its preconditioner. */
 double iteration_cost(const Operator *A, const Operator *B, dim_t vectors);
 
+/* One further sweep of Jacobi. */
+double sweep_cost(const Operator *A, dim_t vectors);
+
 /* A factor of the sparse A's order, which is applied to blocks of so many vectors. */
 FactorCost band_cost(const Operator *A, dim_t bandwidth, dim_t vectors);
 FactorCost sparse_cost(const Operator *A, Fill fill, dim_t vectors);

@@ -42,27 +42,6 @@ static Definiteness test_diagonal(const Sparse *B)
     return found;
 }
 
-/* The largest row sum of a sparse B, once its diagonal is scaled to 1. */
-static double scaled_norm(const Operator *B)
-{
-    const Sparse *matrix = B->given.matrix;
-    double *diagonal = diagonal_of(B);
-    double norm = 1;
-
-    for (dim_t i = 0; i < matrix->m && diagonal; i++) {
-        double sum = 0;
-
-        /* No entry of a semidefinite matrix is then above 1. */
-        FOR_EACH_ENTRY (k, matrix, i)
-            sum += fmin(modulus(sparse_value(matrix, k)) / sqrt(diagonal[i]) /
-                            sqrt(diagonal[sparse_columns(matrix)[k]]),
-                        1);
-        norm = fmax(norm, sum);
-    }
-    free(diagonal);
-    return norm;
-}
-
 static bool has_factor(Factor *factor, double margin)
 {
     factor->matrix.margin = margin;
@@ -88,7 +67,11 @@ static Definiteness test_by_factor(Factor *factor, Inertia best, double attempts
             break;
         margin = k + 1 < attempts ? fmax(margin / MARGIN_STEP, least) : least;
     }
-    if (has_factor(factor, -SINGULAR_EPSILONS * eps * scaled_norm(factor->matrix.A)))
+
+    /* A semidefinite matrix with a unit diagonal has no entry above 1. */
+    const double norm = fmin(scaled_norm(factor->matrix.A), (double)factor->matrix.A->staging.in.m);
+
+    if (has_factor(factor, -SINGULAR_EPSILONS * eps * norm))
         return settled(POSITIVE_SINGULAR, 0);
     return (Definiteness){INDEFINITE, !factor->lacks_memory, 0, "it has no Cholesky factor"};
 }

@@ -17,7 +17,7 @@ static const double dearest_band_for_device = 1.5;
 static const double memory_margin = 1.4;
 
 /* What nested dissection leaves of the fill that minimum degree gives to a solid mesh. */
-static const Fill dissected_share = {0.55, 0.3};
+static const Fill dissected_share = {0.45, 0.15};
 
 /* The fill that minimum degree gives to a plane mesh, for each entry of the matrix. */
 static const Fill plane_fill = {8, 2000};

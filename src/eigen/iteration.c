@@ -136,7 +136,9 @@ static Tolerance tolerance_now(const Run *run, dim_t j)
         has_exact_inverse(run) ? 1 : visibility_for(run->basis, basis_pair(run->basis, j));
     tolerance.is_preconditioner_weak =
         run->T.kind == FLA_PRECONDITIONER_NONE || run->T.kind == FLA_PRECONDITIONER_JACOBI;
-    tolerance.gain = tolerance.is_preconditioner_weak || has_exact_inverse(run) ? 1 : largest_gain;
+    tolerance.gain = tolerance.is_preconditioner_weak || has_exact_inverse(run)
+                         ? pow((double)run->T.polynomial.most_sweeps + 1, 2)
+                         : largest_gain;
     tolerance.shift = has_exact_inverse(run) ? run->T.closest_shift : -INFINITY;
     return tolerance;
 }
@@ -332,17 +334,18 @@ static bool has_ended(const Run *run, dim_t limit)
             run->progress[run->locked].vain_inversions >= MOST_VAIN_INVERSIONS);
 }
 
-/* The largest ratio of a residual to the one at which it would converge. */
-static double worst_error(const Run *run)
+static Standing standing_of(const Run *run)
 {
-    double worst = 1;
+    Standing standing = {DBL_MIN, 1};
 
     for (dim_t j = run->locked; j < run->k; j++) {
         const Pair pair = basis_pair(run->basis, j);
 
-        worst = fmax(worst, pair.residual / likely_goal(run->basis, pair, run->tolerance));
+        standing.residual = fmax(standing.residual, pair.residual);
+        standing.excess =
+            fmax(standing.excess, pair.residual / likely_goal(run->basis, pair, run->tolerance));
     }
-    return worst;
+    return standing;
 }
 
 /* The monitor hears of a factor before the run waits for it. */
@@ -414,7 +417,7 @@ bool iterate(Basis *basis, const FLA_Lobpcg_options *options, double began,
         if (!failed(check) && has_ended(&run, limit) && basis_refine(basis, run.locked))
             evaluate(&run);
         if (!failed(check) && !has_ended(&run, limit))
-            weigh_factor(&run.T, worst_error(&run));
+            weigh_factor(&run.T, standing_of(&run));
         record(&run);
         if (failed(check))
             break;

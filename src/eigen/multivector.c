@@ -13,7 +13,7 @@ enum {
     ROWS_PER_COLUMN = 16 /* so that the blocks' inner products are small beside the blocks */
 };
 
-static dim_t block_height(Tile A)
+dim_t block_height(Tile A)
 {
     return max_dim(max_dim(FEWEST_ROWS, divide_up(A.m, MOST_BLOCKS)), ROWS_PER_COLUMN * A.n);
 }

@@ -14,6 +14,9 @@
 #include "kernels/multivector.h"
 #include "supermatrix/exec/memory_space.h"
 
+/* The rows of a multivector that one task gets. */
+dim_t block_height(Tile A);
+
 /* An operand of a kernel. Each task gets `height` of its rows, or all of them if that is 0. */
 typedef struct Partitioned {
     Tile tile;

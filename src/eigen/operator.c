@@ -253,9 +253,28 @@ double diagonal_dominance(const Sparse *M)
 
     for (dim_t i = 0; i < M->m; i++) {
         if (M->starts[i] < M->starts[i + 1])
-            bound = fmin(bound, 2 - row_sum(M, i) / sparse_at(M, i, i).real);
+            bound = fmin(bound, 2 - row_sum(M, i) / fabs(sparse_at(M, i, i).real));
     }
     return bound;
+}
+
+double scaled_norm(const Operator *M)
+{
+    const Sparse *matrix = M->given.matrix;
+    double *roots = diagonal_of(M);
+    double norm = 1;
+
+    for (dim_t i = 0; i < matrix->m && roots; i++)
+        roots[i] = sqrt(fabs(roots[i]));
+    for (dim_t i = 0; i < matrix->m && roots; i++) {
+        double sum = 0;
+
+        FOR_EACH_ENTRY (k, matrix, i)
+            sum += modulus(sparse_value(matrix, k)) / roots[i] / roots[sparse_columns(matrix)[k]];
+        norm = fmax(norm, sum);
+    }
+    free(roots);
+    return norm;
 }
 
 static double absolute_sparse_product(const Operator *M, Tile x)

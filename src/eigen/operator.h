@@ -63,6 +63,9 @@ double gershgorin_bound(const Operator *M);
 /* The same for inv(D) M, where D is the diagonal of M, which is positive but in zero rows. */
 double diagonal_dominance(const Sparse *M);
 
+/* The largest row sum of a sparse M, once the same diagonal is scaled to 1 from both sides. */
+double scaled_norm(const Operator *M);
+
 /*
  * The norm of |M| |x|, or an estimate for a callback. The rounding errors of M x are proportional
  * to it. The result is at least |x| times the smallest nonzero row sum, since zero rows have no

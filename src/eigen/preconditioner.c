@@ -28,6 +28,7 @@ static void use_factor(MemorySpace space, Preconditioner *T)
 {
     space_free(space, T->row_scales);
     T->row_scales = (Tile){0};
+    polynomial_free(&T->polynomial);
     T->kind = FLA_PRECONDITIONER_CHOLESKY;
     T->shift = T->closest_shift = T->factor.matrix.shift;
     T->factor.is_required = true;
@@ -94,13 +95,16 @@ Preconditioner preconditioner_for(MemorySpace space, const FLA_Lobpcg_options *o
     if (wanted == FLA_PRECONDITIONER_JACOBI ||
         !start_with_factor(space, &T, wanted == FLA_PRECONDITIONER_CHOLESKY))
         use_jacobi(space, &T, A, B);
+    if (wanted == FLA_PRECONDITIONER_AUTO && T.kind == FLA_PRECONDITIONER_JACOBI &&
+        T.bracket.above > 0 && !is_device(space) && !B->given.apply && !failed(check))
+        T.polynomial = polynomial_for(A, B);
     return T;
 }
 
-void weigh_factor(Preconditioner *T, double error)
+void weigh_factor(Preconditioner *T, Standing standing)
 {
     T->is_factor_due = T->kind == FLA_PRECONDITIONER_JACOBI && T->factor.matrix.A &&
-                       pays_now(&T->choice, &T->factor, error);
+                       pays_now(&T->choice, &T->factor, T->polynomial.sweeps, standing);
 }
 
 /* How far below the lowest Ritz value a shift should be. */
@@ -130,6 +134,7 @@ static void review_shift(MemorySpace space, Preconditioner *T, Estimate estimate
 
 void renew_factor(MemorySpace space, Preconditioner *T, Estimate estimate)
 {
+    tune_polynomial(&T->polynomial, fmax(-estimate.lowest, estimate.lowest + estimate.spread));
     if (T->is_factor_due) {
         T->is_factor_due = false;
         if (find_shift_under(&T->factor, T->bracket, estimate.lowest, best_distance(T, estimate)))
@@ -152,6 +157,8 @@ void precondition(Preconditioner *T, Staging staging, Tile W)
 {
     if (T->kind == FLA_PRECONDITIONER_CHOLESKY) {
         factor_solve(&T->factor, W);
+    } else if (T->kind == FLA_PRECONDITIONER_JACOBI) {
+        apply_polynomial(&T->polynomial, T->row_scales, W);
     } else if (T->kind == FLA_PRECONDITIONER_CALLBACK) {
         const Tile out = tile_columns(staging.out, 0, W.n);
 
@@ -167,5 +174,6 @@ void precondition(Preconditioner *T, Staging staging, Tile W)
 void preconditioner_free(MemorySpace space, Preconditioner *T)
 {
     space_free(space, T->row_scales);
+    polynomial_free(&T->polynomial);
     factor_free(&T->factor);
 }

@@ -3,6 +3,7 @@
 #define TRIFLAME_EIGEN_PRECONDITIONER_H
 
 #include "eigen/choice.h"
+#include "eigen/polynomial.h"
 
 enum {
     DEFAULT_MAX_ITERATIONS = 10000
@@ -18,6 +19,7 @@ typedef struct Preconditioner {
     double shift;            /* below the eigenvalues of the scaled problem */
     double closest_shift;    /* that a factor has had */
     Tile row_scales;         /* for Jacobi, which is fused into the pass that forms the residuals */
+    Polynomial polynomial;   /* which follows Jacobi if the choice is automatic */
     Factor factor;           /* with Jacobi, at most the plan for a later factorization */
     Bracket bracket;
     Choice choice;
@@ -41,11 +43,8 @@ typedef struct Estimate {
     double spread;           /* up to the last */
 } Estimate;
 
-/*
- * Decides whether a factor is due. Call it before each iteration, with the ratio of the worst
- * residual to its goal.
- */
-void weigh_factor(Preconditioner *T, double error);
+/* Decides whether a factor is due. Call it before each iteration. */
+void weigh_factor(Preconditioner *T, Standing standing);
 
 /*
  * Call it at the start of each iteration. It makes a factor that is due. Close eigenvalues separate
@@ -56,7 +55,7 @@ void renew_factor(MemorySpace space, Preconditioner *T, Estimate estimate);
 /* Factors again at `distance` below `top`, or as much further below as a factor needs. */
 void move_shift(MemorySpace space, Preconditioner *T, double top, double distance);
 
-/* W := T W. It does nothing for Jacobi, which is applied as the residuals are formed. */
+/* W := T W. The first sweep of Jacobi is left out, since it is made as the residuals are formed. */
 void precondition(Preconditioner *T, Staging staging, Tile W);
 
 void preconditioner_free(MemorySpace space, Preconditioner *T);

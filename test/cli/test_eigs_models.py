@@ -94,6 +94,13 @@ def a_dear_factor_is_made_once_jacobi_proves_slow():
     np.testing.assert_allclose(values, np.sort(right), rtol=1e-7, atol=1e-14)
 
 
+def a_cube_is_left_to_sweeps_of_jacobi():
+    values, iterations, log = run(BARE_COMMAND, arguments_for(Pencil(laplacian(28)), 4))
+    assert set(re.findall(r"preconditioner (\w+)", log)) == {"jacobi"}, log
+    assert iterations < 80, iterations
+    np.testing.assert_allclose(values, laplacian_values(28, 4), rtol=1e-8)
+
+
 def a_collected_pair_with_lumped_masses_is_solved():
     if "TRIFLAME_TEST_DATA" not in os.environ:
         raise Skip("TRIFLAME_TEST_DATA is not set")
@@ -128,7 +135,8 @@ def an_interrupted_run_gives_what_it_has():
 def main():
     tests = [plates_and_solids_may_be_clamped_or_free, rotations_and_nodes_may_lack_mass,
              graphs_with_a_wide_band_get_a_factor, a_dear_factor_is_made_once_jacobi_proves_slow,
-             a_collected_pair_with_lumped_masses_is_solved, an_interrupted_run_gives_what_it_has]
+             a_cube_is_left_to_sweeps_of_jacobi, a_collected_pair_with_lumped_masses_is_solved,
+             an_interrupted_run_gives_what_it_has]
     print(f"1..{len(tests)}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -1,4 +1,4 @@
-/* The sparse Cholesky factor, and the choice between a factor and Jacobi. */
+/* The Cholesky factors, the sweeps of Jacobi, and the choice between a factor and Jacobi. */
 #include <dlfcn.h>
 #include <math.h>
 #include <signal.h>
@@ -8,6 +8,7 @@
 #include "base/elements.h"
 #include "eigen/choice.h"
 #include "eigen/cholmod_loading.h"
+#include "eigen/polynomial.h"
 #include "methods.h"
 
 enum {
@@ -120,6 +121,56 @@ TEST(the_band_factor_solves_for_any_number_of_columns)
     }
 }
 
+/* The sweeps must multiply each eigenvector of A by a positive number, near 1 / lambda but for a
+ * factor. */
+TEST(sweeps_of_jacobi_approach_the_inverse)
+{
+    const dim_t n = 300;
+    const dim_t modes[] = {2, 50, 90, 150, 220, 300};
+
+    for (size_t t = 0; t < COUNT(all_types); t++) {
+        const FLA_Datatype type = all_types[t];
+        FLA_Sparse matrix = sparse_of(type, line_laplacian(FLA_DOUBLE, n).A);
+        const Operator A = operator_of(matrix);
+        const Tile scales = tile_packed(FLA_DOUBLE, n, 1, zeros(n, 1).at);
+        const Tile W =
+            tile_transposed(tile_packed(type, COUNT(modes), n, zeros(n, COUNT(modes)).at));
+        const Dense X = zeros(n, W.n);
+        Polynomial p = polynomial_for(&A, &no_mass);
+        double gains[COUNT(modes)];
+
+        tune_polynomial(&p, diagonal_at(&A, 0));
+        assert_int_equal(p.sweeps, 0);
+        tune_polynomial(&p, 1e-6);
+        assert_int_equal(p.sweeps, 7);
+        tile_fill(everything, (Scalar){1 / diagonal_at(&A, 0), 0}, scales);
+        for (dim_t k = 0; k < n * W.n; k++) {
+            X.at[k] = sin((double)((k % n + 1) * modes[k / n]) * M_PI / (double)(n + 1));
+            tile_put(W, k % n, k / n,
+                     (Scalar){creal(X.at[k]), is_complex(type) ? creal(X.at[k]) : 0});
+        }
+        apply_polynomial(&p, scales, W);
+        assert_success(check.error);
+        for (dim_t j = 0; j < W.n; j++) {
+            const double gain = tile_get(W, 100, j).real / creal(AT(X, 100, j));
+
+            for (dim_t i = 0; i < n; i++) {
+                const Scalar w = tile_get(W, i, j);
+
+                assert_under("the error",
+                             fabs((is_complex(type) ? w.imag : w.real) - gain * creal(AT(X, i, j))),
+                             1e-3 * gain);
+            }
+            gains[j] = gain * pow(sin((double)modes[j] * M_PI / (double)(2 * n + 2)), 2);
+        }
+        for (dim_t j = 2; j < W.n; j++)
+            assert_under("the distance from the inverse", fabs(gains[j] / gains[1] - 1), 0.3);
+        polynomial_free(&p);
+        FLA_Sparse_free(&matrix);
+        forget_matrices();
+    }
+}
+
 TEST(cholmod_leaves_the_program_alone)
 {
     need_module();
@@ -166,7 +217,7 @@ TEST(a_narrow_band_stays_a_band)
 
 /*
  * The cost of a made-up run, in iterations with Jacobi, which alone would take `length` of them. It
- * gains nothing in the first third, as real runs gain little.
+ * gains nothing in the first third, which misleads the forecast.
  */
 static double cost_of_run(double factorization, double bytes, double length, dim_t limit)
 {
@@ -182,8 +233,11 @@ static double cost_of_run(double factorization, double bytes, double length, dim
 
     bool has_factor = pays_at_once(&choice, &factor, bracket_for(&A, &no_mass));
 
-    while (!has_factor && spent < length)
-        has_factor = pays_now(&choice, &factor, exp(fmin(30 * (1 - spent++ / length), 20)));
+    while (!has_factor && spent < length) {
+        const double residual = exp(fmin(30 * (1 - spent++ / length), 20));
+
+        has_factor = pays_now(&choice, &factor, 0, (Standing){residual, residual});
+    }
     FLA_Sparse_free(&matrix);
     return spent + has_factor * cost_of_use(factor.cost, 1, ITERATIONS_WITH_FACTOR);
 }
@@ -226,6 +280,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sparse_factor_solves_for_any_number_of_columns),
         cmocka_unit_test(the_band_factor_solves_for_any_number_of_columns),
+        cmocka_unit_test(sweeps_of_jacobi_approach_the_inverse),
         cmocka_unit_test(cholmod_leaves_the_program_alone),
         cmocka_unit_test(a_narrow_band_stays_a_band),
         cmocka_unit_test(the_choice_is_never_far_from_the_better_one),

@@ -1,7 +1,9 @@
 /* The eigensolver on bad input, with callbacks that fail, and short of memory. */
 #include <math.h>
 
+#include "backends/cpu/openblas.h"
 #include "calls.h"
+#include "eigen/cholmod_loading.h"
 #include "support/eigenproblems.h"
 #include "support/machines.h"
 #include "support/shortage.h"
@@ -266,8 +268,22 @@ static void regularize_in_shortage(void *unused)
     make_in_shortage(call);
 }
 
+extern void __lsan_disable(void) __attribute__((weak)), __lsan_enable(void) __attribute__((weak));
+
+/* LeakSanitizer knows the loader's allocations by their caller, which our malloc hides. */
+static void load_modules(void)
+{
+    assert_true(is_ok(openblas_load()));
+    if (__lsan_disable)
+        __lsan_disable();
+    cholmod_module();
+    if (__lsan_enable)
+        __lsan_enable();
+}
+
 TEST(every_allocation_may_fail)
 {
+    load_modules();
     restart_with("1", NULL, "cpu", NULL);
     assert_true(for_each_failed_allocation(solve_in_shortage, &(int){FLA_PRECONDITIONER_AUTO}) > 0);
     assert_true(for_each_failed_allocation(solve_in_shortage, &(int){FLA_PRECONDITIONER_JACOBI}) >
