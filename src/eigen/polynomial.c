@@ -7,6 +7,7 @@
 
 enum {
     MOST_SWEEPS = 7, /* more would gain little, and magnify rounding errors */
+    BASIS_RATIO = 5, /* the workspace and the basis together, over the workspace */
     CHUNK_ROWS = 128 /* so that a product is still in the cache when it is used */
 };
 
@@ -24,19 +25,17 @@ typedef struct Sweep {
 Polynomial polynomial_for(const Operator *A, const Operator *B)
 {
     const Tile block = A->staging.in;
+    const size_t bytes = 2 * tile_bytes(block);
+    void *memory = fits_in_memory(BASIS_RATIO * (double)bytes) ? malloc(bytes) : NULL;
     double traces[2] = {0, 0};
 
+    if (!memory)
+        return (Polynomial){0};
     for (dim_t i = 0; i < block.m; i++) {
         traces[0] += diagonal_at(A, i);
         traces[1] += diagonal_at(B, i);
     }
-
-    void *memory =
-        fits_in_memory(10 * (double)tile_bytes(block)) ? malloc(2 * tile_bytes(block)) : NULL;
-
-    if (!memory)
-        return (Polynomial){0};
-    prefer_huge_pages(memory, 2 * tile_bytes(block));
+    prefer_huge_pages(memory, bytes);
     return (Polynomial){A, fmin(scaled_norm(A), 2 - diagonal_dominance(A->given.matrix)),
                         traces[0] / traces[1],
                         .work = tile_packed(block.type, block.m, 2 * block.n, memory)};

@@ -134,7 +134,10 @@ static void review_shift(MemorySpace space, Preconditioner *T, Estimate estimate
 
 void renew_factor(MemorySpace space, Preconditioner *T, Estimate estimate)
 {
-    tune_polynomial(&T->polynomial, fmax(-estimate.lowest, estimate.lowest + estimate.spread));
+    const double size = fmax(-estimate.lowest, estimate.lowest + estimate.spread);
+
+    /* Where every value is zero to rounding, sweeps gain nothing. */
+    tune_polynomial(&T->polynomial, size > T->bracket.rounding / 16 ? size : INFINITY);
     if (T->is_factor_due) {
         T->is_factor_due = false;
         if (find_shift_under(&T->factor, T->bracket, estimate.lowest, best_distance(T, estimate)))

@@ -145,7 +145,9 @@ TEST(sweeps_of_jacobi_approach_the_inverse)
         assert_int_equal(p.sweeps, 7);
         tile_fill(everything, (Scalar){1 / diagonal_at(&A, 0), 0}, scales);
         for (dim_t k = 0; k < n * W.n; k++) {
-            X.at[k] = sin((double)((k % n + 1) * modes[k / n]) * M_PI / (double)(n + 1));
+            const dim_t turns = (k % n + 1) * modes[k / n];
+
+            X.at[k] = sin((double)turns * M_PI / (double)(n + 1));
             tile_put(W, k % n, k / n,
                      (Scalar){creal(X.at[k]), is_complex(type) ? creal(X.at[k]) : 0});
         }
