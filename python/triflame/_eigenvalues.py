@@ -12,7 +12,7 @@ from ._arrays import NUMPY, Array, Library, gather
 def _csr_arrays(matrix: Any, dtype: Any) -> tuple[Array, Array, Array]:
     from scipy.sparse import csr_array
 
-    csr = csr_array(matrix if hasattr(matrix, "tocsr") else matrix.astype(dtype))
+    csr = csr_array(matrix)
     # SciPy lets a program change these arrays, so their lengths are not taken on trust.
     if len(csr.indptr) != csr.shape[0] + 1 or csr.indptr[-1] > min(len(csr.indices), len(csr.data)):
         raise ValueError("the arrays of a sparse matrix do not agree in their lengths")
@@ -24,7 +24,7 @@ def _csr_arrays(matrix: Any, dtype: Any) -> tuple[Array, Array, Array]:
 
 
 def _callback(operator: Any, dtype: Any) -> Callable[..., None]:
-    n = operator.shape[0]
+    n, has_matmat = operator.shape[0], _has_matmat(operator)
 
     def apply(x: memoryview, x_stride: int, y: memoryview, y_stride: int, columns: int) -> None:
         def matrix(data: memoryview, stride: int) -> Array:
@@ -33,21 +33,29 @@ def _callback(operator: Any, dtype: Any) -> Callable[..., None]:
 
         # The operator gets a copy, since it might keep or change its argument.
         block = matrix(x, x_stride).copy("F")
-        if columns > 1 and _has_only_matvec(operator):
-            product = np.stack([operator.matvec(column) for column in block.T], 1)
+        if has_matmat:
+            product = operator.matmat(block)
         else:
-            product = operator.matmat(block) if columns > 1 else operator.matvec(block[:, 0])
+            product = np.stack([operator.matvec(column) for column in block.T], 1)
         np.copyto(matrix(y, y_stride), np.asarray(product).reshape(n, columns), "same_kind")
 
     return apply
 
 
-def _has_only_matvec(operator: Any) -> bool:
-    """SciPy's eigsh gives a matvec only vectors, so it may be wrong on matmat's columns."""
+def _has_matmat(operator: Any) -> bool:
+    """Say whether an operator, and each one that it is made of, has a matmat of its own.
+
+    The default one may give a matvec columns of shape (n, 1), which SciPy's eigsh never does.
+    """
     from scipy.sparse.linalg import LinearOperator
 
     given = getattr(operator, "_CustomLinearOperator__matmat_impl", True)
-    return given is None or type(operator)._matmat is LinearOperator._matmat
+    if given is None or type(operator)._matmat is LinearOperator._matmat:
+        return False
+    parts = getattr(operator, "args", None)
+    return not isinstance(parts, tuple) or all(
+        _has_matmat(part) for part in parts if isinstance(part, LinearOperator)
+    )
 
 
 def _as_operator(given: Any) -> tuple[Library | None, Any]:
@@ -59,8 +67,8 @@ def _as_operator(given: Any) -> tuple[Library | None, Any]:
         return None, given
     if hasattr(given, "matvec"):
         return None, aslinearoperator(given)
-    library, _, (dense,) = gather("eigsh", (given,))
-    return library, library.to_numpy(dense)
+    library, dtype, (dense,) = gather("eigsh", (given,), integers_are_double=True)
+    return library, library.to_numpy(library.input(dense, dtype, False))
 
 
 def _check_arguments(operators: list[Any], k: int, maxiter: int | None, tol: float) -> None:
@@ -96,7 +104,7 @@ def eigsh(
     """Find extreme eigenpairs of ``A @ x = w * M @ x``, as `scipy.sparse.linalg.eigsh` does.
 
     The method is LOBPCG. It factors a sparse `A` by itself where that pays, so the smallest
-    eigenvalues need no `sigma`. Ctrl-C stops it at the end of an iteration.
+    eigenvalues need no `sigma`. Ctrl-C stops it at the end of an iteration or a factorization.
 
     Parameters
     ----------
@@ -124,7 +132,8 @@ def eigsh(
     Returns
     -------
     w : (k,) array
-        The eigenvalues, in ascending order.
+        The eigenvalues, in ascending order. As in SciPy, those of 'SA' descend if no vectors are
+        returned.
     v : (n, k) array
         Their vectors, with ``v.conj().T @ M @ v = I``.
 
@@ -152,6 +161,8 @@ def eigsh(
     _, dtype, _ = gather("eigsh", samples, integers_are_double=True)
     if v0 is not None:
         library, _, (v0,) = gather("eigsh", (v0,))
+        if v0.ndim not in (1, 2) or len(v0) != n:
+            raise ValueError(f"v0 must have the shape ({n},) or ({n}, j), not {tuple(v0.shape)}")
         v0 = NUMPY.copy(library.to_numpy(v0), dtype)
 
     given = [(_callback if hasattr(x, "matvec") else _csr_arrays)(x, dtype) for x in operators]
@@ -166,7 +177,7 @@ def eigsh(
         v0,
         which == "LA",
         tol or NUMPY.epsilon(v),
-        maxiter or 0,
+        int(maxiter or 0),
         0 if rng is None else int(np.random.default_rng(rng).integers(1 << 63)),
     )
 
@@ -177,6 +188,8 @@ def eigsh(
 
         message = f"No convergence ({iterations} iterations, {found.sum()}/{k} pairs converged)"
         raise ArpackNoConvergence(message, w[found], v[:, found])
+    if which == "SA" and not return_eigenvectors:
+        w = w[::-1].copy()  # SciPy's order
     if libraries[0]:
         w, v = libraries[0].from_numpy(w), libraries[0].from_numpy(v)
     return (w, v) if return_eigenvectors else w

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 import scipy.sparse as sparse
+import scipy.sparse.csgraph
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, aslinearoperator
 
 import triflame
@@ -52,7 +53,23 @@ def test_every_kind_of_operator():
         assert_pairs(*triflame.eigsh(form(a), 3, form(m), which="SA"), a, m, "SA")
     assert_pairs(*triflame.eigsh(a.astype(np.int8), 3, which="LA", rng=1), a, None, "LA")
     w = triflame.eigsh(a, 2, which="SA", v0=np.ones(120), tol=1e-6, return_eigenvectors=False)
-    np.testing.assert_allclose(w, np.linalg.eigvalsh(a.toarray())[:2], rtol=1e-9)
+    np.testing.assert_allclose(w, np.linalg.eigvalsh(a.toarray())[1::-1], rtol=1e-9)
+
+
+@pytest.mark.parametrize("which", ["SA", "LA"])
+@pytest.mark.parametrize("has_vectors", [False, True])
+def test_the_order_is_scipys(which, has_vectors):
+    a = sparse.diags_array(np.arange(40) - 1.3)
+    options = dict(which=which, maxiter=np.int64(999), return_eigenvectors=has_vectors)
+    ours, theirs = triflame.eigsh(a, 4, **options), sparse.linalg.eigsh(a, 4, **options)
+    np.testing.assert_allclose(*((ours[0], theirs[0]) if has_vectors else (ours, theirs)))
+
+
+def test_a_graphs_laplacian_as_an_operator():
+    # Its matvec takes only columns. Pairs converge at different times, so some blocks have one.
+    edges = abs(sparse.triu(mesh(9, 7), 1))
+    a, operator = (sparse.csgraph.laplacian(edges + edges.T, form=form) for form in ("array", "lo"))
+    assert_pairs(*triflame.eigsh(operator, 3, which="SA"), a, None, "SA")
 
 
 def test_a_matvec_gets_vectors_that_it_may_keep():
@@ -62,8 +79,9 @@ def test_a_matvec_gets_vectors_that_it_may_keep():
         kept.append(x)
         return diagonal * x
 
-    w, _ = triflame.eigsh(LinearOperator((50, 50), matvec, dtype=float), 3, which="SA")
-    np.testing.assert_allclose(w, [1, 2, 3], rtol=1e-13)
+    operator = LinearOperator((50, 50), matvec, dtype=float)
+    for a in operator, 2 * operator - operator:
+        np.testing.assert_allclose(triflame.eigsh(a, 3, which="SA")[0], [1, 2, 3], rtol=1e-13)
     assert all(x.shape == (50,) and np.isfinite(x).all() for x in kept)
 
 
@@ -91,6 +109,8 @@ def test_bad_problems_are_refused(capfd):
         ((a[:30],), {"which": "SA"}, ValueError),
         ((a, 2, laplacian(3)), {"which": "SA"}, ValueError),
         ((a,), {"which": "SA", "v0": np.ones(3)}, ValueError),
+        ((a,), {"which": "SA", "v0": np.ones((0, 40, 1))}, ValueError),
+        ((a,), {"which": "SA", "v0": np.ones((2, 40, 1))}, ValueError),
         ((sparse.triu(a),), {"which": "SA"}, ValueError),
         ((a * np.nan,), {"which": "SA"}, ValueError),
         ((a, 2, -a), {"which": "SA"}, np.linalg.LinAlgError),
