@@ -127,3 +127,5 @@ def test_torch_func_grad():
     a, b = torch.eye(2, dtype=torch.float64) + 1, torch.ones(2, dtype=torch.float64)
     ours = torch.func.grad(lambda a: triflame.solve(a, b).sum())(a)
     torch.testing.assert_close(ours, torch.func.grad(lambda a: torch.linalg.solve(a, b).sum())(a))
+    ours = torch.func.grad(lambda b: triflame.cho_solve((triflame.cholesky(a), False), b).sum())(b)
+    torch.testing.assert_close(ours, torch.linalg.solve(a, b))

@@ -51,6 +51,28 @@ def test_odd_tensors(torch):
             triflame.inv(bad)
 
 
+@pytest.mark.filterwarnings("ignore:.*(FakeTensor|jit.trace)")
+def test_tensors_without_elements_are_refused(torch):
+    from torch._subclasses import FakeTensorMode
+
+    freed = torch.ones(3, 2, 2)[1]
+    freed.untyped_storage().resize_(0)
+    with pytest.raises(RuntimeError, match="none in memory"):
+        triflame.solve_triangular(freed, torch.ones(2))
+    with FakeTensorMode(), pytest.raises(RuntimeError, match="none in memory"):
+        triflame.inv(torch.eye(2))
+    for transform in torch.func.functionalize, torch.vmap:
+        with pytest.raises(RuntimeError, match="none in memory"):
+            transform(triflame.inv)(torch.ones(1, 1, 1))
+    with pytest.raises(RuntimeError, match="cannot record"):
+        torch.jit.trace(lambda a: triflame.cholesky(a), torch.eye(2))
+
+
+def test_eigsh_widens_half_precision(torch):
+    for a in torch.tensor([[2, 1], [1, 2]]).bfloat16(), np.float16([[2, 1], [1, 2]]):
+        assert_agree(triflame.eigsh(a, 1, which="LA")[0], np.float32([3]))
+
+
 def test_jax_in_single_precision_and_under_a_trace(monkeypatch):
     jax = Jax(monkeypatch).jax
     jax.config.update("jax_enable_x64", False)
@@ -60,6 +82,9 @@ def test_jax_in_single_precision_and_under_a_trace(monkeypatch):
     for transform in jax.jit, jax.jacobian:
         with pytest.raises(TypeError, match="concrete"):
             transform(triflame.inv)(jax.numpy.eye(2))
+    constant = jax.numpy.eye(2)
+    with pytest.raises(TypeError, match="concrete"):
+        jax.jit(lambda scale: scale * triflame.cholesky(constant))(1.0)
 
 
 def test_arrays_on_different_devices_are_refused(cuda, cupy):

@@ -18,6 +18,11 @@ def _check_concrete(x: Any) -> None:
         )
 
 
+def _export(a: Array) -> Any:
+    _check_concrete(a)  # Inside jit, even the copy of a concrete array is not.
+    return a.block_until_ready().__dlpack__()
+
+
 class Jax(Library):
     xp = jnp
 
@@ -41,10 +46,7 @@ class Jax(Library):
 
     def run(self, routine: Callable[..., float], *arguments: Any) -> float:
         """JAX keeps its streams to itself, so the call waits before and after its work."""
-        arrays = {
-            k: x.block_until_ready() for k, x in enumerate(arguments) if isinstance(x, jax.Array)
-        }
-        exported = [arrays[k].__dlpack__() if k in arrays else x for k, x in enumerate(arguments)]
+        exported = [_export(x) if isinstance(x, jax.Array) else x for x in arguments]
         try:
             return routine(*exported)
         finally:
@@ -72,6 +74,10 @@ class Jax(Library):
 
     def arange(self, n: int, dtype: Any) -> Array:
         return jnp.arange(n, dtype=dtype, device=self.device)
+
+    def sums_of_columns(self, a: Array) -> Array:
+        # JAX does not know that the extension may overwrite `a` next.
+        return super().sums_of_columns(a).block_until_ready()
 
     def assign(self, a: Array, index: Any, value: Any) -> Array:
         return a.at[index].set(value)

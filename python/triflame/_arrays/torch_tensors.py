@@ -33,6 +33,20 @@ def _is_packed_by_columns(a: Array) -> bool:
     return bool(a.ndim >= 2 and a.mT.is_contiguous())
 
 
+def _export(a: Array) -> Any:
+    """DLPack would give an address even for a tensor that has none."""
+    try:
+        has_memory = a.untyped_storage().data_ptr() or not a.numel()
+    except RuntimeError:
+        has_memory = False
+    if not has_memory:
+        raise RuntimeError(
+            "Triflame needs a tensor's elements, and this one has none in memory, as under "
+            "vmap, functionalize or export"
+        )
+    return to_dlpack(a)
+
+
 class Torch(Library):
     xp = torch
     type_bits = TorchTypeBits()
@@ -61,6 +75,14 @@ class Torch(Library):
             self.needs_gradient = True
         return x
 
+    def check_call(self, function: str, waits: bool, is_differentiable: bool) -> None:
+        if torch.jit.is_tracing():
+            raise RuntimeError(f"torch.jit.trace cannot record triflame.{function}")
+        # torch.func wraps even the copies of constants, and only a Function sees inside them.
+        if is_differentiable and torch._C._are_functorch_transforms_active():
+            self.needs_gradient = True
+        super().check_call(function, waits, is_differentiable)
+
     def from_numpy(self, a: Array) -> Array:
         return torch.from_numpy(a.astype(a.dtype.newbyteorder("="), "C")).to(self.device)
 
@@ -68,7 +90,7 @@ class Torch(Library):
         return a.numpy(force=True)
 
     def run(self, routine: Callable[..., float], *arguments: Any) -> float:
-        exported = [to_dlpack(x) if isinstance(x, torch.Tensor) else x for x in arguments]
+        exported = [_export(x) if isinstance(x, torch.Tensor) else x for x in arguments]
         return routine(*exported, self.stream)
 
     def is_capturing(self) -> bool:
