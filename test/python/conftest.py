@@ -2,12 +2,15 @@
 
 import os
 
-import pytest
-
-from support import PLACES
-
+# Idle threads of PyTorch and of the peers' OpenBLAS would otherwise spin after each small call.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 # JAX would otherwise take most of the GPU's memory as it starts.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
+import pytest  # noqa: E402
+
+from support import PLACES  # noqa: E402
 
 
 def pytest_configure(config):
