@@ -144,8 +144,8 @@ def eigsh(
 
     Examples
     --------
-    >>> from scipy.sparse import diags_array
-    >>> w, v = eigsh(diags_array(np.arange(1.0, 101.0)), 2, which="SA")
+    >>> from scipy.sparse import diags
+    >>> w, v = eigsh(diags(np.arange(1.0, 101.0)), 2, which="SA")
     >>> w.round(12)
     array([1., 2.])
     """

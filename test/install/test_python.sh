@@ -35,7 +35,7 @@ run_tests() {
 test_built_tree() {
     skip "the wheel: $1"
     export PYTHONPATH=$TRIFLAME_BUILD/python${given_path:+:$given_path}
-    if "$PYTHON" -c 'import hypothesis, numpy, pytest, scipy' 2>log; then
+    if "$PYTHON" -c 'import numpy, pytest, scipy' 2>log; then
         run_tests "$(command -v "$PYTHON")"
     else
         skip "the Python tests: $(tail -n 1 log) in $PYTHON"

@@ -2,8 +2,14 @@
 
 import numpy as np
 import pytest
+import scipy
 
 TYPES = [np.float32, np.float64, np.complex64, np.complex128]
+
+needs_recent_scipy = pytest.mark.skipif(
+    np.lib.NumpyVersion(scipy.__version__) < "1.17.0",
+    reason="an older SciPy lacks the batches, empty arrays and arguments to compare with",
+)
 
 
 def random(rng, shape, dtype=np.float64):

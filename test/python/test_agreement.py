@@ -5,7 +5,10 @@ import pytest
 import scipy.linalg
 
 import triflame
-from support import TYPES, Jax, NumPy, adjoint, assert_agree, definite, general, random, triangle
+from support import TYPES, Jax, NumPy, adjoint, assert_agree, needs_recent_scipy
+from support import definite, general, random, triangle
+
+pytestmark = needs_recent_scipy
 
 ORDERS = [1, 2, 3, 4, 7, 16, 17, 33, 70]
 BATCHES = [((), ()), ((), ()), ((), ()), ((9,), (9,)), ((2, 3), (2, 3)), ((7,), ()), ((), (6,))]
@@ -180,7 +183,9 @@ def test_solve(trials):
         a, whole = structured(t, structure)
         transposed = a.dtype.kind == "f" and t.choose([False, True])
         whole = whole.swapaxes(-1, -2) if transposed else whole
-        expected = np.linalg.solve(whole, b[:, None] if b.ndim == 1 else b)
+        columns = b[:, None] if b.ndim == 1 else b
+        # NumPy 1 would take a b with fewer dimensions than a for a stack of vectors.
+        expected = np.linalg.solve(whole, columns[(None,) * (whole.ndim - columns.ndim)])
         x = t.ours("solve", a, b, t.lower, assume_a=structure, transposed=transposed)
         assert_agree(x, expected[..., 0] if b.ndim == 1 else expected)
         if structure is None and t.n > 1:

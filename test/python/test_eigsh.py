@@ -15,7 +15,7 @@ from support import TYPES
 
 
 def laplacian(n):
-    return sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(n, n))
+    return sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (n, n))
 
 
 def mesh(m, n):
@@ -35,18 +35,18 @@ def assert_pairs(w, v, a, m, which):
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("has_mass", [False, True])
 def test_a_mesh_to_full_precision(which, dtype, has_mass):
-    phases = sparse.diags_array(np.exp(1j * np.arange(300)) ** (np.dtype(dtype).kind == "c"))
+    phases = sparse.diags(np.exp(1j * np.arange(300)) ** (np.dtype(dtype).kind == "c"))
     a = phases @ mesh(20, 15) @ phases.conj()
     a = (a + a.conj().T) / 2
     a = (a if np.dtype(dtype).kind == "c" else a.real).astype(dtype)
-    m = sparse.diags_array(np.linspace(1, 2, 300)).astype(dtype) if has_mass else None
+    m = sparse.diags(np.linspace(1, 2, 300)).astype(dtype) if has_mass else None
     w, v = triflame.eigsh(a, 4, m, which=which)
     assert v.dtype == dtype and w.dtype == np.finfo(dtype).dtype
     assert_pairs(w, v, a, m, which)
 
 
 def test_every_kind_of_operator():
-    a, m = mesh(12, 10), sparse.diags_array(np.linspace(1, 2, 120))
+    a, m = mesh(12, 10), sparse.diags(np.linspace(1, 2, 120))
     forms = [sparse.csc_matrix, sparse.coo_array, sparse.lil_array, aslinearoperator]
     forms += [lambda x: x.toarray(), lambda x: LinearOperator(x.shape, x.dot, dtype=x.dtype)]
     for form in forms:
@@ -59,7 +59,7 @@ def test_every_kind_of_operator():
 @pytest.mark.parametrize("which", ["SA", "LA"])
 @pytest.mark.parametrize("has_vectors", [False, True])
 def test_the_order_is_scipys(which, has_vectors):
-    a = sparse.diags_array(np.arange(40) - 1.3)
+    a = sparse.diags(np.arange(40) - 1.3)
     options = dict(which=which, maxiter=np.int64(999), return_eigenvectors=has_vectors)
     ours, theirs = triflame.eigsh(a, 4, **options), sparse.linalg.eigsh(a, 4, **options)
     np.testing.assert_allclose(*((ours[0], theirs[0]) if has_vectors else (ours, theirs)))
@@ -134,7 +134,7 @@ def test_ctrl_c_stops_a_run():
                 if places.count(frame.f_lasti) == 3:
                     raise KeyboardInterrupt
 
-        a = sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(300, 300))
+        a = sparse.diags([-1.0, 2.0, -1.0], [-1, 0, 1], (300, 300))
         a, places = sparse.kronsum(a, a).tocsr(), []
         signal.signal(signal.SIGALRM, interrupt_the_third_time)
         signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
