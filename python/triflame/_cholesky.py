@@ -68,7 +68,7 @@ def cholesky(
     array([[2., 0.],
            [1., 3.]])
     """
-    library, dtype, (a,) = gather("cholesky", (a,), True, True)
+    library, dtype, (a,) = gather("cholesky", (a,), is_differentiable=True)
     a = at_least_2d(a)
     check_square(a)
     if library.needs_gradient:
@@ -141,7 +141,7 @@ def cholesky_ex(
     >>> info
     array([0, 2], dtype=int32)
     """
-    library, dtype, (a,) = gather("cholesky_ex", (a,), False)
+    library, dtype, (a,) = gather("cholesky_ex", (a,), waits=False)
     check_square(a)
     c = library.output(a, dtype, overwrite_a, False)
     info = library.empty(c.shape[:-2], library.int32)
@@ -177,7 +177,7 @@ def cho_solve(
     array([1., 2.])
     """
     c, lower = _unpack(c_and_lower)
-    library, dtype, (c, b) = gather("cho_solve", (c, b), check_finite, True)
+    library, dtype, (c, b) = gather("cho_solve", (c, b), waits=check_finite, is_differentiable=True)
     check_square(c)
     if library.needs_gradient:
         from . import _gradients
@@ -237,7 +237,7 @@ def cho_inverse(
            [-0.25,  0.25]])
     """
     c, lower = _unpack(c_and_lower)
-    library, dtype, (c,) = gather("cho_inverse", (c,), True, True)
+    library, dtype, (c,) = gather("cho_inverse", (c,), is_differentiable=True)
     check_square(c)
     if library.needs_gradient:
         from . import _gradients

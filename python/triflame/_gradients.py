@@ -43,7 +43,7 @@ class Inspection(Function):
 
     @staticmethod
     def forward(check: Callable[..., None], *tensors: Tensor) -> None:
-        library, dtype, arrays = gather("", [a.detach() for a in tensors], False)
+        library, dtype, arrays = gather("", [a.detach() for a in tensors], waits=False)
         check(library, dtype, *arrays)
 
     @staticmethod
@@ -78,7 +78,7 @@ class TriangularSolve(Function):
 
     @staticmethod
     def forward(a: Tensor, b: Tensor, lower: bool, unit_diagonal: bool) -> Any:
-        library, dtype, _ = gather("", (a, b), False, True)
+        library, dtype, _ = gather("", (a, b), waits=False, is_differentiable=True)
         trans = 2 * a.is_conj()  # A lazy adjoint need not be copied.
         x = right_hand_sides(library, a, b, dtype, False, False)
         a = library.input(a.mH if trans else a, dtype, False)
@@ -183,7 +183,7 @@ class Factored(Function):
 
     @staticmethod
     def forward(a: Tensor) -> Any:
-        library, dtype, _ = gather("solve", (a,), True, True)
+        library, dtype, _ = gather("solve", (a,), is_differentiable=True)
         lu = library.copy(a, dtype, True)
         return lu, factor_by_lu(library, lu)
 
@@ -197,7 +197,7 @@ class GeneralSolve(Function):
 
     @staticmethod
     def forward(a: Tensor, b: Tensor, lu: Tensor, pivots: Tensor, is_adjoint: bool) -> Any:
-        library, dtype, _ = gather("solve", (lu, b), True, True)
+        library, dtype, _ = gather("solve", (lu, b), is_differentiable=True)
         x = right_hand_sides(library, lu, b, dtype, False, False)
         return solve_with_lu(library, lu, pivots, x, 2 * is_adjoint)
 

@@ -130,4 +130,7 @@ def lu_solve(
     x = right_hand_sides(library, lu, b, dtype, overwrite_b, check_finite)
     pivots = library.copy(piv, library.int32)
     pivots -= library.arange(n, library.int32)
-    return shaped_like(b, solve_with_lu(library, lu, pivots, x, trans))
+    try:
+        return shaped_like(b, solve_with_lu(library, lu, pivots, x, trans))
+    except ValueError as error:  # The library's message counts each pivot from its own row.
+        raise ValueError(f"pivots count from 0, and piv[i] must be from i to {n - 1}") from error

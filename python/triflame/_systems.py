@@ -113,7 +113,9 @@ def solve(
     array([1., 2.])
     """
     given = None if assume_a is None else structure_named(assume_a)
-    library, dtype, (a, b) = gather("solve", (a, b), True, True, True)
+    library, dtype, (a, b) = gather(
+        "solve", (a, b), is_differentiable=True, integers_are_double=True
+    )
     a = at_least_2d(a)
     b = b if b.ndim else b.reshape(1)
     check_square(a)

@@ -72,7 +72,8 @@ def solve_triangular(
     array([1., 2.])
     """
     check_pivots = check_pivots and not unit_diagonal
-    library, dtype, (a, b) = gather("solve_triangular", (a, b), check_finite or check_pivots, True)
+    waits = check_finite or check_pivots
+    library, dtype, (a, b) = gather("solve_triangular", (a, b), waits, is_differentiable=True)
     check_square(a)
     trans = transposition(trans)
     if library.needs_gradient:
@@ -137,7 +138,7 @@ def inv_triangular(
            [-0.125,  0.25 ]])
     """
     waits = check_finite or not unit_diagonal
-    library, dtype, (a,) = gather("inv_triangular", (a,), waits, True)
+    library, dtype, (a,) = gather("inv_triangular", (a,), waits, is_differentiable=True)
     check_square(a)
     if library.needs_gradient:
         from . import _gradients

@@ -16,7 +16,7 @@ import scipy.sparse
 from scipy.linalg import LinAlgError, LinAlgWarning
 
 import triflame
-from support import assert_agree, definite, general, kernel_matrix
+from support import assert_agree, definite, general, kernel_matrix, needs_recent_scipy
 
 A = np.array([[4.0, 2.0], [2.0, 10.0]])
 B = np.array([8.0, 22.0])
@@ -56,6 +56,7 @@ def theirs(name, *arguments):
         return getattr(scipy.linalg, name)(*arguments)
 
 
+@needs_recent_scipy
 @pytest.mark.parametrize("name", [*CALLS, "cho_factor", "lstsq"])
 def test_the_parameters_are_scipys(name):
     ours = inspect.signature(getattr(triflame, name)).parameters
@@ -64,6 +65,7 @@ def test_the_parameters_are_scipys(name):
     assert all(ours[key].default == expected[key].default for key in expected if key != "lwork")
 
 
+@needs_recent_scipy
 @pytest.mark.parametrize("name", CALLS)
 def test_any_mix_of_types_gives_scipys_type(name):
     types = "? b B h i l L e f d g F D G".split()
@@ -91,6 +93,7 @@ def test_lists_buffers_subclasses_and_dlpack_are_taken():
         assert_agree(x, np.array([1.0, 2.0]))
 
 
+@needs_recent_scipy
 def test_negative_zero_and_overlapping_strides():
     assert_agree(triflame.solve_triangular(L, np.array([9.0, 2.0])[::-1], lower=True), [1.0, 2.0])
     windows = np.lib.stride_tricks.sliding_window_view(np.array([5.0, 1, 2, 9, 4]), 3)
@@ -100,6 +103,7 @@ def test_negative_zero_and_overlapping_strides():
         assert_agree(triflame.solve_triangular(a, b, overwrite_b=True), expected)
 
 
+@needs_recent_scipy
 @pytest.mark.parametrize("name", ALL_CALLS)
 def test_empty_arrays(name, place):
     for batch, n in ((), 0), ((3,), 0), ((0,), 2), ((2, 0), 2):
@@ -112,6 +116,7 @@ def test_empty_arrays(name, place):
         assert first.shape in (a.shape, a.shape[:-1]) and first.dtype == np.float32
 
 
+@needs_recent_scipy
 def test_empty_rectangles():
     for shape in (3, 0), (0, 3):
         for mode in "full", "economic", "r", "raw":
@@ -160,7 +165,7 @@ def test_shapes_must_fit():
 @pytest.mark.parametrize("trans", [0, 1])
 def test_pivots_outside_the_matrix_are_refused(trans, place):
     for pivots in [2, 1], [0, -1], [2**31 - 1, 1]:
-        with pytest.raises(ValueError, match=r"FLA_\w+: "):
+        with pytest.raises(ValueError, match="must be from i to 1"):
             place.call(triflame.lu_solve, (A, np.array(pivots)), B, trans)
 
 

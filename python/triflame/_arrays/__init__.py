@@ -55,7 +55,11 @@ def gather(
     is_differentiable: bool = False,
     integers_are_double: bool = False,
 ) -> tuple[Library, Any, Sequence[Array]]:
-    """Give the arguments' library, the datatype to compute in, and the arguments as its arrays."""
+    """Give the arguments' library, the datatype to compute in, and the arguments as its arrays.
+
+    A call that `waits` for a device is refused in a CUDA graph's capture, and one that is not
+    differentiable is refused if a tensor needs a gradient. `function` names it in those errors.
+    """
     library: Library = NUMPY
     for x in given:
         if type(x) is not ndarray:
