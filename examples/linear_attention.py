@@ -79,7 +79,7 @@ def milliseconds(call: Callable[[], Tensor]) -> float:
 
 
 def main() -> None:
-    tokens = int(sys.argv[1]) // CHUNK * CHUNK if len(sys.argv) > 1 else 8192
+    tokens = max(int(sys.argv[1]) // CHUNK, 1) * CHUNK if len(sys.argv) > 1 else 8192
     torch.manual_seed(0)
     q, k, v = (torch.randn(HEADS, tokens, WIDTH, device=DEVICE) for _ in range(3))
     k, beta = k / k.norm(dim=-1, keepdim=True), torch.rand(HEADS, tokens, 1, device=DEVICE)
