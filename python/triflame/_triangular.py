@@ -1,21 +1,15 @@
 """Solves with a triangle, and its inverse."""
 
-from numpy.linalg import LinAlgError
-
 from . import _native
 from ._arrays import Array, Library, gather
 from ._errors import finish, singular, start
 from ._shapes import check_square, right_hand_sides, shaped_like, transposition
 
 
-def _singular_triangle(a: Array) -> LinAlgError:
-    first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
-    return singular(a, divmod(first, a.shape[-1]))
-
-
 def check_diagonal(library: Library, a: Array) -> None:
-    if not library.has_nonzero_diagonal(a):
-        raise _singular_triangle(a)
+    if library.has_zero_pivot(a):
+        first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
+        raise singular(a, divmod(first, a.shape[-1]))
 
 
 def invert(library: Library, a: Array, lower: bool, unit_diagonal: bool = False) -> None:
@@ -85,12 +79,9 @@ def solve_triangular(
 
     a = library.input(a, dtype, check_finite)
     x = right_hand_sides(library, a, b, dtype, overwrite_b, check_finite)
-    # A device's answer is read only once the solve is in its queue too.
-    is_regular = library.has_nonzero_diagonal(a) if check_pivots and 0 not in x.shape else True
-    if is_regular is not False:
-        library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
-    if not is_regular:
-        raise _singular_triangle(a)
+    if check_pivots and 0 not in x.shape:
+        check_diagonal(library, a)
+    library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
     return shaped_like(b, x)
 
 

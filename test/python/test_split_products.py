@@ -54,11 +54,14 @@ def residuals(torch, a, factor):
     sizes["trinv"] = size(x @ lower - identity, 0, 0)
     x = triflame.cho_inverse((factor, True)).to(wide)
     sizes["inverse"] = size(lower @ (lower.mH @ x) - identity, 1, -1)
-    q, r = triflame.qr(factor.mH)
-    sizes["qr"] = size(q.to(wide) @ r.to(wide) - lower.mH, 0, 1)
+    q, r = triflame.qr(a)
+    sizes["qr"] = size(q.to(wide) @ r.to(wide) - exact, 0, 1)
     lu, pivots = triflame.lu_factor(a)
-    p, below, above = torch.lu_unpack(lu.to(wide), pivots + 1)
-    sizes["lu"] = size(p @ (below @ above) - exact, 0, 1)
+    order = list(range(N))
+    for row, other in enumerate(pivots.tolist()):
+        order[row], order[other] = order[other], order[row]
+    lu = lu.to(wide)
+    sizes["lu"] = size((lu.tril(-1) + identity) @ lu.triu() - exact[order], 0, 1)
     return sizes
 
 

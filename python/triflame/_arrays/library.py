@@ -178,11 +178,10 @@ class Library(ABC):
         # A sum is one pass with no temporary array. Overflow alone may spoil it.
         return not (cmath.isfinite(a.sum().item()) or self.xp.isfinite(a).all())
 
-    def has_nonzero_diagonal(self, a: Array) -> Any:
-        """On a device the answer is an array, and asking for its truth waits for it."""
+    def has_zero_pivot(self, a: Array) -> bool:
         if self.is_on_host:
-            return not self.run(_native.has_zero_pivot, a)
-        return a.diagonal(0, -2, -1).all()
+            return bool(self.run(_native.has_zero_pivot, a))
+        return not a.diagonal(0, -2, -1).all()
 
     def norms(self, a: Array) -> Any:
         """Give each member's 1-norm or infinity norm: the same for arrays of one layout."""
