@@ -10,8 +10,14 @@
 #include "supermatrix/sched/scheduler.h"
 
 /*
- * A call waits if it would take so many starts on the cores. They would do little of it meanwhile,
- * and it can then have blocks that suit the devices. One that they cannot join waits sooner.
+ * A start takes about twice as long while all the cores are busy. So a call that would take the
+ * cores longer than this leaves them idle, but only until the start has taken as long.
+ */
+static const double seconds_of_patience = 0.75;
+
+/*
+ * A call waits to the end if it would take so many starts on the cores. It then has blocks that
+ * suit the devices. One that they cannot join waits sooner.
  */
 static const double starts_to_wait = 10;
 static const double starts_to_wait_if_unjoinable = 2;
@@ -62,6 +68,8 @@ Supply ask_for_devices(Demand demand)
         if (!waits)
             start_devices_in_background();
     }
+    if (!waits && demand.pays && demand.seconds >= seconds_of_patience)
+        await_start(seconds_of_patience);
     if (waits || start_state() == START_OVER)
         return is_ok(start_devices()) ? DEVICES_STARTED : NO_DEVICES;
     return demand.pays && demand.can_join ? DEVICES_LATER : NO_DEVICES;

@@ -10,7 +10,8 @@
 #include "support/inversion.h"
 #include "support/late_start.h"
 
-static const double short_call = 0.3, long_call = 4, huge_call = 6; /* in seconds on the cores */
+static const double short_call = 0.3, long_call = 0.7, longer_call = 2,
+                    huge_call = 6; /* in seconds on the cores */
 
 static Inversion a;
 
@@ -54,6 +55,24 @@ TEST(a_huge_call_waits_and_a_running_context_is_used_at_once)
         get_runtime_info(&info);
         assert_true(info.cpu_tasks == 0 && device_totals().tasks > 0);
     }
+}
+
+/* On a crowded machine even the test cards may be late, so this may take a few tries. */
+TEST(a_longer_call_waits_for_a_quick_start_but_not_for_a_slow_one)
+{
+    RuntimeInfo info = {.cpu_tasks = 1};
+
+    for (unsigned attempt = 0; attempt < 10 && info.cpu_tasks > 0; attempt++) {
+        restart_for_inverse(longer_call);
+        test_device_hold_start(false);
+        assert_inverts();
+        get_runtime_info(&info);
+    }
+    assert_true(info.cpu_tasks == 0 && device_totals().tasks > 0);
+
+    restart_for_inverse(longer_call);
+    assert_inverts();
+    assert_int_equal(start_state(), START_UNDER_WAY);
 }
 
 TEST(a_small_call_leaves_a_running_context_alone)
@@ -321,6 +340,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_program_starts_nothing_and_a_longer_one_does_not_wait),
         cmocka_unit_test(a_huge_call_waits_and_a_running_context_is_used_at_once),
+        cmocka_unit_test(a_longer_call_waits_for_a_quick_start_but_not_for_a_slow_one),
         cmocka_unit_test(a_small_call_leaves_a_running_context_alone),
         cmocka_unit_test(a_batch_of_large_members_counts_as_a_whole),
         cmocka_unit_test(devices_join_a_region_only_if_that_saves_time),

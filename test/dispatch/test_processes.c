@@ -7,7 +7,7 @@
 #include "support/inversion.h"
 #include "support/late_start.h"
 
-static const double long_call = 4; /* in seconds on the cores */
+static const double long_call = 0.7; /* in seconds on the cores */
 
 static Inversion a;
 

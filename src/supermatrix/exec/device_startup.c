@@ -19,6 +19,7 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_ended = PTHREAD_COND_INITIALIZER;
 static _Atomic StartState state;
+static double began; /* on FLA_Clock */
 static Status outcome;
 
 static pthread_t starter;
@@ -56,6 +57,32 @@ void lock_devices(void)
 void unlock_devices(void)
 {
     pthread_mutex_unlock(&lock);
+}
+
+/* Under the lock. */
+static void wait_for_end(double seconds)
+{
+    struct timespec deadline;
+    int cancel_state = 0;
+
+    clock_gettime(CLOCK_REALTIME, &deadline);
+
+    const long long nanoseconds = deadline.tv_nsec + (long long)(1e9 * fmax(seconds, 0));
+
+    deadline.tv_sec += (time_t)(nanoseconds / 1000000000);
+    deadline.tv_nsec = (long)(nanoseconds % 1000000000);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    while (state == START_UNDER_WAY && pthread_cond_timedwait(&has_ended, &lock, &deadline) == 0)
+        continue;
+    join_starter();
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+void await_start(double seconds)
+{
+    pthread_mutex_lock(&lock);
+    wait_for_end(began + seconds - FLA_Clock());
+    unlock_devices();
 }
 
 void await_background_start(void)
@@ -139,6 +166,7 @@ Status start_devices(void)
     prepare_startup();
     lock_devices();
     if (state == START_NOT_BEGUN) {
+        began = FLA_Clock();
         state = START_UNDER_WAY;
         unlock_devices();
         open_and_lock(false);
@@ -170,6 +198,7 @@ static bool launch_starter(void)
 
     pthread_mutex_lock(&lock);
     if (state == START_NOT_BEGUN) {
+        began = FLA_Clock();
         state = START_UNDER_WAY;
         has_starter = true;
         if (!start_thread(&starter, "triflame-start", start_and_end, NULL)) {
@@ -210,17 +239,8 @@ void stop_all_devices(void)
 
 void lock_devices_for_fork(void)
 {
-    struct timespec deadline;
-    int cancel_state = 0;
-
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += MOST_SECONDS_BEFORE_FORK;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&lock);
-    while (state == START_UNDER_WAY && pthread_cond_timedwait(&has_ended, &lock, &deadline) == 0)
-        continue;
-    join_starter();
-    pthread_setcancelstate(cancel_state, NULL);
+    wait_for_end(MOST_SECONDS_BEFORE_FORK);
 }
 
 void reset_devices_in_child(void)

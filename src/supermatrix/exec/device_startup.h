@@ -13,6 +13,9 @@ StartState start_state(void); /* never waits */
 /* Like start_devices, but returns at once wherever a thread can safely do the work. */
 void start_devices_in_background(void);
 
+/* Waits until a start that is under way has ended, or has taken so many seconds in all. */
+void await_start(double seconds);
+
 /*
  * The rest is for the runtime's lifetime. The devices' lock guards the back ends and the set of
  * devices. It is taken before the start-up lock, and taking it waits for a start to end.
