@@ -58,8 +58,6 @@ static Definiteness test_by_factor(Factor *factor, Inertia best, double attempts
     const double least = MARGIN_EPSILONS * eps;
     double margin = well_conditioned;
 
-    while (improve_plan(factor))
-        continue;
     for (int k = 1; best == POSITIVE_DEFINITE; k++) {
         if (has_factor(factor, margin))
             return settled(POSITIVE_DEFINITE, margin);
@@ -147,9 +145,16 @@ static Definiteness test_matrix(MemorySpace home, const Operator *B, Tile shape,
         return settled(best, dominance);
 
     Factor factor = factor_plan(B, &identity, PROBE_VECTORS);
-    const FactorCost cost = hoped_cost(&factor);
     const double step = iteration_cost(B, &identity, PROBE_VECTORS);
-    const double attempts = (USUAL_PROBE * step + worth_of_proof) / cost.factorization;
+    const double budget = USUAL_PROBE * step + worth_of_proof;
+
+    /* A device probes in less time than the host needs for an ordering. */
+    while (!is_device(B->staging.space) && hoped_cost(&factor).factorization <= budget &&
+           improve_plan(&factor))
+        continue;
+
+    const FactorCost cost = factor.cost;
+    const double attempts = budget / cost.factorization;
     const bool fits = factor_fits(&factor, cost);
     const bool is_cheap = fits && (attempts >= 1 || suits_device(&factor));
     Definiteness found = is_cheap ? test_by_factor(&factor, best, attempts) : (Definiteness){0};
