@@ -9,14 +9,14 @@ enum {
     MARGIN_EPSILONS = 4,    /* without a margin, rounding lets half of all singular matrices pass */
     SINGULAR_EPSILONS = 16, /* times the norm; rounding moves a zero eigenvalue down by less */
     PROBE_VECTORS = 2,
-    USUAL_PROBE = 200 /* iterations, for a finite-element mass matrix */
+    USUAL_PROBE = 100 /* iterations, for a finite-element mass matrix */
 };
 
 /* A positive value has settled once its residual is this share of it. */
 static const double settled_share = 0.01;
 
 /* In seconds. Certainty is worth this much more than a probe. */
-static const double worth_of_proof = 0.5;
+static const double worth_of_proof = 0.25;
 
 static const Operator identity = {.scale = 1};
 
