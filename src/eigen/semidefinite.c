@@ -191,7 +191,9 @@ double review_regularization(const Basis *basis, const FLA_Lobpcg_result *result
 {
     const dim_t last = result->pairs - 1;
 
-    if (failed(basis->space.check) || basis->tau == 0 || result->converged < result->pairs)
+    /* The values of an unfinished run may still be far too high, unless it saw the whole space. */
+    if (failed(basis->space.check) || basis->tau == 0 ||
+        (result->converged < result->pairs && !basis->is_dense))
         return 0;
 
     const double share = mass_share(basis, basis_pair(basis, last).value);
