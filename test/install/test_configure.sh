@@ -52,13 +52,13 @@ the_oldest_and_the_newest_generation_get_ptx() {
     stand_in_toolkit 13.10 0 75 80 86 90 120
     configure
     says "CUDA module: yes"
-    grep -o 'code=\w*' Makefile | diff - <(printf 'code=%s\n' sm_{75,80,90,120} compute_{75,120})
+    grep '^CUDA_ARCHS =' Makefile | grep -o 'code=\w*' | diff - <(printf 'code=%s\n' sm_{75,80,90,120} compute_{75,120})
 }
 
 the_generations_can_be_chosen() {
     stand_in_toolkit 13.0 0 75 80 86 90 120
     configure --with-cuda-archs=9.0,86
-    grep -o 'code=\w*' Makefile | diff - <(printf 'code=%s\n' {sm,compute}_{86,90})
+    grep '^CUDA_ARCHS =' Makefile | grep -o 'code=\w*' | diff - <(printf 'code=%s\n' {sm,compute}_{86,90})
     configure --with-cuda --with-cuda-archs=90,91 && fail "an unknown generation was passed over"
     says "nvcc knows no generation 91"
 }
