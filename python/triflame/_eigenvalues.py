@@ -113,7 +113,8 @@ def eigsh(
     k : int
         How many pairs to find.
     M : sparse matrix, LinearOperator or (n, n) array, optional
-        The mass matrix. By default it is the identity.
+        The mass matrix. By default it is the identity. With 'SA' it may be semidefinite, as
+        lumped masses are, and `k` is then at most its rank.
     which : {'SA', 'LA'}
         The smallest or the largest eigenvalues, with their signs. It is required.
     v0 : (n,) or (n, j) array, optional

@@ -68,20 +68,31 @@ static double floor_for(const Basis *basis, double size)
     return FLOOR_EPSILONS * epsilon(basis->array.type) * (size + basis->ritz.norm);
 }
 
+/* A Ritz value has the errors of the Rayleigh-Ritz step, which a fresh quotient lacks. */
+static bool is_zero_to_rounding(const Basis *basis, dim_t j, double size)
+{
+    const double rounding = epsilon(basis->array.type) * size;
+    const double value = fabs(basis_pair(basis, j).value);
+
+    return value <= rounding ||
+           (value <= floor_for(basis, size) && fabs(basis_quotient(basis, j)) <= rounding);
+}
+
 /*
  * The floor for a pair whose terms have this size. It includes the errors of the Rayleigh-Ritz
  * step, but only up to half of the pair's digits and 1% of a nonzero value. It leaves out those of
  * a dense solve, which later iterations can remove.
  */
-static double true_floor(const Basis *basis, Pair pair, double size)
+static double true_floor(const Basis *basis, dim_t j, double size)
 {
+    const Pair pair = basis_pair(basis, j);
     const double eps = epsilon(basis->array.type);
     const double own = FLOOR_EPSILONS * eps * size;
     const double with_ritz_errors = fmin(floor_for(basis, size), sqrt(eps) * size);
 
     if (basis->origin == FROM_DENSE_SOLVE)
         return own;
-    if (fabs(pair.value) <= eps * size)
+    if (is_zero_to_rounding(basis, j, size))
         return with_ritz_errors;
     return fmax(own, fmin(with_ritz_errors, accurate_share * fabs(pair.value)));
 }
@@ -230,11 +241,19 @@ static void measure_floor(const Basis *basis, dim_t j, double visibility, dim_t 
         (double)progress->idle_waits + 1 >= WAITS_FOR_HIGH_FLOOR * sqrt(visibility);
 
     progress->size = basis_term_size(basis, j);
-    progress->floor = true_floor(basis, pair, progress->size);
+    progress->floor = true_floor(basis, j, progress->size);
     if (!allows_high_floor)
         progress->floor = fmin(progress->floor, USUAL_EPSILONS * eps * progress->size);
     progress->least_fall = noise_of_average(progress, eps, iteration);
     progress->measured_at = pair.residual;
+}
+
+/* The vector of a zero row meets no rounding, so its residual could fall until it underflows. */
+static bool is_negligible(const Basis *basis, Pair pair)
+{
+    const double least_size = basis->A.smallest_row * pair.norm_of_x / pair.norm_of_bx;
+
+    return pair.residual < negligible_share * epsilon(basis->array.type) * least_size;
 }
 
 static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
@@ -260,7 +279,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     follow_value(progress, pair.value, iteration);
 
     const bool is_resolved = residual <= resolving_share * fabs(pair.value);
-    const bool has_halved = larger < progress->best / 2;
+    const bool has_halved = larger < progress->best / 2 && !is_negligible(basis, pair);
     const bool has_stalled = basis->origin != FROM_STEP ||
                              (!has_halved && has_waited(progress, tolerance.visibility, iteration));
 

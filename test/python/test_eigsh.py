@@ -72,6 +72,36 @@ def test_a_graphs_laplacian_as_an_operator():
     assert_pairs(*triflame.eigsh(operator, 3, which="SA"), a, None, "SA")
 
 
+@pytest.mark.parametrize("n", range(150, 550, 50))
+def test_the_zero_of_a_zero_row_converges_in_good_time(n):
+    a = sparse.diags(np.arange(float(n)))
+    assert_pairs(*triflame.eigsh(aslinearoperator(a), 3, which="SA", maxiter=900), a, None, "SA")
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, aslinearoperator])
+@pytest.mark.parametrize("is_free", [False, True])
+def test_unknowns_without_mass(form, is_free):
+    # Every other node of a chain has no mass, which leaves a chain with springs half as stiff.
+    a, j = laplacian(41).tolil(), np.arange(4)
+    if is_free:
+        a[0, 0] = a[-1, -1] = 1
+    m = sparse.diags((np.arange(41) + is_free) % 2.0)
+    w, v = triflame.eigsh(form(a.tocsr()), 4, form(m), which="SA")
+    np.testing.assert_allclose(w, 1 - np.cos((j + 1 - is_free) * np.pi / 21), rtol=0, atol=1e-14)
+    assert abs(a @ v - m @ v * w).max() < 1e-13
+    assert abs(v.T @ m @ v - np.eye(4)).max() < 1e-13
+
+
+def test_what_a_semidefinite_mass_rules_out():
+    a, m = laplacian(3), sparse.diags([1.0, 0.0, 1.0])
+    with pytest.raises(ValueError, match="2 of the eigenvalues are finite"):
+        triflame.eigsh(a, 3, m, which="SA")
+    with pytest.raises(ValueError, match="largest eigenvalues are infinite"):
+        triflame.eigsh(a, 1, m, which="LA")
+    with pytest.raises(np.linalg.LinAlgError, match="common null vector"):
+        triflame.eigsh(m, 1, m, which="SA")
+
+
 def test_a_matvec_gets_vectors_that_it_may_keep():
     diagonal, kept = np.arange(1.0, 51.0), []
 
