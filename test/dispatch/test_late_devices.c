@@ -1,6 +1,8 @@
 /* When the default starts the devices, and how they join work that the cores have begun. */
 #include <stdatomic.h>
 
+#include "backends/cpu/openblas.h"
+#include "backends/cpu/openblas_table.h"
 #include "base/drop_in.h"
 #include "dispatch/device_demand.h"
 #include "dispatch/plan.h"
@@ -157,14 +159,19 @@ TEST(devices_join_a_region_only_if_that_saves_time)
     assert_int_equal(device_tasks_in_region(long_call, open_no_card), 0);
 }
 
-/* As a policy, this lets the start go after a few tasks, and slows the graph until it is over. */
-static double release_start(const FLASH_Task_info *task)
+static FortranGemm *real_gemm;
+
+/* The first product on the cores lets the start go, and every product waits until it is over. */
+static void gemm_after_start(const char *transa, const char *transb, const int *m, const int *n,
+                             const int *k, const void *alpha, const void *A, const int *lda,
+                             const void *B, const int *ldb, const void *beta, void *C,
+                             const int *ldc)
 {
-    if (cpu_tasks_run >= 2 && start_state() == START_UNDER_WAY) {
+    if (inside_task())
         test_device_hold_start(false);
-        usleep(2000);
-    }
-    return -(double)task->number;
+    while (inside_task() && start_state() == START_UNDER_WAY)
+        usleep(100);
+    real_gemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
 }
 
 typedef FLA_Error Factoring(FLA_Obj A);
@@ -216,28 +223,27 @@ static void fill_dominant(double *array)
         array[k] = k % (LATE_ORDER + 1) == 0 ? 2 : random_signed(&seed) / LATE_ORDER;
 }
 
-/* Whether the devices come in time is up to the system's scheduler, so this may take a few tries.
- */
 static FLA_Error factor_with_late_devices(Factoring *factor, double sweeps, long failing_kernel)
 {
-    for (unsigned attempt = 0; attempt < 20; attempt++) {
-        RuntimeInfo info;
+    RuntimeInfo info;
 
-        restart_for_inverse(long_call / sweeps);
-        test_device_inject(FAULT_KERNEL, failing_kernel);
-        assert_success(FLASH_Queue_set_policy("release"));
-        fill_dominant(a.array);
+    restart_for_inverse(long_call / sweeps);
+    test_device_inject(FAULT_KERNEL, failing_kernel);
+    fill_dominant(a.array);
+    assert_success(openblas_load().code);
 
-        const FLA_Error status = factor(a.flat);
+    TypedBlas *blas = (TypedBlas *)openblas(FLA_DOUBLE);
 
-        let_start_end();
-        get_runtime_info(&info);
-        assert_true(info.cpu_tasks > 0);
-        if (device_totals().tasks > 0)
-            return status;
-    }
-    fail_msg("the devices never joined");
-    return FLA_FAILURE;
+    real_gemm = blas->gemm;
+    blas->gemm = gemm_after_start;
+
+    const FLA_Error status = factor(a.flat);
+
+    blas->gemm = real_gemm;
+    let_start_end();
+    get_runtime_info(&info);
+    assert_true(info.cpu_tasks > 0 && device_totals().tasks > 0);
+    return status;
 }
 
 TEST(devices_join_a_running_call_and_the_result_is_that_of_the_cores)
@@ -351,7 +357,6 @@ int main(void)
     };
 
     a = inversion_create(LATE_ORDER, LATE_ORDER);
-    FLASH_Queue_register_policy("release", (FLASH_Policy){.urgency = release_start});
 
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
 

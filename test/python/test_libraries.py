@@ -64,8 +64,9 @@ def test_tensors_without_elements_are_refused(torch):
     for transform in torch.func.functionalize, torch.vmap:
         with pytest.raises(RuntimeError, match="none in memory"):
             transform(triflame.inv)(torch.ones(1, 1, 1))
-    with pytest.raises(RuntimeError, match="cannot record"):
-        torch.jit.trace(lambda a: triflame.cholesky(a), torch.eye(2))
+    if hasattr(torch.jit, "trace"):  # Recent releases have none.
+        with pytest.raises(RuntimeError, match="cannot record"):
+            torch.jit.trace(lambda a: triflame.cholesky(a), torch.eye(2))
 
 
 def test_eigsh_widens_half_precision(torch):
