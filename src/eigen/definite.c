@@ -90,7 +90,9 @@ static Definiteness judge_probe(const Basis *basis, const FLA_Lobpcg_result *res
     const double value = result->values[0];
     Definiteness found = {POSITIVE_DEFINITE, has_settled || result->was_stopped, 1, ""};
 
-    if (value < -SINGULAR_EPSILONS * rounding) {
+    /* In a long run, rounding can carry a Ritz value below zero, but not a fresh quotient. */
+    if (value < -SINGULAR_EPSILONS * rounding &&
+        basis_quotient(basis, 0) / basis->A.scale < -MARGIN_EPSILONS * rounding) {
         found = settled(INDEFINITE, 0);
         snprintf(found.evidence, sizeof found.evidence, "%s has an eigenvalue of %g or less",
                  basis->equilibration.forward.matrix ? "with its diagonal scaled to about 1, it"

@@ -92,6 +92,17 @@ def test_unknowns_without_mass(form, is_free):
     assert abs(v.T @ m @ v - np.eye(4)).max() < 1e-13
 
 
+@pytest.mark.parametrize("seed", [15, 36])
+def test_rounding_does_not_make_a_semidefinite_operator_indefinite(seed):
+    # The search for the lowest eigenvalue of this M is so long that its Ritz value drifts.
+    rng, n = np.random.default_rng(seed), 160
+    root = np.diag(10 ** rng.uniform(-1, 1, n))
+    root[rng.integers(n, size=n), np.arange(n)] += rng.normal(size=n)
+    a, m = sparse.diags(np.linspace(1, 2, n)), root[:, 1:] @ root[:, 1:].T
+    w, _ = triflame.eigsh(a, 2, aslinearoperator(sparse.csr_array(m)), which="SA", maxiter=10**5)
+    np.testing.assert_allclose(1 / w, scipy.linalg.eigvalsh(m, a.toarray())[:-3:-1], rtol=1e-12)
+
+
 def test_what_a_semidefinite_mass_rules_out():
     a, m = laplacian(3), sparse.diags([1.0, 0.0, 1.0])
     with pytest.raises(ValueError, match="2 of the eigenvalues are finite"):
