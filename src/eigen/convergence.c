@@ -97,20 +97,22 @@ static double true_floor(const Basis *basis, dim_t j, double size)
     return fmax(own, fmin(with_ritz_errors, accurate_share * fabs(pair.value)));
 }
 
-/* The iterations over which a value is averaged, so that a long run's trend shows through noise. */
-static double averaging_span(dim_t iteration)
+/*
+ * The iterations over which a value is averaged, so that a long run's trend shows through noise.
+ * Those before a factor do not count, or the average would go on falling long after the value.
+ */
+static double averaging_span(Tolerance tolerance, dim_t iteration)
 {
-    return fmax((double)iteration / 50, 1);
+    return fmax((double)(iteration - tolerance.factored_at) / 50, 1);
 }
 
 /* The rounding error of the average. Only rounding makes a Ritz value rise, so rises measure it. */
-static double noise_of_average(const Progress *progress, double eps, dim_t iteration)
+static double noise_of_average(const Progress *progress, double eps)
 {
     const double noise =
         fmin(2 * progress->rise, eps * progress->size) + 4 * eps * fabs(progress->value);
 
-    return noise / (2 * sqrt(averaging_span(iteration)) - 1) +
-           negligible_share * eps * progress->size;
+    return noise / (2 * sqrt(progress->span) - 1) + negligible_share * eps * progress->size;
 }
 
 /*
@@ -126,9 +128,9 @@ static void sample_error(const Basis *basis, dim_t j, Progress *progress)
 }
 
 /* The most that the modulus of the value may be. */
-static double level_of(const Basis *basis, const Progress *progress, dim_t iteration)
+static double level_of(const Basis *basis, const Progress *progress)
 {
-    const double noise = noise_of_average(progress, epsilon(basis->array.type), iteration);
+    const double noise = noise_of_average(progress, epsilon(basis->array.type));
 
     return fabs(progress->average) + fmax(noise / 2, progress->error);
 }
@@ -141,7 +143,7 @@ static double level_of(const Basis *basis, const Progress *progress, dim_t itera
 static bool has_outrun_cluster(const Basis *basis, Tolerance tolerance, const Progress *progress,
                                dim_t iteration)
 {
-    const double level = level_of(basis, progress, iteration);
+    const double level = level_of(basis, progress);
     const bool is_exact = level < exact_share * epsilon(basis->array.type) * progress->size;
     const double reach =
         fmin(progress->size / (is_exact ? 1 : tolerance.gain), progress->value - tolerance.shift);
@@ -170,7 +172,7 @@ static bool has_gap_in_block(const Basis *basis, dim_t j, double level, bool is_
 static void review_isolation(const Basis *basis, dim_t j, Tolerance tolerance, dim_t iteration,
                              Progress *progress)
 {
-    const double level = level_of(basis, progress, iteration);
+    const double level = level_of(basis, progress);
 
     /* Rows that could not be scaled down would make any value look like zero. */
     if (progress->size == 0 || basis->equilibration.is_partial)
@@ -197,10 +199,11 @@ static bool is_accurate(const Basis *basis, const Progress *progress)
            progress->samples == ERROR_SAMPLES && !is_blurred(basis, progress);
 }
 
-static void follow_value(Progress *progress, double value, dim_t iteration)
+static void follow_value(Progress *progress, double value, double span)
 {
+    progress->span = span;
     progress->rise = fmax(progress->rise, value - progress->value);
-    progress->average += (value - progress->average) / averaging_span(iteration);
+    progress->average += (value - progress->average) / span;
     progress->value = value;
 }
 
@@ -230,8 +233,7 @@ static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const
  * fewer if a low visibility has made each of them longer. An ill-conditioned B needs only one,
  * since its start vectors already hold the light modes.
  */
-static void measure_floor(const Basis *basis, dim_t j, double visibility, dim_t iteration,
-                          Progress *progress)
+static void measure_floor(const Basis *basis, dim_t j, double visibility, Progress *progress)
 {
     const Pair pair = basis_pair(basis, j);
     const double eps = epsilon(basis->array.type);
@@ -244,7 +246,7 @@ static void measure_floor(const Basis *basis, dim_t j, double visibility, dim_t 
     progress->floor = true_floor(basis, j, progress->size);
     if (!allows_high_floor)
         progress->floor = fmin(progress->floor, USUAL_EPSILONS * eps * progress->size);
-    progress->least_fall = noise_of_average(progress, eps, iteration);
+    progress->least_fall = noise_of_average(progress, eps);
     progress->measured_at = pair.residual;
 }
 
@@ -276,7 +278,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         *progress = (Progress){
             true, before, true, iteration, .best = larger, .average = before, .lowest = before};
     }
-    follow_value(progress, pair.value, iteration);
+    follow_value(progress, pair.value, averaging_span(tolerance, iteration));
 
     const bool is_resolved = residual <= resolving_share * fabs(pair.value);
     const bool has_halved = larger < progress->best / 2 && !is_negligible(basis, pair);
@@ -288,7 +290,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
         has_stalled || (residual <= progress->floor && residual < progress->measured_at / 2);
 
     if (measures)
-        measure_floor(basis, j, tolerance.visibility, iteration, progress);
+        measure_floor(basis, j, tolerance.visibility, progress);
     if (has_halved && basis->origin == FROM_STEP)
         progress->samples = 0;
     if (!is_resolved)

@@ -11,6 +11,7 @@ typedef struct Tolerance {
     bool is_preconditioner_weak; /* there is no preconditioner, or only a diagonal one */
     double gain;                 /* the most by which it may have widened the gaps */
     double shift;                /* of an exact factor, or else minus infinity */
+    dim_t factored_at;           /* the last iteration before that factor, or else 0 */
     double null_bound;           /* a gap is known to lie above the values of smaller modulus */
 } Tolerance;
 
@@ -25,6 +26,7 @@ typedef struct Progress {
     dim_t idle_waits; /* the waits in a row that have ended with no progress */
     double best;      /* the residual when it last halved */
     double average;   /* of the latest values */
+    double span;      /* how many of them */
     double lowest;    /* of the averages at the start of each wait */
     double rise;      /* the largest rise of the value in one iteration */
     double error;     /* the average rounding error of a value that its residual does not resolve */

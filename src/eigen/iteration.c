@@ -140,6 +140,7 @@ static Tolerance tolerance_now(const Run *run, dim_t j)
                          ? pow((double)run->T.polynomial.most_sweeps + 1, 2)
                          : largest_gain;
     tolerance.shift = has_exact_inverse(run) ? run->T.closest_shift : -INFINITY;
+    tolerance.factored_at = has_exact_inverse(run) ? run->stall.began : 0;
     return tolerance;
 }
 

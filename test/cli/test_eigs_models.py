@@ -94,6 +94,14 @@ def a_dear_factor_is_made_once_jacobi_proves_slow():
     np.testing.assert_allclose(values, np.sort(right), rtol=1e-7, atol=1e-14)
 
 
+def a_zero_converges_soon_after_a_late_factor():
+    arguments = arguments_for(Pencil(hub(8000)), 1) + ["--seed", "3"]
+    value, iterations, log = run(BARE_COMMAND, arguments)
+    factored = int(re.search(r"iteration (\d+):.*cholesky", log)[1])
+    assert factored > 200 and iterations < factored + 60, (iterations, log)
+    assert abs(value[0]) < 1e-14
+
+
 def a_cube_is_left_to_sweeps_of_jacobi():
     values, iterations, log = run(BARE_COMMAND, arguments_for(Pencil(laplacian(28)), 4))
     assert set(re.findall(r"preconditioner (\w+)", log)) == {"jacobi"}, log
@@ -135,8 +143,8 @@ def an_interrupted_run_gives_what_it_has():
 def main():
     tests = [plates_and_solids_may_be_clamped_or_free, rotations_and_nodes_may_lack_mass,
              graphs_with_a_wide_band_get_a_factor, a_dear_factor_is_made_once_jacobi_proves_slow,
-             a_cube_is_left_to_sweeps_of_jacobi, a_collected_pair_with_lumped_masses_is_solved,
-             an_interrupted_run_gives_what_it_has]
+             a_zero_converges_soon_after_a_late_factor, a_cube_is_left_to_sweeps_of_jacobi,
+             a_collected_pair_with_lumped_masses_is_solved, an_interrupted_run_gives_what_it_has]
     print(f"1..{len(tests)}")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
