@@ -1,17 +1,20 @@
-/* Status codes and the error handler. Include FLAME.h, not this file. */
+/**
+ * @file
+ * Status codes and the error handler.
+ */
 #ifndef TRIFLAME_FLAME_ERRORS_H
 #define TRIFLAME_FLAME_ERRORS_H
 
 #include "types.h"
 
-/*
+/**
  * Success is not zero: a status of 0 or more is the zero-based row of a failed pivot. That is a
  * result, not a misuse, so it does not go to the handler.
  */
 #define FLA_SUCCESS (-1)
 #define FLA_FAILURE (-2)
 
-/* A bad argument. The call has written nothing. */
+/** A bad argument. The call has written nothing. */
 #define FLA_INVALID_SIDE            (-10)
 #define FLA_INVALID_UPLO            (-11)
 #define FLA_INVALID_TRANS           (-12)
@@ -44,7 +47,7 @@
 #define FLA_WRONG_MEMORY            (-39)
 #define FLA_RANK_DEFICIENT          (-40)
 
-/* Trouble with the machine or a file. */
+/** Trouble with the machine or a file. */
 #define FLA_OUT_OF_MEMORY      (-50)
 #define FLA_BLAS_UNAVAILABLE   (-51)
 #define FLA_DEVICE_UNAVAILABLE (-52)
@@ -52,39 +55,39 @@
 #define FLA_FILE_ERROR         (-54)
 #define FLA_MALFORMED_FILE     (-55)
 
-/* An iteration ended short of its tolerance. Like a pivot's row, it does not go to the handler. */
+/** An iteration ended short of its tolerance. Like a pivot's row, it does not go to the handler. */
 #define FLA_NOT_CONVERGED (-70)
 
-/* A pivot failed in some member of a batch. The handler is told only if there are no statuses. */
+/** A pivot failed in some member of a batch. The handler is told only if there are no statuses. */
 #define FLA_BATCH_FAILED (-71)
 
-/* Only a handler sees this one: the call goes on, and its result is right. */
+/** Only a handler sees this one: the call goes on, and its result is right. */
 #define FLA_WARNING (-99)
 
-/*
+/**
  * Receives every error and warning, on the thread that made the call. The message is one line
  * with no newline, valid until the handler returns.
  */
 typedef void (*FLA_Error_handler)(FLA_Error code, const char *message, void *context);
 
-/* Sets the handler for the whole process. NULL restores the default, which prints to stderr. */
+/** Sets the handler for the whole process. NULL restores the default, which prints to stderr. */
 void FLA_Error_handler_set(FLA_Error_handler handler, void *context);
 
-/*
+/**
  * The message of the calling thread's most recent error, as the handler received it, or "" if there
  * has been none. Warnings and successful calls do not change it. The string belongs to the thread,
  * and the next error overwrites it.
  */
 const char *FLA_Error_last_message(void);
 
-/* A few words on any status. The string is static: do not change or free it. */
+/** A few words on any status. The string is static: do not change or free it. */
 char *FLA_Error_string_for_code(int code);
 
 #define FLA_NO_ERROR_CHECKING   0
 #define FLA_MIN_ERROR_CHECKING  1
 #define FLA_FULL_ERROR_CHECKING 2
 
-/*
+/**
  * The checking level, and a setter that returns the old one. The level is only recorded: the checks
  * cost so little that they always run.
  */

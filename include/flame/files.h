@@ -1,20 +1,20 @@
-/*
+/**
+ * @file
  * Matrices in files: Matrix Market and NumPy's .npy, plain or gzipped. The locale changes nothing.
- * Include FLAME.h, not this file.
  */
 #ifndef TRIFLAME_FLAME_FILES_H
 #define TRIFLAME_FLAME_FILES_H
 
 #include "types.h"
 
-/*
+/**
  * Creates *A, flat, dense and column-major, from a file whose content tells its format. A .npy of
  * float32 or complex64 gives single precision, and anything else double; one of a single dimension
  * gives a column. On an error *A is left alone, and the message names the file, line and cause.
  */
 FLA_Error FLA_Obj_read_file(const char *path, FLA_Obj *A);
 
-/*
+/**
  * Writes A, flat or hierarchical, so that no digit is lost. The extension picks the format: .npy,
  * or a Matrix Market array for .mtx, .mm or none; a further .gz compresses it. An existing file is
  * replaced only once the new one is complete.
@@ -24,12 +24,12 @@ FLA_Error FLA_Obj_write_file(const char *path, FLA_Obj A);
 typedef int FLA_File_format;
 #define FLA_FILE_MARKET 700
 #define FLA_FILE_NPY    701
-#define FLA_FILE_NPY_1D 702 /* a .npy of shape (n,), which holds a matrix of one column */
+#define FLA_FILE_NPY_1D 702 /**< a .npy of shape (n,), which holds a matrix of one column */
 
-/* FLA_Obj_read_file that also gives the file's format. On an error both outputs are left alone. */
+/** FLA_Obj_read_file that also gives the file's format. On an error both outputs are left alone. */
 FLA_Error FLA_Obj_read_file_and_format(const char *path, FLA_Obj *A, FLA_File_format *format);
 
-/* FLA_Obj_write_file in the given format, whatever the path's extension is. */
+/** FLA_Obj_write_file in the given format, whatever the path's extension is. */
 FLA_Error FLA_Obj_write_file_as(const char *path, FLA_File_format format, FLA_Bool compress,
                                 FLA_Obj A);
 

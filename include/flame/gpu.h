@@ -1,4 +1,7 @@
-/* Operations on data that lives on a GPU. Include FLAME.h, not this file. */
+/**
+ * @file
+ * Operations on data that lives on a GPU.
+ */
 #ifndef TRIFLAME_FLAME_GPU_H
 #define TRIFLAME_FLAME_GPU_H
 
@@ -12,7 +15,7 @@ struct _cl_mem;           /* a cl_mem points to one */
 struct _cl_command_queue; /* and a cl_command_queue to one of these */
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/*
+/**
  * FLA_Obj_attach_buffer for a flat object and CUDA memory. The FLA_ and FLASH_ operations then run
  * on A and its views in place, in `stream`, and only those whose result or status needs the host
  * wait for it. NULL is the legacy default stream. Attach again to change the buffer or the stream.
@@ -25,7 +28,7 @@ struct _cl_command_queue; /* and a cl_command_queue to one of these */
 FLA_Error FLA_Obj_attach_cuda_buffer(void *buffer, dim_t rs, dim_t cs, struct CUstream_st *stream,
                                      FLA_Obj *A);
 
-/*
+/**
  * The same for an OpenCL buffer, in which A starts at element number `offset`, and an in-order
  * queue of the buffer's context. What CLBlast lacks runs on the host, and waits for the queue:
  * Tbsv, Hemm, Symm, Her2k and Syr2k, also as steps of Eig_gest, and the diagonal blocks of Trinv,
@@ -34,16 +37,16 @@ FLA_Error FLA_Obj_attach_cuda_buffer(void *buffer, dim_t rs, dim_t cs, struct CU
 FLA_Error FLA_Obj_attach_opencl_buffer(struct _cl_mem *buffer, size_t offset, dim_t rs, dim_t cs,
                                        struct _cl_command_queue *queue, FLA_Obj *A);
 
-/*
+/**
  * Whether A is attached to a device's memory. FLA_Obj_buffer_at_view then points into CUDA's, and
  * is NULL for OpenCL's.
  */
 FLA_Bool FLA_Obj_is_on_device(FLA_Obj A);
 
-/* The stream that A was attached with. NULL unless A is in CUDA memory. */
+/** The stream that A was attached with. NULL unless A is in CUDA memory. */
 struct CUstream_st *FLA_Obj_cuda_stream(FLA_Obj A);
 
-/*
+/**
  * FLA_Sparse_create_from_csr and _csr64 for three arrays in CUDA memory. These too make a copy,
  * for which they wait behind the work in `stream`.
  */
@@ -56,7 +59,7 @@ FLA_Error FLA_Sparse_create_from_cuda_csr64(FLA_Datatype datatype, dim_t m, dim_
                                             const void *values, struct CUstream_st *stream,
                                             FLA_Sparse *A);
 
-/*
+/**
  * libflame's form of the same operations, on the current CUDA device and in its legacy default
  * stream. Each object gives only a shape and a datatype, and needs no buffer; the pointer after it
  * is to its elements, column-major with no gaps.

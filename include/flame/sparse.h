@@ -1,13 +1,16 @@
-/* Sparse matrices, for the eigensolver. Include FLAME.h, not this file. */
+/**
+ * @file
+ * Sparse matrices, for the eigensolver.
+ */
 #ifndef TRIFLAME_FLAME_SPARSE_H
 #define TRIFLAME_FLAME_SPARSE_H
 
 #include "types.h"
 
-/* It never changes, so threads may share it. It has at most 2^31 - 1 rows and columns. */
+/** It never changes, so threads may share it. It has at most 2^31 - 1 rows and columns. */
 typedef struct FLA_Sparse_struct *FLA_Sparse;
 
-/*
+/**
  * Creates *A from a copy of compressed sparse rows, counted from 0: row i has the entries from
  * row_starts[i] up to row_starts[i + 1] of `columns` and `values`. A row's entries may come in any
  * order, and repeated ones add up. A Hermitian matrix needs both of its triangles.
@@ -15,21 +18,22 @@ typedef struct FLA_Sparse_struct *FLA_Sparse;
 FLA_Error FLA_Sparse_create_from_csr(FLA_Datatype datatype, dim_t m, dim_t n, const int *row_starts,
                                      const int *columns, const void *values, FLA_Sparse *A);
 
-/* The same with 64-bit indices. */
+/** The same with 64-bit indices. */
 FLA_Error FLA_Sparse_create_from_csr64(FLA_Datatype datatype, dim_t m, dim_t n,
                                        const long *row_starts, const long *columns,
                                        const void *values, FLA_Sparse *A);
 
-/* Creates *A as a copy of `old` in any datatype, of which a real one takes the real part. */
+/** Creates *A as a copy of `old` in any datatype, of which a real one takes the real part. */
 FLA_Error FLA_Sparse_create_copy_of(FLA_Datatype datatype, FLA_Sparse old, FLA_Sparse *A);
 
-/* Creates *A from any file that FLA_Obj_read_file reads, in the same datatype. */
+/** Creates *A from any file that FLA_Obj_read_file reads, in the same datatype. */
 FLA_Error FLA_Sparse_read_file(const char *path, FLA_Sparse *A);
 
-/* Frees *A, unless it is NULL, and sets it to NULL. */
+/** Frees *A, unless it is NULL, and sets it to NULL. */
 void FLA_Sparse_free(FLA_Sparse *A);
 
-/* The datatype, the rows, the columns, and the entries that are not zero. Each is 0 on an error. */
+/** The datatype, the rows, the columns, and the entries that are not zero. Each is 0 on an error.
+ */
 FLA_Datatype FLA_Sparse_datatype(FLA_Sparse A);
 dim_t FLA_Sparse_length(FLA_Sparse A);
 dim_t FLA_Sparse_width(FLA_Sparse A);

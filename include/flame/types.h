@@ -1,4 +1,7 @@
-/* Types and constants. Include FLAME.h, not this file. */
+/**
+ * @file
+ * Types and constants.
+ */
 #ifndef TRIFLAME_FLAME_TYPES_H
 #define TRIFLAME_FLAME_TYPES_H
 
@@ -21,11 +24,11 @@ typedef int FLA_Datatype;
 #define FLA_COMPLEX        102
 #define FLA_DOUBLE_COMPLEX 103
 #define FLA_INT            104
-#define FLA_CONSTANT       105 /* FLA_ONE and its kin, which go with any datatype */
+#define FLA_CONSTANT       105 /**< FLA_ONE and its kin, which go with any datatype */
 
 typedef int FLA_Elemtype;
-#define FLA_MATRIX 150 /* the elements are blocks */
-#define FLA_SCALAR 151 /* the elements are numbers */
+#define FLA_MATRIX 150 /**< the elements are blocks */
+#define FLA_SCALAR 151 /**< the elements are numbers */
 
 typedef int FLA_Quadrant;
 #define FLA_TL 11
@@ -56,7 +59,7 @@ typedef int FLA_Conj;
 typedef int FLA_Diag;
 #define FLA_UNIT_DIAG    500
 #define FLA_NONUNIT_DIAG 501
-#define FLA_ZERO_DIAG    502 /* for utilities only */
+#define FLA_ZERO_DIAG    502 /**< for utilities only */
 
 typedef int FLA_Precision;
 #define FLA_SINGLE_PRECISION 1100
@@ -66,17 +69,17 @@ typedef int FLA_Inv;
 #define FLA_NO_INVERSE 1300
 #define FLA_INVERSE    1301
 
-/*
+/**
  * A view of a rectangle of a matrix, passed by value. Copying it copies no elements, and it is
  * valid until its matrix is freed. Its size and layout never change; use the FLA_Obj_* queries
  * rather than the fields.
  */
 typedef struct FLA_Obj_view {
-    dim_t offm, offn; /* where the view starts in its base */
+    dim_t offm, offn; /**< where the view starts in its base */
     dim_t m, n;
     struct FLA_Obj_struct *base;
     unsigned flags;
-    unsigned seal; /* tells an object from uninitialised memory */
+    unsigned seal; /**< tells an object from uninitialised memory */
     dim_t spare[2];
 } FLA_Obj;
 
