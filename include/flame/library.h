@@ -10,7 +10,7 @@
 #include "types.h"
 
 /** The version of this header. */
-#define TRIFLAME_VERSION "0.1.0"
+#define TRIFLAME_VERSION "0.2.0"
 
 /** The version of the library that is running, as "major.minor.patch". */
 const char *FLA_Version(void);
