@@ -25,6 +25,7 @@ typedef int FLA_File_format;
 #define FLA_FILE_MARKET 700
 #define FLA_FILE_NPY    701
 #define FLA_FILE_NPY_1D 702 /**< a .npy of shape (n,), which holds a matrix of one column */
+#define FLA_FILE_CSV    703 /**< a text table, which is written with commas and no header */
 
 /** FLA_Obj_read_file that also gives the file's format. On an error both outputs are left alone. */
 FLA_Error FLA_Obj_read_file_and_format(const char *path, FLA_Obj *A, FLA_File_format *format);
