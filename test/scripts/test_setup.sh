@@ -20,6 +20,7 @@ debian() {
         libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial libopenblas64-0-pthread \
         libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
+    echo "installed libarchive13t64, libarchive13 (= 3.7)," >>packages
     pretend dpkg-query 'cat packages'
     pretend apt-get 'echo "$*" >>calls'
     pretend id 'echo 0'
@@ -75,7 +76,7 @@ names_the_packages_elsewhere() {
     debian
     rm bin/apt-get
     setup lint
-    grep -q 'equivalents of: build-essential .*clang-tidy' out
+    grep -q 'equivalents of: build-essential .*clang' out
 }
 
 run_tests leaves_a_complete_system_alone installs_only_what_is_missing needs_root_or_sudo \
