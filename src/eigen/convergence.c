@@ -215,16 +215,24 @@ static bool has_waited(const Progress *progress, double visibility, dim_t iterat
     return iteration - progress->last_gain >= max_dim(least, iteration / 5);
 }
 
-/* Whether the value has fallen by enough to matter since the present wait began. */
-static bool is_falling(const Basis *basis, Pair pair, Tolerance tolerance, const Progress *progress)
+/* In a null space, rounding can push a Ritz value below zero, where its quotient does not go. */
+static bool has_dipped_by_rounding(const Basis *basis, dim_t j, const Progress *progress)
 {
+    return progress->is_isolated && -progress->average > 2 * fabs(basis_quotient(basis, j));
+}
+
+/* Whether the value has fallen by enough to matter since the present wait began. */
+static bool is_falling(const Basis *basis, dim_t j, Tolerance tolerance, const Progress *progress)
+{
+    const Pair pair = basis_pair(basis, j);
     const double rounding = epsilon(basis->array.type) * progress->size;
     const double least = fmax(progress->least_fall, settled_share * limit_for(tolerance, pair));
 
     if (tolerance.is_preconditioner_weak && progress->is_isolated &&
         fabs(progress->average) < null_share * rounding)
         return false;
-    return progress->lowest - progress->average > least;
+    return progress->lowest - progress->average > least &&
+           !has_dipped_by_rounding(basis, j, progress);
 }
 
 /*
@@ -301,7 +309,7 @@ static bool is_at_floor(const Basis *basis, dim_t j, Tolerance tolerance, dim_t 
     }
     review_isolation(basis, j, tolerance, iteration, progress);
 
-    const bool has_fallen = is_falling(basis, pair, tolerance, progress);
+    const bool has_fallen = is_falling(basis, j, tolerance, progress);
 
     progress->idle_waits = has_fallen || has_halved ? 0 : progress->idle_waits + has_stalled;
     if (has_fallen)

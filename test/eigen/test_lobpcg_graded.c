@@ -192,8 +192,9 @@ static void a_callback_reaches_the_floor_on_its_null_vectors(void **state)
         const Pencil sparse = diagonal_pencil(all_types[t], 60, rank_three);
         const Pencil full = reflected(sparse);
 
-        for (FLA_Bool largest = FALSE; largest <= TRUE; largest++) {
-            const Options options = {.largest = largest, .max_iterations = 100};
+        for (unsigned long seed = 0; seed < 16; seed++) {
+            const FLA_Bool largest = seed % 2;
+            const Options options = {.largest = largest, .max_iterations = 100, .seed = seed};
             const double share = default_tolerance(all_types[t]);
 
             assert_found(sparse, solve_pencil(sparse, 5, options, true), largest, share);
