@@ -9,14 +9,11 @@ from typing import Iterator
 HEADERS = sorted(Path(os.environ["TRIFLAME_SOURCE"]).glob("include/flame/*.h"))
 DECLARATION = re.compile(r"^(?!typedef)\w[\w *]*\b(FLA(?:SH)?_\w+)\([^;]*;( */\*)?", re.M)
 
-# Paragraphs, by their first function, that rest on a comment further up.
-EXPLAINED_ABOVE = {"FLA_Obj_length", "FLASH_Obj_datatype"}
-
 
 def uncommented(header: str) -> Iterator[str]:
     for paragraph in header.split("\n\n"):
         functions = list(DECLARATION.finditer(paragraph))
-        if functions and functions[0][1] not in EXPLAINED_ABOVE:
+        if functions:
             for function in functions:
                 if not function[2] and not re.search(r"^/\*", paragraph[: function.start()], re.M):
                     yield function[1]
