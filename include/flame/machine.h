@@ -1,6 +1,63 @@
 /**
  * @file
- * The processor, the devices and the settings in use.
+ * The processor and the devices, and how calls on host memory are shared among them.
+ *
+ * The rules below hold for the default, `TRIFLAME_DEVICES=auto`.
+ *
+ * **Cores or GPUs.** Once the GPUs have started, an operation uses them if it has 10 GFLOP of work,
+ * 40 flops for each byte of its operands, and blocks of 512 or more. Resident inputs that fit in a
+ * cache do not count among the bytes. 16 MB of them stand in for the 10 GFLOP, so that even a Trsv
+ * goes to the GPU.
+ *
+ * The GPUs' peak rate must also exceed the cores' in the operation's precision. The cores' rate is
+ * estimated from the number of threads and the width of their vectors, at 2.5 GHz.
+ *
+ * For a flat call with no block size, variant or resident operand, that is only the first guess.
+ * Such calls are timed if they have 2 MFLOP and 4 flops a byte. Later calls of the same operation,
+ * type and rough size go where they were fastest. The slower place is tried again ever more rarely.
+ * GPUs are not tried if their peak is under a third of the rate that the cores reach.
+ *
+ * If the cores and the GPUs are within 3 times of each other on a call of 10 GFLOP or more,
+ * Triflame also tries both together. FLA_Finalize() forgets the times.
+ *
+ * **When the GPUs start.** Triflame adds up the time that the cores spend on calls that a GPU might
+ * take. When that sum reaches half a second, the GPUs start in the background. A call that is large
+ * enough for the GPUs counts beforehand, at half of the cores' peak rate. So a long first call
+ * starts them as it begins.
+ *
+ * A start is slower while all the cores are busy. So a call that would take the cores 0.75 s or
+ * more waits that long for the GPUs, and begins on the cores only if they are not ready. Once
+ * started, the GPUs take over the remaining tasks of a running call or region, unless the cores
+ * would finish those within 0.15 s.
+ *
+ * A call that is large enough for the GPUs waits for them without a limit in these cases:
+ *
+ * - The program has a CUDA context already, as under PyTorch, so most of the start is over.
+ * - The call would take the cores 5 s.
+ * - The call is a batch of large members, or a tall LU or QR, that would take the cores 1 s. GPUs
+ *   cannot join such a call later.
+ * - An operand is resident.
+ *
+ * Nothing starts in the background under `ulimit -v` or `ulimit -d`, or beside the program's own
+ * CUDA context. The same holds if the main thread has neither loaded Triflame nor made the call.
+ * The call that reaches the half second then waits. FLA_Machine_describe() with FLA_START_DEVICES
+ * starts the GPUs at once.
+ *
+ * **Which cards get work.** Cards share the blocks of a matrix in proportion to their peak rates,
+ * which come from their specifications. Each device's thread runs on the cores beside its card, if
+ * the affinity mask has any. Three kinds of card are left out, and do not limit the block size:
+ *
+ * - A card that is too slow to help in some precision. Beside one other card, that means under
+ *   about a sixth of its rate. If `TRIFLAME_DEVICES` lists the card, it gets its share.
+ * - A card so short of memory that smaller blocks would cost more than it adds. If it is listed, it
+ *   gets its share of the tasks that it has room for.
+ * - A card for which the CUDA module has no code. If it is listed, or if `cuda` finds no usable
+ *   card, calls return FLA_DEVICE_UNAVAILABLE.
+ *
+ * **cuBLAS's variables.** They do not change Triflame's accuracy. While
+ * `CUBLAS_EMULATE_DOUBLE_PRECISION` is on, Triflame's products in double give up the tensor cores,
+ * and are slower. cuBLAS reads its variables only once, so do not unset one between your first use
+ * of cuBLAS and Triflame's.
  */
 #ifndef TRIFLAME_FLAME_MACHINE_H
 #define TRIFLAME_FLAME_MACHINE_H

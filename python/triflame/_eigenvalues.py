@@ -106,6 +106,9 @@ def eigsh(
     The method is LOBPCG. It factors a sparse `A` by itself where that pays, so the smallest
     eigenvalues need no `sigma`. Ctrl-C stops it at the end of an iteration or a factorization.
 
+    The factor is sparse with the optional CHOLMOD module, which the wheel leaves out. Otherwise it
+    is a band.
+
     Parameters
     ----------
     A : sparse matrix, LinearOperator or (n, n) array

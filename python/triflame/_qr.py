@@ -129,7 +129,7 @@ def lstsq(
     -------
     x : (..., n) or (..., n, k) array
     residues : (...) or (..., k) array
-        The squared norm of each column of ``b - a @ x``. It is empty unless m > n.
+        The squared norm of each column of ``b - a @ x``. It is real, and empty unless m > n.
     rank : int
         min(m, n). As in SciPy, a NumPy batch has an array with it for each member.
     s : None

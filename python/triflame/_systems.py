@@ -89,7 +89,8 @@ def solve(
         'pos' or 'positive definite' takes Cholesky. 'lower triangular', 'upper triangular' and
         'diagonal' take a triangular solve. 'gen' or 'general', 'sym' or 'symmetric', 'her' or
         'hermitian', 'tridiagonal' and 'banded' take a dense LU. Only the elements that the
-        structure has are used. By default, a host array is examined, and one on a GPU takes LU.
+        structure has are used. By default, an array on a GPU takes LU. A host array is examined,
+        and takes a triangular solve or a try of Cholesky if all the members of its batch allow it.
     transposed : bool
         Solve with the transpose of a real `a`.
 
@@ -105,7 +106,8 @@ def solve(
     Warns
     -----
     LinAlgWarning
-        If a matrix is singular to working precision.
+        If a matrix is singular to working precision. In a batch, the condition is estimated only
+        for the member that a quick probe finds the worst.
 
     Examples
     --------

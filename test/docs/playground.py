@@ -51,6 +51,8 @@ def prepare_home(home: Path, python: str | None) -> dict[str, str]:
         (home / "bin" / name).write_text(
             '#!/bin/sh\n'
             'case "$1 $2" in "-m pip") shift 2; exec pip "$@" ;; esac\n'
+            # A real environment would put a real pip ahead of the stand-in.
+            'case "$1 $2" in "-m venv") mkdir -p "$3/bin"; exec touch "$3/bin/activate" ;; esac\n'
             f'exec {shlex.quote(python or shutil.which("python3", path=SYSTEM_PATH))} "$@"\n')
         (home / "bin" / name).chmod(0o755)
     return os.environ | ({} if python else {"PYTHONPATH": str(BUILD / "python")}) | {

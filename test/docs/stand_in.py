@@ -31,6 +31,9 @@ def check_script(name: str, arguments: list[str]) -> None:
     for flag in (word.partition("=")[0] for word in arguments if word.startswith("--")):
         if not re.search(re.escape(flag) + r"(?![\w-])", text):
             sys.exit(f"{name} knows no {flag}")
+    if name == "scripts/setup":
+        # It reads its arguments in order, so it refuses a bad one before it comes to --help.
+        run(SOURCE / name, [*arguments, "--help"])
     if name in ("scripts/build", "scripts/check"):
         check_make(arguments)
 
