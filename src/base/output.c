@@ -37,9 +37,11 @@ FLA_File_format format_for_name(Check *check, const char *path)
     strip(name, &length, ".gz");
     if (strip(name, &length, ".npy"))
         return FLA_FILE_NPY;
+    if (strip(name, &length, ".csv"))
+        return FLA_FILE_CSV;
     if (!strip(name, &length, ".mtx") && !strip(name, &length, ".mm") && memchr(name, '.', length))
         refuse(check, FLA_INVALID_VALUE,
-               "the extension names no format: use .mtx or .npy, and add .gz to compress");
+               "the extension names no format: use .mtx, .npy or .csv, and add .gz to compress");
     return FLA_FILE_MARKET;
 }
 

@@ -22,7 +22,8 @@ static const struct {
 static void print_help(FILE *out)
 {
     fputs("Usage: triflame COMMAND [ARGUMENT...]\n"
-          "       triflame --help | --version\n"
+          "       triflame help [COMMAND]\n"
+          "       triflame --version\n"
           "\n"
           "Triangular linear algebra on CPU threads and GPUs.\n"
           "\n"
@@ -31,6 +32,9 @@ static void print_help(FILE *out)
     for (size_t k = 0; commands[k].name; k++)
         fprintf(out, "  %-6s %s\n", commands[k].name, commands[k].summary);
     fputs("\n"
+          "A matrix is a Matrix Market file, a text table such as a .csv, or NumPy's .npy\n"
+          "or .npz. It may be compressed or in an archive: A.zip:K.mtx names a member.\n"
+          "\n"
           "Examples:\n"
           "  triflame inv --lower A.mtx -o inverse.npy\n"
           "  triflame solve L.mtx b.mtx\n"
@@ -52,6 +56,21 @@ static int refuse_command(const char *typed)
     return usage_error(NULL, "unknown %s %s", kind, typed);
 }
 
+static int show_help(int argc, char **argv)
+{
+    if (argc > 2)
+        return usage_error(NULL, "unexpected argument %s; help takes one command", argv[2]);
+    if (argc < 2 || strcmp(argv[1], "help") == 0 || strcmp(argv[1], "--help") == 0) {
+        print_help(stdout);
+        return EXIT_DONE;
+    }
+    for (size_t k = 0; commands[k].name; k++) {
+        if (strcmp(argv[1], commands[k].name) == 0)
+            return commands[k].run(2, (char *[]){argv[1], (char[]){"--help"}, NULL});
+    }
+    return refuse_command(argv[1]);
+}
+
 static int run_command(int argc, char **argv)
 {
     if (argc < 1) {
@@ -62,6 +81,8 @@ static int run_command(int argc, char **argv)
         if (strcmp(argv[0], commands[k].name) == 0)
             return commands[k].run(argc, argv);
     }
+    if (strcmp(argv[0], "help") == 0)
+        return show_help(argc, argv);
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
         print_help(stdout);
     else if (strcmp(argv[0], "--version") == 0)

@@ -1,7 +1,12 @@
-#include "io/files.h"
+/* The public calls that read and write files, and the choice of a format. */
 
 #include <fenv.h>
 #include <locale.h>
+
+#include "io/excerpt.h"
+#include "io/formats.h"
+#include "io/market_parser.h"
+#include "io/members.h"
 
 /* The settings of the calling thread that affect how numbers are read and written. */
 typedef struct NumberSettings {
@@ -28,42 +33,116 @@ static void restore_settings(const NumberSettings *before)
         freelocale(uselocale(before->locale));
 }
 
-FLA_Error read_file(const char *path, Reader *reader, void *context)
+/* A reader leaves its matrix in the form that suits it, which may not be the one that is wanted. */
+typedef struct Found {
+    FileMatrix dense;
+    Sparse *sparse;
+} Found;
+
+static void read_text(Check *check, FILE *input, const Request *request, Found *found)
+{
+    Text text = {check, .input = input};
+
+    found->dense.format = FLA_FILE_MARKET;
+    if (!next_line(&text))
+        refuse(check, FLA_MALFORMED_FILE, "the file is empty");
+    else if (!is_market_banner(text.line))
+        found->dense = (FileMatrix){read_table(&text, request->table), FLA_FILE_CSV};
+    else if (request->wants_sparse)
+        found->sparse = read_sparse_market(&text);
+    else
+        found->dense.matrix = read_market(&text);
+    text_free(&text);
+}
+
+/* Messages name the member too, since its lines are the ones that they count. */
+static void read_chosen_member(Archive *archive, const Request *request, Found *found)
+{
+    Check *check = archive->input.check;
+    const char *path = check->function;
+    char subject[PATH_MAX + sizeof(Excerpt)];
+    FILE *input = open_member(archive);
+
+    if (!input)
+        return;
+    if (archive->name) {
+        snprintf(subject, sizeof subject, "%s:%s", request->file,
+                 printable_name(archive->name).text);
+        check->function = subject;
+    }
+    if (ungetc(getc(input), input) == (unsigned char)NPY_MAGIC[0])
+        found->dense = read_npy(check, input);
+    else
+        read_text(check, input, request, found);
+    fclose(input);
+    check->function = path;
+}
+
+static void read_whole_archive(Archive *archive, const Request *request, Found *found)
+{
+    Check *check = archive->input.check;
+    const Listing listing = read_sparse_npz(archive);
+
+    if (request->wants_sparse)
+        found->sparse = sparse_from_listing(check, &listing, false);
+    else
+        found->dense = (FileMatrix){dense_from_listing(check, &listing), FLA_FILE_NPY};
+    free(listing.entries.items);
+}
+
+/* On success `found` has the form that is wanted, and no other. Messages start with the path. */
+static FLA_Error read_file(const char *path, bool wants_sparse, Found *found)
 {
     Check check = check_call(path);
     const NumberSettings before = use_default_settings(&check);
-    FILE *input = input_open(&check, path);
+    Request request = {.wants_sparse = wants_sparse};
+    Archive archive;
 
-    if (!failed(&check))
-        reader(&check, input, context);
-    if (input)
-        fclose(input);
+    parse_path(&check, path, &request);
+    archive_open(&archive, &check, request.file);
+    if (choose_member(&archive, request.member))
+        read_whole_archive(&archive, &request, found);
+    else
+        read_chosen_member(&archive, &request, found);
+    archive_close(&archive);
+    if (wants_sparse && !found->sparse && !failed(&check))
+        found->sparse = sparse_from_dense(&check, found->dense.matrix);
+    if ((wants_sparse || failed(&check)) && is_object(found->dense.matrix))
+        FLA_Obj_free(&found->dense.matrix);
+    if (failed(&check))
+        free(found->sparse);
     restore_settings(&before);
     return check.error;
 }
 
-static void read_either_format(Check *check, FILE *input, void *array)
+FLA_Error FLA_Sparse_read_file(const char *path, FLA_Sparse *A)
 {
-    *(FileMatrix *)array =
-        starts_as_npy(input) ? read_npy(check, input) : read_market(check, input);
+    Check check = check_call(__func__);
+    Found found = {0};
+
+    check_pointer(&check, "path", path);
+    check_pointer(&check, "A", A);
+    if (!failed(&check))
+        keep(&check, read_file(path, true, &found));
+    if (!failed(&check))
+        *A = found.sparse;
+    return check.error;
 }
 
 static FLA_Error read_dense(const char *function, const char *path, FLA_Obj *A,
                             FLA_File_format *format)
 {
     Check check = check_call(function);
-    FileMatrix found = {0};
+    Found found = {0};
 
     check_pointer(&check, "path", path);
     check_pointer(&check, "A", A);
     check_pointer(&check, "format", format);
     if (!failed(&check))
-        keep(&check, read_file(path, read_either_format, &found));
+        keep(&check, read_file(path, false, &found));
     if (!failed(&check)) {
-        *A = found.matrix;
-        *format = found.format;
-    } else if (is_object(found.matrix)) {
-        FLA_Obj_free(&found.matrix);
+        *A = found.dense.matrix;
+        *format = found.dense.format;
     }
     return check.error;
 }
@@ -91,7 +170,12 @@ static FLA_Error write_array(Check *check, bool compress, FileMatrix array)
 
         const NumberSettings before = use_default_settings(check);
 
-        (array.format == FLA_FILE_MARKET ? write_market : write_npy)(&output, array);
+        if (array.format == FLA_FILE_MARKET)
+            write_market(&output, array);
+        else if (array.format == FLA_FILE_CSV)
+            write_csv(&output, array);
+        else
+            write_npy(&output, array);
         restore_settings(&before);
     }
     output_close(&output);
@@ -117,9 +201,10 @@ FLA_Error FLA_Obj_write_file_as(const char *path, FLA_File_format format, FLA_Bo
 
     check_pointer(&check, "path", path);
     check_stored(&check, "A", A);
-    if (format < FLA_FILE_MARKET || format > FLA_FILE_NPY_1D)
+    if (format < FLA_FILE_MARKET || format > FLA_FILE_CSV)
         refuse(&check, FLA_INVALID_VALUE,
-               "format is %d, not FLA_FILE_MARKET, FLA_FILE_NPY or FLA_FILE_NPY_1D", format);
+               "format is %d, not FLA_FILE_MARKET, FLA_FILE_NPY, FLA_FILE_NPY_1D or FLA_FILE_CSV",
+               format);
     if (!failed(&check) && format == FLA_FILE_NPY_1D && scalar_columns(A) != 1)
         refuse(&check, FLA_OBJECT_NOT_VECTOR, "A has %lu columns, but FLA_FILE_NPY_1D holds one",
                scalar_columns(A));

@@ -1,8 +1,12 @@
-/* Dense matrices in each format. These calls need the C locale. */
+/* Matrices in each format. These calls need the C locale. */
 #ifndef TRIFLAME_IO_FORMATS_H
 #define TRIFLAME_IO_FORMATS_H
 
 #include "base/output.h"
+#include "io/archive.h"
+#include "io/listing.h"
+#include "io/request.h"
+#include "io/text.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 
@@ -12,15 +16,21 @@ typedef struct FileMatrix {
     FLA_File_format format;
 } FileMatrix;
 
-/* Tells the formats apart by the first byte, which it leaves to be read. */
-bool starts_as_npy(FILE *input);
-
-/* Even when a reader fails the check, it may return a matrix to free. */
-FileMatrix read_market(Check *check, FILE *input);
+/*
+ * Even when a reader fails the check, it may return a matrix to free. Those of text start from its
+ * current line.
+ */
+FLA_Obj read_market(Text *text);
+Sparse *read_sparse_market(Text *text);
+FLA_Obj read_table(Text *text, TableOptions options);
 FileMatrix read_npy(Check *check, FILE *input);
+
+/* Reads all the members of a file from scipy.sparse.save_npz. */
+Listing read_sparse_npz(Archive *archive);
 
 void write_market(Output *output, FileMatrix array);
 void write_npy(Output *output, FileMatrix array);
+void write_csv(Output *output, FileMatrix array);
 
 /* A column-major matrix of zeros, which takes up memory only as it is written. */
 FLA_Obj create_zeros(Check *check, FLA_Datatype type, dim_t m, dim_t n);
@@ -44,15 +54,23 @@ bool next_piece(Check *check, Piece *piece);
 
 /* The start of a .npy file. */
 typedef struct NpyHeader {
-    char kind;    /* b, i, u, f or c: Boolean, signed, unsigned, real or complex */
+    char kind;    /* b, i, u, f or c: Boolean, signed, unsigned, real or complex; S or U: text */
     size_t size;  /* of an element, in bytes */
     bool swapped; /* its byte order is not this machine's */
     bool fortran_order;
-    int rank;       /* 0, 1 or 2 */
-    dim_t shape[2]; /* 1 beyond the rank */
+    int rank;
+    dim_t shape[3]; /* 1 beyond the rank, which must be checked before this is used */
 } NpyHeader;
 
+static inline bool is_text(NpyHeader header)
+{
+    return header.kind == 'S' || header.kind == 'U';
+}
+
 NpyHeader read_npy_header(Check *check, FILE *input);
+
+/* The numbers that follow such a header, as a matrix of shape[0] by shape[1]. */
+FLA_Obj read_npy_numbers(Check *check, FILE *input, NpyHeader header);
 
 /* For elements in this machine's byte order, and a rank of 1 or 2. */
 void write_npy_header(Output *output, NpyHeader header);

@@ -1,92 +1,94 @@
-/* A file being read, inflated if it is gzipped. */
+#include "io/input.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <zlib.h>
 
-#include "io/files.h"
+#include "base/memory.h"
 
 enum {
     BUFFER_BYTES = 1 << 16
 };
 
-typedef struct Source {
-    Check *check;
-    gzFile file;
-} Source;
-
-/* Compressed data that is cut off ends like a plain file, so that the parser says what it lacks. */
-static ssize_t read_source(void *cookie, char *bytes, size_t count)
+Input input_open(Check *check, const char *path)
 {
-    const Source *source = cookie;
-    const int got = gzread(source->file, bytes, (unsigned)min_dim(count, INT_MAX));
-    int trouble = Z_OK;
+    Input input = {.check = check};
 
-    gzerror(source->file, &trouble);
-    if (trouble == Z_BUF_ERROR && gztell(source->file) == 0) /* the parser would call it empty */
-        refuse(source->check, FLA_MALFORMED_FILE, "the gzip data is cut off");
-    if (got >= 0)
-        return got;
-    if (trouble == Z_ERRNO)
-        refuse(source->check, FLA_FILE_ERROR, "cannot read: %m");
-    else if (trouble == Z_MEM_ERROR)
-        refuse(source->check, FLA_OUT_OF_MEMORY, "no memory to read it");
-    else
-        refuse(source->check, FLA_MALFORMED_FILE, "the gzip data is corrupt");
-    return -1;
-}
+    if (failed(check))
+        return input;
 
-static int close_source(void *cookie)
-{
-    Source *source = cookie;
-
-    if (gzclose_r(source->file) == Z_BUF_ERROR)
-        refuse(source->check, FLA_MALFORMED_FILE, "the gzip data is cut off");
-    free(source);
-    return 0;
-}
-
-/* Standard input cannot be opened again by name if it is a socket, or another user's pipe. */
-static gzFile open_source(const char *path)
-{
+    /* Standard input cannot be opened again by name if it is a socket, or another user's pipe. */
     const int descriptor = strcmp(path, "/dev/stdin") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                                            : open(path, O_RDONLY | O_CLOEXEC);
-    gzFile file = descriptor < 0 ? NULL : gzdopen(descriptor, "r");
 
-    if (descriptor >= 0 && !file)
-        close(descriptor);
-    return file;
-}
-
-FILE *input_open(Check *check, const char *path)
-{
-    const cookie_io_functions_t calls = {.read = read_source, .close = close_source};
-    gzFile file = open_source(path);
-    Source *source = file ? malloc(sizeof *source) : NULL;
-    FILE *input = source ? fopencookie(source, "r", calls) : NULL;
-
-    if (!input) {
-        refuse(check, errno == ENOMEM ? FLA_OUT_OF_MEMORY : FLA_FILE_ERROR, "cannot open: %m");
-        gzclose_r(file);
-        free(source);
-        return NULL;
+    input.file = descriptor < 0 ? NULL : gzdopen(descriptor, "r");
+    if (input.file) {
+        input.is_pipe = lseek(descriptor, 0, SEEK_CUR) < 0;
+        gzbuffer(input.file, BUFFER_BYTES);
+        return input;
     }
-    *source = (Source){check, file};
-    gzbuffer(file, BUFFER_BYTES);
+    refuse(check, errno == ENOMEM ? FLA_OUT_OF_MEMORY : FLA_FILE_ERROR, "cannot open: %m");
+    if (descriptor >= 0)
+        close(descriptor);
     return input;
 }
 
-Excerpt excerpt(const char *text)
+void input_close(Input *input)
 {
-    Excerpt shown = {""};
-    size_t length = 0;
+    gzclose_r(input->file);
+    free(input->kept.items);
+}
 
-    for (; *text && length < EXCERPT_LENGTH; text++) {
-        const unsigned char c = (unsigned char)*text;
+static size_t inflate_next(const Input *input, char *bytes, size_t count)
+{
+    const int got = gzread(input->file, bytes, (unsigned)min_dim(count, INT_MAX));
+    int trouble = Z_OK;
 
-        length += (size_t)snprintf(shown.text + length, sizeof shown.text - length,
-                                   c >= ' ' && c <= '~' ? "%c" : "\\x%02X", c);
+    gzerror(input->file, &trouble);
+    if (trouble == Z_BUF_ERROR)
+        refuse(input->check, FLA_MALFORMED_FILE, "the gzip data is cut off");
+    else if (trouble == Z_ERRNO)
+        refuse(input->check, FLA_FILE_ERROR, "cannot read: %m");
+    else if (trouble == Z_MEM_ERROR)
+        refuse(input->check, FLA_OUT_OF_MEMORY, "no memory to read it");
+    else if (got < 0)
+        refuse(input->check, FLA_MALFORMED_FILE, "the gzip data is corrupt");
+    return got < 0 ? 0 : (size_t)got;
+}
+
+static void keep_bytes(Input *input, const char *bytes, size_t count)
+{
+    Array *kept = &input->kept;
+
+    if (kept->count + count > kept->capacity)
+        check_memory(input->check, (double)kept->count, "an archive that comes through a pipe");
+    if (!failed(input->check) && !array_append(kept, bytes, count, 1))
+        refuse(input->check, FLA_OUT_OF_MEMORY, "no memory for what comes through the pipe");
+    input->position = kept->count;
+}
+
+ssize_t input_read(Input *input, char *bytes, size_t count)
+{
+    size_t got = min_dim(count, input->kept.count - input->position);
+
+    if (got > 0) {
+        memcpy(bytes, (char *)input->kept.items + input->position, got);
+        input->position += got;
+    } else if (!failed(input->check)) {
+        got = inflate_next(input, bytes, count);
+        if (got > 0 && input->is_pipe && input->may_rewind)
+            keep_bytes(input, bytes, got);
     }
-    if (*text)
-        memcpy(shown.text + length, "...", sizeof "...");
-    return shown;
+    return failed(input->check) ? -1 : (ssize_t)got;
+}
+
+void input_rewind(Input *input)
+{
+    char rest[1 << 12];
+
+    while (!failed(input->check) && !gzdirect(input->file) &&
+           input_read(input, rest, sizeof rest) > 0)
+        continue;
+    input->position = 0;
+    if (!failed(input->check) && !input->is_pipe && gzrewind(input->file) != 0)
+        refuse(input->check, FLA_FILE_ERROR, "cannot read it again: %m");
 }

@@ -14,25 +14,66 @@ static void store(const MarketParser *parser, Entry entry, Tile A)
         x[1] = parser->is_array ? entry.value.imag : x[1] + entry.value.imag;
 }
 
-/*
- * A symmetric file may give an entry on either side of the diagonal. One that gives both may mean
- * their sum, or may have been written out in full, so it is refused. `given` has a bit per element.
- */
-static void check_one_sided(MarketParser *parser, Entry entry, unsigned char *given)
+/* Moves an array's lower triangle from the start of A to its place. The last entry goes first. */
+static void unpack(const MarketParser *parser, Tile A)
 {
-    const dim_t here = entry.i + entry.j * parser->m;
-    const dim_t across = entry.j + entry.i * parser->m;
+    dim_t k = parser->entries;
 
-    if (here != across && (given[across / CHAR_BIT] >> (across % CHAR_BIT) & 1))
-        market_refuse(parser, BOTH_SIDES_GIVEN, entry.j + 1, entry.i + 1, entry.i + 1, entry.j + 1);
-    given[here / CHAR_BIT] |= (unsigned char)(1U << (here % CHAR_BIT));
+    for (dim_t j = A.n; j-- > 0;) {
+        for (dim_t i = A.m; i-- > market_first_row(parser, j);) {
+            k--;
+            tile_put(A, i, j, tile_get(A, k % A.m, k / A.m));
+        }
+        if (parser->symmetry == SKEW_SYMMETRIC)
+            tile_put(A, j, j, zero);
+    }
+}
+
+static void complete_array(const MarketParser *parser, Tile A)
+{
+    const bool is_packed = market_is_packed(parser);
+
+    if (is_packed)
+        unpack(parser, A);
+    for (dim_t j = 0; j < A.n && !failed(parser->check); j++) {
+        for (dim_t i = j + 1; i < A.m; i++) {
+            const Entry entry = {i, j, tile_get(A, i, j)};
+
+            if (is_packed)
+                store(parser, market_mirror(parser, entry), A);
+            else
+                market_check_mirror(parser, entry, tile_get(A, j, i));
+        }
+    }
+}
+
+static bool is_set(const unsigned char *bits, dim_t k)
+{
+    return bits[k / CHAR_BIT] >> (k % CHAR_BIT) & 1;
+}
+
+/* An entry may be given on either side of the diagonal, or on both. `given` has a bit for each. */
+static void complete_coordinates(const MarketParser *parser, Tile A, const unsigned char *given)
+{
+    for (dim_t k = 0; k < A.m * A.n && !failed(parser->check); k++) {
+        if (!given[k / CHAR_BIT])
+            k |= CHAR_BIT - 1;
+        if (!is_set(given, k) || k % A.m == k / A.m)
+            continue;
+
+        const Entry entry = {k % A.m, k / A.m, tile_get(A, k % A.m, k / A.m)};
+
+        if (is_set(given, entry.j + entry.i * A.m))
+            market_check_mirror(parser, entry, tile_get(A, entry.j, entry.i));
+        else
+            store(parser, market_mirror(parser, entry), A);
+    }
 }
 
 static void read_entries(MarketParser *parser, Tile A)
 {
     unsigned char *given = NULL;
     Entry entry;
-    Entry mirror;
 
     if (!parser->is_array && parser->symmetry != GENERAL) {
         given = calloc(A.m * A.n / CHAR_BIT + 1, 1);
@@ -40,25 +81,27 @@ static void read_entries(MarketParser *parser, Tile A)
             refuse(parser->check, FLA_OUT_OF_MEMORY, "no memory to keep track of the entries");
     }
     while (market_next(parser, &entry)) {
+        const dim_t k = entry.i + entry.j * A.m;
+
         if (given)
-            check_one_sided(parser, entry, given);
+            given[k / CHAR_BIT] |= (unsigned char)(1U << (k % CHAR_BIT));
         store(parser, entry, A);
-        if (market_mirror(parser, entry, &mirror))
-            store(parser, mirror, A);
     }
+    if (given)
+        complete_coordinates(parser, A, given);
+    else if (parser->symmetry != GENERAL && !failed(parser->check))
+        complete_array(parser, A);
     free(given);
 }
 
-FileMatrix read_market(Check *check, FILE *input)
+FLA_Obj read_market(Text *text)
 {
-    MarketParser parser = market_begin(check, input);
-    const FLA_Datatype type = parser.field == FIELD_COMPLEX ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
-    const FLA_Obj A = create_zeros(check, type, parser.m, parser.n);
+    MarketParser parser = market_begin(text);
+    const FLA_Obj A = create_zeros(text->check, market_datatype(&parser), parser.m, parser.n);
 
-    if (!failed(check))
+    if (!failed(text->check))
         read_entries(&parser, tile_of(A));
-    free(parser.line);
-    return (FileMatrix){A, FLA_FILE_MARKET};
+    return A;
 }
 
 static void write_number(Output *output, FLA_Datatype type, double x, char separator)

@@ -1,32 +1,31 @@
 #include "io/market_parser.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <strings.h>
 
-#include "io/files.h"
+#include "io/excerpt.h"
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
-static void refuse_as_cut_off(MarketParser *parser)
+static void refuse_as_cut_off(const MarketParser *parser)
 {
-    refuse(parser->check, FLA_MALFORMED_FILE,
-           "line %lu: the file ends after %lu of the %lu entries that its size line promises",
-           parser->line_number, parser->entries_read, parser->entries);
+    refuse_line(parser->check, parser->text->number,
+                "the file ends after %lu of the %lu entries that its size line promises",
+                parser->entries_read, parser->entries);
 }
 
-void market_refuse(MarketParser *parser, const char *format, ...)
+/* Fails the check, naming the current line. */
+__attribute__((format(printf, 2, 3))) static void market_refuse(MarketParser *parser,
+                                                                const char *format, ...)
 {
     char cause[256];
     va_list arguments;
 
     /* Whatever is wrong with half a line, the cause is that the rest is missing. */
-    if (!parser->line_is_whole && parser->entries_read + 1 < parser->entries)
+    if (!parser->text->is_whole && parser->entries_read + 1 < parser->entries)
         refuse_as_cut_off(parser);
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    refuse(parser->check, FLA_MALFORMED_FILE, "line %lu: %s", parser->line_number, cause);
+    refuse_line(parser->check, parser->text->number, "%s", cause);
 }
 
 /* Moves the cursor to the next token, and says whether the line has one. */
@@ -37,37 +36,11 @@ static bool has_token(MarketParser *parser)
     return *parser->cursor != '\0';
 }
 
-/* Moves to the next line that is not blank. */
-static bool next_line(MarketParser *parser)
-{
-    while (!failed(parser->check)) {
-        const ssize_t length = getline(&parser->line, &parser->capacity, parser->input);
-
-        if (length <= 0) {
-            if (!feof(parser->input))
-                refuse(parser->check, FLA_OUT_OF_MEMORY, "line %lu: no memory to read it",
-                       parser->line_number + 1);
-            return false;
-        }
-        parser->cursor = parser->line;
-        parser->line_is_whole = parser->line[length - 1] == '\n';
-        if (++parser->line_number == 1 && strncmp(parser->line, byte_order_mark, 3) == 0)
-            parser->cursor += 3;
-        if (strlen(parser->line) != (size_t)length)
-            market_refuse(parser, "there is a zero byte, so this is not plain text%s",
-                          parser->line_number > 1
-                              ? ""
-                              : ": unpack an archive (.tar, .zip, .npz), or save UTF-16 as UTF-8");
-        else if (has_token(parser))
-            return true;
-    }
-    return false;
-}
-
 static bool next_data_line(MarketParser *parser)
 {
-    while (next_line(parser)) {
-        if (*parser->cursor != '%')
+    while (next_line(parser->text)) {
+        parser->cursor = parser->text->line;
+        if (!parser->text->is_comment)
             return true;
     }
     return false;
@@ -91,10 +64,10 @@ static const char *take_token(MarketParser *parser, const char *name)
 /* What to add to the complaint about a token, for a slip that is hard to see. */
 static const char *advice_on(const char *token)
 {
-    for (const char *c = token; *c; c++) {
-        if (!isascii(*c))
-            return ": it has a character that is not ASCII, such as a no-break space or a dash";
-    }
+    const char *advice = advice_on_characters(token, strlen(token));
+
+    if (*advice)
+        return advice;
     return strchr(token, ',') ? ": write a decimal point, and spaces between numbers" : "";
 }
 
@@ -105,35 +78,15 @@ static void end_line(MarketParser *parser, const char *content)
                       excerpt(take_token(parser, "rest")).text, content);
 }
 
-/* Fortran writes 1.5D+03 or 1.5Q+03, and drops the letter to make room in 1.5-103. */
-static bool parse_fortran(const char *token, const char *exponent, double *value)
+static double to_real(MarketParser *parser, const char *name, const char *token)
 {
-    const int mantissa = (int)(exponent - token);
-    char text[128];
-    char *end = NULL;
+    double value = 0;
+    const Parsed parsed = parse_real(token, strlen(token), &value);
 
-    if (strchr("dDqQ", *exponent))
-        exponent++;
-    else if (!strchr("+-", *exponent) || strlen(exponent) != 4 || !strchr(token, '.'))
-        return false;
-    if (snprintf(text, sizeof text, "%.*se%s", mantissa, token, exponent) >= (int)sizeof text)
-        return false;
-    *value = strtod(text, &end);
-    return *end == '\0';
-}
-
-static double parse_real(MarketParser *parser, const char *name, const char *token)
-{
-    char *end = NULL;
-
-    errno = 0;
-
-    double value = strtod(token, &end);
-
-    if (*end != '\0' && !parse_fortran(token, end, &value))
+    if (parsed == NOT_A_NUMBER)
         market_refuse(parser, "the %s \"%s\" is not a number%s", name, excerpt(token).text,
                       advice_on(token));
-    else if (errno == ERANGE && isinf(value))
+    else if (parsed == TOO_LARGE)
         market_refuse(parser, "the %s %s is too large for double precision", name,
                       excerpt(token).text);
     return value;
@@ -141,7 +94,13 @@ static double parse_real(MarketParser *parser, const char *name, const char *tok
 
 static double take_real(MarketParser *parser, const char *name)
 {
-    return parse_real(parser, name, take_token(parser, name));
+    const char *token = take_token(parser, name);
+    const size_t length = strlen(token);
+    const double value = to_real(parser, name, token);
+
+    check_not_cut(&parser->format, parser->text, token, length,
+                  parser->cursor == token + length && parser->entries_read + 1 >= parser->entries);
+    return value;
 }
 
 /* Programs that print a table of doubles write an index as 3.000e+00. */
@@ -152,9 +111,13 @@ static dim_t take_whole(MarketParser *parser, const char *name, dim_t least, dim
     double value = (double)strtol(token, &end, 10);
 
     if (*end != '\0')
-        value = parse_real(parser, name, token);
+        value = to_real(parser, name, token);
     if (value != floor(value))
         market_refuse(parser, "the %s %s is not a whole number", name, excerpt(token).text);
+    else if (value == 0 && least == 1)
+        market_refuse(parser,
+                      "the %s is 0, but Matrix Market counts from 1: add 1 to every row and column",
+                      name);
     else if (value < (double)least || value > (double)most)
         market_refuse(parser, "the %s %s is outside %lu to %lu", name, excerpt(token).text, least,
                       most);
@@ -184,6 +147,16 @@ static int take_keyword(MarketParser *parser, const char *name, const Keyword *k
     return 0;
 }
 
+bool is_market_banner(const char *line)
+{
+    const char *word = line + strspn(line, "%# \t\"");
+
+    return strncasecmp(word, "MatrixMarket", strlen("MatrixMarket")) == 0 ||
+           strcasestr(line, "%MatrixMarket") ||
+           (line[0] == '%' && strcasestr(word, " matrix coordinate ")) ||
+           (line[0] == '%' && strcasestr(word, " matrix array ") && strcasestr(word, "market"));
+}
+
 static void read_banner(MarketParser *parser)
 {
     /* printf("%%MatrixMarket") leaves one percent sign. */
@@ -203,32 +176,17 @@ static void read_banner(MarketParser *parser)
                                          {"skew-symmetric", SKEW_SYMMETRIC},
                                          {0}};
 
-    if (!next_line(parser)) {
-        refuse(parser->check, FLA_MALFORMED_FILE, "the file is empty");
-        return;
-    }
-
-    const char *rest = strchr(parser->cursor, '\r');
-
-    if (rest && rest[strspn(rest, " \t\r\n")] != '\0')
-        market_refuse(parser, "the lines end in CR alone, not in LF or CRLF");
-    take_keyword(parser, "first word", tags,
-                 "%%MatrixMarket: this is neither a Matrix Market nor a .npy file");
+    take_keyword(parser, "first word", tags, "%%MatrixMarket");
     take_keyword(parser, "object", objects, "matrix");
     parser->is_array = take_keyword(parser, "format", formats, "array or coordinate");
     parser->field =
         (Field)take_keyword(parser, "field", fields, "real, complex, integer or pattern");
-    parser->symmetry = (Symmetry)take_keyword(parser, "symmetry", symmetries,
-                                              "general, symmetric, hermitian or skew-symmetric");
+    if (has_token(parser))
+        parser->symmetry = (Symmetry)take_keyword(
+            parser, "symmetry", symmetries, "general, symmetric, hermitian or skew-symmetric");
     end_line(parser, "symmetry");
     if (parser->is_array && parser->field == FIELD_PATTERN)
         market_refuse(parser, "a pattern needs the coordinate format, not array");
-}
-
-/* Where an array starts column j: at the top, or at its share of the lower triangle. */
-static dim_t first_row(const MarketParser *parser, dim_t j)
-{
-    return parser->symmetry == GENERAL ? 0 : j + (parser->symmetry == SKEW_SYMMETRIC);
 }
 
 static dim_t array_entries(const MarketParser *parser)
@@ -261,52 +219,60 @@ static void read_sizes(MarketParser *parser)
         market_refuse(parser, "a %lu by %lu matrix is not square, so its symmetry must be general",
                       parser->m, parser->n);
     parser->entries = entries;
-    parser->i = first_row(parser, 0);
 }
 
-MarketParser market_begin(Check *check, FILE *input)
+MarketParser market_begin(Text *text)
 {
-    MarketParser parser = {.check = check, .input = input};
+    MarketParser parser = {.check = text->check, .text = text, .cursor = text->line};
 
     read_banner(&parser);
-    read_sizes(&parser);
+    if (!failed(parser.check))
+        read_sizes(&parser);
     return parser;
 }
 
 static Entry take_position(MarketParser *parser)
 {
-    Entry entry = {parser->i, parser->j, one};
+    if (parser->is_array)
+        return (Entry){parser->entries_read % parser->m, parser->entries_read / parser->m, one};
 
-    if (!parser->is_array) {
-        entry.i = take_whole(parser, "row", 1, parser->m) - 1;
-        entry.j = take_whole(parser, "column", 1, parser->n) - 1;
-    } else if (++parser->i == parser->m) {
-        parser->i = first_row(parser, ++parser->j);
-    }
-    return entry;
+    const dim_t row = take_whole(parser, "row", 1, parser->m);
+
+    return (Entry){row - 1, take_whole(parser, "column", 1, parser->n) - 1, one};
 }
 
-static void refuse_surplus(MarketParser *parser)
+/* An array with a symmetry may list both of its triangles. */
+static dim_t most_entries(const MarketParser *parser)
 {
-    const dim_t first = parser->line_number;
-    dim_t surplus = 1;
+    return parser->is_array && parser->entries != ULONG_MAX ? parser->m * parser->n
+                                                            : parser->entries;
+}
 
-    while (next_data_line(parser))
-        surplus++;
-    refuse(parser->check, FLA_MALFORMED_FILE,
-           "line %lu: the file goes on to %lu entries, but its size line promises %lu", first,
-           parser->entries + surplus, parser->entries);
+bool market_is_packed(const MarketParser *parser)
+{
+    return parser->is_array && parser->entries_read < most_entries(parser);
+}
+
+static void check_count(MarketParser *parser)
+{
+    if (parser->entries_read < parser->entries)
+        refuse_as_cut_off(parser);
+    else if (parser->entries_read != parser->entries &&
+             parser->entries_read != most_entries(parser))
+        refuse_line(parser->check, parser->text->number,
+                    "the file goes on to %lu entries, but its size line promises %lu",
+                    parser->entries_read, parser->entries);
 }
 
 bool market_next(MarketParser *parser, Entry *entry)
 {
-    if (!next_data_line(parser)) {
-        if (parser->entries_read < parser->entries)
-            refuse_as_cut_off(parser);
-        return false;
-    }
-    if (parser->entries_read == parser->entries) {
-        refuse_surplus(parser);
+    bool has_line = next_data_line(parser);
+
+    /* Surplus lines are only counted. */
+    for (; has_line && parser->entries_read >= most_entries(parser); parser->entries_read++)
+        has_line = next_data_line(parser);
+    if (!has_line) {
+        check_count(parser);
         return false;
     }
     *entry = take_position(parser);
@@ -320,12 +286,29 @@ bool market_next(MarketParser *parser, Entry *entry)
     return !failed(parser->check);
 }
 
-bool market_mirror(const MarketParser *parser, Entry entry, Entry *mirror)
+Entry market_mirror(const MarketParser *parser, Entry entry)
 {
-    *mirror = (Entry){entry.j, entry.i, entry.value};
+    Entry mirror = {entry.j, entry.i, entry.value};
+
     if (parser->symmetry == SKEW_SYMMETRIC)
-        mirror->value.real = -entry.value.real;
+        mirror.value.real = -entry.value.real;
     if (parser->symmetry == SKEW_SYMMETRIC || parser->symmetry == HERMITIAN)
-        mirror->value.imag = -entry.value.imag;
-    return parser->symmetry != GENERAL && entry.i != entry.j;
+        mirror.value.imag = -entry.value.imag;
+    return mirror;
+}
+
+static bool are_equal(double a, double b)
+{
+    return a == b || (isnan(a) && isnan(b));
+}
+
+void market_check_mirror(const MarketParser *parser, Entry entry, Scalar across)
+{
+    const Scalar expected = market_mirror(parser, entry).value;
+
+    if (!are_equal(expected.real, across.real) || !are_equal(expected.imag, across.imag))
+        refuse(parser->check, FLA_MALFORMED_FILE,
+               "entries (%lu, %lu) and (%lu, %lu) are both given, and their values contradict the "
+               "symmetry: drop one triangle, or declare the file general",
+               entry.i + 1, entry.j + 1, entry.j + 1, entry.i + 1);
 }

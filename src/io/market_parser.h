@@ -2,7 +2,8 @@
 #ifndef TRIFLAME_IO_MARKET_PARSER_H
 #define TRIFLAME_IO_MARKET_PARSER_H
 
-#include "base/check.h"
+#include "io/listing.h"
+#include "io/numbers.h"
 
 typedef enum Field {
     FIELD_REAL, /* integers too */
@@ -17,11 +18,6 @@ typedef enum Symmetry {
     SKEW_SYMMETRIC
 } Symmetry;
 
-typedef struct Entry {
-    dim_t i, j; /* from 0, and within the matrix */
-    Scalar value;
-} Entry;
-
 typedef struct MarketParser {
     /* The header. */
     bool is_array; /* else the entries have coordinates, and may repeat */
@@ -30,30 +26,42 @@ typedef struct MarketParser {
     dim_t m, n, entries;
 
     Check *check;
-    FILE *input;
-    char *line, *cursor;
-    size_t capacity;
-    dim_t line_number, entries_read;
-    bool line_is_whole; /* it ends in a newline */
-    dim_t i, j;         /* an array's next entry */
+    Text *text;
+    char *cursor;
+    NumberFormat format;
+    dim_t entries_read;
 } MarketParser;
 
-/* Reads the header, or fails the check. Parse in the C locale, and free the line at the end. */
-MarketParser market_begin(Check *check, FILE *input);
+/* Whether a line is meant for the banner that starts such a file, even if it has a mistake. */
+bool is_market_banner(const char *line);
 
-/* The next entry as the file has it. False after the last, or once the check has failed. */
+/* Reads the header from the text's current line on, or fails the check. */
+MarketParser market_begin(Text *text);
+
+/*
+ * The next entry. False after the last, or once the check has failed. An array's entries are placed
+ * as if it listed whole columns, since only their number shows whether it lists one triangle.
+ */
 bool market_next(MarketParser *parser, Entry *entry);
 
-/* The entry that symmetry implies on the other side of the diagonal, if there is one. */
-bool market_mirror(const MarketParser *parser, Entry entry, Entry *mirror);
+/* Whether the array that has been read listed only its lower triangle. */
+bool market_is_packed(const MarketParser *parser);
 
-/* Why a symmetric file that has an entry and its mirror image is refused. */
-#define BOTH_SIDES_GIVEN                                                                           \
-    "entries (%lu, %lu) and (%lu, %lu) are both given, but the symmetry makes one follow from "    \
-    "the other: drop one triangle, or declare the file general"
+static inline FLA_Datatype market_datatype(const MarketParser *parser)
+{
+    return parser->field == FIELD_COMPLEX ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE;
+}
 
-/* Fails the check, naming the current line. */
-void market_refuse(MarketParser *parser, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+/* Where a packed array starts column j. */
+static inline dim_t market_first_row(const MarketParser *parser, dim_t j)
+{
+    return j + (parser->symmetry == SKEW_SYMMETRIC);
+}
+
+/* The entry that the file's symmetry implies on the other side of the diagonal. */
+Entry market_mirror(const MarketParser *parser, Entry entry);
+
+/* For an entry whose mirror image is given too: fails the check unless the two agree. */
+void market_check_mirror(const MarketParser *parser, Entry entry, Scalar across);
 
 #endif

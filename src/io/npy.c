@@ -92,14 +92,14 @@ static dim_t read_elements(FILE *input, NpyHeader header, Tile tile)
     return done;
 }
 
-bool starts_as_npy(FILE *input)
+FLA_Obj read_npy_numbers(Check *check, FILE *input, NpyHeader header)
 {
-    return ungetc(getc(input), input) == (unsigned char)NPY_MAGIC[0];
-}
+    if (is_text(header))
+        refuse(
+            check, FLA_MALFORMED_FILE,
+            "the array's type is \"%c%zu\", which is text, not Boolean, integer, real or complex",
+            header.kind, header.size);
 
-FileMatrix read_npy(Check *check, FILE *input)
-{
-    const NpyHeader header = read_npy_header(check, input);
     const FLA_Obj A = create_zeros(check, type_for(header), header.shape[0], header.shape[1]);
     const FLA_Obj as_stored = header.fortran_order ? A : transposed(A);
     const dim_t promised = header.shape[0] * header.shape[1];
@@ -119,7 +119,18 @@ FileMatrix read_npy(Check *check, FILE *input)
     if (!failed(check) && getc(input) != EOF)
         refuse(check, FLA_MALFORMED_FILE,
                "the file goes on after the %lu entries that its header promises", promised);
-    return (FileMatrix){A, header.rank == 1 ? FLA_FILE_NPY_1D : FLA_FILE_NPY};
+    return A;
+}
+
+FileMatrix read_npy(Check *check, FILE *input)
+{
+    const NpyHeader header = read_npy_header(check, input);
+
+    if (header.rank > 2)
+        refuse(check, FLA_MALFORMED_FILE, "the array has %d dimensions, but a matrix has 2",
+               header.rank);
+    return (FileMatrix){read_npy_numbers(check, input, header),
+                        header.rank == 1 ? FLA_FILE_NPY_1D : FLA_FILE_NPY};
 }
 
 void write_npy(Output *output, FileMatrix array)

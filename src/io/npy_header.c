@@ -1,7 +1,7 @@
 /* The start of a .npy file: a magic string, a version, and a Python dictionary. */
 #include <ctype.h>
 
-#include "io/files.h"
+#include "io/excerpt.h"
 #include "io/formats.h"
 
 enum {
@@ -75,10 +75,11 @@ static bool take_type(Check *check, const char **text, NpyHeader *header)
     header->swapped = (name[0] == '<' || name[0] == '>') && name[0] != native_order;
     header->kind = code[0];
     header->size = strtoul(code + (code[0] != '\0'), &end, 10);
-    if (*end != '\0' || !is_numeric(header->kind, header->size))
+    if (*end != '\0' || !(is_numeric(header->kind, header->size) || is_text(*header)))
         refuse(check, FLA_MALFORMED_FILE,
-               "the array's type is \"%s\", which is not Boolean, integer, real or complex",
-               excerpt(name).text);
+               "the array's type is \"%s\", which is not Boolean, integer, real or complex%s",
+               excerpt(name).text,
+               code[0] == 'O' ? ": save a sparse matrix with scipy.sparse.save_npz" : "");
     return true;
 }
 
@@ -91,6 +92,7 @@ static bool take_order(Check *check, const char **text, NpyHeader *header)
 
 static bool take_shape(Check *check, const char **text, NpyHeader *header)
 {
+    (void)check;
     if (!take(text, "("))
         return false;
     for (header->rank = 0; !take(text, ")"); header->rank++) {
@@ -98,15 +100,12 @@ static bool take_shape(Check *check, const char **text, NpyHeader *header)
 
         if (!isdigit((unsigned char)**text))
             return false;
-        header->shape[header->rank > 0] = strtoul(*text, &end, 10);
+        header->shape[header->rank < 2 ? header->rank : 2] = strtoul(*text, &end, 10);
         *text = end;
         take(text, "L"); /* Python 2's long integers */
         if (!take(text, ",") && **text != ')')
             return false;
     }
-    if (header->rank > 2)
-        refuse(check, FLA_MALFORMED_FILE, "the array has %d dimensions, but a matrix has 2",
-               header->rank);
     return true;
 }
 
@@ -153,7 +152,7 @@ static size_t read_dictionary_length(Check *check, FILE *input)
     const int version = start[MAGIC_BYTES];
 
     if (memcmp(start, NPY_MAGIC, MAGIC_BYTES) != 0)
-        refuse(check, FLA_MALFORMED_FILE, "this is neither a Matrix Market nor a .npy file");
+        refuse(check, FLA_MALFORMED_FILE, "this is neither UTF-8 text nor a .npy file");
     if (version < 1 || version > 3)
         refuse(check, FLA_MALFORMED_FILE, "the .npy version is %d, not 1, 2 or 3", version);
     read_exactly(check, input, digits, version == 1 ? 2 : 4);
@@ -167,7 +166,7 @@ static size_t read_dictionary_length(Check *check, FILE *input)
 
 NpyHeader read_npy_header(Check *check, FILE *input)
 {
-    NpyHeader header = {.shape = {1, 1}};
+    NpyHeader header = {.shape = {1, 1, 1}};
     const size_t length = read_dictionary_length(check, input);
     char *dictionary = failed(check) ? NULL : calloc(length + 1, 1);
     const char *text = dictionary;

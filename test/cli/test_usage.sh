@@ -18,7 +18,12 @@ help_and_version_are_shown() {
     for command in '' inv solve chol eigs info; do
         exits 0 ${command:+"$command"} --help
         printed "^Usage: triflame $command"
+        triflame help ${command:+"$command"} | cmp - out
     done
+    exits 0 help bench
+    printed '^Usage: triflame bench'
+    refuses 2 'unknown command slove; did you mean solve?' help slove
+    refuses 2 'help takes one command' help inv solve
     exits 0 --version
     printed '^triflame [0-9]+\.[0-9]+\.[0-9]+$'
     exits 2
@@ -95,7 +100,7 @@ a_failure_spares_the_old_file() {
     array 0 >singular
     refuses 1 singular inv singular -o old.mtx
     only_old_file_is_left
-    refuses 2 'X.csv: the extension names no format' inv singular -o X.csv
+    refuses 2 'X.xlsx: the extension names no format' inv singular -o X.xlsx
     refuses 2 'absent/X.mtx: cannot write' inv singular -o absent/X.mtx
     array 4 >A
     array "$(seq -s ' ' 1000)" >B

@@ -1,13 +1,8 @@
-/* libFuzzer's way into the Matrix Market reader. */
+/* libFuzzer's way into the Matrix Market reader. The seeds lead it there. */
 #include "fuzz/harness.h"
-
-static void read_into(Check *check, FILE *input, void *array)
-{
-    *(FileMatrix *)array = read_market(check, input);
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 {
-    try_bytes(read_into, write_market, bytes, count);
+    try_bytes(bytes, count, "");
     return 0;
 }

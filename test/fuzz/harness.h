@@ -15,13 +15,11 @@
 #include "base/elements.h"
 #include "base/leaves.h"
 #include "base/sparse.h"
-#include "io/files.h"
+#include "io/formats.h"
 
 enum {
     MOST_TO_COMPARE = 256 /* elements */
 };
-
-typedef void Writer(Output *output, FileMatrix array);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
 
@@ -29,7 +27,7 @@ static void count_message(FLA_Error code, const char *message, void *count)
 {
     assert(code == FLA_MALFORMED_FILE || code == FLA_SIZE_TOO_LARGE || code == FLA_OUT_OF_MEMORY);
     for (const char *c = message; *c; c++)
-        assert(isprint((unsigned char)*c));
+        assert(!iscntrl((unsigned char)*c));
     ++*(unsigned *)count;
 }
 
@@ -53,20 +51,15 @@ static bool same_number(double a, double b)
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
 }
 
-static void check_round_trip(Writer *writer, FileMatrix array)
+static void check_round_trip(FileMatrix array)
 {
     const FLA_Obj A = array.matrix;
     int descriptor = -1;
     const char *path = blank_file(&descriptor);
-    Check check = check_call(path);
-    Output output;
     FileMatrix back;
 
-    output_open(&output, &check, path, false);
-    writer(&output, array);
-    output_close(&output);
-    assert(!failed(&check) &&
-           FLA_Obj_read_file_and_format(path, &back.matrix, &back.format) == FLA_SUCCESS);
+    assert(FLA_Obj_write_file_as(path, array.format, FALSE, A) == FLA_SUCCESS);
+    assert(FLA_Obj_read_file_and_format(path, &back.matrix, &back.format) == FLA_SUCCESS);
     assert(back.format == array.format && back.matrix.m == A.m && back.matrix.n == A.n);
     for (dim_t k = 0; k < A.m * A.n; k++) {
         const Scalar a = tile_get(tile_of(A), k % A.m, k / A.m);
@@ -115,28 +108,27 @@ static void check_sparse(const char *path, FLA_Error dense_status, const FLA_Obj
     FLA_Sparse_free(&S);
 }
 
-static void try_bytes(Reader *reader, Writer *writer, const uint8_t *bytes, size_t count)
+/* `options` follow the path. */
+static void try_bytes(const void *bytes, size_t count, const char *options)
 {
     int descriptor = -1;
-    const char *path = blank_file(&descriptor);
+    char path[128];
     unsigned messages = 0;
     FileMatrix array = {0};
 
+    snprintf(path, sizeof path, "%s%s", blank_file(&descriptor), options);
     assert(write(descriptor, bytes, count) == (ssize_t)count);
     FLA_Error_handler_set(count_message, &messages);
 
-    const FLA_Error status = read_file(path, reader, &array);
+    const FLA_Error status = FLA_Obj_read_file_and_format(path, &array.matrix, &array.format);
     const bool accepted = status == FLA_SUCCESS;
     const bool is_small = accepted && array.matrix.m * array.matrix.n <= MOST_TO_COMPARE;
 
     assert(messages == (accepted ? 0 : 1));
-
-    /* The sparse reader takes either format, so it may accept what `reader` is not for. */
-    if (count > 0 && (bytes[0] == (uint8_t)NPY_MAGIC[0]) == (writer == write_npy))
-        check_sparse(path, status, is_small ? &array.matrix : NULL);
+    check_sparse(path, status, is_small ? &array.matrix : NULL);
     FLA_Error_handler_set(NULL, NULL);
     if (is_small)
-        check_round_trip(writer, array);
+        check_round_trip(array);
     if (is_object(array.matrix))
         FLA_Obj_free(&array.matrix);
 }

@@ -56,7 +56,7 @@ def violations(path: Path, text: str) -> Iterator[str]:
 
 def check_the_check() -> None:
     sample = '#include <math.h>\n#include "base/tile.h"\n#include "../cli/cli.h"\n'
-    sample += '#include "io/files.h"\n#include "FLAME.h"\n'
+    sample += '#include "io/formats.h"\n#include "FLAME.h"\n'
     for folder, count in ("kernels", 2), ("utilities", 1), ("bench", 1), ("new", 1):
         assert len(list(violations(SOURCE / folder / "sample.c", sample))) == count, folder
 

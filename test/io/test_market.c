@@ -57,6 +57,7 @@ TEST(layout_is_free)
                 2, 2, "3 0 4 0");
     assert_real("\n%MatrixMarket matrix coordinate double general\n1 2 1\n1.0 2.000e+00 7\n\n%\n",
                 1, 2, "0 7");
+    assert_real(ARRAY "real\r1 2\r1 % first\r2\r", 1, 2, "1 2");
 
     char *text = NULL;
 
@@ -77,15 +78,14 @@ TEST(numbers_come_from_c_and_fortran)
 TEST(a_bad_header_is_named)
 {
     assert_malformed("", "A.mtx: the file is empty");
-    assert_malformed("1,2\n3,4\n", "line 1: the first word is \"1,2\", not %%MatrixMarket");
+    assert_malformed("%%MatrixMarkt matrix coordinate real\n", "line 1: the first word is");
+    assert_malformed("% note\n" COORDINATE "real general\n1 1 1\n1 1 1\n",
+                     "line 2: a Matrix Market banner must be the first line");
     assert_malformed("%%MatrixMarket vector array real general\n", "the object is \"vector\"");
-    assert_malformed(ARRAY "real general\r1 1\r1\r", "line 1: the lines end in CR alone");
-    assert_malformed(ARRAY "real general\r1 1\r1\r\n", "line 1: the lines end in CR alone");
     assert_malformed(ARRAY "quaternion general\n", "line 1: the field is \"quaternion\"");
     assert_malformed("%%MatrixMarket\u00A0matrix array real general\n", "a no-break space");
     assert_malformed(ARRAY "real\u00A0general\n", "a no-break space");
-    assert_malformed("\xFD-compressed\n", "neither a Matrix Market nor a .npy file");
-    assert_malformed(ARRAY "real\n1 1\n1\n", "line 1: the symmetry is missing");
+    assert_malformed("\xFD-compressed\n", "not a table, a Matrix Market file or a .npy file");
     assert_malformed(ARRAY "pattern general\n1 1\n", "a pattern needs the coordinate format");
     assert_malformed(ARRAY "real general\n% no more\n", "line 2: the file ends before its size");
     assert_malformed(ARRAY "real general\n1 1 1\n1 1 1\n",
@@ -99,7 +99,7 @@ TEST(a_bad_entry_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
         {"3 1 1", "the row 3 is outside 1 to 2"},
-        {"1 0 1", "the column 0 is outside 1 to 2"},
+        {"1 0 1", "the column is 0, but Matrix Market counts from 1: add 1"},
         {"18446744073709551617 1 1", "the row 18446744073709551617 is outside"},
         {"1.5 1 1", "the row 1.5 is not a whole number"},
         {"nan 1 1", "the row nan is not a whole number"},
@@ -114,7 +114,6 @@ TEST(a_bad_entry_is_named_with_its_line)
         {"1 1 1e999", "the value 1e999 is too large"},
         {"1 1 1D999", "the value 1D999 is too large"},
         {"1 1 1 0", "unexpected \"0\" after the entry"},
-        {"1 2 5", "entries (2, 1) and (1, 2) are both given"},
     };
 
     for (size_t k = 0; k < COUNT(cases); k++) {
@@ -130,12 +129,14 @@ TEST(a_bad_entry_is_named_with_its_line)
     assert_malformed(ARRAY "real general\n2 2\n1 2\n3 4\n",
                      "line 3: unexpected \"2\" after the entry: an array has one a line");
 
-    static const char binary[] = ARRAY "real general\n1 1\n1\0002\n";
+    char binary[512];
+    const int length =
+        snprintf(binary, sizeof binary, "%s\n1 1\n%300s%c2\n", ARRAY "real general", "1", 0);
 
-    make_file("A.mtx", binary, sizeof binary - 1);
+    make_file("A.mtx", binary, (size_t)length);
     assert_unreadable("A.mtx", FLA_MALFORMED_FILE, "line 3: there is a zero byte");
     make_file("A.mtx", "\xFF\xFE%\0%\0", 6);
-    assert_unreadable("A.mtx", FLA_MALFORMED_FILE, "save UTF-16 as UTF-8");
+    assert_unreadable("A.mtx", FLA_MALFORMED_FILE, "UTF-16: save it as UTF-8");
 }
 
 TEST(a_wrong_count_gives_both)
@@ -145,8 +146,36 @@ TEST(a_wrong_count_gives_both)
     assert_malformed(COORDINATE "real general\n3 3 3\n1 1 1\n2 2 1e",
                      "line 4: the file ends after 1 of the 3 entries");
     assert_malformed(ARRAY "real symmetric\n3 3\n1\n2\n", "after 2 of the 6 entries");
-    assert_malformed(ARRAY "real symmetric\n2 2\n1\n2\n2\n3\n",
-                     "line 6: the file goes on to 4 entries, but its size line promises 3");
+    assert_malformed(ARRAY "real symmetric\n2 2\n1\n2\n2\n3\n4\n",
+                     "line 7: the file goes on to 5 entries, but its size line promises 3");
+    assert_malformed(ARRAY "real symmetric\n3 3\n1\n2\n3\n4\n5\n6\n7\n", "goes on to 7 entries");
+}
+
+TEST(both_triangles_may_be_given_if_they_agree)
+{
+    assert_real(COORDINATE "real symmetric\n3 3 4\n2 1 5\n1 2 2\n1 2 3\n1 3 7\n", 3, 3,
+                "0 5 7 5 0 0 7 0 0");
+    assert_real(COORDINATE "pattern symmetric\n2 2 2\n2 1\n1 2\n", 2, 2, "0 1 1 0");
+    assert_real(ARRAY "real skew-symmetric\n2 2\n0\n2\n-2\n0\n", 2, 2, "0 -2 2 0");
+    assert_complex(COORDINATE "complex hermitian\n2 2 2\n1 2 1 2\n2 1 1 -2\n", "0 1+2i 1-2i 0");
+    assert_malformed(COORDINATE "complex hermitian\n2 2 2\n1 2 1 2\n2 1 1 2\n",
+                     "entries (2, 1) and (1, 2) are both given");
+    assert_malformed(ARRAY "real symmetric\n2 2\n1\n2\n3\n4\n", "contradict the symmetry");
+}
+
+TEST(a_last_number_that_is_cut_short_is_refused)
+{
+    static const char *const cuts[] = {"1", "1.", "1.7", "1.725", "1.725e", "1.725e+0"};
+    char text[128];
+
+    for (size_t k = 0; k < COUNT(cuts); k++) {
+        snprintf(text, sizeof text, "%s\n3 1\n4.000e+00\n-2.000e-100\n%s", ARRAY "real general",
+                 cuts[k]);
+        assert_malformed(text, k == 4 ? "is not a number" : "line 5: the file looks cut off");
+    }
+    assert_real(ARRAY "real general\n3 1\n4.000e+00\n2.000e+00\n1.725e+01", 3, 1, "4 2 17.25");
+    assert_real(ARRAY "real general\n3 1\n4.000e+00\n2.000e+00\n1.7\n", 3, 1, "4 2 1.7");
+    assert_real(ARRAY "real general\n3 1\n1.5\n2.5\n3", 3, 1, "1.5 2.5 3");
 }
 
 TEST(an_impossible_size_is_refused_at_once)
@@ -250,6 +279,8 @@ int main(void)
         cmocka_unit_test(a_bad_header_is_named),
         cmocka_unit_test(a_bad_entry_is_named_with_its_line),
         cmocka_unit_test(a_wrong_count_gives_both),
+        cmocka_unit_test(both_triangles_may_be_given_if_they_agree),
+        cmocka_unit_test(a_last_number_that_is_cut_short_is_refused),
         cmocka_unit_test(an_impossible_size_is_refused_at_once),
         cmocka_unit_test(gzip_is_known_by_content_and_verified),
         cmocka_unit_test(a_bad_path_is_named),

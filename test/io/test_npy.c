@@ -126,7 +126,7 @@ TEST(what_is_no_matrix_is_refused)
 {
     static const char *const cases[][4] = {
         {"|u1", "False", "(1, 2, 2)", "the array has 3 dimensions"},
-        {"<U1", "False", "(1,)", "the array's type is \"<U1\""},
+        {"<U1", "False", "(1,)", "the array's type is \"U1\", which is text"},
         {"|O", "False", "(1,)", "the array's type is \"|O\""},
         {"<f0", "False", "(1,)", "the array's type is \"<f0\""},
         {"", "False", "(1,)", "the array's type is \"\""},

@@ -39,11 +39,11 @@ static void convert(void *context)
 
 TEST(each_failure_is_reported_and_spares_the_old_file)
 {
-    const char *paths[] = {"A.mtx", "A.npy", "A.mtx.gz"};
+    const char *paths[] = {"A.mtx", "A.npy", "A.mtx.gz", "A.csv", "A.mm"};
 
     make_text(paths[0], symmetric);
-    assert_true(for_each_failed_allocation(convert, paths) > 0);
-    assert_true(for_each_failed_allocation(convert, paths + 1) > 0);
+    for (size_t k = 0; k + 1 < COUNT(paths); k++)
+        assert_true(for_each_failed_allocation(convert, paths + k) > 0);
 }
 
 int main(void)

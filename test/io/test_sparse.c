@@ -97,6 +97,10 @@ TEST(a_file_gives_the_same_matrix_as_when_read_dense)
         BANNER "coordinate complex hermitian\r\n2 2 2\r\n1 1 4 0\r\n2 1 1 -2",
         BANNER "coordinate real symmetric\n3 3 2\n1 3 7\n2 1 5\n",
         BANNER "coordinate real symmetric\n3 3 2\n1 3 0\n2 1 5\n",
+        BANNER "coordinate complex hermitian\n3 3 4\n1 2 1 1\n2 1 3 -2\n1 2 2 1\n1 3 7 1\n",
+        BANNER "array real symmetric\n2 2\n1\n2\n2\n0\n",
+        BANNER "array real symmetric\n3 3\n0\n2\n3\n0\n5\n6\n",
+        "a,b\n1.5,0\n-2,4\n",
         BANNER "coordinate pattern symmetric\n3 3 1\n3 2\n",
         BANNER "array real skew-symmetric\n3 3\n1\n0\n3\n",
         BANNER "coordinate real general\n0 0 0\n"};
@@ -137,12 +141,14 @@ TEST(a_damaged_file_is_refused)
                         "3 entries");
     assert_text_refused(BANNER "coordinate real general\n3 3 1\n4 1 2\n", FLA_MALFORMED_FILE,
                         "line 3");
-    assert_text_refused(BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 5\n",
+    assert_text_refused(BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 6\n",
                         FLA_MALFORMED_FILE, "(2, 1)");
     assert_text_refused(BANNER "coordinate real symmetric\n2 2 2\n2 1 5\n1 2 0\n",
                         FLA_MALFORMED_FILE, "both given");
-    assert_text_refused(BANNER "coordinate real symmetric\n2 2 4\n2 1 5\n1 2 5\n2 1 -5\n1 2 -5\n",
+    assert_text_refused(BANNER "coordinate real symmetric\n2 2 4\n2 1 5\n1 2 5\n2 1 -5\n1 2 -4\n",
                         FLA_MALFORMED_FILE, "both given");
+    assert_text_refused(BANNER "array real symmetric\n2 2\n1\n0\n2\n1\n", FLA_MALFORMED_FILE,
+                        "both given");
     assert_text_refused(BANNER "coordinate real general\n3000000000 3000000000 0\n",
                         FLA_SIZE_TOO_LARGE, "3000000000");
 }

@@ -66,7 +66,8 @@ static void assert_round_trip(const char *path, FLA_Obj written, FLA_Obj A)
 
 TEST(every_bit_survives_a_round_trip)
 {
-    static const char *const paths[] = {"A.mtx", "A.NPY", "A.mtx.gz", "A.npy.gz", "A.mm", "A"};
+    static const char *const paths[] = {"A.mtx", "A.NPY", "A.mtx.gz", "A.npy.gz",
+                                        "A.mm",  "A",     "A.csv",    "A.CSV.gz"};
 
     for (size_t k = 0; k < COUNT(all_types) * COUNT(paths); k++) {
         const char *path = paths[k / COUNT(all_types)];
@@ -77,7 +78,11 @@ TEST(every_bit_survives_a_round_trip)
         assert_round_trip(path, A, A);
         assert_round_trip(path, H, A);
         assert_round_trip(path, part(A, 1, 2, 4, 3), part(A, 1, 2, 4, 3));
-        assert_round_trip(path, part(A, 0, 0, 0, 3), part(A, 0, 0, 0, 3));
+        if (!strcasestr(path, ".csv"))
+            assert_round_trip(path, part(A, 0, 0, 0, 3), part(A, 0, 0, 0, 3));
+        else
+            assert_refused(FLA_Obj_write_file(path, part(A, 0, 0, 0, 3)), FLA_INVALID_VALUE,
+                           "no entries");
         FLASH_Obj_free(&H);
         assert_success(FLA_Obj_free(&A));
     }
@@ -100,8 +105,11 @@ TEST(the_extension_picks_the_format)
     assert_int_equal(bytes[127], '\n');
     assert_reads_as("row.npy", FLA_DOUBLE, 1, 2, "7 -8");
 
-    assert_refused(write_row("row.csv"), FLA_INVALID_VALUE, "row.csv: the extension names no");
-    assert_int_not_equal(access("row.csv", F_OK), 0);
+    assert_success(write_row("row.csv"));
+    assert_holds("row.csv", "7.0,-8.0\n");
+
+    assert_refused(write_row("row.xlsx"), FLA_INVALID_VALUE, "row.xlsx: the extension names no");
+    assert_int_not_equal(access("row.xlsx", F_OK), 0);
 }
 
 TEST(a_failed_write_leaves_the_old_file_whole)

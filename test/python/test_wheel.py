@@ -75,6 +75,12 @@ def test_the_command_inverts_a_matrix(tmp_path):
     assert np.load(tmp_path / "x.npy").tolist() == [[0.5, 0], [-0.25, 0.25]]
 
 
+def test_the_command_reads_archives_and_writes_tables(tmp_path):
+    np.savez_compressed(tmp_path / "system.npz", a=[[2.0, 0], [2, 4]], b=[1, 3])
+    output_of(COMMAND, "solve", "system.npz:a", "system.npz:b", "-o", "x.csv", cwd=tmp_path)
+    assert (tmp_path / "x.csv").read_text() == "0.5\n0.5\n"
+
+
 def test_the_benchmark_has_openblas_as_a_peer():
     report = output_of(COMMAND, "bench", "chol", "--sizes", "20",
                        env=os.environ | {"TRIFLAME_DEVICES": "cpu"})

@@ -25,7 +25,7 @@ static const char help[] =
     "      --maxiter N    give up after N iterations (10000)\n"
     "      --start X      a file of guesses for the vectors, as columns\n"
     "      --seed S       of the random start (0)\n"
-    "  -o, --output FILE  write the vectors to a .mtx or .npy file\n"
+    "  -o, --output FILE  write the vectors to a .mtx, .npy or .csv file\n"
     "      --history CSV  write the residuals of every iteration; .gz compresses them\n"
     "      --plot SVG     and draw them\n"
     "\n"

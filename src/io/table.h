@@ -1,0 +1,108 @@
+/*
+ * Reading a text table takes three steps. table_start.c finds the first row and the separator.
+ * table.c stores the rows, and notes what they look like. table_layout.c decides from those notes
+ * whether there is a header and a column of labels, and refuses a table that could mean two things.
+ */
+#ifndef TRIFLAME_IO_TABLE_H
+#define TRIFLAME_IO_TABLE_H
+
+#include "io/cells.h"
+#include "io/numbers.h"
+
+/* Whether the cells of a row or a column so far could number the columns or the rows. */
+typedef struct Numbering {
+    dim_t count;
+    double first, last;
+    bool is_broken; /* They are not whole numbers that increase. */
+} Numbering;
+
+void extend_numbering(Numbering *numbering, const Cell *cell);
+
+static inline bool increases(Numbering numbering)
+{
+    return numbering.count > 0 && !numbering.is_broken;
+}
+
+static inline bool is_consecutive(Numbering numbering)
+{
+    return increases(numbering) && numbering.last - numbering.first + 1 == (double)numbering.count;
+}
+
+/* 0, 1, 2 and so on, or 1, 2, 3. */
+static inline bool counts(Numbering numbering)
+{
+    return is_consecutive(numbering) && numbering.first <= 1;
+}
+
+/* What a line looks like when it is split at one separator. */
+typedef struct Shape {
+    dim_t line;          /* its number, or 0 if there is no such line */
+    dim_t margin, width; /* the empty cells before the first, and all the cells up to the last */
+    dim_t filled,
+        numeric; /* the cells that are not empty, and those that are or resemble numbers */
+    dim_t cells; /* with the empty ones at its end */
+    CellKind first;
+    bool has_label;      /* The first cell is text, or the only one in quotes. */
+    bool is_row;         /* The others are numbers, or empty. */
+    bool is_quoted;      /* as its last cell is */
+    bool starts_whole;   /* The first cell is digits alone. */
+    bool names_index;    /* The first cell is a heading such as "id". */
+    Numbering numbering; /* of the cells after any label */
+    Complaint complaint; /* about its first cell that is no number, if any */
+} Shape;
+
+/* A cell that shows how the table writes its decimals. */
+typedef struct Sample {
+    dim_t line; /* or 0 if there is none */
+    Excerpt text;
+} Sample;
+
+typedef struct Table {
+    Text *text;
+    TableOptions options;
+
+    /* From the start of the file. */
+    char separator;
+    Shape first_row;
+    Shape above;    /* the last line before it, which may be a header */
+    Shape doubtful; /* the last line before it that has something like a number */
+    bool skips_labels;
+    dim_t variables; /* that the comments of Octave's format have named */
+
+    /* The numbers, row by row, with a first column that may yet turn out to be labels. */
+    dim_t rows, columns;
+    Array real, imag; /* The second is empty until a number is complex. */
+
+    /* What they look like. */
+    NumberFormat format;
+    Numbering first_column;
+    dim_t whole_numbers; /* that are written as digits alone */
+    Sample point, comma;
+    bool has_bare_comma;    /* A number with a decimal comma is not in quotes. */
+    bool has_clear_decimal; /* The mark in some number cannot be a thousands separator. */
+    bool has_clear_columns; /* Some row's separator cannot be a decimal comma. */
+    bool has_leading_zero;  /* in the second column */
+} Table;
+
+/* Whether a line has nothing but separators, as a spreadsheet's empty row does. */
+bool is_empty_row(const char *line);
+
+/* Fails the check if a comment shows that the numbers after it are no table. */
+void check_comment(Table *table);
+
+/*
+ * Reads from the text's current line to the second row, which it leaves current if *has_more is
+ * set. Returns a copy of the first row, to be freed, or NULL once the check has failed.
+ */
+char *find_first_row(Table *table, bool *has_more);
+
+/* Whether the start of the table is enough to show that the first column holds labels. */
+bool starts_with_labels(const Table *table);
+
+/* Whether such labels may look like numbers. */
+bool allows_any_label(const Table *table);
+
+/* After the last row. Returns whether the first stored column holds labels, or fails the check. */
+bool settle_layout(const Table *table);
+
+#endif

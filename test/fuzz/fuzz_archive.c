@@ -1,0 +1,9 @@
+/* libFuzzer's way into the unpacking of archives, and the choice of a member. The seeds lead it
+ * there. */
+#include "fuzz/harness.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
+{
+    try_bytes(bytes, count, "");
+    return 0;
+}
