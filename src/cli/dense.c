@@ -34,10 +34,15 @@ static void load_matrix(const DenseCommand *command, Problem *problem)
         check_finite(check, A, FLA_NOT_FINITE, "entry", must_be_finite);
         mirror(uplo_of(problem->half), A);
     }
-    problem->structure = determine_structure(check, A, problem->structure, problem->diag);
+    if (problem->structure == UNDECIDED)
+        problem->structure = detect_structure(check, A, problem->diag);
+    else if (problem->structure == SPD)
+        problem->asymmetry = measure_asymmetry(check, A);
     if (!failed(check) && (problem->structure == LOWER || problem->structure == UPPER))
         keep(check, FLA_Triangularize(uplo_of(problem->structure), problem->diag, A));
     check_finite(check, A, FLA_NOT_FINITE, "entry", must_be_finite);
+    if (!failed(check) && problem->asymmetry > 0) /* The residual is that of the matrix in use. */
+        keep(check, FLA_Hermitianize(FLA_LOWER_TRIANGULAR, A));
     problem->log_norm = log_of_norm(check, A);
 }
 

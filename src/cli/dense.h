@@ -21,7 +21,8 @@ typedef struct Problem {
     FLA_Obj A, B;
     bool may_be_indefinite; /* SPD is only a guess, so a failed pivot is no error yet */
     bool is_1d;             /* B came from a .npy of one dimension */
-    double log_norm;        /* of the 1-norm of A, to base 2 */
+    double asymmetry; /* of an A that was said to be SPD, before its lower half was mirrored */
+    double log_norm;  /* of the 1-norm of A, to base 2 */
 
     /* Set by the subcommand. */
     double seconds;

@@ -23,10 +23,17 @@ static inline FLA_Uplo uplo_of(Structure structure)
 }
 
 /*
- * Returns the structure of a column-major A. It is detected if `claimed` is UNDECIDED. If A is not
- * Hermitian as claimed, or a unit diagonal has no triangle, the check fails and names entries that
- * show it. NaNs and infinities are ignored where possible, because another check reports them.
+ * Returns the structure of a column-major A. If a unit diagonal has no triangle,
+ * the check fails and names entries that show it. NaNs and infinities are ignored where possible,
+ * here and below, because another check reports them.
  */
-Structure determine_structure(Check *check, FLA_Obj A, Structure claimed, FLA_Diag diag);
+Structure detect_structure(Check *check, FLA_Obj A, FLA_Diag diag);
+
+/*
+ * For an A that is said to be positive definite: returns the largest gap between a(i, j) and the
+ * conjugate of a(j, i), relative to sqrt(|a(i, i) a(j, j)|). If that is more than the errors of a
+ * computed covariance explain, the check fails and names the entries.
+ */
+double measure_asymmetry(Check *check, FLA_Obj A);
 
 #endif

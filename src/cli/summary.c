@@ -17,6 +17,8 @@ static void print_matrix(const Problem *problem)
     fprintf(stderr, "matrix     %lu by %lu, %s%s, %s, %s precision\n", problem->A.m, problem->A.n,
             problem->diag == FLA_UNIT_DIAG ? "unit " : "", structures[problem->structure],
             is_complex(type) ? "complex" : "real", is_single(type) ? "single" : "double");
+    if (problem->asymmetry > 0)
+        fprintf(stderr, "asymmetry  %.1e, so the lower triangle is used\n", problem->asymmetry);
 }
 
 static void print_solution(const Problem *problem)

@@ -40,12 +40,18 @@ every_side_and_transpose_is_solved() {
     gives '1,0 3' solve H <(array '4,-6 6,2')
 }
 
-symmetry_is_judged_to_rounding() {
+a_computed_matrix_may_be_slightly_asymmetric() {
     gives '2 0; 1 3' chol <(array '4 2.000000000000001; 2 10')
     gives '2 0; 0 3' chol <(array '4 1e-17; 0 9')
     gives '2,0' chol <(array '4,1e-16')
-    refuses 2 'not symmetric: entry (2, 1) is 2, but (1, 2) is 2.0000000001' \
-        chol <(array '4 2.0000000001; 2 10')
+    gives '2 0; 1 3' chol <(array '4 2.00006; 2 10')
+    said 'asymmetry  9.5e-06'
+    gives '1; 1' solve --spd <(array '4 2.00006; 2 10') <(array '6; 12')
+    said 'asymmetry  9.5e-06'
+    refuses 2 'not symmetric: entry (2, 1) is 2, but (1, 2) is 2.00007' chol <(array '4 2.00007; 2 10')
+    refuses 2 'chol --lower or --upper uses one triangle' chol <(array '4 0; 2 10')
+    exits 0 inv <(array '4 2.0000000001; 2 10')
+    said general
     refuses 2 'entry (2, 1) is 1e-30, but (1, 2) is 2e-30' chol <(array '1e-29 2e-30; 1e-30 1e-29')
 }
 
@@ -79,5 +85,5 @@ near_singularity_is_a_warning() {
 }
 
 run_tests chol_writes_the_lower_factor chol_reads_either_triangle the_inverse_is_whole \
-    every_side_and_transpose_is_solved symmetry_is_judged_to_rounding \
+    every_side_and_transpose_is_solved a_computed_matrix_may_be_slightly_asymmetric \
     what_is_not_hermitian_is_refused an_indefinite_matrix_exits_with_1 near_singularity_is_a_warning
