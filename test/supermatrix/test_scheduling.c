@@ -108,6 +108,50 @@ TEST(the_window_bounds_the_pending_tasks)
     assert_int_equal(started, 5 * WINDOW);
 }
 
+/* With one thread, a deferred task would run only when the region ends. */
+static dim_t tasks_run_at_once(dim_t n, dim_t block_size, FLA_Bool counts)
+{
+    Inversion a = inversion_create(n, block_size);
+    RuntimeInfo info;
+
+    use_test_devices(0, "1", NULL);
+    fewest_flops_to_defer = default_flops_to_defer;
+    FLASH_Queue_set_counting(counts);
+    FLASH_Queue_begin();
+    assert_success(invert_blocks(&a));
+    get_runtime_info(&info);
+    assert_success(FLASH_Queue_end());
+    fewest_flops_to_defer = 0;
+    assert_true(is_inverted(&a));
+    inversion_free(&a);
+    return info.cpu_tasks;
+}
+
+TEST(only_tiny_tasks_of_an_unobserved_graph_run_at_once)
+{
+    assert_int_equal(tasks_run_at_once(40, 4, FALSE), inversion_tasks(10));
+    assert_int_equal(tasks_run_at_once(40, 4, TRUE), 0);
+    assert_int_equal(tasks_run_at_once(128, 32, FALSE), 0);
+}
+
+TEST(a_tiny_task_that_fails_cancels_those_that_need_it)
+{
+    Inversion a = inversion_create(12, 4);
+    Inversion b = inversion_create(12, 4);
+
+    use_test_devices(0, "2", NULL);
+    fewest_flops_to_defer = default_flops_to_defer;
+    FLASH_Queue_begin();
+    FLASH_Chol(FLA_LOWER_TRIANGULAR, a.blocks); /* all ones, so the second pivot is zero */
+    FLASH_Trmm(FLA_LEFT, FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE,
+               a.blocks, b.blocks);
+    assert_status(FLASH_Queue_end(), 1);
+    fewest_flops_to_defer = 0;
+    assert_true(is_original(&b));
+    inversion_free(&a);
+    inversion_free(&b);
+}
+
 TEST(a_flat_call_inside_a_task_runs_inline)
 {
     Inversion a = inversion_create(50, TEST_BLOCK);
@@ -172,6 +216,8 @@ int main(void)
         cmocka_unit_test(without_sorting_the_earliest_goes_first),
         cmocka_unit_test(tasks_start_while_the_region_is_open),
         cmocka_unit_test(the_window_bounds_the_pending_tasks),
+        cmocka_unit_test(only_tiny_tasks_of_an_unobserved_graph_run_at_once),
+        cmocka_unit_test(a_tiny_task_that_fails_cancels_those_that_need_it),
         cmocka_unit_test(a_flat_call_inside_a_task_runs_inline),
         cmocka_unit_test(switches_keep_what_they_are_given),
     };

@@ -1,6 +1,7 @@
 #include "support/machines.h"
 
 #include "supermatrix/device/devices.h"
+#include "supermatrix/graph/graph.h"
 #include "support/device.h"
 
 Machine the_cpu = {"cpu", NULL, true, KIND_CUDA};
@@ -11,6 +12,15 @@ Machine one_gpu = {"cuda", NULL, false, KIND_CUDA};
 Machine a_cramped_gpu_twice = {"cuda:0,0", "4K", false, KIND_CUDA};
 Machine one_opencl_device = {"opencl:0", NULL, false, KIND_OPENCL};
 Machine two_cramped_opencl_devices = {"opencl:0,1", "4K", false, KIND_OPENCL};
+
+double default_flops_to_defer;
+
+/* Tests use tiny blocks, whose tasks would otherwise never run beside each other. */
+__attribute__((constructor)) static void defer_every_task(void)
+{
+    default_flops_to_defer = fewest_flops_to_defer;
+    fewest_flops_to_defer = 0;
+}
 
 /* A card comes first in the list, and stands for both devices. */
 static const char *opencl_devices_for(const Machine *machine)

@@ -57,4 +57,7 @@ void assert_machine_was_used(void **state);
 /* The counts of all the devices, added up. */
 DeviceInfo device_totals(void);
 
+/* The library's own fewest_flops_to_defer. Tests start with 0. */
+extern double default_flops_to_defer;
+
 #endif

@@ -13,6 +13,8 @@ enum {
     FEWEST_TO_RANK = 128
 };
 
+double fewest_flops_to_defer = 4096;
+
 Graph *graph_create(const FailedRanges *inherited)
 {
     Graph *graph = malloc(sizeof *graph);
@@ -221,6 +223,17 @@ static bool is_left_to_cpu(const Graph *graph, double cpu_share)
     return position - floor(position) < cpu_share;
 }
 
+/*
+ * A tiny task ends sooner than another thread could take it. If nothing else is pending, the
+ * submitter runs it at once. A graph that is being studied, or has a policy, defers every task.
+ */
+static bool is_undeferred(const Graph *graph, const Task *task)
+{
+    return graph->unfinished == 1 && task->flops < fewest_flops_to_defer &&
+           task->kernel->multiplications && !graph->used_devices && !graph->expects_devices &&
+           !graph->observer.is_on && !has_policy(&graph->ready);
+}
+
 FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall *call,
                             Placement placement, int priority)
 {
@@ -255,6 +268,8 @@ FLATTENED bool graph_submit(Graph *graph, const char *function, const KernelCall
         task->may_use_devices = may_use_devices;
         task->late_devices_need = placement.late_devices_need;
         enqueue(graph, task, call);
+        if (is_undeferred(graph, task))
+            run_ready_task(graph, 0);
     }
     unlock_scheduler();
     return task != NULL;

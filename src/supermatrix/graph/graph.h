@@ -46,6 +46,9 @@ struct Graph {
     size_t wake_owner_at;  /* this many unfinished */
 };
 
+/* Tests lower this, while stopped, so that tasks on tiny blocks run beside each other. */
+extern double fewest_flops_to_defer;
+
 /* These are for the graph's own thread, without the lock. The first two can run out of memory. */
 Graph *graph_create(const FailedRanges *inherited);
 bool graph_submit(Graph *graph, const char *function, const KernelCall *call, Placement placement,

@@ -49,6 +49,11 @@ bool ready_create(Ready *ready, unsigned threads);
 /* Returns the thread whose queue the task has joined, or ANYWHERE. */
 unsigned ready_add(Ready *ready, Task *task);
 
+static inline bool has_policy(const Ready *ready)
+{
+    return ready->own || ready->policy.registered.urgency;
+}
+
 static inline bool ready_has_own(const Ready *ready, unsigned thread)
 {
     return ready->own && ready->own[thread].length > 0;

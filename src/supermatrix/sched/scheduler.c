@@ -187,7 +187,7 @@ static void run_kernel(Task *task)
         observe_cpu_task(task, (Interval){start, end});
 }
 
-static bool run_task(Graph *graph, unsigned thread)
+bool run_ready_task(Graph *graph, unsigned thread)
 {
     if (!ready_has_any(&graph->ready, thread))
         return false;
@@ -211,7 +211,7 @@ static bool run_any_task(unsigned worker)
         if (ready_has_any(&graph->ready, worker)) {
             remove_graph(graph);
             add_graph(graph);
-            return run_task(graph, worker);
+            return run_ready_task(graph, worker);
         }
     }
     return false;
@@ -223,7 +223,7 @@ bool work_for_graph(Graph *graph, size_t unfinished)
 
     sem_init(&self.wakeup, 0, 0);
     while (graph->unfinished > unfinished && !late_devices_have_come(graph)) {
-        if (run_job() || run_task(graph, 0))
+        if (run_job() || run_ready_task(graph, 0))
             continue;
         graph->owner = &self;
         graph->wake_owner_at = unfinished;

@@ -28,6 +28,9 @@ void offer_job(Job *job);
 /* Chooses again where the tasks that wait for a core should run. */
 void reschedule_ready_tasks(Graph *graph);
 
+/* Runs one task, as the thread of this number. Returns false if none is ready for it. */
+bool run_ready_task(Graph *graph, unsigned thread);
+
 /*
  * Runs jobs and the graph's own tasks, or sleeps, until at most so many are unfinished. It returns
  * false sooner if late devices have come.
