@@ -39,7 +39,7 @@ static void multiply(Call *call, const Problem *problem)
 }
 
 static const Operation gemm_operation = {OPERANDS(READ, READ, READ_WRITE), product_multiplications,
-                                         multiply, .kernel = &gemm_kernel};
+                                         multiply, .kernel = &gemm_kernel, .is_product = true};
 
 /* The rest of the checks, on views that have been folded to C := alpha A B + beta C. */
 static FLA_Error dispatch_product(Check *check, Entry entry, FLA_Obj alpha, FLA_Obj A,

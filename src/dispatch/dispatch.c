@@ -47,10 +47,13 @@ static FLA_Error run_with_workspace(Check *check, Call *call, const Plan *plan, 
     return status == FLA_SUCCESS ? check->error : status;
 }
 
-static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, bool is_first)
+static FLA_Obj blocks_over(Check *check, const Plan *plan, FLA_Obj flat, unsigned operand)
 {
-    const dim_t width = plan->panel_width && !is_first ? plan->panel_width : plan->block_size;
-    const dim_t levels[2][2] = {{plan->group_side, plan->block_size}, {plan->group_side, width}};
+    const dim_t inner = plan->inner_size ? plan->inner_size : plan->block_size;
+    const dim_t outer = plan->panel_width ? plan->panel_width : plan->block_size;
+    const dim_t height = operand == 1 ? inner : plan->block_size;
+    const dim_t width = operand == 0 ? inner : outer;
+    const dim_t levels[2][2] = {{plan->group_side, height}, {plan->group_side, width}};
     const dim_t skipped = plan->group_side ? 0 : 1;
     const Blocking blocking = {2 - skipped, levels[stored_axis(flat, ROWS)] + skipped,
                                levels[stored_axis(flat, COLUMNS)] + skipped};
@@ -86,7 +89,7 @@ static FLA_Error run_by_blocks(Check *check, Call *call, const Plan *plan, Probl
 {
     problem.workspace = create_optional_workspace(check, plan, problem.operands[0]);
     for (unsigned k = 0; k < problem.operation->operands; k++)
-        problem.operands[k] = blocks_over(check, plan, problem.operands[k], k == 0);
+        problem.operands[k] = blocks_over(check, plan, problem.operands[k], k);
 
     const FLA_Error status =
         failed(check) ? check->error : run_with_workspace(check, call, plan, problem);

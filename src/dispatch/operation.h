@@ -36,6 +36,9 @@ typedef struct Operation {
     /* Whether it is enough to cut all operands but the first into panels of columns. */
     bool (*takes_panels)(const FLA_Obj operands[]);
 
+    /* It is C := A B, so the sums need not be cut to give every thread a part of C. */
+    bool is_product;
+
     /* Whether its tasks would be one chain, which blocks would only slow down. */
     bool (*is_one_chain)(const FLA_Obj operands[]);
 

@@ -17,6 +17,9 @@ static const double fewest_flops_per_byte = 40;
 /* The cores read less than this in the time that a GPU takes to answer at all. */
 static const double fewest_resident_bytes = 16e6;
 
+/* A smaller part of a product ends sooner than another thread can take it. */
+static const double fewest_flops_in_tile = 5e5;
+
 enum {
     SMALLEST_DEVICE_BLOCK = 512,   /* a GPU runs smaller ones far below its rate */
     LARGEST_HYBRID_BLOCK = 1536,   /* where one core must factor each diagonal block */
@@ -26,6 +29,9 @@ enum {
     BLOCKS_FOR_BUSY_THREAD = 20,   /* with fewer, threads idle between sweeps that cannot overlap */
     SMALLEST_CPU_BLOCK = 64,
     LARGEST_CPU_BLOCK = 512,
+    SMALLEST_TILE = 32, /* of a product */
+    TILE_MULTIPLE = 8,
+    LONGEST_SUM = 1024,  /* in one task of a product, which bounds what that may pack */
     TALL_RATIO = 4,      /* of rows to columns */
     NARROWEST_PANEL = 8, /* in right-hand sides */
     WIDEST_PANEL = 256,
@@ -134,6 +140,36 @@ static bool is_mostly_panels(Size size)
            size.column_length >= TALL_RATIO * size.order;
 }
 
+static dim_t tile_side(dim_t length, dim_t parts)
+{
+    return max_dim(divide_up(length, parts * TILE_MULTIPLE) * TILE_MULTIPLE, SMALLEST_TILE);
+}
+
+/*
+ * Each task packs its rows of A and its columns of B. So C is cut into as few tiles as give every
+ * thread an equal share, and those are as square as can be.
+ */
+static Plan tiles_of_product(FLA_Obj C, Size size)
+{
+    const dim_t m = scalar_rows(C);
+    const dim_t n = scalar_columns(C);
+    const dim_t threads = FLASH_Queue_get_num_threads();
+    const dim_t rounds = divide_up(m * n, threads * LARGEST_CPU_BLOCK * LARGEST_CPU_BLOCK);
+    const dim_t tiles = (dim_t)fmin((double)(rounds * threads), size.flops / fewest_flops_in_tile);
+    dim_t down = 1;
+
+    for (dim_t k = 2; k <= tiles; k++) {
+        if (tiles % k == 0 && m / k + n / (tiles / k) < m / down + n / (tiles / down))
+            down = k;
+    }
+
+    Plan plan = graph_plan(false, tile_side(m, down));
+
+    plan.panel_width = tile_side(n, max_dim(tiles / down, 1));
+    plan.inner_size = LONGEST_SUM;
+    return plan;
+}
+
 /* Panels of right-hand sides wait for nothing, but each thread reads the whole triangle. */
 static Plan blocks_for_cores(const Problem *problem, Size size)
 {
@@ -143,6 +179,9 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t sides = scalar_columns(output);
     const dim_t share = divide_up(sides, threads);
     Plan plan = graph_plan(false, cpu_block_size(size));
+
+    if (operation->is_product && size.flops >= size.bytes)
+        return tiles_of_product(output, size);
 
     /* An operation that partitions itself can cut a tall matrix by rows instead. */
     if (is_mostly_panels(size) && !operation->partitions_itself)

@@ -17,7 +17,8 @@ typedef struct Plan {
     Variants variants;
     dim_t block_size;   /* to lay over flat operands; 0 leaves the operands as they are */
     dim_t group_side;   /* in blocks, if those are gathered into a second level */
-    dim_t panel_width;  /* if not 0, blocks have all the rows, and the first operand is one block */
+    dim_t panel_width;  /* if not 0, the width of the blocks of all operands but the first */
+    dim_t inner_size;   /* if not 0, the width of A's blocks and the height of B's, in C := A B */
     bool has_workspace; /* like the first operand, but with each block in one piece */
     bool is_timed;
 } Plan;
