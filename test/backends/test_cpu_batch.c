@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "backends/cpu/batch/batch.h"
 #include "backends/cpu/openblas.h"
+#include "backends/cpu/simd/batch.h"
 #include "base/elements.h"
 #include "support/kernel_matrices.h"
 

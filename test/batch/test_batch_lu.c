@@ -1,6 +1,6 @@
 /* The batched LU and its solve: every shape, type and layout, and members that are bad. */
-#include "backends/cpu/batch/batch.h"
 #include "backends/cpu/openblas.h"
+#include "backends/cpu/simd/batch.h"
 #include "support/batch_lu.h"
 
 static FLA_Datatype type_number(size_t k)

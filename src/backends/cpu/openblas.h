@@ -45,6 +45,7 @@ void openblas_enter(void);
 void openblas_enter_for(double multiplications);
 void openblas_leave(void);
 bool openblas_is_entered(void); /* by this thread */
+bool openblas_has_team(void);   /* whether its threads share this thread's calls */
 
 /* While tasks are pending, no call uses OpenBLAS's threads: their count is one for all callers. */
 void openblas_hold_threads(bool hold);

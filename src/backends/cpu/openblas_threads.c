@@ -268,6 +268,11 @@ bool openblas_is_entered(void)
     return this_use.depth > 0;
 }
 
+bool openblas_has_team(void)
+{
+    return this_use.uses_team;
+}
+
 void openblas_hold_threads(bool hold)
 {
     pthread_mutex_lock(&team.lock);

@@ -11,14 +11,6 @@ enum {
     ROWS_AT_ONCE = 4 /* two vectors a row make eight sums, which keeps the multipliers busy */
 };
 
-/* L X = alpha B, with L lower triangular. */
-typedef struct System {
-    Strided L, B;
-    long order, nrhs;
-    bool is_unit;
-    Scalar alpha;
-} System;
-
 #define TYPED_LOOPS "backends/cpu/substitution_typed.h"
 #include "base/each_type.h"
 
@@ -36,7 +28,7 @@ static System system_of(const Triangle *A)
                     .is_unit = A->diag == FLA_UNIT_DIAG};
 }
 
-void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
+System system_for(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     if (side == FLA_RIGHT) {
         A = triangle_transposed(A);
@@ -48,6 +40,13 @@ void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
     system.B = strided_view(&B, A.uplo == FLA_UPPER_TRIANGULAR, false);
     system.nrhs = (long)B.n;
     system.alpha = alpha;
+    return system;
+}
+
+void small_trsm(FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    const System system = system_for(side, alpha, A, B);
+
     loops[type_index(B.type)].solve(&system);
 }
 

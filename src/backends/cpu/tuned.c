@@ -1,10 +1,11 @@
-/* Block routines as recursions that leave most of the work to gemm. These cannot fail. */
+/* Block routines as recursions onto gemm and our own substitution. These cannot fail. */
 #include <pthread.h>
 
-#include "backends/cpu/batch/batch.h"
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/simd/batch.h"
+#include "backends/cpu/simd/panel_solve.h"
 #include "backends/cpu/substitution.h"
 #include "kernels/recursive.h"
 
@@ -25,12 +26,27 @@ static Status trsm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A,
     return status_ok;
 }
 
-static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+static Status trsm_by_products(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     if (B.type == FLA_FLOAT && has_fast_float_trsm)
         return plain_routines.trsm(stream, side, alpha, A, B);
     return trsm_recursive(plain_routines.gemm, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side,
                           alpha, A, B);
+}
+
+static Status panel_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (!has_extreme_diagonal(&A) && solve_in_panels(side, alpha, A, B))
+        return status_ok;
+    return trsm_by_products(stream, side, alpha, A, B);
+}
+
+static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (!suits_panel_solve(side, B) || openblas_has_team())
+        return trsm_by_products(stream, side, alpha, A, B);
+    return trsm_recursive(plain_routines.gemm, (TrsmLeaf){TALLEST_PANEL_SOLVE, panel_leaf}, stream,
+                          side, alpha, A, B);
 }
 
 static Status trinv(Stream *stream, Triangle A, int *pivot)

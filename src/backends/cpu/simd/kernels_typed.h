@@ -24,11 +24,14 @@
 typedef REAL Vector __attribute__((vector_size(REGISTER_BYTES)));
 typedef __typeof__((Vector){0} < 0) Mask;
 
-#include "backends/cpu/batch/algorithms_typed.h"
-#include "backends/cpu/batch/lu_typed.h"
-#include "backends/cpu/batch/packing_typed.h"
+#include "backends/cpu/simd/algorithms_typed.h"
+#include "backends/cpu/simd/lu_typed.h"
+#include "backends/cpu/simd/packing_typed.h"
 #if PARTS == 1 && defined(LOAD_WINDOW)
-#include "backends/cpu/batch/member_solve_typed.h"
+#include "backends/cpu/simd/member_solve_typed.h"
+#endif
+#if PARTS == 1 && REGISTERS == 32 /* with fewer, OpenBLAS's products are as fast */
+#include "backends/cpu/simd/panel_solve_typed.h"
 #endif
 
 static const GroupKernels TYPED(kernels) = {
@@ -48,6 +51,9 @@ static const GroupKernels TYPED(kernels) = {
     .set_diagonal = TYPED(set_diagonal),
 #if PARTS == 1 && defined(LOAD_WINDOW)
     .solve_member = TYPED(solve_member),
+#endif
+#if PARTS == 1 && REGISTERS == 32
+    .solve_system = TYPED(solve_system),
 #endif
 };
 

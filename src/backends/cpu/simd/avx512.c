@@ -1,5 +1,5 @@
 /* The group kernels with AVX-512. kernels_typed.h says what these macros do. */
-#include "backends/cpu/batch/kernels.h"
+#include "backends/cpu/simd/kernels.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -27,7 +27,7 @@
 #define EVEN_SEGMENTS(a, b)       _mm512_shuffle_f64x2((__m512d)(a), (__m512d)(b), 0x88)
 #define ODD_SEGMENTS(a, b)        _mm512_shuffle_f64x2((__m512d)(a), (__m512d)(b), 0xdd)
 
-#define TYPED_LOOPS "backends/cpu/batch/kernels_typed.h"
+#define TYPED_LOOPS "backends/cpu/simd/kernels_typed.h"
 #include "base/each_type.h"
 
 static bool is_available(void)

@@ -3,12 +3,13 @@
  * vector in place of each real, and its steps count vectors. No lane ever affects another. The
  * kernels that take long advance the prefetchers as they go.
  */
-#ifndef TRIFLAME_BACKENDS_CPU_BATCH_KERNELS_H
-#define TRIFLAME_BACKENDS_CPU_BATCH_KERNELS_H
+#ifndef TRIFLAME_BACKENDS_CPU_SIMD_KERNELS_H
+#define TRIFLAME_BACKENDS_CPU_SIMD_KERNELS_H
 
-#include "backends/cpu/batch/packing.h"
-#include "backends/cpu/batch/prefetch.h"
 #include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/simd/packing.h"
+#include "backends/cpu/simd/prefetch.h"
+#include "backends/cpu/substitution.h"
 
 enum {
     LARGEST_MEMBER_SOLVE = 64,
@@ -61,6 +62,9 @@ typedef struct GroupKernels {
 
     /* It may be NULL. It returns false, with nothing written, if a pivot is extreme. */
     bool (*solve_member)(const MemberSolve *solve);
+
+    /* For one matrix, with right-hand sides as lanes. It may be NULL. */
+    void (*solve_system)(const System *system, void *workspace); /* B's size, in whole vectors */
 } GroupKernels;
 
 /* Up to these sizes, groups are faster than a loop over the single kernels. */
@@ -77,5 +81,10 @@ typedef struct InstructionSet {
 
 /* The first two exist on x86-64 only. */
 extern const InstructionSet avx512_instructions, avx2_instructions, baseline_instructions;
+
+/* The widest comes first, and NULL last. */
+extern const InstructionSet *const instruction_sets[];
+
+const InstructionSet *widest_available(void);
 
 #endif

@@ -1,4 +1,4 @@
-#include "backends/cpu/batch/workspace.h"
+#include "backends/cpu/simd/workspace.h"
 
 #include "base/services.h"
 

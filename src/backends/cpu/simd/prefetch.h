@@ -2,8 +2,8 @@
  * Fetches the members that are packed next, a few cache lines at each step of the work on those
  * before them. Memory and arithmetic would otherwise take turns.
  */
-#ifndef TRIFLAME_BACKENDS_CPU_BATCH_PREFETCH_H
-#define TRIFLAME_BACKENDS_CPU_BATCH_PREFETCH_H
+#ifndef TRIFLAME_BACKENDS_CPU_SIMD_PREFETCH_H
+#define TRIFLAME_BACKENDS_CPU_SIMD_PREFETCH_H
 
 #include "backends/cpu/vectorized.h"
 #include "base/tile.h"

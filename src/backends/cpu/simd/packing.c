@@ -1,4 +1,4 @@
-#include "backends/cpu/batch/packing.h"
+#include "backends/cpu/simd/packing.h"
 
 #include "base/elements.h"
 

@@ -1,8 +1,8 @@
 /* The packed matrices that the groups of a batch pass through, and the ways in and out. */
-#ifndef TRIFLAME_BACKENDS_CPU_BATCH_WORKSPACE_H
-#define TRIFLAME_BACKENDS_CPU_BATCH_WORKSPACE_H
+#ifndef TRIFLAME_BACKENDS_CPU_SIMD_WORKSPACE_H
+#define TRIFLAME_BACKENDS_CPU_SIMD_WORKSPACE_H
 
-#include "backends/cpu/batch/kernels.h"
+#include "backends/cpu/simd/kernels.h"
 #include "kernels/batch.h"
 
 /*

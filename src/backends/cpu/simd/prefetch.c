@@ -1,4 +1,4 @@
-#include "backends/cpu/batch/prefetch.h"
+#include "backends/cpu/simd/prefetch.h"
 
 enum {
     FIRST_PACE = 8 /* lines in a step, until the steps of a group have been counted */

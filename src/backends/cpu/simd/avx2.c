@@ -1,5 +1,5 @@
 /* The group kernels with AVX2 and FMA. kernels_typed.h says what these macros do. */
-#include "backends/cpu/batch/kernels.h"
+#include "backends/cpu/simd/kernels.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -36,7 +36,7 @@ TARGET static INLINED __m256i window_mask(long lanes, LaneSet used)
 #define EVEN_SEGMENTS(a, b) _mm256_permute2f128_pd((__m256d)(a), (__m256d)(b), 0x20)
 #define ODD_SEGMENTS(a, b)  _mm256_permute2f128_pd((__m256d)(a), (__m256d)(b), 0x31)
 
-#define TYPED_LOOPS "backends/cpu/batch/kernels_typed.h"
+#define TYPED_LOOPS "backends/cpu/simd/kernels_typed.h"
 #include "base/each_type.h"
 
 static bool is_available(void)

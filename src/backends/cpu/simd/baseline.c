@@ -1,5 +1,5 @@
 /* The group kernels for any processor. kernels_typed.h says what these macros do. */
-#include "backends/cpu/batch/kernels.h"
+#include "backends/cpu/simd/kernels.h"
 
 #define TARGET
 #define REGISTER_BYTES 16
@@ -8,7 +8,7 @@
 #define PLUS_PRODUCT(c, a, b)  ((c) + (a) * (b))
 #define MINUS_PRODUCT(c, a, b) ((c) - (a) * (b))
 
-#define TYPED_LOOPS "backends/cpu/batch/kernels_typed.h"
+#define TYPED_LOOPS "backends/cpu/simd/kernels_typed.h"
 #include "base/each_type.h"
 
 static bool is_available(void)

@@ -1,7 +1,7 @@
-#include "backends/cpu/batch/batch.h"
+#include "backends/cpu/simd/batch.h"
 
-#include "backends/cpu/batch/workspace.h"
 #include "backends/cpu/cpu.h"
+#include "backends/cpu/simd/workspace.h"
 #include "base/elements.h"
 #include "kernels/batch_member.h"
 
@@ -10,12 +10,6 @@ enum {
     LONGEST_COLUMN_FOR_FEW = 768, /* of A, in bytes */
     LEAD_BYTES = 8 << 10          /* of A, by which a solve in place prefetches */
 };
-
-const InstructionSet *const instruction_sets[] = {
-#ifdef __x86_64__
-    &avx512_instructions, &avx2_instructions,
-#endif
-    &baseline_instructions, NULL};
 
 /* Packs A, and does all that does not involve B. Returns the lanes that fail or have an extreme
  * diagonal, which must run singly. */
@@ -218,15 +212,6 @@ Status run_batch_with(const InstructionSet *set, const Batch *batch)
 
     close_batch_workspace(&work);
     return status;
-}
-
-static const InstructionSet *widest_available(void)
-{
-    const InstructionSet *const *set = instruction_sets;
-
-    while (set[1] && !(*set)->is_available())
-        set++;
-    return *set;
 }
 
 /* With few columns the work is all in moving A, which the single kernels need not do. */

@@ -1,6 +1,6 @@
 /* Where each number of a member goes in a packed matrix, worked out once for a whole batch. */
-#ifndef TRIFLAME_BACKENDS_CPU_BATCH_PACKING_H
-#define TRIFLAME_BACKENDS_CPU_BATCH_PACKING_H
+#ifndef TRIFLAME_BACKENDS_CPU_SIMD_PACKING_H
+#define TRIFLAME_BACKENDS_CPU_SIMD_PACKING_H
 
 #include "backends/cpu/strided.h"
 

@@ -5,7 +5,7 @@
  */
 #ifdef LANES
 
-#include "backends/cpu/batch/numbers_typed.h"
+#include "backends/cpu/simd/numbers_typed.h"
 
 /* sums += sign A B, with so many columns of A. */
 TARGET static INLINED void TYPED(accumulate)(int rows, int columns, Number sums[BLOCK][BLOCK],
