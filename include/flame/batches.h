@@ -112,7 +112,7 @@ FLA_Error FLA_Trsm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag
 FLA_Error FLA_Trmm_batch(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                          FLA_Obj alpha, FLA_Batch A, FLA_Batch B);
 
-/** Overwrites each B with the solution of its system. A holds the factors from FLA_Chol_batch. */
+/** Overwrites each B with the solution of its system. A holds the factors from FLA_Chol_batch(). */
 FLA_Error FLA_Chol_solve_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Batch B);
 
 /**

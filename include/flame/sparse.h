@@ -31,7 +31,7 @@ FLA_Error FLA_Sparse_create_from_csr64(FLA_Datatype datatype, dim_t m, dim_t n,
 /** Creates a copy of `old` in any datatype. A real copy takes the real part. */
 FLA_Error FLA_Sparse_create_copy_of(FLA_Datatype datatype, FLA_Sparse old, FLA_Sparse *A);
 
-/** Creates *A from any file that FLA_Obj_read_file reads, in the same datatype. */
+/** Reads a sparse matrix from any file that FLA_Obj_read_file() reads, in the same datatype. */
 FLA_Error FLA_Sparse_read_file(const char *path, FLA_Sparse *A);
 
 /** Frees `*A`, unless it is NULL, and sets it to NULL. */
