@@ -15,7 +15,12 @@ concurrency:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
+    # Warnings are errors, so the compilers are those of one fixed release.
+    container:
+      image: debian:12
+      # The sanitizers turn off address randomisation, which Docker's default profile forbids.
+      options: --init --shm-size=1g --security-opt seccomp=unconfined
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4

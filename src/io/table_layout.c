@@ -111,7 +111,7 @@ static void check_doubtful_line(const Table *table, bool has_header)
         (has_header && line->line == table->above.line))
         return;
     if (line->width != table->first_row.width && 2 * line->numeric <= line->filled &&
-        (line->first == WORD || line->numeric < table->columns))
+        (line->first == WORD || (line->starts_whole && line->numeric < table->columns)))
         return;
     if (has_numbers_only && line->margin <= table->first_row.margin)
         refuse_line(table->text->check, line->line,
@@ -201,5 +201,10 @@ bool settle_layout(const Table *table)
         refuse(check, FLA_MALFORMED_FILE,
                "the first column could hold entries, or labels that number the rows: add "
                ":labels=no to the path to keep it, or :labels=yes to skip it");
+    if (options.labels == UNSTATED && table->skips_labels && counts(table->first_column) &&
+        table->rows > 1 && table->rows + 1 == table->columns)
+        refuse(check, FLA_MALFORMED_FILE,
+               "the column after the labels could number the rows too: remove it, or add "
+               ":labels=yes to the path to keep it as entries");
     return drops_column;
 }

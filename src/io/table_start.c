@@ -53,7 +53,7 @@ static Shape shape_of(const Table *table, char separator)
     Shape shape = {.line = table->text->number};
     Numbering others = {0};
     Cell first = {0};
-    Cell odd = {0};
+    Cell odd = {.text = ""};
     Cell cell;
     bool has_text = false;
 

@@ -149,6 +149,8 @@ TEST(a_row_with_a_mistake_is_never_passed_over)
         {"4,2\n2,1e999\n", "1e999 is too large"},
         {"4,2\n2,10\nTotal,12\n", "line 3, column 1: \"Total\" is not a number"},
         {"4.000e+00 2.000e+00\n2.000e+00 1.000e+0", "line 2: the file looks cut off"},
+        {"1.0e+03 *\n4 2 0\n2 1 3\n", "line 1: \"*\" is not a number"},
+        {",Unnamed: 0,a,b\n0,0,4,2\n1,1,2,10\n", "the column after the labels could number"},
         {"a,b\n", "no line is a row of numbers"},
     };
 
