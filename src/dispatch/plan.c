@@ -17,8 +17,8 @@ static const double fewest_flops_per_byte = 40;
 /* The cores read less than this in the time that a GPU takes to answer at all. */
 static const double fewest_resident_bytes = 16e6;
 
-/* A smaller part of a product ends sooner than another thread can take it. */
-static const double fewest_flops_in_tile = 5e5;
+/* A smaller panel or tile ends sooner than another thread can take it. */
+static const double fewest_flops_in_task = 5e5;
 
 enum {
     SMALLEST_DEVICE_BLOCK = 512,   /* a GPU runs smaller ones far below its rate */
@@ -140,6 +140,11 @@ static bool is_mostly_panels(Size size)
            size.column_length >= TALL_RATIO * size.order;
 }
 
+static dim_t worthwhile_tasks(dim_t wanted, Size size)
+{
+    return (dim_t)fmax(fmin((double)wanted, size.flops / fewest_flops_in_task), 1);
+}
+
 static dim_t tile_side(dim_t length, dim_t parts)
 {
     return max_dim(divide_up(length, parts * TILE_MULTIPLE) * TILE_MULTIPLE, SMALLEST_TILE);
@@ -155,7 +160,7 @@ static Plan tiles_of_product(FLA_Obj C, Size size)
     const dim_t n = scalar_columns(C);
     const dim_t threads = FLASH_Queue_get_num_threads();
     const dim_t rounds = divide_up(m * n, threads * LARGEST_CPU_BLOCK * LARGEST_CPU_BLOCK);
-    const dim_t tiles = (dim_t)fmin((double)(rounds * threads), size.flops / fewest_flops_in_tile);
+    const dim_t tiles = worthwhile_tasks(rounds * threads, size);
     dim_t down = 1;
 
     for (dim_t k = 2; k <= tiles; k++) {
@@ -165,7 +170,7 @@ static Plan tiles_of_product(FLA_Obj C, Size size)
 
     Plan plan = graph_plan(false, tile_side(m, down));
 
-    plan.panel_width = tile_side(n, max_dim(tiles / down, 1));
+    plan.panel_width = tile_side(n, tiles / down);
     plan.inner_size = LONGEST_SUM;
     return plan;
 }
@@ -177,7 +182,7 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     const FLA_Obj output = output_of_problem(problem);
     const dim_t threads = FLASH_Queue_get_num_threads();
     const dim_t sides = scalar_columns(output);
-    const dim_t share = divide_up(sides, threads);
+    const dim_t share = divide_up(sides, worthwhile_tasks(threads, size));
     Plan plan = graph_plan(false, cpu_block_size(size));
 
     if (operation->is_product && size.flops >= size.bytes)
@@ -187,7 +192,8 @@ static Plan blocks_for_cores(const Problem *problem, Size size)
     if (is_mostly_panels(size) && !operation->partitions_itself)
         return inline_plan();
     if (operation->takes_panels && operation->takes_panels(problem->operands) &&
-        scalar_rows(output) <= TALLEST_PANEL && sides >= threads * NARROWEST_PANEL) {
+        scalar_rows(output) <= TALLEST_PANEL &&
+        sides >= worthwhile_tasks(threads, size) * NARROWEST_PANEL) {
         const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;
 
         plan.block_size = scalar_rows(output);

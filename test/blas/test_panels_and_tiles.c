@@ -108,12 +108,43 @@ TEST(a_product_has_one_tile_for_each_thread)
     }
 }
 
+/* The shapes leave rows over, end in strips of every width, and take two passes or two panels. */
+TEST(products_are_right_in_every_case_and_shape)
+{
+    static const dim_t shapes[][3] = {{48, 49, 50}, {57, 55, 259}, {65, 48, 48}, {301, 53, 48}};
+
+    restart_with("1", NULL, "cpu", NULL);
+    for (size_t k = 0; k < 12 * COUNT(shapes); k++) {
+        const dim_t *shape = shapes[k / 12];
+        Trial trial = trial_begin(k % 2 ? FLA_FLOAT : FLA_DOUBLE, FORM_FLAT, k);
+
+        tasks_of_product(&trial, shape[0], shape[1], shape[2]);
+        trial_end(&trial);
+    }
+}
+
+TEST(a_zero_beta_hides_what_the_output_held)
+{
+    Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
+    const Dense A = random_matrix(FLA_DOUBLE, 51, 300, &trial.seed);
+    const FLA_Obj a = operand(&trial, A);
+    const FLA_Obj C = operand(&trial, all_nan(51, 51));
+
+    restart_with("1", NULL, "cpu", NULL);
+    assert_success(FLA_Gemm(FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_ONE, a, a, FLA_ZERO, C));
+    assert_small(FLA_DOUBLE, combined(1, contents(C), -1, times(A, op(FLA_TRANSPOSE, A))),
+                 norm(A) * norm(op(FLA_TRANSPOSE, A)));
+    trial_end(&trial);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(solves_keep_their_bound_in_every_case_and_shape),
         cmocka_unit_test(a_nan_stays_in_its_own_column),
         cmocka_unit_test(a_product_has_one_tile_for_each_thread),
+        cmocka_unit_test(products_are_right_in_every_case_and_shape),
+        cmocka_unit_test(a_zero_beta_hides_what_the_output_held),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

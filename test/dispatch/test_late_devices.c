@@ -1,8 +1,7 @@
 /* When the default starts the devices, and how they join work that the cores have begun. */
 #include <stdatomic.h>
 
-#include "backends/cpu/openblas.h"
-#include "backends/cpu/openblas_table.h"
+#include "backends/cpu/cpu.h"
 #include "base/drop_in.h"
 #include "dispatch/device_demand.h"
 #include "dispatch/plan.h"
@@ -159,19 +158,16 @@ TEST(devices_join_a_region_only_if_that_saves_time)
     assert_int_equal(device_tasks_in_region(long_call, open_no_card), 0);
 }
 
-static FortranGemm *real_gemm;
+static GeneralUpdate *real_gemm;
 
 /* The first product on the cores lets the start go, and every product waits until it is over. */
-static void gemm_after_start(const char *transa, const char *transb, const int *m, const int *n,
-                             const int *k, const void *alpha, const void *A, const int *lda,
-                             const void *B, const int *ldb, const void *beta, void *C,
-                             const int *ldc)
+static Status gemm_after_start(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
     if (inside_task())
         test_device_hold_start(false);
     while (inside_task() && start_state() == START_UNDER_WAY)
         usleep(100);
-    real_gemm(transa, transb, m, n, k, alpha, A, lda, B, ldb, beta, C, ldc);
+    return real_gemm(stream, alpha, A, B, beta, C);
 }
 
 typedef FLA_Error Factoring(FLA_Obj A);
@@ -230,16 +226,15 @@ static FLA_Error factor_with_late_devices(Factoring *factor, double sweeps, long
     restart_for_inverse(long_call / sweeps);
     test_device_inject(FAULT_KERNEL, failing_kernel);
     fill_dominant(a.array);
-    assert_success(openblas_load().code);
 
-    TypedBlas *blas = (TypedBlas *)openblas(FLA_DOUBLE);
+    Routines *routines = (Routines *)tuned_routines();
 
-    real_gemm = blas->gemm;
-    blas->gemm = gemm_after_start;
+    real_gemm = routines->gemm;
+    routines->gemm = gemm_after_start;
 
     const FLA_Error status = factor(a.flat);
 
-    blas->gemm = real_gemm;
+    routines->gemm = real_gemm;
     let_start_end();
     get_runtime_info(&info);
     assert_true(info.cpu_tasks > 0 && device_totals().tasks > 0);

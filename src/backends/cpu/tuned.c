@@ -5,7 +5,7 @@
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/simd/batch.h"
-#include "backends/cpu/simd/panel_solve.h"
+#include "backends/cpu/simd/panels.h"
 #include "backends/cpu/substitution.h"
 #include "kernels/recursive.h"
 
@@ -17,6 +17,14 @@ enum {
 
 /* OpenBLAS has one in assembly among its AVX2 kernels alone. */
 static bool has_fast_float_trsm;
+
+static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    if (suits_panel_product(A, C) && !openblas_has_team() &&
+        multiply_in_panels(alpha, A, B, beta, C))
+        return status_ok;
+    return plain_routines.gemm(stream, alpha, A, B, beta, C);
+}
 
 static Status trsm_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
@@ -30,8 +38,7 @@ static Status trsm_by_products(Stream *stream, FLA_Side side, Scalar alpha, Tria
 {
     if (B.type == FLA_FLOAT && has_fast_float_trsm)
         return plain_routines.trsm(stream, side, alpha, A, B);
-    return trsm_recursive(plain_routines.gemm, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side,
-                          alpha, A, B);
+    return trsm_recursive(gemm, (TrsmLeaf){SMALL_ORDER, trsm_leaf}, stream, side, alpha, A, B);
 }
 
 static Status panel_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
@@ -45,8 +52,8 @@ static Status trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile
 {
     if (!suits_panel_solve(side, B) || openblas_has_team())
         return trsm_by_products(stream, side, alpha, A, B);
-    return trsm_recursive(plain_routines.gemm, (TrsmLeaf){TALLEST_PANEL_SOLVE, panel_leaf}, stream,
-                          side, alpha, A, B);
+    return trsm_recursive(gemm, (TrsmLeaf){TALLEST_PANEL_SOLVE, panel_leaf}, stream, side, alpha, A,
+                          B);
 }
 
 static Status trinv(Stream *stream, Triangle A, int *pivot)
@@ -74,6 +81,7 @@ static void fill_table(void)
     has_fast_float_trsm = is_ok(openblas_load()) && (strstr(openblas_config(), " Haswell ") ||
                                                      strstr(openblas_config(), " Zen "));
     tuned = plain_routines;
+    tuned.gemm = gemm;
     tuned.trsm = trsm;
     tuned.trinv = trinv;
     tuned.chol = chol;

@@ -27,6 +27,13 @@ typedef struct MemberSolve {
     uintptr_t a_lead, b_lead; /* the bytes from this member to the one that is prefetched */
 } MemberSolve;
 
+/* C := alpha A B + beta C, in reals. C steps by 1 across, and B by 1 one way or the other. */
+typedef struct PanelProduct {
+    Strided A, B, C;
+    long rows, columns, terms;
+    double alpha, beta;
+} PanelProduct;
+
 typedef struct GroupKernels {
     long lanes;
     long block; /* the order of a block that fits the registers */
@@ -63,8 +70,12 @@ typedef struct GroupKernels {
     /* It may be NULL. It returns false, with nothing written, if a pivot is extreme. */
     bool (*solve_member)(const MemberSolve *solve);
 
-    /* For one matrix, with right-hand sides as lanes. It may be NULL. */
-    void (*solve_system)(const System *system, void *workspace); /* B's size, in whole vectors */
+    /*
+     * These two are for one matrix, with B's columns as lanes. They may be NULL. The workspace
+     * holds B, in whole vectors.
+     */
+    void (*solve_system)(const System *system, void *workspace);
+    void (*update_panel)(const PanelProduct *product, void *workspace);
 } GroupKernels;
 
 /* Up to these sizes, groups are faster than a loop over the single kernels. */

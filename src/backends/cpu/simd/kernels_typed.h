@@ -31,7 +31,7 @@ typedef __typeof__((Vector){0} < 0) Mask;
 #include "backends/cpu/simd/member_solve_typed.h"
 #endif
 #if PARTS == 1 && REGISTERS == 32 /* with fewer, OpenBLAS's products are as fast */
-#include "backends/cpu/simd/panel_solve_typed.h"
+#include "backends/cpu/simd/strips_typed.h"
 #endif
 
 static const GroupKernels TYPED(kernels) = {
@@ -54,6 +54,7 @@ static const GroupKernels TYPED(kernels) = {
 #endif
 #if PARTS == 1 && REGISTERS == 32
     .solve_system = TYPED(solve_system),
+    .update_panel = TYPED(update_panel),
 #endif
 };
 
