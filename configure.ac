@@ -158,6 +158,45 @@ AS_IF([test "$with_cholmod" != no],
    LIBS=$saved_LIBS])
 AC_SUBST([HAVE_CHOLMOD])
 
+dnl StarPU is not linked: libtriflame_mpi loads private copies of its two libraries, by these names.
+AC_ARG_WITH([mpi],
+  [AS_HELP_STRING([--with-mpi@<:@=NAME@:>@], [build the libraries for clusters, with the MPI that pkg-config knows as NAME @<:@if mpi-c and StarPU-MPI are found@:>@])],
+  [], [with_mpi=check])
+AS_CASE([$with_mpi], [yes|check], [mpi_package=mpi-c], [mpi_package=$with_mpi])
+: "${PKG_CONFIG:=pkg-config}"
+HAVE_MPI=
+AS_IF([test "$with_mpi" != no],
+  [AC_MSG_CHECKING([for MPI and StarPU-MPI])
+   saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+   for release in 1.4 1.3; do
+     mpi_flags=$($PKG_CONFIG --cflags "starpumpi-$release" "$mpi_package" 2>&AS_MESSAGE_LOG_FD) || continue
+     starpu_folder=$($PKG_CONFIG --variable=libdir "starpumpi-$release")
+     starpu_soname=$(objdump -p "$starpu_folder/libstarpu-$release.so" | sed -n 's/^ *SONAME *//p')
+     starpu_mpi_soname=$(objdump -p "$starpu_folder/libstarpumpi-$release.so" | sed -n 's/^ *SONAME *//p')
+     CPPFLAGS="$mpi_flags $saved_CPPFLAGS"
+     LIBS="$($PKG_CONFIG --libs "starpumpi-$release" "$mpi_package") $saved_LIBS"
+     AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <starpu_mpi.h>]],
+         [[return starpu_mpi_init_comm(0, 0, 0, MPI_COMM_WORLD);]])],
+       [test -n "$starpu_soname" && test -n "$starpu_mpi_soname" && HAVE_MPI=yes && break])
+   done
+   CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+   AC_MSG_RESULT([${HAVE_MPI:-no}])
+   AS_IF([test -n "$HAVE_MPI"],
+     [MPI_CFLAGS=$($PKG_CONFIG --cflags "$mpi_package")
+      MPI_LIBS=$($PKG_CONFIG --libs "$mpi_package")
+      STARPU_PACKAGE=starpumpi-$release
+      MPI_CPPFLAGS=$(printf '%s\n' $mpi_flags | sed '\|^-I/usr/include/.*-linux-|d; s/^-I/-isystem /' | tr '\n' ' ')],
+     [test "$with_mpi" != check],
+     [AC_MSG_ERROR([MPI was asked for: install libstarpu-dev and libopenmpi-dev, or run scripts/setup mpi])])])
+AC_SUBST([HAVE_MPI])
+AC_SUBST([MPI_CFLAGS])
+AC_SUBST([MPI_CPPFLAGS])
+AC_SUBST([MPI_LIBS])
+AC_SUBST([STARPU_PACKAGE])
+AC_SUBST([starpu_folder])
+AC_SUBST([starpu_soname])
+AC_SUBST([starpu_mpi_soname])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 AS_IF([test -n "$NVCC"], [AC_MSG_NOTICE([CUDA module: yes, with $NVCC])],
@@ -165,3 +204,4 @@ AS_IF([test -n "$NVCC"], [AC_MSG_NOTICE([CUDA module: yes, with $NVCC])],
 AS_IF([test -n "$OPENCL_LIBS"], [AC_MSG_NOTICE([OpenCL module: yes])],
   [AC_MSG_NOTICE([OpenCL module: no])])
 AC_MSG_NOTICE([CHOLMOD module: ${HAVE_CHOLMOD:-no}])
+AC_MSG_NOTICE([MPI libraries: ${HAVE_MPI:-no}])

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 
+#include "base/distribution.h"
 #include "base/error.h"
 #include "base/leaves.h"
 #include "base/task_guard.h"
@@ -129,14 +130,24 @@ FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A)
         refuse(check, FLA_INVALID_ELEMTYPE, "%s is one block of a hierarchical matrix", name);
     check_not_in_use(check, name, view_of(A->base), false);
     explain_waits(check->function, "it frees or takes over an object that tasks use");
+    if (!failed(check) && is_distributed(*A))
+        cluster_of(*A)->await();
     if (!failed(check))
         await_object(view_of(A->base), TO_WRITE);
     return view_of(A->base);
 }
 
-static void check_has_buffer(Check *check, const char *name, FLA_Obj A)
+void check_local(Check *check, const char *name, FLA_Obj A)
 {
     check_object(check, name, A);
+    if (!failed(check) && is_distributed(A))
+        refuse(check, FLA_WRONG_MEMORY,
+               "%s is distributed, and this call takes only local matrices", name);
+}
+
+static void check_has_buffer(Check *check, const char *name, FLA_Obj A)
+{
+    check_local(check, name, A);
     if (failed(check))
         return;
     if (is_constant(A))

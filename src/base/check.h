@@ -105,6 +105,9 @@ void check_object(Check *check, const char *name, FLA_Obj A);
  */
 FLA_Obj check_owner(Check *check, const char *name, const FLA_Obj *A);
 
+/* A live object that is not distributed. The three checks after this one include it. */
+void check_local(Check *check, const char *name, FLA_Obj A);
+
 /* A live object that is no constant and has its buffer, on the host. */
 void check_stored(Check *check, const char *name, FLA_Obj A);
 

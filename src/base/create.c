@@ -81,7 +81,7 @@ static FLA_Error create_like(const char *function, FLA_Trans trans, const char *
 
     check_trans(&check, "trans", trans);
     check_pointer(&check, out_name, out);
-    check_object(&check, name, model);
+    check_local(&check, name, model);
     if (taken & NUMBERS || (!failed(&check) && is_constant(model)))
         check_stored(&check, name, model);
     if (taken & FLATNESS)
@@ -166,6 +166,7 @@ static FLA_Error attach(const char *function, void *buffer, dim_t rs, dim_t cs, 
     Check check = check_call(function);
     const FLA_Obj whole = check_owner(&check, name, A);
 
+    check_local(&check, name, whole);
     if (failed(&check))
         return check.error;
 

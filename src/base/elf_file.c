@@ -129,6 +129,29 @@ ElfSymbol *elf_import(const ElfFile *file, const char *name)
     return symbol && symbol->st_shndx == SHN_UNDEF ? symbol : NULL;
 }
 
+typedef struct Visit {
+    const ElfFile *file;
+    VisitImport *visit;
+    void *context;
+} Visit;
+
+static bool visit_import(const Relocation *relocation, const ElfSymbol *symbol,
+                         const void *argument)
+{
+    const Visit *visit = argument;
+    ElfSymbol *symbols = table(visit->file, DT_SYMTAB);
+
+    if (symbol->st_name && symbol->st_shndx == SHN_UNDEF)
+        visit->visit(&symbols[SYMBOL_OF(relocation->r_info)],
+                     visit->file->strings + symbol->st_name, visit->context);
+    return false;
+}
+
+void elf_for_each_import(const ElfFile *file, VisitImport *visit, void *context)
+{
+    find_relocation(file, visit_import, &(Visit){file, visit, context});
+}
+
 size_t elf_call_slot(const ElfFile *file, const char *name)
 {
     const Relocation *found = find_relocation(file, has_name, &(Import){file->strings, name});

@@ -30,6 +30,10 @@ size_t elf_value(const ElfFile *file, long tag);
 /* The symbol that is imported under this name, or NULL. */
 ElfSymbol *elf_import(const ElfFile *file, const char *name);
 
+/* Visits each imported symbol, perhaps more than once. */
+typedef void VisitImport(ElfSymbol *symbol, const char *name, void *context);
+void elf_for_each_import(const ElfFile *file, VisitImport *visit, void *context);
+
 /* The address of the slot through which calls of this function go, or 0 if there is none. */
 size_t elf_call_slot(const ElfFile *file, const char *name);
 

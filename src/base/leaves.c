@@ -189,6 +189,8 @@ bool objects_overlap(FLA_Obj A, FLA_Obj B)
         return false;
     if (A.base == B.base || (A.base->hierarchy && A.base->hierarchy == B.base->hierarchy))
         return ranges_meet(A, B, ROWS) && ranges_meet(A, B, COLUMNS);
+    if (is_distributed(A) || is_distributed(B))
+        return false;
     if ((has_handle(A) || has_handle(B)) && A.base->buffer != B.base->buffer)
         return false;
 

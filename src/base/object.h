@@ -19,6 +19,7 @@ typedef struct Hierarchy {
     Tile storage;            /* all the numbers: the array, or the blocks end to end as a column */
     bool over_array;         /* whether storage has the matrix's shape */
     dim_t (*block_sizes)[2]; /* in numbers, at depth 1, 2, ... */
+    struct Distribution *distribution; /* NULL unless it lies on many ranks; see distribution.h */
 } Hierarchy;
 
 /* The device that holds a matrix, and the program's queue of work on it. All zero on the host. */
@@ -98,6 +99,11 @@ static inline bool is_constant(FLA_Obj A)
 static inline bool is_on_device(FLA_Obj A)
 {
     return A.base->location.backend != NULL;
+}
+
+static inline bool is_distributed(FLA_Obj A)
+{
+    return A.base->hierarchy && A.base->hierarchy->distribution;
 }
 
 /* Whether its buffer only names memory, so that an address made from it means nothing. */

@@ -245,6 +245,7 @@ static FLA_Error cut_numbers(Check *check, FLA_Obj A, Cuts down, Cuts across,
     const dim_t count = down.parts * across.parts;
     FLA_Obj made[4] = {{0}};
 
+    check_local(check, "A", A);
     for (dim_t k = 0; k < count; k++)
         check_pointer(check, name_in_grid(down.parts, across.parts, k), views[k]);
     for (dim_t k = 0; k < count && !failed(check); k++)

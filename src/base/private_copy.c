@@ -54,15 +54,13 @@ static void run_constructors(Constructors constructors, const char *base)
 }
 
 /* A local symbol is not looked up, and an absolute one is not moved with the library. */
-static void replace_import(const ElfFile *file, Replacement by)
+static void bind_import(ElfSymbol *symbol, size_t address)
 {
-    ElfSymbol *symbol = elf_import(file, by.name);
-
     if (symbol)
         *symbol = (ElfSymbol){.st_name = symbol->st_name,
                               .st_info = ELF32_ST_INFO(STB_LOCAL, STT_FUNC),
                               .st_shndx = SHN_ABS,
-                              .st_value = (size_t)by.function};
+                              .st_value = address};
 }
 
 static void drop_dependency(const ElfFile *file, const char *name)
@@ -187,7 +185,22 @@ static void *load_edited(const ElfFile *file, int original)
     return handle;
 }
 
+/* dlsym also looks in the libraries that the copy needs, and those are left to the loader. */
+static void bind_to_copy(ElfSymbol *symbol, const char *name, void *copy)
+{
+    const void *address = dlsym(copy, name);
+    Dl_info info;
+
+    if (address && dladdr(address, &info) && info.dli_fbase == base_of(copy))
+        bind_import(symbol, (size_t)address);
+}
+
 void *load_private_copy(const char *name, const Replacement replacements[])
+{
+    return load_private_copy_on(NULL, name, replacements);
+}
+
+void *load_private_copy_on(void *earlier_copy, const char *name, const Replacement replacements[])
 {
     char path[PATH_MAX];
     const int original = open_library_file(name, path);
@@ -205,10 +218,12 @@ void *load_private_copy(const char *name, const Replacement replacements[])
         make_symbolic(&file, DT_FINI_ARRAY);
         for (const Replacement *by = replacements; by->name; by++) {
             if (by->function)
-                replace_import(&file, *by);
+                bind_import(elf_import(&file, by->name), (size_t)by->function);
             else
                 drop_dependency(&file, by->name);
         }
+        if (earlier_copy)
+            elf_for_each_import(&file, bind_to_copy, earlier_copy);
         load_dependencies(&file, path);
         handle = load_edited(&file, original);
         elf_unmap(&file);

@@ -22,4 +22,7 @@ typedef struct Replacement {
  */
 void *load_private_copy(const char *name, const Replacement replacements[]);
 
+/* The same for a library that builds on another: it gets what that one defines from this copy. */
+void *load_private_copy_on(void *earlier_copy, const char *name, const Replacement replacements[]);
+
 #endif

@@ -100,6 +100,20 @@ unsigned within_thread_limits(unsigned threads)
     return drop_in_call ? within_limit(given->openblas_limit, threads) : threads;
 }
 
+static atomic_uint core_sharers = 1, card_sharers = 1, place_on_node;
+
+NodeShare node_share(void)
+{
+    return (NodeShare){core_sharers, card_sharers, place_on_node};
+}
+
+void set_node_share(NodeShare share)
+{
+    core_sharers = share.core_sharers;
+    card_sharers = share.card_sharers;
+    place_on_node = share.place;
+}
+
 void FLASH_Queue_set_sorting(FLA_Bool on)
 {
     is_sorting_off = !on;

@@ -50,6 +50,16 @@ void set_queue_enabled(bool is_enabled);
 /* Whether no block size is set and no devices are named, so that a small problem needs no tasks. */
 bool small_problems_stay_whole(void);
 
+/* What this process takes of its node by default, where the ranks of a job share that. */
+typedef struct NodeShare {
+    unsigned core_sharers; /* the ranks that may run on its cores, itself included */
+    unsigned card_sharers; /* those that see the same cards */
+    unsigned place;        /* its number among the latter */
+} NodeShare;
+
+NodeShare node_share(void);
+void set_node_share(NodeShare share); /* for the life of the process */
+
 void reset_settings(void); /* to the defaults */
 
 #endif

@@ -125,7 +125,8 @@ static void check_blocking(Check *check, Blocking blocking)
     }
 }
 
-static Base *create_hierarchy(Tile array, Blocking blocking)
+/* The root of a hierarchy, which has no blocks yet. It is freed with free. */
+static Base *create_root(Tile array, Blocking blocking)
 {
     struct {
         Base root;
@@ -141,16 +142,36 @@ static Base *create_hierarchy(Tile array, Blocking blocking)
         head->sizes[k][ROWS] = height *= blocking.b_m[blocking.depth - 1 - k];
         head->sizes[k][COLUMNS] = width *= blocking.b_n[blocking.depth - 1 - k];
     }
-    head->hierarchy = (Hierarchy){&head->root, array, true, head->sizes};
+    head->hierarchy = (Hierarchy){&head->root, array, true, head->sizes, NULL};
     head->root = node_at(&head->hierarchy, blocking.depth, 0, 0, array.m, array.n);
-    if (!create_blocks(&head->root)) {
-        free_blocks(&head->root);
-        free(head);
+    return &head->root;
+}
+
+static Base *create_hierarchy(Tile array, Blocking blocking)
+{
+    Base *root = create_root(array, blocking);
+
+    if (root && !create_blocks(root)) {
+        free_blocks(root);
+        free(root);
         return NULL;
     }
-    if (array.memory)
-        set_storage(&head->root, array, (Location){0}, true);
-    return &head->root;
+    if (root && array.memory)
+        set_storage(root, array, (Location){0}, true);
+    return root;
+}
+
+FLA_Obj create_distributed(Tile shape, Blocking blocking, Tile local, Distribution *distribution)
+{
+    Base *root = create_root(shape, blocking);
+
+    if (!root)
+        return (FLA_Obj){0};
+    root->hierarchy->storage = local;
+    root->hierarchy->over_array = false;
+    root->hierarchy->distribution = distribution;
+    count_creation(root);
+    return view_of(root);
 }
 
 FLA_Obj create_over(Check *check, Tile array, Blocking blocking)
@@ -215,6 +236,8 @@ void *destroy(FLA_Obj A)
 {
     void *memory = memory_of(A);
 
+    if (is_distributed(A))
+        cluster_of(A)->release(A.base->hierarchy->distribution);
     count_destruction(A.base);
     free_blocks(A.base);
     free(A.base);

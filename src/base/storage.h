@@ -3,6 +3,7 @@
 #define TRIFLAME_BASE_STORAGE_H
 
 #include "base/check.h"
+#include "base/distribution.h"
 
 /* Block sizes as the public calls take them: outermost first, each in units of the next. */
 typedef struct Blocking {
@@ -25,6 +26,9 @@ FLA_Obj create_over(Check *check, Tile array, Blocking blocking);
 
 /* The same with new memory: with the strides of `layout` if flat, else block after block. */
 FLA_Obj create_with_memory(Check *check, Tile layout, Blocking blocking);
+
+/* A distributed object, which takes over the distribution. It has no base if memory is short. */
+FLA_Obj create_distributed(Tile shape, Blocking blocking, Tile local, Distribution *distribution);
 
 /* Gives a new hierarchy host memory, in which its blocks lie one after another. */
 void attach_blocks(FLA_Obj A, void *memory);

@@ -5,6 +5,7 @@
 #ifndef TRIFLAME_BLAS_BLAS_H
 #define TRIFLAME_BLAS_BLAS_H
 
+#include "dispatch/collective.h"
 #include "dispatch/dispatch.h"
 
 extern const Family trsm_family, trsv_family;

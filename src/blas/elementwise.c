@@ -5,7 +5,7 @@
 static void on_each_leaf(Call *call, const Kernel *kernel, const Arguments *arguments, FLA_Obj A,
                          FLA_Obj B)
 {
-    if (is_leaf(B)) {
+    if (is_one_kernel(call, B)) {
         if (!is_empty(B))
             submit(call, kernel, *arguments, kernel->operands == 1 ? &B : (FLA_Obj[]){A, B});
         return;

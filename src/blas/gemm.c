@@ -8,7 +8,7 @@ void gemm(Call *call, Scalar alpha, FLA_Obj A, FLA_Obj B, Scalar beta, FLA_Obj C
         scale(call, beta, C);
         return;
     }
-    if (is_leaf(C)) {
+    if (is_one_kernel(call, C)) {
         submit(call, &gemm_kernel, (Arguments){.alpha = alpha, .beta = beta}, (FLA_Obj[]){A, B, C});
         return;
     }
@@ -99,7 +99,11 @@ FLATTENED FLA_Error FLA_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, 
 FLA_Error FLASH_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
                      FLA_Obj beta, FLA_Obj C)
 {
-    return call_gemm(__func__, HIERARCHICAL, transa, transb, alpha, A, B, beta, C);
+    Distribution *distribution = distribution_or(C, distribution_or(B, distribution_or(A, NULL)));
+
+    return on_all_ranks(
+        __func__, distribution,
+        call_gemm(__func__, entry_of(distribution), transa, transb, alpha, A, B, beta, C));
 }
 
 FLA_Error FLA_Gemm_external(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,

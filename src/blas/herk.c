@@ -9,7 +9,7 @@ void herk(Call *call, Symmetry symmetry, Scalar alpha, FLA_Obj A, Scalar beta, F
             on_diagonal(call, &scale_triangle_kernel, on_lower(symmetry, zero, beta), C);
         return;
     }
-    if (is_leaf(C)) {
+    if (is_one_kernel(call, C)) {
         submit(call, &herk_kernel, on_lower(symmetry, alpha, beta), (FLA_Obj[]){A, C});
         return;
     }
@@ -85,7 +85,11 @@ FLATTENED FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_
 FLA_Error FLASH_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
                      FLA_Obj C)
 {
-    return call_herk(__func__, HIERARCHICAL, HERMITIAN, uplo, trans, alpha, A, beta, C);
+    Distribution *distribution = distribution_or(C, distribution_or(A, NULL));
+
+    return on_all_ranks(
+        __func__, distribution,
+        call_herk(__func__, entry_of(distribution), HERMITIAN, uplo, trans, alpha, A, beta, C));
 }
 
 FLA_Error FLA_Herk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,

@@ -5,10 +5,10 @@ void sweep(Call *call, const Kernel *kernel, Sweep *on_blocks, FLA_Uplo uplo, FL
 {
     if (is_empty(B) || is_zero(alpha)) {
         scale(call, zero, B);
-    } else if (is_leaf(B)) {
+    } else if (is_leaf(B) || (is_one_kernel(call, B) && rows(A) == 1)) {
         submit(call, kernel, (Arguments){.alpha = alpha, .uplo = tile_uplo(uplo, A), .diag = diag},
                (FLA_Obj[]){A, B});
-    } else if (columns(B) > 1) {
+    } else if (columns(B) > 1 && !is_one_kernel(call, B)) {
         /* One column after another, so that the first results are finished early. */
         for (dim_t j = 0; j < columns(B); j++)
             sweep(call, kernel, on_blocks, uplo, diag, alpha, A, part(B, 0, j, rows(B), 1));

@@ -37,7 +37,11 @@ FLATTENED FLA_Error FLA_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_
 FLA_Error FLASH_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                      FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, HIERARCHICAL, &product, side, uplo, trans, diag, alpha, A, B);
+    Distribution *distribution = distribution_or(B, distribution_or(A, NULL));
+
+    return on_all_ranks(__func__, distribution,
+                        update_matrix(__func__, entry_of(distribution), &product, side, uplo, trans,
+                                      diag, alpha, A, B));
 }
 
 FLA_Error FLA_Trmm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,

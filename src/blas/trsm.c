@@ -90,8 +90,11 @@ FLATTENED FLA_Error FLA_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_
 FLA_Error FLASH_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
                      FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, HIERARCHICAL, &matrix_solve, side, uplo, trans, diag, alpha, A,
-                         B);
+    Distribution *distribution = distribution_or(B, distribution_or(A, NULL));
+
+    return on_all_ranks(__func__, distribution,
+                        update_matrix(__func__, entry_of(distribution), &matrix_solve, side, uplo,
+                                      trans, diag, alpha, A, B));
 }
 
 FLA_Error FLA_Trsm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
@@ -107,7 +110,11 @@ FLATTENED FLA_Error FLA_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_
 
 FLA_Error FLASH_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, HIERARCHICAL, &vector_solve, uplo, trans, diag, A, x);
+    Distribution *distribution = distribution_or(x, distribution_or(A, NULL));
+
+    return on_all_ranks(
+        __func__, distribution,
+        update_vector(__func__, entry_of(distribution), &vector_solve, uplo, trans, diag, A, x));
 }
 
 FLA_Error FLA_Trsv_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "base/storage.h"
 #include "base/workspace.h"
+#include "dispatch/collective.h"
 #include "dispatch/cut_operands.h"
 #include "dispatch/plan.h"
 #include "dispatch/recovery.h"
@@ -197,6 +198,8 @@ FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
     const FLA_Obj output = output_of_problem(problem);
     Call *outer = may_leave_tasks(entry, problem) ? call_of_running_variant() : NULL;
 
+    if (entry == DISTRIBUTED)
+        return hold_distributed_problem(problem);
     if (is_empty(output))
         return FLA_SUCCESS;
     if (entry == HIERARCHICAL && has_cut_operand(problem))

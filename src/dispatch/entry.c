@@ -1,7 +1,18 @@
 #include "dispatch/entry.h"
 
+static void check_distributed(Check *check, const char *name, FLA_Obj A)
+{
+    check_object(check, name, A);
+    if (!failed(check) && !is_distributed(A))
+        refuse(check, FLA_WRONG_MEMORY, "%s is local, but another operand is distributed", name);
+}
+
 void examine_operand(Check *check, Entry entry, const char *name, FLA_Obj A)
 {
+    if (entry == DISTRIBUTED) {
+        check_distributed(check, name, A);
+        return;
+    }
     check_matrix_anywhere(check, name, A);
     if (entry == EXTERNAL)
         check_on_host(check, name, A);

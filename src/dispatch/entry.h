@@ -8,6 +8,7 @@
 typedef enum Entry {
     FLAT,         /* FLA_Op */
     HIERARCHICAL, /* FLASH_Op */
+    DISTRIBUTED,  /* FLASH_Op, on distributed operands */
     EXTERNAL,     /* FLA_Op_external */
     EXTERNAL_GPU  /* FLA_Op_external_gpu */
 } Entry;
@@ -19,7 +20,7 @@ SELDOM void examine_input(Check *check, Entry entry, const char *name, FLA_Obj A
 /* A floating-point matrix that this entry accepts: but for EXTERNAL, that may be on a device. */
 static inline void check_operand(Check *check, Entry entry, const char *name, const FLA_Obj A)
 {
-    if (!is_ordinary(A))
+    if (!is_ordinary(A) || entry == DISTRIBUTED)
         examine_operand(check, entry, name, A);
 }
 

@@ -82,7 +82,13 @@ static inline Waiting waiting_of(const Operation *operation, const Arguments *ar
     return has_pivots && arguments->diag != FLA_UNIT_DIAG ? MUST_WAIT : NEED_NOT_WAIT;
 }
 
-/* One call of a BLAS or LAPACK kernel, on leaves. */
+/* Whether one kernel call can update all of C, so that the algorithm goes no further down. */
+static inline bool is_one_kernel(const Call *call, FLA_Obj C)
+{
+    return is_leaf(C) || call->takes_views;
+}
+
+/* One call of a BLAS or LAPACK kernel, on such operands. */
 static inline void submit(Call *call, const Kernel *kernel, Arguments arguments,
                           const FLA_Obj operands[])
 {

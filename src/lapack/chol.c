@@ -131,7 +131,11 @@ FLATTENED FLA_Error FLA_Chol(FLA_Uplo uplo, FLA_Obj A)
 
 FLA_Error FLASH_Chol(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_on_triangle(__func__, HIERARCHICAL, &chol_operation, uplo, A);
+    Distribution *distribution = distribution_or(A, NULL);
+
+    return on_all_ranks(
+        __func__, distribution,
+        call_on_triangle(__func__, entry_of(distribution), &chol_operation, uplo, A));
 }
 
 FLA_Error FLA_Chol_blk_external(FLA_Uplo uplo, FLA_Obj A)
@@ -151,7 +155,10 @@ FLATTENED FLA_Error FLA_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj 
 
 FLA_Error FLASH_Chol_solve(FLA_Uplo uplo, FLA_Obj A, FLA_Obj B, FLA_Obj X)
 {
-    return call_chol_solve(__func__, HIERARCHICAL, uplo, A, B, X);
+    Distribution *distribution = distribution_or(X, distribution_or(B, distribution_or(A, NULL)));
+
+    return on_all_ranks(__func__, distribution,
+                        call_chol_solve(__func__, entry_of(distribution), uplo, A, B, X));
 }
 
 FLA_Error FLA_Chol_batch(FLA_Uplo uplo, FLA_Batch A, FLA_Error *statuses)

@@ -5,10 +5,11 @@
 #include "dispatch/dispatch.h"
 #include "supermatrix/graph/region.h"
 
-/* A call cannot read device memory, nor a matrix that its region may not have computed yet. */
+/* A call cannot read another memory, nor a matrix that its region may not have computed yet. */
 static inline bool can_look_at(Entry entry, FLA_Obj A)
 {
-    return entry != EXTERNAL_GPU && !is_on_device(A) && !(entry == HIERARCHICAL && inside_region());
+    return entry != EXTERNAL_GPU && entry != DISTRIBUTED && !is_on_device(A) &&
+           !(entry == HIERARCHICAL && inside_region());
 }
 
 /*

@@ -227,7 +227,10 @@ FLATTENED FLA_Error FLA_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 
 FLA_Error FLASH_Trinv(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)
 {
-    return call_trinv(__func__, HIERARCHICAL, uplo, diag, A);
+    Distribution *distribution = distribution_or(A, NULL);
+
+    return on_all_ranks(__func__, distribution,
+                        call_trinv(__func__, entry_of(distribution), uplo, diag, A));
 }
 
 FLA_Error FLA_Trinv_blk_external(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj A)

@@ -74,7 +74,11 @@ FLATTENED FLA_Error FLA_Ttmm(FLA_Uplo uplo, FLA_Obj A)
 
 FLA_Error FLASH_Ttmm(FLA_Uplo uplo, FLA_Obj A)
 {
-    return call_on_triangle(__func__, HIERARCHICAL, &ttmm_operation, uplo, A);
+    Distribution *distribution = distribution_or(A, NULL);
+
+    return on_all_ranks(
+        __func__, distribution,
+        call_on_triangle(__func__, entry_of(distribution), &ttmm_operation, uplo, A));
 }
 
 FLA_Error FLA_Ttmm_blk_external(FLA_Uplo uplo, FLA_Obj A)

@@ -33,7 +33,7 @@ the_headers_declare_the_same_names() {
     {
         grep -oE '\bFLA(SH)?_\w+\(' headers | tr -d '('
         tr '\n;' ' \n' <headers | sed -nE 's/^ *extern (const )?FLA_\w+ //p' | grep -oE '\w+'
-        grep -oP '\btriflame_\w+(?=\()' "$TRIFLAME_SOURCE/src/base/drop_in.h"
+        grep -oP '\btriflame_\w+(?=\()' -h "$TRIFLAME_SOURCE"/src/{base/drop_in,dispatch/core_services}.h
     } | sort -u | diff "$TRIFLAME_SOURCE/test/install/libtriflame.symbols" - ||
         fail "test/install/libtriflame.symbols (<) and the headers (>) differ"
 }

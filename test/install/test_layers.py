@@ -22,7 +22,8 @@ LAYERS = [
     ["lapack"],
     ["eigen"],
     ["io", "utilities"],
-    ["netlib"],
+    ["mpi"],
+    ["netlib", "scalapack"],
     ["cli", "bench"],
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}

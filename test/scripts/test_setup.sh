@@ -18,7 +18,8 @@ debian() {
     printf 'installed %s, ,\n' build-essential libopenblas-dev libhwloc-dev zlib1g-dev libsuitesparse-dev \
         liblapacke-dev libflame-dev cmake libblas-test liblapack-test python3-scipy python3-dev python3-venv \
         libblas3 liblapack3 libopenblas0-openmp libopenblas0-serial libopenblas64-0-pthread \
-        libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd >packages
+        libclblast-dev ocl-icd-opencl-dev pocl-opencl-icd libstarpu-dev libopenmpi-dev openmpi-bin \
+        libscalapack-openmpi-dev scalapack-mpi-test gfortran >packages
     echo "installed pkgconf, pkg-config (= 1.8)," >>packages
     echo "installed libarchive13t64, libarchive13 (= 3.7)," >>packages
     pretend dpkg-query 'cat packages'

@@ -1,5 +1,6 @@
 /* The public calls that keep an object on the devices, and that give the program access to it. */
 #include "base/check.h"
+#include "base/distribution.h"
 #include "base/leaves.h"
 #include "supermatrix/cache/resident_copies.h"
 #include "supermatrix/exec/memory_space.h"
@@ -57,6 +58,10 @@ FLA_Error FLA_Obj_wait(FLA_Obj A)
 {
     if (is_object(A) && is_on_device(A))
         return wait_on_device(__func__, A);
+    if (is_object(A) && is_distributed(A)) {
+        cluster_of(A)->await();
+        return region_failure();
+    }
 
     const Check check = check_on_host_with_numbers(__func__, A);
 

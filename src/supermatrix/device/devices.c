@@ -11,6 +11,7 @@ enum {
 
 static struct {
     Device *devices[MAX_DEVICES];
+    unsigned ranks_per_card;
     unsigned count; /* written under the scheduler's lock, as are the next three */
     Selection selections[PRECISIONS];
     PassedOver passed_over[MAX_DEVICES];
@@ -59,7 +60,7 @@ static Status start_one(DeviceKind kind, int index, unsigned number)
     return status_ok;
 }
 
-/* Devices that are the same card share its memory. */
+/* Devices that are the same card share its memory, and so do ranks. */
 static size_t cache_size(const Device *device, unsigned count)
 {
     unsigned sharers = 0;
@@ -67,7 +68,8 @@ static size_t cache_size(const Device *device, unsigned count)
     for (unsigned k = 0; k < count; k++)
         sharers += device_set.devices[k]->info.index == device->info.index;
 
-    const double share = (double)device->info.facts.memory / (double)max_dim(sharers, 1);
+    const double share = (double)device->info.facts.memory /
+                         (double)max_dim((dim_t)sharers * device_set.ranks_per_card, 1);
     const size_t cap = settings()->device_memory;
 
     return cap ? min_dim(cap, (size_t)share) : (size_t)(default_cache_share * share);
@@ -149,6 +151,23 @@ static unsigned count_unlisted(Loaded loaded, bool is_named)
     return (unsigned)count;
 }
 
+/* Deals a node's cards out to its ranks, and lists this one's. Returns how many it has. */
+static unsigned take_share_of_cards(unsigned cards, int indices[MAX_DEVICES])
+{
+    const NodeShare share = node_share();
+    unsigned count = 0;
+
+    if (cards == 0)
+        return 0;
+
+    const unsigned first = share.place % cards;
+
+    for (unsigned card = first; card < cards; card += share.card_sharers)
+        indices[count++] = (int)card;
+    device_set.ranks_per_card = (unsigned)divide_up(share.card_sharers - first, cards);
+    return count;
+}
+
 /*
  * Every device that the settings list must start. If they name only a kind, every device that the
  * back end supports must start. If they name nothing, the devices that start are used.
@@ -162,13 +181,19 @@ static Status start_kind(DeviceKind kind)
 
     const Settings *wanted = settings();
     const bool is_named = wanted->devices == DEVICES_NAMED;
-    const unsigned listed =
-        wanted->device_count ? wanted->device_count : count_unlisted(loaded, is_named);
+    int own[MAX_DEVICES];
+    const int *indices = wanted->device_count ? wanted->device_indices : own;
+
+    device_set.ranks_per_card = 1;
+
+    const unsigned listed = wanted->device_count
+                                ? wanted->device_count
+                                : take_share_of_cards(count_unlisted(loaded, is_named), own);
     Status status = unavailable(kind_name(kind), "there is no card", device_set.failures[kind]);
     unsigned count = 0;
 
     for (unsigned k = 0; k < listed; k++) {
-        status = start_one(kind, wanted->device_count ? wanted->device_indices[k] : (int)k, count);
+        status = start_one(kind, indices[k], count);
         if (is_ok(status)) {
             count++;
         } else if (wanted->device_count || (is_named && status.code != FLA_DEVICE_UNAVAILABLE)) {

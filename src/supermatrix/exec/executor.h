@@ -33,6 +33,9 @@ struct Call {
     struct Variants *variants; /* for the algorithms */
     bool is_urgent;            /* what they submit now is on the critical path */
 
+    /* The executor cuts up products, solves with one block, and elementwise kernels by itself. */
+    bool takes_views;
+
     bool is_external; /* inline: each kernel is one call of OpenBLAS */
 
     /* Graph: whether tasks may run on devices, and the share of output blocks left to the cores. */

@@ -124,7 +124,12 @@ static unsigned thread_count(void)
 {
     const unsigned preferred = preferred_threads();
 
-    return preferred ? preferred : within_thread_limits(within_limit(MAX_THREADS, usable_cores()));
+    if (preferred)
+        return preferred;
+
+    const unsigned cores = usable_cores() / node_share().core_sharers;
+
+    return within_thread_limits(within_limit(MAX_THREADS, cores > 0 ? cores : 1));
 }
 
 unsigned FLASH_Queue_get_num_threads(void)

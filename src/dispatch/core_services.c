@@ -1,0 +1,34 @@
+#include "dispatch/core_services.h"
+
+#include "supermatrix/sched/scheduler.h"
+
+const CoreServices *triflame_core_services(void)
+{
+    static const CoreServices services = {
+        .refuse = refuse,
+        .check_object = check_object,
+        .check_pointer = check_pointer,
+        .check_layout = check_layout,
+        .create_over = create_over,
+        .create_distributed = create_distributed,
+        .destroy = destroy,
+        .await_tile = await_tile,
+        .inside_region = inside_region,
+        .inside_task = inside_task,
+        .keep_region_failure = keep_region_failure,
+        .set_node_share = set_node_share,
+        .gemm = &gemm_kernel,
+        .herk = &herk_kernel,
+        .trsm = &trsm_kernel,
+        .trmm = &trmm_kernel,
+        .chol = &chol_kernel,
+        .trinv = &trinv_kernel,
+        .ttmm = &ttmm_kernel,
+        .copy = &copy_kernel,
+        .scale = &scale_kernel,
+        .scale_triangle = &scale_triangle_kernel,
+        .singularity = &singularity_kernel,
+    };
+
+    return &services;
+}

@@ -1,0 +1,35 @@
+/*
+ * What libtriflame_mpi uses of this library, besides the public interface. The two are always of
+ * one version, so programs must not rely on it.
+ */
+#ifndef TRIFLAME_DISPATCH_CORE_SERVICES_H
+#define TRIFLAME_DISPATCH_CORE_SERVICES_H
+
+#include "base/leaves.h"
+#include "base/settings.h"
+#include "base/storage.h"
+#include "kernels/kernel.h"
+#include "supermatrix/graph/region.h"
+
+typedef struct CoreServices {
+    __typeof__(refuse) *refuse;
+    __typeof__(check_object) *check_object;
+    __typeof__(check_pointer) *check_pointer;
+    __typeof__(check_layout) *check_layout;
+    __typeof__(create_over) *create_over;
+    __typeof__(create_distributed) *create_distributed;
+    __typeof__(destroy) *destroy;
+    __typeof__(await_tile) *await_tile;
+    __typeof__(inside_region) *inside_region;
+    bool (*inside_task)(void);
+    __typeof__(keep_region_failure) *keep_region_failure;
+    __typeof__(set_node_share) *set_node_share;
+
+    /* Those that the algorithms of the distributed operations submit. */
+    const Kernel *gemm, *herk, *trsm, *trmm, *chol, *trinv, *ttmm;
+    const Kernel *copy, *scale, *scale_triangle, *singularity;
+} CoreServices;
+
+__attribute__((visibility("default"))) const CoreServices *triflame_core_services(void);
+
+#endif

@@ -1,0 +1,250 @@
+#include "mpi/steps.h"
+
+#include "mpi/local_calls.h"
+#include "mpi/transfer.h"
+
+enum {
+    /* An update is cut into a few tasks, so that the next panel's tasks can run between them. */
+    MOST_SLICES = 3,
+    THINNEST_SLICE = 4 /* in panels */
+};
+
+static Cyclic whole_axis(Spread A, Axis axis)
+{
+    return replicated(length_of(A, axis));
+}
+
+static Spread rows_of(Spread A, dim_t first, dim_t most)
+{
+    return spread_part(A, first, 0, min_dim(most, length_of(A, ROWS) - first),
+                       length_of(A, COLUMNS));
+}
+
+static Spread columns_of(Spread A, dim_t first, dim_t most)
+{
+    return spread_transposed(rows_of(spread_transposed(A), first, most));
+}
+
+static void submit_call(Window *window, JobFunction *function, LocalCall call, Priority priority)
+{
+    if (!tile_is_empty(call.C.local))
+        submit_job(window, function, &call, sizeof call,
+                   (Uses){3, {buffer_of(call.A), buffer_of(call.B), buffer_of(call.C)}}, priority);
+}
+
+/* C := beta C is a product of nothing. */
+static void scale(Window *window, JobFunction *function, Arguments arguments, Spread C)
+{
+    arguments.alpha = zero;
+    submit_call(window, function, (LocalCall){arguments, columns_of(C, 0, 0), rows_of(C, 0, 0), C},
+                URGENT);
+}
+
+/* Of the rows or columns that are left. The first slice is what the next panel needs. */
+static dim_t slice_size(const Window *window, Limits limits, dim_t done, dim_t length)
+{
+    const dim_t panels = divide_up(length, limits.width);
+    const dim_t size = max_dim(divide_up(panels, MOST_SLICES), THINNEST_SLICE) * limits.width;
+
+    if (window->grid->size == 1)
+        return length;
+    return min_dim(done == 0 ? limits.width : size, length - done);
+}
+
+/* Whether B is part of the same matrix as C, and below it: a sweep then goes upwards. */
+static bool lies_below(Spread B, Spread C)
+{
+    return B.local.memory == C.local.memory && B.axes[ROWS].skipped > C.axes[ROWS].skipped;
+}
+
+/* C stays in place. A goes along the rows of the grid and B along its columns, or the reverse. */
+static void multiply_in_place(Window *window, Limits limits, Arguments arguments, Spread A,
+                              Spread B, Spread C)
+{
+    const dim_t m = length_of(C, ROWS);
+    const Spread left = fetch(window, A, layout_on(C, C.axes[ROWS], whole_axis(A, COLUMNS)));
+    const Spread right = fetch(window, B, layout_on(C, whole_axis(B, ROWS), C.axes[COLUMNS]));
+
+    for (dim_t done = 0, size; done < m; done += size) {
+        size = slice_size(window, limits, done, m);
+
+        const dim_t i = lies_below(B, C) ? m - done - size : done;
+
+        submit_call(window, local_gemm,
+                    (LocalCall){arguments, rows_of(left, i, size), right, rows_of(C, i, size)},
+                    done == 0 ? URGENT : BULK);
+    }
+}
+
+/* A stays in place, and its owners send their terms of a narrow C. */
+static void multiply_and_sum(Window *window, Arguments arguments, Spread A, Spread B, Spread C)
+{
+    const Layout layout = layout_on(A, A.axes[ROWS], whole_axis(C, COLUMNS));
+    const Spread right = fetch(window, B, layout_on(A, A.axes[COLUMNS], whole_axis(B, COLUMNS)));
+    const Spread term = new_copy(window, C, layout);
+
+    submit_call(window, local_gemm, (LocalCall){{arguments.alpha, .beta = zero}, A, right, term}, URGENT);
+    if (!is_one(arguments.beta))
+        scale(window, local_gemm, arguments, C);
+    accumulate(window, term, layout, C);
+}
+
+/* Whether the terms of a C with so many columns are less to send than A is. */
+static bool is_narrow(dim_t columns, Spread A)
+{
+    return A.axes[COLUMNS].parts > 1 && columns * A.axes[COLUMNS].parts <= length_of(A, COLUMNS);
+}
+
+static void multiply_panels(Window *window, Limits limits, Arguments arguments, Spread A, Spread B,
+                            Spread C)
+{
+    const dim_t m = length_of(C, ROWS);
+    const dim_t n = length_of(C, COLUMNS);
+
+    begin_step(window);
+    if (n <= m && is_narrow(n, A))
+        multiply_and_sum(window, arguments, A, B, C);
+    else if (m < n && is_narrow(m, spread_transposed(B)))
+        multiply_and_sum(window, arguments, spread_transposed(B), spread_transposed(A),
+                         spread_transposed(C));
+    else
+        multiply_in_place(window, limits, arguments, A, B, C);
+}
+
+static void multiply(Window *window, Limits limits, Arguments arguments, Spread A, Spread B,
+                     Spread C)
+{
+    const dim_t m = limits.length * C.axes[ROWS].parts;
+    const dim_t n = limits.length * C.axes[COLUMNS].parts;
+
+    for (dim_t k = 0; k < length_of(A, COLUMNS); k += limits.width, arguments.beta = one) {
+        for (dim_t j = 0; j < length_of(C, COLUMNS); j += n) {
+            for (dim_t i = 0; i < length_of(C, ROWS); i += m)
+                multiply_panels(window, limits, arguments,
+                                columns_of(rows_of(A, i, m), k, limits.width),
+                                columns_of(rows_of(B, k, limits.width), j, n),
+                                columns_of(rows_of(C, i, m), j, n));
+        }
+    }
+}
+
+/* The panel goes along the rows of the grid, and from there along its columns. */
+static void update_triangle(Window *window, Limits limits, Arguments arguments, Spread A, Spread C)
+{
+    const dim_t n = length_of(C, ROWS);
+    const Layout by_row = layout_on(C, C.axes[ROWS], whole_axis(A, COLUMNS));
+    const Layout by_column = layout_on(C, C.axes[COLUMNS], whole_axis(A, COLUMNS));
+
+    begin_step(window);
+
+    const Spread left = fetch(window, A, by_row);
+    Spread right =
+        spread_transposed(fetch_from_copy(window, left, by_row, C.axes[COLUMNS], by_column));
+
+    if (arguments.symmetry == HERMITIAN)
+        right.local = tile_conjugated(right.local);
+    for (dim_t j = 0, size; j < n; j += size) {
+        size = slice_size(window, limits, j, n);
+        submit_call(window, local_herk,
+                    (LocalCall){arguments, rows_of(left, j, n), columns_of(right, j, size),
+                                columns_of(rows_of(C, j, n), j, size)},
+                    j == 0 ? URGENT : BULK);
+    }
+}
+
+/* Whole columns of B. If its rows have several owners, each of those takes some of their columns.
+ */
+static Layout by_whole_columns(Spread B)
+{
+    const Cyclic down = B.axes[ROWS];
+    Cyclic across = B.axes[COLUMNS];
+
+    if (end_of_run(down, 0) == down.length)
+        return layout_on(B, whole_axis(B, ROWS), across);
+    across.weights.row += across.parts * down.weights.row;
+    across.weights.column += across.parts * down.weights.column;
+    across.parts *= down.parts;
+    return (Layout){{whole_axis(B, ROWS), across}, {whole_axis(B, ROWS), across}};
+}
+
+static void update_by_triangle(Window *window, JobFunction *function, Arguments arguments, Spread A,
+                               Spread B)
+{
+    const Layout layout = by_whole_columns(B);
+    Layout everywhere = layout;
+
+    everywhere.axes[COLUMNS] = whole_axis(A, COLUMNS);
+    begin_step(window);
+
+    const Spread triangle = fetch(window, A, everywhere);
+    const Spread columns = fetch(window, B, layout);
+
+    submit_call(window, function, (LocalCall){arguments, triangle, .C = columns}, URGENT);
+    store(window, columns, layout, B);
+}
+
+/* The owner of the block's first element does the work. */
+static void factor(Window *window, JobFunction *function, Arguments arguments, Spread A)
+{
+    const Layout layout =
+        layout_on(spread_part(A, 0, 0, 1, 1), whole_axis(A, ROWS), whole_axis(A, COLUMNS));
+
+    begin_step(window);
+
+    const Spread block = fetch(window, A, layout);
+
+    submit_call(window, function, (LocalCall){arguments, .C = block}, URGENT);
+    store(window, block, layout, A);
+}
+
+static void copy(Window *window, Limits limits, Spread A, Spread B)
+{
+    const dim_t m = limits.length * B.axes[ROWS].parts;
+
+    for (dim_t j = 0; j < length_of(B, COLUMNS); j += limits.width) {
+        for (dim_t i = 0; i < length_of(B, ROWS); i += m) {
+            const Spread from = columns_of(rows_of(A, i, m), j, limits.width);
+
+            begin_step(window);
+            store(window, from, layout_of(from), columns_of(rows_of(B, i, m), j, limits.width));
+        }
+    }
+}
+
+bool submit_steps(Window *window, Limits limits, const Kernel *kernel, Arguments arguments,
+                  const Spread operands[])
+{
+    const CoreServices *known = core();
+    const Spread A = operands[0];
+    const Spread C = operands[kernel->operands - 1];
+
+    if (kernel == known->gemm) {
+        multiply(window, limits, arguments, A, operands[1], C);
+    } else if (kernel == known->herk) {
+        for (dim_t k = 0; k < length_of(A, COLUMNS); k += limits.width, arguments.beta = one)
+            update_triangle(window, limits, arguments, columns_of(A, k, limits.width), C);
+    } else if (kernel == known->trsm || kernel == known->trmm) {
+        const dim_t n = limits.length * C.axes[COLUMNS].parts;
+
+        for (dim_t j = 0; j < length_of(C, COLUMNS); j += n)
+            update_by_triangle(window, kernel == known->trsm ? local_trsm : local_trmm, arguments,
+                               A, columns_of(C, j, n));
+    } else if (kernel == known->chol) {
+        factor(window, local_chol, arguments, C);
+    } else if (kernel == known->trinv) {
+        factor(window, local_trinv, arguments, C);
+    } else if (kernel == known->ttmm) {
+        factor(window, local_ttmm, arguments, C);
+    } else if (kernel == known->copy) {
+        copy(window, limits, A, C);
+    } else if (kernel == known->scale || kernel == known->scale_triangle) {
+        begin_step(window);
+        scale(window, kernel == known->scale ? local_gemm : local_herk, arguments, C);
+    } else if (kernel == known->singularity) {
+        begin_step(window);
+        submit_call(window, local_search, (LocalCall){arguments, .C = C}, URGENT);
+    } else {
+        return false;
+    }
+    return true;
+}

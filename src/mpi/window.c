@@ -1,0 +1,294 @@
+#include "mpi/window.h"
+
+#include <sys/mman.h>
+
+#include "base/overlap.h"
+#include "mpi/polling.h"
+#include "mpi/starpu_library.h"
+
+enum {
+    ALIGNMENT = 64,
+    STEPS_IN_FULL_RING = 4, /* of the largest size: enough to prepare a panel beside an update */
+    HUGE_PAGE = 2 << 20,
+    TURNS_FOR_TASK = 3,
+    LONGEST_WAIT_NANOSECONDS = 10000000
+};
+
+typedef struct Copy {
+    starpu_data_handle_t handle;
+    struct Copy *next;
+} Copy;
+
+typedef struct Job {
+    struct starpu_task task;
+    JobFunction *function;
+    const void *arguments;
+    Uses uses;
+    Step *step;
+    long step_number;
+    bool has_run;
+    struct Job *next;
+} Job;
+
+void open_window(Window *window, Grid *grid)
+{
+    *window = (Window){grid, .outcome.status = FLA_SUCCESS};
+    sem_init(&window->has_message, 0, 0);
+}
+
+void allocate_ring(Check *check, Window *window, size_t spare_bytes)
+{
+    const size_t largest = max_dim(window->largest_step, ALIGNMENT);
+    const size_t bytes = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
+    void *ring = NULL;
+
+    if (posix_memalign(&ring, bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, bytes) != 0) {
+        core()->refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %zu bytes for messages", bytes);
+        return;
+    }
+    if (bytes >= HUGE_PAGE)
+        madvise(ring, bytes, MADV_HUGEPAGE); /* only an aid to speed */
+    window->ring = ring;
+    window->capacity = bytes;
+    window->begun = window->retired = window->transfers = 0;
+}
+
+static Step *step_numbered(Window *window, long number)
+{
+    return &window->steps[number % MOST_STEPS];
+}
+
+static Step *current_step(Window *window)
+{
+    return step_numbered(window, window->begun - 1);
+}
+
+/* StarPU's worker takes one turn to pick a task, and another to run it. */
+static bool run_a_task(Window *window)
+{
+    window->has_run_task = false;
+    for (int turn = 0; turn < TURNS_FOR_TASK && !window->has_run_task; turn++)
+        take_workers_turn();
+    return window->has_run_task;
+}
+
+/* The limit is for a StarPU that needs more turns than that. */
+static void await_message(Window *window)
+{
+    const struct timespec until = time_after(LONGEST_WAIT_NANOSECONDS);
+
+    sem_timedwait(&window->has_message, &until);
+}
+
+static void retire_oldest_step(Window *window)
+{
+    Step *step = step_numbered(window, window->retired++);
+
+    while (step->unfinished > 0) {
+        if (!run_a_task(window) && step->unfinished > 0)
+            await_message(window);
+    }
+    for (const Copy *copy = step->copies; copy; copy = copy->next)
+        starpu.data_unregister_no_coherency(copy->handle);
+    for (Job *job = step->jobs; job; job = job->next)
+        starpu.task_clean(&job->task);
+}
+
+void drain_window(Window *window)
+{
+    if (!window->is_started)
+        return;
+    while (window->retired < window->begun)
+        retire_oldest_step(window);
+    stop_starpu();
+    window->is_started = false;
+}
+
+void close_window(Window *window)
+{
+    sem_destroy(&window->has_message);
+    free(window->ring);
+}
+
+static bool has_room_at(Window *window, size_t start)
+{
+    for (long number = window->retired; number < window->begun; number++) {
+        const Step *step = step_numbered(window, number);
+
+        if (step->start < start + window->largest_step && start < step->end)
+            return false;
+    }
+    return window->begun - window->retired < MOST_STEPS;
+}
+
+void begin_step(Window *window)
+{
+    size_t start = window->ring && window->begun > 0 ? current_step(window)->end : 0;
+
+    if (window->ring && !window->is_started) {
+        start_starpu(window->grid->comm);
+        window->is_started = true;
+    }
+    if (start + window->largest_step > window->capacity)
+        start = 0;
+    while (window->ring && !has_room_at(window, start))
+        retire_oldest_step(window);
+    window->begun++;
+    *current_step(window) = (Step){start, start, .window = window};
+}
+
+/* NULL in a dry run. */
+static void *reserve(Window *window, size_t bytes)
+{
+    Step *step = current_step(window);
+    const size_t start = step->end;
+
+    step->end += divide_up(bytes, ALIGNMENT) * ALIGNMENT;
+    window->largest_step = max_dim(window->largest_step, step->end - step->start);
+    return window->ring ? window->ring + start : NULL;
+}
+
+Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_rows)
+{
+    Tile stored = tile_packed(type, by_rows ? n : m, by_rows ? m : n, NULL);
+    Copy *copy = tile_is_empty(stored) ? NULL : reserve(window, sizeof *copy);
+
+    stored.memory = reserve(window, tile_bytes(stored));
+    if (copy) {
+        copy->next = current_step(window)->copies;
+        current_step(window)->copies = copy;
+        starpu.matrix_data_register(&copy->handle, STARPU_MAIN_RAM, (uintptr_t)stored.memory,
+                                    (uint32_t)stored.m, (uint32_t)stored.m, (uint32_t)stored.n,
+                                    type_size(type));
+    }
+    return (Buffer){by_rows ? tile_transposed(stored) : stored, copy ? copy->handle : NULL};
+}
+
+/* On StarPU's communication thread, which has ended before the window is closed. */
+static void note_message(void *argument)
+{
+    Step *step = argument;
+    Window *window = step->window;
+
+    step->unfinished--;
+    sem_post(&window->has_message);
+}
+
+/* StarPU would confuse a message to a rank with one from it, if they had the same tag. */
+static starpu_mpi_tag_t tag_of(const Window *window, int sender, int receiver)
+{
+    return 2 * window->transfers + (sender < receiver);
+}
+
+/* The send is synchronous, so that StarPU never has to find memory for an early message. */
+void send_buffer(Window *window, Buffer buffer, int receiver)
+{
+    const Grid *grid = window->grid;
+
+    if (!window->ring)
+        return;
+    current_step(window)->unfinished++;
+    starpu.mpi_issend_detached(buffer.handle, receiver, tag_of(window, grid->rank, receiver),
+                               grid->comm, note_message, current_step(window));
+}
+
+void receive_buffer(Window *window, Buffer buffer, int sender)
+{
+    Grid *grid = window->grid;
+
+    if (!window->ring)
+        return;
+    grid->bytes_received += tile_bytes(buffer.tile);
+    current_step(window)->unfinished++;
+    starpu.mpi_irecv_detached(buffer.handle, sender, tag_of(window, sender, grid->rank), grid->comm,
+                              note_message, current_step(window));
+}
+
+/* After a failure the graph goes on, since the other ranks wait for its messages. */
+static void run_job(void *buffers[], void *argument)
+{
+    Job *job = argument;
+    Window *window = job->step->window;
+
+    (void)buffers;
+    set_computing(true);
+
+    const FLA_Error status = job->function(job->arguments);
+
+    set_computing(false);
+    if (status != FLA_SUCCESS &&
+        (window->outcome.status == FLA_SUCCESS || job->step_number < window->outcome.step))
+        window->outcome = outcome_of(status, job->step_number);
+    job->has_run = window->has_run_task = true;
+    job->step->unfinished--;
+}
+
+static bool writes(const Uses *uses, unsigned k)
+{
+    return k == uses->count - 1;
+}
+
+static bool share_the_programs_memory(const Uses *a, const Uses *b)
+{
+    for (unsigned i = 0; i < a->count; i++) {
+        for (unsigned j = 0; j < b->count && !a->buffers[i].handle; j++) {
+            if (!b->buffers[j].handle && (writes(a, i) || writes(b, j)) &&
+                tiles_overlap(a->buffers[i].tile, b->buffers[j].tile) != DISJOINT)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A task takes any rectangle of the program's arrays, so no handles could stand for their parts. */
+static void declare_dependencies(Window *window, Job *job)
+{
+    for (long number = window->retired; number < window->begun; number++) {
+        for (Job *other = step_numbered(window, number)->jobs; other; other = other->next) {
+            struct starpu_task *earlier = &other->task;
+
+            if (!other->has_run && share_the_programs_memory(&job->uses, &other->uses))
+                starpu.task_declare_deps_array(&job->task, 1, &earlier);
+        }
+    }
+}
+
+void submit_job(Window *window, JobFunction *function, const void *arguments, size_t bytes,
+                Uses uses, Priority priority)
+{
+    static struct starpu_codelet codelet = {.cpu_funcs = {run_job},
+                                            .nbuffers = STARPU_VARIABLE_NBUFFERS};
+    Step *step = current_step(window);
+    Job *job = reserve(window, sizeof *job);
+    void *kept = reserve(window, bytes);
+
+    if (!job)
+        return;
+    *job = (Job){.function = function,
+                 .arguments = memcpy(kept, arguments, bytes),
+                 .uses = uses,
+                 .step = step,
+                 .step_number = window->begun,
+                 .next = step->jobs};
+
+    struct starpu_task *task = &job->task;
+
+    starpu.task_init(task);
+    task->cl = &codelet;
+    task->cl_arg = job;
+    task->priority = (int)priority;
+    for (unsigned k = 0; k < uses.count; k++) {
+        if (uses.buffers[k].handle) {
+            task->handles[task->nbuffers] = uses.buffers[k].handle;
+            task->modes[task->nbuffers++] = writes(&uses, k) ? STARPU_RW : STARPU_R;
+        }
+    }
+    declare_dependencies(window, job);
+    step->jobs = job;
+    step->unfinished++;
+    if (starpu.task_submit(task) != 0) {
+        window->outcome = (Outcome){FLA_FAILURE, window->begun, "StarPU has no worker"};
+        job->has_run = true;
+        step->unfinished--;
+    }
+}
