@@ -113,7 +113,9 @@ TEST(the_default_handler_prints_one_line)
     const int saved = dup(STDERR_FILENO);
     char text[128] = "";
 
-    assert_true(file && saved >= 0 && dup2(fileno(file), STDERR_FILENO) >= 0);
+    if (!file)
+        abort();
+    assert_true(saved >= 0 && dup2(fileno(file), STDERR_FILENO) >= 0);
     FLA_Obj_free(NULL);
     report(FLA_WARNING, "NAME", "odd");
     assert_true(dup2(saved, STDERR_FILENO) >= 0 &&

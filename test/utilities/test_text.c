@@ -10,7 +10,9 @@ static void assert_shown(Show *show, FLA_Obj A, const char *format, const char *
     char text[512] = "";
 
     fflush(stdout);
-    assert_true(file && saved >= 0 && dup2(fileno(file), STDOUT_FILENO) >= 0);
+    if (!file)
+        abort();
+    assert_true(saved >= 0 && dup2(fileno(file), STDOUT_FILENO) >= 0);
 
     const FLA_Error status = show("[", A, format, "]");
 
