@@ -46,6 +46,7 @@ typedef struct Shape {
     bool is_row;         /* The others are numbers, or empty. */
     bool is_quoted;      /* as its last cell is */
     bool starts_whole;   /* The first cell is digits alone. */
+    bool is_repeated;    /* Of a doubtful line: the one before it is as wide. */
     bool names_index;    /* The first cell is a heading such as "id". */
     Numbering numbering; /* of the cells after any label */
     Complaint complaint; /* about its first cell that is no number, if any */

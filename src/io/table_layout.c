@@ -93,8 +93,10 @@ static bool may_have_column_numbers(const Table *table)
 
     if (!increases(row) || m < 2 || (m == 2 && n == 2 && is_all_whole && !table->skips_labels))
         return false;
+
+    /* pandas writes a column's numbers all with decimals, or all without. */
     if (counts(row) && row.first == 0)
-        return true;
+        return n > 1 || is_all_whole || table->whole_numbers == 1;
     if (table->skips_labels)
         return n > 1 && m != n;
     return is_consecutive(row) && n > 1 &&
@@ -106,9 +108,10 @@ static void check_doubtful_line(const Table *table, bool has_header)
 {
     const Shape *line = &table->doubtful;
     const bool has_numbers_only = line->is_row && !line->has_label;
+    const bool is_header = has_header && line->line == table->above.line;
 
-    if (!line->line || table->options.header == YES ||
-        (has_header && line->line == table->above.line))
+    /* An option passes over one such line, and no more. */
+    if (!line->line || is_header || (table->options.header == YES && !line->is_repeated))
         return;
     if (line->width != table->first_row.width && 2 * line->numeric <= line->filled &&
         (line->first == WORD || (line->starts_whole && line->numeric < table->columns)))
@@ -118,7 +121,7 @@ static void check_doubtful_line(const Table *table, bool has_header)
                     "the row has %lu cells, but line %lu has %lu: give every row the same number, "
                     "or add :header=yes to the path if this is a header",
                     line->width, table->first_row.line, table->first_row.width);
-    else if (line->width != table->first_row.width)
+    else if (line->width != table->first_row.width || line->is_repeated)
         refuse_line(table->text->check, line->line, "%s; if the line is a title, start it with #",
                     line->complaint.text);
     else

@@ -153,8 +153,13 @@ static void pass_over(Preamble *preamble, const Line *line)
 {
     preamble->above = *line;
     for (int k = 0; k < SEPARATORS; k++) {
-        if (line->shapes[k].numeric > 0)
-            preamble->doubtful.shapes[k] = line->shapes[k];
+        Shape *doubtful = &preamble->doubtful.shapes[k];
+        const bool is_repeated = doubtful->line && doubtful->width == line->shapes[k].width;
+
+        if (line->shapes[k].numeric > 0) {
+            *doubtful = line->shapes[k];
+            doubtful->is_repeated = is_repeated;
+        }
     }
 }
 

@@ -65,6 +65,7 @@ TEST(a_table_may_be_one_row_or_one_column)
 {
     assert_table("5", "", 1, 1, "5");
     assert_table("1,2,3\n", "", 1, 3, "1 2 3");
+    assert_table("0\n1.5\n3\n", "", 3, 1, "0 1.5 3");
     assert_table("b\n1\n2\n3\n", "", 3, 1, "1 2 3");
     assert_table(",0\n0,1.5\n1,2.5\n", "", 2, 1, "1.5 2.5");
     assert_table("\"\";\"x\"\n\"1\";1,5\n\"2\";2\n", "", 2, 1, "1.5 2");
@@ -122,6 +123,8 @@ TEST(what_could_mean_two_things_is_refused_until_the_path_says_which)
         assert_table(cases[k].text, cases[k].option, cases[k].m, cases[k].n, cases[k].values);
         assert_unreadable("A.csv", FLA_MALFORMED_FILE, cases[k].option);
     }
+    make_text("A.csv", "4 2;\n2 10;\n0 3\n");
+    assert_unreadable("A.csv:header=yes", FLA_MALFORMED_FILE, "line 2: \"10;\" is not a number");
     assert_unreadable("A.csv:header=1", FLA_INVALID_VALUE, "write :header=yes or :header=no");
 }
 
