@@ -50,11 +50,20 @@ static int keep_thread_name(pthread_t thread, const char *name)
     return 0;
 }
 
+/* As it stops, StarPU would wait for all of MPI_COMM_WORLD, though a grid may be any part of that.
+ */
+static int skip_barrier(MPI_Comm comm)
+{
+    (void)comm;
+    return MPI_SUCCESS;
+}
+
 static bool load_libraries(void)
 {
     static const Replacement replacements[] = {{"getenv", (Function *)private_getenv},
                                                {"clGetPlatformIDs", (Function *)find_no_platforms},
                                                {"pthread_setname_np", (Function *)keep_thread_name},
+                                               {"MPI_Barrier", (Function *)skip_barrier},
                                                {"MPI_Test", (Function *)poll_request},
                                                {STARPU_SONAME, NULL},
                                                {NULL, NULL}};

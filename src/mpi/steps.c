@@ -83,7 +83,8 @@ static void multiply_and_sum(Window *window, Arguments arguments, Spread A, Spre
     const Spread right = fetch(window, B, layout_on(A, A.axes[COLUMNS], whole_axis(B, COLUMNS)));
     const Spread term = new_copy(window, C, layout);
 
-    submit_call(window, local_gemm, (LocalCall){{arguments.alpha, .beta = zero}, A, right, term}, URGENT);
+    submit_call(window, local_gemm, (LocalCall){{arguments.alpha, .beta = zero}, A, right, term},
+                URGENT);
     if (!is_one(arguments.beta))
         scale(window, local_gemm, arguments, C);
     accumulate(window, term, layout, C);

@@ -1,5 +1,6 @@
 #include "mpi/window.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include "base/overlap.h"
@@ -10,6 +11,7 @@ enum {
     ALIGNMENT = 64,
     STEPS_IN_FULL_RING = 4, /* of the largest size: enough to prepare a panel beside an update */
     HUGE_PAGE = 2 << 20,
+    BOOKKEEPING_BYTES = 16 << 20,
     TURNS_FOR_TASK = 3,
     LONGEST_WAIT_NANOSECONDS = 10000000
 };
@@ -36,14 +38,33 @@ void open_window(Window *window, Grid *grid)
     sem_init(&window->has_message, 0, 0);
 }
 
+/* StarPU ends the program if it finds no memory for its thread's stack or its bookkeeping. */
+static bool has_room_for_starpu(void)
+{
+    pthread_attr_t defaults;
+    size_t bytes = 0;
+
+    if (pthread_attr_init(&defaults) != 0)
+        return false;
+    pthread_attr_getstacksize(&defaults, &bytes);
+    pthread_attr_destroy(&defaults);
+    bytes += BOOKKEEPING_BYTES;
+
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
 void allocate_ring(Check *check, Window *window, size_t spare_bytes)
 {
     const size_t largest = max_dim(window->largest_step, ALIGNMENT);
     const size_t bytes = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
     void *ring = NULL;
 
-    if (posix_memalign(&ring, bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, bytes) != 0) {
-        core()->refuse(check, FLA_OUT_OF_MEMORY, "cannot allocate %zu bytes for messages", bytes);
+    if (posix_memalign(&ring, bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, bytes) != 0 ||
+        !has_room_for_starpu()) {
+        free(ring);
+        core()->refuse(check, FLA_OUT_OF_MEMORY, "no memory for %zu bytes of messages", bytes);
         return;
     }
     if (bytes >= HUGE_PAGE)
