@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/loaded.h"
+#include "mpi/core.h"
 
 enum {
     /* The number under which blacs_get_ gives the communicator of a context. */
@@ -19,7 +20,8 @@ static bool is_ours(const void *symbol)
     return dladdr(&marker, &own) && dladdr(symbol, &other) && own.dli_fbase == other.dli_fbase;
 }
 
-void *next_symbol(const char *name)
+/* In whatever scope ScaLAPACK was loaded. */
+static void *next_symbol(const char *name)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
     LoadedObject object;
@@ -29,6 +31,16 @@ void *next_symbol(const char *name)
         symbol = symbol && is_ours(symbol) ? NULL : symbol;
         close_loaded_object(object);
     }
+    return symbol;
+}
+
+void *required_symbol(const char *name)
+{
+    void *symbol = next_symbol(name);
+
+    if (!symbol)
+        core()->refuse(&(Check){name, FLA_SUCCESS}, FLA_FAILURE,
+                       "the call must go on to ScaLAPACK, which is not linked as a shared library");
     return symbol;
 }
 

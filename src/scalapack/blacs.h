@@ -6,8 +6,8 @@
 
 #include "FLAME_mpi.h"
 
-/* The definition that the drop-in hides, in whatever scope ScaLAPACK was loaded. Or NULL. */
-void *next_symbol(const char *name);
+/* The definition that the drop-in hides, or NULL after an error has been reported. */
+void *required_symbol(const char *name);
 
 /* A BLACS context. Its communicator numbers the ranks row by row. */
 typedef struct Context {

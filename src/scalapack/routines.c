@@ -183,13 +183,9 @@ void *take_or_pass_on(const Request *request)
             return NULL;
     }
 
-    void *next = next_symbol(request->symbol);
+    void *next = required_symbol(request->symbol);
 
-    if (next)
-        return next;
-    core()->refuse(&(Check){request->symbol, FLA_SUCCESS}, FLA_FAILURE,
-                   "the call must go on to ScaLAPACK, which is not linked as a shared library");
-    if (request->info)
+    if (!next && request->info)
         *request->info = -1;
-    return NULL;
+    return next;
 }

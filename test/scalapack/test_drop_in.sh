@@ -40,6 +40,16 @@ cholesky_testers_pass() {
     done
 }
 
+# pdporfs calls the drop-in many times, around an estimator that branches on its own stack's contents.
+refinement_and_condition_estimates_pass() {
+    printf '%s\n' "'LLT'" "'MPI'" "'LLT.out'" 6 "'U'" 1 4 2 '2 3' 2 '1 3' 2 '1 3' 1 2 2 3.0 T >LLT.dat
+    for type in s d; do
+        tester "x${type}llt"
+        all_passed 8
+        arrived "p${type}potrs_" 50
+    done
+}
+
 inverse_testers_pass() {
     printf '%s\n' "'INV'" "'MPI'" "'INV.out'" 6 4 "'UTR' 'LTR' 'UPD' 'LPD'" 2 '5 15' 2 '2 5' \
         3 '2 1 3' '2 4 1' 1.0 >INV.dat
@@ -95,4 +105,5 @@ a_fortran_program_links_it() {
     grep -c 'pdpotrf_.*another rank cannot take it' log | grep -x 2
 }
 
-run_tests cholesky_testers_pass inverse_testers_pass trsm_testers_pass a_fortran_program_links_it
+run_tests cholesky_testers_pass refinement_and_condition_estimates_pass inverse_testers_pass \
+    trsm_testers_pass a_fortran_program_links_it
