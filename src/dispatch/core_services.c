@@ -12,6 +12,8 @@ const CoreServices *triflame_core_services(void)
         .create_over = create_over,
         .create_distributed = create_distributed,
         .destroy = destroy,
+        .acquire_host_workspace = acquire_host_workspace,
+        .release_host_workspace = release_host_workspace,
         .await_tile = await_tile,
         .inside_region = inside_region,
         .inside_task = inside_task,

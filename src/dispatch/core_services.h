@@ -8,6 +8,7 @@
 #include "base/leaves.h"
 #include "base/settings.h"
 #include "base/storage.h"
+#include "base/workspace.h"
 #include "kernels/kernel.h"
 #include "supermatrix/graph/region.h"
 
@@ -19,6 +20,8 @@ typedef struct CoreServices {
     __typeof__(create_over) *create_over;
     __typeof__(create_distributed) *create_distributed;
     __typeof__(destroy) *destroy;
+    __typeof__(acquire_host_workspace) *acquire_host_workspace;
+    __typeof__(release_host_workspace) *release_host_workspace;
     __typeof__(await_tile) *await_tile;
     __typeof__(inside_region) *inside_region;
     bool (*inside_task)(void);

@@ -10,7 +10,7 @@ enum {
     WIDEST_PANEL = 2048,
     PANELS_A_SIDE = 16, /* of a rank's share, so that its copies are small beside that */
     SHORTEST_LIMIT = 4096,
-    FIXED_RING_BYTES = 32 << 20
+    FIXED_RING_BYTES = 16 << 20
 };
 
 /* The side of a square that has the area of a rank's share of the largest operand. */
@@ -180,7 +180,7 @@ static void prepare(Check *check, Window *window, const Work works[], size_t cou
     if (!failed(check))
         keep(check, try_local_call());
     if (!failed(check))
-        allocate_ring(check, window, share / 3 + FIXED_RING_BYTES);
+        allocate_ring(check, window, share / 4 + FIXED_RING_BYTES);
     share_failure(check, window->grid);
 }
 

@@ -9,8 +9,7 @@
 
 enum {
     ALIGNMENT = 64,
-    STEPS_IN_FULL_RING = 4, /* of the largest size: enough to prepare a panel beside an update */
-    HUGE_PAGE = 2 << 20,
+    STEPS_IN_FULL_RING = 3, /* of the largest size: enough to prepare a panel beside an update */
     BOOKKEEPING_BYTES = 16 << 20,
     TURNS_FOR_TASK = 3,
     LONGEST_WAIT_NANOSECONDS = 10000000
@@ -57,20 +56,17 @@ static bool has_room_for_starpu(void)
 
 void allocate_ring(Check *check, Window *window, size_t spare_bytes)
 {
-    const size_t largest = max_dim(window->largest_step, ALIGNMENT);
-    const size_t bytes = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
-    void *ring = NULL;
+    const size_t *sizes = window->step_sizes.items;
+    size_t largest = ALIGNMENT;
 
-    if (posix_memalign(&ring, bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, bytes) != 0 ||
-        !has_room_for_starpu()) {
-        free(ring);
-        core()->refuse(check, FLA_OUT_OF_MEMORY, "no memory for %zu bytes of messages", bytes);
-        return;
-    }
-    if (bytes >= HUGE_PAGE)
-        madvise(ring, bytes, MADV_HUGEPAGE); /* only an aid to speed */
-    window->ring = ring;
-    window->capacity = bytes;
+    for (size_t k = 0; k < window->step_sizes.count; k++)
+        largest = max_dim(largest, sizes[k]);
+    window->capacity = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
+    if (window->step_sizes.count == (size_t)window->begun)
+        window->ring = core()->acquire_host_workspace(window->capacity);
+    if (!window->ring || !has_room_for_starpu())
+        core()->refuse(check, FLA_OUT_OF_MEMORY, "no memory for %zu bytes of messages",
+                       window->capacity);
     window->begun = window->retired = window->transfers = 0;
 }
 
@@ -128,32 +124,43 @@ void drain_window(Window *window)
 void close_window(Window *window)
 {
     sem_destroy(&window->has_message);
-    free(window->ring);
+    core()->release_host_workspace(window->ring);
+    free(window->step_sizes.items);
 }
 
-static bool has_room_at(Window *window, size_t start)
+static bool has_room_at(Window *window, size_t start, size_t bytes)
 {
     for (long number = window->retired; number < window->begun; number++) {
         const Step *step = step_numbered(window, number);
 
-        if (step->start < start + window->largest_step && start < step->end)
+        if (step->start < start + bytes && start < step->end)
             return false;
     }
     return window->begun - window->retired < MOST_STEPS;
 }
 
+/* Returns where the next step starts in the ring. */
+static size_t make_room(Window *window)
+{
+    const size_t bytes = ((const size_t *)window->step_sizes.items)[window->begun];
+    const size_t next = window->begun > 0 ? current_step(window)->end : 0;
+    const size_t start = next + bytes <= window->capacity ? next : 0;
+
+    if (!window->is_started)
+        start_starpu(window->grid->comm);
+    window->is_started = true;
+    while (!has_room_at(window, start, bytes))
+        retire_oldest_step(window);
+    return start;
+}
+
+/* If the sizes cannot be listed, allocate_ring finds that they are too few. */
 void begin_step(Window *window)
 {
-    size_t start = window->ring && window->begun > 0 ? current_step(window)->end : 0;
+    const size_t start = window->ring ? make_room(window) : 0;
 
-    if (window->ring && !window->is_started) {
-        start_starpu(window->grid->comm);
-        window->is_started = true;
-    }
-    if (start + window->largest_step > window->capacity)
-        start = 0;
-    while (window->ring && !has_room_at(window, start))
-        retire_oldest_step(window);
+    if (!window->ring)
+        ARRAY_APPEND(&window->step_sizes, start);
     window->begun++;
     *current_step(window) = (Step){start, start, .window = window};
 }
@@ -165,8 +172,11 @@ static void *reserve(Window *window, size_t bytes)
     const size_t start = step->end;
 
     step->end += divide_up(bytes, ALIGNMENT) * ALIGNMENT;
-    window->largest_step = max_dim(window->largest_step, step->end - step->start);
-    return window->ring ? window->ring + start : NULL;
+    if (window->ring)
+        return window->ring + start;
+    if (window->step_sizes.count == (size_t)window->begun)
+        ((size_t *)window->step_sizes.items)[window->begun - 1] = step->end;
+    return NULL;
 }
 
 Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_rows)

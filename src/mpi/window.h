@@ -10,6 +10,7 @@
 
 #include <semaphore.h>
 
+#include "base/array.h"
 #include "mpi/agreement.h"
 #include "mpi/matrix.h"
 
@@ -29,7 +30,8 @@ typedef struct Step {
 typedef struct Window {
     Grid *grid;
     char *ring; /* NULL in a dry run */
-    size_t capacity, largest_step;
+    size_t capacity;
+    Array step_sizes; /* in bytes, from the dry run */
     Step steps[MOST_STEPS];
     long begun, retired; /* counts of steps */
     long transfers;      /* so far; this names their messages */
