@@ -34,13 +34,17 @@ typedef struct Problem {
 
 static int rank, ranks;
 
-static void require(bool holds, const char *message)
+_Noreturn static void give_up(const char *message)
 {
-    if (holds)
-        return;
     fprintf(stderr, "time_cluster: %s\n", message);
     MPI_Abort(MPI_COMM_WORLD, 1);
     exit(1);
+}
+
+static void require(bool holds, const char *message)
+{
+    if (!holds)
+        give_up(message);
 }
 
 static double largest_on_any_rank(double value)
@@ -62,7 +66,8 @@ static dim_t *global_rows(FLA_Obj A, dim_t count)
 {
     dim_t *rows = malloc((count + 1) * sizeof *rows);
 
-    require(rows != NULL, "out of memory");
+    if (!rows)
+        give_up("out of memory");
     for (dim_t i = 0; i < count; i++)
         rows[i] = FLASH_Obj_global_row(A, i);
     return rows;
@@ -266,7 +271,7 @@ typedef struct Best {
 /* The two alternate on the same arrays. Each is judged by its best time, grid and block size. */
 static void compare_speed(Operation operation, int n, int rounds, char **blocks)
 {
-    Best best[2] = {{.seconds = INFINITY}, {.seconds = INFINITY}};
+    Best best[2] = {{INFINITY, 1, 0}, {INFINITY, 1, 0}};
 
     for (int rows = 1; rows <= ranks; rows++) {
         for (char **block = blocks; *block && ranks % rows == 0; block++) {
@@ -346,8 +351,8 @@ int main(int argc, char **argv)
     else if (fourth > 0 && argc == 5 && strcmp(argv[1], "memory") == 0)
         measure_memory(operation, n, fourth);
     else
-        require(false, "usage: time_cluster speed OPERATION ORDER ROUNDS BLOCK...\n"
-                       "   or: time_cluster memory OPERATION ORDER BLOCK");
+        give_up("usage: time_cluster speed OPERATION ORDER ROUNDS BLOCK...\n"
+                "   or: time_cluster memory OPERATION ORDER BLOCK");
     MPI_Finalize();
     return 0;
 }

@@ -19,6 +19,7 @@ const CoreServices *triflame_core_services(void)
         .inside_task = inside_task,
         .keep_region_failure = keep_region_failure,
         .set_node_share = set_node_share,
+        .run_passes = run_passes,
         .gemm = &gemm_kernel,
         .herk = &herk_kernel,
         .trsm = &trsm_kernel,

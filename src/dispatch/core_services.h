@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "base/storage.h"
 #include "base/workspace.h"
+#include "dispatch/parallel.h"
 #include "kernels/kernel.h"
 #include "supermatrix/graph/region.h"
 
@@ -27,6 +28,7 @@ typedef struct CoreServices {
     bool (*inside_task)(void);
     __typeof__(keep_region_failure) *keep_region_failure;
     __typeof__(set_node_share) *set_node_share;
+    __typeof__(run_passes) *run_passes;
 
     /* Those that the algorithms of the distributed operations submit. */
     const Kernel *gemm, *herk, *trsm, *trmm, *chol, *trinv, *ttmm;

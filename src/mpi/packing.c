@@ -1,7 +1,10 @@
 #include "mpi/packing.h"
 
+#include "mpi/core.h"
+
 enum {
-    RUNS_AT_ONCE = 256
+    RUNS_AT_ONCE = 256,
+    FEWEST_BYTES_FOR_THREAD = 256 << 10
 };
 
 /* A run within one column, in bytes. */
@@ -50,10 +53,14 @@ static void copy_column(const Packing *packing, const char *from, char *to,
     }
 }
 
-FLA_Error run_packing(const void *arguments)
+/* Each pass takes an even share of the stored columns. */
+static void copy_columns(const void *context, unsigned pass, unsigned passes)
 {
-    const Packing *packing = arguments;
+    const Packing *packing = context;
     const bool by_rows = packing->by_rows;
+    const dim_t width = packing->size[by_rows ? ROWS : COLUMNS];
+    const dim_t first = width * pass / passes;
+    const dim_t end = width * (pass + 1) / passes;
     const Tile from = by_rows ? tile_transposed(packing->from) : packing->from;
     const Tile to = by_rows ? tile_transposed(packing->to) : packing->to;
     Intersection down = packing->common[by_rows ? COLUMNS : ROWS];
@@ -63,7 +70,8 @@ FLA_Error run_packing(const void *arguments)
         Intersection across = packing->common[by_rows ? ROWS : COLUMNS];
 
         for (Run run; next_run(&across, &run);) {
-            for (dim_t j = 0; j < run.count; j++)
+            for (dim_t j = first - min_dim(first, run.at[IN_MESSAGE]);
+                 j < run.count && run.at[IN_MESSAGE] + j < end; j++)
                 copy_column(
                     packing,
                     tile_address(tile_part(from, 0, run.at[packing->from_numbering] + j, 0, 0)),
@@ -71,5 +79,15 @@ FLA_Error run_packing(const void *arguments)
                     segments, count);
         }
     }
+}
+
+FLA_Error run_packing(const void *arguments)
+{
+    const Packing *packing = arguments;
+    const size_t bytes = packing->size[ROWS] * packing->size[COLUMNS] * type_size(packing->to.type);
+    const dim_t threads = min_dim(FLASH_Queue_get_num_threads(), MOST_PASSES);
+
+    core()->run_passes(copy_columns, packing,
+                       (unsigned)min_dim(threads, 1 + bytes / FEWEST_BYTES_FOR_THREAD));
     return FLA_SUCCESS;
 }

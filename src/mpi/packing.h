@@ -7,12 +7,13 @@
 
 typedef struct Packing {
     Intersection common[2];
+    dim_t size[2]; /* of what they have in common */
     Tile from, to;
     Numbering from_numbering, to_numbering;
     bool by_rows; /* both tiles */
     bool adds;
 } Packing;
 
-FLA_Error run_packing(const void *packing);
+FLA_Error run_packing(const void *arguments);
 
 #endif

@@ -1,5 +1,6 @@
 #include "mpi/starpu_library.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <ftw.h>
 #include <pthread.h>
@@ -58,11 +59,20 @@ static int skip_barrier(MPI_Comm comm)
     return MPI_SUCCESS;
 }
 
+/* StarPU 1.4 warns, even when silenced, if it was installed without its folder of sample models. */
+static DIR *open_any_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+
+    return folder ? folder : opendir(model_folder);
+}
+
 static bool load_libraries(void)
 {
     static const Replacement replacements[] = {{"getenv", (Function *)private_getenv},
                                                {"clGetPlatformIDs", (Function *)find_no_platforms},
                                                {"pthread_setname_np", (Function *)keep_thread_name},
+                                               {"opendir", (Function *)open_any_folder},
                                                {"MPI_Barrier", (Function *)skip_barrier},
                                                {"MPI_Test", (Function *)poll_request},
                                                {STARPU_SONAME, NULL},

@@ -25,14 +25,14 @@ static bool takes_part(const Layout *layout, Place place)
 
 /* What one rank has for another. The short axis is tried first, since it is the cheaper to count.
  */
-static Packing shared_by(const Transfer *transfer, Place sender, Place receiver, dim_t size[2])
+static Packing shared_by(const Transfer *transfer, Place sender, Place receiver)
 {
     const Layout *source = &transfer->source.layout;
     const Layout *target = &transfer->target.layout;
     const Axis shorter = source->axes[ROWS].length < source->axes[COLUMNS].length ? ROWS : COLUMNS;
     Packing packing = {.by_rows = transfer->by_rows};
+    dim_t *size = packing.size;
 
-    size[ROWS] = size[COLUMNS] = 0;
     if (part_at(transfer->along, sender) != part_at(transfer->along, receiver) ||
         !takes_part(source, sender) || !takes_part(target, receiver))
         return packing;
@@ -94,13 +94,12 @@ static void send_all(const Transfer *transfer)
                                               : (Place){k % grid->rows, k / grid->rows};
         const Place receiver = {(grid->place.row + step.row) % grid->rows,
                                 (grid->place.column + step.column) % grid->columns};
-        dim_t size[2];
-        const Packing packing = shared_by(transfer, grid->place, receiver, size);
+        const Packing packing = shared_by(transfer, grid->place, receiver);
 
-        if (is_nothing(size))
+        if (is_nothing(packing.size))
             continue;
         if (tile_is_empty(message.tile) || !have_same_elements(target, receiver, packed_for)) {
-            message = new_message(transfer, size);
+            message = new_message(transfer, packing.size);
             packed_for = receiver;
             submit_packing(transfer->window, packing, transfer->source.buffer, IN_SOURCE, message,
                            IN_MESSAGE);
@@ -109,7 +108,7 @@ static void send_all(const Transfer *transfer)
     }
 }
 
-/* The terms of a sum are added in the order of the ranks, so that every run rounds alike. */
+/* The terms of a sum are added in a fixed order, so that every run rounds alike. */
 static void receive_all(const Transfer *transfer, bool target_is_new)
 {
     Window *window = transfer->window;
@@ -118,18 +117,17 @@ static void receive_all(const Transfer *transfer, bool target_is_new)
 
     for (int k = 0; k < grid->size; k++) {
         const int sender = (grid->rank + k) % grid->size;
-        dim_t size[2];
-        Packing packing = shared_by(transfer, place_of_rank(grid, sender), grid->place, size);
+        Packing packing = shared_by(transfer, place_of_rank(grid, sender), grid->place);
 
         packing.adds = transfer->adds;
-        if (is_nothing(size) || transfer->is_in_place)
+        if (is_nothing(packing.size) || transfer->is_in_place)
             continue;
         if (sender == grid->rank) {
             submit_packing(window, packing, transfer->source.buffer, IN_SOURCE, target, IN_TARGET);
-        } else if (target_is_new && is_all_of(target.tile, size)) {
+        } else if (target_is_new && is_all_of(target.tile, packing.size)) {
             receive_buffer(window, target, sender);
         } else {
-            const Buffer message = new_message(transfer, size);
+            const Buffer message = new_message(transfer, packing.size);
 
             receive_buffer(window, message, sender);
             submit_packing(window, packing, message, IN_MESSAGE, target, IN_TARGET);
@@ -167,10 +165,10 @@ static bool stays_in_place(const Transfer *transfer, Place place)
 {
     const Layout *source = &transfer->source.layout;
     const Layout *target = &transfer->target.layout;
-    dim_t size[2];
+    const Packing own = shared_by(transfer, place, place);
+    const dim_t *size = own.size;
     bool stays = true;
 
-    shared_by(transfer, place, place, size);
     for (Axis axis = ROWS; axis <= COLUMNS; axis++)
         stays = stays && size[axis] > 0 && size[axis] == count_at(source->axes[axis], place) &&
                 size[axis] == count_at(target->axes[axis], place);

@@ -71,6 +71,7 @@ static void for_own_elements(Distributed *A, Dense whole, Visit *visit)
     }
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): it is a Visit
 static void put(FLA_Datatype type, void *local, double complex *global)
 {
     const double complex wide = *global;

@@ -11,7 +11,7 @@ needs_mpi() {
 # ranks COUNT [OPTION...] PROGRAM [ARGUMENT...]: a hang is a failure.
 ranks() {
     needs_mpi
-    OPENBLAS_NUM_THREADS=1 timeout 200 mpirun --allow-run-as-root --oversubscribe --bind-to none \
+    OPENBLAS_NUM_THREADS=1 timeout 200 mpirun --oversubscribe --bind-to none \
         --mca mpi_yield_when_idle 1 --mca pml ob1 --mca btl self,vader -n "$@" </dev/null
 }
 

@@ -5,10 +5,8 @@ source "$TRIFLAME_SOURCE/test/mpi/mpi.sh"
 
 # compile SOURCE PACKAGES [FLAG...]
 compile() {
-    local flags
     install_here
-    read -ra flags <<<"$(pkg-config --cflags --libs "$2")"
-    cc -Wall -Werror "$TRIFLAME_SOURCE/$1" "${flags[@]}" "${@:3}" -o program
+    pkg-config --cflags --libs "$2" | xargs cc -Wall -Werror -o program "${@:3}" "$TRIFLAME_SOURCE/$1"
 }
 
 # StarPU would end a program that has no home to write in, and talks unless it is told not to.
@@ -37,11 +35,17 @@ the_programs_own_starpu_keeps_working() {
     ranks 2 ./program 1
 }
 
-# The benchmark checks each result, at sizes where the default blocks make several panels.
+# The benchmark checks each result, at sizes where the default blocks make several panels,
+# and where several threads pack a message.
 the_benchmark_runs() {
     needs_mpi
     for operation in spdinv trsm solve; do
-        ranks 3 "$TRIFLAME_BUILD/examples/time_cluster" memory $operation 1100 100 | grep 'received'
+        ranks 3 -x TRIFLAME_NUM_THREADS=3 "$TRIFLAME_BUILD/examples/time_cluster" memory $operation 1100 100 |
+            grep received
+    done
+    pkg-config scalapack-openmpi || skip "ScaLAPACK is not installed"
+    for operation in chol trinv; do
+        ranks 2 "$TRIFLAME_BUILD/examples/time_cluster" speed $operation 600 1 7 | grep "^$operation.*x$"
     done
 }
 
