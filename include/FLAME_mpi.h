@@ -51,7 +51,8 @@ FLA_Error FLASH_Grid_free(FLASH_Grid *grid);
 typedef struct FLASH_Grid_info {
     int rows, columns;
     int row, column;
-    dim_t bytes_received; /**< of matrices, by this rank, since the grid was created */
+    /** The bytes of matrices that this rank has received since the grid was created. */
+    dim_t bytes_received;
 } FLASH_Grid_info;
 
 /** Describes a grid. A NULL grid is reported, and gives zeros. */
@@ -63,8 +64,11 @@ FLASH_Grid_info FLASH_Grid_get_info(FLASH_Grid grid);
  * its blocks in order, in one column-major array.
  */
 typedef struct FLASH_Layout {
-    dim_t m, n;   /**< of the whole matrix */
-    dim_t mb, nb; /**< of a block; those in the last row and column may be smaller */
+    /** The size of the whole matrix. */
+    dim_t m, n;
+    /** The size of a block. Blocks in the last row and column may be smaller. */
+    dim_t mb, nb;
+    /** The place in the grid of the rank that has the first block. */
     int source_row, source_column;
 } FLASH_Layout;
 
@@ -94,14 +98,14 @@ typedef struct FLASH_Local_array {
 } FLASH_Local_array;
 
 /**
- * This rank's part of a distributed matrix, or of a view of one. In a region, it first waits as
+ * Returns this rank's part of a distributed matrix, or of a view. In a region, it first waits as
  * FLA_Obj_wait() does. Any other object is reported, and gives zeros.
  */
 FLASH_Local_array FLASH_Obj_local_array(FLA_Obj H);
 
 /**
- * The row of H that row i of that array holds, and the same for column j. All count from 0. An
- * index outside the array is reported, and gives 0.
+ * Returns the row of H that row i of the local array holds, or the same for column j. All count
+ * from 0. An index outside the array is reported, and gives 0.
  */
 dim_t FLASH_Obj_global_row(FLA_Obj H, dim_t i);
 dim_t FLASH_Obj_global_column(FLA_Obj H, dim_t j);

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Iterator
 
-HEADERS = sorted(Path(os.environ["TRIFLAME_SOURCE"]).glob("include/flame/*.h"))
+HEADERS = sorted(Path(os.environ["TRIFLAME_SOURCE"]).glob("include/**/*.h"))
 DECLARATION = re.compile(r"^(?!typedef)\w[\w *]*\b(FLA(?:SH)?_\w+)\([^;]*;( */\*)?", re.M)
 
 
