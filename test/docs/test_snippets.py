@@ -16,7 +16,7 @@ import textwrap
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
 
-from playground import prepare_checkout, prepare_home, provide_inputs
+from playground import BUILD, prepare_checkout, prepare_home, provide_inputs
 from stand_in import SOURCE, TRIFLAME
 
 COMPILE = "cc -std=c11 -Wall -Wextra -Werror snippet.c $(pkg-config --cflags --libs triflame)"
@@ -99,6 +99,8 @@ class Reader:
         for program in re.findall(r"\bgfortran\b|^dot\b", code, re.M):
             if not shutil.which(program):
                 raise Skipped(f"{program} is not installed")
+        if "triflame-mpi" in code and not (BUILD / "lib/libtriflame_mpi.so").exists():
+            raise Skipped("this build has no MPI libraries")
         # The shell's -e overlooks a failure before &&, so each such line also tests its status.
         self.run(folder, re.sub(r"^([^#\n]*&&[^#\n]*[^#\n\\&| ]) *(#.*)?$", r"\1 || exit", code,
                                 flags=re.M))
