@@ -197,7 +197,7 @@ Spread fetch(Window *window, Spread A, Layout wanted)
 
 static void write_back(Window *window, Spread copy, Layout layout, Spread A, bool adds)
 {
-    const bool is_in_place = copy.local.memory == A.local.memory && !tile_is_empty(copy.local) &&
+    const bool is_in_place = copy.local.memory == A.local.memory && !tile_is_empty(A.local) &&
                              tiles_are_same(copy.local, A.local);
 
     run_transfer(&(Transfer){window,
