@@ -4,10 +4,11 @@
 #include "base/services.h"
 
 enum {
-    FEWEST_ELEMENTS = 640, /* in a solve, to repay the allocation */
-    SHORTEST_SIDE = 48,    /* of a product, to repay the packing */
-    WIDEST_PANEL = 18,     /* in vectors */
-    MOST_TERMS = 256       /* of a product's sums in one pass, so that the panel stays in cache */
+    FEWEST_ELEMENTS = 640,       /* in a solve, to repay the allocation */
+    SHORTEST_SIDE = 48,          /* of a product, to repay the packing */
+    LARGEST_PRODUCT = 256 * 256, /* beyond it, packing both operands pays on some processors */
+    WIDEST_PANEL = 18,           /* in vectors */
+    MOST_TERMS = 256 /* of a product's sums in one pass, so that the panel stays in cache */
 };
 
 static const GroupKernels *kernels_for(Tile B)
@@ -51,7 +52,8 @@ bool solve_in_panels(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 
 bool suits_panel_product(Tile A, Tile C)
 {
-    return min_dim(min_dim(C.m, C.n), A.n) >= SHORTEST_SIDE && kernels_for(C)->update_panel;
+    return min_dim(min_dim(C.m, C.n), A.n) >= SHORTEST_SIDE && C.m * C.n <= LARGEST_PRODUCT &&
+           kernels_for(C)->update_panel;
 }
 
 static Strided transposed_from(Tile A, dim_t i, dim_t j)
