@@ -76,7 +76,7 @@ static bool await_change(Device *device)
         if (has_finished)
             return false;
         if (!is_busy) {
-            spin_and_wait(&device->wakeup);
+            spin_and_wait(&device->wakeup, short_spin);
             return true;
         }
         sched_yield();
@@ -151,7 +151,7 @@ Status device_start(Device *device)
     sem_init(&device->answered, 0, 0);
     if (!start_thread(&device->thread, "triflame-device", device_main, device))
         return (Status){FLA_OUT_OF_MEMORY, "its thread could not be started"};
-    spin_and_wait(&device->answered);
+    spin_and_wait(&device->answered, short_spin);
     return is_ok(device->status) ? status_ok : join(device);
 }
 
@@ -171,7 +171,7 @@ void run_on_device_thread(Device *device, void (*function)(void *argument), void
     device->request_argument = argument;
     device_wake(device);
     unlock_scheduler();
-    spin_and_wait(&device->answered);
+    spin_and_wait(&device->answered, short_spin);
 }
 
 void device_wake(Device *device)

@@ -11,6 +11,8 @@
 #include "supermatrix/sched/topology.h"
 #include "supermatrix/trace/counters.h"
 
+static const double long_spin = 2e-3;
+
 typedef struct Sleeper {
     Link link;
     sem_t wakeup;
@@ -25,6 +27,7 @@ static struct Scheduler {
     List called;    /* sleepers to wake when the lock is dropped */
     size_t waking;  /* workers that have been called and have not looked yet */
     bool wants_workers;
+    bool has_core_for_each; /* of the workers, and for the caller */
     Sleeper *idle_by_number[MAX_THREADS];
 } scheduler = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
@@ -84,10 +87,25 @@ void unlock_scheduler(void)
         sem_post(&OWNER(list_pop(&called), Sleeper, link)->wakeup);
 }
 
+/*
+ * Waking many workers takes as long as a call of middle size, so they outwait the usual gap between
+ * two calls. They do not if that would take a core from another of our threads.
+ */
+static double spin_seconds(void)
+{
+    FOR_EACH_LINK (link, scheduler.graphs) {
+        if (OWNER(link, Graph, link)->used_devices)
+            return short_spin;
+    }
+    return scheduler.has_core_for_each ? long_spin : short_spin;
+}
+
 static void sleep_unlocked(Sleeper *sleeper)
 {
+    const double seconds = spin_seconds();
+
     unlock_scheduler();
-    spin_and_wait(&sleeper->wakeup);
+    spin_and_wait(&sleeper->wakeup, seconds);
     lock_scheduler();
 }
 
@@ -256,7 +274,10 @@ static void *work_for_all(void *handle)
 
 static void want_workers(bool are_wanted)
 {
+    const bool has_core_for_each = are_wanted && pool.wanted > 0 && pool.wanted < usable_cores();
+
     lock_scheduler();
+    scheduler.has_core_for_each = has_core_for_each;
     scheduler.wants_workers = are_wanted;
     unlock_scheduler();
 }

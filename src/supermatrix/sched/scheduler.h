@@ -60,7 +60,10 @@ void reset_scheduler(void);
 /* These two need no lock. A new thread takes no signals, nor the caller's OpenMP place. */
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument);
 
-/* Spins for a moment, since work often follows at once, and then sleeps. */
-void spin_and_wait(sem_t *wakeup);
+/* In seconds: about what it costs to fall asleep and be woken, a few times over. */
+static const double short_spin = 200e-6;
+
+/* Spins for so long, since work often follows at once, and then sleeps. */
+void spin_and_wait(sem_t *wakeup, double seconds);
 
 #endif

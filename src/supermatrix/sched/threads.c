@@ -6,9 +6,6 @@
 #include "base/services.h"
 #include "supermatrix/sched/scheduler.h"
 
-/* About what it costs to fall asleep and be woken, a few times over. */
-static const double spin_seconds = 200e-6;
-
 /* Signals are the program's. */
 bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), void *argument)
 {
@@ -23,9 +20,9 @@ bool start_thread(pthread_t *thread, const char *name, void *(*body)(void *), vo
     return started;
 }
 
-void spin_and_wait(sem_t *wakeup)
+void spin_and_wait(sem_t *wakeup, double seconds)
 {
-    const double until = FLA_Clock() + spin_seconds;
+    const double until = FLA_Clock() + seconds;
 
     while (FLA_Clock() < until) {
         if (sem_trywait(wakeup) == 0)
