@@ -26,7 +26,8 @@ typedef struct CoreServices {
     __typeof__(await_tile) *await_tile;
     __typeof__(inside_region) *inside_region;
     bool (*inside_task)(void);
-    __typeof__(keep_region_failure) *keep_region_failure;
+    __typeof__(region_defer) *region_defer;
+    __typeof__(region_finish_deferred) *region_finish_deferred;
     __typeof__(set_node_share) *set_node_share;
     __typeof__(run_passes) *run_passes;
 

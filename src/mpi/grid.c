@@ -1,6 +1,6 @@
 #include "mpi/grid.h"
 
-#include "mpi/agreement.h"
+#include "mpi/calls.h"
 #include "mpi/node.h"
 #include "mpi/starpu_library.h"
 
@@ -64,6 +64,7 @@ FLA_Error FLASH_Grid_create(MPI_Comm comm, int rows, int columns, FLASH_Grid_ord
     Check check = check_of(__func__);
     Grid made = {.order = order, .references = 1};
 
+    await_calls();
     check_communicator(&check, comm);
     if (!failed(&check))
         check_mpi(&check, "MPI_Comm_dup", MPI_Comm_dup(comm, &made.comm));

@@ -16,6 +16,7 @@ static _Thread_local struct {
     FLA_Error failure;          /* the first of the open region */
     FailedRanges failed_ranges; /* of its finished graphs */
     Graph *graph;               /* NULL when no task is pending */
+    const Deferred *deferred;   /* or NULL */
     unsigned calls;             /* that this thread is inside, or waits for */
     int priority;               /* of the tasks that it submits */
     double began, graph_began;  /* on FLA_Clock */
@@ -46,10 +47,17 @@ static WaitCause because(const char *reason)
     return (WaitCause){cause.function, cause.reason ? cause.reason : reason};
 }
 
+static void await_deferred(Tile memory, Intent intent)
+{
+    if (region.deferred && region.deferred->conflicts(memory, intent))
+        region_finish_deferred();
+}
+
 static void await_memory(Tile memory, Intent intent)
 {
     if (inside_task())
         return;
+    await_deferred(memory, intent);
     if (region.graph && range_tree_conflicts(&region.graph->used_memory,
                                              (MemoryRange){memory, NULL, intent}, false))
         drain_region(because(intent == TO_WRITE
@@ -105,7 +113,8 @@ FLA_Error region_finish_graph(WaitCause cause)
 
     region.parallel_time += FLA_Clock() - region.graph_began;
     region.total_time = FLA_Clock() - region.began;
-    set_thread_awaiter(region.failed_ranges.tiles.count > 0 ? await_memory : NULL);
+    set_thread_awaiter(region.failed_ranges.tiles.count > 0 || region.deferred ? await_memory
+                                                                               : NULL);
     region.graph = NULL;
     report_unwritten_records();
     if (failure.status.code < FLA_SUCCESS)
@@ -138,8 +147,26 @@ void drain_region(WaitCause cause)
     drop_in_call = call;
 }
 
+void region_defer(const Deferred *work)
+{
+    region.deferred = work;
+    set_thread_awaiter(await_memory);
+}
+
+void region_finish_deferred(void)
+{
+    const Deferred *work = region.deferred;
+
+    if (!work || inside_task())
+        return;
+    region.deferred = NULL;
+    drain_region(because("the distributed calls of its region must run"));
+    keep_region_failure(work->finish());
+}
+
 static FLA_Error close_region(WaitCause cause)
 {
+    region_finish_deferred();
     drain_region(cause);
 
     const FLA_Error failure = region.failure;
@@ -281,6 +308,9 @@ static bool aliases_pending_tasks(Operands operands)
 
 Status region_admit(Operands operands, bool joins_region)
 {
+    for (unsigned k = 0; k < operands.count && region.deferred; k++)
+        await_deferred(footprint(operands.objects[k]),
+                       operands.access[k] == READ ? TO_READ : TO_WRITE);
     while (region.graph && (!joins_region || aliases_pending_tasks(operands)))
         drain_region(because(joins_region
                                  ? "its blocks overlap blocks of another shape that tasks use"

@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 #define TRIFLAME_SUPERMATRIX_GRAPH_REGION_H
 
+#include "base/leaves.h"
 #include "base/wait_cause.h"
 #include "supermatrix/graph/kernel_call.h"
 
@@ -23,6 +24,15 @@ FLA_Error region_finish_graph(WaitCause cause);
 /* The same, but an open region keeps that failure, as it does the one given here. */
 void drain_region(WaitCause cause);
 void keep_region_failure(FLA_Error status);
+
+/* Work that is no part of the graph, and that an open region puts off until it must be done. */
+typedef struct Deferred {
+    bool (*conflicts)(Tile memory, Intent intent);
+    FLA_Error (*finish)(void); /* It reports an error itself. */
+} Deferred;
+
+void region_defer(const Deferred *work);
+void region_finish_deferred(void); /* after the pending tasks; the region keeps its failure */
 
 /* Finishes the pending tasks, closes any open region, and resets the priority. */
 void abandon_region(WaitCause cause);
