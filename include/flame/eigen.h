@@ -5,6 +5,10 @@
  * FLA_Lobpcg() solves `A x = lambda B x` by the locally optimal block preconditioned conjugate
  * gradient method. Below, A has order n, k pairs are wanted, and eps is the machine precision.
  *
+ * A Ritz value is the run's present estimate of an eigenvalue. A pair is at the floor if its
+ * residual is as small as rounding allows, which FLA_Convergence defines exactly. `|x|` is a norm,
+ * and `abs(x)` takes the modulus of each element.
+ *
  * **Method.** The block has `m = k + min(k, max(2, k / 4))` vectors, or as many as the start has.
  * The spare vectors speed up the last pairs. Converged pairs are locked in order: they stay in the
  * basis, but get no new directions. Dependent directions are dropped. If the basis loses its
@@ -39,15 +43,21 @@
  *   eliminate such constraints first.
  *
  * The run uses the definite `B + tau A` in place of B, where 1 / tau is above the wanted values.
+ * That keeps the eigenvectors, and turns each lambda into `lambda / (1 + tau lambda)`.
+ *
  * The sum takes as much memory as A, and the block has at least 8 vectors. The results and the
  * tolerance refer to your B, and the floor refers to the sum. If the last value would lose digits,
  * the run starts again with a smaller tau.
  *
  * **Light and heavy masses.** The masses in B may have any sizes, and each unknown may have its own
  * units. An unknown of tiny mass hardly shows in a residual, so a mode that lies on it could be
- * missed. If B's diagonal varies by more than a factor of 16, Triflame therefore scales the
- * unknowns by powers of two. It estimates a callback's diagonal from products with 16 random
- * vectors, up to 12 times.
+ * missed. If B's diagonal varies by more than a factor of 16, Triflame therefore equilibrates
+ * the problem: it solves `S A S y = lambda S B S y`, where `x = S y`.
+ *
+ * The diagonal matrix S holds powers of two near `1 / sqrt(max(abs(a_ii), theta b_ii))`. Here theta
+ * is the size of the k most extreme quotients `a_ii / b_ii`. The random vectors are scaled too, so
+ * that every unknown has a like share of their mass. A callback's diagonal is estimated from
+ * products with 16 random vectors, up to 12 times.
  *
  * A pair must then also pass in the scaled problem, within four times the tolerance or at that
  * problem's floor. Callbacks, the start and the results stay in your unknowns. So a mode on a very
@@ -169,16 +179,23 @@ typedef int FLA_Preconditioner;
  * The floor depends on `s = (|abs(A) abs(x)| + |lambda| |abs(B) abs(x)|) / |B x|`, the size of the
  * numbers that the pair is computed from. So a small eigenvalue of a badly scaled matrix is not
  * accepted merely for being small beside the norm. For a callback, a product with random signs
- * estimates s. A pair is at the floor if all of these hold:
+ * estimates s. The estimate is at least the norm of the smallest nonzero row. A pair is at the
+ * floor if all of these hold:
  *
  * - The residual has not halved for 10 iterations, or for a fifth of the run if that is more. With
  *   a well-conditioned B, a residual above 3 eps s needs up to four such waits. A dense solve or a
  *   step of inverse iteration needs none.
  * - In that time, lambda has not fallen by more than its rounding errors, or a tenth of the
- *   tolerance.
+ *   tolerance. A Ritz value rises only by rounding, so its rises measure those errors. With Jacobi
+ *   or no preconditioner, an isolated value under `eps s / 1000` counts as zero, and may still
+ *   fall.
  * - The residual is at most 32 eps s. After an iteration, the errors of its Rayleigh-Ritz step may
  *   raise that bound, but not above sqrt(eps) s or 1% of a nonzero value.
  * - The value is resolved, accurate or isolated.
+ *
+ * The last condition is needed because a residual that is larger than lambda cannot tell lambda
+ * from zero, or from its neighbours. A value's rounding error is measured as its average distance
+ * from a freshly computed `x^H A x / x^H B x`.
  *
  * A value is resolved if the residual is at most half of its modulus. It is accurate if it has been
  * through inverse iteration with a factor, and its rounding error is at most 2.5% of it. It is
@@ -189,9 +206,13 @@ typedef int FLA_Preconditioner;
  * - The next Ritz value that is not near zero is 200 times larger, and is resolved. After inverse
  *   iteration, 40 times is enough.
  * - After N iterations, the modulus of lambda is under `s / (200 N^2)`, which a Ritz value among
- *   close eigenvalues cannot reach. Under a preconditioner the bound is smaller.
+ *   close eigenvalues cannot reach. A preconditioner can get there sooner. So with a factor, the
+ *   distance from its shift to lambda replaces s if it is smaller. With a callback preconditioner,
+ *   or a factor that leaves out a callback B, the bound is a million times smaller, unless the
+ *   modulus of lambda is under `eps s / 100000`.
  * - All the Ritz values are zero to rounding, and new random vectors reach zero too, within 8 steps
- *   of inverse iteration. That needs a gap of about 10 eps s, and one more factorization.
+ *   of inverse iteration at a shift of -16 eps s. That needs a Cholesky preconditioner, a gap of
+ *   about 10 eps s, and one more factorization.
  *
  * A value at the floor has an absolute error of up to about eps s. Eigenvalues that crowd together
  * within their rounding errors end as not converged, and with a factor the run stops early.
@@ -287,7 +308,8 @@ typedef struct FLA_Lobpcg_options {
  * An indefinite B is refused. Diagonal dominance or a factor proves B definite or semidefinite. For
  * a callback, or if a factor would cost more, a run of its own seeks the smallest eigenvalue of B.
  * That is strong evidence but no proof, and takes up to about 200 iterations for a finite-element
- * mass matrix.
+ * mass matrix. A negative value refuses B, and a value that is zero to rounding makes B count as
+ * singular. The main run stops too if it meets an x with `x^H B x < 0`.
  *
  * If that run is undecided after the time of a factorization, a sparse B is factored after all. If
  * it is undecided at the limit on iterations, or 1000 if that is more, the call ends as not

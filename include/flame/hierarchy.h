@@ -95,9 +95,6 @@ dim_t FLASH_Obj_scalar_col_offset(FLA_Obj H);
 dim_t FLASH_Obj_base_scalar_length(FLA_Obj H);
 dim_t FLASH_Obj_base_scalar_width(FLA_Obj H);
 
-/** The array under all of H's base, or the memory of its blocks. It waits as FLA_Obj_base_buffer
- * does. */
-
 /**
  * Returns the array under the whole matrix that H is a view of, or the memory of its blocks. It
  * waits as FLA_Obj_base_buffer() does.

@@ -43,6 +43,7 @@
  * hwloc places the threads. They are not placed if `HWLOC_XMLFILE` or `HWLOC_SYNTHETIC` is set
  * without `HWLOC_THISSYSTEM=1`. The default is then one thread for each processor in the affinity
  * mask. hwloc prints its own warning about an inconsistent topology, unless `HWLOC_HIDE_ERRORS=2`.
+ * What hwloc does when its own allocations fail is beyond Triflame's control.
  *
  * **Memory that is kept.** FLA_SPDinv() on many cores works with a copy of the matrix, and so does
  * the drop-in on a GPU. Fresh pages are slow, so the memory of the last such copy is kept for the

@@ -103,8 +103,8 @@ FLA_Error FLA_LU_piv_inv(FLA_Obj A, FLA_Obj p);
 FLA_Error FLASH_LU_piv_inv(FLA_Obj A, FLA_Obj p);
 
 /**
- * Swaps rows or columns: `A := op(P) A` on the left, or `A := A op(P)` on the right. p may have
- * fewer steps than P has rows.
+ * Swaps rows or columns: `A := op(P) A` on the left, or `A := A op(P)` on the right, as LAPACK's
+ * laswp does. p may have fewer steps than P has rows.
  */
 FLA_Error FLA_Apply_pivots(FLA_Side side, FLA_Trans trans, FLA_Obj p, FLA_Obj A);
 FLA_Error FLASH_Apply_pivots(FLA_Side side, FLA_Trans trans, FLA_Obj p, FLA_Obj A);

@@ -88,6 +88,9 @@ typedef int FLA_Device_type;
  * Some machines offer a link that corrupts data, or is slow. So when the cards start, Triflame
  * copies a pattern both ways. It uses the link only if the pattern arrives intact, and sooner than
  * through the host. FLA_LINK_UNTESTED means that this test failed with an error.
+ *
+ * FLASH_COUNTER_BYTES_FROM_PEERS counts what takes the link. A timeline shows those copies as
+ * `peer`, among the receiver's uploads.
  */
 typedef int FLA_Device_link;
 #define FLA_LINK_MISSING  0

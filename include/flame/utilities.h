@@ -35,9 +35,6 @@ FLA_Error FLA_Setr(FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A);
 void FLA_Obj_set_real_part(FLA_Obj alpha, FLA_Obj A);
 void FLA_Obj_set_imag_part(FLA_Obj alpha, FLA_Obj A);
 
-/** The real R := those parts of A. It has A's precision and shape, but vectors may differ in
- * orientation. */
-
 /**
  * Copies the real or imaginary parts of A into the real matrix R.
  *
