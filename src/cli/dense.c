@@ -19,16 +19,26 @@ static void mirror(FLA_Uplo from, FLA_Obj A)
     tile_copy(triangle(other_uplo(from), FLA_UNIT_DIAG), tile_of(adjoint(A)), tile_of(A));
 }
 
+/* A table's header or labels are read as entries if they are numbers with no clear pattern. */
+static const char *advice_on_shape(FLA_Obj A)
+{
+    if (A.m == A.n + 1)
+        return ": add :header=yes to the path if its first row is a header";
+    return A.n == A.m + 1 ? ": add :labels=yes to the path if its first column holds labels" : "";
+}
+
 static void load_matrix(const DenseCommand *command, Problem *problem)
 {
     Check *check = &problem->check;
+    FLA_File_format format = FLA_FILE_MARKET;
 
-    keep(check, FLA_Obj_read_file(problem->paths[0], &problem->A));
+    keep(check, FLA_Obj_read_file_and_format(problem->paths[0], &problem->A, &format));
 
     const FLA_Obj A = problem->A;
 
     if (!failed(check) && A.m != A.n && !may_be_oblong(command, problem))
-        refuse(check, FLA_OBJECT_NOT_SQUARE, "the matrix is %lu by %lu, not square", A.m, A.n);
+        refuse(check, FLA_OBJECT_NOT_SQUARE, "the matrix is %lu by %lu, not square%s", A.m, A.n,
+               format == FLA_FILE_CSV ? advice_on_shape(A) : "");
     if (!failed(check) && problem->half != UNDECIDED) {
         keep(check, FLA_Triangularize(uplo_of(problem->half), FLA_NONUNIT_DIAG, A));
         check_finite(check, A, FLA_NOT_FINITE, "entry", must_be_finite);

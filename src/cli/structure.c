@@ -74,7 +74,8 @@ double measure_asymmetry(Check *check, FLA_Obj A)
                describe_entry(A, at.i, at.j).text);
     else if (at.found)
         refuse(check, FLA_INVALID_VALUE,
-               "the matrix is not %s: entry %s, but %s; chol --lower or --upper uses one triangle",
+               "the matrix is not %s: entry %s, but %s; chol --lower or --upper uses one triangle, "
+               "and solve and inv take any matrix without --spd",
                is_complex(tile.type) ? "Hermitian" : "symmetric",
                describe_entry(A, at.i, at.j).text, describe_entry(A, at.j, at.i).text);
     return asymmetry.largest;

@@ -233,10 +233,25 @@ bool next_cell(Splitter *splitter, Cell *cell)
     return true;
 }
 
+static const char *advice_on(const Cell *cell)
+{
+    const char *advice = advice_on_characters(cell->text, cell->length);
+    const char *space = memchr(cell->text, ' ', cell->length);
+
+    if (cell->kind != BROKEN)
+        return "";
+    if (*advice)
+        return advice;
+    if (strchr("];", cell->text[cell->length - 1]))
+        return ": write the rows without brackets or closing semicolons";
+    if (space && isdigit((unsigned char)space[strspn(space, " ")]))
+        return ": use one kind of separator, and no spaces inside a number";
+    return "";
+}
+
 Complaint complaint_about(const Cell *cell)
 {
     const Excerpt shown = excerpt_of(cell->text, cell->length);
-    const char *advice = cell->kind == BROKEN ? advice_on_characters(cell->text, cell->length) : "";
     Complaint complaint = {"the cell is empty: write 0 or nan in it"};
 
     if (cell->length == 0)
@@ -246,6 +261,6 @@ Complaint complaint_about(const Cell *cell)
                  shown.text);
     else
         snprintf(complaint.text, sizeof complaint.text, "\"%s\" is not a number%s", shown.text,
-                 advice);
+                 advice_on(cell));
     return complaint;
 }

@@ -53,8 +53,11 @@ struct archive *libarchive_new_reader(void)
     struct archive *archive = calls.read_new();
 
     for (size_t k = 0; archive && k < KINDS; k++) {
-        if (support[k]) /* An old release lacks zstd. */
-            support[k](archive);
+        /* An old release lacks zstd. */
+        if (support[k] && support[k](archive) == ARCHIVE_FATAL) {
+            calls.read_free(archive);
+            archive = NULL;
+        }
     }
     return archive;
 }

@@ -14,6 +14,7 @@ enum {
     ARCHIVE_EOF = 1,
     ARCHIVE_OK = 0,
     ARCHIVE_WARN = -20,
+    ARCHIVE_FATAL = -30,
     ARCHIVE_FORMAT_EMPTY = 0x60000,
     ARCHIVE_FORMAT_RAW = 0x90000 /* no archive, but one stream of bytes */
 };

@@ -27,7 +27,7 @@ static void refuse_as_ragged(const Table *table, Row row, dim_t width)
 
     if (table->separator == ',' && width + first->width == 3)
         other_cure = ", or add :decimal=comma to the path if those are decimal commas";
-    else if (table->rows == 1 && width == first->width + 1)
+    else if (table->rows == 1 && width > first->width)
         other_cure = ", or add :header=yes to the path if the first is a header";
     else if (row.is_current && !table->text->is_whole && width < first->width)
         other_cure = ", or copy the file again if it is cut off";
@@ -75,12 +75,13 @@ static void take_number(Table *table, Row row, dim_t column, const Cell *cell)
     const dim_t stored = column - table->first_row.margin - table->skips_labels;
 
     if (cell->kind != NUMBER) {
-        const bool may_be_label = stored == 0 && cell->kind == WORD && table->columns > 1;
+        const char *cure = "";
 
-        refuse_cell(table, row.number, column, cell,
-                    may_be_label ? ": remove the line, or add :labels=yes to the path if the "
-                                   "column holds labels"
-                                 : "");
+        if (stored == 0 && cell->kind == WORD && table->columns > 1)
+            cure = ": remove the line, or add :labels=yes to the path if the column holds labels";
+        else if (table->rows == 1 && table->first_row.width == 1 && cell->kind == BROKEN)
+            cure = "; if the number above it is a title, add :header=yes to the path";
+        refuse_cell(table, row.number, column, cell, cure);
         return;
     }
     if (stored == 0)
@@ -176,13 +177,14 @@ FLA_Obj read_table(Text *text, TableOptions options)
     table.columns = table.first_row.width - table.first_row.margin - table.skips_labels;
     if (table.columns == 0)
         refuse(text->check, FLA_MALFORMED_FILE, "the table has no column beside its labels");
+    check_commented_row(&table);
     take_row(&table,
              (Row){first, table.first_row.line, !has_more && text->number == table.first_row.line});
     free(first);
     for (; has_more; has_more = next_line(text)) {
-        if (text->is_comment)
-            check_comment(&table);
-        else if (!is_empty_row(text->line))
+        note_comment(&table);
+        check_commented_row(&table);
+        if (!text->is_comment && !is_empty_row(text->line))
             take_row(&table, (Row){text->line, text->number, true});
     }
     if (!failed(text->check))

@@ -2,12 +2,21 @@
  * Reading a text table takes three steps. table_start.c finds the first row and the separator.
  * table.c stores the rows, and notes what they look like. table_layout.c decides from those notes
  * whether there is a header and a column of labels, and refuses a table that could mean two things.
+ * table_comments.c looks at the comments on the way.
  */
 #ifndef TRIFLAME_IO_TABLE_H
 #define TRIFLAME_IO_TABLE_H
 
 #include "io/cells.h"
 #include "io/numbers.h"
+
+/* Of those that split a row equally well, the first is taken. */
+static const char separators[] = "\t;|, ";
+
+enum {
+    SEPARATORS = sizeof separators - 1,
+    SPACES = SEPARATORS - 1
+};
 
 /* Whether the cells of a row or a column so far could number the columns or the rows. */
 typedef struct Numbering {
@@ -39,12 +48,14 @@ typedef struct Shape {
     dim_t line;          /* its number, or 0 if there is no such line */
     dim_t margin, width; /* the empty cells before the first, and all the cells up to the last */
     dim_t filled,
-        numeric; /* the cells that are not empty, and those that are or resemble numbers */
-    dim_t cells; /* with the empty ones at its end */
+        numeric;        /* the cells that are not empty, and those that are or resemble numbers */
+    dim_t cells;        /* with the empty ones at its end */
+    dim_t last_numbers; /* the numbers that it ends with */
     CellKind first;
     bool has_label;      /* The first cell is text, or the only one in quotes. */
     bool is_row;         /* The others are numbers, or empty. */
     bool is_quoted;      /* as its last cell is */
+    bool is_phrase;      /* It has one cell, with words in it. */
     bool starts_whole;   /* The first cell is digits alone. */
     bool is_repeated;    /* Of a doubtful line: the one before it is as wide. */
     bool names_index;    /* The first cell is a heading such as "id". */
@@ -58,6 +69,11 @@ typedef struct Sample {
     Excerpt text;
 } Sample;
 
+/* A comment that has the form of a row with a label. */
+typedef struct CommentedRow {
+    dim_t line, numbers;
+} CommentedRow;
+
 typedef struct Table {
     Text *text;
     TableOptions options;
@@ -67,8 +83,12 @@ typedef struct Table {
     Shape first_row;
     Shape above;    /* the last line before it, which may be a header */
     Shape doubtful; /* the last line before it that has something like a number */
+    Shape wide;     /* the last line before it that has several cells */
     bool skips_labels;
-    dim_t variables; /* that the comments of Octave's format have named */
+
+    /* From the comments. */
+    dim_t variables;                    /* that Octave's format has named */
+    CommentedRow commented[SEPARATORS]; /* the last under each separator */
 
     /* The numbers, row by row, with a first column that may yet turn out to be labels. */
     dim_t rows, columns;
@@ -88,8 +108,11 @@ typedef struct Table {
 /* Whether a line has nothing but separators, as a spreadsheet's empty row does. */
 bool is_empty_row(const char *line);
 
-/* Fails the check if a comment shows that the numbers after it are no table. */
-void check_comment(Table *table);
+/* Takes the current line's comment, if any. Fails the check if it shows that this is no table. */
+void note_comment(Table *table);
+
+/* Fails the check if a comment below the header may be a row. The columns must be known. */
+void check_commented_row(const Table *table);
 
 /*
  * Reads from the text's current line to the second row, which it leaves current if *has_more is

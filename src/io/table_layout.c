@@ -35,7 +35,8 @@ static bool has_clear_corner(const Table *table)
                (table->options.header == YES && header->is_row);
     return fit_of(table) == EMPTY_CORNER &&
            (header->numeric == 0 || header->is_quoted || is_from_pandas ||
-            table->first_row.first == WORD || table->options.header == YES);
+            table->first_row.first == WORD || table->options.header == YES ||
+            (header->first == BROKEN && table->first_row.first == BROKEN));
 }
 
 bool allows_any_label(const Table *table)
@@ -75,7 +76,8 @@ static bool may_have_row_numbers(const Table *table)
     if (!increases(column) || n < 2 || (m == 2 && n == 2))
         return false;
     if (m == 1)
-        return column.first == 0 && table->whole_numbers == 1;
+        return (column.first == 0 && table->whole_numbers == 1) ||
+               (counts(column) && fit == NO_CORNER);
     if (counts(column) && column.first == 0)
         return true;
     if (fit == NO_CORNER || (fit == FULL && m + 1 == n))
@@ -112,6 +114,13 @@ static void check_doubtful_line(const Table *table, bool has_header)
 
     /* An option passes over one such line, and no more. */
     if (!line->line || is_header || (table->options.header == YES && !line->is_repeated))
+        return;
+    if (table->skips_labels && line->first == WORD && line->width > table->first_row.width &&
+        line->last_numbers >= table->columns)
+        refuse_line(table->text->check, line->line,
+                    "this could be a title, or a row with a label of several words: start a title "
+                    "with #, or put the label in double quotes");
+    if (line->is_phrase && table->columns > 1)
         return;
     if (line->width != table->first_row.width && 2 * line->numeric <= line->filled &&
         (line->first == WORD || (line->starts_whole && line->numeric < table->columns)))
@@ -150,6 +159,19 @@ static void check_margins(const Table *table)
             row->line, is_left ? row->margin : header->width, header->line);
 }
 
+/* Below a header, a label with nothing beside it may be a row of missing numbers. */
+static void check_lone_label(const Table *table)
+{
+    const Shape *line = &table->above;
+    const Shape *row = &table->first_row;
+
+    if (table->skips_labels && table->options.header == UNSTATED && line->filled == 1 &&
+        line->margin == row->margin && line->cells >= row->width && table->wide.width == row->width)
+        refuse_line(table->text->check, line->line,
+                    "the cells beside the label are empty: write 0 or nan in them, or add "
+                    ":header=yes to the path if the line is part of the header");
+}
+
 static void check_decimals(const Table *table)
 {
     Check *check = table->text->check;
@@ -158,7 +180,8 @@ static void check_decimals(const Table *table)
     const Sample *unusual = table->separator == ';' ? point : comma;
     const bool may_be_one_column = table->separator == ',' && table->first_row.cells == 2 &&
                                    table->columns == 2 && !table->has_clear_columns &&
-                                   table->whole_numbers == 2 * table->rows && fit_of(table) != FULL;
+                                   table->whole_numbers == 2 * table->rows &&
+                                   fit_of(table) != FULL && fit_of(table) != EMPTY_CORNER;
 
     if (comma->line && point->line)
         refuse(check, FLA_MALFORMED_FILE,
@@ -194,6 +217,7 @@ bool settle_layout(const Table *table)
 
     check_doubtful_line(table, has_header);
     check_margins(table);
+    check_lone_label(table);
     if (options.decimal_comma == UNSTATED)
         check_decimals(table);
     if (options.header == UNSTATED && fit != FULL && !has_header && may_have_column_numbers(table))

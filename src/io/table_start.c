@@ -1,15 +1,10 @@
-/* The start of a table: comments, a title and a header, and then the first row. */
+/* The start of a table: a title and a header, and then the first row. */
+#include <ctype.h>
 #include <strings.h>
 
-#include "io/market_parser.h"
 #include "io/table.h"
 
-/* Of those that split a row equally well, the first is taken. */
-static const char separators[] = "\t;|, ";
-
 enum {
-    SEPARATORS = sizeof separators - 1,
-    SPACES = SEPARATORS - 1,
     NO_ROW = -1
 };
 
@@ -46,6 +41,16 @@ static bool names_index(const Cell *cell)
     return false;
 }
 
+/* No number has so many letters in a row, but for "infinity". */
+static bool has_long_word(const Cell *cell)
+{
+    size_t letters = 0;
+
+    for (size_t k = 0; k < cell->length && letters < 4; k++)
+        letters = isalpha((unsigned char)cell->text[k]) ? letters + 1 : 0;
+    return letters == 4 && cell->kind != NUMBER;
+}
+
 static Shape shape_of(const Table *table, char separator)
 {
     const char *line = table->text->line;
@@ -73,12 +78,14 @@ static Shape shape_of(const Table *table, char separator)
             odd = cell;
         extend_numbering(&shape.numbering, &cell);
         shape.numeric += cell.kind != WORD;
+        shape.last_numbers = cell.kind == NUMBER ? shape.last_numbers + 1 : 0;
         shape.width = shape.cells + 1;
         shape.is_quoted = cell.is_quoted;
     }
     shape.first = first.kind;
     shape.has_label = first.kind != NUMBER || (first.is_quoted && !shape.is_quoted && !first.mark);
     shape.is_row = !has_text && shape.filled > shape.has_label;
+    shape.is_phrase = shape.filled == 1 && has_long_word(&first);
     shape.starts_whole = first.is_digits;
     shape.names_index = names_index(&first);
     shape.numbering = shape.has_label ? others : shape.numbering;
@@ -146,7 +153,7 @@ static bool is_heading(const Table *table, const Line *above, const Line *line, 
 
 /* The lines before the first row. */
 typedef struct Preamble {
-    Line above, doubtful;
+    Line above, doubtful, wide;
 } Preamble;
 
 static void pass_over(Preamble *preamble, const Line *line)
@@ -156,41 +163,13 @@ static void pass_over(Preamble *preamble, const Line *line)
         Shape *doubtful = &preamble->doubtful.shapes[k];
         const bool is_repeated = doubtful->line && doubtful->width == line->shapes[k].width;
 
+        if (line->shapes[k].filled > 1)
+            preamble->wide.shapes[k] = line->shapes[k];
         if (line->shapes[k].numeric > 0) {
             *doubtful = line->shapes[k];
             doubtful->is_repeated = is_repeated;
         }
     }
-}
-
-/* Octave's own format is a table only for a full matrix with real or complex entries. */
-static bool announces_no_table(const char *comment)
-{
-    static const char *const types[] = {"sparse", "diagonal", "permutation", "range",
-                                        "struct", "cell",     "string"};
-
-    for (size_t k = 0; k < sizeof types / sizeof types[0]; k++) {
-        if (strncmp(comment, "# type: ", 8) == 0 && strstr(comment, types[k]))
-            return true;
-    }
-    return strncmp(comment, "# ndims: ", 9) == 0;
-}
-
-void check_comment(Table *table)
-{
-    const Text *text = table->text;
-
-    if (is_market_banner(text->line))
-        refuse_line(text->check, text->number,
-                    "a Matrix Market banner must be the first line: remove those before it");
-    if (strncmp(text->line, "# name: ", 8) == 0 && ++table->variables > 1)
-        refuse_line(text->check, text->number,
-                    "a second variable starts here: save the matrix in a file of its own");
-    if (table->variables > 0 && announces_no_table(text->line))
-        refuse_line(text->check, text->number,
-                    "Octave has not saved this as a table (%s): set A = full(double(A)) there, and "
-                    "save it again",
-                    excerpt(text->line + 2).text);
 }
 
 /* Its second line counts lines, and its third gives a type such as RSA and three or four sizes. */
@@ -211,8 +190,10 @@ static void refuse_without_rows(Check *check, const Preamble *preamble)
     const Shape *best = &preamble->doubtful.shapes[0];
 
     for (int k = 1; k < SEPARATORS; k++) {
-        if (preamble->doubtful.shapes[k].numeric > best->numeric)
-            best = &preamble->doubtful.shapes[k];
+        const Shape *shape = &preamble->doubtful.shapes[k];
+
+        if (shape->numeric > best->numeric && !(shape->is_row && !shape->has_label))
+            best = shape;
     }
     if (best->line)
         refuse_line(check, best->line, "%s", best->complaint.text);
@@ -229,8 +210,7 @@ char *find_first_row(Table *table, bool *has_more)
     char *copy = NULL;
 
     for (*has_more = true; *has_more; *has_more = next_line(text)) {
-        if (text->is_comment)
-            check_comment(table);
+        note_comment(table);
         if (text->is_comment || is_empty_row(text->line))
             continue;
         examine(table, &next);
@@ -258,6 +238,7 @@ char *find_first_row(Table *table, bool *has_more)
     table->separator = separators[candidate.best];
     table->first_row = candidate.shapes[candidate.best];
     table->doubtful = preamble.doubtful.shapes[candidate.best];
+    table->wide = preamble.wide.shapes[candidate.best];
     if (table->options.header != NO)
         table->above = preamble.above.shapes[candidate.best];
     return copy;

@@ -84,7 +84,7 @@ static bool fill(Text *text)
 /* The search for a line's comment, which goes on as the line grows. */
 typedef struct Scan {
     size_t position;
-    bool found, is_alone;
+    bool found, is_alone, in_quotes;
 } Scan;
 
 /* After a number a comment needs a space before it. "50 %" is a percentage, and no comment. */
@@ -106,10 +106,13 @@ static bool starts_comment(const char *line, size_t at, bool *is_alone)
 static void scan_for_comment(const char *line, size_t limit, Scan *scan)
 {
     while (!scan->found) {
-        scan->position += strcspn(line + scan->position, "#%");
+        scan->position += strcspn(line + scan->position, "#%\"");
         if (scan->position >= limit)
             return;
-        scan->found = starts_comment(line, scan->position, &scan->is_alone);
+        if (line[scan->position] == '"')
+            scan->in_quotes = !scan->in_quotes;
+        else if (!scan->in_quotes)
+            scan->found = starts_comment(line, scan->position, &scan->is_alone);
         scan->position += !scan->found;
     }
 }
@@ -163,9 +166,11 @@ static bool read_line(Text *text)
         return false;
     scan_for_comment(text->line, text->bytes.count, &scan);
     text->is_comment = scan.found && scan.is_alone;
+    text->comment = scan.found ? text->line + scan.position + 1 : NULL;
     if (scan.found)
-        text->line[min_dim(scan.position + (scan.is_alone ? COMMENT_KEPT : 0), text->bytes.count)] =
-            '\0';
+        text->line[min_dim(scan.position + COMMENT_KEPT, text->bytes.count)] = '\0';
+    if (scan.found && !scan.is_alone)
+        text->line[scan.position] = '\0';
     return true;
 }
 

@@ -14,8 +14,9 @@ typedef struct Text {
 
     /* The current line, which is not blank. A parser may write to it. */
     char *line;
-    bool is_comment; /* If so, only its start is kept. A comment after numbers is cut off. */
-    bool is_whole;   /* Its end is not the file's. */
+    bool is_comment;     /* If so, only its start is kept. A comment after numbers is cut off. */
+    const char *comment; /* the start of either kind, after its sign, or NULL */
+    bool is_whole;       /* Its end is not the file's. */
     dim_t number;
 
     FILE *input;

@@ -179,6 +179,12 @@ def a_written_table_keeps_every_bit():
         assert_holds("B.csv", matrix)
 
 
+def a_table_that_is_not_square_gets_advice():
+    Path("years.csv").write_text("2019,2023\n4,2\n2,10\n")
+    assert_refused("years.csv:decimal=point", "not square: add :header=yes")
+    assert_refused("-", "not square: add :labels=yes", piped=b"7,4,2\n3,2,10\n")
+
+
 def computed_covariances_are_factored():
     random = np.random.default_rng(2)
     Q = np.linalg.qr(random.standard_normal((50, 50)))[0]
@@ -251,7 +257,8 @@ TESTS = (compressed_files_are_read_and_verified, an_archive_gives_its_one_matrix
          a_member_can_be_named, dense_npz_files_are_read, sparse_npz_files_are_read,
          eigs_reads_sparse_npz_files, a_faulty_sparse_npz_is_refused, huge_claims_are_refused,
          a_written_table_keeps_every_bit, computed_covariances_are_factored,
-         only_archives_need_libarchive, files_of_version_0_1_are_read_whole,
+         a_table_that_is_not_square_gets_advice, only_archives_need_libarchive,
+         files_of_version_0_1_are_read_whole,
          an_array_may_hold_the_bytes_of_an_archive, saved_samples_are_read_or_refused_as_named)
 
 with tempfile.TemporaryDirectory() as folder:

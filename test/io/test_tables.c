@@ -40,6 +40,10 @@ TEST(each_programs_layout_gives_the_same_matrix)
         "\"4\",\"2\"\n\"-3\",\"17,25\"\n",
         "# name: A\n# type: matrix\n# rows: 2\n# columns: 2\n 4 2\n -3 17.25\n\n\n",
         "Gauges of 2024,,\n,,\n,4,2\n,,\n,-3,17.25\n,,\n",
+        "2024 survey,\n4,2\n-3,17.25\n",
+        ",1Y,5Y\n1Y,4,2\n5Y,-3,17.25\n",
+        "\"lot 1 #a\" 4 2\n\"% b\" -3 17.25 # \"c\n",
+        "#,1,2\n,a,b\nx,4,2 # a, b\n#,5\ny,-3,17.25\n",
         "Table 1\n4,2\n-3,17.25\n",
         "north,\"east, up\"\n4,2\n-3,17.25\n",
         "Gr\366\337e;\u5217 1\n4;2\n-3;17,25\n",
@@ -67,6 +71,7 @@ TEST(a_table_may_be_one_row_or_one_column)
     assert_table("1,2,3\n", "", 1, 3, "1 2 3");
     assert_table("0\n1.5\n3\n", "", 3, 1, "0 1.5 3");
     assert_table("b\n1\n2\n3\n", "", 3, 1, "1 2 3");
+    assert_table(",0\n0,8\n1,22\n2,5\n", "", 3, 1, "8 22 5");
     assert_table(",0\n0,1.5\n1,2.5\n", "", 2, 1, "1.5 2.5");
     assert_table("\"\";\"x\"\n\"1\";1,5\n\"2\";2\n", "", 2, 1, "1.5 2");
 }
@@ -107,6 +112,10 @@ TEST(what_could_mean_two_things_is_refused_until_the_path_says_which)
         {"0,4,2\n1,3,1\n", ":labels=no", "0 4 2 1 3 1", 2, 3},
         {"year,a,b\n2001,4,2\n2005,3,1\n", ":labels=yes", "4 2 3 1", 2, 2},
         {"1 1.5\n2 2.5\n3 4.5\n", ":labels=yes", "1.5 2.5 4.5", 3, 1},
+        {"V1 V2\n1 8 22.5\n", ":labels=yes", "8 22.5", 1, 2},
+        {"2024\n4,2,0\n", ":header=yes", "4 2 0", 1, 3},
+        {"2024\n4 2 0\n", ":header=yes", "4 2 0", 1, 3},
+        {",a,b\nday,,\nx,4,2\n", ":header=yes", "4 2", 1, 2},
         {"5%,4\n9%,3\n", ":labels=yes", "4 3", 2, 1},
         {"a,4\n7,3\n", ":header=no:labels=yes", "4 3", 2, 1},
         {"1,234\t5\n", ":decimal=point", "1234 5", 1, 2},
@@ -154,6 +163,13 @@ TEST(a_row_with_a_mistake_is_never_passed_over)
         {"4.000e+00 2.000e+00\n2.000e+00 1.000e+0", "line 2: the file looks cut off"},
         {"1.0e+03 *\n4 2 0\n2 1 3\n", "line 1: \"*\" is not a number"},
         {",Unnamed: 0,a,b\n0,0,4,2\n1,1,2,10\n", "the column after the labels could number"},
+        {"New York 4 2\nRome 2 10\n", "line 1: this could be a title, or a row"},
+        {"Lee, J,4,2\nWu,2,10\n", "line 1: this could be a title, or a row"},
+        {",a,b\n% change,4,2\nlevel,2,10\n", "line 2: this could be a comment, or a row"},
+        {"x;4\ny;2\n# of visits;1,5\n", "line 3: this could be a comment, or a row"},
+        {"lot 1 #a,4,2\nlot 2,2,10\n", "line 1: this could be a comment, or a row"},
+        {"4\t2 0\n2\t10 3\n", "\"10 3\" is not a number: use one kind of separator"},
+        {"[4 2;\n2 10]\n", "without brackets"},
         {"a,b\n", "no line is a row of numbers"},
     };
 
