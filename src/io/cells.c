@@ -115,10 +115,10 @@ static bool parse_rewritten(Cell *cell, Span span, char mark)
     return parse_number(cell, (Span){text, text + length});
 }
 
-static bool is_one_of(Span span, const char *const *words)
+bool cell_is_one_of(const Cell *cell, const char *const *words)
 {
     for (; *words; words++) {
-        if (length_of(span) == strlen(*words) && !strncasecmp(span.start, *words, length_of(span)))
+        if (cell->length == strlen(*words) && !strncasecmp(cell->text, *words, cell->length))
             return true;
     }
     return false;
@@ -137,7 +137,7 @@ static bool is_date_or_time(const char *text)
 }
 
 /* Signs of currency, a minus sign and a no-break space may come before the first digit. */
-static bool resembles_number(Span span)
+static bool resembles_number(const Cell *cell, Span span)
 {
     static const char *const gaps[] = {"-", "?", ".", "n/a", "null", "none", "missing", NULL};
     static const char *const prefixes[] = {"\u20AC", "\u00A3", "\u2212", "\u2013", "\u00A0", NULL};
@@ -150,7 +150,7 @@ static bool resembles_number(Span span)
             c += strncmp(c, *prefix, strlen(*prefix)) == 0 ? strlen(*prefix) : 0;
     }
     return (c < span.end && isdigit((unsigned char)*c) && !is_date_or_time(span.start)) ||
-           is_spreadsheet_error(span.start) || is_one_of(span, gaps);
+           is_spreadsheet_error(span.start) || cell_is_one_of(cell, gaps);
 }
 
 /* The decimal mark that a number shows, or 0. In 1,234,567 the commas cannot be one. */
@@ -182,7 +182,7 @@ static CellKind classify(Cell *cell, Span span, Answer decimal_comma)
         return NUMBER;
     }
     if (is_plain ? !parse_number(cell, span) : !parse_rewritten(cell, span, mark))
-        return resembles_number(span) ? BROKEN : WORD;
+        return resembles_number(cell, span) ? BROKEN : WORD;
     cell->is_digits = sign + strspn(span.start + sign, digits) == cell->length;
     cell->mark = shown;
     cell->may_be_grouped = shown && end_of_groups(span, shown) == span.end;
@@ -246,6 +246,8 @@ static const char *advice_on(const Cell *cell)
         return ": write the rows without brackets or closing semicolons";
     if (space && isdigit((unsigned char)space[strspn(space, " ")]))
         return ": use one kind of separator, and no spaces inside a number";
+    if (strcspn(cell->text, "%$'(") < cell->length)
+        return ": save the cells as plain numbers, with no format";
     return "";
 }
 

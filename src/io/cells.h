@@ -35,6 +35,9 @@ typedef struct Splitter {
 
 bool next_cell(Splitter *splitter, Cell *cell);
 
+/* Ignores case. The words end with NULL. */
+bool cell_is_one_of(const Cell *cell, const char *const *words);
+
 /* Why a cell is no number, with any cure, as in: "5%" is not a number. */
 typedef struct Complaint {
     char text[256];

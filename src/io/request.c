@@ -17,6 +17,7 @@ static bool take_option(Check *check, const char *text, TableOptions *table)
         Answer *answer;
     } options[] = {{"header=", "yes", "no", &table->header},
                    {"labels=", "yes", "no", &table->labels},
+                   {"totals=", "yes", "no", &table->totals},
                    {"decimal=", "comma", "point", &table->decimal_comma}};
 
     for (size_t k = 0; k < sizeof options / sizeof options[0]; k++) {

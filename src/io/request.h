@@ -13,7 +13,7 @@ typedef enum Answer {
 } Answer;
 
 typedef struct TableOptions {
-    Answer header, labels, decimal_comma;
+    Answer header, labels, totals, decimal_comma;
 } TableOptions;
 
 typedef struct Request {

@@ -20,12 +20,22 @@ static void refuse_cell(const Table *table, dim_t line, dim_t column, const Cell
            complaint_about(cell).text, cure);
 }
 
+static Cell first_cell(const char *line, char separator)
+{
+    Cell cell = {0};
+
+    next_cell(&(Splitter){line, separator, UNSTATED}, &cell);
+    return cell;
+}
+
 static void refuse_as_ragged(const Table *table, Row row, dim_t width)
 {
     const Shape *first = &table->first_row;
     const char *other_cure = "";
 
-    if (table->separator == ',' && width + first->width == 3)
+    if (width == 1 && first_cell(row.line, table->separator).kind == WORD)
+        other_cure = ", or start the line with # if it is a note";
+    else if (table->separator == ',' && width + first->width == 3)
         other_cure = ", or add :decimal=comma to the path if those are decimal commas";
     else if (table->rows == 1 && width > first->width)
         other_cure = ", or add :header=yes to the path if the first is a header";
@@ -49,10 +59,10 @@ static void note_decimals(Table *table, Row row, const Cell *cell)
     table->has_bare_comma |= cell->mark == ',' && !cell->is_quoted;
 }
 
-/* In 1,5 the second cell follows the comma at once, and is digits alone. */
-static void note_second_cell(Table *table, const Cell *cell)
+static void note_second_cell(Table *table, Row row, const Cell *cell)
 {
-    table->has_clear_columns |= cell->text[-1] != ',' || cell->text[0] == '-';
+    if (!table->has_clear_columns)
+        table->has_clear_columns = first_cell(row.line, '\t').kind != NUMBER;
     table->has_leading_zero |= cell->text[0] == '0' && cell->length > 1;
 }
 
@@ -87,7 +97,7 @@ static void take_number(Table *table, Row row, dim_t column, const Cell *cell)
     if (stored == 0)
         extend_numbering(&table->first_column, cell);
     if (stored == 1)
-        note_second_cell(table, cell);
+        note_second_cell(table, row, cell);
     note_decimals(table, row, cell);
 
     /* A column of indices is not in the format of the others. */
@@ -98,10 +108,11 @@ static void take_number(Table *table, Row row, dim_t column, const Cell *cell)
 }
 
 /* Unless the labels are beyond doubt, each must be as unlike a number as the first is. */
-static void check_label(const Table *table, Row row, dim_t column, const Cell *cell)
+static void take_label(Table *table, Row row, dim_t column, const Cell *cell)
 {
     const Shape *first = &table->first_row;
 
+    table->ends_with_totals = names_totals(cell);
     if (allows_any_label(table) || cell->kind == WORD || (cell->is_quoted && cell->kind != BROKEN))
         return;
     if (cell->kind == NUMBER)
@@ -132,7 +143,7 @@ static void take_row(Table *table, Row row)
         if (is_outside && cell.kind != EMPTY && column < first->cells)
             refuse_cell(table, first->line, column, &(Cell){.text = ""}, "");
         else if (column == first->margin && table->skips_labels)
-            check_label(table, row, column, &cell);
+            take_label(table, row, column, &cell);
         else if (!is_outside)
             take_number(table, row, column, &cell);
     }
@@ -141,12 +152,12 @@ static void take_row(Table *table, Row row)
     table->rows++;
 }
 
-static FLA_Obj to_matrix(Table *table, bool drops_column)
+static FLA_Obj to_matrix(Table *table, Entries entries)
 {
     Check *check = table->text->check;
     const dim_t parts = table->imag.count > 0 ? 2 : 1;
-    const dim_t m = table->rows;
-    const dim_t n = table->columns - drops_column;
+    const dim_t m = entries.m;
+    const dim_t n = entries.n;
     const FLA_Obj A = create_zeros(check, parts == 2 ? FLA_DOUBLE_COMPLEX : FLA_DOUBLE, m, n);
 
     for (dim_t part = 0; part < parts && !failed(check); part++) {
@@ -157,7 +168,8 @@ static FLA_Obj to_matrix(Table *table, bool drops_column)
         for (dim_t top = 0; top < m; top += STRIP) {
             for (dim_t j = 0; j < n; j++) {
                 for (dim_t i = top; i < min_dim(top + STRIP, m); i++)
-                    to[(i + j * m) * parts + part] = from[i * table->columns + j + drops_column];
+                    to[(i + j * m) * parts + part] =
+                        from[i * table->columns + j + entries.first_column];
             }
         }
     }

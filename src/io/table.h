@@ -2,7 +2,7 @@
  * Reading a text table takes three steps. table_start.c finds the first row and the separator.
  * table.c stores the rows, and notes what they look like. table_layout.c decides from those notes
  * whether there is a header and a column of labels, and refuses a table that could mean two things.
- * table_comments.c looks at the comments on the way.
+ * table_totals.c does the same for totals, and table_comments.c looks at the comments on the way.
  */
 #ifndef TRIFLAME_IO_TABLE_H
 #define TRIFLAME_IO_TABLE_H
@@ -22,6 +22,7 @@ enum {
 typedef struct Numbering {
     dim_t count;
     double first, last;
+    bool has_other; /* Some cell is more than digits. */
     bool is_broken; /* They are not whole numbers that increase. */
 } Numbering;
 
@@ -52,15 +53,16 @@ typedef struct Shape {
     dim_t cells;        /* with the empty ones at its end */
     dim_t last_numbers; /* the numbers that it ends with */
     CellKind first;
-    bool has_label;      /* The first cell is text, or the only one in quotes. */
-    bool is_row;         /* The others are numbers, or empty. */
-    bool is_quoted;      /* as its last cell is */
-    bool is_phrase;      /* It has one cell, with words in it. */
-    bool starts_whole;   /* The first cell is digits alone. */
-    bool is_repeated;    /* Of a doubtful line: the one before it is as wide. */
-    bool names_index;    /* The first cell is a heading such as "id". */
-    Numbering numbering; /* of the cells after any label */
-    Complaint complaint; /* about its first cell that is no number, if any */
+    bool has_label;        /* The first cell is text, or the only one in quotes. */
+    bool is_row;           /* The others are numbers, or empty. */
+    bool is_quoted;        /* as its last cell is */
+    bool is_phrase;        /* It has one cell, with words in it. */
+    bool starts_whole;     /* The first cell is digits alone. */
+    bool is_repeated;      /* Of a doubtful line: the one before it is as wide. */
+    bool names_index;      /* The first cell is a heading such as "id". */
+    bool ends_with_totals; /* The last is one such as "Total". */
+    Numbering numbering;   /* of the cells after any label */
+    Complaint complaint;   /* about its first cell that is no number, if any */
 } Shape;
 
 /* A cell that shows how the table writes its decimals. */
@@ -101,9 +103,15 @@ typedef struct Table {
     Sample point, comma;
     bool has_bare_comma;    /* A number with a decimal comma is not in quotes. */
     bool has_clear_decimal; /* The mark in some number cannot be a thousands separator. */
-    bool has_clear_columns; /* Some row's separator cannot be a decimal comma. */
+    bool has_clear_columns; /* Some row cannot be one number, as 1,5 and 1,234.5 can. */
     bool has_leading_zero;  /* in the second column */
+    bool ends_with_totals;  /* The last row has a label such as "Total". */
 } Table;
+
+/* The stored numbers that make the matrix. */
+typedef struct Entries {
+    dim_t first_column, m, n;
+} Entries;
 
 /* Whether a line has nothing but separators, as a spreadsheet's empty row does. */
 bool is_empty_row(const char *line);
@@ -126,7 +134,12 @@ bool starts_with_labels(const Table *table);
 /* Whether such labels may look like numbers. */
 bool allows_any_label(const Table *table);
 
-/* After the last row. Returns whether the first stored column holds labels, or fails the check. */
-bool settle_layout(const Table *table);
+/* After the last row. Leaves out a stored column of labels, or fails the check. */
+Entries settle_layout(const Table *table);
+
+bool names_totals(const Cell *cell);
+
+/* Leaves out a last row or column of totals, or fails the check. */
+void settle_totals(const Table *table, Entries *entries);
 
 #endif

@@ -72,8 +72,18 @@ static bool may_have_row_numbers(const Table *table)
     const dim_t m = table->rows;
     const dim_t n = table->columns;
     const Fit fit = fit_of(table);
+    const bool stands_out = !column.has_other && m > 2 && table->whole_numbers < m * n;
+    const bool lacks_heading =
+        table->wide.numeric == 0 && table->wide.filled + 1 == n && table->wide.filled > 1;
 
-    if (!increases(column) || n < 2 || (m == 2 && n == 2))
+    if (n < 2 || (m == 2 && n == 2))
+        return false;
+    if (stands_out && m != n &&
+        (m + 1 == n || is_consecutive(column) || fit == NO_CORNER || lacks_heading))
+        return true;
+    if (!column.has_other && lacks_heading && m + 1 == n && m > 2)
+        return true;
+    if (!increases(column))
         return false;
     if (m == 1)
         return (column.first == 0 && table->whole_numbers == 1) ||
@@ -102,7 +112,7 @@ static bool may_have_column_numbers(const Table *table)
     if (table->skips_labels)
         return n > 1 && m != n;
     return is_consecutive(row) && n > 1 &&
-           (table->whole_numbers == n || (m == n + 1 && !is_all_whole));
+           (table->whole_numbers == n || (m == n + 1 && (!is_all_whole || row.first > 1000)));
 }
 
 /* A line before the first row must not be passed over if it may be a row with a mistake. */
@@ -180,7 +190,6 @@ static void check_decimals(const Table *table)
     const Sample *unusual = table->separator == ';' ? point : comma;
     const bool may_be_one_column = table->separator == ',' && table->first_row.cells == 2 &&
                                    table->columns == 2 && !table->has_clear_columns &&
-                                   table->whole_numbers == 2 * table->rows &&
                                    fit_of(table) != FULL && fit_of(table) != EMPTY_CORNER;
 
     if (comma->line && point->line)
@@ -198,13 +207,26 @@ static void check_decimals(const Table *table)
                     "%s could be one number or two: add :decimal=comma to the path, or give every "
                     "row the same number of cells",
                     comma->text.text);
-    if (may_be_one_column && (table->rows > 2 || table->has_leading_zero || table->above.is_quoted))
+    if (may_be_one_column && (table->rows > 2 || table->whole_numbers < 2 * table->rows ||
+                              table->has_leading_zero || table->above.is_quoted))
         refuse(check, FLA_MALFORMED_FILE,
-               "this could be two columns of whole numbers, or one with decimal commas: add "
-               ":decimal=point to the path for two, or :decimal=comma for one");
+               "this could be two columns, or one with commas in its numbers: add :decimal=point "
+               "to the path for two, or :decimal=comma for one with decimal commas, or save one "
+               "with no thousands separators");
 }
 
-bool settle_layout(const Table *table)
+/* A pandas frame may have several columns of labels, and then has no headings above them. */
+static bool may_have_more_labels(const Table *table)
+{
+    const Shape *header = &table->above;
+    const Shape *row = &table->first_row;
+
+    return (counts(table->first_column) && table->rows > 1 && table->rows + 1 == table->columns) ||
+           (!table->first_column.has_other && table->columns > 1 && header->width == row->width &&
+            header->margin > row->margin + 1);
+}
+
+Entries settle_layout(const Table *table)
 {
     Check *check = table->text->check;
     const TableOptions options = table->options;
@@ -228,10 +250,13 @@ bool settle_layout(const Table *table)
         refuse(check, FLA_MALFORMED_FILE,
                "the first column could hold entries, or labels that number the rows: add "
                ":labels=no to the path to keep it, or :labels=yes to skip it");
-    if (options.labels == UNSTATED && table->skips_labels && counts(table->first_column) &&
-        table->rows > 1 && table->rows + 1 == table->columns)
+    if (options.labels == UNSTATED && table->skips_labels && may_have_more_labels(table))
         refuse(check, FLA_MALFORMED_FILE,
                "the column after the labels could number the rows too: remove it, or add "
                ":labels=yes to the path to keep it as entries");
-    return drops_column;
+
+    Entries entries = {drops_column, table->rows, table->columns - drops_column};
+
+    settle_totals(table, &entries);
+    return entries;
 }

@@ -1,6 +1,5 @@
 /* The start of a table: a title and a header, and then the first row. */
 #include <ctype.h>
-#include <strings.h>
 
 #include "io/table.h"
 
@@ -18,8 +17,9 @@ void extend_numbering(Numbering *numbering, const Cell *cell)
 {
     const double value = cell->value.real;
 
-    numbering->is_broken |= cell->kind != NUMBER || !cell->is_digits || signbit(value) ||
-                            (numbering->count > 0 && value <= numbering->last);
+    numbering->has_other |= cell->kind != NUMBER || !cell->is_digits || signbit(value);
+    numbering->is_broken |=
+        numbering->has_other || (numbering->count > 0 && value <= numbering->last);
     if (numbering->count++ == 0)
         numbering->first = value;
     numbering->last = value;
@@ -32,13 +32,9 @@ bool is_empty_row(const char *line)
 
 static bool names_index(const Cell *cell)
 {
-    static const char *const names[] = {"id", "index", "idx", "Unnamed: 0", "no.", "nr"};
+    static const char *const names[] = {"id", "index", "idx", "Unnamed: 0", "no.", "nr", NULL};
 
-    for (size_t k = 0; k < sizeof names / sizeof names[0]; k++) {
-        if (cell->length == strlen(names[k]) && !strncasecmp(cell->text, names[k], cell->length))
-            return true;
-    }
-    return false;
+    return cell_is_one_of(cell, names);
 }
 
 /* No number has so many letters in a row, but for "infinity". */
@@ -81,6 +77,7 @@ static Shape shape_of(const Table *table, char separator)
         shape.last_numbers = cell.kind == NUMBER ? shape.last_numbers + 1 : 0;
         shape.width = shape.cells + 1;
         shape.is_quoted = cell.is_quoted;
+        shape.ends_with_totals = shape.filled > 1 && cell.kind == WORD && names_totals(&cell);
     }
     shape.first = first.kind;
     shape.has_label = first.kind != NUMBER || (first.is_quoted && !shape.is_quoted && !first.mark);
@@ -189,14 +186,17 @@ static void refuse_without_rows(Check *check, const Preamble *preamble)
 {
     const Shape *best = &preamble->doubtful.shapes[0];
 
-    for (int k = 1; k < SEPARATORS; k++) {
+    for (int k = 1; k < SEPARATORS && best->numeric < 2; k++) {
         const Shape *shape = &preamble->doubtful.shapes[k];
 
         if (shape->numeric > best->numeric && !(shape->is_row && !shape->has_label))
             best = shape;
     }
     if (best->line)
-        refuse_line(check, best->line, "%s", best->complaint.text);
+        refuse_line(check, best->line, "%s%s", best->complaint.text,
+                    best->numeric + (best->first == WORD) < best->filled
+                        ? "; only the first column may hold text"
+                        : "");
     refuse(check, FLA_MALFORMED_FILE,
            "no line is a row of numbers: this is not a table, a Matrix Market file or a .npy file");
 }

@@ -51,6 +51,9 @@ static void refuse_as_binary(const Text *text)
         refuse(text->check, FLA_MALFORMED_FILE,
                "this is a binary file of MATLAB's or Octave's: save the matrix there as text, with "
                "save -ascii -double A.txt A, or convert it with scipy.io.loadmat and numpy.save");
+    else if (strncmp(start, "\x1F\x8B", 2) == 0)
+        refuse(text->check, FLA_MALFORMED_FILE,
+               "this is a gzip file inside an archive: unpack the archive, and give that file");
     else if (has_mark || alternates)
         refuse(text->check, FLA_MALFORMED_FILE,
                "the text is in UTF-16: save it as UTF-8, or convert it with iconv -f UTF-16");

@@ -84,6 +84,8 @@ def an_archive_gives_its_one_matrix():
     write_zip("A.zip", {"d/": b"", "README.md": b"1", "__MACOSX/._A.csv": b"\0", "d/A.csv": TABLE})
     assert_holds("A.zip")
     assert not os.path.exists("d") and not os.path.exists("K")
+    write_zip("twice.zip", {"A.csv.gz": gzip.compress(TABLE)})
+    assert_refused("twice.zip", "unpack the archive")
 
     damaged = bytearray(Path("K.tar.gz").read_bytes())
     damaged[-6] ^= 1

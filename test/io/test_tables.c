@@ -83,6 +83,14 @@ TEST(plain_whole_numbers_are_entries)
     assert_table("1 2 3\n4 5 6\n7 8 9\n10 11 12\n", "", 4, 3, "1 2 3 4 5 6 7 8 9 10 11 12");
 }
 
+TEST(a_sum_or_a_title_alone_is_no_sign_of_totals)
+{
+    assert_table("1 0 0\n0 1 0\n0 0 1\n1 1 1\n", "", 4, 3, "1 0 0 0 1 0 0 0 1 1 1 1");
+    assert_table("Grand total\n4 2 1 3\n", "", 1, 4, "4 2 1 3");
+    assert_table("0.5\n0.25\n1\n1.75\n", "", 4, 1, "0.5 0.25 1 1.75");
+    assert_table("4 2\n3 1\n7.1 3\n", ":totals=yes", 2, 2, "4 2 3 1");
+}
+
 TEST(numbers_come_in_each_programs_notation)
 {
     assert_table("NA NaN -Inf 1e-999\n", "", 1, 4, "nan nan -inf 0");
@@ -118,6 +126,20 @@ TEST(what_could_mean_two_things_is_refused_until_the_path_says_which)
         {",a,b\nday,,\nx,4,2\n", ":header=yes", "4 2", 1, 2},
         {"5%,4\n9%,3\n", ":labels=yes", "4 3", 2, 1},
         {"a,4\n7,3\n", ":header=no:labels=yes", "4 3", 2, 1},
+        {"2001,4.5\n2002,2.5\n2003,1.5\n", ":labels=yes", "4.5 2.5 1.5", 3, 1},
+        {"   a\n7 4.5\n3 2.5\n9 1.5\n", ":labels=yes", "4.5 2.5 1.5", 3, 1},
+        {"a b c\nkey\n7 4 2 0\n3 2 5 1\n9 0 1 6\n", ":labels=yes", "4 2 0 2 5 1 0 1 6", 3, 3},
+        {",,a\nx,0,4.5\nx,1,2\ny,0,3\n", ":labels=yes", "0 4.5 1 2 0 3", 3, 2},
+        {"2019;2020\n4;2\n3;1\n", ":header=yes", "4 2 3 1", 2, 2},
+        {",a,b\nx,4,2\ny,3,1\nTotal,7,3\n", ":totals=yes", "4 2 3 1", 2, 2},
+        {",a,b\nx,4,2\ny,3,1\nTotal,7,3\n", ":totals=no", "4 2 3 1 7 3", 3, 2},
+        {"a,b,Sum\n4,2,6\n3,1,4\n", ":totals=yes", "4 2 3 1", 2, 2},
+        {",a,b,All\nx,4,2,6\ny,3,1,4\nAll,7,3,10\n", ":totals=yes", "4 2 3 1", 2, 2},
+        {"x;4;2\ny;3;1\nz;1;5\nSumme;8;8\n", ":totals=yes", "4 2 3 1 1 5", 3, 2},
+        {"4.5 2\n3 1\n1 5\n8.5 8\n", ":totals=yes", "4.5 2 3 1 1 5", 3, 2},
+        {"1,5E-01\n2,5E+00\n", ":decimal=comma", "0.15 2.5", 2, 1},
+        {"1.234,5\n2.345,25\n", ":decimal=comma", "1234.5 2345.25", 2, 1},
+        {"1,234.5\n2,345.25\n", ":decimal=point", "1 234.5 2 345.25", 2, 2},
         {"1,234\t5\n", ":decimal=point", "1234 5", 1, 2},
         {"1,234\t5\n", ":decimal=comma", "1.234 5", 1, 2},
         {"1.234;5\n", ":decimal=comma", "1234 5", 1, 2},
@@ -156,7 +178,9 @@ TEST(a_row_with_a_mistake_is_never_passed_over)
         {"4,2\n#N/A,10\n", "line 2, column 1: \"#N/A\" is not a number"},
         {"#DIV/0!,2\n2,10\n", "line 1: \"#DIV/0!\" is not a number"},
         {"4;2\n2;10 %\n", "line 2, column 2: \"10 %\" is not a number"},
-        {"$4,$2\n$2,$10\n", "\"$2\" is not a number"},
+        {"$4,$2\n$2,$10\n", "\"$2\" is not a number: save the cells as plain numbers"},
+        {"4,5;2,5;x\n2,5;1,5;y\n", "\"y\" is not a number; only the first column may hold text"},
+        {"a,4\nb,2\nSource: a survey\n", "start the line with # if it is a note"},
         {"4,2\n\u22122,10\n", "it has a character that is not ASCII"},
         {"4,2\n2,1e999\n", "1e999 is too large"},
         {"4,2\n2,10\nTotal,12\n", "line 3, column 1: \"Total\" is not a number"},
@@ -266,6 +290,7 @@ int main(void)
         cmocka_unit_test(each_programs_layout_gives_the_same_matrix),
         cmocka_unit_test(a_table_may_be_one_row_or_one_column),
         cmocka_unit_test(plain_whole_numbers_are_entries),
+        cmocka_unit_test(a_sum_or_a_title_alone_is_no_sign_of_totals),
         cmocka_unit_test(numbers_come_in_each_programs_notation),
         cmocka_unit_test(what_could_mean_two_things_is_refused_until_the_path_says_which),
         cmocka_unit_test(a_row_with_a_mistake_is_never_passed_over),
