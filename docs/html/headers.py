@@ -1,11 +1,12 @@
 """Makes the page of a header read as the header does.
 
 Breathe sorts the entries by kind, and gives each declaration its own. This restores the header's
-order, and lets a declaration with no comment share the entry before it. Long notes go last.
+order, and lets a declaration with no comment share the entry before it. Long notes go last,
+on the page of the Python package too.
 """
 
 from functools import cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -49,13 +50,16 @@ def arrange(parent: Any, lines: dict[str, int]) -> None:
 
 
 def move_notes_last(section: Any) -> None:
-    """The notes in a header's opening comment begin at its first paragraph with a bold title."""
-    opening = list(takewhile(lambda node: not isinstance(node, addnodes.index), section.children))
-    introduction = list(takewhile(lambda node: not isinstance(node[0], nodes.strong), opening))
-    if notes := opening[len(introduction):]:
-        heading = nodes.title(text="Notes")
-        section[len(introduction):len(opening)] = []
-        section.append(nodes.section("", heading, *notes, ids=["notes"]))
+    """The notes of a page's opening text begin at its first paragraph with a bold title."""
+    def precedes_notes(node: Any) -> bool:
+        return not (isinstance(node, nodes.paragraph) and isinstance(node[0], nodes.strong))
+
+    text = dropwhile(precedes_notes, section.children)
+    if notes := list(takewhile(lambda node: not isinstance(node, addnodes.index), text)):
+        # A docstring has its own heading for the notes, which is a rubric.
+        kept = [node for node in section.children
+                if node not in notes and not isinstance(node, nodes.rubric)]
+        section[:] = [*kept, nodes.section("", nodes.title(text="Notes"), *notes, ids=["notes"])]
 
 
 def list_in_sidebar(entry: Any) -> None:
@@ -67,8 +71,10 @@ def list_in_sidebar(entry: Any) -> None:
 
 
 def arrange_page(app: Any, page: Any) -> None:
-    if app.env.docname.endswith(".h"):
-        section = page.next_node(nodes.section)
+    section = page.next_node(nodes.section)
+    if app.env.docname == "python":
+        move_notes_last(section)
+    elif app.env.docname.endswith(".h"):
         arrange(section, source_lines(app.config.breathe_projects[app.config.project]))
         for entry in section.children:
             if isinstance(entry, addnodes.desc):

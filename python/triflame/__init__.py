@@ -76,26 +76,27 @@ from ._systems import inv, solve
 from ._threadpool import register_with_threadpoolctl as _register_with_threadpoolctl
 from ._triangular import inv_triangular, solve_triangular
 
+# The reference lists the functions in this order.
 __all__ = [
-    "LinAlgError",
-    "__version__",
-    "cho_downdate",
-    "cho_factor",
-    "cho_inverse",
-    "cho_solve",
-    "cho_update",
-    "cholesky",
-    "cholesky_ex",
-    "eigsh",
+    "solve",
     "inv",
+    "solve_triangular",
     "inv_triangular",
-    "lstsq",
     "lu_factor",
     "lu_solve",
+    "cholesky",
+    "cholesky_ex",
+    "cho_factor",
+    "cho_solve",
+    "cho_inverse",
+    "cho_update",
+    "cho_downdate",
+    "lstsq",
     "qr",
+    "eigsh",
     "show_config",
-    "solve",
-    "solve_triangular",
+    "LinAlgError",
+    "__version__",
 ]
 
 _choose_cublas()
