@@ -2,9 +2,10 @@
  * @file
  * Updating a Cholesky factor, and factoring a band matrix.
  *
- * The forms of each name are those of operations.h. The matrices may be in device memory, and
- * workspace is taken in the same memory. Even in a region or a stream, these calls wait for their
- * results, so a CUDA graph cannot capture them.
+ * operations.h explains the `FLA_` and `FLASH_` forms of each name. FLA_Chol() itself is there too.
+ *
+ * The matrices may be in device memory, and workspace is taken in the same memory. Even in a region
+ * or a stream, these calls wait for their results, so a CUDA graph cannot capture them.
  */
 #ifndef TRIFLAME_FLAME_CHOLESKY_H
 #define TRIFLAME_FLAME_CHOLESKY_H

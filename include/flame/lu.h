@@ -2,12 +2,15 @@
  * @file
  * The LU factorization, general solves and the general inverse.
  *
- * The forms of each name are those of operations.h. The matrices may be in device memory.
+ * operations.h explains the `FLA_` and `FLASH_` forms of each name. The matrices may be in device
+ * memory.
  *
- * **Pivots.** p is an FLA_INT vector of min(m, n) entries, in the same memory as the matrices. A
- * flat p may be longer. So may the hierarchical column that FLASH_LU_piv() gets with a tall A.
- * Pivots are relative and zero-based: step i swaps rows i and `i + p[i]`. P is the permutation that
- * takes those steps in order.
+ * The pivots p of an m by n matrix are an FLA_INT vector of min(m, n) entries, in the same memory
+ * as the matrix. They are relative and zero-based: step i swaps rows i and `i + p[i]`. P is the
+ * permutation that takes those steps in order.
+ *
+ * **Pivots.** A flat p may have more entries than it needs. So may the hierarchical column that
+ * FLASH_LU_piv() gets with a tall A.
  *
  * A call that reads pivots checks them before it moves a row. A pivot that is negative, or points
  * past the last row, gives FLA_INVALID_VALUE, and nothing is written. In device memory, the check
@@ -53,12 +56,13 @@ typedef int FLA_Pivot_type;
  * pivot. In a region that row comes from FLASH_Queue_end(), and no task is cancelled. Only an exact
  * zero counts. Rounding usually leaves a tiny pivot instead, which FLA_LU_rcond() reveals.
  *
- * A subnormal or huge pivot is divided by, since its reciprocal would overflow or lose digits. A
- * NaN spreads through the factors and is not reported, but the pivots stay within the matrix.
+ * The call divides by a subnormal or huge pivot, since its reciprocal would overflow or lose
+ * digits. A NaN spreads through the factors and is not reported, but the pivots stay within the
+ * matrix.
  *
  * A hierarchical A may have any depth and ragged edges. Its blocks must be square, and p must have
  * blocks of the same length. One thread factors each column of the outermost blocks, so keep those
- * narrow: about n / (2 threads) on the cores.
+ * narrow: about n / (2 t) columns for t threads.
  */
 FLA_Error FLA_LU_piv(FLA_Obj A, FLA_Obj p);
 FLA_Error FLASH_LU_piv(FLA_Obj A, FLA_Obj p);

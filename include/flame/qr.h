@@ -2,7 +2,7 @@
  * @file
  * QR and LQ by Householder reflectors, and least squares.
  *
- * The forms of each name are those of operations.h.
+ * operations.h explains the `FLA_` and `FLASH_` forms of each name.
  *
  * **How Q is stored.** A reflector is `H = I - u u^H / tau`, where u starts with a 1 and `tau = u^H
  * u / 2`. An m by n matrix has k = min(m, n) reflectors, and Q is their product. A run of them,
