@@ -101,7 +101,8 @@ static bool parse_rewritten(Cell *cell, Span span, char mark)
     char text[LONGEST_NUMBER + 1];
     size_t length = 0;
 
-    if (length_of(span) > LONGEST_NUMBER)
+    /* A number with an exponent has no thousands. */
+    if (length_of(span) > LONGEST_NUMBER || (groups && memchr(span.start, 'e', length_of(span))))
         return false;
     for (const char *c = span.start; c < span.end; c++) {
         if (*c == other && !(groups && c < groups))

@@ -19,8 +19,8 @@ typedef struct Lines {
 } Lines;
 
 /*
- * Whether the last of the lines is the sum of the others. Without labels that is no sign of totals
- * in a square matrix, which is merely singular, or in whole numbers such as a network's.
+ * Whether the last of the lines is the sum of the others. Without labels that is a sign of totals
+ * only below a header, and not in a square matrix or in whole numbers such as a network's.
  */
 static bool adds_up(const Table *table, const double *numbers, Lines lines, Lines cells)
 {
@@ -42,7 +42,7 @@ static bool adds_up(const Table *table, const double *numbers, Lines lines, Line
             return false;
         has_fraction |= last != floor(last);
     }
-    return table->skips_labels || (has_fraction && lines.count != cells.count);
+    return table->skips_labels || (table->above.line && has_fraction && lines.count != cells.count);
 }
 
 void settle_totals(const Table *table, Entries *entries)
@@ -62,7 +62,9 @@ void settle_totals(const Table *table, Entries *entries)
     const bool has_column =
         columns.count > 1 && (is_headed || adds_up(table, numbers, columns, rows));
 
-    if (answer == YES) {
+    if (answer == YES && rows.count == 1 && !has_column) {
+        refuse(table->text->check, FLA_MALFORMED_FILE, "the table has no row beside its totals");
+    } else if (answer == YES) {
         entries->m -= has_row || !has_column;
         entries->n -= has_column;
     } else if (has_row || has_column) {

@@ -89,6 +89,9 @@ TEST(a_sum_or_a_title_alone_is_no_sign_of_totals)
     assert_table("Grand total\n4 2 1 3\n", "", 1, 4, "4 2 1 3");
     assert_table("0.5\n0.25\n1\n1.75\n", "", 4, 1, "0.5 0.25 1 1.75");
     assert_table("4 2\n3 1\n7.1 3\n", ":totals=yes", 2, 2, "4 2 3 1");
+    assert_table("4.5,2\n3,1\n1,5\n8.5,8\n", "", 4, 2, "4.5 2 3 1 1 5 8.5 8");
+    make_text("A.csv", "4,2,0\n");
+    assert_unreadable("A.csv:totals=yes", FLA_MALFORMED_FILE, "no row beside its totals");
 }
 
 TEST(numbers_come_in_each_programs_notation)
@@ -99,6 +102,7 @@ TEST(numbers_come_in_each_programs_notation)
     assert_table(" (1,2) (3.5,-4)\n", "", 1, 2, "1+2i 3.5-4i");
     assert_table("1,5+2,5i;3\n", "", 1, 2, "1.5+2.5i 3");
     assert_table("\"1,200.5\",\"1,234,567\"\n", "", 1, 2, "1200.5 1234567");
+    assert_table("1.125,1e+22\n", "", 1, 2, "1.125 1e22");
     assert_table("1.200,5;1,234\n", "", 1, 2, "1200.5 1.234");
 }
 
@@ -136,7 +140,7 @@ TEST(what_could_mean_two_things_is_refused_until_the_path_says_which)
         {"a,b,Sum\n4,2,6\n3,1,4\n", ":totals=yes", "4 2 3 1", 2, 2},
         {",a,b,All\nx,4,2,6\ny,3,1,4\nAll,7,3,10\n", ":totals=yes", "4 2 3 1", 2, 2},
         {"x;4;2\ny;3;1\nz;1;5\nSumme;8;8\n", ":totals=yes", "4 2 3 1 1 5", 3, 2},
-        {"4.5 2\n3 1\n1 5\n8.5 8\n", ":totals=yes", "4.5 2 3 1 1 5", 3, 2},
+        {"a b\n4.5 2\n3 1\n1 5\n8.5 8\n", ":totals=yes", "4.5 2 3 1 1 5", 3, 2},
         {"1,5E-01\n2,5E+00\n", ":decimal=comma", "0.15 2.5", 2, 1},
         {"1.234,5\n2.345,25\n", ":decimal=comma", "1234.5 2345.25", 2, 1},
         {"1,234.5\n2,345.25\n", ":decimal=point", "1 234.5 2 345.25", 2, 2},
