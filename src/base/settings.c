@@ -84,11 +84,14 @@ void FLASH_Queue_set_num_threads(unsigned threads)
         thread_count = threads;
 }
 
+static atomic_uint core_sharers = 1, card_sharers = 1, place_on_node, own_cores;
+
 unsigned preferred_threads(void)
 {
-    const unsigned chosen = thread_count;
+    const unsigned set = thread_count;
+    const unsigned chosen = set ? set : settings()->threads;
 
-    return chosen ? chosen : settings()->threads;
+    return chosen || !own_cores ? chosen : within_thread_limits(own_cores);
 }
 
 /* Users of task runtimes set OPENBLAS_NUM_THREADS to 1 on purpose, but the drop-in is a BLAS. */
@@ -100,11 +103,9 @@ unsigned within_thread_limits(unsigned threads)
     return drop_in_call ? within_limit(given->openblas_limit, threads) : threads;
 }
 
-static atomic_uint core_sharers = 1, card_sharers = 1, place_on_node;
-
 NodeShare node_share(void)
 {
-    return (NodeShare){core_sharers, card_sharers, place_on_node};
+    return (NodeShare){core_sharers, card_sharers, place_on_node, own_cores};
 }
 
 void set_node_share(NodeShare share)
@@ -112,6 +113,7 @@ void set_node_share(NodeShare share)
     core_sharers = share.core_sharers;
     card_sharers = share.card_sharers;
     place_on_node = share.place;
+    own_cores = share.cores;
 }
 
 void FLASH_Queue_set_sorting(FLA_Bool on)

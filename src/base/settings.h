@@ -42,7 +42,7 @@ const Settings *settings(void);
 
 void forget_environment(void); /* so that the next call reads it again */
 
-unsigned preferred_threads(void);                /* 0 for the machine's default */
+unsigned preferred_threads(void);                /* 0 for all the usable cores */
 unsigned within_thread_limits(unsigned threads); /* that the environment sets on that default */
 DeviceChoice preferred_devices(void);
 void set_queue_enabled(bool is_enabled);
@@ -55,6 +55,7 @@ typedef struct NodeShare {
     unsigned core_sharers; /* the ranks that may run on its cores, itself included */
     unsigned card_sharers; /* those that see the same cards */
     unsigned place;        /* its number among the latter */
+    unsigned cores;        /* its part of the shared cores, or 0 if it has them to itself */
 } NodeShare;
 
 NodeShare node_share(void);

@@ -19,7 +19,7 @@ const CoreServices *triflame_core_services(void)
         .inside_task = inside_task,
         .region_defer = region_defer,
         .region_finish_deferred = region_finish_deferred,
-        .set_node_share = set_node_share,
+        .take_node_share = take_node_share,
         .run_passes = run_passes,
         .gemm = &gemm_kernel,
         .herk = &herk_kernel,

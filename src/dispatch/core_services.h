@@ -6,11 +6,11 @@
 #define TRIFLAME_DISPATCH_CORE_SERVICES_H
 
 #include "base/leaves.h"
-#include "base/settings.h"
 #include "base/storage.h"
 #include "base/workspace.h"
 #include "dispatch/parallel.h"
 #include "kernels/kernel.h"
+#include "supermatrix/exec/lifetime.h"
 #include "supermatrix/graph/region.h"
 
 typedef struct CoreServices {
@@ -28,7 +28,7 @@ typedef struct CoreServices {
     bool (*inside_task)(void);
     __typeof__(region_defer) *region_defer;
     __typeof__(region_finish_deferred) *region_finish_deferred;
-    __typeof__(set_node_share) *set_node_share;
+    __typeof__(take_node_share) *take_node_share;
     __typeof__(run_passes) *run_passes;
 
     /* Those that the algorithms of the distributed operations submit. */

@@ -70,7 +70,7 @@ static NodeShare with_other_ranks(NodeShare share, unsigned known)
         if (CPU_COUNT(&own.cores) == sysconf(_SC_NPROCESSORS_ONLN))
             share.core_sharers = all;
         if (own.cards == 0)
-            return (NodeShare){share.core_sharers, all, number_in(variables[k][1]) % all};
+            return (NodeShare){share.core_sharers, all, .place = number_in(variables[k][1]) % all};
     }
     return share;
 }
@@ -92,6 +92,6 @@ void share_node(Check *check, MPI_Comm comm)
     MPI_Comm_free(&node);
     if (size > most_known) {
         most_known = size;
-        core()->set_node_share(with_other_ranks(share, (unsigned)size));
+        core()->take_node_share(with_other_ranks(share, (unsigned)size));
     }
 }

@@ -75,7 +75,8 @@ TEST(ranks_that_outnumber_the_cards_share_their_memory)
     for (unsigned k = 0; k < 2; k++) {
         RuntimeInfo info;
 
-        set_node_share((NodeShare){4, (k + 1) * TEST_CARDS, k * TEST_CARDS + actual.place});
+        set_node_share(
+            (NodeShare){4, (k + 1) * TEST_CARDS, .place = k * TEST_CARDS + actual.place});
         assert_int_equal(cards_in_use(grid, "cuda"), 1U << world_rank());
         get_runtime_info(&info);
         caches[k] = info.devices[0].cache_bytes;
@@ -117,6 +118,21 @@ TEST(no_thread_is_left_to_spin_between_calls)
     assert_int_equal(count_threads(), before);
     prctl(PR_GET_NAME, names[1]);
     assert_string_equal(names[0], names[1]);
+    assert_success(FLASH_Grid_free(&grid));
+}
+
+/* A call of this size makes no tasks, so OpenBLAS would start a thread for each core. */
+TEST(openblas_keeps_to_the_ranks_share_of_the_cores)
+{
+    FLASH_Grid grid = create_some_grid(2);
+
+    assert_int_equal(unsetenv("OPENBLAS_NUM_THREADS"), 0);
+    restart_with(NULL, NULL, "cpu", NULL);
+
+    const unsigned before = count_threads();
+
+    factor_on(grid, 160, 80);
+    assert_true(count_threads() < before + FLASH_Queue_get_num_threads());
     assert_success(FLASH_Grid_free(&grid));
 }
 
@@ -171,6 +187,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(ranks_share_the_cores_and_cards_of_their_node),
         cmocka_unit_test(ranks_that_outnumber_the_cards_share_their_memory),
         cmocka_unit_test(no_thread_is_left_to_spin_between_calls),
+        cmocka_unit_test(openblas_keeps_to_the_ranks_share_of_the_cores),
         cmocka_unit_test(a_rank_receives_only_its_rows_and_columns),
         cmocka_unit_test(tall_and_wide_matrices_are_right),
     };

@@ -124,12 +124,19 @@ static unsigned thread_count(void)
 {
     const unsigned preferred = preferred_threads();
 
-    if (preferred)
-        return preferred;
+    return preferred ? preferred : within_thread_limits(within_limit(MAX_THREADS, usable_cores()));
+}
 
-    const unsigned cores = usable_cores() / node_share().core_sharers;
+void take_node_share(NodeShare share)
+{
+    lock_startup();
 
-    return within_thread_limits(within_limit(MAX_THREADS, cores > 0 ? cores : 1));
+    const unsigned cores = within_limit(MAX_THREADS, usable_cores() / share.core_sharers);
+
+    pthread_mutex_unlock(&startup);
+    if (share.core_sharers > 1)
+        share.cores = cores > 0 ? cores : 1;
+    set_node_share(share);
 }
 
 unsigned FLASH_Queue_get_num_threads(void)
