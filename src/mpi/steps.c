@@ -129,6 +129,13 @@ static void multiply(Window *window, Limits limits, Arguments arguments, Spread 
     }
 }
 
+static Spread mirror_of(Symmetry symmetry, Spread A)
+{
+    if (symmetry == HERMITIAN)
+        A.local = tile_conjugated(A.local);
+    return spread_transposed(A);
+}
+
 /* The panel goes along the rows of the grid, and from there along its columns. */
 static void update_triangle(Window *window, Limits limits, Arguments arguments, Spread A, Spread C)
 {
@@ -139,17 +146,32 @@ static void update_triangle(Window *window, Limits limits, Arguments arguments, 
     begin_step(window);
 
     const Spread left = fetch(window, A, by_row);
-    Spread right =
-        spread_transposed(fetch_from_copy(window, left, by_row, C.axes[COLUMNS], by_column));
+    const Spread right = mirror_of(
+        arguments.symmetry, fetch_from_copy(window, left, by_row, C.axes[COLUMNS], by_column));
 
-    if (arguments.symmetry == HERMITIAN)
-        right.local = tile_conjugated(right.local);
     for (dim_t j = 0, size; j < n; j += size) {
         size = slice_size(window, limits, j, n);
         submit_call(window, local_herk,
                     (LocalCall){arguments, rows_of(left, j, n), columns_of(right, j, size),
                                 columns_of(rows_of(C, j, n), j, size)},
                     j == 0 ? URGENT : BULK);
+    }
+}
+
+/* On a flat grid, a rank would need all of a long panel. So the triangle is taken in strips. */
+static void update_strips(Window *window, Limits limits, Arguments arguments, Spread A, Spread C)
+{
+    const dim_t n = length_of(C, ROWS);
+    const dim_t most = limits.length * min_dim(C.axes[ROWS].parts, C.axes[COLUMNS].parts);
+
+    for (dim_t j = 0; j < n; j += most) {
+        const Spread top = rows_of(A, j, most);
+        const Spread strip = columns_of(C, j, most);
+        const dim_t below = j + length_of(top, ROWS);
+
+        update_triangle(window, limits, arguments, top, rows_of(strip, j, most));
+        multiply(window, limits, arguments, rows_of(A, below, n),
+                 mirror_of(arguments.symmetry, top), rows_of(strip, below, n));
     }
 }
 
@@ -223,7 +245,7 @@ bool submit_steps(Window *window, Limits limits, const Kernel *kernel, Arguments
         multiply(window, limits, arguments, A, operands[1], C);
     } else if (kernel == known->herk) {
         for (dim_t k = 0; k < length_of(A, COLUMNS); k += limits.width, arguments.beta = one)
-            update_triangle(window, limits, arguments, columns_of(A, k, limits.width), C);
+            update_strips(window, limits, arguments, columns_of(A, k, limits.width), C);
     } else if (kernel == known->trsm || kernel == known->trmm) {
         const dim_t n = limits.length * C.axes[COLUMNS].parts;
 

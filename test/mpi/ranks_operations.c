@@ -347,6 +347,44 @@ TEST(some_cases_with_the_default_blocks)
     try_every_case(3);
 }
 
+/* Small integers keep the result exact. On six ranks in a row, the triangle is taken in strips. */
+TEST(a_large_triangle_on_a_flat_grid)
+{
+    const dim_t n = 4200;
+    const FLASH_Layout layout = {.m = n, .n = n, .mb = 50, .nb = 50};
+    const Dense x = all_nan(n, 1);
+    FLASH_Grid grid = create_some_grid(0);
+    FLA_Obj C;
+    dim_t wrong = 0;
+
+    for (dim_t i = 0; i < n; i++)
+        AT(x, i, 0) = CMPLX((double)(i % 37), (double)(i % 11));
+
+    Distributed A = distribute(grid, FLA_COMPLEX, layout, x);
+
+    restart_with("1", NULL, "cpu", NULL);
+    assert_success(FLASH_Obj_create_distributed(FLA_COMPLEX, grid, layout, &C));
+
+    const FLASH_Local_array local = FLASH_Obj_local_array(C);
+    float complex *numbers = local.buffer;
+
+    for (dim_t k = 0; k < n * local.n; k++)
+        numbers[k] = 1;
+    assert_success(
+        FLASH_Herk(FLA_LOWER_TRIANGULAR, FLA_NO_TRANSPOSE, FLA_ONE, A.object, FLA_TWO, C));
+    for (dim_t k = 0; k < local.n; k++) {
+        const dim_t j = FLASH_Obj_global_column(C, k);
+
+        for (dim_t i = 0; i < n; i++)
+            wrong += numbers[i + k * n] != (i < j ? 1 : AT(x, i, 0) * conj(AT(x, j, 0)) + 2);
+    }
+    assert_int_equal(wrong, 0);
+    FLASH_Obj_free(&C);
+    free_distributed(&A);
+    assert_success(FLASH_Grid_free(&grid));
+    forget_matrices();
+}
+
 static void some_cases_on_devices(void **state)
 {
     use_machine(state);
@@ -359,6 +397,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_case_on_the_cores),
         cmocka_unit_test(some_cases_with_the_default_blocks),
+        cmocka_unit_test(a_large_triangle_on_a_flat_grid),
         ON_MACHINE(some_cases_on_devices, one_test_device),
     };
 
