@@ -39,6 +39,16 @@ static inline dim_t part_of_index(Cyclic axis, dim_t index)
     return (axis.skipped + index) / axis.block % axis.parts;
 }
 
+/* Whether every rank has the same indices of both. */
+static inline bool are_dealt_alike(Cyclic a, Cyclic b)
+{
+    const dim_t round = a.block * a.parts;
+
+    return a.parts == b.parts &&
+           (a.parts == 1 || (a.block == b.block && a.skipped % round == b.skipped % round &&
+                             a.weights.row == b.weights.row));
+}
+
 /* How many of the first so many indices of the whole deal go to a part. */
 static inline dim_t dealt_to(Cyclic axis, dim_t part, dim_t dealt)
 {

@@ -51,10 +51,10 @@ static dim_t slice_size(const Window *window, Limits limits, dim_t done, dim_t l
     return min_dim(done == 0 ? limits.width : size, length - done);
 }
 
-/* Whether B is part of the same matrix as C, and below it: a sweep then goes upwards. */
-static bool lies_below(Spread B, Spread C)
+/* Where C's next slice starts. In a sweep upwards, B lies below C, whose last rows are first. */
+static dim_t slice_start(Spread B, Spread C, dim_t done, dim_t size)
 {
-    return B.local.memory == C.local.memory && B.axes[ROWS].skipped > C.axes[ROWS].skipped;
+    return B.axes[ROWS].skipped > C.axes[ROWS].skipped ? length_of(C, ROWS) - done - size : done;
 }
 
 /* C stays in place. A goes along the rows of the grid and B along its columns, or the reverse. */
@@ -68,7 +68,7 @@ static void multiply_in_place(Window *window, Limits limits, Arguments arguments
     for (dim_t done = 0, size; done < m; done += size) {
         size = slice_size(window, limits, done, m);
 
-        const dim_t i = lies_below(B, C) ? m - done - size : done;
+        const dim_t i = slice_start(B, C, done, size);
 
         submit_call(window, local_gemm,
                     (LocalCall){arguments, rows_of(left, i, size), right, rows_of(C, i, size)},
@@ -76,24 +76,40 @@ static void multiply_in_place(Window *window, Limits limits, Arguments arguments
     }
 }
 
-/* A stays in place, and its owners send their terms of a narrow C. */
-static void multiply_and_sum(Window *window, Arguments arguments, Spread A, Spread B, Spread C)
+/*
+ * A stays in place, and its owners send their terms of a narrow C. Those that the next panel needs
+ * go ahead, so that its owners can start while these do the rest.
+ */
+static void multiply_and_sum(Window *window, Limits limits, Arguments arguments, Spread A, Spread B,
+                             Spread C)
 {
-    const Layout layout = layout_on(A, A.axes[ROWS], whole_axis(C, COLUMNS));
+    const dim_t m = length_of(C, ROWS);
     const Spread right = fetch(window, B, layout_on(A, A.axes[COLUMNS], whole_axis(B, COLUMNS)));
-    const Spread term = new_copy(window, C, layout);
 
-    submit_call(window, local_gemm, (LocalCall){{arguments.alpha, .beta = zero}, A, right, term},
-                URGENT);
     if (!is_one(arguments.beta))
         scale(window, local_gemm, arguments, C);
-    accumulate(window, term, layout, C);
+    for (dim_t done = 0, size; done < m; done += size) {
+        size = done == 0 ? min_dim(limits.width, m) : m - done;
+
+        const dim_t i = slice_start(B, C, done, size);
+        const Spread left = rows_of(A, i, size);
+        const Layout layout = layout_on(left, left.axes[ROWS], whole_axis(C, COLUMNS));
+        const Spread term = new_copy(window, C, layout);
+
+        submit_call(window, local_gemm,
+                    (LocalCall){{arguments.alpha, .beta = zero}, left, right, term},
+                    done == 0 ? URGENT : BULK);
+        accumulate(window, term, layout, rows_of(C, i, size));
+    }
 }
 
-/* Whether the terms of a C with so many columns are less to send than A is. */
-static bool is_narrow(dim_t columns, Spread A)
+/* Whether the terms of C are less to send than A is. A may be where C needs it already. */
+static bool is_narrow(Spread C, Spread A)
 {
-    return A.axes[COLUMNS].parts > 1 && columns * A.axes[COLUMNS].parts <= length_of(A, COLUMNS);
+    const dim_t terms = A.axes[COLUMNS].parts;
+
+    return (terms > 1 || !are_dealt_alike(A.axes[ROWS], C.axes[ROWS])) &&
+           terms * length_of(C, COLUMNS) <= length_of(A, COLUMNS);
 }
 
 static void multiply_panels(Window *window, Limits limits, Arguments arguments, Spread A, Spread B,
@@ -103,10 +119,10 @@ static void multiply_panels(Window *window, Limits limits, Arguments arguments, 
     const dim_t n = length_of(C, COLUMNS);
 
     begin_step(window);
-    if (n <= m && is_narrow(n, A))
-        multiply_and_sum(window, arguments, A, B, C);
-    else if (m < n && is_narrow(m, spread_transposed(B)))
-        multiply_and_sum(window, arguments, spread_transposed(B), spread_transposed(A),
+    if (n <= m && is_narrow(C, A))
+        multiply_and_sum(window, limits, arguments, A, B, C);
+    else if (m < n && is_narrow(spread_transposed(C), spread_transposed(B)))
+        multiply_and_sum(window, limits, arguments, spread_transposed(B), spread_transposed(A),
                          spread_transposed(C));
     else
         multiply_in_place(window, limits, arguments, A, B, C);

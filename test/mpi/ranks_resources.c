@@ -153,6 +153,39 @@ TEST(a_rank_receives_only_its_rows_and_columns)
     assert_success(FLASH_Grid_free(&grid));
 }
 
+/* Only the diagonal blocks and the vector travel, on any grid and wherever the vector starts. */
+TEST(a_solve_for_one_vector_leaves_the_triangle_in_place)
+{
+    const dim_t order = 320;
+    const dim_t block = 8;
+    const Dense stored = random_triangle(FLA_DOUBLE, lower, FLA_NONUNIT_DIAG, order, &seed);
+    const Dense L = as_triangle(lower, FLA_NONUNIT_DIAG, stored);
+    const Dense b = random_matrix(FLA_DOUBLE, order, 1, &seed);
+
+    restart_with("1", "8", "cpu", NULL);
+    for (unsigned k = 0; k < 6; k++) {
+        FLASH_Grid grid = create_some_grid(k);
+        const int row = k % 2 ? FLASH_Grid_get_info(grid).rows - 1 : 0;
+        Distributed A =
+            distribute(grid, FLA_DOUBLE, (FLASH_Layout){.mb = block, .nb = block}, stored);
+        Distributed x = distribute(grid, FLA_DOUBLE, (FLASH_Layout){0, 0, block, block, row, 0}, b);
+
+        assert_success(FLASH_Chol_solve(lower, A.object, x.object, x.object));
+
+        const Dense X = collected(x);
+        const Dense product = times(L, times(op(FLA_TRANSPOSE, L), X));
+
+        assert_small(FLA_DOUBLE, combined(1, product, -1, b), norm(L) * norm(L) * norm(X));
+        assert_under(
+            "the share of the triangle that was received",
+            (double)FLASH_Grid_get_info(grid).bytes_received / (4 * (double)(order * order)), 0.4);
+        free_distributed(&A);
+        free_distributed(&x);
+        assert_success(FLASH_Grid_free(&grid));
+    }
+    forget_matrices();
+}
+
 /* Long operands are taken in pieces, so that a rank's copies stay small. */
 TEST(tall_and_wide_matrices_are_right)
 {
@@ -189,6 +222,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(no_thread_is_left_to_spin_between_calls),
         cmocka_unit_test(openblas_keeps_to_the_ranks_share_of_the_cores),
         cmocka_unit_test(a_rank_receives_only_its_rows_and_columns),
+        cmocka_unit_test(a_solve_for_one_vector_leaves_the_triangle_in_place),
         cmocka_unit_test(tall_and_wide_matrices_are_right),
     };
 
