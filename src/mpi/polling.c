@@ -5,7 +5,7 @@
 
 /* A call that takes this long has moved part of a message. */
 static const double seconds_of_progress = 3e-6;
-static const double seconds_before_sleep = 10e-6;
+static const double seconds_before_pause = 10e-6;
 
 enum {
     SLEEP_NANOSECONDS = 500000
@@ -14,6 +14,7 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t has_stopped_computing = PTHREAD_COND_INITIALIZER;
 static atomic_bool computes;
+static atomic_uint pauses; /* counts their starts and ends, so it is odd during one */
 
 void set_computing(bool is_computing)
 {
@@ -54,11 +55,24 @@ int poll_request(MPI_Request *request, int *is_complete, MPI_Status *status)
 
     if (*is_complete || after - before > seconds_of_progress) {
         last_progress = after;
-    } else if (!computes) {
-        sched_yield();
-    } else if (after - last_progress > seconds_before_sleep) {
-        sleep_while_computing();
+    } else if (after - last_progress > seconds_before_pause) {
+        pauses++;
+        if (computes)
+            sleep_while_computing();
+        else
+            sched_yield();
+        pauses++;
         last_progress = FLA_Clock();
     }
     return result;
+}
+
+/* Linux may return from a yield without having run the other thread. */
+void let_messages_move(void)
+{
+    const unsigned before = pauses;
+
+    do
+        sched_yield();
+    while (before % 2 == 1 && pauses == before);
 }

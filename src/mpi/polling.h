@@ -13,6 +13,9 @@ int poll_request(MPI_Request *request, int *is_complete, MPI_Status *status);
 /* The worker calls this around each kernel. The thread sleeps with a lock that the worker needs. */
 void set_computing(bool is_computing);
 
+/* Gives that thread the worker's core between two tasks, until it has nothing more to do. */
+void let_messages_move(void);
+
 /* A deadline for a timed wait. */
 struct timespec time_after(long nanoseconds);
 

@@ -10,6 +10,7 @@
 enum {
     ALIGNMENT = 64,
     STEPS_IN_FULL_RING = 3, /* of the largest size: enough to prepare a panel beside an update */
+    SMALL_RING_BYTES = 1 << 20, /* small steps mostly wait for messages, so more are let in */
     BOOKKEEPING_BYTES = 16 << 20,
     TURNS_FOR_TASK = 3,
     LONGEST_WAIT_NANOSECONDS = 10000000
@@ -27,7 +28,7 @@ typedef struct Job {
     Uses uses;
     Step *step;
     long step_number;
-    bool has_run;
+    bool has_run, fills_message;
     struct Job *next;
 } Job;
 
@@ -62,6 +63,7 @@ void allocate_ring(Check *check, Window *window, size_t spare_bytes)
     for (size_t k = 0; k < window->step_sizes.count; k++)
         largest = max_dim(largest, sizes[k]);
     window->capacity = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
+    window->capacity = max_dim(window->capacity, min_dim(MOST_STEPS * largest, SMALL_RING_BYTES));
     if (window->step_sizes.count == (size_t)window->begun)
         window->ring = core()->acquire_host_workspace(window->capacity);
     if (!window->ring || !has_room_for_starpu())
@@ -83,10 +85,16 @@ static Step *current_step(Window *window)
 /* StarPU's worker takes one turn to pick a task, and another to run it. */
 static bool run_a_task(Window *window)
 {
-    window->has_run_task = false;
-    for (int turn = 0; turn < TURNS_FOR_TASK && !window->has_run_task; turn++)
+    window->last_run = NULL;
+    for (int turn = 0; turn < TURNS_FOR_TASK && !window->last_run; turn++)
         take_workers_turn();
-    return window->has_run_task;
+
+    const Job *job = window->last_run;
+
+    /* Otherwise a message that is ready, to go or to be taken, waits for the next long task. */
+    if (job && (job->fills_message || job->task.priority == BULK))
+        let_messages_move();
+    return job != NULL;
 }
 
 /* The limit is for a StarPU that needs more turns than that. */
@@ -218,6 +226,7 @@ void send_buffer(Window *window, Buffer buffer, int receiver)
 
     if (!window->ring)
         return;
+    current_step(window)->jobs->fills_message = true;
     current_step(window)->unfinished++;
     starpu.mpi_issend_detached(buffer.handle, receiver, tag_of(window, grid->rank, receiver),
                                grid->comm, note_message, current_step(window));
@@ -250,7 +259,8 @@ static void run_job(void *buffers[], void *argument)
     if (status != FLA_SUCCESS &&
         (window->outcome.status == FLA_SUCCESS || job->step_number < window->outcome.step))
         window->outcome = outcome_of(status, job->step_number);
-    job->has_run = window->has_run_task = true;
+    job->has_run = true;
+    window->last_run = job;
     job->step->unfinished--;
 }
 

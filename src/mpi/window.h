@@ -36,7 +36,7 @@ typedef struct Window {
     long begun, retired; /* counts of steps */
     long transfers;      /* so far; this names their messages */
     bool is_started;     /* StarPU is */
-    bool has_run_task;
+    const struct Job *last_run;
     sem_t has_message; /* posted when one has gone or come */
     Outcome outcome;   /* this rank's first failure */
 } Window;
@@ -63,7 +63,10 @@ typedef struct Buffer {
 
 Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_rows);
 
-/* Messages of the current transfer: at most one for each sender and receiver. */
+/*
+ * Messages of the current transfer: at most one for each sender and receiver. A buffer is sent
+ * straight after the task that fills it has been submitted.
+ */
 void send_buffer(Window *window, Buffer buffer, int receiver);
 void receive_buffer(Window *window, Buffer buffer, int sender);
 
