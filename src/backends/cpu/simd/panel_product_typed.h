@@ -58,7 +58,7 @@ TARGET static void TYPED(update_panel)(const PanelProduct *product, void *worksp
         TYPED(multiply_strips)(product, (Strided){A.first, A.down, 1, false}, i, ROWS, workspace);
     for (; i < product->rows; i += ROWS)
         TYPED(multiply_strips)
-        (product, A, i, product->rows - i < ROWS ? product->rows - i : ROWS, workspace);
+    (product, A, i, product->rows - i < ROWS ? product->rows - i : ROWS, workspace);
 }
 
 #endif
