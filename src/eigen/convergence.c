@@ -221,6 +221,15 @@ static bool has_dipped_by_rounding(const Basis *basis, dim_t j, const Progress *
     return progress->is_isolated && -progress->average > 2 * fabs(basis_quotient(basis, j));
 }
 
+/*
+ * The error of a value goes with the square of its residual. So beside a residual this small, only
+ * the rounding errors of the Rayleigh-Ritz step can still move the value.
+ */
+static bool is_fixed_by_residual(const Basis *basis, Pair pair, double visibility)
+{
+    return pair.residual < visibility * pow(epsilon(basis->array.type), 2.0 / 3) * fabs(pair.value);
+}
+
 /* Whether the value has fallen by enough to matter since the present wait began. */
 static bool is_falling(const Basis *basis, dim_t j, Tolerance tolerance, const Progress *progress)
 {
@@ -232,7 +241,8 @@ static bool is_falling(const Basis *basis, dim_t j, Tolerance tolerance, const P
         fabs(progress->average) < null_share * rounding)
         return false;
     return progress->lowest - progress->average > least &&
-           !has_dipped_by_rounding(basis, j, progress);
+           !has_dipped_by_rounding(basis, j, progress) &&
+           !is_fixed_by_residual(basis, pair, tolerance.visibility);
 }
 
 /*

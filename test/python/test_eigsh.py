@@ -78,6 +78,13 @@ def test_the_zero_of_a_zero_row_converges_in_good_time(n):
     assert_pairs(*triflame.eigsh(aslinearoperator(a), 3, which="SA", maxiter=900), a, None, "SA")
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_values_that_move_only_by_rounding_do_not_prolong_a_run(seed):
+    a = sparse.diags(np.arange(1.0, 501))
+    pairs = triflame.eigsh(aslinearoperator(a), 3, which="SA", maxiter=550, rng=seed)
+    assert_pairs(*pairs, a, None, "SA")
+
+
 @pytest.mark.parametrize("form", [sparse.csr_array, aslinearoperator])
 @pytest.mark.parametrize("is_free", [False, True])
 def test_unknowns_without_mass(form, is_free):
