@@ -9,8 +9,9 @@
 #include "base/object.h"
 
 enum {
-    DECLINED = -2,   /* neither success nor a row */
-    MOST_VECTORS = 4 /* of rows, in one pass along a product's sums */
+    DECLINED = -2,    /* neither success nor a row */
+    MOST_VECTORS = 4, /* of rows, in one pass along a product's sums */
+    MOST_COLUMNS = 4  /* in that pass */
 };
 
 typedef int Loop(const Arguments *given, const Tile tiles[]); /* returns a failed pivot's row */

@@ -47,41 +47,53 @@ static INLINED Number TYPED(combined)(Scalar alpha, Number sum, Scalar beta, con
                          : TYPED(plus_multiple)(sum, 1, TYPED(scaled)(TYPED(number)(beta), *c));
 }
 
-/* So many vectors of real rows of a product, from element (i, j) down. */
-static INLINED void TYPED(multiply_vectors)(int count, const Product *p, long i, long j)
+/* So many vectors of real rows of a product, in so many columns, from element (i, j) on. */
+static INLINED void TYPED(multiply_vectors)(int count, int columns, const Product *p, long i,
+                                            long j)
 {
     typedef TYPED(Vector) Unaligned __attribute__((aligned(sizeof(REAL)), may_alias));
-    Unaligned *c = (Unaligned *)TYPED(at)(p->C, i, j);
-    TYPED(Vector) sums[MOST_VECTORS] = {{0}};
+    TYPED(Vector) sums[MOST_COLUMNS][MOST_VECTORS];
 
+    FOR_UNROLLED (w, 0, columns) {
+        FOR_UNROLLED (v, 0, count)
+            sums[w][v] = (TYPED(Vector)){0};
+    }
     for (long k = 0; k < p->inner; k++) {
         const Unaligned *a = (const Unaligned *)TYPED(at)(p->A, i, k);
 
-#pragma GCC unroll 4
-        for (int v = 0; v < count; v++)
-            sums[v] += a[v] * TYPED(at)(p->B, k, j)->part[0];
+        FOR_UNROLLED (w, 0, columns) {
+            FOR_UNROLLED (v, 0, count)
+                sums[w][v] += a[v] * TYPED(at)(p->B, k, j + w)->part[0];
+        }
     }
-#pragma GCC unroll 4
-    for (int v = 0; v < count; v++) {
-        sums[v] *= (REAL)p->alpha.real;
-        c[v] = is_zero(p->beta) ? sums[v] : sums[v] + (REAL)p->beta.real * c[v];
+    FOR_UNROLLED (w, 0, columns) {
+        Unaligned *c = (Unaligned *)TYPED(at)(p->C, i, j + w);
+
+        FOR_UNROLLED (v, 0, count) {
+            const TYPED(Vector) sum = sums[w][v] * (REAL)p->alpha.real;
+
+            c[v] = is_zero(p->beta) ? sum : sum + (REAL)p->beta.real * c[v];
+        }
     }
 }
 
-/* Column j of a product, from row i to before `end`. */
-static INLINED void TYPED(multiply_rows)(const Product *p, long i, long end, long j)
+/* So many columns of a product from the j-th on, from row i to before `end`. */
+static INLINED void TYPED(multiply_rows)(int columns, const Product *p, long i, long end, long j)
 {
     if (PARTS == 1 && p->A.down == 1 && p->C.down == 1) {
+        /* Several columns leave registers for half as many vectors. */
 #pragma GCC unroll 3
-        for (int count = MOST_VECTORS; count > 0; count /= 2) {
+        for (int count = columns > 1 ? MOST_VECTORS / 2 : MOST_VECTORS; count > 0; count /= 2) {
             for (; i + count * LANES <= end; i += count * LANES)
-                TYPED(multiply_vectors)(count, p, i, j);
+                TYPED(multiply_vectors)(count, columns, p, i, j);
         }
     }
     for (; i < end; i++) {
-        Number *c = TYPED(at)(p->C, i, j);
+        for (long w = j; w < j + columns; w++) {
+            Number *c = TYPED(at)(p->C, i, w);
 
-        *c = TYPED(combined)(p->alpha, TYPED(dot)(p->A, p->B, i, j, 0, p->inner), p->beta, c);
+            *c = TYPED(combined)(p->alpha, TYPED(dot)(p->A, p->B, i, w, 0, p->inner), p->beta, c);
+        }
     }
 }
 
@@ -89,9 +101,13 @@ FUSED static int TYPED(gemm)(const Arguments *given, const Tile tiles[])
 {
     const Product product = {given->alpha,        given->beta,         forwards(&tiles[0]),
                              forwards(&tiles[1]), forwards(&tiles[2]), (long)tiles[0].n};
+    const long m = (long)tiles[2].m, n = (long)tiles[2].n;
+    long j = 0;
 
-    for (long j = 0; j < (long)tiles[2].n; j++)
-        TYPED(multiply_rows)(&product, 0, (long)tiles[2].m, j);
+    for (; PARTS == 1 && j + MOST_COLUMNS <= n; j += MOST_COLUMNS)
+        TYPED(multiply_rows)(MOST_COLUMNS, &product, 0, m, j);
+    for (; j < n; j++)
+        TYPED(multiply_rows)(1, &product, 0, m, j);
     return FLA_SUCCESS;
 }
 
@@ -105,7 +121,7 @@ FUSED static int TYPED(herk)(const Arguments *given, const Tile tiles[])
     const long n = (long)tiles[1].n;
 
     for (long j = 0; j < n; j++) {
-        TYPED(multiply_rows)(&product, j, n, j);
+        TYPED(multiply_rows)(1, &product, j, n, j);
         if (is_hermitian)
             TYPED(at)(product.C, j, j)->part[PARTS - 1] = 0;
     }
@@ -227,8 +243,9 @@ FUSED static int TYPED(chol)(const Arguments *given, const Tile tiles[])
 
     (void)given;
     for (long j = 0; j < n; j++) {
-        TYPED(multiply_rows)
-        (&(Product){minus_one, one, A, strided_transposed(A, true), A, j}, j, n, j);
+        const Product update = {minus_one, one, A, strided_transposed(A, true), A, j};
+
+        TYPED(multiply_rows)(1, &update, j, n, j);
 
         const REAL square = TYPED(at)(A, j, j)->part[0];
 
