@@ -193,7 +193,7 @@ static void a_callback_reaches_the_floor_on_its_null_vectors(void **state)
         const Pencil full = reflected(sparse);
 
         for (unsigned long seed = 0; seed < 16; seed++) {
-            const FLA_Bool largest = seed % 2;
+            const FLA_Bool largest = seed % 2 == 1;
             const Options options = {.largest = largest, .max_iterations = 100, .seed = seed};
             const double share = default_tolerance(all_types[t]);
 
