@@ -101,7 +101,8 @@ FUSED static int TYPED(gemm)(const Arguments *given, const Tile tiles[])
 {
     const Product product = {given->alpha,        given->beta,         forwards(&tiles[0]),
                              forwards(&tiles[1]), forwards(&tiles[2]), (long)tiles[0].n};
-    const long m = (long)tiles[2].m, n = (long)tiles[2].n;
+    const long m = (long)tiles[2].m;
+    const long n = (long)tiles[2].n;
     long j = 0;
 
     for (; PARTS == 1 && j + MOST_COLUMNS <= n; j += MOST_COLUMNS)
