@@ -56,9 +56,11 @@ TARGET static void TYPED(update_panel)(const PanelProduct *product, void *worksp
         TYPED(multiply_strips)(product, (Strided){A.first, 1, A.across, false}, i, ROWS, workspace);
     for (; i + ROWS <= product->rows && A.across == 1; i += ROWS)
         TYPED(multiply_strips)(product, (Strided){A.first, A.down, 1, false}, i, ROWS, workspace);
-    for (; i < product->rows; i += ROWS)
-        TYPED(multiply_strips)
-    (product, A, i, product->rows - i < ROWS ? product->rows - i : ROWS, workspace);
+    for (; i < product->rows; i += ROWS) {
+        const long count = product->rows - i < ROWS ? product->rows - i : ROWS;
+
+        TYPED(multiply_strips)(product, A, i, count, workspace);
+    }
 }
 
 #endif
