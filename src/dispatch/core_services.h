@@ -29,7 +29,7 @@ typedef struct CoreServices {
     __typeof__(region_defer) *region_defer;
     __typeof__(region_finish_deferred) *region_finish_deferred;
     __typeof__(take_node_share) *take_node_share;
-    __typeof__(run_passes) *run_passes;
+    __typeof__(parallel_for) *parallel_for;
 
     /* Those that the algorithms of the distributed operations submit. */
     const Kernel *gemm, *herk, *trsm, *trmm, *chol, *trinv, *ttmm;

@@ -53,14 +53,14 @@ static void copy_column(const Packing *packing, const char *from, char *to,
     }
 }
 
-/* Each pass takes an even share of the stored columns. */
-static void copy_columns(const void *context, unsigned pass, unsigned passes)
+/* Each iteration takes an even share of the stored columns. */
+static void copy_columns(const void *context, unsigned share, unsigned shares)
 {
     const Packing *packing = context;
     const bool by_rows = packing->by_rows;
     const dim_t width = packing->size[by_rows ? ROWS : COLUMNS];
-    const dim_t first = width * pass / passes;
-    const dim_t end = width * (pass + 1) / passes;
+    const dim_t first = width * share / shares;
+    const dim_t end = width * (share + 1) / shares;
     const Tile from = by_rows ? tile_transposed(packing->from) : packing->from;
     const Tile to = by_rows ? tile_transposed(packing->to) : packing->to;
     Intersection down = packing->common[by_rows ? COLUMNS : ROWS];
@@ -85,9 +85,9 @@ FLA_Error run_packing(const void *arguments)
 {
     const Packing *packing = arguments;
     const size_t bytes = packing->size[ROWS] * packing->size[COLUMNS] * type_size(packing->to.type);
-    const dim_t threads = min_dim(FLASH_Queue_get_num_threads(), MOST_PASSES);
+    const dim_t threads = min_dim(FLASH_Queue_get_num_threads(), MAX_ITERATIONS);
 
-    core()->run_passes(copy_columns, packing,
-                       (unsigned)min_dim(threads, 1 + bytes / FEWEST_BYTES_FOR_THREAD));
+    core()->parallel_for(copy_columns, packing,
+                         (unsigned)min_dim(threads, 1 + bytes / FEWEST_BYTES_FOR_THREAD));
     return FLA_SUCCESS;
 }
