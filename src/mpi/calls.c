@@ -3,6 +3,7 @@
 #include "base/overlap.h"
 #include "dispatch/entry.h"
 #include "mpi/executor.h"
+#include "mpi/matrix.h"
 
 enum {
     MOST_DEFERRED = 16 /* calls in one graph */
@@ -25,7 +26,7 @@ static bool deferred_calls_conflict(Tile memory, Intent intent)
     for (const Work *work = deferred.works; work < deferred.works + deferred.count; work++) {
         for (unsigned k = 0; k < work->problem.operation->operands; k++) {
             if ((intent == TO_WRITE || work->problem.operation->access[k] != READ) &&
-                tiles_overlap(work->spreads[k].local, memory) != DISJOINT)
+                tiles_overlap(work->views[k].local, memory) != DISJOINT)
                 return true;
         }
     }
@@ -100,7 +101,8 @@ static void check_operands(Check *check, const Grid *grid, const Problem *proble
         if (matrix_of(A)->grid != grid)
             core()->refuse(check, FLA_WRONG_MEMORY, "the operands are on different grids");
         else if (A.base != output.base &&
-                 tiles_overlap(spread_of(A).local, spread_of(output).local) == OVERLAPPING)
+                 tiles_overlap(distributed_view_of(A).local, distributed_view_of(output).local) ==
+                     OVERLAPPING)
             core()->refuse(check, FLA_OBJECTS_OVERLAP, "an input and the output share elements");
     }
 }

@@ -3,6 +3,7 @@
 #include "dispatch/entry.h"
 #include "dispatch/variants.h"
 #include "mpi/local_calls.h"
+#include "mpi/matrix.h"
 
 enum {
     NARROWEST_PANEL = 256,
@@ -59,14 +60,14 @@ static FLA_Obj blocks_over(Check *check, const Work *work, const Problem *proble
 Work plan_work(Check *check, const Grid *grid, const Problem *problem, const Proposal *agreed)
 {
     const dim_t order = local_order(grid, problem);
-    const dim_t block = spread_of(problem->operands[0]).axes[COLUMNS].block;
+    const dim_t block = distributed_view_of(problem->operands[0]).axes[COLUMNS].block;
     Work work = {check->function, *problem,
                  .limits = {panel_width(order, block, agreed), max_dim(2 * order, SHORTEST_LIMIT)}};
 
     for (unsigned k = 0; k < problem->operation->operands; k++) {
         const FLA_Obj A = problem->operands[k];
 
-        work.spreads[k] = spread_of(unflagged(A));
+        work.views[k] = distributed_view_of(unflagged(A));
         work.problem.operands[k] = blocks_over(check, &work, problem, k);
         work.share +=
             scalar_rows(A) * scalar_columns(A) / (dim_t)grid->size * type_size(A.base->datatype);
@@ -96,7 +97,7 @@ void free_work(const Work *work)
 
 typedef struct ClusterCall {
     Call call;
-    Window *window;
+    Pipeline *pipeline;
     const Work *work;
     bool is_alone; /* in its graph */
 } ClusterCall;
@@ -106,7 +107,7 @@ static Status begin(Call *call, Operands operands)
     const Work *work = ((ClusterCall *)call)->work;
 
     for (unsigned k = 0; k < operands.count; k++)
-        core()->await_tile(work->spreads[k].local, operands.access[k] == READ ? TO_READ : TO_WRITE);
+        core()->await_tile(work->views[k].local, operands.access[k] == READ ? TO_READ : TO_WRITE);
     return status_ok;
 }
 
@@ -114,14 +115,14 @@ static Status submit_to_ranks(Call *call, const KernelCall *kernel_call)
 {
     const ClusterCall *own = (ClusterCall *)call;
     const Kernel *kernel = kernel_call->kernel;
-    Spread operands[MAX_OPERANDS] = {0};
+    DistributedView operands[MAX_OPERANDS] = {0};
 
     for (unsigned k = 0; k < kernel->operands; k++) {
         const FLA_Obj A = kernel_call->operands[k];
 
-        operands[k] = spread_under(A, own->work->spreads[operand_with(own->work, root_of(A))]);
+        operands[k] = view_under(A, own->work->views[operand_with(own->work, root_of(A))]);
     }
-    if (!submit_steps(own->window, own->work->limits, kernel,
+    if (!submit_steps(own->pipeline, own->work->limits, kernel,
                       *(const Arguments *)kernel_call->arguments, operands))
         return (Status){FLA_WRONG_MEMORY, "its algorithm has a step that cannot be distributed"};
     return status_ok;
@@ -131,22 +132,22 @@ static Status submit_to_ranks(Call *call, const KernelCall *kernel_call)
 static Status sync_ranks(Call *call)
 {
     const ClusterCall *own = (ClusterCall *)call;
-    Window *window = own->window;
+    Pipeline *pipeline = own->pipeline;
 
-    if (!window->ring || !own->is_alone)
+    if (!pipeline->ring || !own->is_alone)
         return status_ok;
-    drain_window(window);
+    drain_pipeline(pipeline);
 
-    Outcome first = window->outcome;
+    Outcome first = pipeline->outcome;
 
-    share_outcome(window->grid, &first);
+    share_outcome(pipeline->grid, &first);
     return (Status){first.status, NULL};
 }
 
 static const Executor cluster_executor = {begin, submit_to_ranks, sync_ranks, NULL};
 
 /* The default variants run, since a choice might not be the same on all ranks. */
-static Status submit_work(Window *window, const Work *work, bool is_alone)
+static Status submit_work(Pipeline *pipeline, const Work *work, bool is_alone)
 {
     const Operation *operation = work->problem.operation;
     Variants defaults = {0};
@@ -154,11 +155,11 @@ static Status submit_work(Window *window, const Work *work, bool is_alone)
         {work->function, &cluster_executor, status_ok,
          .operands = {operation->operands, work->problem.operands, operation->access},
          .variants = &defaults, .takes_views = true},
-        window,
+        pipeline,
         work,
         is_alone};
 
-    if (!window->ring)
+    if (!pipeline->ring)
         own.call.status = begin(&own.call, own.call.operands);
     if (!is_empty(output_of_problem(&work->problem)))
         operation->algorithm(&own.call, &work->problem);
@@ -166,12 +167,12 @@ static Status submit_work(Window *window, const Work *work, bool is_alone)
 }
 
 /* Whatever can fail on one rank alone is tried now, while nothing has been written. */
-static void prepare(Check *check, Window *window, const Work works[], size_t count)
+static void prepare(Check *check, Pipeline *pipeline, const Work works[], size_t count)
 {
     size_t share = 0;
 
     for (size_t k = 0; k < count && !failed(check); k++) {
-        const Status status = submit_work(window, &works[k], count == 1);
+        const Status status = submit_work(pipeline, &works[k], count == 1);
 
         if (!is_ok(status))
             core()->refuse(check, status.code, "%s", status.cause);
@@ -180,40 +181,40 @@ static void prepare(Check *check, Window *window, const Work works[], size_t cou
     if (!failed(check))
         keep(check, try_local_call());
     if (!failed(check))
-        allocate_ring(check, window, share / 4 + FIXED_RING_BYTES);
-    share_failure(check, window->grid);
+        allocate_ring(check, pipeline, share / 4 + FIXED_RING_BYTES);
+    share_failure(check, pipeline->grid);
 }
 
-static FLA_Error run_prepared(Window *window, const Work works[], size_t count)
+static FLA_Error run_prepared(Pipeline *pipeline, const Work works[], size_t count)
 {
     long first_steps[count];
 
     for (size_t k = 0; k < count; k++) {
-        first_steps[k] = window->begun + 1;
-        submit_work(window, &works[k], count == 1);
+        first_steps[k] = pipeline->begun + 1;
+        submit_work(pipeline, &works[k], count == 1);
     }
-    drain_window(window);
+    drain_pipeline(pipeline);
 
-    const int rank = share_outcome(window->grid, &window->outcome);
+    const int rank = share_outcome(pipeline->grid, &pipeline->outcome);
 
-    if (window->outcome.status >= FLA_SUCCESS)
-        return window->outcome.status;
-    while (count > 1 && first_steps[count - 1] > window->outcome.step)
+    if (pipeline->outcome.status >= FLA_SUCCESS)
+        return pipeline->outcome.status;
+    while (count > 1 && first_steps[count - 1] > pipeline->outcome.step)
         count--;
     return core()->refuse(&(Check){works[count - 1].function, FLA_SUCCESS}, FLA_FAILURE,
                           "the output is undefined, because a task failed on rank %d: %s", rank,
-                          window->outcome.message);
+                          pipeline->outcome.message);
 }
 
 FLA_Error run_graph(Check *check, Grid *grid, const Work works[], size_t count)
 {
-    Window window;
+    Pipeline pipeline;
 
-    open_window(&window, grid);
-    prepare(check, &window, works, count);
+    open_pipeline(&pipeline, grid);
+    prepare(check, &pipeline, works, count);
 
-    const FLA_Error status = failed(check) ? check->error : run_prepared(&window, works, count);
+    const FLA_Error status = failed(check) ? check->error : run_prepared(&pipeline, works, count);
 
-    close_window(&window);
+    close_pipeline(&pipeline);
     return status;
 }

@@ -8,8 +8,8 @@
 /* A call that the ranks have agreed on. It does not refer to the program's objects. */
 typedef struct Work {
     const char *function;
-    Problem problem;                /* over blocks of the algorithm's size, which have no memory */
-    Spread spreads[USUAL_OPERANDS]; /* what lies under the hierarchy of each operand */
+    Problem problem; /* over blocks of the algorithm's size, which have no memory */
+    DistributedView views[USUAL_OPERANDS]; /* what lies under the hierarchy of each operand */
     Limits limits;
     size_t share; /* an even share of the operands, in bytes */
 } Work;

@@ -41,11 +41,11 @@ static LocalCall part_of_call(const LocalCall *call, dim_t i, dim_t j, dim_t m, 
 {
     const dim_t k = length_of(call->A, COLUMNS);
 
-    return (LocalCall){call->arguments, spread_part(call->A, i, 0, m, k),
-                       spread_part(call->B, 0, j, k, n), spread_part(call->C, i, j, m, n)};
+    return (LocalCall){call->arguments, view_part(call->A, i, 0, m, k),
+                       view_part(call->B, 0, j, k, n), view_part(call->C, i, j, m, n)};
 }
 
-static Intersection diagonal_of(Spread C)
+static Intersection diagonal_of(DistributedView C)
 {
     return intersect(C.axes[ROWS], C.place, C.axes[COLUMNS], C.place);
 }

@@ -5,12 +5,12 @@
 #ifndef TRIFLAME_MPI_LOCAL_CALLS_H
 #define TRIFLAME_MPI_LOCAL_CALLS_H
 
-#include "mpi/window.h"
+#include "mpi/pipeline.h"
 
 /* A task's arguments. A holds the rows of C that this rank has, and B the columns. */
 typedef struct LocalCall {
     Arguments arguments;
-    Spread A, B, C;
+    DistributedView A, B, C;
 } LocalCall;
 
 JobFunction local_gemm; /* C := alpha A B + beta C */

@@ -15,7 +15,7 @@ static void release_matrix(Distribution *distribution)
 static const Cluster cluster = {run_call, await_calls, release_matrix};
 
 /* The layout with no memory behind it. */
-static Spread check_spread(Check *check, const Grid *grid, FLASH_Layout layout)
+static DistributedView check_whole_view(Check *check, const Grid *grid, FLASH_Layout layout)
 {
     if (max_dim(layout.m, layout.n) > INT_MAX)
         core()->refuse(check, FLA_SIZE_TOO_LARGE, "the matrix is %lu by %lu, but at most %d a side",
@@ -29,14 +29,14 @@ static Spread check_spread(Check *check, const Grid *grid, FLASH_Layout layout)
                        "the source is row %d and column %d, but the grid is %lu by %lu",
                        layout.source_row, layout.source_column, grid->rows, grid->columns);
     if (failed(check))
-        return (Spread){0};
+        return (DistributedView){0};
 
     const Cyclic down = {
         layout.m, layout.mb, grid->rows, (dim_t)layout.source_row * layout.mb, {1, 0}};
     const Cyclic across = {
         layout.n, layout.nb, grid->columns, (dim_t)layout.source_column * layout.nb, {0, 1}};
 
-    return (Spread){
+    return (DistributedView){
         {down, across},
         grid->place,
         .local = {.m = count_at(down, grid->place), .n = count_at(across, grid->place)}};
@@ -50,7 +50,7 @@ FLA_Error FLASH_Grid_local_size(FLASH_Grid grid, FLASH_Layout layout, dim_t *m, 
     core()->check_pointer(&check, "m", m);
     core()->check_pointer(&check, "n", n);
 
-    const Tile local = check_spread(&check, grid, layout).local;
+    const Tile local = check_whole_view(&check, grid, layout).local;
 
     if (!failed(&check)) {
         *m = local.m;
@@ -87,7 +87,7 @@ static Tile check_local_array(Check *check, FLA_Datatype type, Tile shape,
     return array;
 }
 
-static FLA_Obj describe(Check *check, Grid *grid, Spread whole)
+static FLA_Obj describe(Check *check, Grid *grid, DistributedView whole)
 {
     if (failed(check))
         return (FLA_Obj){0};
@@ -121,7 +121,7 @@ static FLA_Error create(const char *function, FLA_Datatype type, Grid *grid, FLA
         return check.error;
     core()->check_pointer(&check, "H", H);
 
-    Spread whole = check_spread(&check, grid, layout);
+    DistributedView whole = check_whole_view(&check, grid, layout);
 
     whole.local = check_local_array(&check, type, whole.local, given);
 
@@ -176,7 +176,7 @@ FLASH_Local_array FLASH_Obj_local_array(FLA_Obj H)
     if (failed(&check))
         return (FLASH_Local_array){0};
 
-    const Tile local = spread_of(H).local;
+    const Tile local = distributed_view_of(H).local;
 
     await_calls();
     core()->await_tile(local, TO_WRITE);
@@ -191,7 +191,7 @@ static dim_t global_index_in(const char *function, FLA_Obj H, Axis axis, dim_t l
     if (failed(&check))
         return 0;
 
-    const Spread whole = matrix_of(H)->whole;
+    const DistributedView whole = matrix_of(H)->whole;
     const Cyclic indices = slice_of(whole.axes[axis], root_offset(H, axis), scalar_extent(H, axis));
     const dim_t count = count_at(indices, whole.place);
 

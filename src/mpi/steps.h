@@ -5,7 +5,7 @@
 #ifndef TRIFLAME_MPI_STEPS_H
 #define TRIFLAME_MPI_STEPS_H
 
-#include "mpi/window.h"
+#include "mpi/pipeline.h"
 
 /* What bounds the copies of a step. Both are the same on all ranks. */
 typedef struct Limits {
@@ -14,7 +14,7 @@ typedef struct Limits {
 } Limits;
 
 /* False if the kernel is not one that the distributed operations use. */
-bool submit_steps(Window *window, Limits limits, const Kernel *kernel, Arguments arguments,
-                  const Spread operands[]);
+bool submit_steps(Pipeline *pipeline, Limits limits, const Kernel *kernel, Arguments arguments,
+                  const DistributedView operands[]);
 
 #endif

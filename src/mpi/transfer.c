@@ -9,7 +9,7 @@ typedef struct End {
 } End;
 
 typedef struct Transfer {
-    Window *window;
+    Pipeline *pipeline;
     End source, target;
     Cyclic along; /* a sender and its receiver have the same part of this */
     bool by_rows;
@@ -53,19 +53,19 @@ static bool is_all_of(Tile tile, const dim_t size[2])
     return tile.m == size[ROWS] && tile.n == size[COLUMNS];
 }
 
-static void submit_packing(Window *window, Packing packing, Buffer from, Numbering from_numbering,
-                           Buffer to, Numbering to_numbering)
+static void submit_packing(Pipeline *pipeline, Packing packing, Buffer from,
+                           Numbering from_numbering, Buffer to, Numbering to_numbering)
 {
     packing.from = from.tile;
     packing.to = to.tile;
     packing.from_numbering = from_numbering;
     packing.to_numbering = to_numbering;
-    submit_job(window, run_packing, &packing, sizeof packing, (Uses){2, {from, to}}, URGENT);
+    submit_job(pipeline, run_packing, &packing, sizeof packing, (Uses){2, {from, to}}, URGENT);
 }
 
 static Buffer new_message(const Transfer *transfer, const dim_t size[2])
 {
-    return new_buffer(transfer->window, transfer->source.buffer.tile.type, size[ROWS],
+    return new_buffer(transfer->pipeline, transfer->source.buffer.tile.type, size[ROWS],
                       size[COLUMNS], transfer->by_rows);
 }
 
@@ -81,7 +81,7 @@ static bool have_same_elements(const Layout *layout, Place a, Place b)
  */
 static void send_all(const Transfer *transfer)
 {
-    const Grid *grid = transfer->window->grid;
+    const Grid *grid = transfer->pipeline->grid;
     const Layout *target = &transfer->target.layout;
     const bool rows_want_the_same = part_at(target->axes[ROWS], (Place){0, 1}) +
                                         part_at(target->axes[COLUMNS], (Place){0, 1}) ==
@@ -101,18 +101,18 @@ static void send_all(const Transfer *transfer)
         if (tile_is_empty(message.tile) || !have_same_elements(target, receiver, packed_for)) {
             message = new_message(transfer, packing.size);
             packed_for = receiver;
-            submit_packing(transfer->window, packing, transfer->source.buffer, IN_SOURCE, message,
+            submit_packing(transfer->pipeline, packing, transfer->source.buffer, IN_SOURCE, message,
                            IN_MESSAGE);
         }
-        send_buffer(transfer->window, message, rank_at(grid, receiver));
+        send_buffer(transfer->pipeline, message, rank_at(grid, receiver));
     }
 }
 
 /* The terms of a sum are added in a fixed order, so that every run rounds alike. */
 static void receive_all(const Transfer *transfer, bool target_is_new)
 {
-    Window *window = transfer->window;
-    const Grid *grid = window->grid;
+    Pipeline *pipeline = transfer->pipeline;
+    const Grid *grid = pipeline->grid;
     const Buffer target = transfer->target.buffer;
 
     for (int k = 0; k < grid->size; k++) {
@@ -123,41 +123,42 @@ static void receive_all(const Transfer *transfer, bool target_is_new)
         if (is_nothing(packing.size) || transfer->is_in_place)
             continue;
         if (sender == grid->rank) {
-            submit_packing(window, packing, transfer->source.buffer, IN_SOURCE, target, IN_TARGET);
+            submit_packing(pipeline, packing, transfer->source.buffer, IN_SOURCE, target,
+                           IN_TARGET);
         } else if (target_is_new && is_all_of(target.tile, packing.size)) {
-            receive_buffer(window, target, sender);
+            receive_buffer(pipeline, target, sender);
         } else {
             const Buffer message = new_message(transfer, packing.size);
 
-            receive_buffer(window, message, sender);
-            submit_packing(window, packing, message, IN_MESSAGE, target, IN_TARGET);
+            receive_buffer(pipeline, message, sender);
+            submit_packing(pipeline, packing, message, IN_MESSAGE, target, IN_TARGET);
         }
     }
 }
 
 static void run_transfer(const Transfer *transfer, bool target_is_new)
 {
-    transfer->window->transfers++;
+    transfer->pipeline->transfers++;
     send_all(transfer);
     receive_all(transfer, target_is_new);
 }
 
-static Spread spread_over(Spread like, Layout layout, Buffer buffer)
+static DistributedView view_over(DistributedView like, Layout layout, Buffer buffer)
 {
     buffer.tile.conj = like.local.conj;
-    return (Spread){{layout.axes[ROWS], layout.axes[COLUMNS]},
-                    like.place,
-                    buffer.tile,
-                    like.by_rows,
-                    buffer.handle};
+    return (DistributedView){{layout.axes[ROWS], layout.axes[COLUMNS]},
+                             like.place,
+                             buffer.tile,
+                             like.by_rows,
+                             buffer.handle};
 }
 
-Spread new_copy(Window *window, Spread like, Layout layout)
+DistributedView new_copy(Pipeline *pipeline, DistributedView like, Layout layout)
 {
     const dim_t m = takes_part(&layout, like.place) ? count_at(layout.axes[ROWS], like.place) : 0;
     const dim_t n = count_at(layout.axes[COLUMNS], like.place);
 
-    return spread_over(like, layout, new_buffer(window, like.local.type, m, n, like.by_rows));
+    return view_over(like, layout, new_buffer(pipeline, like.local.type, m, n, like.by_rows));
 }
 
 /* Whether this rank has the same elements in both layouts. */
@@ -175,32 +176,34 @@ static bool stays_in_place(const Transfer *transfer, Place place)
     return stays;
 }
 
-Spread fetch_from_copy(Window *window, Spread copy, Layout layout, Cyclic along, Layout wanted)
+DistributedView fetch_from_copy(Pipeline *pipeline, DistributedView copy, Layout layout,
+                                Cyclic along, Layout wanted)
 {
     Transfer transfer = {
-        window, {layout, buffer_of(copy)}, {.layout = wanted}, along, .by_rows = copy.by_rows};
+        pipeline, {layout, buffer_of(copy)}, {.layout = wanted}, along, .by_rows = copy.by_rows};
 
     transfer.is_in_place = stays_in_place(&transfer, copy.place);
 
-    const Spread fetched = transfer.is_in_place ? spread_over(copy, wanted, buffer_of(copy))
-                                                : new_copy(window, copy, wanted);
+    const DistributedView fetched = transfer.is_in_place ? view_over(copy, wanted, buffer_of(copy))
+                                                         : new_copy(pipeline, copy, wanted);
 
     transfer.target.buffer = buffer_of(fetched);
     run_transfer(&transfer, true);
     return fetched;
 }
 
-Spread fetch(Window *window, Spread A, Layout wanted)
+DistributedView fetch(Pipeline *pipeline, DistributedView A, Layout wanted)
 {
-    return fetch_from_copy(window, A, layout_of(A), replicated(0), wanted);
+    return fetch_from_copy(pipeline, A, layout_of(A), replicated(0), wanted);
 }
 
-static void write_back(Window *window, Spread copy, Layout layout, Spread A, bool adds)
+static void write_back(Pipeline *pipeline, DistributedView copy, Layout layout, DistributedView A,
+                       bool adds)
 {
     const bool is_in_place = copy.local.memory == A.local.memory && !tile_is_empty(A.local) &&
                              tiles_are_same(copy.local, A.local);
 
-    run_transfer(&(Transfer){window,
+    run_transfer(&(Transfer){pipeline,
                              {layout, buffer_of(copy)},
                              {layout_of(A), buffer_of(A)},
                              replicated(0),
@@ -210,12 +213,12 @@ static void write_back(Window *window, Spread copy, Layout layout, Spread A, boo
                  false);
 }
 
-void store(Window *window, Spread copy, Layout layout, Spread A)
+void store(Pipeline *pipeline, DistributedView copy, Layout layout, DistributedView A)
 {
-    write_back(window, copy, layout, A, false);
+    write_back(pipeline, copy, layout, A, false);
 }
 
-void accumulate(Window *window, Spread copy, Layout layout, Spread A)
+void accumulate(Pipeline *pipeline, DistributedView copy, Layout layout, DistributedView A)
 {
-    write_back(window, copy, layout, A, true);
+    write_back(pipeline, copy, layout, A, true);
 }

@@ -1,4 +1,4 @@
-#include "mpi/window.h"
+#include "mpi/pipeline.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -32,10 +32,10 @@ typedef struct Job {
     struct Job *next;
 } Job;
 
-void open_window(Window *window, Grid *grid)
+void open_pipeline(Pipeline *pipeline, Grid *grid)
 {
-    *window = (Window){grid, .outcome.status = FLA_SUCCESS};
-    sem_init(&window->has_message, 0, 0);
+    *pipeline = (Pipeline){grid, .outcome.status = FLA_SUCCESS};
+    sem_init(&pipeline->has_message, 0, 0);
 }
 
 /* StarPU ends the program if it finds no memory for its thread's stack or its bookkeeping. */
@@ -55,41 +55,42 @@ static bool has_room_for_starpu(void)
     return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
 
-void allocate_ring(Check *check, Window *window, size_t spare_bytes)
+void allocate_ring(Check *check, Pipeline *pipeline, size_t spare_bytes)
 {
-    const size_t *sizes = window->step_sizes.items;
+    const size_t *sizes = pipeline->step_sizes.items;
     size_t largest = ALIGNMENT;
 
-    for (size_t k = 0; k < window->step_sizes.count; k++)
+    for (size_t k = 0; k < pipeline->step_sizes.count; k++)
         largest = max_dim(largest, sizes[k]);
-    window->capacity = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
-    window->capacity = max_dim(window->capacity, min_dim(MOST_STEPS * largest, SMALL_RING_BYTES));
-    if (window->step_sizes.count == (size_t)window->begun)
-        window->ring = core()->acquire_host_workspace(window->capacity);
-    if (!window->ring || !has_room_for_starpu())
+    pipeline->capacity = max_dim(largest, min_dim(STEPS_IN_FULL_RING * largest, spare_bytes));
+    pipeline->capacity =
+        max_dim(pipeline->capacity, min_dim(MOST_STEPS * largest, SMALL_RING_BYTES));
+    if (pipeline->step_sizes.count == (size_t)pipeline->begun)
+        pipeline->ring = core()->acquire_host_workspace(pipeline->capacity);
+    if (!pipeline->ring || !has_room_for_starpu())
         core()->refuse(check, FLA_OUT_OF_MEMORY, "no memory for %zu bytes of messages",
-                       window->capacity);
-    window->begun = window->retired = window->transfers = 0;
+                       pipeline->capacity);
+    pipeline->begun = pipeline->retired = pipeline->transfers = 0;
 }
 
-static Step *step_numbered(Window *window, long number)
+static Step *step_numbered(Pipeline *pipeline, long number)
 {
-    return &window->steps[number % MOST_STEPS];
+    return &pipeline->steps[number % MOST_STEPS];
 }
 
-static Step *current_step(Window *window)
+static Step *current_step(Pipeline *pipeline)
 {
-    return step_numbered(window, window->begun - 1);
+    return step_numbered(pipeline, pipeline->begun - 1);
 }
 
 /* StarPU's worker takes one turn to pick a task, and another to run it. */
-static bool run_a_task(Window *window)
+static bool run_a_task(Pipeline *pipeline)
 {
-    window->last_run = NULL;
-    for (int turn = 0; turn < TURNS_FOR_TASK && !window->last_run; turn++)
+    pipeline->last_run = NULL;
+    for (int turn = 0; turn < TURNS_FOR_TASK && !pipeline->last_run; turn++)
         take_workers_turn();
 
-    const Job *job = window->last_run;
+    const Job *job = pipeline->last_run;
 
     /* Otherwise a message that is ready, to go or to be taken, waits for the next long task. */
     if (job && (job->fills_message || job->task.priority == BULK))
@@ -98,20 +99,20 @@ static bool run_a_task(Window *window)
 }
 
 /* The limit is for a StarPU that needs more turns than that. */
-static void await_message(Window *window)
+static void await_message(Pipeline *pipeline)
 {
     const struct timespec until = time_after(LONGEST_WAIT_NANOSECONDS);
 
-    sem_timedwait(&window->has_message, &until);
+    sem_timedwait(&pipeline->has_message, &until);
 }
 
-static void retire_oldest_step(Window *window)
+static void retire_oldest_step(Pipeline *pipeline)
 {
-    Step *step = step_numbered(window, window->retired++);
+    Step *step = step_numbered(pipeline, pipeline->retired++);
 
     while (step->unfinished > 0) {
-        if (!run_a_task(window) && step->unfinished > 0)
-            await_message(window);
+        if (!run_a_task(pipeline) && step->unfinished > 0)
+            await_message(pipeline);
     }
     for (const Copy *copy = step->copies; copy; copy = copy->next)
         starpu.data_unregister_no_coherency(copy->handle);
@@ -119,83 +120,83 @@ static void retire_oldest_step(Window *window)
         starpu.task_clean(&job->task);
 }
 
-void drain_window(Window *window)
+void drain_pipeline(Pipeline *pipeline)
 {
-    if (!window->is_started)
+    if (!pipeline->is_started)
         return;
-    while (window->retired < window->begun)
-        retire_oldest_step(window);
+    while (pipeline->retired < pipeline->begun)
+        retire_oldest_step(pipeline);
     stop_starpu();
-    window->is_started = false;
+    pipeline->is_started = false;
 }
 
-void close_window(Window *window)
+void close_pipeline(Pipeline *pipeline)
 {
-    sem_destroy(&window->has_message);
-    core()->release_host_workspace(window->ring);
-    free(window->step_sizes.items);
+    sem_destroy(&pipeline->has_message);
+    core()->release_host_workspace(pipeline->ring);
+    free(pipeline->step_sizes.items);
 }
 
-static bool has_room_at(Window *window, size_t start, size_t bytes)
+static bool has_room_at(Pipeline *pipeline, size_t start, size_t bytes)
 {
-    for (long number = window->retired; number < window->begun; number++) {
-        const Step *step = step_numbered(window, number);
+    for (long number = pipeline->retired; number < pipeline->begun; number++) {
+        const Step *step = step_numbered(pipeline, number);
 
         if (step->start < start + bytes && start < step->end)
             return false;
     }
-    return window->begun - window->retired < MOST_STEPS;
+    return pipeline->begun - pipeline->retired < MOST_STEPS;
 }
 
 /* Returns where the next step starts in the ring. */
-static size_t make_room(Window *window)
+static size_t make_room(Pipeline *pipeline)
 {
-    const size_t bytes = ((const size_t *)window->step_sizes.items)[window->begun];
-    const size_t next = window->begun > 0 ? current_step(window)->end : 0;
-    const size_t start = next + bytes <= window->capacity ? next : 0;
+    const size_t bytes = ((const size_t *)pipeline->step_sizes.items)[pipeline->begun];
+    const size_t next = pipeline->begun > 0 ? current_step(pipeline)->end : 0;
+    const size_t start = next + bytes <= pipeline->capacity ? next : 0;
 
-    if (!window->is_started)
-        start_starpu(window->grid->comm);
-    window->is_started = true;
-    while (!has_room_at(window, start, bytes))
-        retire_oldest_step(window);
+    if (!pipeline->is_started)
+        start_starpu(pipeline->grid->comm);
+    pipeline->is_started = true;
+    while (!has_room_at(pipeline, start, bytes))
+        retire_oldest_step(pipeline);
     return start;
 }
 
 /* If the sizes cannot be listed, allocate_ring finds that they are too few. */
-void begin_step(Window *window)
+void begin_step(Pipeline *pipeline)
 {
-    const size_t start = window->ring ? make_room(window) : 0;
+    const size_t start = pipeline->ring ? make_room(pipeline) : 0;
 
-    if (!window->ring)
-        ARRAY_APPEND(&window->step_sizes, start);
-    window->begun++;
-    *current_step(window) = (Step){start, start, .window = window};
+    if (!pipeline->ring)
+        ARRAY_APPEND(&pipeline->step_sizes, start);
+    pipeline->begun++;
+    *current_step(pipeline) = (Step){start, start, .pipeline = pipeline};
 }
 
 /* NULL in a dry run. */
-static void *reserve(Window *window, size_t bytes)
+static void *reserve(Pipeline *pipeline, size_t bytes)
 {
-    Step *step = current_step(window);
+    Step *step = current_step(pipeline);
     const size_t start = step->end;
 
     step->end += divide_up(bytes, ALIGNMENT) * ALIGNMENT;
-    if (window->ring)
-        return window->ring + start;
-    if (window->step_sizes.count == (size_t)window->begun)
-        ((size_t *)window->step_sizes.items)[window->begun - 1] = step->end;
+    if (pipeline->ring)
+        return pipeline->ring + start;
+    if (pipeline->step_sizes.count == (size_t)pipeline->begun)
+        ((size_t *)pipeline->step_sizes.items)[pipeline->begun - 1] = step->end;
     return NULL;
 }
 
-Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_rows)
+Buffer new_buffer(Pipeline *pipeline, FLA_Datatype type, dim_t m, dim_t n, bool by_rows)
 {
     Tile stored = tile_packed(type, by_rows ? n : m, by_rows ? m : n, NULL);
-    Copy *copy = tile_is_empty(stored) ? NULL : reserve(window, sizeof *copy);
+    Copy *copy = tile_is_empty(stored) ? NULL : reserve(pipeline, sizeof *copy);
 
-    stored.memory = reserve(window, tile_bytes(stored));
+    stored.memory = reserve(pipeline, tile_bytes(stored));
     if (copy) {
-        copy->next = current_step(window)->copies;
-        current_step(window)->copies = copy;
+        copy->next = current_step(pipeline)->copies;
+        current_step(pipeline)->copies = copy;
         starpu.matrix_data_register(&copy->handle, STARPU_MAIN_RAM, (uintptr_t)stored.memory,
                                     (uint32_t)stored.m, (uint32_t)stored.m, (uint32_t)stored.n,
                                     type_size(type));
@@ -203,52 +204,52 @@ Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_r
     return (Buffer){by_rows ? tile_transposed(stored) : stored, copy ? copy->handle : NULL};
 }
 
-/* On StarPU's communication thread, which has ended before the window is closed. */
+/* On StarPU's communication thread, which has ended before the pipeline is closed. */
 static void note_message(void *argument)
 {
     Step *step = argument;
-    Window *window = step->window;
+    Pipeline *pipeline = step->pipeline;
 
     step->unfinished--;
-    sem_post(&window->has_message);
+    sem_post(&pipeline->has_message);
 }
 
 /* StarPU would confuse a message to a rank with one from it, if they had the same tag. */
-static starpu_mpi_tag_t tag_of(const Window *window, int sender, int receiver)
+static starpu_mpi_tag_t tag_of(const Pipeline *pipeline, int sender, int receiver)
 {
-    return 2 * window->transfers + (sender < receiver);
+    return 2 * pipeline->transfers + (sender < receiver);
 }
 
 /* The send is synchronous, so that StarPU never has to find memory for an early message. */
-void send_buffer(Window *window, Buffer buffer, int receiver)
+void send_buffer(Pipeline *pipeline, Buffer buffer, int receiver)
 {
-    const Grid *grid = window->grid;
+    const Grid *grid = pipeline->grid;
 
-    if (!window->ring)
+    if (!pipeline->ring)
         return;
-    current_step(window)->jobs->fills_message = true;
-    current_step(window)->unfinished++;
-    starpu.mpi_issend_detached(buffer.handle, receiver, tag_of(window, grid->rank, receiver),
-                               grid->comm, note_message, current_step(window));
+    current_step(pipeline)->jobs->fills_message = true;
+    current_step(pipeline)->unfinished++;
+    starpu.mpi_issend_detached(buffer.handle, receiver, tag_of(pipeline, grid->rank, receiver),
+                               grid->comm, note_message, current_step(pipeline));
 }
 
-void receive_buffer(Window *window, Buffer buffer, int sender)
+void receive_buffer(Pipeline *pipeline, Buffer buffer, int sender)
 {
-    Grid *grid = window->grid;
+    Grid *grid = pipeline->grid;
 
-    if (!window->ring)
+    if (!pipeline->ring)
         return;
     grid->bytes_received += tile_bytes(buffer.tile);
-    current_step(window)->unfinished++;
-    starpu.mpi_irecv_detached(buffer.handle, sender, tag_of(window, sender, grid->rank), grid->comm,
-                              note_message, current_step(window));
+    current_step(pipeline)->unfinished++;
+    starpu.mpi_irecv_detached(buffer.handle, sender, tag_of(pipeline, sender, grid->rank),
+                              grid->comm, note_message, current_step(pipeline));
 }
 
 /* After a failure the graph goes on, since the other ranks wait for its messages. */
 static void run_job(void *buffers[], void *argument)
 {
     Job *job = argument;
-    Window *window = job->step->window;
+    Pipeline *pipeline = job->step->pipeline;
 
     (void)buffers;
     set_computing(true);
@@ -257,10 +258,10 @@ static void run_job(void *buffers[], void *argument)
 
     set_computing(false);
     if (status != FLA_SUCCESS &&
-        (window->outcome.status == FLA_SUCCESS || job->step_number < window->outcome.step))
-        window->outcome = outcome_of(status, job->step_number);
+        (pipeline->outcome.status == FLA_SUCCESS || job->step_number < pipeline->outcome.step))
+        pipeline->outcome = outcome_of(status, job->step_number);
     job->has_run = true;
-    window->last_run = job;
+    pipeline->last_run = job;
     job->step->unfinished--;
 }
 
@@ -282,10 +283,10 @@ static bool share_the_programs_memory(const Uses *a, const Uses *b)
 }
 
 /* A task takes any rectangle of the program's arrays, so no handles could stand for their parts. */
-static void declare_dependencies(Window *window, Job *job)
+static void declare_dependencies(Pipeline *pipeline, Job *job)
 {
-    for (long number = window->retired; number < window->begun; number++) {
-        for (Job *other = step_numbered(window, number)->jobs; other; other = other->next) {
+    for (long number = pipeline->retired; number < pipeline->begun; number++) {
+        for (Job *other = step_numbered(pipeline, number)->jobs; other; other = other->next) {
             struct starpu_task *earlier = &other->task;
 
             if (!other->has_run && share_the_programs_memory(&job->uses, &other->uses))
@@ -294,14 +295,14 @@ static void declare_dependencies(Window *window, Job *job)
     }
 }
 
-void submit_job(Window *window, JobFunction *function, const void *arguments, size_t bytes,
+void submit_job(Pipeline *pipeline, JobFunction *function, const void *arguments, size_t bytes,
                 Uses uses, Priority priority)
 {
     static struct starpu_codelet codelet = {.cpu_funcs = {run_job},
                                             .nbuffers = STARPU_VARIABLE_NBUFFERS};
-    Step *step = current_step(window);
-    Job *job = reserve(window, sizeof *job);
-    void *kept = reserve(window, bytes);
+    Step *step = current_step(pipeline);
+    Job *job = reserve(pipeline, sizeof *job);
+    void *kept = reserve(pipeline, bytes);
 
     if (!job)
         return;
@@ -309,7 +310,7 @@ void submit_job(Window *window, JobFunction *function, const void *arguments, si
                  .arguments = memcpy(kept, arguments, bytes),
                  .uses = uses,
                  .step = step,
-                 .step_number = window->begun,
+                 .step_number = pipeline->begun,
                  .next = step->jobs};
 
     struct starpu_task *task = &job->task;
@@ -324,11 +325,11 @@ void submit_job(Window *window, JobFunction *function, const void *arguments, si
             task->modes[task->nbuffers++] = writes(&uses, k) ? STARPU_RW : STARPU_R;
         }
     }
-    declare_dependencies(window, job);
+    declare_dependencies(pipeline, job);
     step->jobs = job;
     step->unfinished++;
     if (starpu.task_submit(task) != 0) {
-        window->outcome = (Outcome){FLA_FAILURE, window->begun, "StarPU has no worker"};
+        pipeline->outcome = (Outcome){FLA_FAILURE, pipeline->begun, "StarPU has no worker"};
         job->has_run = true;
         step->unfinished--;
     }

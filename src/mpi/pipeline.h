@@ -5,17 +5,17 @@
  * copies. They all lie in one ring of memory, and a step is submitted only when the ring has room.
  * A dry run finds the size of the ring, so that no rank can run out of memory midway.
  */
-#ifndef TRIFLAME_MPI_WINDOW_H
-#define TRIFLAME_MPI_WINDOW_H
+#ifndef TRIFLAME_MPI_PIPELINE_H
+#define TRIFLAME_MPI_PIPELINE_H
 
 #include <semaphore.h>
 
 #include "base/array.h"
 #include "mpi/agreement.h"
-#include "mpi/matrix.h"
+#include "mpi/view.h"
 
 enum {
-    MOST_STEPS = 12,   /* in the window */
+    MOST_STEPS = 12,   /* in the pipeline */
     MOST_TASK_USES = 3 /* tiles that a task reads or writes */
 };
 
@@ -24,10 +24,10 @@ typedef struct Step {
     struct Copy *copies;
     struct Job *jobs;
     atomic_uint unfinished; /* tasks and messages */
-    struct Window *window;
+    struct Pipeline *pipeline;
 } Step;
 
-typedef struct Window {
+typedef struct Pipeline {
     Grid *grid;
     char *ring; /* NULL in a dry run */
     size_t capacity;
@@ -39,21 +39,21 @@ typedef struct Window {
     const struct Job *last_run;
     sem_t has_message; /* posted when one has gone or come */
     Outcome outcome;   /* this rank's first failure */
-} Window;
+} Pipeline;
 
 /* Starts a dry run. */
-void open_window(Window *window, Grid *grid);
+void open_pipeline(Pipeline *pipeline, Grid *grid);
 
 /* Ends the dry run. The ring holds the largest step, and more as far as `spare_bytes` allow. */
-void allocate_ring(Check *check, Window *window, size_t spare_bytes);
+void allocate_ring(Check *check, Pipeline *pipeline, size_t spare_bytes);
 
 /* Finishes every step. This thread may then call MPI, or begin more. */
-void drain_window(Window *window);
+void drain_pipeline(Pipeline *pipeline);
 
-void close_window(Window *window);
+void close_pipeline(Pipeline *pipeline);
 
 /* What follows belongs to a new step. This runs tasks until there is room for it. */
-void begin_step(Window *window);
+void begin_step(Pipeline *pipeline);
 
 /* Memory that lasts until the step has finished. */
 typedef struct Buffer {
@@ -61,14 +61,14 @@ typedef struct Buffer {
     void *handle; /* StarPU's; NULL for an empty tile */
 } Buffer;
 
-Buffer new_buffer(Window *window, FLA_Datatype type, dim_t m, dim_t n, bool by_rows);
+Buffer new_buffer(Pipeline *pipeline, FLA_Datatype type, dim_t m, dim_t n, bool by_rows);
 
 /*
  * Messages of the current transfer: at most one for each sender and receiver. A buffer is sent
  * straight after the task that fills it has been submitted.
  */
-void send_buffer(Window *window, Buffer buffer, int receiver);
-void receive_buffer(Window *window, Buffer buffer, int sender);
+void send_buffer(Pipeline *pipeline, Buffer buffer, int receiver);
+void receive_buffer(Pipeline *pipeline, Buffer buffer, int sender);
 
 /* A task's status is an error, which it has reported, or a pivot's row. */
 typedef FLA_Error JobFunction(const void *arguments);
@@ -79,7 +79,7 @@ typedef struct Uses {
     Buffer buffers[MOST_TASK_USES];
 } Uses;
 
-static inline Buffer buffer_of(Spread A)
+static inline Buffer buffer_of(DistributedView A)
 {
     return (Buffer){A.local, A.handle};
 }
@@ -90,7 +90,7 @@ typedef enum Priority {
 } Priority;
 
 /* Submits a task, with a copy of its arguments. */
-void submit_job(Window *window, JobFunction *function, const void *arguments, size_t bytes,
+void submit_job(Pipeline *pipeline, JobFunction *function, const void *arguments, size_t bytes,
                 Uses uses, Priority priority);
 
 #endif

@@ -1,12 +1,11 @@
-/* Views of what is spread over the ranks. */
-#include "mpi/matrix.h"
+#include "mpi/view.h"
 
-static dim_t local_start(Spread A, Axis axis, dim_t index)
+static dim_t local_start(DistributedView A, Axis axis, dim_t index)
 {
     return count_before(A.axes[axis], part_at(A.axes[axis], A.place), index);
 }
 
-Spread spread_part(Spread A, dim_t i, dim_t j, dim_t m, dim_t n)
+DistributedView view_part(DistributedView A, dim_t i, dim_t j, dim_t m, dim_t n)
 {
     const dim_t top = local_start(A, ROWS, i);
     const dim_t left = local_start(A, COLUMNS, j);
@@ -18,12 +17,12 @@ Spread spread_part(Spread A, dim_t i, dim_t j, dim_t m, dim_t n)
     return A;
 }
 
-Spread spread_under(FLA_Obj A, Spread whole)
+DistributedView view_under(FLA_Obj A, DistributedView whole)
 {
-    Spread shown = spread_part(whole, root_offset(A, ROWS), root_offset(A, COLUMNS),
-                               scalar_rows(unflagged(A)), scalar_columns(unflagged(A)));
+    DistributedView shown = view_part(whole, root_offset(A, ROWS), root_offset(A, COLUMNS),
+                                      scalar_rows(unflagged(A)), scalar_columns(unflagged(A)));
 
     if (A.flags & VIEW_CONJUGATED)
         shown.local = tile_conjugated(shown.local);
-    return is_transposed(A) ? spread_transposed(shown) : shown;
+    return is_transposed(A) ? view_transposed(shown) : shown;
 }
