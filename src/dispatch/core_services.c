@@ -20,6 +20,7 @@ const CoreServices *triflame_core_services(void)
         .region_defer = region_defer,
         .region_finish_deferred = region_finish_deferred,
         .take_node_share = take_node_share,
+        .openblas_end_threads = openblas_end_threads,
         .parallel_for = parallel_for,
         .gemm = &gemm_kernel,
         .herk = &herk_kernel,

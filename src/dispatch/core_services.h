@@ -5,6 +5,7 @@
 #ifndef TRIFLAME_DISPATCH_CORE_SERVICES_H
 #define TRIFLAME_DISPATCH_CORE_SERVICES_H
 
+#include "backends/cpu/openblas.h"
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "base/workspace.h"
@@ -29,6 +30,7 @@ typedef struct CoreServices {
     __typeof__(region_defer) *region_defer;
     __typeof__(region_finish_deferred) *region_finish_deferred;
     __typeof__(take_node_share) *take_node_share;
+    __typeof__(openblas_end_threads) *openblas_end_threads;
     __typeof__(parallel_for) *parallel_for;
 
     /* Those that the algorithms of the distributed operations submit. */

@@ -216,5 +216,6 @@ FLA_Error run_graph(Check *check, Grid *grid, const Work works[], size_t count)
     const FLA_Error status = failed(check) ? check->error : run_prepared(&pipeline, works, count);
 
     close_pipeline(&pipeline);
+    core()->openblas_end_threads();
     return status;
 }

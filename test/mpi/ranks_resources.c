@@ -121,6 +121,39 @@ TEST(no_thread_is_left_to_spin_between_calls)
     assert_success(FLASH_Grid_free(&grid));
 }
 
+/* A narrow solve is one chain, so OpenBLAS's threads share it. They would spin long after it. */
+TEST(no_thread_of_openblas_outlasts_a_call)
+{
+    const dim_t order = 128;
+    const FLASH_Layout layout = {.mb = order, .nb = order};
+    const Dense stored = random_triangle(FLA_DOUBLE, lower, FLA_NONUNIT_DIAG, order, &seed);
+    const Dense L = as_triangle(lower, FLA_NONUNIT_DIAG, stored);
+    const Dense B = random_matrix(FLA_DOUBLE, order, 14, &seed);
+    FLASH_Grid grid = create_some_grid(2);
+    Distributed A = distribute(grid, FLA_DOUBLE, layout, stored);
+
+    assert_int_equal(unsetenv("OPENBLAS_NUM_THREADS"), 0);
+    restart_with("2", NULL, "cpu", NULL);
+
+    const unsigned before = count_threads();
+
+    for (int round = 0; round < 3; round++) {
+        Distributed X = distribute(grid, FLA_DOUBLE, layout, B);
+
+        assert_success(FLASH_Trsm(FLA_LEFT, lower, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE,
+                                  A.object, X.object));
+        assert_int_equal(count_threads(), before);
+
+        const Dense solution = collected(X);
+
+        assert_small(FLA_DOUBLE, combined(1, times(L, solution), -1, B), norm(L) * norm(solution));
+        free_distributed(&X);
+    }
+    free_distributed(&A);
+    assert_success(FLASH_Grid_free(&grid));
+    forget_matrices();
+}
+
 /* A call of this size makes no tasks, so OpenBLAS would start a thread for each core. */
 TEST(openblas_keeps_to_the_ranks_share_of_the_cores)
 {
@@ -220,6 +253,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(ranks_share_the_cores_and_cards_of_their_node),
         cmocka_unit_test(ranks_that_outnumber_the_cards_share_their_memory),
         cmocka_unit_test(no_thread_is_left_to_spin_between_calls),
+        cmocka_unit_test(no_thread_of_openblas_outlasts_a_call),
         cmocka_unit_test(openblas_keeps_to_the_ranks_share_of_the_cores),
         cmocka_unit_test(a_rank_receives_only_its_rows_and_columns),
         cmocka_unit_test(a_solve_for_one_vector_leaves_the_triangle_in_place),

@@ -86,6 +86,7 @@ static void configure_threads(void)
         threading.set_team_size = required("omp_set_num_threads");
     } else if (get_parallel() != 0 && library.is_private) {
         threading.set_threads = set_threads;
+        threading.end_threads = openblas_symbol("blas_thread_shutdown_");
     }
     if (is_ok(library.status) && !openblas_threads_start(threading))
         fail_loading("no memory to prepare for fork");

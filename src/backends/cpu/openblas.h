@@ -50,6 +50,12 @@ bool openblas_has_team(void);   /* whether its threads share this thread's calls
 /* While tasks are pending, no call uses OpenBLAS's threads: their count is one for all callers. */
 void openblas_hold_threads(bool hold);
 
+/*
+ * OpenBLAS's threads spin for about 0.1 s after their last work. This ends them, unless some thread
+ * is inside. The next call that wants them starts them again.
+ */
+void openblas_end_threads(void);
+
 /* Waits until no other thread is inside, and keeps them out until reopened. These may nest. */
 void openblas_empty_for_fork(void);
 void openblas_reopen_after_fork(void);

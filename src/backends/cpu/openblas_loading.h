@@ -12,6 +12,7 @@
 typedef struct Threading {
     unsigned max_callers;
     void (*set_threads)(int threads); /* for all callers */
+    int (*end_threads)(void);         /* until the count is set again */
     int (*get_team_size)(void);       /* OpenMP's, for the calling thread */
     void (*set_team_size)(int threads);
 } Threading;

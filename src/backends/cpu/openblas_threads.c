@@ -281,3 +281,16 @@ void openblas_hold_threads(bool hold)
         threading.set_threads(1);
     pthread_mutex_unlock(&team.lock);
 }
+
+/* OpenBLAS does the same for a fork, so callers are kept out in the same way. */
+void openblas_end_threads(void)
+{
+    if (team.running == 1 || !threading.end_threads)
+        return;
+    hold_off_forks();
+    if (atomic_compare_exchange_strong(&callers, &(unsigned){0}, FORKING)) {
+        threading.end_threads();
+        openblas_reopen_after_fork();
+    }
+    allow_forks();
+}
