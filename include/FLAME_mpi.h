@@ -9,7 +9,12 @@
  *
  * Those operations are collective, as is each function below that says so. Every rank of the grid
  * makes the same calls in the same order, from one thread at a time, and gets the same status. If
- * that is FLA_FAILURE, the output is undefined. After any other error, nothing has been written.
+ * that is FLA_FAILURE, the output is undefined. After any other error, no matrix has been written.
+ *
+ * A rank finds the others through any one of its operands. That may be a handle whose matrix it has
+ * freed, or could not create. If it passes only zeroed or local objects, the call is a local one.
+ * The other ranks then get an error when that rank makes a different call on the grid, frees the
+ * grid and its matrices, or calls MPI_Finalize.
  */
 #ifndef TRIFLAME_FLAME_MPI_H
 #define TRIFLAME_FLAME_MPI_H
@@ -36,14 +41,14 @@ typedef int FLASH_Grid_order;
  *
  * If `rows` or `columns` is 0, it is chosen so that the grid is as square as it can be. MPI must
  * have been started, at any thread level. The grid has its own duplicate of `comm`. From now on,
- * the ranks on one node share its cores and its cards out.
+ * the ranks on one node share its cores and its cards out. A failure sets `*grid` to NULL.
  */
 FLA_Error FLASH_Grid_create(MPI_Comm comm, int rows, int columns, FLASH_Grid_order order,
                             FLASH_Grid *grid);
 
 /**
- * Frees a grid, and sets it to NULL. Every rank calls it, before or after MPI_Finalize. Matrices on
- * the grid stay usable until they are freed.
+ * Frees a grid, and sets it to NULL. Every rank calls it, before or after MPI_Finalize, and none
+ * waits for the others. Matrices on the grid stay usable until they are freed.
  */
 FLA_Error FLASH_Grid_free(FLASH_Grid *grid);
 
@@ -77,7 +82,7 @@ FLA_Error FLASH_Grid_local_size(FLASH_Grid grid, FLASH_Layout layout, dim_t *m, 
 
 /**
  * Creates a distributed matrix with uninitialised elements. It is collective. Free it with
- * FLASH_Obj_free().
+ * FLASH_Obj_free(). After a failure, `*H` is no matrix, and every call refuses it.
  */
 FLA_Error FLASH_Obj_create_distributed(FLA_Datatype datatype, FLASH_Grid grid, FLASH_Layout layout,
                                        FLA_Obj *H);

@@ -1,4 +1,5 @@
 /* The public calls that create, attach and free objects. A flat object is the case of depth 0. */
+#include "base/distribution.h"
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "base/task_guard.h"
@@ -243,11 +244,13 @@ static FLA_Error release(const char *function, const char *name, FLA_Obj *A, boo
         return check.error;
     end_residency(whole);
 
+    const FLA_Obj emptied =
+        is_distributed(whole) ? tombstone_for(distribution_of(whole)) : (FLA_Obj){0};
     void *memory = destroy(whole);
 
     if (with_buffer)
         free(memory);
-    *A = (FLA_Obj){0};
+    *A = emptied;
     return FLA_SUCCESS;
 }
 

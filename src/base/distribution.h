@@ -11,6 +11,7 @@
 
 typedef struct Distribution {
     const struct Cluster *cluster;
+    dim_t grid_number; /* among all that this process has had */
 } Distribution;
 
 struct Problem;
@@ -27,11 +28,46 @@ typedef struct Cluster {
     void (*await)(void);
 
     void (*release)(Distribution *distribution);
+
+    /* One that stands for the grid alone, or NULL if this rank no longer has that grid. */
+    Distribution *(*find)(dim_t grid_number);
 } Cluster;
 
 static inline const Cluster *cluster_of(FLA_Obj A)
 {
     return A.base->hierarchy->distribution->cluster;
+}
+
+/*
+ * A tombstone is what a handle holds after its distributed matrix was freed, or could not be made.
+ * It is no object, but it names the grid, so that a call on it can tell the other ranks.
+ */
+#define TOMBSTONE_SEAL 0x5d0c91e7U
+
+_Static_assert(sizeof(Distribution) <= sizeof(FLA_Obj){0}.spare, "a handle has room for it");
+
+static inline FLA_Obj tombstone_for(const Distribution *distribution)
+{
+    FLA_Obj tombstone = {.seal = TOMBSTONE_SEAL};
+
+    memcpy(tombstone.spare, distribution, sizeof *distribution);
+    return tombstone;
+}
+
+static inline bool is_tombstone(FLA_Obj A)
+{
+    return A.seal == TOMBSTONE_SEAL;
+}
+
+/* That of any handle, checked or not. It is NULL unless the handle leads to a grid. */
+static inline Distribution *distribution_of(FLA_Obj A)
+{
+    Distribution named;
+
+    if (!is_tombstone(A))
+        return is_object(A) && is_distributed(A) ? A.base->hierarchy->distribution : NULL;
+    memcpy(&named, A.spare, sizeof named);
+    return named.cluster->find(named.grid_number);
 }
 
 #endif

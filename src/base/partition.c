@@ -2,6 +2,7 @@
  * FLAME partitioning. Every call here joins the views it is given, checking that they are adjacent,
  * and cuts the whole again into a grid.
  */
+#include "base/distribution.h"
 #include "base/scalar_part.h"
 
 /* The boundaries of up to three parts along one axis. */
@@ -99,12 +100,25 @@ static FLA_Obj join(Check *check, dim_t height, dim_t width, const FLA_Obj views
     return whole;
 }
 
+/* Views that could not be taken of a distributed matrix. A handle that has a matrix keeps it. */
+SELDOM static void leave_tombstones(FLA_Obj A, dim_t count, FLA_Obj *const views[])
+{
+    const Distribution *distribution = distribution_of(A);
+
+    for (dim_t k = 0; k < count && distribution; k++) {
+        if (views[k] && !is_object(*views[k]))
+            *views[k] = tombstone_for(distribution);
+    }
+}
+
 static FLA_Error cut(Check *check, FLA_Obj A, Cuts down, Cuts across, FLA_Obj *const views[])
 {
     for (dim_t k = 0; k < down.parts * across.parts; k++)
         check_pointer(check, name_in_grid(down.parts, across.parts, k), views[k]);
-    if (failed(check))
+    if (failed(check)) {
+        leave_tombstones(A, down.parts * across.parts, views);
         return check->error;
+    }
     for (dim_t i = 0; i < down.parts; i++) {
         for (dim_t j = 0; j < across.parts; j++)
             *views[i * across.parts + j] =

@@ -1,6 +1,7 @@
 #include "dispatch/collective.h"
 
 static _Thread_local Problem held;
+static _Thread_local StrayCalls strays;
 
 FLA_Error hold_distributed_problem(const Problem *problem)
 {
@@ -14,4 +15,15 @@ FLA_Error run_distributed(const char *function, Distribution *distribution, FLA_
 
     return distribution->cluster->run(function, distribution, status,
                                       status == FLA_SUCCESS ? &problem : NULL);
+}
+
+StrayCalls *stray_calls(void)
+{
+    return &strays;
+}
+
+FLA_Error note_stray_call(const char *function, FLA_Error status)
+{
+    strays.latest[strays.count++ % MOST_STRAY_CALLS] = (StrayCall){function, status};
+    return status;
 }

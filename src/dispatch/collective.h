@@ -9,10 +9,12 @@
 #include "dispatch/entry.h"
 #include "dispatch/operation.h"
 
-/* That of an operand which has not been checked yet, if it has one, and otherwise `other`. */
+/* That of an operand which has not been checked yet, or `other`. A tombstone is the last resort. */
 static inline Distribution *distribution_or(FLA_Obj A, Distribution *other)
 {
-    return is_object(A) && is_distributed(A) ? A.base->hierarchy->distribution : other;
+    Distribution *own = other && is_tombstone(A) ? NULL : distribution_of(A);
+
+    return own ? own : other;
 }
 
 static inline Entry entry_of(const Distribution *distribution)
@@ -25,11 +27,34 @@ FLA_Error hold_distributed_problem(const Problem *problem);
 SELDOM FLA_Error run_distributed(const char *function, Distribution *distribution,
                                  FLA_Error status);
 
+enum {
+    MOST_STRAY_CALLS = 16
+};
+
+/*
+ * A stray call was refused for a null handle, and led to no grid. It may have been a local one, so
+ * it waits for nobody. It is remembered in case other ranks turn out to be waiting in it.
+ */
+typedef struct StrayCall {
+    const char *function;
+    FLA_Error status;
+} StrayCall;
+
+typedef struct StrayCalls {
+    unsigned long count;                /* since the ranks were last in the same call */
+    StrayCall latest[MOST_STRAY_CALLS]; /* by their number, modulo the size */
+} StrayCalls;
+
+StrayCalls *stray_calls(void); /* this thread's */
+SELDOM FLA_Error note_stray_call(const char *function, FLA_Error status);
+
 /* The last step of the public function. `status` is what its checks and dispatch have returned. */
 static inline FLA_Error on_all_ranks(const char *function, Distribution *distribution,
                                      FLA_Error status)
 {
-    return distribution ? run_distributed(function, distribution, status) : status;
+    if (distribution)
+        return run_distributed(function, distribution, status);
+    return status == FLA_UNINITIALIZED_OBJECT ? note_stray_call(function, status) : status;
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/leaves.h"
 #include "base/storage.h"
 #include "base/workspace.h"
+#include "dispatch/collective.h"
 #include "dispatch/parallel.h"
 #include "kernels/kernel.h"
 #include "supermatrix/exec/lifetime.h"
@@ -29,6 +30,8 @@ typedef struct CoreServices {
     bool (*inside_task)(void);
     __typeof__(region_defer) *region_defer;
     __typeof__(region_finish_deferred) *region_finish_deferred;
+    __typeof__(stray_calls) *stray_calls;
+    __typeof__(note_stray_call) *note_stray_call;
     __typeof__(take_node_share) *take_node_share;
     __typeof__(openblas_end_threads) *openblas_end_threads;
     __typeof__(parallel_for) *parallel_for;

@@ -39,8 +39,23 @@ static inline void propose(Proposal *proposal, Topic topic, dim_t value)
 /*
  * Fails the check on every rank if it has failed on any, or if their proposals differ. But if some
  * rank is only waiting, nothing is compared, and the others must propose again.
+ *
+ * The check also fails if a rank has left the grid, or has passed over this call as a stray one. In
+ * the second case, that rank's own call goes on to meet the next one of the others.
  */
-void agree(Check *check, const Grid *grid, Proposal *proposal);
+void agree(Check *check, Grid *grid, Proposal *proposal);
+
+/* What one reduction finds the largest values of. A complement gives the smallest value. */
+typedef struct Tally {
+    Proposal proposal;
+    uint64_t complements[TOPICS];
+    uint64_t has_failed;
+    uint64_t strays, complement_of_strays;
+    uint64_t departed; /* as in Grid */
+} Tally;
+
+/* Takes part in the other ranks' next agreement, without waiting. It is the last on this grid. */
+void announce_departure(const Grid *grid, Tally *tally, MPI_Request *request);
 
 enum {
     MESSAGE_BYTES = 512

@@ -4,6 +4,7 @@
 #include "dispatch/entry.h"
 #include "mpi/executor.h"
 #include "mpi/matrix.h"
+#include "mpi/membership.h"
 
 enum {
     MOST_DEFERRED = 16 /* calls in one graph */
@@ -132,7 +133,7 @@ static void propose_problem(Proposal *proposal, const Problem *problem)
 FLA_Error run_call(const char *function, Distribution *distribution, FLA_Error status,
                    const Problem *problem)
 {
-    Grid *grid = ((Matrix *)distribution)->grid;
+    Grid *grid = grid_numbered(distribution->grid_number);
     Check check = check_of(function);
     Proposal proposal = proposal_of(function);
     const bool is_in_region = core()->inside_region();

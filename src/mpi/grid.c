@@ -1,16 +1,10 @@
 #include "mpi/grid.h"
 
 #include "mpi/calls.h"
+#include "mpi/matrix.h"
+#include "mpi/membership.h"
 #include "mpi/node.h"
 #include "mpi/starpu_library.h"
-
-static bool is_finalized(void)
-{
-    int answer = 0;
-
-    MPI_Finalized(&answer);
-    return answer;
-}
 
 void check_can_communicate(Check *check)
 {
@@ -62,8 +56,10 @@ FLA_Error FLASH_Grid_create(MPI_Comm comm, int rows, int columns, FLASH_Grid_ord
                             FLASH_Grid *grid)
 {
     Check check = check_of(__func__);
-    Grid made = {.order = order, .references = 1};
+    Grid made = {.distribution.cluster = &cluster, .order = order, .references = 1};
 
+    if (grid)
+        *grid = NULL;
     await_calls();
     check_communicator(&check, comm);
     if (!failed(&check))
@@ -73,37 +69,28 @@ FLA_Error FLASH_Grid_create(MPI_Comm comm, int rows, int columns, FLASH_Grid_ord
     MPI_Comm_rank(made.comm, &made.rank);
     MPI_Comm_size(made.comm, &made.size);
 
-    Grid *kept = malloc(sizeof *kept);
+    Member *member = malloc(sizeof *member);
 
     core()->check_pointer(&check, "grid", grid);
     arrange(&check, &made, rows, columns);
-    if (!kept)
+    if (!member)
         core()->refuse(&check, FLA_OUT_OF_MEMORY, "no memory to describe a grid");
     share_node(&check, made.comm);
     load_starpu(&check);
+    watch_for_finalize(&check);
 
     Proposal proposal = proposal_of(__func__);
 
     propose(&proposal, SHAPES, made.rows);
     propose(&proposal, CASES, (dim_t)order);
     agree(&check, &made, &proposal);
-    if (failed(&check) || !kept) {
+    if (failed(&check) || !member || !grid) {
         MPI_Comm_free(&made.comm);
-        free(kept);
+        free(member);
         return check.error;
     }
-    *kept = made;
-    *grid = kept;
+    *grid = join_grid(member, made);
     return FLA_SUCCESS;
-}
-
-void release_grid(Grid *grid)
-{
-    if (--grid->references > 0)
-        return;
-    if (!is_finalized())
-        MPI_Comm_free(&grid->comm);
-    free(grid);
 }
 
 FLA_Error FLASH_Grid_free(FLASH_Grid *grid)

@@ -6,6 +6,7 @@
 #include "mpi/cyclic.h"
 
 typedef struct FLASH_Grid_struct {
+    Distribution distribution;
     MPI_Comm comm; /* our own */
     int rank, size;
     dim_t rows, columns;
@@ -14,6 +15,7 @@ typedef struct FLASH_Grid_struct {
     atomic_uint references; /* by the program, its matrices, and calls that have been put off */
     unsigned long matrices; /* that have been created on it */
     dim_t bytes_received;
+    int departed; /* 1 + a rank that has left the grid, which ends its use; or 0 */
 } Grid;
 
 static inline Place place_of_rank(const Grid *grid, int rank)
@@ -32,7 +34,5 @@ static inline int rank_at(const Grid *grid, Place place)
 
 /* Refuses a call before MPI_Init, after MPI_Finalize, or inside a task. */
 void check_can_communicate(Check *check);
-
-void release_grid(Grid *grid);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "mpi/agreement.h"
 #include "mpi/calls.h"
+#include "mpi/membership.h"
 
 static void release_matrix(Distribution *distribution)
 {
@@ -12,7 +13,14 @@ static void release_matrix(Distribution *distribution)
     free(matrix);
 }
 
-static const Cluster cluster = {run_call, await_calls, release_matrix};
+static Distribution *find_distribution(dim_t grid_number)
+{
+    Grid *grid = grid_numbered(grid_number);
+
+    return grid ? &grid->distribution : NULL;
+}
+
+const Cluster cluster = {run_call, await_calls, release_matrix, find_distribution};
 
 /* The layout with no memory behind it. */
 static DistributedView check_whole_view(Check *check, const Grid *grid, FLASH_Layout layout)
@@ -105,7 +113,7 @@ static FLA_Obj describe(Check *check, Grid *grid, DistributedView whole)
         core()->refuse(check, FLA_OUT_OF_MEMORY, "no memory to describe a matrix");
         return H;
     }
-    *matrix = (Matrix){{&cluster}, grid, grid->matrices, whole};
+    *matrix = (Matrix){grid->distribution, grid, grid->matrices, whole};
     grid->references++;
     return H;
 }
@@ -113,9 +121,14 @@ static FLA_Obj describe(Check *check, Grid *grid, DistributedView whole)
 static FLA_Error create(const char *function, FLA_Datatype type, Grid *grid, FLASH_Layout layout,
                         const FLASH_Local_array *given, FLA_Obj *H)
 {
+    static const char either_function[] = "create"; /* the ranks need not use the same one */
     Check check = check_of(function);
 
+    if (H)
+        *H = grid ? tombstone_for(&grid->distribution) : (FLA_Obj){0};
     core()->check_pointer(&check, "grid", grid);
+    if (!grid)
+        return core()->note_stray_call(either_function, check.error);
     check_can_communicate(&check);
     if (failed(&check))
         return check.error;
@@ -126,7 +139,7 @@ static FLA_Error create(const char *function, FLA_Datatype type, Grid *grid, FLA
     whole.local = check_local_array(&check, type, whole.local, given);
 
     const FLA_Obj made = describe(&check, grid, whole);
-    Proposal proposal = proposal_of("create");
+    Proposal proposal = proposal_of(either_function);
 
     propose(&proposal, DATATYPES, (dim_t)type);
     for (Axis axis = ROWS; axis <= COLUMNS; axis++) {

@@ -12,6 +12,8 @@ typedef struct Matrix {
     DistributedView whole;
 } Matrix;
 
+extern const Cluster cluster;
+
 static inline const Matrix *matrix_of(FLA_Obj A)
 {
     return (const Matrix *)A.base->hierarchy->distribution;

@@ -165,8 +165,12 @@ int main(int argc, char **argv)
 
     REQUIRE(FLASH_Obj_create_distributed(FLA_DOUBLE, grid, (FLASH_Layout){9, 9, 2, 2, 0, 0}, &A) ==
             FLA_SUCCESS);
-    MPI_Finalize();
     FLA_Error_handler_set(ignore, NULL);
+
+    /* Rank 0 gives up after its error, and the others must not wait for it. */
+    REQUIRE(FLASH_Chol(FLA_LOWER_TRIANGULAR, rank == 0 ? (FLA_Obj){0} : A) ==
+            (rank == 0 ? FLA_UNINITIALIZED_OBJECT : FLA_INVALID_VALUE));
+    MPI_Finalize();
     REQUIRE(FLASH_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_INVALID_VALUE);
     FLASH_Obj_free(&A);
     return FLASH_Grid_free(&grid) != FLA_SUCCESS;
