@@ -66,34 +66,79 @@ static bool has_row_numbers(const Table *table)
     return fit != NO_FIT && counts(header->numbering);
 }
 
+static bool has_fractions(const Table *table)
+{
+    return table->whole_numbers < table->rows * table->columns;
+}
+
+static bool is_square_without_first_column(const Table *table)
+{
+    return table->rows + 1 == table->columns;
+}
+
+/* pandas prints no heading above an index, and may put the index's name on a line below. */
+static bool has_printed_headings(const Table *table)
+{
+    const Shape *line = &table->wide;
+
+    return line->numeric == 0 && line->filled + 1 == table->columns && line->filled > 1;
+}
+
+/* pandas' default index counts from 0. In a single row, it must be the only whole number. */
+static bool may_be_pandas_default_index(const Table *table)
+{
+    return counts(table->first_column) && table->first_column.first == 0 &&
+           (table->rows > 1 || table->whole_numbers == 1);
+}
+
+/* An index of years or keys, or a shuffled one, stands out only by having no decimals. */
+static bool may_be_pandas_integer_index(const Table *table)
+{
+    const bool stands_out = !table->first_column.has_other && has_fractions(table);
+
+    return stands_out && table->rows > 2 && table->rows != table->columns &&
+           (is_square_without_first_column(table) || is_consecutive(table->first_column) ||
+            fit_of(table) == NO_CORNER || has_printed_headings(table));
+}
+
+/* A square frame as pandas prints it, with an index in any order. */
+static bool may_be_pandas_printed_index(const Table *table)
+{
+    return !table->first_column.has_other && table->rows > 2 && has_printed_headings(table) &&
+           is_square_without_first_column(table);
+}
+
+/* A square frame from to_csv, which gives an index with a name a heading like any other. */
+static bool may_be_pandas_named_index(const Table *table)
+{
+    return increases(table->first_column) && table->rows > 1 && fit_of(table) == FULL &&
+           is_square_without_first_column(table);
+}
+
+/* R's write.table gives them no heading, and a subset of the rows keeps its numbers. */
+static bool may_be_r_row_names(const Table *table)
+{
+    return fit_of(table) == NO_CORNER &&
+           (table->rows > 1 ? increases(table->first_column) : counts(table->first_column));
+}
+
+/* 1, 2, 3 down the side of a sheet. Beside whole numbers, the shape or a header must suggest it. */
+static bool may_be_spreadsheet_counter(const Table *table)
+{
+    const bool is_suggested =
+        table->rows > 2 && (is_square_without_first_column(table) || fit_of(table) == FULL);
+
+    return counts(table->first_column) && table->rows > 1 && table->rows != table->columns &&
+           (has_fractions(table) || is_suggested);
+}
+
 static bool may_have_row_numbers(const Table *table)
 {
-    const Numbering column = table->first_column;
-    const dim_t m = table->rows;
-    const dim_t n = table->columns;
-    const Fit fit = fit_of(table);
-    const bool stands_out = !column.has_other && m > 2 && table->whole_numbers < m * n;
-    const bool lacks_heading =
-        table->wide.numeric == 0 && table->wide.filled + 1 == n && table->wide.filled > 1;
-
-    if (n < 2 || (m == 2 && n == 2))
+    if (table->columns < 2 || (table->rows == 2 && table->columns == 2))
         return false;
-    if (stands_out && m != n &&
-        (m + 1 == n || is_consecutive(column) || fit == NO_CORNER || lacks_heading))
-        return true;
-    if (!column.has_other && lacks_heading && m + 1 == n && m > 2)
-        return true;
-    if (!increases(column))
-        return false;
-    if (m == 1)
-        return (column.first == 0 && table->whole_numbers == 1) ||
-               (counts(column) && fit == NO_CORNER);
-    if (counts(column) && column.first == 0)
-        return true;
-    if (fit == NO_CORNER || (fit == FULL && m + 1 == n))
-        return true;
-    return counts(column) && m != n &&
-           (table->whole_numbers < m * n || (m > 2 && (m + 1 == n || fit == FULL)));
+    return may_be_pandas_default_index(table) || may_be_pandas_integer_index(table) ||
+           may_be_pandas_printed_index(table) || may_be_pandas_named_index(table) ||
+           may_be_r_row_names(table) || may_be_spreadsheet_counter(table);
 }
 
 static bool may_have_column_numbers(const Table *table)
