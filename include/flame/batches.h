@@ -132,4 +132,21 @@ FLA_Error FLA_LU_piv_batch(FLA_Batch A, FLA_Batch p, FLA_Error *statuses);
  */
 FLA_Error FLA_LU_piv_solve_batch(FLA_Batch A, FLA_Batch p, FLA_Batch B);
 
+/**
+ * Finds the first member that has failed, in the statuses that a call on A has written.
+ *
+ * Returns that member's row, or FLA_SUCCESS if none has failed. Unless `member` is NULL, it gets
+ * the number of such a member. For A in CUDA memory, the device makes the search, and the call
+ * waits for A's stream. So you can queue more work between a factorization and this call.
+ */
+FLA_Error FLA_Batch_find_failure(FLA_Batch A, const FLA_Error *statuses, dim_t *member);
+
+/**
+ * Finds the first zero on the diagonals of square members, which FLA_Trsm_batch() would divide by.
+ *
+ * The result and `member` are as for FLA_Batch_find_failure(). On a device, the call waits for A's
+ * stream.
+ */
+FLA_Error FLA_Batch_find_zero_pivot(FLA_Batch A, dim_t *member);
+
 #endif

@@ -113,9 +113,14 @@ static void run_with_workers(BatchCall *self)
         run_on_cores(self, chunks_for(self, work.threads));
 }
 
+bool can_use_workers(void)
+{
+    return !inside_task() && !openblas_is_entered() && FLASH_Queue_get_enabled();
+}
+
 static void run_from_host(BatchCall *self)
 {
-    const bool has_workers = !inside_task() && !openblas_is_entered() && FLASH_Queue_get_enabled();
+    const bool has_workers = can_use_workers();
 
     if (self->bytes > most_member_bytes || (!has_workers && has_large_members(self)))
         run_singly(self);

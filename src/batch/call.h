@@ -24,6 +24,9 @@ typedef struct BatchCall {
 
 double flops_of_member(const BatchCall *self);
 
+/* Whether the calling thread may hand tasks to the other cores. */
+bool can_use_workers(void);
+
 /* On host memory, in about so many chunks. One runs inline, and more as tasks. */
 void run_on_cores(BatchCall *self, dim_t chunks);
 

@@ -76,6 +76,22 @@ static void check_last_member(Check *check, const char *name, FLA_Batch A)
                A.count, name);
 }
 
+void check_input_batch(Check *check, const char *name, FLA_Batch A)
+{
+    if (!failed(check))
+        check_size(check, name, A);
+    check_last_member(check, name, A);
+}
+
+void check_memory_of_statuses(Check *check, FLA_Batch A, const FLA_Error *statuses)
+{
+    if (!failed(check) && statuses && A.count > 0 && has_batch_routines(A.first.base->location) &&
+        !is_beside(tile_of_statuses(statuses, A.count), A.first))
+        refuse(check, FLA_WRONG_MEMORY,
+               "A is in device memory, so statuses must be an array of %lu entries on that device",
+               A.count);
+}
+
 static void check_statuses(Check *check, const BatchProblem *problem)
 {
     const FLA_Batch A = problem->A;
@@ -84,10 +100,7 @@ static void check_statuses(Check *check, const BatchProblem *problem)
 
     if (failed(check) || !problem->statuses || A.count == 0)
         return;
-    if (are_on_device && !is_beside(statuses.first, A.first))
-        refuse(check, FLA_WRONG_MEMORY,
-               "A is in device memory, so statuses must be an array of %lu entries on that device",
-               A.count);
+    check_memory_of_statuses(check, A, problem->statuses);
     FOR_EACH_ROLE (role, problem->operation) {
         if (!failed(check) && has_elements(A) && are_on_device == is_on_device(A.first))
             refuse_overlap(check,

@@ -57,6 +57,9 @@ typedef struct BatchRoutines {
      * its rows. The call cannot refuse those, since it does not wait to see them.
      */
     Status (*mark_bad_pivots)(Stream *stream, const Batch *batch);
+
+    /* Like find_failure, for the first column with a zero. A has at most INT_MAX elements. */
+    Status (*find_zero)(Stream *stream, Tile A, int failure[2]);
 } BatchRoutines;
 
 static inline bool writes_a(BatchOperation operation)

@@ -181,6 +181,8 @@ static void try_captured_lu(FLA_Datatype type, dim_t count, dim_t n, uint64_t *s
     assert_success(FLA_LU_piv_batch(A.batch, p.batch, statuses_for_call(statuses)));
     assert_success(FLA_LU_piv_solve_batch(A.batch, p.batch, B.batch));
     assert_refused(FLA_LU_piv_batch(A.batch, p.batch, NULL), FLA_INVALID_VALUE, "must wait");
+    assert_refused(FLA_Batch_find_failure(A.batch, statuses_for_call(statuses), NULL),
+                   FLA_INVALID_VALUE, "must wait");
     end_capture(&recording);
     launch_in(stream, recording);
     memory_fetch(B.memory);

@@ -119,4 +119,22 @@ static Status find_failure(Stream *stream, const FLA_Error *statuses, dim_t coun
     return first_error(status, test_backend.finish(stream));
 }
 
-const BatchRoutines test_batch_routines = {suits, run, find_failure, mark_bad_pivots};
+static void perform_search_for_zero(const Step *step)
+{
+    const Tile A = step->tiles[0];
+
+    for (dim_t k = A.m * A.n; k-- > 0;) {
+        if (is_zero(tile_get(A, k % A.m, k / A.m))) {
+            step->pivot[0] = (int)(k / A.m);
+            step->pivot[1] = (int)(k % A.m);
+        }
+    }
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static Status find_zero(Stream *stream, Tile A, int failure[2])
+{
+    return queue_kernel(stream, (Step){perform_search_for_zero, {A}, .pivot = failure});
+}
+
+const BatchRoutines test_batch_routines = {suits, run, find_failure, mark_bad_pivots, find_zero};

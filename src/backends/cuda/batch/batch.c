@@ -323,4 +323,5 @@ static Status mark_bad_pivots(Stream *stream, const Batch *batch)
     return status;
 }
 
-const BatchRoutines cuda_batch_routines = {suits, run, batch_find_failure, mark_bad_pivots};
+const BatchRoutines cuda_batch_routines = {suits, run, batch_find_failure, mark_bad_pivots,
+                                           batch_find_zero};

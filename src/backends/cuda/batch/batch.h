@@ -76,6 +76,7 @@ Status batch_examine_pivots(Stream *stream, Triangle A, bool *is_tiny);
 Status batch_scale_rows(Stream *stream, Triangle A, const bool *is_tiny);
 
 Status batch_find_failure(Stream *stream, const FLA_Error *statuses, dim_t count, int failure[2]);
+Status batch_find_zero(Stream *stream, Tile A, int failure[2]);
 
 #ifdef __cplusplus
 }

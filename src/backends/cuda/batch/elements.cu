@@ -98,30 +98,100 @@ Status batch_scale_rows(Stream *stream, Triangle A, const bool *is_tiny)
     });
 }
 
-/* One thread block, so that the answer in host memory is written once. */
-static __global__ void __launch_bounds__(1024)
-    find_failure(const FLA_Error *statuses, unsigned count, int *failure)
+constexpr unsigned SEARCH_THREADS = 256;
+constexpr unsigned SEARCH_PIECE = 4 * SEARCH_THREADS; /* items, of a thread block */
+
+/* My first item that fails in that piece, or UINT_MAX. No load waits for another. */
+template <typename Items>
+static __device__ unsigned first_in_piece(const Items &items, unsigned count, unsigned piece)
+{
+    unsigned first = UINT_MAX;
+
+#pragma unroll
+    for (unsigned k = 0; k < SEARCH_PIECE; k += SEARCH_THREADS) {
+        const unsigned item = min(piece * SEARCH_PIECE + k + threadIdx.x, count - 1);
+
+        first = min(first, items.fails(item) ? item : UINT_MAX);
+    }
+    return first;
+}
+
+/*
+ * The answer is in host memory, which has no atomic minimum. So a thread block that finds a failure
+ * looks back for an earlier one, and only the first writes.
+ */
+template <typename Items>
+static __global__ void __launch_bounds__(SEARCH_THREADS)
+    find_first(const Items items, unsigned count, int *failure)
 {
     __shared__ unsigned first;
-    unsigned mine = UINT_MAX;
+    const unsigned mine = first_in_piece(items, count, blockIdx.x);
 
     if (threadIdx.x == 0)
         first = UINT_MAX;
-    __syncthreads();
-#pragma unroll 16
-    for (unsigned k = threadIdx.x; k < count; k += 1024)
-        mine = min(mine, statuses[k] == FLA_SUCCESS ? UINT_MAX : k);
-    if (mine != UINT_MAX)
-        atomicMin(&first, mine);
-    __syncthreads();
-    if (threadIdx.x == 0 && first != UINT_MAX) {
-        failure[0] = static_cast<int>(first);
-        failure[1] = statuses[first];
+    if (!__syncthreads_or(mine != UINT_MAX))
+        return;
+    atomicMin(&first, mine);
+#pragma unroll 1
+    for (unsigned piece = blockIdx.x; piece-- > 0;) {
+        if (__syncthreads_or(first_in_piece(items, count, piece) != UINT_MAX))
+            return;
     }
+    __syncthreads();
+    if (threadIdx.x == 0)
+        items.describe(first, failure);
 }
+
+template <typename Items>
+static Status launch_search(const Stream *stream, Items items, dim_t count, int failure[2])
+{
+    find_first<<<static_cast<unsigned>(divide_up(count, SEARCH_PIECE)), SEARCH_THREADS, 0,
+                 stream->queue>>>(items, static_cast<unsigned>(count), failure);
+    return launch_status();
+}
+
+struct Statuses {
+    const FLA_Error *at;
+
+    __device__ bool fails(unsigned member) const
+    {
+        return at[member] != FLA_SUCCESS;
+    }
+
+    __device__ void describe(unsigned member, int failure[2]) const
+    {
+        failure[0] = static_cast<int>(member);
+        failure[1] = at[member];
+    }
+};
 
 Status batch_find_failure(Stream *stream, const FLA_Error *statuses, dim_t count, int failure[2])
 {
-    find_failure<<<1, 1024, 0, stream->queue>>>(statuses, static_cast<unsigned>(count), failure);
-    return launch_status();
+    return launch_search(stream, Statuses{statuses}, count, failure);
+}
+
+/* The elements of a matrix, counted down its columns. */
+template <typename T> struct Zeros {
+    Matrix<T> A;
+    unsigned m;
+
+    __device__ bool fails(unsigned element) const
+    {
+        return equals_zero(A(element % m, element / m));
+    }
+
+    __device__ void describe(unsigned element, int failure[2]) const
+    {
+        failure[0] = static_cast<int>(element / m);
+        failure[1] = static_cast<int>(element % m);
+    }
+};
+
+Status batch_find_zero(Stream *stream, Tile A, int failure[2])
+{
+    return with_element_type(A.type, [&](auto element) {
+        using T = decltype(element);
+        return launch_search(stream, Zeros<T>{Matrix<T>(A), static_cast<unsigned>(A.m)}, A.m * A.n,
+                             failure);
+    });
 }
