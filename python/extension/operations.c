@@ -32,6 +32,16 @@ static FLA_Error *statuses(const Members *members)
     return members->has_scalars ? (FLA_Error *)members->matrices[members->arrays - 1].data : NULL;
 }
 
+static FLA_Error find_failure(Members *m)
+{
+    return FLA_Batch_find_failure(m->at[0], statuses(m), &m->failed);
+}
+
+static FLA_Error find_zero_pivot(Members *m)
+{
+    return FLA_Batch_find_zero_pivot(m->at[0], &m->failed);
+}
+
 static FLA_Error chol(Members *m)
 {
     return FLA_Chol(uplo(m), object(m, 0));
@@ -219,6 +229,8 @@ static FLA_Error wait_for(Members *m)
 }
 
 Routine operations[] = {
+    {"find_failure", "ms", 0, .on_member = find_failure, .on_batch = find_failure},
+    {"find_zero_pivot", "m", 0, .on_member = find_zero_pivot, .on_batch = find_zero_pivot},
     {"chol", "M|S", 1, .on_member = chol, .on_batch = chol_batch},
     {"chol_solve", "mM", 1, .on_member = chol_solve, .on_batch = chol_solve_batch},
     {"chol_update", "Mm", 1, .on_member = chol_update},
@@ -227,6 +239,7 @@ Routine operations[] = {
     {"trinv", "M|S", 2, .on_member = trinv, .on_batch = trinv_batch},
     {"ttmm", "M", 1, .on_member = ttmm},
     {"trsm", "mM", 3, .on_member = trsm, .on_batch = trsm_batch},
+    {"checked_trsm", "mM", 3, .on_member = trsm, .on_batch = trsm_batch, .check = find_zero_pivot},
     {"trmm", "mM", 3, .on_member = trmm, .on_batch = trmm_batch},
     {"lu", "MV|S", 0, .on_member = lu, .on_batch = lu_batch},
     {"lu_solve", "mvM", 0, .on_member = lu_solve, .on_batch = lu_solve_batch},

@@ -21,7 +21,9 @@ typedef struct Call {
     Array arrays[MAX_ARRAYS];
     Members members;
     int rank;
-    Axis axes[MAX_RANK]; /* the innermost first */
+    Axis axes[MAX_RANK];              /* the innermost first */
+    const char *attached[MAX_ARRAYS]; /* to the objects of `members` */
+    bool is_checking;
     dim_t failed_member;
 } Call;
 
@@ -127,12 +129,15 @@ static void choose_batch_axis(Call *call)
     *longest = call->axes[--call->rank];
 }
 
-static FLA_Error attach(const Call *call, int k, Members *members)
+static FLA_Error attach(Call *call, int k, Members *members)
 {
     const Matrix *A = &members->matrices[k];
     FLA_Obj *object = &members->at[k].first;
 
     members->at[k].count = members->count;
+    if (A->data && A->data == call->attached[k])
+        return FLA_SUCCESS;
+    call->attached[k] = A->data;
     if (call->arrays[k].is_on_device)
         return FLA_Obj_attach_cuda_buffer(A->data, A->rs, A->cs, call->stream, object);
     return FLA_Obj_attach_buffer(A->data, A->rs, A->cs, object);
@@ -151,15 +156,19 @@ static FLA_Error run_members(Call *call)
 
     for (int k = 0; k < object_count(call) && status == FLA_SUCCESS; k++)
         status = attach(call, k, members);
-    if (status == FLA_SUCCESS && routine->on_batch && (members->count > 1 || members->has_scalars))
+    if (status != FLA_SUCCESS)
+        return status;
+    if (call->is_checking)
+        status = routine->check(members);
+    else if (routine->on_batch && (members->count > 1 || members->has_scalars))
         status = routine->on_batch(members);
-    else if (status == FLA_SUCCESS)
+    else
         status = routine->on_member(members);
     if (status == FLA_BATCH_FAILED && members->has_scalars) {
         members->value = 1;
         return FLA_SUCCESS;
     }
-    call->failed_member += status == FLA_SUCCESS;
+    call->failed_member += status == FLA_SUCCESS ? members->count : members->failed;
     return status;
 }
 
@@ -204,6 +213,10 @@ static FLA_Error run_with_objects(Call *call)
         status = FLA_Obj_create_without_buffer(A->type, A->m, A->n, &members->at[created].first);
         created += status == FLA_SUCCESS;
     }
+    call->is_checking = true;
+    if (status == FLA_SUCCESS && call->routine->check)
+        status = run_loops(call, call->rank);
+    call->is_checking = false;
     if (status == FLA_SUCCESS)
         status = run_loops(call, call->rank);
     while (created > 0)
@@ -246,6 +259,7 @@ static PyObject *call_routine(PyObject *capsule, PyObject *const arguments[], Py
 
     call.routine = PyCapsule_GetPointer(capsule, NULL);
     call.members = (Members){.count = 1};
+    memset(call.attached, 0, sizeof call.attached);
     call.rank = 0;
     call.failed_member = 0;
 

@@ -21,6 +21,7 @@ typedef struct Members {
     int arrays;       /* how many were given */
     bool has_scalars; /* as the last of those, which has no `first` */
     long options[MAX_OPTIONS];
+    dim_t failed; /* the member, where `on_batch` or `check` returns a row */
     double value; /* which Python gets back. It starts as 0, and lasts from member to member. */
 } Members;
 
@@ -41,6 +42,9 @@ typedef struct Routine {
      */
     FLA_Error (*on_member)(Members *members);
     FLA_Error (*on_batch)(Members *members);
+
+    /* If this is not NULL, all the members must pass it before any is written. */
+    FLA_Error (*check)(Members *members);
 
     PyMethodDef method; /* which add_routines fills in */
 } Routine;

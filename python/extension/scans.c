@@ -116,33 +116,6 @@ static FLA_Error has_nonfinite(Members *members)
     return FLA_SUCCESS;
 }
 
-/* Where it is inlined for one datatype, its loop has no branch. */
-static inline bool has_zero_pivot_as(FLA_Datatype type, size_t bytes, const Members *members)
-{
-    Matrix A = members->matrices[0];
-    bool has = false;
-
-    A.type = type;
-    A.element_bytes = bytes;
-    for (dim_t k = 0; k < members->count; k++, A.data += members->at[0].stride * bytes) {
-        for (dim_t j = 0; j < A.n; j++)
-            has |= is_zero(get(&A, j, j));
-    }
-    return has;
-}
-
-static FLA_Error has_zero_pivot(Members *members)
-{
-    const Matrix *A = &members->matrices[0];
-
-    if (A->m != A->n)
-        return FLA_SUCCESS;
-    if (A->type == FLA_DOUBLE ? has_zero_pivot_as(FLA_DOUBLE, sizeof(double), members)
-                              : has_zero_pivot_as(A->type, A->element_bytes, members))
-        members->value = 1;
-    return FLA_SUCCESS;
-}
-
 static void clear_rows(const Matrix *A, dim_t first, dim_t end, dim_t j)
 {
     const dim_t run = A->rs == 1 ? end - first : 1;
@@ -231,8 +204,6 @@ static FLA_Error norm(Members *members)
 
 Routine scans[] = {
     {"has_nonfinite", "m", 0, .on_member = has_nonfinite, .on_batch = has_nonfinite,
-     .reads_elements = true},
-    {"has_zero_pivot", "m", 0, .on_member = has_zero_pivot, .on_batch = has_zero_pivot,
      .reads_elements = true},
     {"keep_band", "M", 2, .on_member = keep_band, .on_batch = keep_band, .reads_elements = true},
     {"structure", "m", 0, .on_member = structure, .reads_elements = true},

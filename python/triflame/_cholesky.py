@@ -21,7 +21,7 @@ from ._triangular import invert
 
 def run_definite(library: Library, routine: Callable[..., float], a: Array, lower: bool) -> None:
     """Run Cholesky, or the inverse that starts with it."""
-    if failure := finish(start(library, routine, (a,), lower)):
+    if failure := finish(library, a, start(library, routine, (a,), lower)):
         raise not_definite(a, failure)
 
 
@@ -144,8 +144,9 @@ def cholesky_ex(
     library, dtype, (a,) = gather("cholesky_ex", (a,), waits=False)
     check_square(a)
     c = library.output(a, dtype, overwrite_a, False)
-    info = library.empty(c.shape[:-2], library.int32)
-    if c.shape[-1] == 0:
+    shape = tuple(c.shape)
+    info = library.empty(shape[:-2], library.int32)
+    if shape[-1] == 0:
         return c, library.xp.zeros_like(info)
     library.run(_native.chol, c, info, lower)
     info += 1  # The library's status is -1, or the row from 0.

@@ -10,18 +10,22 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from ._arrays import Array, Library
-from ._native import PivotFailure
+from ._native import PivotFailure, find_failure
 
 Failure: TypeAlias = tuple[int, int]  # a member, counted through the batch, and its row
 
 
 def start(
-    library: Library, routine: Callable[..., float], arrays: tuple[Array, ...], *options: Any
+    library: Library,
+    routine: Callable[..., float],
+    arrays: tuple[Array, ...],
+    *options: Any,
+    may_wait: bool = True,
 ) -> Any:
     """Run a routine whose pivots can fail. Give None, a failure, or statuses for `finish`."""
     a = arrays[0]
-    if a.ndim > 2 and 0 not in a.shape:
-        statuses = library.empty(a.shape[:-2], library.int32)
+    if (a.ndim > 2 or not (may_wait or library.is_on_host)) and 0 not in (shape := a.shape):
+        statuses = library.empty(tuple(shape)[:-2], library.int32)
         has_failed = library.run(routine, *arrays, statuses, *options)
         return statuses if has_failed or not library.is_on_host else None
     try:
@@ -31,14 +35,15 @@ def start(
     return None
 
 
-def finish(outcome: Any) -> Failure | None:
-    """Give the first failure. For a batch on a device, only this waits."""
+def finish(library: Library, a: Array, outcome: Any) -> Failure | None:
+    """Give the first failure of the routine on `a`. For a batch on a device, only this waits."""
     if outcome is None or isinstance(outcome, tuple):
         return outcome
-    if outcome.max().item() < 0:
-        return None
-    member = int((1 * (outcome >= 0)).reshape(-1).argmax())
-    return member, int(outcome.reshape(-1)[member])
+    try:
+        library.run(find_failure, a, outcome)
+    except PivotFailure as failure:
+        return failure.args
+    return None
 
 
 def name_member(a: Array, member: int) -> str:

@@ -119,12 +119,16 @@ def cho_solve(c: Tensor, b: Tensor, lower: bool, check_finite: bool) -> Any:
 
 class TriangularInverse(Function):
     @staticmethod
-    def forward(a: Tensor, lower: bool, unit_diagonal: bool, check_finite: bool) -> Any:
-        return _triangular.inv_triangular(a.detach(), lower, unit_diagonal, False, check_finite)
+    def forward(
+        a: Tensor, lower: bool, unit_diagonal: bool, check_finite: bool, check_pivots: bool
+    ) -> Any:
+        return _triangular.inv_triangular(
+            a.detach(), lower, unit_diagonal, False, check_finite, check_pivots=check_pivots
+        )
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        a, ctx.lower, ctx.unit_diagonal, _ = inputs
+        a, ctx.lower, ctx.unit_diagonal, _, _ = inputs
         ctx.save_for_backward(a)
 
     @staticmethod
@@ -132,7 +136,7 @@ class TriangularInverse(Function):
         (a,) = ctx.saved_tensors
         half = _divide(a, gradients[0].mH, ctx.lower, ctx.unit_diagonal)
         whole = _divide(a.mH, half.mH, not ctx.lower, ctx.unit_diagonal)  # inv(A') G inv(A')
-        return -_triangle(whole, ctx.lower, ctx.unit_diagonal), None, None, None
+        return -_triangle(whole, ctx.lower, ctx.unit_diagonal), None, None, None, None
 
 
 class Cholesky(Function):

@@ -14,7 +14,7 @@ from ._shapes import (
 
 
 def allocate_pivots(library: Library, a: Array) -> Array:
-    shape = a.shape
+    shape = tuple(a.shape)
     steps = shape[:-1] if shape[-2] <= shape[-1] else shape[:-2] + shape[-1:]
     return library.empty(steps, library.int32)
 
@@ -44,7 +44,7 @@ def solve_with_lu(library: Library, lu: Array, pivots: Array, x: Array, trans: i
 
 
 def lu_factor(
-    a: Array, overwrite_a: bool = False, check_finite: bool = True
+    a: Array, overwrite_a: bool = False, check_finite: bool = True, *, check_pivots: bool = True
 ) -> tuple[Array, Array]:
     """Factor a matrix as P L U with partial pivoting, as `scipy.linalg.lu_factor` does.
 
@@ -55,6 +55,9 @@ def lu_factor(
         Allow the factors to replace `a`.
     check_finite : bool
         Refuse infinities and NaNs.
+    check_pivots : bool
+        Warn of a zero pivot. Without both checks, the call only queues its work on a GPU. SciPy
+        has no such argument.
 
     Returns
     -------
@@ -74,14 +77,14 @@ def lu_factor(
     (array([[4.  , 4.  ],
            [0.25, 1.  ]]), array([1, 1], dtype=int32))
     """
-    library, dtype, (a,) = gather("lu_factor", (a,))
+    library, dtype, (a,) = gather("lu_factor", (a,), check_finite or check_pivots)
     if a.ndim < 2:
         raise ValueError(f"expected a matrix, but the shape is {tuple(a.shape)}")
     lu = library.output(a, dtype, overwrite_a, check_finite, a.ndim == 2 and not overwrite_a)
     pivots = allocate_pivots(library, lu)
-    outcome = start(library, _native.lu, (lu, pivots))
+    outcome = start(library, _native.lu, (lu, pivots), may_wait=check_pivots)
     pivots += library.arange(pivots.shape[-1], library.int32)
-    if failure := finish(outcome):
+    if check_pivots and (failure := finish(library, lu, outcome)):
         where = f" It is {name_member(lu, failure[0])}." if lu.ndim > 2 else ""
         warn(f"Diagonal number {failure[1] + 1} is exactly zero. Singular matrix.{where}")
     return lu, pivots

@@ -30,7 +30,8 @@ def mismatch(a: Array, b: Array) -> ValueError:
 
 
 def check_rows(a: Array, b: Array) -> None:
-    if b.ndim == 0 or b.shape[-min(b.ndim, 2)] != a.shape[-2]:
+    shape = b.shape
+    if not shape or shape[-2 if len(shape) > 1 else 0] != a.shape[-2]:
         raise mismatch(a, b)
 
 
@@ -52,9 +53,11 @@ def right_hand_sides(
     by_columns: bool = False,
 ) -> Array:
     """Give b as an array for the solutions to overwrite. In a batch, a vector becomes a column."""
-    check_rows(a, b)
-    if a.ndim > 2:
-        b = broadcast(library, b[:, None] if b.ndim == 1 else b, a.shape[:-2])
+    left, right = tuple(a.shape), tuple(b.shape)  # PyTorch's own shapes are slow to slice.
+    if left[:-1] != right[:-1]:
+        check_rows(a, b)
+        if len(left) > 2:
+            b = broadcast(library, b[:, None] if len(right) == 1 else b, left[:-2])
     overwrite = overwrite and not library.may_overlap(a, b)
     return library.output(b, dtype, overwrite, check_finite, by_columns)
 

@@ -29,7 +29,7 @@ IN_ANY_LAYOUT = (DEFINITE, *TRIANGLES)
 def factor_by_lu(library: Library, a: Array) -> Array:
     """Overwrite `a` with its factors, and give the pivots."""
     pivots = allocate_pivots(library, a)
-    if failure := finish(start(library, _native.lu, (a, pivots))):
+    if failure := finish(library, a, start(library, _native.lu, (a, pivots))):
         raise singular(a, failure)
     return pivots
 

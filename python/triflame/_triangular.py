@@ -1,21 +1,33 @@
 """Solves with a triangle, and its inverse."""
 
+from numpy.linalg import LinAlgError
+
 from . import _native
 from ._arrays import Array, Library, gather
 from ._errors import finish, singular, start
 from ._shapes import check_square, right_hand_sides, shaped_like, transposition
 
 
+def _zero_on_diagonal(a: Array) -> LinAlgError:
+    first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
+    return singular(a, divmod(first, a.shape[-1]))
+
+
 def check_diagonal(library: Library, a: Array) -> None:
-    if library.has_zero_pivot(a):
-        first = int((1 * (a.diagonal(0, -2, -1) == 0)).reshape(-1).argmax())
-        raise singular(a, divmod(first, a.shape[-1]))
+    try:
+        library.run(_native.find_zero_pivot, a)
+    except _native.PivotFailure:
+        raise _zero_on_diagonal(a) from None
 
 
-def invert(library: Library, a: Array, lower: bool, unit_diagonal: bool = False) -> None:
+def invert(
+    library: Library, a: Array, lower: bool, unit_diagonal: bool = False, check_pivots: bool = True
+) -> None:
     if unit_diagonal:  # It cannot fail, so nothing waits for a device.
         library.run(_native.trinv, a, None, lower, True)
-    elif failure := finish(start(library, _native.trinv, (a,), lower, False)):
+        return
+    outcome = start(library, _native.trinv, (a,), lower, False, may_wait=check_pivots)
+    if check_pivots and (failure := finish(library, a, outcome)):
         raise singular(a, failure)
 
 
@@ -79,9 +91,11 @@ def solve_triangular(
 
     a = library.input(a, dtype, check_finite)
     x = right_hand_sides(library, a, b, dtype, overwrite_b, check_finite)
-    if check_pivots and 0 not in x.shape:
-        check_diagonal(library, a)
-    library.run(_native.trsm, a, x, lower, unit_diagonal, trans)
+    routine = _native.checked_trsm if check_pivots else _native.trsm
+    try:
+        library.run(routine, a, x, lower, unit_diagonal, trans)
+    except _native.PivotFailure:
+        raise _zero_on_diagonal(a) from None
     return shaped_like(b, x)
 
 
@@ -93,6 +107,7 @@ def inv_triangular(
     check_finite: bool = True,
     *,
     clean: bool = True,
+    check_pivots: bool = True,
 ) -> Array:
     """Invert a triangular matrix.
 
@@ -111,6 +126,9 @@ def inv_triangular(
     clean : bool
         Write zeros to the other triangle, and ones to a unit diagonal. If this is false, those
         elements are undefined, which saves a pass over the array.
+    check_pivots : bool
+        Refuse a zero on the diagonal. If this is false, the result for such a matrix is undefined.
+        Without both checks, the call only queues its work on a GPU.
 
     Returns
     -------
@@ -128,16 +146,17 @@ def inv_triangular(
     array([[ 0.5  ,  0.   ],
            [-0.125,  0.25 ]])
     """
-    waits = check_finite or not unit_diagonal
+    waits = check_finite or check_pivots and not unit_diagonal
     library, dtype, (a,) = gather("inv_triangular", (a,), waits, is_differentiable=True)
     check_square(a)
     if library.needs_gradient:
         from . import _gradients
 
-        return _gradients.TriangularInverse.apply(a.to(dtype), lower, unit_diagonal, check_finite)
+        options = lower, unit_diagonal, check_finite, check_pivots
+        return _gradients.TriangularInverse.apply(a.to(dtype), *options)
 
     x = library.output(a, dtype, overwrite_a, check_finite)
-    invert(library, x, lower, unit_diagonal)
+    invert(library, x, lower, unit_diagonal, check_pivots)
     if not clean:
         return x
     x = library.keep_triangle(x, lower)

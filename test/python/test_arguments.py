@@ -216,6 +216,23 @@ def test_a_failure_names_its_member_and_row(batch, index, place):
 def test_a_zero_pivot_may_go_unchecked(place):
     x = place.call(triflame.solve_triangular, np.diag([1.0, 0.0]), B, check_pivots=False)
     assert not np.isfinite(x).all()
+    a = np.array([np.triu(A), np.zeros((2, 2)), np.triu(A)])
+    x = place.call(triflame.inv_triangular, a, check_pivots=False)
+    assert_agree(x[::2], np.linalg.inv(a[::2]))
+    assert_agree(place.call(triflame.inv_triangular, a[0], check_pivots=False), x[0])
+    for given in a, a[0], a[1]:
+        assert_agree(place.call(triflame.lu_factor, given, check_pivots=False)[0], given)
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_a_refused_solve_overwrites_no_member(step, place):
+    """With a step, the members are not equally spaced, and take several calls of the library."""
+    a = np.broadcast_to(2 * np.eye(3), (3 * step, 700, 3, 3)).copy()
+    a[2 * step, 5, 0, 0] = a[step, 650, 2, 2] = 0
+    b = place.put(np.ones((3, 700, 3, 2)))
+    with pytest.raises(LinAlgError, match=r"diagonal 2 of member \(1, 650\)"):
+        triflame.solve_triangular(place.put(a)[::step], b, overwrite_b=True)
+    assert (place.get(b) == 1).all()
 
 
 def test_cholesky_ex_reports_each_member(place):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import triflame
-from support import CuPy, Jax, TorchOnGpu, assert_agree, definite, random
+from support import CuPy, Jax, TorchOnGpu, assert_agree, definite, general, random
 
 L = [[2.0, 0.0], [1.0, 4.0]]
 
@@ -49,6 +49,23 @@ def test_odd_tensors(torch):
     for bad in torch.eye(2).to_sparse(), torch.eye(2, device="meta"):
         with pytest.raises(ValueError):
             triflame.inv(bad)
+
+
+def test_only_a_tensor_with_no_gaps_is_overwritten(torch):
+    def members(*batch):
+        return (4 * torch.eye(3)).expand(*batch, 3, 3).clone()
+
+    for a, is_packed in [
+        (members().mT, True),
+        (members(2, 1, 4).mT, True),
+        (members(4)[::4].mT, True),
+        (members(4)[::2].mT, False),
+        (members(2, 4).transpose(0, 1).mT, False),
+        (members(4)[:, :2, :2].mT, False),
+        (members().mT.expand(2, 3, 3), False),
+    ]:
+        c = triflame.cholesky(a, overwrite_a=True)
+        assert (c is a) == is_packed and c.max() == 2 and a.max() == (2 if is_packed else 4)
 
 
 @pytest.mark.filterwarnings("ignore:.*(FakeTensor|jit.trace)")
@@ -155,6 +172,24 @@ def test_a_cuda_graph_replays_a_factorization_and_a_solve(cuda, shape):
     a.neg_()
     graph.replay()
     assert (info == 1).all()
+
+
+@pytest.mark.parametrize("shape", [(20, 20), (1100, 1100), (500, 24, 24), (3, 200, 200)])
+def test_a_cuda_graph_replays_unchecked_calls(cuda, shape):
+    a = cuda.zeros(shape, dtype=cuda.float64, device="cuda")
+    graph = cuda.cuda.CUDAGraph()
+    with cuda.cuda.graph(graph):
+        for call in triflame.lu_factor, triflame.inv_triangular:
+            with pytest.raises(RuntimeError, match="cannot be captured"):
+                call(a, check_finite=False)
+        lu, piv = triflame.lu_factor(a, check_finite=False, check_pivots=False)
+        x = triflame.inv_triangular(lu, check_finite=False, check_pivots=False)
+    given = general(np.random.default_rng(0), shape)
+    a.copy_(cuda.from_numpy(given))
+    graph.replay()
+    expected = triflame.lu_factor(given)
+    assert_agree((lu.cpu().numpy(), piv.cpu().numpy()), expected)
+    assert_agree(x.cpu().numpy(), np.linalg.inv(np.triu(expected[0])))
 
 
 def test_a_cupy_graph_replays_a_solve(cupy):

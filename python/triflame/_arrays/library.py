@@ -3,6 +3,7 @@
 import cmath
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,7 +41,8 @@ class TypeBits(dict[Any, int]):
         return bits
 
 
-def suits_blas(shape: Sequence[int], strides: Sequence[int], element: int) -> bool:
+@lru_cache(maxsize=256)
+def suits_blas(shape: Shape, strides: Shape, element: int) -> bool:
     """Say whether the library can read an array with these strides as it lies."""
     if any(stride < 0 or stride % element for stride in strides):
         return False
@@ -177,11 +179,6 @@ class Library(ABC):
             return bool(self.run(_native.has_nonfinite, a))
         # A sum is one pass with no temporary array. Overflow alone may spoil it.
         return not (cmath.isfinite(a.sum().item()) or self.xp.isfinite(a).all())
-
-    def has_zero_pivot(self, a: Array) -> bool:
-        if self.is_on_host:
-            return bool(self.run(_native.has_zero_pivot, a))
-        return not a.diagonal(0, -2, -1).all()
 
     def norms(self, a: Array) -> Any:
         """Give each member's 1-norm or infinity norm: the same for arrays of one layout."""

@@ -1,10 +1,11 @@
 """PyTorch's tensors."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import torch
-from torch.autograd.forward_ad import unpack_dual
+from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 from torch.utils.dlpack import to_dlpack
 
@@ -29,8 +30,17 @@ def _holds_its_values(a: Array) -> bool:
     return not (a.is_conj() or a.is_neg())
 
 
-def _is_packed_by_columns(a: Array) -> bool:
-    return bool(a.ndim >= 2 and a.mT.is_contiguous())
+@lru_cache(maxsize=256)
+def _is_packed_by_columns(shape: Shape, strides: Shape) -> bool:
+    """The same as ``a.mT.is_contiguous()``, without the time that PyTorch takes to make a view."""
+    if len(shape) < 2:
+        return False
+    reach = 1
+    for axis in -2, -1, *range(len(shape) - 3, -1, -1):
+        if shape[axis] > 1 and strides[axis] != reach:
+            return False
+        reach *= shape[axis]
+    return True
 
 
 def _export(a: Array) -> Any:
@@ -58,9 +68,9 @@ class Torch(Library):
         self.device = owner.device
         if owner.is_cuda:
             self.is_on_host = False
-            self.cuda_device = self.device.index
+            self.cuda_device = index = self.device.index
             # torch.cuda.current_stream gives the same, but takes as long as a kernel's launch.
-            self.stream = torch._C._cuda_getCurrentRawStream(self.device.index)
+            self.stream = torch._C._cuda_getCurrentRawStream(index)
         elif not owner.is_cpu:
             raise ValueError(f"tensors must be on the host or on a CUDA device, not {self.device}")
 
@@ -71,7 +81,9 @@ class Torch(Library):
             raise ValueError(f"the arrays are on different devices: {self.device} and {x.device}")
         if x.layout is not torch.strided:
             raise ValueError("Sparse tensors are not supported: convert one with to_dense()")
-        if x.requires_grad and torch.is_grad_enabled() or unpack_dual(x).tangent is not None:
+        if x.requires_grad and torch.is_grad_enabled():
+            self.needs_gradient = True
+        elif forward_ad._current_level >= 0 and forward_ad.unpack_dual(x).tangent is not None:
             self.needs_gradient = True
         return x
 
@@ -94,7 +106,8 @@ class Torch(Library):
         return routine(*exported, self.stream)
 
     def is_capturing(self) -> bool:
-        return bool(torch.cuda.is_current_stream_capturing())
+        # The default stream, which is 0, cannot be captured.
+        return bool(self.stream and torch.cuda.is_current_stream_capturing())
 
     def copy(self, a: Array, dtype: Any, by_columns: bool = False) -> Array:
         if a.ndim >= 2 and (by_columns or 0 < a.stride(-2) < a.stride(-1)):
@@ -105,12 +118,11 @@ class Torch(Library):
         return torch.empty(size=shape, dtype=dtype, device=self.device)
 
     def is_readable(self, a: Array) -> bool:
-        is_packed = a.is_contiguous() or _is_packed_by_columns(a)
-        return _holds_its_values(a) and (is_packed or suits_blas(a.shape, a.stride(), 1))
+        return _holds_its_values(a) and (a.is_contiguous() or suits_blas(a.shape, a.stride(), 1))
 
     def take_over(self, a: Array, by_columns: bool) -> bool:
-        is_packed = a.is_contiguous() if a.ndim < 2 or not by_columns else False
-        if not (is_packed or _is_packed_by_columns(a)):
+        is_packed = (not by_columns or a.ndim < 2) and a.is_contiguous()
+        if not (is_packed or _is_packed_by_columns(a.shape, a.stride())):
             return False
         if a.requires_grad or not _holds_its_values(a):
             return False
@@ -129,6 +141,9 @@ class Torch(Library):
         return torch.linalg.vector_norm(a, 1, -2)
 
     def keep_band_on_device(self, a: Array, below: int, above: int) -> Array:
+        if a.stride(-2) < a.stride(-1):  # PyTorch's kernels go along the rows.
+            self.keep_band_on_device(a.mT, above, below)
+            return a
         if below < a.shape[-2] - 1:
             a.triu_(-below)
         return a.tril_(above) if above < a.shape[-1] - 1 else a
