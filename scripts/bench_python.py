@@ -1,16 +1,21 @@
 #!/usr/bin/env python3
 """Times the Python package beside SciPy, PyTorch and the C library, and checks every result.
 
-Usage: scripts/bench_python.py [small] [cores] [batches] [large] [inverse]
+Usage: scripts/bench_python.py [small] [cores] [batches] [large] [pinned] [inverse]
 
   small    each function at order 4 in NumPy, beside scipy.linalg
   cores    in place on NumPy arrays, beside the same call made in C
   batches  in place on batches of CUDA tensors, beside the same call made in C
   large    the same on one large CUDA tensor
+  pinned   the same on one large tensor in pinned host memory
   inverse  cho_inverse(cho_factor(K)) on CUDA tensors, beside PyTorch's own
 
-With no argument it runs all that this machine can. The two sides take turns, and each time is a
-median. The C side goes through ctypes, on objects that are made before the clock starts.
+With no argument it runs all that this machine can. The sides take turns, and each time is a median.
+
+The C side makes the calls that `triflame bench` times, through ctypes, which adds about 1 us. Its
+objects, pivots and statuses are made before the clock starts. It never reads the statuses, so on a
+GPU it does not wait for a batch or a solve. Python does, to raise for a zero pivot, except in the
+rows that say "unchecked". They have check_pivots=False. All rows have check_finite=False.
 """
 
 import ctypes
@@ -28,6 +33,7 @@ import scipy.linalg
 import triflame
 
 LOWER, LEFT, PLAIN, NONUNIT = 300, 210, 400, 501  # as in FLAME.h
+BURST_SECONDS, LONGEST_BURST = 1e-3, 64
 DATATYPES = {"float32": 100, "float64": 101, "int32": 104}
 
 
@@ -46,13 +52,13 @@ ONE = Object.in_dll(C, "FLA_ONE")
 def report(name: str, ours: float, peer: float, error: float, bound: float) -> None:
     unit, scale = ("us", 1e6) if peer < 1e-4 else ("ms", 1e3)
     times = f"{ours * scale:9.3f} {peer * scale:9.3f} {unit}"
-    print(f"{name:38} {times} {peer / ours:7.2f}x   {error:.1e}", flush=True)
+    print(f"{name:50} {times} {peer / ours:7.2f}x   {error:.1e}", flush=True)
     if not error <= bound:
         sys.exit(f"{name}: the results differ by more than {bound:.1e}")
 
 
 def heading(title: str, peer: str) -> None:
-    print(f"\n{title:38} {'Triflame':>9} {peer:>9}    speed-up   difference")
+    print(f"\n{title:50} {'Triflame':>9} {peer:>9}    speed-up   difference")
 
 
 def take_turns(sides: Sequence[Callable[[], float]], turns: int) -> list[float]:
@@ -102,18 +108,21 @@ class Memory:
 
     xp: Any
     options: dict[str, Any]
-    wait: Callable[[], None]
+    wait: Callable[[], None] = lambda: None
 
     def address(self, a: Any) -> ctypes.c_void_p:
         return ctypes.c_void_p(a.ctypes.data if self.xp is np else a.data_ptr())
 
     def by_columns(self, shape: tuple[int, ...], dtype: Any) -> Any:
         shape = shape[:-2] + (shape[-1], shape[-2])
-        return self.xp.zeros(shape, dtype=dtype, **self.options).swapaxes(-1, -2)
+        return self.xp.empty(shape, dtype=dtype, **self.options).swapaxes(-1, -2)
 
     def random(self, shape: tuple[int, ...], dtype: Any, diagonal: float) -> Any:
         a = self.by_columns(shape, dtype)
-        a[...] = np.random.default_rng(0).random(shape) if self.xp is np else a.uniform_()
+        if self.xp is np:
+            a[...] = np.random.default_rng(0).random(shape)
+        else:
+            a.mT.copy_(self.xp.rand(a.mT.shape, dtype=dtype, device="cuda"))
         steps = list(range(min(shape[-2:])))
         a[..., steps, steps] += diagonal
         return a
@@ -124,87 +133,130 @@ class Memory:
         m, n = a.shape[-2:]
         datatype = DATATYPES[str(a.dtype).removeprefix("torch.")]
         C.FLA_Obj_create_without_buffer(datatype, size(m), size(n), ctypes.byref(first))
-        if self.xp is np:
-            C.FLA_Obj_attach_buffer(self.address(a), size(1), size(m), ctypes.byref(first))
-        else:
+        if "device" in self.options:
             place = self.address(a), size(1), size(m), None
             C.FLA_Obj_attach_cuda_buffer(*place, ctypes.byref(first))
+        else:
+            C.FLA_Obj_attach_buffer(self.address(a), size(1), size(m), ctypes.byref(first))
         return first if a.ndim == 2 else Batch(first, len(a), m * n)
 
 
-# A name, the input that is overwritten, and the two calls on an array and on its C view.
-Row = tuple[str, Any, Callable[[Any], Any], Callable[[Any], int]]
-IN_PLACE: dict[str, Any] = {"check_finite": False}
+Call = Callable[[], Any]
 
 
-def rows(memory: Memory, batch: tuple[int, ...], n: int, dtype: Any) -> Iterator[Row]:
-    a = memory.random(batch + (n, n), dtype, n)
-    pivots = memory.by_columns(batch + (n, 1), memory.xp.int32)
-    A, p, suffix = memory.wrap(a), memory.wrap(pivots), "_batch" * bool(batch)
-    unasked = [None] * bool(batch)  # With no statuses, a batch call waits for its first failure.
+@dataclass
+class Row:
+    """A function, with every argument but the array that it overwrites."""
 
-    def c(name: str, *arguments: Any) -> int:
-        return int(getattr(C, f"FLA_{name}{suffix}")(*arguments))
-
-    if batch:
-        statuses = memory.address(pivots)
-        ours = partial(triflame.cholesky_ex, lower=True, overwrite_a=True, clean=False)
-        yield "cholesky_ex", a, ours, lambda X: c("Chol", LOWER, X, statuses)
-    else:
-        factor = partial(triflame.cho_factor, lower=True, overwrite_a=True, **IN_PLACE)
-        yield "cho_factor", a, factor, lambda X: c("Chol", LOWER, X)
-    invert = partial(triflame.inv_triangular, lower=True, overwrite_a=True, clean=False, **IN_PLACE)
-    yield "inv_triangular", a, invert, lambda X: c("Trinv", LOWER, NONUNIT, X, *unasked)
-    solve = partial(triflame.solve_triangular, a, lower=True, overwrite_b=True, **IN_PLACE)
-    unchecked = partial(solve, check_pivots=False)
-    for name, ours in ("solve_triangular", solve), ("check_pivots=False", unchecked):
-        yield name, a, ours, lambda X: c("Trsm", LEFT, LOWER, PLAIN, NONUNIT, ONE, A, X)
-    general = memory.random(batch + (n, n), dtype, 0)
-    lu = partial(triflame.lu_factor, overwrite_a=True, **IN_PLACE)
-    yield "lu_factor", general, lu, lambda X: c("LU_piv", X, p, *unasked)
-    if batch:
-        column = memory.random(batch + (n, 1), dtype, 0)
-        solve = partial(triflame.cho_solve, (a, True), overwrite_b=True, **IN_PLACE)
-        yield "cho_solve", column, solve, lambda X: c("Chol_solve", LOWER, A, X)
-        return
-
-    inverse = partial(triflame.inv, overwrite_a=True, assume_a="gen", **IN_PLACE)
-    yield "inv", general, inverse, lambda X: min(c("LU_piv", X, p), c("LU_piv_inv", X, p))
-    taus = memory.by_columns((n, 1), dtype)
-    t, qr = memory.wrap(taus), partial(triflame.qr, overwrite_a=True, mode="r", **IN_PLACE)
-    yield "qr", general, qr, lambda X: c("QR_lapack", X, t, None, None)
+    function: Any
+    given: Any
+    bind_in_c: Callable[[Object | Batch], Call]  # gives the C call on a view of that array
+    may_skip_pivots: bool = False
 
 
-def compare_in_place(memory: Memory, batch: tuple[int, ...], n: int, dtype: Any) -> None:
-    """As in `triflame bench`, a turn on a batch is a burst of calls, on copies of the input."""
-    for name, given, in_python, in_c in rows(memory, batch, n, dtype):
-        copies = [memory.by_columns(given.shape, dtype) for _ in range(8 if batch else 1)]
-        objects = [memory.wrap(x) for x in copies]
+def rows(memory: Memory, shape: tuple[int, ...], dtype: Any, names: str) -> Iterator[Row]:
+    batch, n = shape[:-2], shape[-1]
+    integers = [memory.by_columns(batch + (k, 1), memory.xp.int32) for k in (n, 1)]
+    p, statuses = memory.wrap(integers[0]), [memory.address(integers[1])] * bool(batch)
 
-        def burst(call: Callable[[Any], Any], arguments: list[Any]) -> float:
-            for x in copies:
-                x[...] = given
-            memory.wait()
-            start = time.perf_counter()
-            for argument in arguments:
-                call(argument)
-            memory.wait()
-            return (time.perf_counter() - start) / len(copies)
+    def c(name: str, *arguments: Any) -> Call:
+        return partial(getattr(C, f"FLA_{name}{'_batch' * bool(batch)}"), *arguments)
 
-        sides = [partial(burst, in_python, copies), partial(burst, in_c, objects)]
-        ours, peer = take_turns(sides, 3 if n > 8192 else 7)
-        used = memory.xp.triu if name == "qr" else lambda x: x
-        expected = used(copies[0] + 0)
-        sides[0]()
-        kind = str(copies[0].dtype).removeprefix("torch.")
-        report(f"{name}, {kind}, n = {n}", ours, peer, difference(used(copies[0]), expected), 1e-6)
+    def c_inverse(X: Object | Batch) -> Call:
+        factor, invert = c("LU_piv", X, p), c("LU_piv_inv", X, p)
+        return lambda: min(factor(), invert())
+
+    on_a: dict[str, Any] = {"overwrite_a": True, "check_finite": False}
+    on_b: dict[str, Any] = {"overwrite_b": True, "check_finite": False}
+    for name in names.split():
+        a = memory.random(shape, dtype, 0 if name in ("lu", "inv", "qr") else n)
+        A = memory.wrap(a)
+        ours: Any
+        if name == "chol":
+            ours = partial(triflame.cho_factor, lower=True, **on_a)
+            if batch:
+                ours = partial(triflame.cholesky_ex, lower=True, overwrite_a=True, clean=False)
+            yield Row(ours, a, lambda X: c("Chol", LOWER, X, *statuses))
+        elif name == "trinv":
+            ours = partial(triflame.inv_triangular, lower=True, clean=False, **on_a)
+            yield Row(ours, a, lambda X: c("Trinv", LOWER, NONUNIT, X, *statuses), bool(batch))
+        elif name == "trsm":
+            ours = partial(triflame.solve_triangular, a, lower=True, **on_b)
+            yield Row(ours, a, partial(c, "Trsm", LEFT, LOWER, PLAIN, NONUNIT, ONE, A), True)
+        elif name == "chol_solve":
+            ours = partial(triflame.cho_solve, (a, True), **on_b)
+            column = memory.random(batch + (n, 1), dtype, 0)
+            yield Row(ours, column, partial(c, "Chol_solve", LOWER, A))
+        elif name == "lu":
+            ours = partial(triflame.lu_factor, **on_a)
+            yield Row(ours, a, lambda X: c("LU_piv", X, p, *statuses), bool(batch))
+        elif name == "inv":
+            yield Row(partial(triflame.inv, assume_a="gen", **on_a), a, c_inverse)
+        else:
+            T = Object()
+            C.FLA_QR_UT_create_T(A, ctypes.byref(T))
+            height = C.FLA_Obj_length(T)
+            triangles = memory.by_columns((height, n), dtype)
+            ours = partial(triflame.qr, mode="raw", **on_a)
+            yield Row(ours, a, lambda X: c("QR_UT", X, memory.wrap(triangles)))
+
+
+def compare(memory: Memory, row: Row, turns: int) -> None:
+    """As in `triflame bench`, short calls are timed in bursts of 1 ms, on copies of the input."""
+    copies = [memory.by_columns(row.given.shape, row.given.dtype)]
+
+    def burst(calls: list[Call]) -> float:
+        for x in copies:
+            x[...] = row.given
+        memory.wait()
+        start = time.perf_counter()
+        for call in calls:
+            call()
+        memory.wait()
+        return (time.perf_counter() - start) / len(calls)
+
+    def in_c() -> list[Call]:
+        return [row.bind_in_c(memory.wrap(x)) for x in copies]
+
+    seconds = min(burst(in_c()) for _ in range(2))
+    count = min(int(BURST_SECONDS / seconds), LONGEST_BURST) if seconds < BURST_SECONDS / 3 else 1
+    copies += [memory.by_columns(row.given.shape, row.given.dtype) for _ in range(count - 1)]
+
+    name = row.function.func.__name__
+    sides: dict[str, list[Call]] = {"C": in_c(), name: [partial(row.function, x) for x in copies]}
+    if row.may_skip_pivots:
+        sides[f"{name} unchecked"] = [partial(row.function, x, check_pivots=False) for x in copies]
+    times = dict(zip(sides, take_turns([partial(burst, side) for side in sides.values()], turns)))
+
+    def result(side: str) -> Any:
+        burst(sides[side])
+        x = copies[-1]
+        return x + 0 if memory.xp is np else x.to("cuda", copy=True)
+
+    expected, kind = result("C"), str(row.given.dtype).removeprefix("torch.")
+    for side in list(sides)[1:]:
+        ours = result(side)
+        if name == "qr":  # LAPACK and the UT transform may give R's last row different signs.
+            ours, expected = abs(ours), abs(expected)
+        label = f"{side}, {kind}, {' x '.join(map(str, row.given.shape[-2:]))}"
+        report(label, times[side], times["C"], difference(ours, expected), 1e-6)
+
+
+def compare_rows(
+    memory: Memory, shape: tuple[int, ...], dtype: Any, names: str, turns: int = 25
+) -> None:
+    for row in rows(memory, shape, dtype, names):
+        compare(memory, row, turns)
 
 
 def cores() -> None:
-    memory = Memory(np, {}, lambda: None)
-    heading("NumPy, in place, 4096 members or one", "C")
-    for batch, n in ((4096,), 4), ((4096,), 16), ((512,), 64), ((), 1024):
-        compare_in_place(memory, batch, n, np.float64)
+    memory = Memory(np, {})
+    heading("NumPy, in place, 16384 members", "C")
+    for n in 4, 8, 16, 32:
+        compare_rows(memory, (16384, n, n), np.float64, "chol trinv trsm chol_solve")
+    heading("NumPy, in place, one matrix", "C")
+    compare_rows(memory, (128, 128), np.float64, "trsm")
+    compare_rows(memory, (1024, 1024), np.float64, "chol trinv trsm lu inv qr")
 
 
 def on_gpu() -> Memory:
@@ -217,15 +269,27 @@ def batches() -> None:
     memory = on_gpu()
     heading("CUDA, in place, 2^26 elements", "C")
     for n in 8, 16, 32, 64, 128, 256:
+        shape = min(2**26 // n**2, 2**18), n, n
         for dtype in memory.xp.float32, memory.xp.float64:
-            compare_in_place(memory, (min(2**26 // n**2, 2**18),), n, dtype)
+            compare_rows(memory, shape, dtype, "chol trinv trsm chol_solve lu")
 
 
 def large() -> None:
     memory = on_gpu()
+    double = memory.xp.float64
     heading("CUDA, in place, one matrix", "C")
-    for n in 4096, 16384:
-        compare_in_place(memory, (), n, memory.xp.float64)
+    compare_rows(memory, (4096, 4096), double, "chol trinv trsm lu inv qr")
+    compare_rows(memory, (2**20, 256), double, "qr", 3)
+    compare_rows(memory, (16384, 16384), memory.xp.float32, "chol trinv trsm", 3)
+    compare_rows(memory, (16384, 16384), double, "chol trinv trsm lu inv qr", 3)
+
+
+def pinned() -> None:
+    torch = on_gpu().xp
+    memory = Memory(torch, {"pin_memory": True})
+    heading("Pinned host memory, in place", "C")
+    compare_rows(memory, (4096, 4096), torch.float64, "chol")
+    compare_rows(memory, (16384, 16384), torch.float64, "trinv lu", 3)
 
 
 def inverse() -> None:
@@ -252,7 +316,7 @@ def inverse() -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (small, cores, batches, large, inverse)}
+    tables = {table.__name__: table for table in (small, cores, batches, large, pinned, inverse)}
     if not set(sys.argv[1:]) <= set(tables):
         print(__doc__)
         sys.exit(sys.argv[1] not in ("-h", "--help"))
