@@ -189,8 +189,7 @@ void examine_scalar(Check *check, const char *name, FLA_Obj alpha, FLA_Obj A)
         return;
     if (!is_constant(alpha)) {
         check_stored(check, name, alpha);
-        if (alpha.base->datatype != A.base->datatype &&
-            !(is_complex(A.base->datatype) && alpha.base->datatype == real_type(A.base->datatype)))
+        if (!can_scale(alpha, A))
             refuse(check, FLA_INCONSISTENT_DATATYPES, "%s is %s, but the matrices are %s", name,
                    datatype_name(alpha.base->datatype), datatype_name(A.base->datatype));
     }

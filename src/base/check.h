@@ -4,7 +4,7 @@
  * ones before it passed. `name` is the argument's name in the public header.
  *
  * The checks that every operation makes pass flat operands inline, and leave the rest, with the
- * messages, to an examine_* function.
+ * messages, to an examine_* function. A speculative check gives up there instead.
  */
 #ifndef TRIFLAME_BASE_CHECK_H
 #define TRIFLAME_BASE_CHECK_H
@@ -17,12 +17,16 @@
 typedef struct Check {
     const char *function;
     FLA_Error error;
+    bool is_speculative;
 } Check;
+
+/* The error of a speculative check that has given up. Nothing was reported, and nothing done. */
+#define GAVE_UP INT_MIN
 
 static inline Check check_call(const char *function)
 {
     explain_waits(function, NULL);
-    return (Check){function, FLA_SUCCESS};
+    return (Check){function, .error = FLA_SUCCESS};
 }
 
 static inline bool failed(const Check *check)
@@ -36,6 +40,19 @@ static inline void keep(Check *check, FLA_Error status)
     if (!failed(check))
         check->error = status;
 }
+
+/*
+ * The slow way of an inline check. The function gets a copy: once the check's own address was
+ * passed, the compiler would no longer know whether it is speculative, or has failed.
+ */
+#define EXAMINE(function, check, ...)                                                              \
+    do {                                                                                           \
+        Check copy = *(check);                                                                     \
+                                                                                                   \
+        if (!(check)->is_speculative)                                                              \
+            function(&copy, __VA_ARGS__);                                                          \
+        keep(check, (check)->is_speculative ? GAVE_UP : copy.error);                               \
+    } while (0)
 
 /* Fails the check with the caller's message, unless it has failed already. Returns its error. */
 FLA_Error refuse(Check *check, FLA_Error code, const char *format, ...)
@@ -55,23 +72,23 @@ const char *datatype_name(FLA_Datatype datatype);
 static inline void check_side(Check *check, FLA_Side side)
 {
     if (side != FLA_LEFT && side != FLA_RIGHT)
-        refuse(check, FLA_INVALID_SIDE, "side is %d, not FLA_LEFT or FLA_RIGHT", side);
+        EXAMINE(refuse, check, FLA_INVALID_SIDE, "side is %d, not FLA_LEFT or FLA_RIGHT", side);
 }
 
 static inline void check_uplo(Check *check, FLA_Uplo uplo)
 {
     if (uplo != FLA_LOWER_TRIANGULAR && uplo != FLA_UPPER_TRIANGULAR)
-        refuse(check, FLA_INVALID_UPLO,
-               "uplo is %d, not FLA_LOWER_TRIANGULAR or FLA_UPPER_TRIANGULAR", uplo);
+        EXAMINE(refuse, check, FLA_INVALID_UPLO,
+                "uplo is %d, not FLA_LOWER_TRIANGULAR or FLA_UPPER_TRIANGULAR", uplo);
 }
 
 static inline void check_trans(Check *check, const char *name, FLA_Trans trans)
 {
     if (trans < FLA_NO_TRANSPOSE || trans > FLA_CONJ_NO_TRANSPOSE)
-        refuse(check, FLA_INVALID_TRANS,
-               "%s is %d, not FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_CONJ_TRANSPOSE or "
-               "FLA_CONJ_NO_TRANSPOSE",
-               name, trans);
+        EXAMINE(refuse, check, FLA_INVALID_TRANS,
+                "%s is %d, not FLA_NO_TRANSPOSE, FLA_TRANSPOSE, FLA_CONJ_TRANSPOSE or "
+                "FLA_CONJ_NO_TRANSPOSE",
+                name, trans);
 }
 
 static inline void check_conj(Check *check, FLA_Conj conj)
@@ -83,7 +100,8 @@ static inline void check_conj(Check *check, FLA_Conj conj)
 static inline void check_diag(Check *check, FLA_Diag diag)
 {
     if (diag != FLA_UNIT_DIAG && diag != FLA_NONUNIT_DIAG)
-        refuse(check, FLA_INVALID_DIAG, "diag is %d, not FLA_UNIT_DIAG or FLA_NONUNIT_DIAG", diag);
+        EXAMINE(refuse, check, FLA_INVALID_DIAG,
+                "diag is %d, not FLA_UNIT_DIAG or FLA_NONUNIT_DIAG", diag);
 }
 
 void check_datatype(Check *check, FLA_Datatype type); /* one that a new object may have */
@@ -124,6 +142,15 @@ static inline bool is_ordinary(const FLA_Obj A)
            !is_on_device(A);
 }
 
+/* Whether alpha has A's datatype, or the real one that goes with it. */
+static inline bool can_scale(const FLA_Obj alpha, const FLA_Obj A)
+{
+    const FLA_Datatype type = A.base->datatype;
+
+    return alpha.base->datatype == type ||
+           (is_complex(type) && alpha.base->datatype == real_type(type));
+}
+
 SELDOM void examine_scalar(Check *check, const char *name, FLA_Obj alpha, FLA_Obj A);
 
 /* A constant or a 1 by 1 object, which can multiply the elements of A. */
@@ -132,9 +159,10 @@ static inline void check_scalar(Check *check, const char *name, const FLA_Obj al
 {
     if (failed(check))
         return;
-    if (!is_object(alpha) || alpha.m != 1 || alpha.n != 1 ||
-        !(is_constant(alpha) || (is_ordinary(alpha) && alpha.base->datatype == A.base->datatype)))
-        examine_scalar(check, name, alpha, A);
+    if (is_object(alpha) && alpha.m == 1 && alpha.n == 1 &&
+        (is_constant(alpha) || (is_ordinary(alpha) && can_scale(alpha, A))))
+        return;
+    EXAMINE(examine_scalar, check, name, alpha, A);
 }
 
 /* The checks below are for objects that have passed one of those above. */
@@ -155,8 +183,8 @@ void check_fits(Check *check, Tile tile, dim_t i, dim_t j, const char *name, FLA
 static inline void check_vector(Check *check, const char *name, const FLA_Obj x)
 {
     if (!failed(check) && scalar_rows(x) != 1 && scalar_columns(x) != 1)
-        refuse(check, FLA_OBJECT_NOT_VECTOR, "%s is %lu by %lu, not a vector", name, scalar_rows(x),
-               scalar_columns(x));
+        EXAMINE(refuse, check, FLA_OBJECT_NOT_VECTOR, "%s is %lu by %lu, not a vector", name,
+                scalar_rows(x), scalar_columns(x));
 }
 
 SELDOM void examine_square(Check *check, const char *name, FLA_Obj A);
@@ -165,7 +193,7 @@ SELDOM void examine_square(Check *check, const char *name, FLA_Obj A);
 static inline void check_square(Check *check, const char *name, const FLA_Obj A)
 {
     if (!failed(check) && !(is_leaf(A) && A.m == A.n))
-        examine_square(check, name, A);
+        EXAMINE(examine_square, check, name, A);
 }
 
 SELDOM void examine_conformal(Check *check, const char *a_name, FLA_Obj A, Axis a_axis,
@@ -177,7 +205,7 @@ static inline void check_conformal(Check *check, const char *a_name, const FLA_O
 {
     if (!failed(check) &&
         !(is_leaf(A) && is_leaf(B) && scalar_extent(A, a_axis) == scalar_extent(B, b_axis)))
-        examine_conformal(check, a_name, A, a_axis, b_name, B, b_axis);
+        EXAMINE(examine_conformal, check, a_name, A, a_axis, b_name, B, b_axis);
 }
 
 #endif

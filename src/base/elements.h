@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_BASE_ELEMENTS_H
 #define TRIFLAME_BASE_ELEMENTS_H
 
+#include "base/hints.h"
 #include "base/tile.h"
 
 /* One element. These honour the tile's conj flag, and are too slow for inner loops. */
@@ -9,7 +10,7 @@ Scalar tile_get(Tile tile, dim_t i, dim_t j);
 void tile_put(Tile tile, dim_t i, dim_t j, Scalar value);
 
 /* Even in a floating-point mode that widens a subnormal float to zero. */
-Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j);
+PURE Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j);
 
 typedef struct RowRange {
     dim_t first, end;

@@ -8,6 +8,12 @@
 /* The way to it, and its own work, are kept out of the usual path. */
 #define SELDOM __attribute__((cold, noinline))
 
+/* Its callers do not pay for its registers and its stack unless they call it. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+/* It writes no memory, so what its caller has read before is still valid. */
+#define PURE __attribute__((pure))
+
 /* A condition whose path is to be laid out straight. */
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
 

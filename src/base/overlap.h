@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/hints.h"
 #include "base/tile.h"
 
 typedef enum Overlap {
@@ -22,6 +23,6 @@ static inline bool spans_are_apart(Tile a, Tile b)
                              : b_start + tile_span(b) <= a_start;
 }
 
-Overlap tiles_overlap(Tile a, Tile b);
+PURE Overlap tiles_overlap(Tile a, Tile b);
 
 #endif

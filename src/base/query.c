@@ -5,7 +5,7 @@
 /* Other calls use these queries, and must stay the cause of their own waits. */
 static bool answers(const char *function, FLA_Obj A)
 {
-    Check check = {function, FLA_SUCCESS};
+    Check check = {function, .error = FLA_SUCCESS};
 
     check_object(&check, "the object", A);
     return !failed(&check);

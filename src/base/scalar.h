@@ -108,9 +108,10 @@ static inline FLA_Datatype complex_type(FLA_Datatype type)
 
 static inline size_t type_size(FLA_Datatype type)
 {
-    if (type == FLA_INT)
-        return sizeof(int);
-    return (is_single(type) ? sizeof(float) : sizeof(double)) * (is_complex(type) ? 2 : 1);
+    static const unsigned char sizes[8] = {sizeof(float),    sizeof(double), sizeof(scomplex),
+                                           sizeof(dcomplex), sizeof(int),    sizeof(double)};
+
+    return sizes[(unsigned)type_index(type) % 8];
 }
 
 /* A number as a typed routine wants it. A real routine reads the real part, which comes first. */

@@ -54,7 +54,8 @@ static FLA_Error dispatch_product(Check *check, Entry entry, FLA_Obj alpha, FLA_
     if (failed(check))
         return check->error;
 
-    const Arguments arguments = {.alpha = scalar_value(alpha), .beta = scalar_value(beta)};
+    const Arguments arguments = {.alpha = scalar_argument(entry, alpha),
+                                 .beta = scalar_argument(entry, beta)};
 
     return dispatch(check, entry, &gemm_operation, &arguments, (FLA_Obj[]){A, B, C});
 }
@@ -62,7 +63,7 @@ static FLA_Error dispatch_product(Check *check, Entry entry, FLA_Obj alpha, FLA_
 static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, FLA_Trans transb,
                            FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta, FLA_Obj C)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_trans(&check, "transa", transa);
     check_trans(&check, "transb", transb);
@@ -76,7 +77,7 @@ static FLA_Error call_gemm(const char *function, Entry entry, FLA_Trans transa, 
 static FLA_Error call_gemv(const char *function, Entry entry, FLA_Trans trans, FLA_Obj alpha,
                            FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_trans(&check, "trans", trans);
     check_operand(&check, entry, "y", y);
@@ -93,7 +94,7 @@ static FLA_Error call_gemv(const char *function, Entry entry, FLA_Trans trans, F
 FLATTENED FLA_Error FLA_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A,
                              FLA_Obj B, FLA_Obj beta, FLA_Obj C)
 {
-    return call_gemm(__func__, FLAT, transa, transb, alpha, A, B, beta, C);
+    return CALL_FLAT(call_gemm, transa, transb, alpha, A, B, beta, C);
 }
 
 FLA_Error FLASH_Gemm(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
@@ -115,7 +116,7 @@ FLA_Error FLA_Gemm_external(FLA_Trans transa, FLA_Trans transb, FLA_Obj alpha, F
 FLATTENED FLA_Error FLA_Gemv(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta,
                              FLA_Obj y)
 {
-    return call_gemv(__func__, FLAT, trans, alpha, A, x, beta, y);
+    return CALL_FLAT(call_gemv, trans, alpha, A, x, beta, y);
 }
 
 FLA_Error FLASH_Gemv(FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj x, FLA_Obj beta, FLA_Obj y)

@@ -43,7 +43,7 @@ static FLA_Error call_hemm(const char *function, Entry entry, Symmetry symmetry,
                            FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
                            FLA_Obj C)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_side(&check, side);
     check_uplo(&check, uplo);
@@ -66,7 +66,8 @@ static FLA_Error call_hemm(const char *function, Entry entry, Symmetry symmetry,
     if (failed(&check))
         return check.error;
 
-    const Arguments arguments = on_lower(symmetry, scalar_value(alpha), scalar_value(beta));
+    const Arguments arguments =
+        on_lower(symmetry, scalar_argument(entry, alpha), scalar_argument(entry, beta));
 
     return dispatch(&check, entry, &hemm_operation, &arguments, (FLA_Obj[]){A, B, C});
 }
@@ -74,7 +75,7 @@ static FLA_Error call_hemm(const char *function, Entry entry, Symmetry symmetry,
 FLATTENED FLA_Error FLA_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
                              FLA_Obj beta, FLA_Obj C)
 {
-    return call_hemm(__func__, FLAT, HERMITIAN, side, uplo, alpha, A, B, beta, C);
+    return CALL_FLAT(call_hemm, HERMITIAN, side, uplo, alpha, A, B, beta, C);
 }
 
 FLA_Error FLASH_Hemm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,
@@ -99,7 +100,7 @@ FLA_Error FLA_Hemm_external_gpu(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA
 FLA_Error FLA_Symm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B, FLA_Obj beta,
                    FLA_Obj C)
 {
-    return call_hemm(__func__, FLAT, SYMMETRIC, side, uplo, alpha, A, B, beta, C);
+    return CALL_FLAT(call_hemm, SYMMETRIC, side, uplo, alpha, A, B, beta, C);
 }
 
 FLA_Error FLASH_Symm(FLA_Side side, FLA_Uplo uplo, FLA_Obj alpha, FLA_Obj A, FLA_Obj B,

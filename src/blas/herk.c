@@ -52,7 +52,7 @@ Scalar check_coefficient(Check *check, Symmetry symmetry, const char *name, FLA_
 static FLA_Error call_herk(const char *function, Entry entry, Symmetry symmetry, FLA_Uplo uplo,
                            FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta, FLA_Obj C)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_uplo(&check, uplo);
     check_trans(&check, "trans", trans);
@@ -79,7 +79,7 @@ static FLA_Error call_herk(const char *function, Entry entry, Symmetry symmetry,
 FLATTENED FLA_Error FLA_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
                              FLA_Obj C)
 {
-    return call_herk(__func__, FLAT, HERMITIAN, uplo, trans, alpha, A, beta, C);
+    return CALL_FLAT(call_herk, HERMITIAN, uplo, trans, alpha, A, beta, C);
 }
 
 FLA_Error FLASH_Herk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
@@ -101,7 +101,7 @@ FLA_Error FLA_Herk_external(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_O
 FLATTENED FLA_Error FLA_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,
                              FLA_Obj C)
 {
-    return call_herk(__func__, FLAT, SYMMETRIC, uplo, trans, alpha, A, beta, C);
+    return CALL_FLAT(call_herk, SYMMETRIC, uplo, trans, alpha, A, beta, C);
 }
 
 FLA_Error FLASH_Syrk(FLA_Uplo uplo, FLA_Trans trans, FLA_Obj alpha, FLA_Obj A, FLA_Obj beta,

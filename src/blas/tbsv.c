@@ -143,7 +143,7 @@ static void check_band(Check *check, FLA_Obj AB)
 static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA_Trans trans,
                            FLA_Diag diag, FLA_Obj AB, FLA_Obj X)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_uplo(&check, uplo);
     check_trans(&check, "trans", trans);
@@ -162,7 +162,7 @@ static FLA_Error call_tbsv(const char *function, Entry entry, FLA_Uplo uplo, FLA
 
 FLATTENED FLA_Error FLA_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X)
 {
-    return call_tbsv(__func__, FLAT, uplo, trans, diag, AB, X);
+    return CALL_FLAT(call_tbsv, uplo, trans, diag, AB, X);
 }
 
 FLA_Error FLASH_Tbsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj AB, FLA_Obj X)

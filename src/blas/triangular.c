@@ -37,7 +37,8 @@ FLA_Error update_batch(const char *function, BatchOperation operation, const Ope
     check_conformal(&check, "A", A.first, COLUMNS, "B", B.first, ROWS);
     if (failed(&check))
         return check.error;
-    return dispatch_batch(&check, &(BatchProblem){operation, single,
-                                                  update_arguments(uplo, diag, alpha, A.first), A,
-                                                  B, .statuses = NULL});
+    return dispatch_batch(
+        &check, &(BatchProblem){operation, single,
+                                update_arguments(uplo, diag, scalar_value(alpha), A.first), A, B,
+                                .statuses = NULL});
 }

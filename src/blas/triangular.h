@@ -40,7 +40,7 @@ static inline Check check_triangle(const char *function, Entry entry, FLA_Uplo u
                                    FLA_Trans trans, FLA_Diag diag, FLA_Obj A, const char *b_name,
                                    FLA_Obj B)
 {
-    Check check = check_call(function);
+    Check check = check_entry(function, entry);
 
     check_uplo(&check, uplo);
     check_trans(&check, "trans", trans);
@@ -58,11 +58,10 @@ static inline FLA_Obj as_on_left(FLA_Side side, FLA_Obj X)
 }
 
 /* In these two, uplo is still that of A as it is stored. */
-static inline Arguments update_arguments(FLA_Uplo uplo, FLA_Diag diag, FLA_Obj alpha, FLA_Obj A)
+static inline Arguments update_arguments(FLA_Uplo uplo, FLA_Diag diag, Scalar alpha, FLA_Obj A)
 {
-    return (Arguments){.alpha = scalar_value(alpha),
-                       .uplo = is_transposed(A) ? other_uplo(uplo) : uplo,
-                       .diag = diag};
+    return (Arguments){
+        .alpha = alpha, .uplo = is_transposed(A) ? other_uplo(uplo) : uplo, .diag = diag};
 }
 
 static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operation *operation,
@@ -74,7 +73,7 @@ static inline FLA_Error dispatch_on_left(Check *check, Entry entry, const Operat
     if (failed(check))
         return check->error;
 
-    const Arguments arguments = update_arguments(uplo, diag, alpha, A);
+    const Arguments arguments = update_arguments(uplo, diag, scalar_argument(entry, alpha), A);
 
     return dispatch(check, entry, operation, &arguments, (FLA_Obj[]){A, B});
 }

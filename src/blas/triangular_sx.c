@@ -57,7 +57,7 @@ static FLA_Error dispatch_with_workspace(Check *check, Entry entry, const Operat
 
     const MemorySpace space = space_of(check, C);
     const Tile memory = space_allocate(space, C.base->datatype, C.m, C.n, "workspace");
-    Arguments arguments = update_arguments(uplo, diag, alpha, A);
+    Arguments arguments = update_arguments(uplo, diag, scalar_value(alpha), A);
     Base base;
     FLA_Obj W = object_located(space.where, memory, &base);
 

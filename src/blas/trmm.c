@@ -31,7 +31,7 @@ static const Operation product = {OPERANDS(READ, READ_WRITE), update_multiplicat
 FLATTENED FLA_Error FLA_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                              FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, FLAT, &product, side, uplo, trans, diag, alpha, A, B);
+    return CALL_FLAT(update_matrix, &product, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLASH_Trmm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
@@ -52,7 +52,7 @@ FLA_Error FLA_Trmm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_D
 
 FLATTENED FLA_Error FLA_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, FLAT, &product, uplo, trans, diag, A, x);
+    return CALL_FLAT(update_vector, &product, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLASH_Trmv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)

@@ -84,7 +84,7 @@ static const Operation vector_solve = {OPERANDS(READ, READ_WRITE),
 FLATTENED FLA_Error FLA_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag,
                              FLA_Obj alpha, FLA_Obj A, FLA_Obj B)
 {
-    return update_matrix(__func__, FLAT, &matrix_solve, side, uplo, trans, diag, alpha, A, B);
+    return CALL_FLAT(update_matrix, &matrix_solve, side, uplo, trans, diag, alpha, A, B);
 }
 
 FLA_Error FLASH_Trsm(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj alpha,
@@ -105,7 +105,7 @@ FLA_Error FLA_Trsm_external(FLA_Side side, FLA_Uplo uplo, FLA_Trans trans, FLA_D
 
 FLATTENED FLA_Error FLA_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)
 {
-    return update_vector(__func__, FLAT, &vector_solve, uplo, trans, diag, A, x);
+    return CALL_FLAT(update_vector, &vector_solve, uplo, trans, diag, A, x);
 }
 
 FLA_Error FLASH_Trsv(FLA_Uplo uplo, FLA_Trans trans, FLA_Diag diag, FLA_Obj A, FLA_Obj x)

@@ -52,7 +52,7 @@ Output *open_output(Check *check, const char *path, bool compress)
 
 Output *open_matrix_output(Check *check, const char *path)
 {
-    Check of_name = {path, check->error};
+    Check of_name = {path, .error = check->error};
 
     if (path)
         format_for_name(&of_name, path);

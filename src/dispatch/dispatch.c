@@ -214,7 +214,13 @@ FLA_Error plan_and_run(Check *check, Entry entry, const Problem *problem)
     return run_plan(check, entry, is_confined ? inline_plan() : plan_for(entry, problem), problem);
 }
 
+atomic_bool has_skipped_plan;
+
 bool can_skip_plan(void)
 {
-    return small_problems_stay_whole() && !may_need_waiting() && is_ok(openblas_load());
+    if (!small_problems_stay_whole() || may_need_waiting() || !is_ok(openblas_load()))
+        return false;
+    if (!has_skipped_plan)
+        has_skipped_plan = true;
+    return true;
 }

@@ -3,15 +3,24 @@
 #define TRIFLAME_DISPATCH_ENTRY_H
 
 #include "base/check.h"
+#include "base/elements.h"
+#include "base/leaves.h"
 #include "base/overlap.h"
 
 typedef enum Entry {
     FLAT,         /* FLA_Op */
+    SPECULATIVE,  /* FLA_Op, for as long as it looks small and usual; see CALL_FLAT */
     HIERARCHICAL, /* FLASH_Op */
     DISTRIBUTED,  /* FLASH_Op, on distributed operands */
     EXTERNAL,     /* FLA_Op_external */
     EXTERNAL_GPU  /* FLA_Op_external_gpu */
 } Entry;
+
+static inline Check check_entry(const char *function, Entry entry)
+{
+    return entry == SPECULATIVE ? (Check){function, FLA_SUCCESS, .is_speculative = true}
+                                : check_call(function);
+}
 
 SELDOM void examine_operand(Check *check, Entry entry, const char *name, FLA_Obj A);
 SELDOM void examine_input(Check *check, Entry entry, const char *name, FLA_Obj A,
@@ -21,7 +30,7 @@ SELDOM void examine_input(Check *check, Entry entry, const char *name, FLA_Obj A
 static inline void check_operand(Check *check, Entry entry, const char *name, const FLA_Obj A)
 {
     if (!is_ordinary(A) || entry == DISTRIBUTED)
-        examine_operand(check, entry, name, A);
+        EXAMINE(examine_operand, check, entry, name, A);
 }
 
 /* The same for an input, which must also go with the checked output. */
@@ -30,9 +39,18 @@ static inline void check_input(Check *check, Entry entry, const char *name, cons
 {
     if (failed(check))
         return;
-    if (!is_ordinary(A) || !is_ordinary(output) || A.base->datatype != output.base->datatype ||
-        !spans_are_apart(stored_tile(A), stored_tile(output)))
-        examine_input(check, entry, name, A, output_name, output);
+    if (is_ordinary(A) && is_ordinary(output) && A.base->datatype == output.base->datatype &&
+        (USUALLY(spans_are_apart(stored_tile(A), stored_tile(output))) ||
+         tiles_overlap(stored_tile(A), stored_tile(output)) == DISJOINT))
+        return;
+    EXAMINE(examine_input, check, entry, name, A, output_name, output);
+}
+
+/* The value of a checked scalar. A speculative call has no task to wait for. */
+static inline Scalar scalar_argument(Entry entry, const FLA_Obj alpha)
+{
+    return entry == SPECULATIVE && !is_constant(alpha) ? tile_get_exactly(tile_of(alpha), 0, 0)
+                                                       : scalar_value(alpha);
 }
 
 static inline bool is_same_view(FLA_Obj A, FLA_Obj B)

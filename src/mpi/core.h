@@ -12,7 +12,7 @@ static inline const CoreServices *core(void)
 
 static inline Check check_of(const char *function)
 {
-    return (Check){function, FLA_SUCCESS};
+    return (Check){function, .error = FLA_SUCCESS};
 }
 
 #endif

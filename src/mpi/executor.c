@@ -201,7 +201,7 @@ static FLA_Error run_prepared(Pipeline *pipeline, const Work works[], size_t cou
         return pipeline->outcome.status;
     while (count > 1 && first_steps[count - 1] > pipeline->outcome.step)
         count--;
-    return core()->refuse(&(Check){works[count - 1].function, FLA_SUCCESS}, FLA_FAILURE,
+    return core()->refuse(&(Check){works[count - 1].function, .error = FLA_SUCCESS}, FLA_FAILURE,
                           "the output is undefined, because a task failed on rank %d: %s", rank,
                           pipeline->outcome.message);
 }

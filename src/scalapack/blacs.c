@@ -39,7 +39,7 @@ void *required_symbol(const char *name)
     void *symbol = next_symbol(name);
 
     if (!symbol)
-        core()->refuse(&(Check){name, FLA_SUCCESS}, FLA_FAILURE,
+        core()->refuse(&(Check){name, .error = FLA_SUCCESS}, FLA_FAILURE,
                        "the call must go on to ScaLAPACK, which is not linked as a shared library");
     return symbol;
 }

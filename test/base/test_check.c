@@ -6,13 +6,13 @@
 /* Runs one check, which names its state `check`. */
 #define assert_fails(step, code, words)                                                            \
     do {                                                                                           \
-        Check *check = &(Check){"Caller", FLA_SUCCESS};                                            \
+        Check *check = &(Check){"Caller", .error = FLA_SUCCESS};                                   \
         assert_refused((step, check->error), code, words);                                         \
     } while (0)
 
 #define assert_passes(step)                                                                        \
     do {                                                                                           \
-        Check *check = &(Check){"Caller", FLA_SUCCESS};                                            \
+        Check *check = &(Check){"Caller", .error = FLA_SUCCESS};                                   \
         assert_success((step, check->error));                                                      \
     } while (0)
 

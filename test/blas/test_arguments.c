@@ -1,4 +1,5 @@
 /* A bad argument gets a code and a message that names it, and nothing is written. */
+#include "dispatch/dispatch.h"
 #include "support/machines.h"
 #include "support/operands.h"
 
@@ -13,12 +14,16 @@ static FLA_Obj A, B, x; /* 5 by 5, 5 by 3 and 5 by 1 */
 static int create_operands(void **state)
 {
     (void)state;
-    use_test_devices(0, "2", NULL);
+    restart_with("2", NULL, "cpu", NULL);
     trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
     values = random_matrix(FLA_DOUBLE, 5, 5, &trial.seed);
     A = operand(&trial, values);
     B = operand(&trial, (Dense){5, 3, values.at});
     x = operand(&trial, (Dense){5, 1, values.at});
+
+    /* After one small call, each bad argument meets the speculative checks before the others. */
+    assert_success(FLA_Trmv(LOWER, PLAIN, FLA_UNIT_DIAG, part(A, 0, 0, 1, 1), part(x, 0, 0, 1, 1)));
+    assert_true(can_speculate());
     return 0;
 }
 

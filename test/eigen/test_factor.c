@@ -17,7 +17,7 @@ enum {
 };
 
 static const Operator no_mass = {.scale = 1};
-static Check check = {"a test", FLA_SUCCESS};
+static Check check = {"a test", .error = FLA_SUCCESS};
 
 /* Its staging has a shape, but no memory. */
 static Operator operator_of(FLA_Sparse A)

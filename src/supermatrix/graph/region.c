@@ -192,7 +192,7 @@ void FLASH_Queue_begin(void)
 
 FLA_Error FLASH_Queue_end(void)
 {
-    Check check = {__func__, FLA_SUCCESS};
+    Check check = {__func__, .error = FLA_SUCCESS};
 
     if (region.depth <= region.least_depth)
         return refuse(&check, FLA_NO_OPEN_REGION, "this thread has no FLASH_Queue_begin to match");
