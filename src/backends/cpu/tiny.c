@@ -1,8 +1,12 @@
-/* Plain loops on any layout, for problems that take less time than the way into OpenBLAS. */
+/*
+ * Problems that take less time than the way into OpenBLAS. They get the instruction set's vector
+ * kernel if that takes them, and otherwise plain loops on any layout.
+ */
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/householder.h"
 #include "backends/cpu/lu.h"
 #include "backends/cpu/safe_diagonal.h"
+#include "backends/cpu/simd/kernels.h"
 #include "backends/cpu/strided.h"
 #include "backends/cpu/vectorized.h"
 #include "base/float_mode.h"
@@ -111,14 +115,14 @@ static double steps_of(const Kernel *kernel, const Tile tiles[], const Tile *out
     return multiplications;
 }
 
-bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot)
+OUT_OF_LINE static bool run_loop(const Kernel *kernel, const Arguments *arguments,
+                                 const Tile tiles[], int *pivot)
 {
     const Tile *output = &tiles[kernel->operands - 1];
     const double most_steps =
         output->n == 1 ? tiny[kernel->tiny].most_for_vector : tiny[kernel->tiny].most_for_matrix;
 
-    if (kernel->tiny == TINY_NONE || steps_of(kernel, tiles, output) > most_steps || output->conj ||
-        !has_default_float_mode())
+    if (steps_of(kernel, tiles, output) > most_steps)
         return false;
 
     const int row = tiny[kernel->tiny].loops[type_index(output->type)](arguments, tiles);
@@ -126,5 +130,30 @@ bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile ti
     if (row == DECLINED)
         return false;
     *pivot = row;
+    return true;
+}
+
+static SmallKernel *vector_kernel(TinyLoop loop, FLA_Datatype type)
+{
+    static const InstructionSet *_Atomic widest;
+    const InstructionSet *set = widest;
+
+    if (!USUALLY(set))
+        widest = set = widest_available();
+    return set->kernels[type_index(type)]->small[loop];
+}
+
+bool run_if_tiny(const Kernel *kernel, const Arguments *arguments, const Tile tiles[], int *pivot)
+{
+    const Tile *output = &tiles[kernel->operands - 1];
+
+    if (kernel->tiny == TINY_NONE || output->conj || !has_default_float_mode())
+        return false;
+
+    SmallKernel *const in_vectors = vector_kernel(kernel->tiny, output->type);
+
+    if (!in_vectors || !in_vectors(arguments, tiles))
+        return run_loop(kernel, arguments, tiles, pivot);
+    *pivot = FLA_SUCCESS;
     return true;
 }

@@ -36,6 +36,10 @@ TARGET static INLINED __m256i window_mask(long lanes, LaneSet used)
 #define EVEN_SEGMENTS(a, b) _mm256_permute2f128_pd((__m256d)(a), (__m256d)(b), 0x20)
 #define ODD_SEGMENTS(a, b)  _mm256_permute2f128_pd((__m256d)(a), (__m256d)(b), 0x31)
 
+#define SWAP_PAIRS(a)                                                                              \
+    (sizeof(REAL) == 4 ? (Vector)_mm256_permute_ps((__m256)(a), 0xb1)                              \
+                       : (Vector)_mm256_permute_pd((__m256d)(a), 0x5))
+
 #define TYPED_LOOPS "backends/cpu/simd/kernels_typed.h"
 #include "base/each_type.h"
 

@@ -27,6 +27,10 @@
 #define EVEN_SEGMENTS(a, b)       _mm512_shuffle_f64x2((__m512d)(a), (__m512d)(b), 0x88)
 #define ODD_SEGMENTS(a, b)        _mm512_shuffle_f64x2((__m512d)(a), (__m512d)(b), 0xdd)
 
+#define SWAP_PAIRS(a)                                                                              \
+    (sizeof(REAL) == 4 ? (Vector)_mm512_permute_ps((__m512)(a), 0xb1)                              \
+                       : (Vector)_mm512_permute_pd((__m512d)(a), 0x55))
+
 #define TYPED_LOOPS "backends/cpu/simd/kernels_typed.h"
 #include "base/each_type.h"
 

@@ -9,6 +9,7 @@
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/simd/packing.h"
 #include "backends/cpu/simd/prefetch.h"
+#include "backends/cpu/simd/small_products.h"
 #include "backends/cpu/substitution.h"
 
 enum {
@@ -76,6 +77,8 @@ typedef struct GroupKernels {
      */
     void (*solve_system)(const System *system, void *workspace);
     void (*update_panel)(const PanelProduct *product, void *workspace);
+
+    SmallKernel *small[TINY_LOOPS]; /* for one small problem; most are NULL */
 } GroupKernels;
 
 /* Up to these sizes, groups are faster than a loop over the single kernels. */

@@ -11,6 +11,7 @@
  *   MINUS_PRODUCT_IN              c - a b in a constant set of lanes, and c in the others
  *   LOAD_WINDOW, STORE_WINDOW     moves that touch only the used reals
  *   ZIP_LOW, ZIP_HIGH             in each segment of 16 bytes, one half of a and of b, alternating
+ *   SWAP_PAIRS                    each even lane exchanged with the next
  *   EVEN_SEGMENTS, ODD_SEGMENTS   those segments of a, and then those of b
  */
 #if defined(REAL) && defined(PARTS) && defined(TYPED) && defined(TARGET)
@@ -27,6 +28,9 @@ typedef __typeof__((Vector){0} < 0) Mask;
 #include "backends/cpu/simd/algorithms_typed.h"
 #include "backends/cpu/simd/lu_typed.h"
 #include "backends/cpu/simd/packing_typed.h"
+#ifdef LOAD_WINDOW
+#include "backends/cpu/simd/small_products_typed.h"
+#endif
 #if PARTS == 1 && defined(LOAD_WINDOW)
 #include "backends/cpu/simd/member_solve_typed.h"
 #endif
@@ -49,6 +53,9 @@ static const GroupKernels TYPED(kernels) = {
     .swap_rows = TYPED(swap_rows),
     .scale = TYPED(scale),
     .set_diagonal = TYPED(set_diagonal),
+#ifdef LOAD_WINDOW
+    .small = {[TINY_GEMM] = TYPED(small_gemm), [TINY_TRMM] = TYPED(small_trmm)},
+#endif
 #if PARTS == 1 && defined(LOAD_WINDOW)
     .solve_member = TYPED(solve_member),
 #endif

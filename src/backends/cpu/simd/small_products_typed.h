@@ -1,0 +1,255 @@
+/*
+ * gemm and trmm on small operands. A part of kernels_typed.h. The lanes lie down the columns of A
+ * and C, and the last vector of a column is masked. The parts of a complex number lie in
+ * neighbouring lanes, as they do in memory.
+ */
+#ifdef LANES
+
+#define NUMBERS (LANES / PARTS) /* in a vector */
+
+/* The sums of a block of C fill at most half of the registers. */
+#define BLOCK_VECTORS          (REGISTERS / 8)
+#define BLOCK_COLUMNS(vectors) ((2 * (vectors) <= BLOCK_VECTORS ? 8 : 4) / PARTS)
+
+/* The elements of trmm's A, with its zeros, at which OpenBLAS catches up. */
+#define LARGEST_TRIANGLE (REGISTERS * REGISTERS / 8 * NUMBERS)
+
+#include "backends/cpu/simd/small_blocks_typed.h"
+
+/* So many rows of C, which fit one block. A and C step by one number down. */
+TARGET static INLINED void TYPED(multiply_block_row)(const SmallProduct *p, long rows, long columns)
+{
+    const unsigned long last_real = (unsigned long)rows * PARTS - 1;
+    const LaneSet last = (2U << last_real % LANES) - 1;
+    const unsigned long vectors = last_real / LANES + 1;
+    const long widest = BLOCK_COLUMNS(vectors);
+    const long rest = columns & (widest - 1);
+
+    if (columns >= widest)
+        TYPED(shapes)[vectors][widest](p, last, 0, columns - rest);
+    if (rest > 0)
+        TYPED(shapes)[vectors][rest](p, last, columns - rest, columns);
+}
+
+/* The product with a column-major A. */
+TARGET OUT_OF_LINE static void TYPED(multiply_by_columns)(SmallProduct *p, long rows, long columns)
+{
+    REAL *const A = p->A.first;
+    REAL *const C = p->C.first;
+
+    for (long i = 0; i < rows; i += BLOCK_VECTORS * NUMBERS) {
+        p->A.first = A + i * PARTS;
+        p->C.first = C + i * PARTS;
+        TYPED(multiply_block_row)(p, min_long(rows - i, BLOCK_VECTORS * NUMBERS), columns);
+    }
+}
+
+/* The product of a row-major A and one contiguous column. */
+TARGET OUT_OF_LINE static void TYPED(multiply_by_dots)(const SmallProduct *p, long rows)
+{
+    for (long i = 0; i < rows; i += NUMBERS) {
+        const long count = min_long(rows - i, NUMBERS);
+        const REAL *a = (const REAL *)p->A.first + i * p->A.down;
+        REAL *c = (REAL *)p->C.first + i * PARTS;
+        Vector block[1][BLOCK_VECTORS] = {{TYPED(dot_products)(p, a, count)}};
+
+        TYPED(store_block)(p, 1, 1, first_lanes(count * PARTS), block, c);
+    }
+}
+
+/*
+ * Up to NUMBERS rows and columns of a row-major matrix, as columns. A complex row is taken twice,
+ * once with its parts swapped, so that the even columns of the real transpose are whole numbers.
+ */
+TARGET static INLINED void TYPED(load_transposed)(const REAL *a, long down, long rows, long columns,
+                                                  Vector square[LANES])
+{
+    const LaneSet used = first_lanes(columns * PARTS);
+
+    FOR_UNROLLED (i, 0, NUMBERS) {
+        square[i * PARTS] = i < rows ? (Vector)LOAD_WINDOW(a + i * down, used) : (Vector){0};
+        if (PARTS == 2)
+            square[i * PARTS + PARTS - 1] = SWAP_PAIRS(square[i * PARTS]);
+    }
+    TYPED(transpose)(square);
+}
+
+/* The product with a row-major A, whose rows are first turned into columns, a few at a time. */
+TARGET OUT_OF_LINE static void TYPED(multiply_transposed)(SmallProduct *p, long rows, long columns)
+{
+    const Strided A = p->A;
+    REAL *const C = p->C.first;
+    const long depth = (p->terms + NUMBERS - 1) / NUMBERS * NUMBERS;
+    const long vectors =
+        depth * BLOCK_VECTORS <= SMALL_BUFFER ? BLOCK_VECTORS : SMALL_BUFFER / LONGEST_SMALL_SIDE;
+    Vector buffer[SMALL_BUFFER];
+
+    p->A = (Strided){buffer, PARTS, vectors * LANES, A.conj};
+    for (long i = 0; i < rows; i += vectors * NUMBERS) {
+        const long count = min_long(rows - i, vectors * NUMBERS);
+
+        for (long v = 0; v * NUMBERS < count; v++) {
+            const REAL *a = (const REAL *)A.first + (i + v * NUMBERS) * A.down;
+
+            for (long k = 0; k < p->terms; k += NUMBERS) {
+                const long width = min_long(p->terms - k, NUMBERS);
+                Vector square[LANES];
+
+                TYPED(load_transposed)(a + k * PARTS, A.down, count - v * NUMBERS, width, square);
+                FOR_UNROLLED (l, 0, NUMBERS)
+                    buffer[(k + l) * vectors + v] = square[l * PARTS];
+            }
+        }
+        p->C.first = C + i * PARTS;
+        TYPED(multiply_block_row)(p, count, columns);
+    }
+}
+
+TARGET static INLINED Strided TYPED(view)(const Tile *A, bool is_transposed)
+{
+    const Strided view = {tile_address(*A), (long)A->rs * PARTS, (long)A->cs * PARTS,
+                          PARTS == 2 && A->conj};
+
+    return is_transposed ? strided_transposed(view, false) : view;
+}
+
+/* The product of the tiles, or its transpose. */
+TARGET static INLINED SmallProduct TYPED(product_of)(const Scalar *alpha, const Scalar *beta,
+                                                     const Tile tiles[], bool is_transposed)
+{
+    return (SmallProduct){TYPED(view)(&tiles[is_transposed], is_transposed),
+                          TYPED(view)(&tiles[!is_transposed], is_transposed),
+                          TYPED(view)(&tiles[2], is_transposed),
+                          (long)tiles[0].n,
+                          alpha,
+                          beta};
+}
+
+/* Whether the layouts suit, A stays in the cache, and the last vector's idle lanes cost little. */
+TARGET static INLINED bool TYPED(is_small)(const SmallProduct *p, long rows, long columns)
+{
+    const long idle = -rows & (NUMBERS - 1);
+    const unsigned long sides = (unsigned long)((rows - 1) | (columns - 1) | (p->terms - 1));
+
+    return p->C.down == PARTS && (p->A.down == PARTS || p->A.across == PARTS) &&
+           sides < LONGEST_SMALL_SIDE && rows * p->terms <= MOST_SMALL_VECTORS * NUMBERS &&
+           idle * columns * p->terms <= MOST_IDLE_VECTORS * NUMBERS;
+}
+
+TARGET static INLINED void TYPED(multiply_small)(SmallProduct *p, long rows, long columns)
+{
+    if (p->A.down == PARTS && rows <= BLOCK_VECTORS * NUMBERS)
+        TYPED(multiply_block_row)(p, rows, columns);
+    else if (p->A.down == PARTS)
+        TYPED(multiply_by_columns)(p, rows, columns);
+    else if (columns == 1 && p->B.down == PARTS)
+        TYPED(multiply_by_dots)(p, rows);
+    else
+        TYPED(multiply_transposed)(p, rows, columns);
+}
+
+TARGET static INLINED bool TYPED(multiply_if_small)(const Arguments *given, const Tile tiles[],
+                                                    bool is_transposed)
+{
+    const long rows = (long)(is_transposed ? tiles[2].n : tiles[2].m);
+    const long columns = (long)(is_transposed ? tiles[2].m : tiles[2].n);
+    SmallProduct p = TYPED(product_of)(&given->alpha, &given->beta, tiles, is_transposed);
+
+    if (!TYPED(is_small)(&p, rows, columns))
+        return false;
+    TYPED(multiply_small)(&p, rows, columns);
+    return true;
+}
+
+TARGET static bool TYPED(small_gemm)(const Arguments *given, const Tile tiles[])
+{
+    const Tile *C = &tiles[2];
+
+    return USUALLY(C->rs == 1 && (C->m > 1 || C->cs > 1))
+               ? TYPED(multiply_if_small)(given, tiles, false)
+               : TYPED(multiply_if_small)(given, tiles, true);
+}
+
+/*
+ * Copies a tile, with zeros outside any band, where it is not read. The copy runs the same way as
+ * the tile. Returns false if the tile does not fit, is strided both ways, or is not finite.
+ */
+TARGET static INLINED bool TYPED(copy_small)(const Band *band, const Tile *A,
+                                             Vector buffer[SMALL_BUFFER], Tile *copy)
+{
+    const bool by_rows = A->rs != 1;
+    const Strided from = TYPED(view)(A, by_rows);
+    const long rows = (long)(by_rows ? A->n : A->m);
+    const long columns = (long)(by_rows ? A->m : A->n);
+    const long vectors = (rows + NUMBERS - 1) / NUMBERS;
+    const dim_t step = (dim_t)(vectors * NUMBERS);
+    const Band kept = !band ? everything : by_rows ? band_transposed(*band) : *band;
+    Mask differences = (Mask)(Vector){0};
+
+    if (from.down != PARTS || vectors * columns > SMALL_BUFFER)
+        return false;
+    for (long v = 0; v < vectors; v++) {
+        const long count = min_long(rows - v * NUMBERS, NUMBERS);
+
+        for (long j = 0; j < columns; j++) {
+            const long first = band ? clamped(j + kept.lowest - v * NUMBERS, count) : 0;
+            const long end = band ? clamped(j + kept.highest + 1 - v * NUMBERS, count) : count;
+            const Vector x = LOAD_WINDOW((const REAL *)from.first + j * from.across + v * LANES,
+                                         first_lanes(end * PARTS) & ~first_lanes(first * PARTS));
+
+            buffer[j * vectors + v] = x;
+            differences |= (Mask)(x - x); // NOLINT(misc-redundant-expression): NaN unless finite
+        }
+    }
+    *copy = (Tile){buffer, 0, A->m, A->n, by_rows ? step : 1, by_rows ? 1 : step, A->type, A->conj};
+    return TYPED(lanes_of)(differences != 0) == 0;
+}
+
+/* Rows `first` to before `end` of trmm's result, without the terms that are zero in all. */
+TARGET static INLINED void TYPED(multiply_trapezoid)(SmallProduct p, bool is_transposed,
+                                                     bool is_lower, long first, long end, long n)
+{
+    const long m = end - first;
+    const long skipped = is_lower ? 0 : first;
+    Strided *const triangle = is_transposed ? &p.B : &p.A;
+
+    p.terms = is_lower ? end : p.terms - first;
+    p.A.first = (REAL *)p.A.first + skipped * p.A.across;
+    p.B.first = (REAL *)p.B.first + skipped * p.B.down;
+    triangle->first = (REAL *)triangle->first + first * (is_transposed ? p.B.across : p.A.down);
+    p.C.first = (REAL *)p.C.first + first * (is_transposed ? p.C.across : p.C.down);
+    TYPED(multiply_small)(&p, is_transposed ? n : m, is_transposed ? m : n);
+}
+
+/* A product of copies. It declines an infinity or a NaN, which the zeros would spread. */
+TARGET static bool TYPED(small_trmm)(const Arguments *given, const Tile tiles[])
+{
+    const Band stored = triangle(given->uplo, given->diag);
+    const long m = (long)tiles[1].m;
+    const long n = (long)tiles[1].n;
+    const bool is_lower = given->uplo == FLA_LOWER_TRIANGULAR;
+    const bool is_transposed = tiles[1].rs != 1;
+    const long step = is_transposed ? 8 : BLOCK_VECTORS * NUMBERS / 2;
+    Vector buffers[2][SMALL_BUFFER];
+    Tile operands[3];
+
+    if (m == 1 || n == 1 || m * n * PARTS < FEWEST_REALS_TO_COPY || m * m > LARGEST_TRIANGLE ||
+        !TYPED(copy_small)(NULL, &tiles[1], buffers[1], &operands[1]) ||
+        !TYPED(copy_small)(&stored, &tiles[0], buffers[0], &operands[0]))
+        return false;
+    for (dim_t i = 0; given->diag == FLA_UNIT_DIAG && i < tiles[0].m; i++)
+        ((REAL *)buffers[0])[i * (operands[0].rs + operands[0].cs) * PARTS] = 1;
+    operands[2] = tiles[1];
+
+    const SmallProduct p = TYPED(product_of)(&given->alpha, &zero, operands, is_transposed);
+
+    for (long i = 0; i < m; i += step)
+        TYPED(multiply_trapezoid)(p, is_transposed, is_lower, i, min_long(i + step, m), n);
+    return true;
+}
+
+#undef LARGEST_TRIANGLE
+#undef NUMBERS
+#undef BLOCK_VECTORS
+#undef BLOCK_COLUMNS
+#endif
