@@ -76,7 +76,7 @@ static Dense shown_by(Tile tile)
 
     for (dim_t j = 0; j < A.n; j++) {
         for (dim_t i = 0; i < A.m; i++)
-            AT(A, i, j) = CMPLX(tile_get(tile, i, j).real, tile_get(tile, i, j).imag);
+            AT(A, i, j) = tile_get(tile, i, j).real + tile_get(tile, i, j).imag * I;
     }
     return A;
 }
