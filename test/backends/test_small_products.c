@@ -49,7 +49,7 @@ static bool toss(Trial *trial)
 }
 
 /* A tile that shows A, at either end of an array. It has NaN in any gaps. */
-static Tile stored(Trial *trial, char *array, bool by_rows, bool conj, Dense A)
+static Tile stored(Trial *trial, void *array, bool by_rows, bool conj, Dense A)
 {
     const dim_t step = (by_rows ? A.n : A.m) + random_below(&trial->seed, 2);
     Tile tile = {array,

@@ -10,10 +10,12 @@ TARGET static INLINED Vector TYPED(in_pairs)(REAL even, REAL odd)
 TARGET static INLINED Vector TYPED(times)(Scalar factor, Vector x)
 {
     const Vector product = (REAL)factor.real * x;
+
+    if (PARTS == 1 || factor.imag == 0)
+        return product;
+
     const REAL imag = (REAL)factor.imag;
 
-    if (PARTS == 1 || imag == 0)
-        return product;
     return PLUS_PRODUCT(product, TYPED(in_pairs)(-imag, imag), SWAP_PAIRS(x));
 }
 
@@ -179,11 +181,12 @@ TARGET static INLINED void TYPED(add_dot_terms)(const SmallProduct *p, const REA
                                                 long k, bool is_last, LaneSet last,
                                                 Vector sums[LANES])
 {
-    const REAL sign_a = p->A.conj ? -1 : 1;
-    const REAL sign_b = p->B.conj ? -1 : 1;
     Vector x[PARTS] = {TYPED(load_vector)((const REAL *)p->B.first + k, is_last, last)};
 
     if (PARTS == 2) {
+        const REAL sign_a = p->A.conj ? -1 : 1;
+        const REAL sign_b = p->B.conj ? -1 : 1;
+
         x[PARTS - 1] = SWAP_PAIRS(x[0]) * TYPED(in_pairs)(sign_b, sign_a);
         x[0] *= TYPED(in_pairs)(1, -sign_a * sign_b);
     }
