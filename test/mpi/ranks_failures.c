@@ -220,8 +220,10 @@ TEST(a_call_fails_if_a_rank_frees_the_grid_without_it)
     }
     FLASH_Obj_free_without_buffer(&M.object);
     assert_success(FLASH_Grid_free(&other_grid));
+    M.grid = create_some_grid(1); /* of the same shape */
     assert_same(collected(M), whole);
     assert_uninitialised(FLASH_Chol(lower, M.object));
+    assert_success(FLASH_Grid_free(&M.grid));
     free(M.array);
     FLASH_Obj_free(&local);
 }
