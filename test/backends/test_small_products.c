@@ -6,6 +6,9 @@
 #include "base/elements.h"
 #include "support/reference.h"
 
+#define LOWER   FLA_LOWER_TRIANGULAR
+#define NONUNIT FLA_NONUNIT_DIAG
+
 enum {
     ARRAY_BYTES = 1 << 17, /* a multiple of any page size */
     UNTOUCHED = 0xff       /* bytes that make a NaN */
@@ -181,6 +184,13 @@ static void an_infinity_stays_in_its_row_and_column(void **set)
     }
 }
 
+static dim_t largest_triangle(const InstructionSet *set, unsigned t)
+{
+    static const dim_t orders[2][FLOATING_TYPES] = {{16, 11, 11, 8}, {42, 32, 32, 21}};
+
+    return orders[set == instruction_sets[0]][t];
+}
+
 /* The bits of the variant choose the triangle, the diagonal and the layouts. */
 static void try_trmm(Trial *trial, dim_t m, dim_t n, unsigned variant)
 {
@@ -209,15 +219,57 @@ static void try_trmm(Trial *trial, dim_t m, dim_t n, unsigned variant)
 
 static void trmm_is_right_and_declines_what_is_not_finite(void **set)
 {
-    static const dim_t largest[2][FLOATING_TYPES] = {{16, 11, 11, 8}, {42, 32, 32, 21}};
-    const bool is_widest = *set == instruction_sets[0];
-
     for (unsigned t = 0; t < FLOATING_TYPES; t++) {
         Trial trial = trial_of(set, TINY_TRMM, all_types[t], t);
 
-        for (dim_t m = 3; m <= largest[is_widest][t]; m++) {
+        for (dim_t m = 3; m <= largest_triangle(*set, t); m++) {
             for (unsigned variant = 0; variant < 16; variant++)
                 try_trmm(&trial, m, 6 + random_below(&trial.seed, 11), variant);
+        }
+    }
+}
+
+/* The bits of the variant choose the symmetry, a zero beta and the layouts. */
+static void try_herk(Trial *trial, dim_t n, dim_t k, unsigned variant)
+{
+    const bool is_hermitian = variant & 1;
+    const FLA_Datatype scalars = is_hermitian ? real_type(trial->type) : trial->type;
+    const double complex alpha = random_number(scalars, &trial->seed);
+    const double complex beta = variant & 2 ? 0 : random_number(scalars, &trial->seed);
+    const Dense A = random_matrix(trial->type, n, k, &trial->seed);
+    const Dense mirror = op(is_hermitian ? FLA_CONJ_TRANSPOSE : FLA_TRANSPOSE, A);
+    const Dense C = random_matrix(trial->type, n, n, &trial->seed);
+    const Dense expected =
+        combined(alpha, times(A, mirror), beta, is_hermitian ? as_hermitian(LOWER, C) : C);
+    Tile tiles[2];
+
+    tiles[0] = stored(trial, arrays[0], variant & 4, toss(trial), A);
+    tiles[1] = stored(trial, arrays[1], variant & 8, false,
+                      beta == 0 ? all_nan(n, n) : only_triangle(LOWER, NONUNIT, C));
+    describe_case("type %d, %lu by %lu, variant %u", trial->type, n, k, variant);
+    assert_true(trial->kernel(&(Arguments){scalar_of(alpha), scalar_of(beta), LOWER, NONUNIT,
+                                           .symmetry = is_hermitian ? HERMITIAN : SYMMETRIC},
+                              tiles));
+
+    const Dense result = shown_by(tiles[1]);
+
+    assert_same(result, only_triangle(LOWER, NONUNIT, result));
+    assert_small(trial->type, as_triangle(LOWER, NONUNIT, combined(1, result, -1, expected)),
+                 norm(A) * norm(mirror) + norm(C));
+    for (dim_t j = 0; j < n && is_hermitian; j++)
+        assert_true(cimag(AT(result, j, j)) == 0);
+    assert_gaps_untouched(tiles[1]);
+    forget_matrices();
+}
+
+static void herk_is_right_and_keeps_to_its_triangle(void **set)
+{
+    for (unsigned t = 0; t < FLOATING_TYPES; t++) {
+        Trial trial = trial_of(set, TINY_HERK, all_types[t], t);
+
+        for (dim_t n = 5; n <= largest_triangle(*set, t); n++) {
+            for (unsigned variant = 0; variant < 16; variant++)
+                try_herk(&trial, n, 1 + random_below(&trial.seed, 20), variant);
         }
     }
 }
@@ -233,6 +285,7 @@ int main(void)
             cmocka_unit_test_prestate(gemv_is_right_at_every_order, (void *)*set),
             cmocka_unit_test_prestate(an_infinity_stays_in_its_row_and_column, (void *)*set),
             cmocka_unit_test_prestate(trmm_is_right_and_declines_what_is_not_finite, (void *)*set),
+            cmocka_unit_test_prestate(herk_is_right_and_keeps_to_its_triangle, (void *)*set),
         };
 
         failures += cmocka_run_group_tests_name((*set)->name, tests, map_arrays, NULL);

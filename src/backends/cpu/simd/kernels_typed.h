@@ -54,7 +54,9 @@ static const GroupKernels TYPED(kernels) = {
     .scale = TYPED(scale),
     .set_diagonal = TYPED(set_diagonal),
 #ifdef LOAD_WINDOW
-    .small = {[TINY_GEMM] = TYPED(small_gemm), [TINY_TRMM] = TYPED(small_trmm)},
+    .small = {[TINY_GEMM] = TYPED(small_gemm),
+              [TINY_HERK] = TYPED(small_herk),
+              [TINY_TRMM] = TYPED(small_trmm)},
 #endif
 #if PARTS == 1 && defined(LOAD_WINDOW)
     .solve_member = TYPED(solve_member),

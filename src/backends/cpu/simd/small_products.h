@@ -11,7 +11,7 @@ enum {
     LONGEST_SMALL_SIDE = 64,   /* a power of 2 */
     MOST_SMALL_VECTORS = 1024, /* of the operand that lies in the lanes */
     MOST_IDLE_VECTORS = 1024,  /* of arithmetic; beyond that, OpenBLAS does leftover rows sooner */
-    FEWEST_REALS_TO_COPY = 18  /* in trmm's B; plain loops are faster on fewer */
+    FEWEST_REALS_TO_COPY = 18  /* in the output of trmm or herk; plain loops are faster on fewer */
 };
 
 /* Does a kernel's work, or returns false with nothing written. The output is not conjugated. */

@@ -1,7 +1,7 @@
 /*
- * gemm and trmm on small operands. A part of kernels_typed.h. The lanes lie down the columns of A
- * and C, and the last vector of a column is masked. The parts of a complex number lie in
- * neighbouring lanes, as they do in memory.
+ * gemm on small operands. A part of kernels_typed.h. The lanes lie down the columns of A and C, and
+ * the last vector of a column is masked. The parts of a complex number lie in neighbouring lanes,
+ * as they do in memory.
  */
 #ifdef LANES
 
@@ -10,9 +10,6 @@
 /* The sums of a block of C fill at most half of the registers. */
 #define BLOCK_VECTORS          (REGISTERS / 8)
 #define BLOCK_COLUMNS(vectors) ((2 * (vectors) <= BLOCK_VECTORS ? 8 : 4) / PARTS)
-
-/* The elements of trmm's A, with its zeros, at which OpenBLAS catches up. */
-#define LARGEST_TRIANGLE (REGISTERS * REGISTERS / 8 * NUMBERS)
 
 #include "backends/cpu/simd/small_blocks_typed.h"
 
@@ -170,85 +167,8 @@ TARGET static bool TYPED(small_gemm)(const Arguments *given, const Tile tiles[])
                : TYPED(multiply_if_small)(given, tiles, true);
 }
 
-/*
- * Copies a tile, with zeros outside any band, where it is not read. The copy runs the same way as
- * the tile. Returns false if the tile does not fit, is strided both ways, or is not finite.
- */
-TARGET static INLINED bool TYPED(copy_small)(const Band *band, const Tile *A,
-                                             Vector buffer[SMALL_BUFFER], Tile *copy)
-{
-    const bool by_rows = A->rs != 1;
-    const Strided from = TYPED(view)(A, by_rows);
-    const long rows = (long)(by_rows ? A->n : A->m);
-    const long columns = (long)(by_rows ? A->m : A->n);
-    const long vectors = (rows + NUMBERS - 1) / NUMBERS;
-    const dim_t step = (dim_t)(vectors * NUMBERS);
-    const Band kept = !band ? everything : by_rows ? band_transposed(*band) : *band;
-    Mask differences = (Mask)(Vector){0};
+#include "backends/cpu/simd/small_triangles_typed.h"
 
-    if (from.down != PARTS || vectors * columns > SMALL_BUFFER)
-        return false;
-    for (long v = 0; v < vectors; v++) {
-        const long count = min_long(rows - v * NUMBERS, NUMBERS);
-
-        for (long j = 0; j < columns; j++) {
-            const long first = band ? clamped(j + kept.lowest - v * NUMBERS, count) : 0;
-            const long end = band ? clamped(j + kept.highest + 1 - v * NUMBERS, count) : count;
-            const Vector x = LOAD_WINDOW((const REAL *)from.first + j * from.across + v * LANES,
-                                         first_lanes(end * PARTS) & ~first_lanes(first * PARTS));
-
-            buffer[j * vectors + v] = x;
-            differences |= (Mask)(x - x); // NOLINT(misc-redundant-expression): NaN unless finite
-        }
-    }
-    *copy = (Tile){buffer, 0, A->m, A->n, by_rows ? step : 1, by_rows ? 1 : step, A->type, A->conj};
-    return TYPED(lanes_of)(differences != 0) == 0;
-}
-
-/* Rows `first` to before `end` of trmm's result, without the terms that are zero in all. */
-TARGET static INLINED void TYPED(multiply_trapezoid)(SmallProduct p, bool is_transposed,
-                                                     bool is_lower, long first, long end, long n)
-{
-    const long m = end - first;
-    const long skipped = is_lower ? 0 : first;
-    Strided *const triangle = is_transposed ? &p.B : &p.A;
-
-    p.terms = is_lower ? end : p.terms - first;
-    p.A.first = (REAL *)p.A.first + skipped * p.A.across;
-    p.B.first = (REAL *)p.B.first + skipped * p.B.down;
-    triangle->first = (REAL *)triangle->first + first * (is_transposed ? p.B.across : p.A.down);
-    p.C.first = (REAL *)p.C.first + first * (is_transposed ? p.C.across : p.C.down);
-    TYPED(multiply_small)(&p, is_transposed ? n : m, is_transposed ? m : n);
-}
-
-/* A product of copies. It declines an infinity or a NaN, which the zeros would spread. */
-TARGET static bool TYPED(small_trmm)(const Arguments *given, const Tile tiles[])
-{
-    const Band stored = triangle(given->uplo, given->diag);
-    const long m = (long)tiles[1].m;
-    const long n = (long)tiles[1].n;
-    const bool is_lower = given->uplo == FLA_LOWER_TRIANGULAR;
-    const bool is_transposed = tiles[1].rs != 1;
-    const long step = is_transposed ? 8 : BLOCK_VECTORS * NUMBERS / 2;
-    Vector buffers[2][SMALL_BUFFER];
-    Tile operands[3];
-
-    if (m == 1 || n == 1 || m * n * PARTS < FEWEST_REALS_TO_COPY || m * m > LARGEST_TRIANGLE ||
-        !TYPED(copy_small)(NULL, &tiles[1], buffers[1], &operands[1]) ||
-        !TYPED(copy_small)(&stored, &tiles[0], buffers[0], &operands[0]))
-        return false;
-    for (dim_t i = 0; given->diag == FLA_UNIT_DIAG && i < tiles[0].m; i++)
-        ((REAL *)buffers[0])[i * (operands[0].rs + operands[0].cs) * PARTS] = 1;
-    operands[2] = tiles[1];
-
-    const SmallProduct p = TYPED(product_of)(&given->alpha, &zero, operands, is_transposed);
-
-    for (long i = 0; i < m; i += step)
-        TYPED(multiply_trapezoid)(p, is_transposed, is_lower, i, min_long(i + step, m), n);
-    return true;
-}
-
-#undef LARGEST_TRIANGLE
 #undef NUMBERS
 #undef BLOCK_VECTORS
 #undef BLOCK_COLUMNS
