@@ -41,15 +41,21 @@ static double widened(uint32_t bits)
     return (bits >> 31 ? -0x1p-149 : 0x1p-149) * (bits & 0x7fffff);
 }
 
-Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j)
+Scalar exact_value(FLA_Datatype type, const void *number)
 {
-    const Scalar value = tile_get(tile, i, j);
+    Scalar value;
     uint32_t parts[2] = {0};
 
-    if (!is_single(tile.type) || !is_zero(value))
+    loops[type_index(type)].load(1, false, number, 1, &value);
+    if (!is_single(type) || !is_zero(value))
         return value;
-    memcpy(parts, element_at(tile, i, j), type_size(tile.type));
-    return conjugate_if(tile.conj, (Scalar){widened(parts[0]), widened(parts[1])});
+    memcpy(parts, number, type_size(type));
+    return (Scalar){widened(parts[0]), widened(parts[1])};
+}
+
+Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j)
+{
+    return conjugate_if(tile.conj, exact_value(tile.type, element_at(tile, i, j)));
 }
 
 void tile_put(Tile tile, dim_t i, dim_t j, Scalar value)

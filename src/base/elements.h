@@ -10,7 +10,8 @@ Scalar tile_get(Tile tile, dim_t i, dim_t j);
 void tile_put(Tile tile, dim_t i, dim_t j, Scalar value);
 
 /* Even in a floating-point mode that widens a subnormal float to zero. */
-PURE Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j);
+Scalar tile_get_exactly(Tile tile, dim_t i, dim_t j);
+PURE Scalar exact_value(FLA_Datatype type, const void *number);
 
 typedef struct RowRange {
     dim_t first, end;

@@ -49,8 +49,12 @@ static inline void check_input(Check *check, Entry entry, const char *name, cons
 /* The value of a checked scalar. A speculative call has no task to wait for. */
 static inline Scalar scalar_argument(Entry entry, const FLA_Obj alpha)
 {
-    return entry == SPECULATIVE && !is_constant(alpha) ? tile_get_exactly(tile_of(alpha), 0, 0)
-                                                       : scalar_value(alpha);
+    if (entry != SPECULATIVE || is_constant(alpha))
+        return scalar_value(alpha);
+
+    const Tile tile = tile_of(alpha);
+
+    return conjugate_if(tile.conj, exact_value(tile.type, tile_address(tile)));
 }
 
 static inline bool is_same_view(FLA_Obj A, FLA_Obj B)
