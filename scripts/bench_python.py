@@ -253,7 +253,7 @@ def cores() -> None:
     memory = Memory(np, {})
     heading("NumPy, in place, 16384 members", "C")
     for n in 4, 8, 16, 32:
-        compare_rows(memory, (16384, n, n), np.float64, "chol trinv trsm chol_solve")
+        compare_rows(memory, (16384, n, n), np.float64, "chol trinv trsm chol_solve", 9)
     heading("NumPy, in place, one matrix", "C")
     compare_rows(memory, (128, 128), np.float64, "trsm")
     compare_rows(memory, (1024, 1024), np.float64, "chol trinv trsm lu inv qr")
