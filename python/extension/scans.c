@@ -170,18 +170,35 @@ static FLA_Error structure(Members *members)
     return FLA_SUCCESS;
 }
 
-static double sum_of_column(const Matrix *A, dim_t j)
+/* Where it is inlined for one precision, its loop has no branch. */
+static inline double sum_of_magnitudes(const char *reals, dim_t count, bool are_single)
 {
+    const float *s = (const float *)reals;
+    const double *d = (const double *)reals;
     double sums[LANES] = {0};
     double total = 0;
+    dim_t i = 0;
 
-    for (dim_t i = 0; i < A->m; i++) {
-        const dcomplex x = get(A, i, j);
-
-        sums[i % LANES] += fabs(x.real) + fabs(x.imag);
+    for (; i + LANES <= count; i += LANES) {
+        for (dim_t k = 0; k < LANES; k++)
+            sums[k] += fabs(are_single ? s[i + k] : d[i + k]);
     }
+    for (; i < count; i++)
+        total += fabs(are_single ? s[i] : d[i]);
     for (int k = 0; k < LANES; k++)
         total += sums[k];
+    return total;
+}
+
+static double sum_of_column(const Matrix *A, dim_t j)
+{
+    const dim_t run = A->rs == 1 ? A->m : 1;
+    const dim_t reals = is_complex(A) ? 2 * run : run;
+    double total = 0;
+
+    for (dim_t i = 0; i < A->m; i += run)
+        total += is_single(A) ? sum_of_magnitudes(element_at(A, i, j), reals, true)
+                              : sum_of_magnitudes(element_at(A, i, j), reals, false);
     return total;
 }
 
