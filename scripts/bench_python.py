@@ -19,6 +19,7 @@ rows that say "unchecked". They have check_pivots=False. All rows have check_fin
 """
 
 import ctypes
+import os
 import statistics
 import sys
 import time
@@ -260,6 +261,8 @@ def cores() -> None:
 
 
 def on_gpu() -> Memory:
+    # PyTorch's threads would spin after a copy on the host, and slow the call that follows.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import torch
 
     return Memory(torch, {"device": "cuda"}, torch.cuda.synchronize)
