@@ -24,6 +24,15 @@ typedef struct SmallProduct {
     const Scalar *alpha, *beta;
 } SmallProduct;
 
+/* One load of two neighbours that were just stored apart would stall the processor. */
+static INLINED dim_t read_alone(const dim_t *field)
+{
+    dim_t value = *field;
+
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 static INLINED long min_long(long a, long b)
 {
     return a < b ? a : b;

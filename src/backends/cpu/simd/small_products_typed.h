@@ -20,12 +20,12 @@ TARGET static INLINED void TYPED(multiply_block_row)(const SmallProduct *p, long
     const LaneSet last = (2U << last_real % LANES) - 1;
     const unsigned long vectors = last_real / LANES + 1;
     const long widest = BLOCK_COLUMNS(vectors);
-    const long rest = columns & (widest - 1);
+    const long first = columns <= BLOCK_COLUMNS(BLOCK_VECTORS) ? 0 : columns & -widest;
 
-    if (columns >= widest)
-        TYPED(shapes)[vectors][widest](p, last, 0, columns - rest);
-    if (rest > 0)
-        TYPED(shapes)[vectors][rest](p, last, columns - rest, columns);
+    if (first > 0)
+        TYPED(shapes)[vectors][widest](p, last, 0, first);
+    if (first < columns)
+        TYPED(shapes)[vectors][columns - first](p, last, first, columns);
 }
 
 /* The product with a column-major A. */
@@ -104,8 +104,8 @@ TARGET OUT_OF_LINE static void TYPED(multiply_transposed)(SmallProduct *p, long 
 
 TARGET static INLINED Strided TYPED(view)(const Tile *A, bool is_transposed)
 {
-    const Strided view = {tile_address(*A), (long)A->rs * PARTS, (long)A->cs * PARTS,
-                          PARTS == 2 && A->conj};
+    const Strided view = {tile_address(*A), (long)read_alone(&A->rs) * PARTS,
+                          (long)read_alone(&A->cs) * PARTS, PARTS == 2 && A->conj};
 
     return is_transposed ? strided_transposed(view, false) : view;
 }
@@ -135,8 +135,9 @@ TARGET static INLINED bool TYPED(is_small)(const SmallProduct *p, long rows, lon
 
 TARGET static INLINED void TYPED(multiply_small)(SmallProduct *p, long rows, long columns)
 {
-    if (p->A.down == PARTS && rows <= BLOCK_VECTORS * NUMBERS)
-        TYPED(multiply_block_row)(p, rows, columns);
+    if (p->A.down == PARTS && rows <= BLOCK_VECTORS * NUMBERS &&
+        columns <= BLOCK_COLUMNS(BLOCK_VECTORS))
+        TYPED(multiply_block_row)(p, rows, columns); /* which is one block */
     else if (p->A.down == PARTS)
         TYPED(multiply_by_columns)(p, rows, columns);
     else if (columns == 1 && p->B.down == PARTS)
