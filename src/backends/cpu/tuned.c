@@ -5,6 +5,7 @@
 #include "backends/cpu/openblas.h"
 #include "backends/cpu/safe_diagonal.h"
 #include "backends/cpu/simd/batch.h"
+#include "backends/cpu/simd/kernels.h"
 #include "backends/cpu/simd/panels.h"
 #include "backends/cpu/substitution.h"
 #include "kernels/recursive.h"
@@ -18,8 +19,20 @@ enum {
 /* OpenBLAS has one in assembly among its AVX2 kernels alone. */
 static bool has_fast_float_trsm;
 
+/* OpenBLAS packs even the smallest complex operands. Its narrower kernels are as fast as ours. */
+static bool multiply_if_small(Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
+{
+    const InstructionSet *widest = instruction_sets[0];
+    SmallKernel *const kernel = widest->kernels[type_index(C.type)]->small[TINY_GEMM];
+
+    return kernel && widest->is_available() && !is_zero(alpha) &&
+           kernel(&(Arguments){alpha, .beta = beta}, (Tile[]){A, B, C});
+}
+
 static Status gemm(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
+    if (is_complex(C.type) && multiply_if_small(alpha, A, B, beta, C))
+        return status_ok;
     if (suits_panel_product(A, C) && !openblas_has_team() &&
         multiply_in_panels(alpha, A, B, beta, C))
         return status_ok;
