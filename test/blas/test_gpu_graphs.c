@@ -326,6 +326,8 @@ static void single_calls_are_captured(void **state)
     for (unsigned k = 0; k < 2 * SINGLE_CALLS; k++)
         try_captured_single_call(k / 2, k % 2 ? FLA_COMPLEX : FLA_DOUBLE,
                                  is_on_real_gpu() ? 400 : 9);
+    if (is_on_real_gpu())
+        try_captured_single_call(1, FLA_DOUBLE, 1800); /* a Hopper's tiled kernel */
     batches_end();
 }
 

@@ -19,16 +19,6 @@ static Dense result_of(Mirror mirror)
     return contents(mirror.host);
 }
 
-/* Each column of `few` again and again, so that a wide solve is cheap to check. */
-static Dense repeated(Dense few, dim_t columns)
-{
-    const Dense B = zeros(few.m, columns);
-
-    for (dim_t k = 0; k < B.m * B.n; k++)
-        B.at[k] = few.at[k % (few.m * few.n)];
-    return B;
-}
-
 static dim_t sides;
 
 static void try_solve(Trial *trial, dim_t n, unsigned variant)
@@ -39,7 +29,7 @@ static void try_solve(Trial *trial, dim_t n, unsigned variant)
     const Dense stored = random_triangle(trial->type, uplo, diag, n, &trial->seed);
     const Dense few = random_matrix(trial->type, n, min(sides, 3), &trial->seed);
     const Mirror A = on_device(trial, stored);
-    const Mirror B = on_device(trial, repeated(few, sides));
+    const Mirror B = on_device(trial, repeated_columns(few, sides));
 
     assert_success(FLA_Trsm(FLA_LEFT, uplo, trans, diag, FLA_TWO, A.device, B.device));
 
@@ -50,7 +40,7 @@ static void try_solve(Trial *trial, dim_t n, unsigned variant)
                  componentwise_error(op(trans, as_triangle(uplo, diag, stored)), first,
                                      combined(2, few, 0, few)),
                  30 * epsilon_of(trial->type));
-    assert_small(trial->type, combined(1, X, -1, repeated(first, sides)), norm(X));
+    assert_small(trial->type, combined(1, X, -1, repeated_columns(first, sides)), norm(X));
     free_mirrors((Mirror[]){A, B}, 2);
 }
 
@@ -262,7 +252,7 @@ static void large_triangles_come_in_pieces(void **state)
 
     const Mirror A = counting_mirror(FLA_FLOAT, 34001, true);
     Trial trial = trial_begin(FLA_FLOAT, FORM_FLAT, 1);
-    const Dense ones = repeated(identity(1), 34001);
+    const Dense ones = repeated_columns(identity(1), 34001);
     const Dense b = zeros(ones.n, 1);
 
     for (dim_t i = 0; i < b.m; i++)

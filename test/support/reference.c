@@ -202,6 +202,15 @@ UNSANITIZED Dense times(Dense A, Dense B)
     return C;
 }
 
+Dense repeated_columns(Dense few, dim_t columns)
+{
+    const Dense B = zeros(few.m, columns);
+
+    for (dim_t k = 0; k < B.m * B.n; k++)
+        B.at[k] = few.at[k % (few.m * few.n)];
+    return B;
+}
+
 Dense times_on(FLA_Side side, Dense A, Dense B)
 {
     return side == FLA_LEFT ? times(A, B) : times(B, A);

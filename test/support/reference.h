@@ -49,6 +49,9 @@ Dense as_hermitian(FLA_Uplo uplo, Dense A);
 /* Hermitian, and diagonally dominant. */
 Dense random_positive_definite(FLA_Datatype type, dim_t n, uint64_t *seed);
 
+/* Each column of `few` again and again, so that a wide solve is cheap to check. */
+Dense repeated_columns(Dense few, dim_t columns);
+
 Dense op(FLA_Trans trans, Dense A);
 Dense times(Dense A, Dense B);
 Dense times_on(FLA_Side side, Dense A, Dense B); /* A B or B A */

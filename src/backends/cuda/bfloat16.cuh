@@ -1,18 +1,13 @@
 /*
  * Floats as sums of bfloat16 numbers, and Hopper's instructions for their products. Those work on a
- * warpgroup, which is four warps. Compiled for anything but sm_90a, they do nothing.
+ * warpgroup, which is four warps.
  */
 #ifndef TRIFLAME_BACKENDS_CUDA_BFLOAT16_CUH
 #define TRIFLAME_BACKENDS_CUDA_BFLOAT16_CUH
 
 #include <cstdint>
 
-#ifdef __CUDA_ARCH_FEAT_SM90_ALL
-#define HOPPER_ASM(...) asm volatile(__VA_ARGS__)
-#else
-#define HOPPER_ASM(...)
-#pragma nv_diag_suppress declared_but_not_referenced
-#endif
+#include "backends/cuda/hopper.cuh"
 
 constexpr unsigned WARPGROUP = 128;
 
@@ -103,5 +98,4 @@ static __device__ __forceinline__ void finish_products([[maybe_unused]] Sums &c)
 #undef STRIP_OF
 #undef STRIPS_OF
 #undef ALL_OF
-#undef HOPPER_ASM
 #endif

@@ -4,6 +4,7 @@
  * tile, or solves any other tile with the diagonal tile's factor.
  */
 #include "backends/cuda/mailbox.cuh"
+#include "backends/cuda/small_chol.cuh"
 #include "backends/cuda/substitution.cuh"
 
 constexpr unsigned FRAGMENT_SIZE = WARP_ROWS * WARP_ROWS;
@@ -67,14 +68,11 @@ template <typename T> struct ColumnOfU {
     }
 };
 
-/*
- * Each lane holds one column. Each row is shared with its pivot before it is scaled. Returns the
- * first row whose pivot is not positive, or WARP_ROWS.
- */
-template <typename T> static __device__ __forceinline__ unsigned factor(SharedTile<T, WARP_ROWS> &A)
+/* Each lane holds one column. Lane i returns the pivot of row i. */
+template <typename T>
+static __device__ __forceinline__ RealOf<T> factor(SharedTile<T, WARP_ROWS> &A)
 {
     const unsigned j = this_lane() % WARP_ROWS;
-    const bool writes = this_lane() < WARP_ROWS;
     T u[WARP_ROWS];
 
     __syncwarp();
@@ -82,40 +80,19 @@ template <typename T> static __device__ __forceinline__ unsigned factor(SharedTi
     for (unsigned i = 0; i < WARP_ROWS; i++)
         u[i] = A.at[i][j];
     __syncwarp();
-#pragma unroll
-    for (unsigned k = 0; k < WARP_ROWS; k++) {
-        if (writes)
-            A.at[k][j] = u[k];
-        __syncwarp();
-
-        const RealOf<T> scale = reciprocal_root(real_part(A.at[k][k]));
-
-        u[k] = u[k] * scale;
-#pragma unroll
-        for (unsigned i = k + 1; i < WARP_ROWS; i++)
-            subtract_product(u[i], conjugate(A.at[k][i]), u[k] * scale);
-    }
+    factor_columns(u, A);
 
     const RealOf<T> pivot = real_part(A.at[j][j]);
 
     __syncwarp();
-    if (writes) {
+    if (this_lane() < WARP_ROWS) {
 #pragma unroll
         for (unsigned i = 0; i < WARP_ROWS; i++)
             A.at[i][j] = u[i];
         set_to_real(A.at[j][j], sqrt(pivot));
     }
     __syncwarp();
-    return __ffs(__ballot_sync(WHOLE_WARP, !writes || !(pivot > 0))) - 1;
-}
-
-/* The pivot is in host memory. Later tiles fail too, but only after they have seen this one. */
-static __device__ void report_failure(volatile int *pivot, unsigned row)
-{
-    if (this_lane() == 0 && *pivot == FLA_SUCCESS)
-        *pivot = static_cast<int>(row);
-    __threadfence_system();
-    __syncwarp();
+    return pivot;
 }
 
 /* With one tile, there is no mailbox. */
@@ -161,11 +138,7 @@ static __global__ void __launch_bounds__(WARP)
 
     if (top == left) {
         sums.store(X);
-
-        const unsigned failure = factor(X);
-
-        if (failure < mine.m)
-            report_failure(pivot, first_row + top + failure);
+        check_pivots(factor(X), mine.m, first_row + top, pivot);
     } else {
         Fragment<T> diagonal = above_diagonal.receive(0);
 

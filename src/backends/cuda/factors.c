@@ -6,12 +6,20 @@
 static const dim_t largest_chol_leaf[FLOATING_TYPES] = {4224, 3200, 3200, 2176};
 static const dim_t largest_ttmm_leaf = 1536;
 
+/* Below these orders the chain of tiles is slow, and beyond them cuBLAS's products are faster. */
+static const dim_t smallest_tiled_chol = 1536, largest_tiled_chol = 16384;
+
+static CholLeaf chol_leaf(Triangle A)
+{
+    if (A.tile.m >= smallest_tiled_chol && cuda_has_tiled_kernels(A.tile.type))
+        return (CholLeaf){cuda_even_leaf(A, largest_tiled_chol), cuda_tiled_chol};
+    return (CholLeaf){cuda_even_leaf(A, largest_chol_leaf[type_index(A.tile.type)]),
+                      cuda_chol_in_one_launch};
+}
+
 Status cuda_chol(Stream *stream, Triangle A, int *pivot)
 {
-    const dim_t most = largest_chol_leaf[type_index(A.tile.type)];
-    const CholLeaf leaf = {cuda_even_leaf(A, most), cuda_chol_in_one_launch};
-
-    return chol_recursive(&cuda_routines, leaf, stream, A, 0, pivot);
+    return chol_recursive(&cuda_routines, chol_leaf(A), stream, A, 0, pivot);
 }
 
 /* This takes three times the flops, but only one call of cuBLAS. */

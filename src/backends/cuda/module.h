@@ -31,6 +31,10 @@ Status cuda_check_code(void);
 Status cuda_describe_graph_memory(cudaStream_t queue, const void *byte,
                                   struct cudaPointerAttributes *facts);
 
+/* 0 unless the current card is a Hopper, and the module has the code that needs one. */
+dim_t cuda_hopper_multiprocessors(void);
+extern const bool cuda_has_hopper_code;
+
 extern const Routines cuda_routines;
 extern const struct BatchRoutines cuda_batch_routines;
 extern const struct Interop cuda_interop;
@@ -56,8 +60,6 @@ static inline dim_t cuda_split_blocks(Tile C)
     return divide_up(C.m * (is_complex(C.type) ? 2 : 1), CUDA_SPLIT_BLOCK) *
            divide_up(C.n, CUDA_SPLIT_BLOCK);
 }
-
-extern const bool cuda_has_split_products;
 
 /* In single precision, by the tensor cores, with no workspace. Call it only where it gains. */
 bool cuda_gains_by_splitting(const SplitProduct *product);
@@ -112,6 +114,19 @@ Status cuda_trsm_in_one_launch(Stream *stream, Scalar alpha, Triangle A, SolveEx
 
 /* A leaf of chol_recursive, in one launch, with workspace half the size of A. */
 Status cuda_chol_in_one_launch(Stream *stream, Triangle A, dim_t first_row, int *pivot);
+
+/* Kernels for large operands, in one launch and in place. They need cuda_has_tiled_kernels. */
+Status cuda_tiled_chol(Stream *stream, Triangle A, dim_t first_row, int *pivot);
+Status cuda_tiled_trsm(Stream *stream, Scalar alpha, Triangle A, Tile B);
+
+/* B is a triangle like A, or its first columns. Of its zeros, only those in diagonal tiles are
+ * read. */
+Status cuda_tiled_trsm_on_triangle(Stream *stream, Triangle A, Tile B);
+
+static inline bool cuda_has_tiled_kernels(FLA_Datatype type)
+{
+    return type == FLA_DOUBLE && cuda_hopper_multiprocessors() > 0;
+}
 
 /* A leaf order, up to `most`, for which the recursion gives leaves of about equal size. */
 static inline dim_t cuda_even_leaf(Triangle A, dim_t most)

@@ -4,7 +4,10 @@
 
 enum {
     /* Twice the block rows that the card runs at once, so that products overlap substitution. */
-    TRSV_LEAF = 2 * 132 * CUDA_BLOCK_ROWS
+    TRSV_LEAF = 2 * 132 * CUDA_BLOCK_ROWS,
+
+    TILED_LEAF = 4096, /* beyond it, cuBLAS's products are faster */
+    FEWEST_TILED_ELEMENTS = 3 << 20
 };
 
 /* Larger leaves save launches, until their products take longer than their substitution. */
@@ -25,9 +28,30 @@ static Status solve_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A
     return cuda_trsm_in_one_launch(stream, alpha, A, (SolveExtent){A.tile.m, A.tile.m, NULL}, B);
 }
 
+static Status solve_tiled_leaf(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
+{
+    if (side == FLA_RIGHT)
+        return cuda_tiled_trsm(stream, alpha, triangle_transposed(A), tile_transposed(B));
+    return cuda_tiled_trsm(stream, alpha, A, B);
+}
+
+/* The tiled kernel has faster products and slower substitution, so it needs many tiles at once. */
+static bool suits_tiles(dim_t order, dim_t nrhs)
+{
+    return order >= 2 * CUDA_BLOCK_ROWS && nrhs >= 8 * CUDA_BLOCK_ROWS &&
+           min_dim(order, TILED_LEAF) * nrhs >= FEWEST_TILED_ELEMENTS;
+}
+
+static TrsmLeaf trsm_leaf(Triangle A, dim_t nrhs)
+{
+    if (suits_tiles(A.tile.m, nrhs) && cuda_has_tiled_kernels(A.tile.type))
+        return (TrsmLeaf){cuda_even_leaf(A, TILED_LEAF), solve_tiled_leaf};
+    return (TrsmLeaf){leaf_order(A.tile.type, nrhs), solve_leaf};
+}
+
 Status cuda_trsm(Stream *stream, FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
-    const TrsmLeaf leaf = {leaf_order(B.type, side == FLA_LEFT ? B.n : B.m), solve_leaf};
+    const TrsmLeaf leaf = trsm_leaf(A, side == FLA_LEFT ? B.n : B.m);
 
     return trsm_recursive(cuda_gemm, leaf, stream, side, alpha, A, B);
 }

@@ -13,21 +13,6 @@ enum {
 /* The split is about twice as fast, so it can afford to idle at the edges and in its last wave. */
 static const double least_occupancy = 0.6;
 
-/* 0 unless the current card is a Hopper. Should a question fail, cuBLAS fails too, and says so. */
-static dim_t hopper_multiprocessors(void)
-{
-    static const enum cudaDeviceAttr questions[] = {cudaDevAttrComputeCapabilityMajor,
-                                                    cudaDevAttrComputeCapabilityMinor,
-                                                    cudaDevAttrMultiProcessorCount};
-    int answers[3] = {0};
-    int device = 0;
-    Status status = from_cuda(cudaGetDevice(&device));
-
-    for (int k = 0; k < 3 && is_ok(status); k++)
-        status = from_cuda(cudaDeviceGetAttribute(&answers[k], questions[k], device));
-    return is_ok(status) && answers[0] == 9 && answers[1] == 0 ? (dim_t)answers[2] : 0;
-}
-
 static bool wants_ieee_products(void)
 {
     const char *setting = getenv("TRIFLAME_IEEE_PRODUCTS");
@@ -43,10 +28,10 @@ bool cuda_gains_by_splitting(const SplitProduct *product)
 
     if (!is_single(C.type) || depth * parts < SHALLOWEST || cuda_split_blocks(C) < FEWEST_BLOCKS ||
         max_dim(depth, max_dim(C.m, C.n)) > LONGEST || is_zero(product->alpha) ||
-        !cuda_has_split_products || wants_ieee_products())
+        wants_ieee_products())
         return false;
 
-    const dim_t multiprocessors = hopper_multiprocessors();
+    const dim_t multiprocessors = cuda_hopper_multiprocessors();
     const bool is_triangle = product->band.lowest == 0 || product->band.highest == 0;
     const dim_t on_diagonal = divide_up(C.m * parts, CUDA_SPLIT_BLOCK);
     const dim_t blocks =

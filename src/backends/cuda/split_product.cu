@@ -335,4 +335,4 @@ Status cuda_split_product(Stream *stream, const SplitProduct *product)
 }
 
 /* The Makefile compiles this file for sm_90a, if the toolkit is new enough. */
-const bool cuda_has_split_products = __CUDACC_VER_MAJOR__ >= 12;
+const bool cuda_has_hopper_code = __CUDACC_VER_MAJOR__ >= 12;

@@ -15,6 +15,9 @@ constexpr unsigned SQUARE_THREADS = SQUARE * SQUARE_WARPS;
 /* The zeros of X are skipped in strips this wide, which still fill the card. */
 constexpr dim_t STRIP = 512;
 
+/* A narrower panel has too few tiles to fill the card. */
+constexpr dim_t NARROWEST_TILED_PANEL = 1920;
+
 /* Where a call says that its triangle is singular. */
 struct Singularity {
     bool *flag; /* NULL with a unit diagonal */
@@ -143,6 +146,9 @@ static Status solve_rows(Stream *stream, Triangle A, Tile X)
 /* The same on a panel, which is full below its first square. */
 static Status solve_panel(Stream *stream, Triangle A, Tile X)
 {
+    if (X.n >= NARROWEST_TILED_PANEL && cuda_has_tiled_kernels(X.type))
+        return cuda_tiled_trsm_on_triangle(stream, A, X);
+
     const Split a = split_for_solve(A, X.n);
     const Tile X1 = part_in_order(A.uplo, X, 0, 0, X.n, X.n);
     const Tile X2 = part_in_order(A.uplo, X, X.n, 0, X.m - X.n, X.n);
