@@ -11,8 +11,8 @@
 #include "kernels/routines.h"
 
 /* A module exports a Backend by this name. The number goes up whenever the table changes. */
-#define BACKEND_SYMBOL      triflame_backend_7
-#define BACKEND_SYMBOL_NAME "triflame_backend_7"
+#define BACKEND_SYMBOL      triflame_backend_8
+#define BACKEND_SYMBOL_NAME "triflame_backend_8"
 
 typedef struct Context Context; /* one opened device */
 typedef struct Event Event;     /* a point in a stream */
@@ -31,10 +31,11 @@ static inline Precision precision_of(FLA_Datatype type)
 
 typedef struct DeviceFacts {
     char name[256];
-    char libraries[64];   /* with their versions */
-    char bus_id[32];      /* on PCI, such as "0000:3b:00.0"; empty if it has none */
-    size_t memory;        /* free when it was opened */
-    size_t staging_bytes; /* the best size for one piece of a copy from pageable memory */
+    char libraries[64];      /* with their versions */
+    char bus_id[32];         /* on PCI, such as "0000:3b:00.0"; empty if it has none */
+    size_t memory;           /* free when it was opened */
+    size_t staging_bytes;    /* the best size for one piece of a copy from pageable memory */
+    size_t contiguous_bytes; /* a column in pinned memory that is shorter crosses the link slowly */
     FLA_Device_type type;
     unsigned driver;          /* a number that the devices of one driver share */
     double rates[PRECISIONS]; /* peak flops a second, by its specification; 0 if it lacks one */
@@ -165,8 +166,8 @@ typedef struct Backend {
 
     /*
      * `pair` enables peer access between a newly opened device and an idle one, if the hardware
-     * reports it. `copy_from_peer` then copies a packed tile, in a stream of the receiving device.
-     * Both may be NULL.
+     * reports it. `copy_from_peer` then copies a column-major tile, in a stream of the receiving
+     * device. Both may be NULL.
      */
     bool (*pair)(Context *context, Context *other);
     Status (*copy_from_peer)(Stream *stream, Tile theirs, Tile ours);

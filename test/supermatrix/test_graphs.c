@@ -220,6 +220,7 @@ TEST(the_first_failure_wins_and_other_work_goes_on)
     for (uint64_t seed = 0; seed < 200; seed++)
         assert_sequential(0, (Scenario){seed, 40, 25});
     on_devices("1728", 25, 40);
+    on_devices(NULL, 25, 40);
 }
 
 static Dense inverse_on(const char *threads)

@@ -43,6 +43,7 @@ static Status open_card(int index, Context **context, DeviceFacts *facts)
                            "none",
                            .memory = (size_t)1 << 30,
                            .staging_bytes = 400,
+                           .contiguous_bytes = 256,
                            .rates = {1e15, 1e15},
                            .waits_are_slow = index == 2};
     return status_ok;
@@ -74,7 +75,10 @@ static Status transfer(Stream *stream, Fault fault, Tile from, Tile to)
     if (strikes(fault))
         return injected_fault;
     rig.carried += tile_bytes(host);
-    rig.unstaged += card_is_pinned(NULL, tile_address(host), tile_span(host));
+    if (card_is_pinned(NULL, tile_address(host), tile_span(host))) {
+        rig.unstaged++;
+        rig.unstaged_bytes += tile_bytes(host);
+    }
     return queue_entry(stream, (Entry){.step = {move_bytes, .tiles = {from, to}},
                                        .host_tiles = fault == FAULT_UPLOAD ? 1 : 2});
 }

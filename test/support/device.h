@@ -35,6 +35,7 @@ typedef struct TestDeviceCounts {
     unsigned long injected; /* faults that have struck */
     unsigned long finishes; /* waits of the host for a stream */
     size_t carried;         /* bytes, to and from the host */
+    size_t unstaged_bytes;
 } TestDeviceCounts;
 
 extern const Backend test_backend;

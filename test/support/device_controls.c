@@ -18,6 +18,7 @@ void test_device_reset(void)
     rig.overlaps = 0;
     rig.waits = 0;
     rig.unstaged = 0;
+    rig.unstaged_bytes = 0;
     rig.injected = 0;
     rig.finishes = 0;
     rig.carried = 0;
@@ -83,8 +84,9 @@ void test_device_pin(const void *memory, size_t bytes)
 
 TestDeviceCounts test_device_counts(void)
 {
-    return (TestDeviceCounts){rig.held,     rig.peak,     rig.leaks,    rig.overlaps, rig.waits,
-                              rig.unstaged, rig.injected, rig.finishes, rig.carried};
+    return (TestDeviceCounts){rig.held,    rig.peak,          rig.leaks,    rig.overlaps,
+                              rig.waits,   rig.unstaged,      rig.injected, rig.finishes,
+                              rig.carried, rig.unstaged_bytes};
 }
 
 bool strikes(Fault fault)

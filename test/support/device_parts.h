@@ -7,7 +7,7 @@
 /* The settings and the counts of all the cards. */
 typedef struct Rig {
     atomic_long countdown[FAULT_KINDS];
-    atomic_size_t limit, held, peak, carried;
+    atomic_size_t limit, held, peak, carried, unstaged_bytes;
     atomic_uint delay;
     atomic_ulong leaks, overlaps, waits, unstaged, injected;
     _Atomic uintptr_t pinned_start, pinned_end;

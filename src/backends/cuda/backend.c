@@ -10,6 +10,12 @@ enum {
     /* Long enough to hide the cost of issuing a copy, short enough to stay in a core's caches. */
     STAGING_BYTES = 2 << 20,
 
+    /*
+     * Beside running kernels, a copy stalls on translating the address of each column in host
+     * memory. An H200 moves columns of 16 KiB at 31 GB/s, and those of 64 KiB or more at 50.
+     */
+    CONTIGUOUS_BYTES = 128 << 10,
+
     /* A pool grows in large steps, and a kernel takes memory when it is first loaded. */
     SLACK_BYTES = 128 << 20
 };
@@ -87,6 +93,7 @@ static Status describe(int index, DeviceFacts *facts)
              (unsigned)properties.pciDomainID, (unsigned)properties.pciBusID,
              (unsigned)properties.pciDeviceID);
     facts->staging_bytes = STAGING_BYTES;
+    facts->contiguous_bytes = CONTIGUOUS_BYTES;
     facts->type = FLA_DEVICE_CARD;
     return find_rates(index, &properties, facts->rates);
 }

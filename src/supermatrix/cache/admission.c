@@ -1,4 +1,4 @@
-/* Finding memory on a device for the operands of its tasks. */
+/* A task is admitted to its device when its operands, and its workspace, have room there. */
 #include "supermatrix/cache/workspace.h"
 #include "supermatrix/sched/schedule.h"
 
@@ -7,46 +7,15 @@
  */
 static const double room_valid_seconds = 0.05;
 
-/* A failure here loses no data. The first one is returned when the device stops. */
-void release_discarded_copies(Device *device)
+/* Tasks whose blocks have been read ahead must not wait behind those that need an upload. */
+static void queue_again(Device *device)
 {
-    while (device->cache.discarded.first) {
-        Copy *copy = OWNER(list_pop(&device->cache.discarded), Copy, link);
+    Heap waiting = device->unadmitted;
 
-        unlock_scheduler();
-        device->status = first_error(device->status,
-                                     device->backend->release(device->context, copy->tile.memory));
-        free(copy);
-        lock_scheduler();
-    }
-}
-
-static bool allocate_copy(Device *device, Access *access)
-{
-    const size_t bytes = tile_bytes(access->block->host);
-    void *memory = NULL;
-
-    release_discarded_copies(device);
-    unlock_scheduler();
-    Copy *copy = malloc(sizeof *copy);
-    const bool allocated =
-        copy && is_ok(device->backend->allocate(device->context, bytes, &memory));
-    lock_scheduler();
-
-    if (allocated)
-        cache_insert(access, copy, memory);
-    else
-        free(copy);
-    return allocated;
-}
-
-static bool allocate_missing_copies(Task *task)
-{
-    FOR_EACH_ACCESS (access, task) {
-        if (!access->copy && !allocate_copy(task->device, access))
-            return false;
-    }
-    return true;
+    device->unadmitted = (Heap){0};
+    device->cache.has_read_ahead = false;
+    while (waiting.top)
+        queue_for_admission(heap_pop(&waiting));
 }
 
 static void put_back(Task *task)
@@ -63,7 +32,7 @@ static void apply_block_cap(Cache *cache, Task *task)
 
     cache->allowed = cache->capacity;
     if (cap > 0 && blocks <= cache->capacity / max_dim(cache->largest_block, 1))
-        cache->allowed = blocks * cache->largest_block;
+        cache->allowed = max_dim(blocks * cache->largest_block, cache_footprint(task));
 }
 
 /* Other programs may have taken memory since the device started. */
@@ -79,7 +48,7 @@ static void measure_room(Device *device)
     }
     if (now - cache->room_seen_at < room_valid_seconds)
         return;
-    release_discarded_copies(device);
+    release_discarded_memory(device);
     unlock_scheduler();
     if (!is_ok(device->backend->free_memory(device->context, &bytes)))
         bytes = 0;
@@ -95,8 +64,9 @@ static bool fits(Device *device, Task *task)
     const size_t largest = max_dim(cache->largest_block, task_largest_block(task));
     const size_t extra = max_dim(cache->largest_extra, extra_workspace(task));
     const size_t workspace = workspace_blocks(device) * largest + extra;
+    const size_t footprint = cache_footprint(task);
 
-    if (task_bytes(task) > cache->capacity || task_bytes(task) + workspace > cache->room)
+    if (footprint > cache->capacity || footprint + workspace > cache->room)
         return false;
     cache->largest_block = largest;
     cache->largest_extra = extra;
@@ -135,5 +105,7 @@ bool admit_task(Device *device)
         device->cache.capacity = min_dim(device->cache.used, device->cache.capacity - 1);
         put_back(task);
     }
+    if (device->cache.has_read_ahead)
+        queue_again(device);
     return true;
 }

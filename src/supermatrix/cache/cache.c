@@ -47,9 +47,9 @@ static void unpin(Copy *copy)
     if (copy->block) {
         copy->is_wanted = copy->block->accesses.first != NULL;
         list_append(list_for(copy), &copy->link);
-    } else {
-        cache->used -= tile_bytes(copy->tile);
-        list_append(&cache->discarded, &copy->link);
+    } else if (--copy->allocation->living == 0) {
+        cache->used -= tile_bytes(copy->allocation->tile);
+        list_append(&cache->discarded, &copy->allocation->link);
         device_wake(copy->device);
     }
 }
@@ -79,13 +79,34 @@ size_t cache_missing_bytes(Task *task)
     return bytes;
 }
 
+/* The blocks of a view come column by column, so those of one allocation follow one another. */
+size_t cache_footprint(Task *task)
+{
+    const Allocation *last = NULL;
+    size_t bytes = 0;
+
+    FOR_EACH_ACCESS (access, task) {
+        const Copy *copy = cache_find(access->block, task->device);
+
+        if (!copy || copy->allocation != last)
+            bytes += tile_bytes(copy ? copy->allocation->tile : access->block->host);
+        last = copy ? copy->allocation : last;
+    }
+    return bytes;
+}
+
+bool cache_pin_operand(Access *access)
+{
+    access->copy = cache_find(access->block, access->task->device);
+    if (access->copy)
+        pin(access->copy);
+    return access->copy != NULL;
+}
+
 void cache_pin_operands(Task *task)
 {
-    FOR_EACH_ACCESS (access, task) {
-        access->copy = cache_find(access->block, task->device);
-        if (access->copy)
-            pin(access->copy);
-    }
+    FOR_EACH_ACCESS (access, task)
+        cache_pin_operand(access);
 }
 
 void cache_unpin_operands(Task *task)
@@ -97,18 +118,29 @@ void cache_unpin_operands(Task *task)
     }
 }
 
-void cache_insert(Access *access, Copy *copy, void *memory)
+Copy *cache_insert(Device *device, Block *block, Allocation *allocation, dim_t top)
 {
-    Block *block = access->block;
+    Copy *copy = &allocation->copies[allocation->made++];
 
     *copy = (Copy){.block = block,
                    .next_of_block = block->copies,
-                   .device = access->task->device,
-                   .tile = tile_packed(block->host.type, block->host.m, block->host.n, memory),
+                   .device = device,
+                   .allocation = allocation,
+                   .tile = tile_part(allocation->tile, top, 0, block->host.m, block->host.n),
                    .state = INVALID,
                    .pins = 1};
-    block->copies = access->copy = copy;
-    copy->device->cache.used += tile_bytes(copy->tile);
+    allocation->living++;
+    block->copies = copy;
+    return copy;
+}
+
+/* The graph waits for it, even if the tasks that would have read it are cancelled. */
+void cache_upload_early(Copy *copy)
+{
+    copy->state = ARRIVING;
+    copy->block->graph->unfinished++;
+    transfer_start(&copy->device->uploads, copy, NULL);
+    copy->transfer.is_early = true;
 }
 
 /* While a kernel is still writing the copy this does nothing; that task's retirement asks again. */
@@ -122,6 +154,19 @@ void cache_write_back(Block *block)
     block->graph->unfinished++;
     pin(copy);
     transfer_start(&copy->device->downloads, copy, NULL);
+}
+
+bool cache_write_back_is_awaited(const Copy *copy)
+{
+    FOR_EACH_LINK (link, copy->block->accesses) {
+        const Access *access = OWNER(link, Access, link);
+
+        if (!access->is_granted)
+            break;
+        if (access->task->is_gathering && (access->writes || access->copy != copy))
+            return true;
+    }
+    return copy->is_evicted;
 }
 
 bool cache_make_room(Task *task)
@@ -208,6 +253,15 @@ static bool fetch(Access *access)
     return !copy;
 }
 
+static bool is_in_transit(const Block *block)
+{
+    for (const Copy *copy = block->copies; copy; copy = copy->next_of_block) {
+        if (copy->state == ARRIVING)
+            return true;
+    }
+    return block->is_downloading;
+}
+
 bool cache_fetch_operands(Task *task)
 {
     bool in_place = true;
@@ -215,7 +269,7 @@ bool cache_fetch_operands(Task *task)
     FOR_EACH_ACCESS (access, task) {
         if (access->reads && !fetch(access))
             in_place = false;
-        if (access->writes && access->block->is_downloading)
+        if (access->writes && is_in_transit(access->block))
             in_place = false;
         if (access->copy && access->copy->state == BROKEN)
             task->status = access->copy->transfer.status;
@@ -267,6 +321,7 @@ void cache_uploaded(Copy *copy)
             device_wake(source->device); /* it may be waiting to evict this */
     }
     copy->state = is_ok(copy->transfer.status) ? SHARED : BROKEN;
+    copy->block->graph->unfinished -= copy->transfer.is_early;
     gather_users(copy->block);
     unpin(copy);
 }

@@ -21,9 +21,11 @@ typedef enum CopyState {
 /* The progress of a copy's transfer: to or from the host in chunks, or from a peer. */
 typedef struct Transfer {
     Link link;
-    Copy *source;      /* on the peer, and pinned meanwhile */
-    dim_t row, column; /* where the next chunk starts */
-    unsigned chunks;   /* under way */
+    const struct TransferQueue *waiting_in; /* until its first chunk is cut */
+    bool is_early;                          /* no task has asked for it yet */
+    Copy *source;                           /* on the peer, and pinned meanwhile */
+    dim_t row, column;                      /* where the next chunk starts */
+    unsigned chunks;                        /* under way */
     Status status;
 } Transfer;
 
@@ -32,6 +34,7 @@ struct Copy {
     Block *block; /* NULL once it is out of date and only waits for its readers */
     Copy *next_of_block;
     Device *device;
+    struct Allocation *allocation;
     Tile tile;
     CopyState state;
     unsigned pins;       /* tasks and transfers that use it */
@@ -44,6 +47,14 @@ struct Copy {
     Ticket last_write[KERNEL_STREAMS], last_use[KERNEL_STREAMS];
 };
 
+/* Memory on a device, for one block or a stack of them. It lasts as long as any of its copies. */
+typedef struct Allocation {
+    Link link; /* once it is discarded */
+    Tile tile;
+    size_t made, living; /* of its copies */
+    Copy copies[];
+} Allocation;
+
 typedef struct Cache {
     size_t capacity;     /* the cap, or less after an allocation has failed */
     size_t allowed;      /* the capacity, within any cap on blocks and within the room */
@@ -54,7 +65,8 @@ typedef struct Cache {
     size_t leaving;                    /* the used bytes that eviction is writing back */
     unsigned lent;                     /* copies that peers are reading */
     List unused, wanted;               /* copies that are not pinned, the least recent first */
-    List discarded; /* released at the next allocation, so an idle device makes no calls */
+    List discarded; /* allocations, released at the next one, so an idle device makes no calls */
+    bool has_read_ahead; /* since the tasks that wait for admission were last looked at */
 } Cache;
 
 Copy *cache_find(const Block *block, const Device *device);
@@ -62,7 +74,12 @@ Copy *cache_find(const Block *block, const Device *device);
 /* The size of the task's blocks that its device has no copy of. */
 size_t cache_missing_bytes(Task *task);
 
+/* The memory that the task would keep in use there: its blocks, with all that they are stacked
+ * with. */
+size_t cache_footprint(Task *task);
+
 /* Keeps the copies that exist on the task's device from eviction, or lets them go. */
+bool cache_pin_operand(Access *access); /* returns whether it has a copy */
 void cache_pin_operands(Task *task);
 void cache_unpin_operands(Task *task);
 
@@ -72,8 +89,11 @@ bool cache_make_room(Task *task);
 /* A copy on the task's device that is not pinned, or NULL if the task should wait for others. */
 Copy *choose_victim(const Task *task);
 
-/* Adds a copy with nothing in it yet, pinned for this access. */
-void cache_insert(Access *access, Copy *copy, void *memory);
+/* Adds a pinned copy with nothing in it yet, from that row of the allocation on. */
+Copy *cache_insert(Device *device, Block *block, Allocation *allocation, dim_t top);
+
+/* Uploads such a copy before any task asks for it, and then unpins it. */
+void cache_upload_early(Copy *copy);
 
 /*
  * Starts the transfers that the task needs, and tells whether none is left to wait for. If one has
@@ -86,6 +106,9 @@ void cache_begin_writes(Task *task);
 
 /* Starts to write a modified block back to the host. */
 void cache_write_back(Block *block);
+
+/* Whether an eviction or a task is waiting for that. */
+bool cache_write_back_is_awaited(const Copy *copy);
 
 /* The transfer queues call these when a transfer ends. */
 void cache_uploaded(Copy *copy);

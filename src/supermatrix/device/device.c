@@ -126,7 +126,7 @@ static void *device_main(void *argument)
     if (is_ok(opening)) {
         lock_scheduler();
         drive(device);
-        release_discarded_copies(device);
+        release_discarded_memory(device);
         unlock_scheduler();
     }
 

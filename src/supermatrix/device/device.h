@@ -79,6 +79,9 @@ bool launch_task(Device *device);
 
 void open_urgent_streams(Device *device); /* drops the lock */
 void retire_finished_tasks(Device *device);
-void release_discarded_copies(Device *device); /* may drop the lock */
+
+/* These may drop the lock. The first returns false if the device has no memory. */
+bool allocate_missing_copies(Task *task);
+void release_discarded_memory(Device *device);
 
 #endif

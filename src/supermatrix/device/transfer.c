@@ -2,7 +2,6 @@
 
 #include "base/elements.h"
 #include "supermatrix/device/device.h"
-#include "supermatrix/graph/graph.h"
 
 _Static_assert((int)CHUNKS <= (int)STREAM_SLOTS, "every chunk needs a slot in the stream");
 
@@ -12,7 +11,9 @@ static void finish_chunk(Chunk *chunk)
     Copy *copy = chunk->copy;
 
     list_append(&queue->free, &chunk->job.link);
-    queue->whole -= !chunk->is_staged;
+    queue->whole -= !chunk->is_staged && !chunk->is_follower;
+    if (queue->whole == 0 && queue->device->downloads.waiting.first)
+        device_wake(queue->device); /* they may have been held back */
     if (--copy->transfer.chunks > 0 || copy->transfer.column < copy->tile.n)
         return;
     if (queue->is_upward)
@@ -79,7 +80,7 @@ Status transfer_queue_close(TransferQueue *queue)
 
 void transfer_start(TransferQueue *queue, Copy *copy, Copy *source)
 {
-    copy->transfer = (Transfer){.source = source, .status = status_ok};
+    copy->transfer = (Transfer){.waiting_in = queue, .source = source, .status = status_ok};
     list_append(&queue->waiting, &copy->transfer.link);
     device_wake(queue->device);
 }
@@ -89,94 +90,21 @@ bool transfer_queue_has_room(const TransferQueue *queue)
     return queue->free.first && !queue->waiting.first && queue->whole < WHOLE_CHUNKS;
 }
 
-/* A triangle is downloaded through the ring, so that the rest of its block is never written. */
-static bool can_copy_whole(const TransferQueue *queue, Tile host, Band band)
-{
-    const Device *device = queue->device;
-    const bool is_all = band.lowest <= 1 - (long)host.n && band.highest >= (long)host.m - 1;
-
-    if (!is_all || !device->backend->is_pinned || !is_column_major(host) ||
-        (size_t)blas_ld(host) * type_size(host.type) > INT_MAX)
-        return false;
-    unlock_scheduler();
-    const bool is_pinned =
-        device->backend->is_pinned(device->context, tile_address(host), tile_span(host));
-    lock_scheduler();
-    return is_pinned;
-}
-
-/* Skips the rows outside the band. A chunk that is wholly outside it keeps one row. */
-static void trim_to_band(Chunk *chunk)
-{
-    const long last_row = (long)chunk->host.m - 1;
-    const long lowest = chunk->band.lowest;
-    const long highest = chunk->band.highest + (long)chunk->host.n - 1;
-    const dim_t top = lowest > 0 ? min_dim((dim_t)lowest, (dim_t)last_row) : 0;
-    const dim_t bottom = highest > (long)top ? min_dim((dim_t)highest, (dim_t)last_row) : top;
-
-    chunk->host = tile_part(chunk->host, top, 0, bottom - top + 1, chunk->host.n);
-    chunk->device = tile_part(chunk->device, top, 0, chunk->host.m, chunk->host.n);
-    chunk->band = band_from(chunk->band, top, 0);
-}
-
-static size_t *traffic_of(const Chunk *chunk)
-{
-    DeviceInfo *info = &chunk->queue->device->info;
-
-    if (chunk->is_from_peer)
-        return &info->bytes_from_peers;
-    return chunk->queue->is_upward ? &info->bytes_uploaded : &info->bytes_downloaded;
-}
-
-/* The next chunk of the first waiting copy: whole columns, or a piece of one that is too long. */
-static void cut_chunk(TransferQueue *queue, Chunk *chunk)
-{
-    Transfer *transfer = OWNER(queue->waiting.first, Transfer, link);
-    Copy *copy = OWNER(transfer, Copy, transfer);
-    const Tile host = copy->block->host;
-    const Band band = queue->is_upward ? everything : copy->block->written;
-    const dim_t i = transfer->row;
-    const dim_t j = transfer->column;
-
-    chunk->is_from_peer = transfer->source != NULL;
-    chunk->is_staged =
-        !chunk->is_from_peer && (i > 0 || j > 0 || !can_copy_whole(queue, host, band));
-
-    const dim_t room = chunk->is_staged
-                           ? queue->device->info.facts.staging_bytes / type_size(host.type)
-                           : host.m * host.n;
-    const dim_t m = min_dim(room, host.m - i);
-    const dim_t n = min_dim(max_dim(room / host.m, 1), host.n - j);
-
-    chunk->copy = copy;
-    chunk->observer = &copy->block->graph->observer;
-    chunk->host = tile_part(host, i, j, m, n);
-    chunk->device = tile_part(copy->tile, i, j, m, n);
-    chunk->band = band_from(band, i, j);
-    trim_to_band(chunk);
-    if (chunk->is_staged)
-        chunk->far_end = tile_packed(host.type, chunk->host.m, n, chunk->buffer);
-    else
-        chunk->far_end = chunk->is_from_peer ? transfer->source->tile : host;
-    *traffic_of(chunk) += tile_bytes(chunk->host);
-
-    queue->whole += !chunk->is_staged;
-    transfer->chunks++;
-    transfer->row = (i + m) % host.m;
-    transfer->column = transfer->row == 0 ? j + n : j;
-    if (transfer->column == host.n)
-        list_pop(&queue->waiting);
-}
-
 static Status start_copy(const TransferQueue *queue, const Chunk *chunk)
 {
     const Backend *backend = queue->device->backend;
     Stream *stream = queue->stream.native;
+    Tile far_end = chunk->far_end;
+    Tile device = chunk->device;
 
+    if (chunk->is_follower)
+        return status_ok;
+    for (const Chunk *below = chunk->follower; below; below = below->follower)
+        far_end.m = device.m += below->device.m;
     if (chunk->is_from_peer)
-        return backend->copy_from_peer(stream, chunk->far_end, chunk->device);
-    return queue->is_upward ? backend->upload(stream, chunk->far_end, chunk->device)
-                            : backend->download(stream, chunk->device, chunk->far_end);
+        return backend->copy_from_peer(stream, far_end, device);
+    return queue->is_upward ? backend->upload(stream, far_end, device)
+                            : backend->download(stream, device, far_end);
 }
 
 static void issue(TransferQueue *queue, Chunk *chunk)
@@ -188,11 +116,6 @@ static void issue(TransferQueue *queue, Chunk *chunk)
     lock_scheduler();
 }
 
-static Chunk *pop_chunk(List *list)
-{
-    return OWNER(list_pop(list), Chunk, job.link);
-}
-
 void transfer_advance(TransferQueue *queue)
 {
     for (const Slot *slot = NULL; (slot = stream_collect(&queue->stream));) {
@@ -200,6 +123,8 @@ void transfer_advance(TransferQueue *queue)
         Transfer *transfer = &chunk->copy->transfer;
 
         transfer->status = first_error(transfer->status, slot->status);
+        if (chunk->follower)
+            chunk->follower->copy->transfer.status = transfer->status;
         if (chunk->observer->is_on)
             observe_transfer(chunk->copy, tile_bytes(chunk->host), &queue->stream, slot);
         if (!queue->is_upward && chunk->is_staged && is_ok(slot->status))
@@ -207,15 +132,7 @@ void transfer_advance(TransferQueue *queue)
         else
             finish_chunk(chunk);
     }
-    while (queue->waiting.first && queue->free.first) {
-        Chunk *chunk = pop_chunk(&queue->free);
-
-        cut_chunk(queue, chunk);
-        if (queue->is_upward && chunk->is_staged)
-            offer_job(&chunk->job);
-        else
-            list_append(&queue->sendable, &chunk->job.link);
-    }
+    cut_chunks(queue);
     while (queue->sendable.first)
         issue(queue, pop_chunk(&queue->sendable));
 }

@@ -52,6 +52,41 @@ void remove_block(BlockTable *table, Block *block)
     free(block);
 }
 
+static bool is_just_above(Tile upper, Tile lower)
+{
+    const Tile next = tile_part(upper, upper.m, 0, lower.m, upper.n);
+
+    return upper.rs == 1 && upper.m + lower.m <= upper.cs &&
+           tile_address(next) == tile_address(lower) && lower.type == upper.type &&
+           lower.n == upper.n && lower.rs == 1 && lower.cs == upper.cs;
+}
+
+/* Links the block with one that starts so many rows lower, if they are neighbours. */
+static void link_at(const BlockTable *table, Block *block, long rows)
+{
+    const uintptr_t address =
+        (uintptr_t)tile_address(block->host) + (uintptr_t)rows * type_size(block->host.type);
+
+    for (Block *other = *bucket_at(table, address); other; other = other->next_in_bucket) {
+        Block *upper = rows < 0 ? other : block;
+        Block *lower = rows < 0 ? block : other;
+
+        if (other->is_for_devices && !upper->below && !lower->above &&
+            is_just_above(upper->host, lower->host)) {
+            upper->below = lower;
+            lower->above = upper;
+        }
+    }
+}
+
+/* The block above is as tall as this one or, at the ragged edge of square blocks, as it is wide. */
+void link_neighbours(const BlockTable *table, Block *block)
+{
+    link_at(table, block, (long)block->host.m);
+    link_at(table, block, -(long)block->host.m);
+    link_at(table, block, -(long)block->host.n);
+}
+
 Block *block_after(const BlockTable *table, const Block *block)
 {
     Block *next = block ? block->next_in_bucket : NULL;

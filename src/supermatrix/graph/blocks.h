@@ -11,12 +11,17 @@ typedef struct BlockTable {
     size_t bucket_count, block_count;
 } BlockTable;
 
-static inline Block **bucket_for(const BlockTable *table, Tile host)
+static inline Block **bucket_at(const BlockTable *table, uintptr_t address)
 {
     /* Addresses of blocks share their low bits; the multiplier spreads the rest. */
-    const uint64_t hash = (uintptr_t)tile_address(host) * UINT64_C(0x9e3779b97f4a7c15);
+    const uint64_t hash = address * UINT64_C(0x9e3779b97f4a7c15);
 
     return &table->buckets[hash >> 32 & (table->bucket_count - 1)];
+}
+
+static inline Block **bucket_for(const BlockTable *table, Tile host)
+{
+    return bucket_at(table, (uintptr_t)tile_address(host));
 }
 
 /* NULL if the tile has no block. Every operand of every task is looked up, so this is inline. */
@@ -33,6 +38,9 @@ static inline Block *look_up_block(const BlockTable *table, Tile host)
 Block *add_block(BlockTable *table, Graph *graph, Tile host);
 
 void remove_block(BlockTable *table, Block *block); /* and frees it */
+
+/* Sets `above` and `below`, in the block and in those of its neighbours that are for devices. */
+void link_neighbours(const BlockTable *table, Block *block);
 
 /* The first block comes after NULL, and NULL after the last. */
 Block *block_after(const BlockTable *table, const Block *block);

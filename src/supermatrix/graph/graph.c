@@ -59,11 +59,12 @@ static void rank(Graph *graph)
     reorder(graph);
 }
 
-static void count_for_caches(Graph *graph, Block *block)
+static void mark_for_devices(Graph *graph, Block *block)
 {
     const bool was_ranked = is_ranked(graph);
 
     block->is_for_devices = true;
+    link_neighbours(&graph->blocks, block);
     graph->device_bytes += tile_bytes(block->host);
     if (was_ranked && !is_ranked(graph)) {
         FOR_EACH_LINK (link, graph->pending)
@@ -88,7 +89,7 @@ static SELDOM void let_devices_join(Graph *graph)
         graph->used_devices = task->may_use_devices = true;
         FOR_EACH_ACCESS (access, task) {
             if (!access->block->is_for_devices)
-                count_for_caches(graph, access->block);
+                mark_for_devices(graph, access->block);
         }
         if (task->views)
             choose_homes_of_views(task);
@@ -117,7 +118,7 @@ static void prepare_for_devices(Graph *graph, Task *task, const KernelCall *call
             take_resident_copies(resident, use->block);
         choose_home(use->block, leaf.base->hierarchy);
         if (!use->block->is_for_devices)
-            count_for_caches(graph, use->block);
+            mark_for_devices(graph, use->block);
     }
     if (task->views)
         choose_homes_of_views(task);

@@ -32,7 +32,7 @@ struct Graph {
     List pending;      /* tasks not yet issued, in the order of submission */
     List spare;        /* retired, for reuse */
     Ready ready;       /* for the CPU */
-    size_t unfinished; /* tasks and write-backs */
+    size_t unfinished; /* tasks, write-backs and early uploads */
     size_t unranked;
     uint64_t submitted, calls; /* its tasks so far, and the public calls that made them */
     unsigned turns;            /* dealt to its blocks so far */

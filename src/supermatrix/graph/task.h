@@ -58,6 +58,8 @@ typedef struct Block {
     Band written;        /* where it is newer */
     bool is_downloading; /* that copy is being written back */
 
+    struct Block *above, *below; /* its neighbours in the host's array, if both are for devices */
+
     bool is_for_devices;             /* a task that may run on a device has used it */
     bool has_home_of_view;           /* it shares its home with the rest of its column, or row */
     const Device *home;              /* the device that should write it, if one has been chosen */

@@ -8,14 +8,19 @@ void schedule(Task *task)
 {
     if (task->may_use_devices && !task_is_cancelled(task))
         task->device = choose_device(task);
+    if (task->device) {
+        task->device->backlog += task_cost(task->device, task);
+        queue_for_admission(task);
+    } else {
+        gather(task);
+    }
+}
 
+void queue_for_admission(Task *task)
+{
     Device *device = task->device;
 
-    if (device)
-        device->backlog += task_cost(device, task);
-    if (!device) {
-        gather(task);
-    } else if (cache_missing_bytes(task) == 0 && has_left_room_for(device, task)) {
+    if (cache_missing_bytes(task) == 0 && has_left_room_for(device, task)) {
         cache_pin_operands(task);
         mark_admitted(task);
     } else {

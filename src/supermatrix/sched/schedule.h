@@ -7,6 +7,9 @@
 /* Chooses where the task runs, and starts to fetch its operands. */
 void schedule(Task *task);
 
+/* For a task that has a device. One that needs no more memory there is admitted at once. */
+void queue_for_admission(Task *task);
+
 /* For a task that its device turns out to have no room for. */
 void schedule_on_cpu(Task *task);
 
