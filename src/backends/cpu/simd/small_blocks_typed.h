@@ -192,7 +192,7 @@ TARGET static INLINED void TYPED(add_dot_terms)(const SmallProduct *p, const REA
     }
     FOR_UNROLLED (i, 0, NUMBERS) {
         if (i >= rows)
-            break;
+            continue;
 
         const Vector y = TYPED(load_vector)(a + i * p->A.down + k, is_last, last);
 
