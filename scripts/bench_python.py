@@ -256,7 +256,8 @@ def cores() -> None:
     for n in 4, 8, 16, 32:
         compare_rows(memory, (16384, n, n), np.float64, "chol trinv trsm chol_solve", 9)
     heading("NumPy, in place, one matrix", "C")
-    compare_rows(memory, (128, 128), np.float64, "trsm")
+    for n in 128, 512:
+        compare_rows(memory, (n, n), np.float64, "trsm", 101)
     compare_rows(memory, (1024, 1024), np.float64, "chol trinv trsm lu inv qr")
 
 

@@ -65,7 +65,7 @@
 #ifndef TRIFLAME_FLAME_BATCHES_H
 #define TRIFLAME_FLAME_BATCHES_H
 
-#include "types.h"
+#include "lu.h"
 
 /**
  * Many matrices of one shape, at equal distances in memory.
@@ -131,6 +131,12 @@ FLA_Error FLA_LU_piv_batch(FLA_Batch A, FLA_Batch p, FLA_Error *statuses);
  * the call does not wait to see the pivots, and that member's solution is all NaN instead.
  */
 FLA_Error FLA_LU_piv_solve_batch(FLA_Batch A, FLA_Batch p, FLA_Batch B);
+
+/**
+ * Converts each vector of pivots in place, as FLA_Shift_pivots_to() does. LAPACK's pivots are also
+ * those of cuBLAS's batched LU. In CUDA memory the call only queues its work.
+ */
+FLA_Error FLA_Shift_pivots_to_batch(FLA_Pivot_type type, FLA_Batch p);
 
 /**
  * Finds the first member that has failed, in the statuses that a call on A has written.

@@ -127,6 +127,16 @@ static FLA_Error lu_batch(Members *m)
     return FLA_LU_piv_batch(m->at[0], m->at[1], statuses(m));
 }
 
+/* SciPy's pivots count rows from 0. From the second on, that is LAPACK's shift. */
+static FLA_Error to_scipy_pivots(Members *m)
+{
+    FLA_Batch rest = m->at[0];
+    FLA_Obj first;
+    const FLA_Error status = FLA_Part_2x1(object(m, 0), &first, &rest.first, 1, FLA_TOP);
+
+    return status == FLA_SUCCESS ? FLA_Shift_pivots_to_batch(FLA_LAPACK_PIVOTS, rest) : status;
+}
+
 static FLA_Error lu_solve(Members *m)
 {
     return FLA_LU_piv_solve(object(m, 0), object(m, 1), object(m, 2), object(m, 2));
@@ -242,6 +252,7 @@ Routine operations[] = {
     {"checked_trsm", "mM", 3, .on_member = trsm, .on_batch = trsm_batch, .check = find_zero_pivot},
     {"trmm", "mM", 3, .on_member = trmm, .on_batch = trmm_batch},
     {"lu", "MV|S", 0, .on_member = lu, .on_batch = lu_batch},
+    {"to_scipy_pivots", "V", 0, .on_member = to_scipy_pivots, .on_batch = to_scipy_pivots},
     {"lu_solve", "mvM", 0, .on_member = lu_solve, .on_batch = lu_solve_batch},
     {"invert_by_lu", "MV", 0, .on_member = invert_by_lu},
     {"undo_pivots", "vM", 0, .on_member = undo_pivots},

@@ -83,7 +83,7 @@ def lu_factor(
     lu = library.output(a, dtype, overwrite_a, check_finite, a.ndim == 2 and not overwrite_a)
     pivots = allocate_pivots(library, lu)
     outcome = start(library, _native.lu, (lu, pivots), may_wait=check_pivots)
-    pivots += library.arange(pivots.shape[-1], library.int32)
+    library.run(_native.to_scipy_pivots, pivots)
     if check_pivots and (failure := finish(library, lu, outcome)):
         where = f" It is {name_member(lu, failure[0])}." if lu.ndim > 2 else ""
         warn(f"Diagonal number {failure[1] + 1} is exactly zero. Singular matrix.{where}")

@@ -37,7 +37,7 @@ def check_rows(a: Array, b: Array) -> None:
 
 def broadcast(library: Library, a: Array, batch: tuple[int, ...]) -> Array:
     """Give the matrices `a` the leading dimensions that they have in common with those."""
-    own = a.shape[:-2]
+    own = tuple(a.shape)[:-2]
     if own == batch or not batch:
         return a
     return library.xp.broadcast_to(a, np.broadcast_shapes(own, batch) + tuple(a.shape[-2:]))
@@ -53,11 +53,10 @@ def right_hand_sides(
     by_columns: bool = False,
 ) -> Array:
     """Give b as an array for the solutions to overwrite. In a batch, a vector becomes a column."""
-    left, right = tuple(a.shape), tuple(b.shape)  # PyTorch's own shapes are slow to slice.
-    if left[:-1] != right[:-1]:
-        check_rows(a, b)
-        if len(left) > 2:
-            b = broadcast(library, b[:, None] if len(right) == 1 else b, left[:-2])
+    check_rows(a, b)
+    if a.ndim > 2:
+        # PyTorch's own shapes are slow to slice.
+        b = broadcast(library, b[:, None] if b.ndim == 1 else b, tuple(a.shape)[:-2])
     overwrite = overwrite and not library.may_overlap(a, b)
     return library.output(b, dtype, overwrite, check_finite, by_columns)
 

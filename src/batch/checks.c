@@ -83,6 +83,14 @@ void check_input_batch(Check *check, const char *name, FLA_Batch A)
     check_last_member(check, name, A);
 }
 
+void check_output_batch(Check *check, const char *name, FLA_Batch A)
+{
+    if (!failed(check))
+        check_size(check, name, A);
+    check_output(check, name, A);
+    check_last_member(check, name, A);
+}
+
 void check_memory_of_statuses(Check *check, FLA_Batch A, const FLA_Error *statuses)
 {
     if (!failed(check) && statuses && A.count > 0 && has_batch_routines(A.first.base->location) &&
@@ -113,10 +121,10 @@ static void check_role(Check *check, const BatchProblem *problem, Role role)
 {
     const FLA_Batch operand = batch_in_role(problem, role);
 
-    check_size(check, role_names[role], operand);
     if (is_output(problem->operation, role))
-        check_output(check, role_names[role], operand);
-    check_last_member(check, role_names[role], operand);
+        check_output_batch(check, role_names[role], operand);
+    else
+        check_input_batch(check, role_names[role], operand);
 }
 
 static void check_apart_from_output(Check *check, const BatchProblem *problem, Role role)
@@ -167,10 +175,8 @@ static void check_pivots(Check *check, FLA_Batch p)
     if (failed(check) || !has_elements(p) || has_batch_routines(p.first.base->location))
         return;
 
-    Tile columns = tile_of(p.first);
+    const Tile columns = columns_in(p);
 
-    columns.n = p.stride == 0 ? 1 : p.count;
-    columns.cs = columns.n == 1 ? columns.m : p.stride;
     if (is_on_device(p.first)) {
         check_pivots_in_chunks(space_of(check, p.first), columns);
     } else {

@@ -87,6 +87,9 @@ typedef struct Routines {
      */
     Status (*qr)(Stream *stream, Tile A, Tile T);
 
+    /* On a device: adds sign (i + 1) to each int in row i, for a tile of any layout. */
+    Status (*shift_pivots)(Stream *stream, int sign, Tile p);
+
     const MultivectorRoutines *multivector;
     const struct BatchRoutines *batch; /* see batch.h */
 } Routines;

@@ -1,7 +1,6 @@
-/* Pivots as a permutation: applying it, forming its matrix, and LAPACK's way to write it. */
+/* Pivots as a permutation: applying it, and forming its matrix. */
 #include "backends/cpu/lu.h"
 #include "lapack/lu.h"
-#include "supermatrix/exec/memory_space.h"
 
 void swap_rows(Call *call, FLA_Trans trans, FLA_Obj p, FLA_Obj A)
 {
@@ -122,32 +121,4 @@ FLA_Error FLA_Form_perm_matrix(FLA_Obj p, FLA_Obj A)
     Check check = check_square_operand(__func__, FLAT, lower, A);
 
     return dispatch_swaps(&check, FLAT, &form_operation, FLA_NO_TRANSPOSE, p, A);
-}
-
-/* The sums are unsigned, so that they wrap round whatever p holds. */
-static Status run_shift(const KernelContext *context, const void *given, const Tile tiles[])
-{
-    const bool is_to_lapack = *(const FLA_Pivot_type *)given == FLA_LAPACK_PIVOTS;
-    unsigned *pivots = tile_address(tiles[0]);
-
-    (void)context;
-    for (unsigned i = 0; i < tiles[0].m; i++)
-        pivots[i * tiles[0].rs] += is_to_lapack ? i + 1 : -(i + 1);
-    return status_ok;
-}
-
-static const Kernel shift_kernel = {"shift", OPERANDS(READ_WRITE), .needs_host = true,
-                                    .run = run_shift};
-
-FLA_Error FLA_Shift_pivots_to(FLA_Pivot_type type, FLA_Obj p)
-{
-    Check check = check_call(__func__);
-
-    if (type != FLA_NATIVE_PIVOTS && type != FLA_LAPACK_PIVOTS)
-        refuse(&check, FLA_INVALID_VALUE, "type is %d, not FLA_NATIVE_PIVOTS or FLA_LAPACK_PIVOTS",
-               type);
-    check_vector_of_ints(&check, FLAT, p);
-    if (failed(&check) || is_empty(p))
-        return check.error;
-    return space_run(space_of(&check, p), &shift_kernel, &type, (Tile[]){tile_of(as_column(p))});
 }

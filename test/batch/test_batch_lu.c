@@ -306,6 +306,41 @@ static void try_instruction_set(const InstructionSet *set, FLA_Datatype type, di
     batch_free(B);
 }
 
+static void try_shift(Layout layout, dim_t count, dim_t steps)
+{
+    const TestBatch p = pivots_create(layout, count, steps);
+    const Dense shifted = zeros(steps, 1);
+    const Dense start = member(p, 0);
+
+    describe_case("layout %d, %lu members with %lu pivots", layout, count, steps);
+    for (dim_t i = 0; i < steps; i++)
+        shifted.at[i] = start.at[i] + (double)i + 1;
+    for (int back = 0; back < 2; back++) {
+        assert_success(
+            FLA_Shift_pivots_to_batch(back ? FLA_NATIVE_PIVOTS : FLA_LAPACK_PIVOTS, p.batch));
+        memory_fetch(p.memory);
+        for (dim_t k = 0; k < count; k++)
+            assert_same(member(p, k), back ? start : shifted);
+    }
+    if (count > 1)
+        assert_refused(
+            FLA_Shift_pivots_to_batch(FLA_LAPACK_PIVOTS, (FLA_Batch){p.batch.first, 2, 0}),
+            FLA_OBJECTS_OVERLAP, "p is an output");
+    assert_success(FLA_Shift_pivots_to_batch(FLA_LAPACK_PIVOTS, (FLA_Batch){p.batch.first, 0, 1}));
+    batch_free(p);
+    forget_matrices();
+}
+
+static void pivots_convert_to_lapacks_and_back(void **state)
+{
+    static const dim_t shapes[][2] = {{1, 1}, {2100, 1}, {300, 7}, {9, 300}, {1, 1000}};
+
+    batches_begin(state);
+    for (size_t k = 0; k < LAYOUTS * COUNT(shapes); k++)
+        try_shift((Layout)(k % LAYOUTS), shapes[k / LAYOUTS][0], shapes[k / LAYOUTS][1]);
+    batches_end();
+}
+
 static void every_instruction_set_of_this_processor(void **state)
 {
     batches_begin(state);
@@ -334,6 +369,7 @@ int main(void)
         WITH_EVERY_KERNEL(the_first_of_equal_rows_is_the_pivot),
         IN_EVERY_WAY(a_bad_member_spoils_no_other),
         IN_EVERY_WAY(a_bad_pivot_indexes_nothing),
+        IN_EVERY_MEMORY(pivots_convert_to_lapacks_and_back),
         FROM_HOST(every_instruction_set_of_this_processor, the_cpu),
     };
 

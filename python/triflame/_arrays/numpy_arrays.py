@@ -58,6 +58,7 @@ class NumPy(NumPyLike):
     # These need no adapting, and a method's own frame would slow small calls.
     run: Any = operator.call
     empty: Any = staticmethod(np.empty)
+    may_overlap: Any = staticmethod(np.may_share_memory)
     has_nonfinite: Any = _native.has_nonfinite
 
     def convert(self, x: Any) -> Array:
@@ -75,7 +76,10 @@ class NumPy(NumPyLike):
         return bool(flags.aligned and (flags.forc or super().is_readable(a)))
 
     def take_over(self, a: Array, by_columns: bool) -> bool:
-        return bool(a.flags.behaved) and super().take_over(a, by_columns)
+        flags = a.flags
+        if a.ndim == 2:  # which spares it a view
+            return bool(flags.behaved and (flags.f_contiguous if by_columns else flags.forc))
+        return bool(flags.behaved) and super().take_over(a, by_columns)
 
 
 NUMPY = NumPy()

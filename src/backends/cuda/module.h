@@ -73,6 +73,7 @@ Factorization cuda_trinv, cuda_chol, cuda_ttmm;
 Status cuda_tbsv(Stream *stream, char trans, Triangle AB, Tile X);
 Status cuda_lu(Stream *stream, Tile A, Tile p, int *pivot);
 Status cuda_swap_rows(Stream *stream, bool is_backward, Tile p, Tile A);
+Status cuda_shift_pivots(Stream *stream, int sign, Tile p);
 Status cuda_qr(Stream *stream, Tile A, Tile T);
 
 /* The eigensolver's. */

@@ -186,6 +186,7 @@ const Routines cuda_routines = {
     .lu = cuda_lu,
     .swap_rows = cuda_swap_rows,
     .qr = cuda_qr,
+    .shift_pivots = cuda_shift_pivots,
     .multivector = &multivector_routines,
     .batch = &cuda_batch_routines,
 };

@@ -96,7 +96,7 @@ static const Routines idle_routines = {
     product,       product, update_matrix, update_matrix, update_vector,
     update_vector, factor,  factor,        factor,        axpy,
     herk,          her2k,   hemm,          tbsv,          lu,
-    swap_rows,     qr,      NULL,          NULL};
+    swap_rows,     qr,      NULL,          NULL,          NULL};
 
 static Status begin(Call *call, Operands operands)
 {
