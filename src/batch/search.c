@@ -8,8 +8,8 @@
 #include "supermatrix/graph/region.h"
 
 enum {
-    FEWEST_PIVOTS_FOR_THREAD = 1 << 15,
-    PIVOTS_AT_ONCE = 1 << 20 /* that are fetched from a device with no batch routines */
+    FEWEST_PIVOTS_FOR_THREAD = 1 << 13, /* most are in cache lines of their own */
+    PIVOTS_AT_ONCE = 1 << 20            /* that are fetched from a device with no batch routines */
 };
 
 typedef struct Search {

@@ -19,11 +19,11 @@ static Status run_iteration(const KernelContext *context, const void *given, con
     return status_ok;
 }
 
+/* It gives no count of its work, so that it is never taken for a task too tiny to share. */
 static const Kernel iteration_kernel = {
     .name = "parallel_for",
     OPERANDS(READ_WRITE),
     .needs_host = true,
-    .multiplications = area_of_first,
     .run = run_iteration,
 };
 

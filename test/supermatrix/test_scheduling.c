@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "dispatch/dispatch.h"
+#include "dispatch/parallel.h"
 #include "supermatrix/graph/graph.h"
 #include "support/inversion.h"
 #include "support/machines.h"
@@ -152,6 +153,29 @@ TEST(a_tiny_task_that_fails_cancels_those_that_need_it)
     inversion_free(&b);
 }
 
+/* Each waits for the other to start, which it would do in vain if they took turns. */
+static void meet(const void *context, unsigned index, unsigned count)
+{
+    bool *const *has_met = context;
+
+    started++;
+    for (int k = 0; k < 100000 && started < count; k++)
+        usleep(100);
+    (*has_met)[index] = started == count;
+}
+
+TEST(the_iterations_of_a_parallel_loop_run_side_by_side)
+{
+    bool has_met[2] = {false, false};
+
+    use_test_devices(0, "2", NULL);
+    fewest_flops_to_defer = default_flops_to_defer;
+    started = 0;
+    parallel_for(meet, &(bool *){has_met}, COUNT(has_met));
+    fewest_flops_to_defer = 0;
+    assert_true(has_met[0] && has_met[1]);
+}
+
 TEST(a_flat_call_inside_a_task_runs_inline)
 {
     Inversion a = inversion_create(50, TEST_BLOCK);
@@ -218,6 +242,7 @@ int main(void)
         cmocka_unit_test(the_window_bounds_the_pending_tasks),
         cmocka_unit_test(only_tiny_tasks_of_an_unobserved_graph_run_at_once),
         cmocka_unit_test(a_tiny_task_that_fails_cancels_those_that_need_it),
+        cmocka_unit_test(the_iterations_of_a_parallel_loop_run_side_by_side),
         cmocka_unit_test(a_flat_call_inside_a_task_runs_inline),
         cmocka_unit_test(switches_keep_what_they_are_given),
     };
