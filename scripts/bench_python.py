@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the Python package beside SciPy, PyTorch and the C library, and checks every result.
 
-Usage: scripts/bench_python.py [small] [cores] [batches] [large] [pinned] [inverse]
+Usage: scripts/bench_python.py [small] [cores] [batches] [large] [pinned] [inverse] [factors]
 
   small    each function at order 4 in NumPy, beside scipy.linalg
   cores    in place on NumPy arrays, beside the same call made in C
@@ -9,8 +9,10 @@ Usage: scripts/bench_python.py [small] [cores] [batches] [large] [pinned] [inver
   large    the same on one large CUDA tensor
   pinned   the same on one large tensor in pinned host memory
   inverse  cho_inverse(cho_factor(K)) on CUDA tensors, beside PyTorch's own
+  factors  LU and QR of order 8192 in NumPy, beside C; TRIFLAME_DEVICES=cpu keeps them on the cores
 
-With no argument it runs all that this machine can. The sides take turns, and each time is a median.
+With no argument it runs them all, or without a GPU the first two. The sides take turns, and each
+time is a median.
 
 The C side makes the calls that `triflame bench` times, through ctypes, which adds about 1 us. Its
 objects, pivots and statuses are made before the clock starts. It never reads the statuses, so on a
@@ -198,7 +200,7 @@ def rows(memory: Memory, shape: tuple[int, ...], dtype: Any, names: str) -> Iter
             C.FLA_QR_UT_create_T(A, ctypes.byref(T))
             height = C.FLA_Obj_length(T)
             triangles = memory.by_columns((height, n), dtype)
-            ours = partial(triflame.qr, mode="raw", **on_a)
+            ours = partial(triflame.qr, mode="r", **on_a)
             yield Row(ours, a, lambda X: c("QR_UT", X, memory.wrap(triangles)))
 
 
@@ -238,7 +240,7 @@ def compare(memory: Memory, row: Row, turns: int) -> None:
     for side in list(sides)[1:]:
         ours = result(side)
         if name == "qr":  # LAPACK and the UT transform may give R's last row different signs.
-            ours, expected = abs(ours), abs(expected)
+            ours, expected = (abs(memory.xp.triu(x)) for x in (ours, expected))
         label = f"{side}, {kind}, {' x '.join(map(str, row.given.shape[-2:]))}"
         report(label, times[side], times["C"], difference(ours, expected), 1e-6)
 
@@ -259,6 +261,11 @@ def cores() -> None:
     for n in 128, 512:
         compare_rows(memory, (n, n), np.float64, "trsm", 101)
     compare_rows(memory, (1024, 1024), np.float64, "chol trinv trsm lu inv qr")
+
+
+def factors() -> None:
+    heading("NumPy, in place, one large matrix", "C")
+    compare_rows(Memory(np, {}), (8192, 8192), np.float64, "lu qr", 2)
 
 
 def on_gpu() -> Memory:
@@ -320,7 +327,8 @@ def inverse() -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (small, cores, batches, large, pinned, inverse)}
+    functions = small, cores, batches, large, pinned, inverse, factors
+    tables = {table.__name__: table for table in functions}
     if not set(sys.argv[1:]) <= set(tables):
         print(__doc__)
         sys.exit(sys.argv[1] not in ("-h", "--help"))

@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .. import _native
 from .library import Array, Library, Shape, suits_blas
@@ -71,15 +72,15 @@ class NumPy(NumPyLike):
             return np.empty(shape, dtype, "F")
         return super().empty_by_columns(shape, dtype)
 
-    def is_readable(self, a: Array) -> bool:
+    def is_readable(self, a: NDArray[Any]) -> bool:
         flags = a.flags
-        return bool(flags.aligned and (flags.forc or super().is_readable(a)))
+        return flags.aligned and (flags.forc or super().is_readable(a))
 
-    def take_over(self, a: Array, by_columns: bool) -> bool:
+    def take_over(self, a: NDArray[Any], by_columns: bool) -> bool:
         flags = a.flags
         if a.ndim == 2:  # which spares it a view
-            return bool(flags.behaved and (flags.f_contiguous if by_columns else flags.forc))
-        return bool(flags.behaved) and super().take_over(a, by_columns)
+            return flags.behaved and (flags.f_contiguous if by_columns else flags.forc)
+        return flags.behaved and super().take_over(a, by_columns)
 
 
 NUMPY = NumPy()

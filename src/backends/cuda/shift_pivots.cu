@@ -4,9 +4,11 @@
 constexpr unsigned THREADS = 256;
 constexpr unsigned COLUMNS_AT_ONCE = 8; /* for each thread, so that their loads overlap */
 
+/* From the last columns, which a factorization has left in the cache. */
 static __global__ void add_row_numbers(Matrix<unsigned> p, unsigned sign)
 {
-    const dim_t first = dim_t{blockIdx.x} * COLUMNS_AT_ONCE * blockDim.y + threadIdx.y;
+    const dim_t first =
+        dim_t{gridDim.x - 1 - blockIdx.x} * COLUMNS_AT_ONCE * blockDim.y + threadIdx.y;
 
     for (dim_t i = blockIdx.y * blockDim.x + threadIdx.x; i < p.m; i += gridDim.y * blockDim.x) {
         unsigned pivots[COLUMNS_AT_ONCE];

@@ -7,6 +7,8 @@ enum {
     TRSV_LEAF = 2 * 132 * CUDA_BLOCK_ROWS,
 
     TILED_LEAF = 4096, /* beyond it, cuBLAS's products are faster */
+    SMALLEST_TILED_ORDER = 256,
+    FEWEST_TILED_SIDES = 1024,
     FEWEST_TILED_ELEMENTS = 3 << 20
 };
 
@@ -38,7 +40,7 @@ static Status solve_tiled_leaf(Stream *stream, FLA_Side side, Scalar alpha, Tria
 /* The tiled kernel has faster products and slower substitution, so it needs many tiles at once. */
 static bool suits_tiles(dim_t order, dim_t nrhs)
 {
-    return order >= 2 * CUDA_BLOCK_ROWS && nrhs >= 8 * CUDA_BLOCK_ROWS &&
+    return order >= SMALLEST_TILED_ORDER && nrhs >= FEWEST_TILED_SIDES &&
            min_dim(order, TILED_LEAF) * nrhs >= FEWEST_TILED_ELEMENTS;
 }
 
