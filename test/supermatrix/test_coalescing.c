@@ -114,6 +114,69 @@ TEST(stacks_make_way_in_a_cache_that_fills_or_shrinks)
     inversion_free(&large);
 }
 
+static FLA_Error not_on_cpu(const FLA_Obj blocks[], const void *arguments)
+{
+    (void)blocks;
+    (void)arguments;
+    return FLA_FAILURE;
+}
+
+/* Negates the first block, and only reads the second. */
+/* NOLINTBEGIN(readability-non-const-parameter) */
+static FLA_Error negate_without_gaps(const FLA_Obj blocks[], const void *arguments,
+                                     struct CUstream_st *stream, FLA_Error *status)
+{
+    (void)arguments;
+    (void)stream;
+    (void)status;
+    for (int k = 0; k < 2; k++) {
+        if (FLA_Obj_row_stride(blocks[k]) != 1 ||
+            FLA_Obj_col_stride(blocks[k]) != FLA_Obj_length(blocks[k]))
+            return FLA_FAILURE;
+    }
+    return FLA_Scal(FLA_MINUS_ONE, blocks[0]);
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+/* The copies of a resident matrix stay as the inversion has stacked them. */
+TEST(a_programs_cuda_function_gets_blocks_without_gaps)
+{
+    const FLASH_Access access[] = {FLASH_ACCESS_READ_WRITE, FLASH_ACCESS_READ};
+    FLASH_Kernel kernel = NULL;
+
+    use_pinned_matrix(1, NULL, 2000);
+    assert_success(FLASH_Kernel_create("negate", 2, access, not_on_cpu, &kernel));
+    assert_success(FLASH_Kernel_set_cuda_function(kernel, negate_without_gaps));
+    assert_success(FLA_Obj_set_resident(TRUE, a.blocks));
+    assert_success(invert_blocks(&a));
+    assert_true(test_device_counts().held > TRIANGLE * block_bytes); /* with their padding */
+    test_device_delay(0);
+    assert_success(invert_blocks(&a));
+
+    const FLA_Obj *column = FLASH_OBJ_PTR_AT(a.blocks);
+
+    for (dim_t i = 0; i + 1 < SIDE; i++) {
+        assert_success(FLASH_Kernel_submit(kernel, &column[i], NULL, 0, 100));
+        assert_true(a.array[i * TEST_BLOCK] == -1);
+        assert_success(FLASH_Scal(FLA_MINUS_ONE, column[i]));
+    }
+    assert_true(is_original(&a));
+
+    /* Either packed copy may find no memory. The teardown looks for what that leaves behind. */
+    capture_messages();
+    for (long nth = 1; nth <= 2; nth++) {
+        const unsigned long before = test_device_counts().injected;
+
+        test_device_inject(FAULT_WORKSPACE, nth);
+
+        const FLA_Error status = FLASH_Kernel_submit(kernel, &column[SIDE - 5 + nth], NULL, 0, 100);
+
+        assert_status(status,
+                      test_device_counts().injected > before ? FLA_OUT_OF_MEMORY : FLA_SUCCESS);
+    }
+    assert_success(FLASH_Kernel_free(&kernel));
+}
+
 static void a_card_copies_stacks_of_its_own_size(void **state)
 {
     const Program program = program_begin(state);
@@ -146,6 +209,7 @@ int main(void)
         WITH_MATRIX(several_devices_get_the_same_result),
         WITH_MATRIX(a_fault_gives_an_error_or_the_right_result),
         WITH_MATRIX(stacks_make_way_in_a_cache_that_fills_or_shrinks),
+        WITH_MATRIX(a_programs_cuda_function_gets_blocks_without_gaps),
         ON_MACHINE(a_card_copies_stacks_of_its_own_size, one_gpu),
     };
 

@@ -73,7 +73,9 @@ static BlockStack stack_for(const Access *access)
     const Cache *cache = &device->cache;
     const BlockStack alone = stack_of(access->block);
 
-    if (!access->reads || access->block->copies || task->graph->device_bytes > cache->allowed)
+    /* A program's function would need workspace to close the gaps, and none was left for that. */
+    if (!access->reads || access->block->copies || task->kernel->needs_cuda ||
+        task->graph->device_bytes > cache->allowed)
         return alone;
 
     const BlockStack stack =

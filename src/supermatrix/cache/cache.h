@@ -69,6 +69,12 @@ typedef struct Cache {
     bool has_read_ahead; /* since the tasks that wait for admission were last looked at */
 } Cache;
 
+/* Whether a tile in a cache is one block of a stack, and so has others between its columns. */
+static inline bool tile_has_gaps(Tile tile)
+{
+    return !tile_is_empty(tile) && tile_span(tile) > tile_bytes(tile);
+}
+
 Copy *cache_find(const Block *block, const Device *device);
 
 /* The size of the task's blocks that its device has no copy of. */

@@ -21,10 +21,24 @@ static inline size_t workspace_blocks(const Device *device)
     return BLOCKS_FOR_KERNEL * kernel_streams(device);
 }
 
+/* A program's function gets a packed copy of each block that lies in a stack. */
+static inline size_t bytes_with_gaps(Task *task)
+{
+    size_t bytes = 0;
+
+    FOR_EACH_ACCESS (access, task) {
+        const Copy *copy = access->copy ? access->copy : cache_find(access->block, task->device);
+
+        bytes += copy && tile_has_gaps(copy->tile) ? tile_bytes(copy->tile) : 0;
+    }
+    return bytes;
+}
+
 /* A view counts twice, since its kernel may copy it again. */
 static inline size_t extra_workspace(Task *task)
 {
     return (task->views ? 2 * packed_bytes_of(task->views, task->kernel->operands) : 0) +
+           (task->kernel->needs_cuda ? bytes_with_gaps(task) : 0) +
            (task_is_urgent(task) ? BLOCKS_FOR_KERNEL * task_largest_block(task) : 0);
 }
 

@@ -51,6 +51,59 @@ static Status call_function(const KernelContext *context, const void *arguments,
     return status_ok;
 }
 
+/* The same shape, running the same way, with no memory yet. */
+static Tile without_gaps(Tile tile)
+{
+    Tile packed = tile_runs_by_rows(tile)
+                      ? tile_transposed(tile_packed(tile.type, tile.n, tile.m, NULL))
+                      : tile_packed(tile.type, tile.m, tile.n, NULL);
+
+    packed.conj = tile.conj;
+    return packed;
+}
+
+static Status copy_as_stored(const KernelContext *context, Tile from, Tile to)
+{
+    from.conj = to.conj = false;
+    return context->routines->copy(context->stream, everything, from, to);
+}
+
+/* A CUDA function is promised blocks without gaps, but those in a stack of the cache have some. */
+static Status call_on_packed(const KernelContext *context, const void *arguments,
+                             const Tile tiles[], Tile packed[], Base bases[], FLA_Obj blocks[])
+{
+    if (!context->task || !context->task->device)
+        return call_function(context, arguments, tiles, bases, blocks);
+
+    const Routines *routines = context->routines;
+    const unsigned count = context->kernel->operands;
+    Status own = status_ok;
+    unsigned end = 0; /* of the operands that are ready, or that at least hold workspace */
+
+    for (; end < count && is_ok(own); end++) {
+        packed[end] = tiles[end];
+        if (!tile_has_gaps(tiles[end]))
+            continue;
+        packed[end] = without_gaps(tiles[end]);
+        own = routines->reserve(context->stream, tile_bytes(tiles[end]), &packed[end].memory);
+        if (!is_ok(own))
+            break;
+        own = copy_as_stored(context, tiles[end], packed[end]);
+    }
+
+    const Status status =
+        is_ok(own) ? call_function(context, arguments, packed, bases, blocks) : own;
+
+    for (unsigned k = 0; k < end; k++) {
+        if (!tile_has_gaps(tiles[k]))
+            continue;
+        if (is_ok(own) && context->kernel->access[k] != READ)
+            own = copy_as_stored(context, packed[k], tiles[k]);
+        own = first_error(own, routines->release(context->stream, packed[k].memory));
+    }
+    return status.code < FLA_SUCCESS ? status : first_error(own, status);
+}
+
 static Status run_function(const KernelContext *context, const void *arguments, const Tile tiles[])
 {
     const unsigned count = context->kernel->operands;
@@ -58,17 +111,19 @@ static Status run_function(const KernelContext *context, const void *arguments, 
     if (count <= MAX_OPERANDS) {
         Base bases[MAX_OPERANDS];
         FLA_Obj blocks[MAX_OPERANDS];
+        Tile packed[MAX_OPERANDS];
 
-        return call_function(context, arguments, tiles, bases, blocks);
+        return call_on_packed(context, arguments, tiles, packed, bases, blocks);
     }
 
-    Base *bases = malloc(count * (sizeof(Base) + sizeof(FLA_Obj)));
+    Base *bases = malloc(count * (sizeof(Base) + sizeof(FLA_Obj) + sizeof(Tile)));
 
     if (!bases)
         return (Status){FLA_OUT_OF_MEMORY, "no memory for the kernel's operands"};
 
+    FLA_Obj *blocks = (FLA_Obj *)(bases + count);
     const Status status =
-        call_function(context, arguments, tiles, bases, (FLA_Obj *)(bases + count));
+        call_on_packed(context, arguments, tiles, (Tile *)(blocks + count), bases, blocks);
 
     free(bases);
     return status;
