@@ -179,6 +179,8 @@ static void try_captured_lu(FLA_Datatype type, dim_t count, dim_t n, uint64_t *s
 
     describe_case("type %d, %lu members of order %lu", type, count, n);
     assert_success(FLA_LU_piv_batch(A.batch, p.batch, statuses_for_call(statuses)));
+    assert_success(FLA_Shift_pivots_to_batch(FLA_LAPACK_PIVOTS, p.batch));
+    assert_success(FLA_Shift_pivots_to_batch(FLA_NATIVE_PIVOTS, p.batch));
     assert_success(FLA_LU_piv_solve_batch(A.batch, p.batch, B.batch));
     assert_refused(FLA_LU_piv_batch(A.batch, p.batch, NULL), FLA_INVALID_VALUE, "must wait");
     assert_refused(FLA_Batch_find_failure(A.batch, statuses_for_call(statuses), NULL),

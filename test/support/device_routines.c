@@ -232,6 +232,23 @@ static Status swap_rows(Stream *stream, bool is_backward, Tile p, Tile A)
                         (Step){perform_swap_rows, {p, A}, .trans = is_backward ? 'T' : 'N'});
 }
 
+static void perform_shift_pivots(const Step *step)
+{
+    const Tile p = step->tiles[0];
+
+    for (dim_t k = 0; k < p.m * p.n; k++) {
+        int *pivot = tile_address(tile_part(p, k % p.m, k / p.m, 1, 1));
+
+        *pivot += (int)step->arguments.alpha.real * (int)(k % p.m + 1);
+    }
+}
+
+static Status shift_pivots(Stream *stream, int sign, Tile p)
+{
+    return queue_kernel(stream,
+                        (Step){perform_shift_pivots, {p}, .arguments = {.alpha = {sign, 0}}});
+}
+
 static void perform_qr(const Step *step)
 {
     plain_routines.qr(NULL, step->tiles[0], step->tiles[1]);
@@ -270,6 +287,7 @@ const Routines test_routines = {
     .lu = lu,
     .swap_rows = swap_rows,
     .qr = qr,
+    .shift_pivots = shift_pivots,
     .multivector = &test_multivector_routines,
     .batch = &test_batch_routines,
 };
