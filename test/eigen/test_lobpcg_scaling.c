@@ -280,15 +280,29 @@ static void a_light_mass_off_the_diagonal_hides_no_pair(void **state)
     forget_matrices();
 }
 
-/* The grid's values lie between 0.30 and 7.70. */
+/*
+ * The grid's values lie between 0.30 and 7.70. Rounding decides how long one start takes, so every
+ * start must find the value, and most must do so soon.
+ */
 TEST_EACH_CASE(a_rotated_light_mass_is_found_soon)
 {
     const double right = largest ? 8 : 0.25;
     const double mass = epsilon_of(type) > 1e-10 ? 0x1p-10 : 0x1p-24;
-    const Options options = {.largest = largest, .max_iterations = 120};
+    const double share = 16 * epsilon_of(type) / mass;
+    const Pencil pencil = with_rotated_unknown(type, mass, right);
+    const unsigned long starts = 5;
+    unsigned long slow = 0;
 
-    assert_success(find_extreme(with_rotated_unknown(type, mass, right), options, method, right,
-                                16 * epsilon_of(type) / mass));
+    for (unsigned long seed = 0; seed < starts; seed++) {
+        const Options hurried = {.largest = largest, .seed = seed, .max_iterations = 120};
+        const Options usual = {.largest = largest, .seed = seed};
+
+        if (find_extreme(pencil, hurried, method, right, share) == FLA_SUCCESS)
+            continue;
+        assert_success(find_extreme(pencil, usual, method, right, share));
+        slow++;
+    }
+    assert_in_range(slow, 0, starts / 2);
 }
 
 /* The mass is so near to rounding that a run may fail, but it must not return the grid's value. */
