@@ -200,7 +200,7 @@ def rows(memory: Memory, shape: tuple[int, ...], dtype: Any, names: str) -> Iter
             C.FLA_QR_UT_create_T(A, ctypes.byref(T))
             height = C.FLA_Obj_length(T)
             triangles = memory.by_columns((height, n), dtype)
-            ours = partial(triflame.qr, mode="r", **on_a)
+            ours = partial(triflame.qr, mode="raw", **on_a)
             yield Row(ours, a, lambda X: c("QR_UT", X, memory.wrap(triangles)))
 
 
@@ -240,7 +240,7 @@ def compare(memory: Memory, row: Row, turns: int) -> None:
     for side in list(sides)[1:]:
         ours = result(side)
         if name == "qr":  # LAPACK and the UT transform may give R's last row different signs.
-            ours, expected = (abs(memory.xp.triu(x)) for x in (ours, expected))
+            ours, expected = abs(ours), abs(expected)
         label = f"{side}, {kind}, {' x '.join(map(str, row.given.shape[-2:]))}"
         report(label, times[side], times["C"], difference(ours, expected), 1e-6)
 
