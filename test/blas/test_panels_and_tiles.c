@@ -43,34 +43,6 @@ TEST(solves_keep_their_bound_in_every_case_and_shape)
     }
 }
 
-/* The rows of such a triangle are packed: downwards in a lower one, and upwards in an upper one. */
-TEST(a_triangle_may_have_long_columns)
-{
-    const dim_t n = 1549;
-
-    restart_with("1", NULL, "cpu", NULL);
-    for (size_t k = 0; k < COUNT(all_uplos); k++) {
-        Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, k);
-        const FLA_Uplo uplo = all_uplos[k];
-        const Dense T = random_triangle(FLA_DOUBLE, uplo, FLA_NONUNIT_DIAG, n, &trial.seed);
-        const Dense B = random_matrix(FLA_DOUBLE, n, 26, &trial.seed);
-        FLA_Obj A;
-        FLA_Obj X;
-
-        assert_success(FLA_Obj_create(FLA_DOUBLE, n, n, 1, n, &A));
-        assert_success(FLA_Obj_create(FLA_DOUBLE, n, B.n, 1, n, &X));
-        assert_success(FLA_Copy(operand(&trial, T), A));
-        assert_success(FLA_Copy(operand(&trial, B), X));
-        assert_success(FLA_Trsm(FLA_LEFT, uplo, FLA_NO_TRANSPOSE, FLA_NONUNIT_DIAG, FLA_ONE, A, X));
-        assert_under("the componentwise error",
-                     componentwise_error(as_triangle(uplo, FLA_NONUNIT_DIAG, T), contents(X), B),
-                     30 * epsilon_of(FLA_DOUBLE));
-        FLA_Obj_free(&A);
-        FLA_Obj_free(&X);
-        trial_end(&trial);
-    }
-}
-
 TEST(a_nan_stays_in_its_own_column)
 {
     Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
@@ -169,7 +141,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(solves_keep_their_bound_in_every_case_and_shape),
-        cmocka_unit_test(a_triangle_may_have_long_columns),
         cmocka_unit_test(a_nan_stays_in_its_own_column),
         cmocka_unit_test(a_product_has_one_tile_for_each_thread),
         cmocka_unit_test(products_are_right_in_every_case_and_shape),

@@ -3,12 +3,6 @@
 
 #define SWEEP_DEPTH 128 /* in columns of L */
 
-/*
- * Columns of L with more bytes lie so far apart that they compete for a few sets of the caches.
- * Rows that several strips use are then packed first.
- */
-#define LONGEST_UNPACKED 12288
-
 /* Row r of `rows` := its solution. L starts at their diagonal block. */
 TARGET static INLINED void TYPED(solve_row)(Strided L, bool is_unit, long r, long width,
                                             Vector rows[][WIDEST_STRIP])
@@ -23,41 +17,20 @@ TARGET static INLINED void TYPED(solve_row)(Strided L, bool is_unit, long r, lon
         rows[r][w] *= reciprocal;
 }
 
-/* Copies the first ROWS rows of a column-major L, and prefetches the next. */
-TARGET static INLINED Strided TYPED(pack_rows)(Strided L, long columns, REAL *packed)
+/* Subtracts a strip's rows [first, end) from ROWS rows at i, and solves those if they are next. */
+TARGET static INLINED void TYPED(update_rows)(Strided L, bool is_unit, long i, long first, long end,
+                                              long width, Vector *X)
 {
-    for (long k = 0; k < columns; k++) {
-        const REAL *column = (const REAL *)L.first + k * L.across;
-
-        prefetch_to_second_cache((uintptr_t)column +
-                                 (uintptr_t)((ROWS + LANES) * L.down) * sizeof(REAL));
-        if (L.down == 1) {
-            memcpy(packed + k * ROWS, column, ROWS * sizeof(REAL));
-            continue;
-        }
-        FOR_UNROLLED (r, 0, ROWS)
-            packed[k * ROWS + r] = column[-r];
-    }
-    return (Strided){packed, 1, ROWS, false};
-}
-
-/*
- * Subtracts a strip's rows [first, end) from ROWS rows at i, and solves those if they are next.
- * `terms` is the part of L that starts at (i, first), or a copy of it.
- */
-TARGET static INLINED void TYPED(update_rows)(Strided L, Strided terms, bool is_unit, long i,
-                                              long first, long end, long width, Vector *X)
-{
-    const long count = (end < i ? end : i) - first;
     Vector rows[ROWS][WIDEST_STRIP];
 
-    TYPED(multiply_strip)(terms, ROWS, 0, count, width, X + first * width, rows);
+    L.first = (REAL *)L.first + i * L.down;
+    TYPED(multiply_strip)(L, ROWS, first, end < i ? end : i, width, X, rows);
     FOR_UNROLLED (r, 0, ROWS) {
         FOR_UNROLLED (w, 0, width)
             rows[r][w] = X[(i + r) * width + w] - rows[r][w];
     }
     if (i < end) {
-        L.first = (REAL *)L.first + i * (L.down + L.across);
+        L.first = (REAL *)L.first + i * L.across;
         FOR_UNROLLED (r, 0, ROWS)
             TYPED(solve_row)(L, is_unit, r, width, rows);
     }
@@ -83,27 +56,21 @@ TARGET static void TYPED(solve_top)(const System *system, long count, long width
 }
 
 /* One block of L's columns after another, so that the solved rows that it needs stay in cache. */
-TARGET static INLINED void TYPED(sweep)(const System *system, Strided L, REAL *packed, Vector *X)
+TARGET static INLINED void TYPED(sweep)(const System *system, Strided L, Vector *X)
 {
     const long n = system->order;
     const long vectors = (system->nrhs + LANES - 1) / LANES;
     const long top = n % ROWS;
-    const bool is_unit = system->is_unit;
 
     for (long v = 0; v < vectors; v += TYPED(strip_width)(vectors - v))
         TYPED(solve_top)(system, top, TYPED(strip_width)(vectors - v), X + v * n);
     for (long first = 0, end = top + SWEEP_DEPTH; first < n; first = end, end += SWEEP_DEPTH) {
         for (long i = first > top ? first : top; i < n; i += ROWS) {
-            Strided terms = L;
-
-            terms.first = (REAL *)L.first + i * L.down + first * L.across;
-            if (packed)
-                terms = TYPED(pack_rows)(terms, (end < i ? end : i) - first, packed);
             for (long v = 0, width = 0; v < vectors; v += width) {
                 width = TYPED(strip_width)(vectors - v);
                 FOR_UNROLLED (constant, 1, WIDEST_STRIP + 1) {
                     if (width == constant)
-                        TYPED(update_rows)(L, terms, is_unit, i, first, end, constant, X + v * n);
+                        TYPED(update_rows)(L, system->is_unit, i, first, end, constant, X + v * n);
                 }
             }
         }
@@ -114,21 +81,16 @@ TARGET static INLINED void TYPED(sweep)(const System *system, Strided L, REAL *p
 TARGET static void TYPED(solve_system)(const System *system, void *workspace)
 {
     const Strided L = system->L;
-    _Alignas(Vector) REAL packed[(SWEEP_DEPTH + ROWS) * ROWS];
 
     TYPED(pack_panel)((REAL)system->alpha.real, system->B, system->order, system->nrhs, workspace);
-    if (labs(L.down) == 1 && system->order * (long)sizeof(REAL) > LONGEST_UNPACKED &&
-        system->nrhs > WIDEST_STRIP * LANES)
-        TYPED(sweep)(system, L, packed, workspace);
-    else if (L.down == 1)
-        TYPED(sweep)(system, (Strided){L.first, 1, L.across, false}, NULL, workspace);
+    if (L.down == 1)
+        TYPED(sweep)(system, (Strided){L.first, 1, L.across, false}, workspace);
     else if (L.down == -1)
-        TYPED(sweep)(system, (Strided){L.first, -1, L.across, false}, NULL, workspace);
+        TYPED(sweep)(system, (Strided){L.first, -1, L.across, false}, workspace);
     else
-        TYPED(sweep)(system, L, NULL, workspace);
+        TYPED(sweep)(system, L, workspace);
     TYPED(move_panel)(false, 1, system->B, system->order, system->nrhs, workspace);
 }
 
 #undef SWEEP_DEPTH
-#undef LONGEST_UNPACKED
 #endif

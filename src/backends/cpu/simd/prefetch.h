@@ -40,12 +40,6 @@ static INLINED void prefetch_at(uintptr_t address)
     __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* For a line that the first cache would lose again before its use. */
-static INLINED void prefetch_to_second_cache(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
-
 static INLINED void start_run(Prefetcher *self, uintptr_t address)
 {
     self->next = address - address % LINE_BYTES;
