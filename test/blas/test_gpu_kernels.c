@@ -13,12 +13,6 @@ static Mirror on_device(Trial *trial, Dense A)
     return random_mirror(&program, program.streams[0], trial, A);
 }
 
-static Dense result_of(Mirror mirror)
-{
-    bring_home(mirror);
-    return contents(mirror.host);
-}
-
 static dim_t sides;
 
 static void try_solve(Trial *trial, dim_t n, unsigned variant)
@@ -33,7 +27,7 @@ static void try_solve(Trial *trial, dim_t n, unsigned variant)
 
     assert_success(FLA_Trsm(FLA_LEFT, uplo, trans, diag, FLA_TWO, A.device, B.device));
 
-    const Dense X = result_of(B);
+    const Dense X = device_contents(B);
     const Dense first = {n, few.n, X.at};
 
     assert_under("the backward error",
@@ -73,7 +67,7 @@ static void try_nan_of_all_ones(Trial *trial, dim_t n, unsigned variant)
                                 B.device));
     else
         assert_status(FLA_Chol(LOWER, B.device), 0);
-    assert_true(isnan(creal(AT(result_of(B), n - 1, 0))));
+    assert_true(isnan(creal(AT(device_contents(B), n - 1, 0))));
     free_mirrors((Mirror[]){A, B}, 2);
     FLA_Obj_free(&host);
 }
@@ -163,7 +157,7 @@ static void try_long_band(Trial *trial, dim_t n, unsigned variant)
     assert_success(FLA_Tbsv(backward ? LOWER : FLA_UPPER_TRIANGULAR, FLA_CONJ_TRANSPOSE, NONUNIT,
                             AB.device, X.device));
     assert_under("the backward error",
-                 band_error(rows, backward ? backwards(result_of(X)) : result_of(X), b),
+                 band_error(rows, backward ? backwards(device_contents(X)) : device_contents(X), b),
                  30 * epsilon_of(trial->type));
     free_mirrors((Mirror[]){AB, X}, 2);
 }
@@ -262,7 +256,7 @@ static void large_triangles_come_in_pieces(void **state)
 
         assert_success(
             FLA_Trsv(LOWER, k ? FLA_TRANSPOSE : FLA_NO_TRANSPOSE, NONUNIT, A.device, x.device));
-        assert_same(result_of(x), op(FLA_TRANSPOSE, ones));
+        assert_same(device_contents(x), op(FLA_TRANSPOSE, ones));
         free_mirrors(&x, 1);
     }
     trial_end(&trial);
@@ -299,7 +293,7 @@ static void try_odd_product(Trial *trial, dim_t k, unsigned variant)
 
     const Dense expected = contents(t[2].host);
 
-    assert_same(result_of(t[2]), expected);
+    assert_same(device_contents(t[2]), expected);
     free_packed_mirrors(t, COUNT(t));
 }
 

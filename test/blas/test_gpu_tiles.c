@@ -17,12 +17,6 @@ static Mirror on_device(Trial *trial, Dense A)
     return random_mirror(&program, program.streams[0], trial, A);
 }
 
-static Dense result_of(Mirror mirror)
-{
-    bring_home(mirror);
-    return contents(mirror.host);
-}
-
 /* Solves T X = 2 B, or its transpose. Some rows are so large or small that they must be divided. */
 static void try_solve(dim_t n, dim_t sides, unsigned variant)
 {
@@ -49,7 +43,7 @@ static void try_solve(dim_t n, dim_t sides, unsigned variant)
     assert_success(FLA_Trsm(turn == FLA_TRANSPOSE ? FLA_RIGHT : FLA_LEFT, uplo, turn, diag, FLA_TWO,
                             t[0].device, t[1].device));
 
-    const Dense X = op(turn, result_of(t[1]));
+    const Dense X = op(turn, device_contents(t[1]));
     const Dense first = {n, PROBES, X.at};
 
     assert_under("the backward error",
@@ -83,7 +77,7 @@ static void try_kernel_matrix(unsigned kind, FLA_Uplo uplo)
     describe_case("kind %u, uplo %d", kind, uplo);
     assert_success(FLA_Chol(uplo, A.device));
 
-    const Dense T = as_triangle(uplo, NONUNIT, result_of(A));
+    const Dense T = as_triangle(uplo, NONUNIT, device_contents(A));
     const Dense L = op(uplo == LOWER ? FLA_NO_TRANSPOSE : FLA_TRANSPOSE, T);
     const Dense KV = times(L, times(op(FLA_TRANSPOSE, L), V));
 
@@ -91,7 +85,7 @@ static void try_kernel_matrix(unsigned kind, FLA_Uplo uplo)
                  norm(combined(1, KV, -1, times(K, V))) / (unit * norm(K) * norm(V)), 1);
     assert_success(FLA_Trinv(uplo, NONUNIT, A.device));
 
-    const Dense stored = result_of(A);
+    const Dense stored = device_contents(A);
     const Dense X = as_triangle(uplo, NONUNIT, stored);
 
     assert_same(stored, only_triangle(uplo, NONUNIT, X));

@@ -144,6 +144,12 @@ void bring_home(Mirror mirror)
     move(mirror, false);
 }
 
+Dense device_contents(Mirror mirror)
+{
+    bring_home(mirror);
+    return contents(mirror.host);
+}
+
 void assert_agree(Mirror mirror)
 {
     const Dense expected = contents(mirror.whole_host);

@@ -55,6 +55,9 @@ Mirror random_mirror(const Program *program, Stream *stream, Trial *trial, Dense
 /* Waits for the twin's stream only, and overwrites the host's numbers with the device's. */
 void bring_home(Mirror mirror);
 
+/* Brings it home, and returns its numbers. */
+Dense device_contents(Mirror mirror);
+
 /*
  * Brings it home, and checks that it had NaN in the same places and elsewhere agreed to rounding,
  * as two stable methods do on a well-conditioned problem.
