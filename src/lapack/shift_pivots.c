@@ -2,8 +2,7 @@
 #include "batch/checks.h"
 #include "lapack/lu.h"
 
-/* Each column is a vector of pivots. The sums are unsigned, so they wrap round whatever it holds.
- */
+/* Each column is a vector of pivots. The sums are unsigned, so that overflow wraps round. */
 static Status run_shift(const KernelContext *context, const void *given, const Tile tiles[])
 {
     const int sign = *(const FLA_Pivot_type *)given == FLA_LAPACK_PIVOTS ? 1 : -1;

@@ -80,8 +80,7 @@ Copy *cache_find(const Block *block, const Device *device);
 /* The size of the task's blocks that its device has no copy of. */
 size_t cache_missing_bytes(Task *task);
 
-/* The memory that the task would keep in use there: its blocks, with all that they are stacked
- * with. */
+/* The size of the task's blocks there, counting the whole allocation of any that is in a stack. */
 size_t cache_footprint(Task *task);
 
 /* Keeps the copies that exist on the task's device from eviction, or lets them go. */
