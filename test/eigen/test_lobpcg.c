@@ -167,27 +167,45 @@ static double deflate_largest(Dense *A)
     return value;
 }
 
-/* The smallest values equal the jitter to rounding, and need a factor to be found soon. */
+/* Only a run without a factor may end short of them. Returns the iterations of a run with one. */
+static dim_t find_jitter(Pencil pencil, Options options)
+{
+    const double jitter = creal(AT(pencil.A, 0, 0)) - 1;
+    const Solution smallest = solve_pencil(pencil, 2, options, false);
+    const bool has_factor = smallest.result->preconditioner == FLA_PRECONDITIONER_CHOLESKY;
+    const dim_t iterations = has_factor ? smallest.result->iterations : 0;
+
+    if (has_factor)
+        assert_success(smallest.status);
+    for (dim_t j = 0; j < 2 && smallest.status == FLA_SUCCESS; j++)
+        assert_under("the error", fabs(smallest.result->values[j] - jitter),
+                     4 * epsilon_of(pencil.type) * norm(pencil.A));
+    FLA_Lobpcg_result_free(smallest.result);
+    return iterations;
+}
+
+/*
+ * The smallest values equal the jitter to rounding, and need a factor to be found soon. Rounding
+ * then decides when a run ends, and one start in several hundred takes over 100 iterations.
+ */
 TEST_EACH_METHOD(both_ends_of_a_smooth_kernel_matrix_are_right)
 {
     static unsigned kind;
     const dim_t n = 60;
     const Pencil pencil = {
         type, kernel_matrix(type, kind++ / 3 % KERNEL_KINDS, n), {0}, zeros(n, 1)};
-    const double jitter = creal(AT(pencil.A, 0, 0)) - 1;
+    const bool wants_factor = options.preconditioner == FLA_PRECONDITIONER_AUTO ||
+                              options.preconditioner == FLA_PRECONDITIONER_CHOLESKY;
+    Options start = options;
     Dense rest = pencil.A;
+    int slow_starts = 0;
+
+    start.max_iterations = wants_factor ? 0 : 100;
+    for (int k = 0; k < (wants_factor ? 3 : 1); k++, start.seed++)
+        slow_starts += find_jitter(pencil, start) > 100;
+    assert_in_range(slow_starts, 0, 1);
 
     options.max_iterations = 100;
-
-    const Solution smallest = solve_pencil(pencil, 2, options, false);
-
-    if (smallest.result->preconditioner == FLA_PRECONDITIONER_CHOLESKY)
-        assert_success(smallest.status);
-    for (dim_t j = 0; j < 2 && smallest.status == FLA_SUCCESS; j++)
-        assert_under("the error", fabs(smallest.result->values[j] - jitter),
-                     4 * epsilon_of(type) * norm(pencil.A));
-    FLA_Lobpcg_result_free(smallest.result);
-
     options.largest = TRUE;
     for (dim_t j = 1; j <= 2; j++)
         pencil.values.at[n - j] = deflate_largest(&rest);
