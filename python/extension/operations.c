@@ -165,6 +165,11 @@ static FLA_Error qr(Members *m)
                          m->arrays > 3 ? &m->at[3].first : NULL);
 }
 
+static FLA_Error qr_without_q(Members *m)
+{
+    return FLA_QR_lapack(object(m, 0), object(m, 1), NULL, &m->at[2].first);
+}
+
 static FLA_Error height_of_t(Members *m)
 {
     FLA_Obj T;
@@ -257,6 +262,7 @@ Routine operations[] = {
     {"invert_by_lu", "MV", 0, .on_member = invert_by_lu},
     {"undo_pivots", "vM", 0, .on_member = undo_pivots},
     {"qr", "MV|MM", 0, .on_member = qr},
+    {"qr_without_q", "MVM", 0, .on_member = qr_without_q},
     {"height_of_t", "m", 0, .on_member = height_of_t},
     {"least_squares", "MMMM", 0, .on_member = least_squares},
     {"rcond", "m", 2, .on_member = rcond},

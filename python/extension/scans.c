@@ -1,5 +1,5 @@
 /*
- * Passes over host arrays that look at the elements or clear them. NumPy's own would make
+ * Passes over host arrays that look at the elements or change them. NumPy's own would make
  * temporary arrays, and take longer than a small solve. _native.pyi says what each gives.
  */
 #include "routine.h"
@@ -143,6 +143,21 @@ static FLA_Error keep_band(Members *members)
     return FLA_SUCCESS;
 }
 
+/* The integers have no gaps. */
+static FLA_Error increment(Members *members)
+{
+    int *integers = (int *)members->matrices[0].data;
+    dim_t left = members->count;
+
+    for (; left >= LANES; left -= LANES, integers += LANES) {
+        for (int k = 0; k < LANES; k++)
+            integers[k]++;
+    }
+    while (left > 0)
+        integers[--left]++;
+    return FLA_SUCCESS;
+}
+
 /* What elements (i, j) and (j, i) show, where i >= j. */
 static int structure_at(const Matrix *A, dim_t i, dim_t j)
 {
@@ -223,6 +238,7 @@ Routine scans[] = {
     {"has_nonfinite", "m", 0, .on_member = has_nonfinite, .on_batch = has_nonfinite,
      .reads_elements = true},
     {"keep_band", "M", 2, .on_member = keep_band, .on_batch = keep_band, .reads_elements = true},
+    {"increment", "S", 0, .on_member = increment, .on_batch = increment, .reads_elements = true},
     {"structure", "m", 0, .on_member = structure, .reads_elements = true},
     {"norm", "m|S", 0, .on_member = norm, .reads_elements = true},
     {0},

@@ -15,6 +15,7 @@ from ._shapes import (
     check_square,
     right_hand_sides,
     shaped_like,
+    try_in_place,
 )
 from ._triangular import invert
 
@@ -149,7 +150,7 @@ def cholesky_ex(
     if shape[-1] == 0:
         return c, library.xp.zeros_like(info)
     library.run(_native.chol, c, info, lower)
-    info += 1  # The library's status is -1, or the row from 0.
+    info = library.increment(info)  # The library's status is -1, or the row from 0.
     return library.keep_triangle(c, lower) if clean else c, info
 
 
@@ -178,6 +179,8 @@ def cho_solve(
     array([1., 2.])
     """
     c, lower = _unpack(c_and_lower)
+    if overwrite_b and not check_finite and try_in_place(_native.chol_solve, c, b, (lower,)):
+        return b
     library, dtype, (c, b) = gather("cho_solve", (c, b), waits=check_finite, is_differentiable=True)
     check_square(c)
     if library.needs_gradient:

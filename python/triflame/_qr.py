@@ -71,11 +71,13 @@ def qr(
         r = library.empty(batch + (n, n), dtype)
         library.run(_native.qr, a, tau, a, r)
         return a, r
-    if mode == "r" or mode == "raw":
+    if mode == "r":
         library.run(_native.qr, a, tau, None, None)
-        if mode == "r":
-            return (library.keep_band(a, 0, n),)
-        return (a, tau), library.keep_band(library.copy(a[..., :k, :], dtype), 0, n)
+        return (library.keep_band(a, 0, n),)
+    if mode == "raw":
+        r = library.empty_by_columns(batch + (k, n), dtype)
+        library.run(_native.qr_without_q, a, tau, r)
+        return (a, tau), r
     square = batch + (m, m)
     q = library.empty_by_columns(square, dtype) if k else library.identity(square, dtype)
     library.run(_native.qr, a, tau, q, None)

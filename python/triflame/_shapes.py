@@ -1,10 +1,12 @@
 """Checks of shapes, and the right-hand sides of a batch."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, Library
+from ._native import PivotFailure
 
 TRANSPOSITIONS = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 
@@ -59,6 +61,22 @@ def right_hand_sides(
         b = broadcast(library, b[:, None] if b.ndim == 1 else b, tuple(a.shape)[:-2])
     overwrite = overwrite and not library.may_overlap(a, b)
     return library.output(b, dtype, overwrite, check_finite, by_columns)
+
+
+def try_in_place(routine: Callable[..., float], a: Any, b: Any, options: tuple[Any, ...]) -> bool:
+    """Solve with one contiguous NumPy matrix, without the preparations that slow a short call.
+
+    Arrays that need those, or that have a fault, are refused before anything is written.
+    """
+    if type(a) is not np.ndarray or type(b) is not np.ndarray:
+        return False
+    if not (a.ndim == 2 >= b.ndim > 0 and a.size and b.size and a.flags.forc and b.flags.forc):
+        return False
+    try:
+        routine(a, b, *options)
+    except (ValueError, PivotFailure):
+        return False
+    return True
 
 
 def shaped_like(b: Array, x: Array) -> Array:

@@ -5,7 +5,7 @@ from numpy.linalg import LinAlgError
 from . import _native
 from ._arrays import Array, Library, gather
 from ._errors import finish, singular, start
-from ._shapes import check_square, right_hand_sides, shaped_like, transposition
+from ._shapes import check_square, right_hand_sides, shaped_like, transposition, try_in_place
 
 
 def _zero_on_diagonal(a: Array) -> LinAlgError:
@@ -78,10 +78,14 @@ def solve_triangular(
     array([1., 2.])
     """
     check_pivots = check_pivots and not unit_diagonal
+    routine = _native.checked_trsm if check_pivots else _native.trsm
+    trans = transposition(trans)
+    options = lower, unit_diagonal, trans
+    if overwrite_b and not check_finite and try_in_place(routine, a, b, options):
+        return b
     waits = check_finite or check_pivots
     library, dtype, (a, b) = gather("solve_triangular", (a, b), waits, is_differentiable=True)
     check_square(a)
-    trans = transposition(trans)
     if library.needs_gradient:
         from . import _gradients
 
@@ -91,9 +95,8 @@ def solve_triangular(
 
     a = library.input(a, dtype, check_finite)
     x = right_hand_sides(library, a, b, dtype, overwrite_b, check_finite)
-    routine = _native.checked_trsm if check_pivots else _native.trsm
     try:
-        library.run(routine, a, x, lower, unit_diagonal, trans)
+        library.run(routine, a, x, *options)
     except _native.PivotFailure:
         raise _zero_on_diagonal(a) from None
     return shaped_like(b, x)

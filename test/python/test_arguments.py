@@ -292,6 +292,40 @@ def test_overwriting_is_in_place(place):
         np.testing.assert_array_equal(place.get(moved[-1]), expected)
 
 
+def awkward_systems():
+    """Pairs of a and b, made anew each time, since a solve may overwrite them."""
+    frozen, shared, wide = B.copy(), A.copy(), np.ones((2, 4))
+    frozen.flags.writeable = False
+    unaligned = np.zeros(17, "B")[1:].view("d")
+    unaligned[:] = B
+    yield from ((A.astype(first), B.astype(second)) for first in "ifdDO" for second in "ifdD")
+    yield from ((A, b) for b in (frozen, unaligned, B.astype(">d"), B.copy()[::-1], wide[:, ::2]))
+    yield from ((A, np.ones(shape)) for shape in [(), 3, 0, (1, 2), (2, 0), (2, 1), (3, 2, 2)])
+    for shape in 2, (2, 3), (0, 0), (1, 1), (3, 2, 2):
+        yield np.ones(shape), B.copy()
+    yield from [(shared, shared), (A[::-1], B.copy()), (np.broadcast_to(2.0, (2, 2)), B.copy())]
+
+
+@pytest.mark.parametrize("name", ["solve_triangular", "cho_solve"])
+def test_skipping_the_check_for_infinities_changes_nothing_else(name):
+    def outcome(a, b, **options):
+        try:
+            x = getattr(triflame, name)(*CALLS[name](a, b), overwrite_b=True, **options)
+        except ValueError as error:
+            return str(error), b.tolist()
+        return x is b, x.dtype, x.tolist(), a.tolist(), b.tolist()
+
+    for first, second in zip(awkward_systems(), awkward_systems()):
+        assert outcome(*first, check_finite=False) == outcome(*second)
+
+
+def test_a_singular_triangle_leaves_b_as_it_was():
+    b = B.copy()
+    with pytest.raises(LinAlgError, match="diagonal 1"):
+        triflame.solve_triangular(np.diag([2.0, 0]), b, overwrite_b=True, check_finite=False)
+    assert b.tolist() == B.tolist()
+
+
 def test_what_must_not_be_overwritten_is_not():
     b = np.array([2.0, 9.0])
     b.flags.writeable = False

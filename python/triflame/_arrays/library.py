@@ -174,6 +174,13 @@ class Library(ABC):
         a[index] = value
         return a
 
+    def increment(self, integers: Array) -> Array:
+        if self.is_on_host:
+            self.run(_native.increment, integers)
+        else:
+            integers += 1
+        return integers
+
     def has_nonfinite(self, a: Array) -> bool:
         if self.is_on_host:
             return bool(self.run(_native.has_nonfinite, a))
