@@ -26,10 +26,14 @@ static void try_solve(Trial *trial, dim_t n, dim_t columns, unsigned variant)
                  (double)n * epsilon_of(trial->type));
 }
 
-/* The shapes leave rows over, cross a block of columns, and end in strips of every width. */
+/*
+ * The shapes leave rows over, cross a block of columns, and end in strips of every width. The last
+ * two are large enough for the strips to share a copy of the triangle.
+ */
 TEST(solves_keep_their_bound_in_every_case_and_shape)
 {
-    static const dim_t shapes[][2] = {{3, 270}, {8, 96}, {17, 41}, {39, 64}, {135, 9}, {143, 25}};
+    static const dim_t shapes[][2] = {{3, 270}, {8, 96},   {17, 41},  {39, 64},
+                                      {135, 9}, {143, 25}, {261, 53}, {330, 81}};
     uint64_t seed = 0;
 
     restart_with("1", NULL, "cpu", NULL);

@@ -40,6 +40,12 @@ static INLINED void prefetch_at(uintptr_t address)
     __builtin_prefetch((const void *)address); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* Into the second level of the cache, which has more room for lines that lie far apart. */
+static INLINED void prefetch_for_later(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
 static INLINED void start_run(Prefetcher *self, uintptr_t address)
 {
     self->next = address - address % LINE_BYTES;

@@ -1,7 +1,7 @@
 /*
  * A panel is packed with its columns as the lanes of vectors, in strips that the registers can hold
- * ROWS rows of. The matrix that multiplies it is read where it lies, since packing that would take
- * as long as the product with a narrow panel. A part of kernels_typed.h.
+ * ROWS rows of. The matrix that multiplies it has no such pass, which would take as long as the
+ * product with a narrow panel. A part of kernels_typed.h.
  */
 #ifdef LANES
 
@@ -84,31 +84,43 @@ TARGET static INLINED Vector TYPED(in_all_lanes)(Strided A, long i, long k)
     return ((const REAL *)A.first)[i * A.down + k * A.across] - (Vector){0};
 }
 
-/* Called for every k, this reaches each cache line of the rows below A's first ROWS. */
-TARGET static INLINED void TYPED(prefetch_next_rows)(Strided A, long k)
+/* Over all k, this reaches each cache line of the rows below A's first ROWS. */
+static INLINED uintptr_t TYPED(in_next_rows)(Strided A, long k)
 {
     const long i = ROWS + (A.down == 1 || A.down == -1 ? LANES : k & (ROWS - 1));
 
-    prefetch_at((uintptr_t)A.first + (uintptr_t)(i * A.down + k * A.across) * sizeof(REAL));
+    return (uintptr_t)A.first + (uintptr_t)(i * A.down + k * A.across) * sizeof(REAL);
 }
 
-/* sums := A X, for the terms [first, end) and a strip X. A's rows from `count` on are not read. */
-TARGET static INLINED void TYPED(multiply_strip)(Strided A, long count, long first, long end,
-                                                 long width, const Vector *X,
-                                                 Vector sums[ROWS][WIDEST_STRIP])
+TARGET static INLINED void TYPED(clear_sums)(long width, Vector sums[ROWS][WIDEST_STRIP])
 {
     FOR_UNROLLED (r, 0, ROWS) {
         FOR_UNROLLED (w, 0, width)
             sums[r][w] = (Vector){0};
     }
-    for (long k = first; k < end; k++) {
-        TYPED(prefetch_next_rows)(A, k);
-        FOR_UNROLLED (r, 0, ROWS) {
-            const Vector a = TYPED(in_all_lanes)(A, r < count ? r : 0, k);
+}
 
-            FOR_UNROLLED (w, 0, width)
-                sums[r][w] = PLUS_PRODUCT(sums[r][w], a, X[k * width + w]);
-        }
+/* Adds term k of A X, for a strip X. A's rows from `count` on are not read. */
+TARGET static INLINED void TYPED(add_strip_term)(Strided A, long count, long k, long width,
+                                                 const Vector *X, Vector sums[ROWS][WIDEST_STRIP])
+{
+    FOR_UNROLLED (r, 0, ROWS) {
+        const Vector a = TYPED(in_all_lanes)(A, r < count ? r : 0, k);
+
+        FOR_UNROLLED (w, 0, width)
+            sums[r][w] = PLUS_PRODUCT(sums[r][w], a, X[k * width + w]);
+    }
+}
+
+/* sums := A X, for the terms [first, end). */
+TARGET static INLINED void TYPED(multiply_strip)(Strided A, long count, long first, long end,
+                                                 long width, const Vector *X,
+                                                 Vector sums[ROWS][WIDEST_STRIP])
+{
+    TYPED(clear_sums)(width, sums);
+    for (long k = first; k < end; k++) {
+        prefetch_at(TYPED(in_next_rows)(A, k));
+        TYPED(add_strip_term)(A, count, k, width, X, sums);
     }
 }
 
