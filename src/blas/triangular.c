@@ -3,14 +3,22 @@
 void sweep(Call *call, const Kernel *kernel, Sweep *on_blocks, FLA_Uplo uplo, FLA_Diag diag,
            Scalar alpha, FLA_Obj A, FLA_Obj B)
 {
+    const Arguments arguments = {.alpha = alpha, .uplo = tile_uplo(uplo, A), .diag = diag};
+
     if (is_empty(B) || is_zero(alpha)) {
         scale(call, zero, B);
     } else if (is_leaf(B) || (is_one_kernel(call, B) && rows(A) == 1)) {
-        submit(call, kernel, (Arguments){.alpha = alpha, .uplo = tile_uplo(uplo, A), .diag = diag},
-               (FLA_Obj[]){A, B});
+        submit(call, kernel, arguments, (FLA_Obj[]){A, B});
     } else if (columns(B) > 1 && !is_one_kernel(call, B)) {
+        const dim_t wide = PANELS_IN_WIDE_TASK;
+        const dim_t merged = rows(A) == 1 ? wide * min_dim(call->wide_tasks, columns(B) / wide) : 0;
+
+        for (dim_t j = 0; j < merged; j += wide)
+            submit_with(call, kernel, &arguments, sizeof arguments,
+                        (FLA_Obj[]){A, part(B, 0, j, 1, wide)});
+
         /* One column after another, so that the first results are finished early. */
-        for (dim_t j = 0; j < columns(B); j++)
+        for (dim_t j = merged; j < columns(B); j++)
             sweep(call, kernel, on_blocks, uplo, diag, alpha, A, part(B, 0, j, rows(B), 1));
     } else if (rows(A) == 1) {
         sweep(call, kernel, on_blocks, uplo, diag, alpha, block_at(A, 0, 0), block_at(B, 0, 0));

@@ -19,6 +19,8 @@ enum {
     TALL_RATIO = 4,      /* of rows to columns */
     NARROWEST_PANEL = 8, /* in right-hand sides */
     WIDEST_PANEL = 256,
+    NARROWEST_LAST_PANEL = 128, /* in bytes of a row */
+    FEWEST_UNEVEN_THREADS = 4,
     TALLEST_PANEL = 2048, /* beyond it, square blocks are large enough to be as fast */
     STREAMING_BLOCK = 512 /* for work that is bound by memory, which likes long columns */
 };
@@ -140,7 +142,26 @@ static Plan tiles_of_product(FLA_Obj C, Size size)
     return plan;
 }
 
-/* Panels of right-hand sides wait for nothing, but each thread reads the whole triangle. */
+/*
+ * Panels of right-hand sides wait for nothing, but each task reads the whole triangle, so they are
+ * few. Among many cores, some are slower than the others. So each thread starts with three quarters
+ * of its share, and those that finish first take the rest.
+ */
+static void lay_panels(Plan *plan, FLA_Obj B, dim_t tasks, Size size)
+{
+    const dim_t share = divide_up(scalar_columns(B), tasks);
+    const dim_t quarter = divide_up(share, PANELS_IN_WIDE_TASK + 1);
+    dim_t width = divide_up(share, divide_up(share, WIDEST_PANEL));
+
+    if (width == share && tasks >= FEWEST_UNEVEN_THREADS &&
+        quarter * size.element_bytes >= NARROWEST_LAST_PANEL) {
+        plan->call.wide_tasks = (unsigned)tasks;
+        width = quarter;
+    }
+    plan->block_size = scalar_rows(B);
+    plan->panel_width = divide_up(width, NARROWEST_PANEL) * NARROWEST_PANEL;
+}
+
 Plan blocks_for_cores(const Problem *problem, Size size)
 {
     const Operation *operation = problem->operation;
@@ -148,7 +169,6 @@ Plan blocks_for_cores(const Problem *problem, Size size)
     const dim_t threads = FLASH_Queue_get_num_threads();
     const dim_t sides = scalar_columns(output);
     const dim_t tasks = worthwhile_tasks(threads, size);
-    const dim_t share = divide_up(sides, tasks);
     Plan plan = graph_plan(false, cpu_block_size(size));
 
     if (operation->is_product && size.flops >= size.bytes)
@@ -158,12 +178,8 @@ Plan blocks_for_cores(const Problem *problem, Size size)
     if (is_mostly_panels(size) && !operation->partitions_itself)
         return inline_plan();
     if (operation->takes_panels && operation->takes_panels(problem->operands) &&
-        scalar_rows(output) <= TALLEST_PANEL && sides >= tasks * NARROWEST_PANEL) {
-        const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;
-
-        plan.block_size = scalar_rows(output);
-        plan.panel_width = divide_up(divide_up(share, rounds), NARROWEST_PANEL) * NARROWEST_PANEL;
-    }
+        scalar_rows(output) <= TALLEST_PANEL && sides >= tasks * NARROWEST_PANEL)
+        lay_panels(&plan, output, tasks, size);
 
     const dim_t side = divide_up(scalar_rows(output), plan.block_size);
 

@@ -82,6 +82,10 @@ static inline Waiting waiting_of(const Operation *operation, const Arguments *ar
     return has_pivots && arguments->diag != FLA_UNIT_DIAG ? MUST_WAIT : NEED_NOT_WAIT;
 }
 
+enum {
+    PANELS_IN_WIDE_TASK = 3 /* see Call */
+};
+
 /* Whether one kernel call can update all of C, so that the algorithm goes no further down. */
 static inline bool is_one_kernel(const Call *call, FLA_Obj C)
 {

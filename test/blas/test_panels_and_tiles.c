@@ -47,6 +47,26 @@ TEST(solves_keep_their_bound_in_every_case_and_shape)
     }
 }
 
+/* A triangle that BLAS cannot take as it lies gets square blocks instead. */
+TEST(each_of_many_threads_starts_on_a_wide_panel_and_narrow_ones_follow)
+{
+    int with_panels = 0;
+
+    restart_with("4", NULL, "cpu", NULL);
+    for (unsigned variant = 0; variant < 16; variant++) {
+        Trial trial = trial_begin(all_types[variant / 4], FORM_FLAT, variant);
+        RuntimeInfo before;
+        RuntimeInfo after;
+
+        get_runtime_info(&before);
+        try_solve(&trial, 90, 501, variant % 8);
+        get_runtime_info(&after);
+        with_panels += after.cpu_tasks - before.cpu_tasks == 8;
+        trial_end(&trial);
+    }
+    assert_in_range(with_panels, 8, 16);
+}
+
 TEST(a_nan_stays_in_its_own_column)
 {
     Trial trial = trial_begin(FLA_DOUBLE, FORM_FLAT, 1);
@@ -145,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(solves_keep_their_bound_in_every_case_and_shape),
+        cmocka_unit_test(each_of_many_threads_starts_on_a_wide_panel_and_narrow_ones_follow),
         cmocka_unit_test(a_nan_stays_in_its_own_column),
         cmocka_unit_test(a_product_has_one_tile_for_each_thread),
         cmocka_unit_test(products_are_right_in_every_case_and_shape),

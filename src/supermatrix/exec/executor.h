@@ -36,6 +36,9 @@ struct Call {
     /* The executor cuts up products, solves with one block, and elementwise kernels by itself. */
     bool takes_views;
 
+    /* If A is one block: so many tasks of a solve or product take several panels of B each. */
+    unsigned wide_tasks;
+
     bool is_external; /* inline: each kernel is one call of OpenBLAS */
 
     /* Graph: whether tasks may run on devices, and the share of output blocks left to the cores. */
