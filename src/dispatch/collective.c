@@ -1,7 +1,7 @@
 #include "dispatch/collective.h"
 
 static _Thread_local Problem held;
-static _Thread_local StrayCalls strays;
+static StrayCallHandler *_Atomic stray_call_handler;
 
 FLA_Error hold_distributed_problem(const Problem *problem)
 {
@@ -17,13 +17,16 @@ FLA_Error run_distributed(const char *function, Distribution *distribution, FLA_
                                       status == FLA_SUCCESS ? &problem : NULL);
 }
 
-StrayCalls *stray_calls(void)
+void set_stray_call_handler(StrayCallHandler *handler)
 {
-    return &strays;
+    stray_call_handler = handler;
 }
 
 FLA_Error note_stray_call(const char *function, FLA_Error status)
 {
-    strays.latest[strays.count++ % MOST_STRAY_CALLS] = (StrayCall){function, status};
+    StrayCallHandler *const handler = stray_call_handler;
+
+    if (handler)
+        handler(function, status);
     return status;
 }

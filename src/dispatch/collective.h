@@ -27,25 +27,13 @@ FLA_Error hold_distributed_problem(const Problem *problem);
 SELDOM FLA_Error run_distributed(const char *function, Distribution *distribution,
                                  FLA_Error status);
 
-enum {
-    MOST_STRAY_CALLS = 16
-};
-
 /*
- * A stray call was refused for a null handle, and led to no grid. It may have been a local one, so
- * it waits for nobody. It is remembered in case other ranks turn out to be waiting in it.
+ * A stray call was refused for a null handle, and led to no grid. Other ranks may be waiting in it,
+ * so the handler tells them. It may also have been a local one, so the handler waits for nobody.
  */
-typedef struct StrayCall {
-    const char *function;
-    FLA_Error status;
-} StrayCall;
+typedef void StrayCallHandler(const char *function, FLA_Error status);
 
-typedef struct StrayCalls {
-    unsigned long count;                /* since the ranks were last in the same call */
-    StrayCall latest[MOST_STRAY_CALLS]; /* by their number, modulo the size */
-} StrayCalls;
-
-StrayCalls *stray_calls(void); /* this thread's */
+void set_stray_call_handler(StrayCallHandler *handler);
 SELDOM FLA_Error note_stray_call(const char *function, FLA_Error status);
 
 /* The last step of the public function. `status` is what its checks and dispatch have returned. */

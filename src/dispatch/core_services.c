@@ -19,7 +19,7 @@ const CoreServices *triflame_core_services(void)
         .inside_task = inside_task,
         .region_defer = region_defer,
         .region_finish_deferred = region_finish_deferred,
-        .stray_calls = stray_calls,
+        .set_stray_call_handler = set_stray_call_handler,
         .note_stray_call = note_stray_call,
         .take_node_share = take_node_share,
         .openblas_end_threads = openblas_end_threads,

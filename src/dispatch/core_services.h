@@ -30,7 +30,7 @@ typedef struct CoreServices {
     bool (*inside_task)(void);
     __typeof__(region_defer) *region_defer;
     __typeof__(region_finish_deferred) *region_finish_deferred;
-    __typeof__(stray_calls) *stray_calls;
+    __typeof__(set_stray_call_handler) *set_stray_call_handler;
     __typeof__(note_stray_call) *note_stray_call;
     __typeof__(take_node_share) *take_node_share;
     __typeof__(openblas_end_threads) *openblas_end_threads;

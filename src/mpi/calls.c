@@ -66,13 +66,20 @@ void agree_on_call(Check *check, Grid *grid, Proposal *proposal)
 
     if (deferred.grid != grid)
         await_calls();
-    agree(check, grid, proposal);
-    if (!proposal->is_waiting)
-        return;
-    deferred.is_agreed = true;
-    await_calls();
-    *proposal = own;
-    agree(check, grid, proposal);
+    note_calling_thread();
+
+    Stray missed = agree(check, grid, proposal);
+
+    if (proposal->is_waiting) {
+        deferred.is_agreed = true;
+        await_calls();
+        *proposal = own;
+        missed = agree(check, grid, proposal);
+    }
+
+    /* The stray call was announced on every grid, so that keeps the others level. */
+    if (missed.function)
+        announce_to_grids(missed, grid);
 }
 
 static void defer(const char *function, Grid *grid, const Problem *problem, const Proposal *agreed)

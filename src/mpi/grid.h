@@ -2,6 +2,7 @@
 #ifndef TRIFLAME_MPI_GRID_H
 #define TRIFLAME_MPI_GRID_H
 
+#include "base/list.h"
 #include "mpi/core.h"
 #include "mpi/cyclic.h"
 
@@ -16,6 +17,9 @@ typedef struct FLASH_Grid_struct {
     unsigned long matrices; /* that have been created on it */
     dim_t bytes_received;
     int departed; /* 1 + a rank that has left the grid, which ends its use; or 0 */
+
+    /* Stray calls: its own, whose tallies may not have ended, and those of other ranks. */
+    List announced, heard;
 } Grid;
 
 static inline Place place_of_rank(const Grid *grid, int rank)

@@ -1,39 +1,45 @@
 #include "mpi/membership.h"
 
 #include <pthread.h>
+#include <sched.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static List members;
 static atomic_bool has_left_all;
+static pthread_t calling_thread;
 
 static void leave(Member *member)
 {
     if (!member->has_left)
-        announce_departure(&member->grid, &member->departure, &member->request);
+        announce_departure(&member->grid, &member->departure);
     member->has_left = true;
 }
 
-/* Frees the communicator of each grid whose ranks have all heard, and the grid if it is unused. */
-static void finish_departures(bool waits)
+/* Frees the communicator of each grid that all its ranks have left, and the grid if it is unused.
+ */
+static void finish_departures(void)
 {
     for (Link *link = members.first, *next; link; link = next) {
         Member *member = OWNER(link, Member, link);
-        int is_heard = waits;
 
         next = link->next;
-        if (member->has_left && member->grid.comm != MPI_COMM_NULL) {
-            if (waits) // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): leave started it
-                MPI_Wait(&member->request, MPI_STATUS_IGNORE);
-            else
-                MPI_Test(&member->request, &is_heard, MPI_STATUS_IGNORE);
-            if (is_heard)
-                MPI_Comm_free(&member->grid.comm);
-        }
+        if (member->has_left && member->grid.comm != MPI_COMM_NULL &&
+            has_everyone_left(&member->grid, &member->departure))
+            MPI_Comm_free(&member->grid.comm);
         if (member->grid.comm == MPI_COMM_NULL && member->grid.references == 0) {
             list_remove(&members, link);
             free(member);
         }
     }
+}
+
+static bool has_open_communicator(void)
+{
+    FOR_EACH_LINK (link, members) {
+        if (OWNER(link, Member, link)->grid.comm != MPI_COMM_NULL)
+            return true;
+    }
+    return false;
 }
 
 static int leave_all(MPI_Comm comm, int key, void *value, void *unused)
@@ -45,7 +51,8 @@ static int leave_all(MPI_Comm comm, int key, void *value, void *unused)
     pthread_mutex_lock(&lock);
     FOR_EACH_LINK (link, members)
         leave(OWNER(link, Member, link));
-    finish_departures(true);
+    for (finish_departures(); has_open_communicator(); finish_departures())
+        sched_yield();
     has_left_all = true;
     pthread_mutex_unlock(&lock);
     return MPI_SUCCESS;
@@ -77,13 +84,41 @@ bool is_finalized(void)
     return answer || has_left_all;
 }
 
+void note_calling_thread(void)
+{
+    pthread_mutex_lock(&lock);
+    calling_thread = pthread_self();
+    pthread_mutex_unlock(&lock);
+}
+
+void announce_to_grids(Stray stray, const Grid *except)
+{
+    pthread_mutex_lock(&lock);
+    FOR_EACH_LINK (link, members) {
+        Member *member = OWNER(link, Member, link);
+
+        if (!member->has_left && &member->grid != except &&
+            pthread_equal(calling_thread, pthread_self()))
+            announce_stray(&member->grid, stray);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static void announce_stray_call(const char *function, FLA_Error status)
+{
+    if (!core()->inside_task())
+        announce_to_grids(stray_of(function, status), NULL);
+}
+
 Grid *join_grid(Member *member, Grid grid)
 {
     static dim_t joined;
 
     pthread_mutex_lock(&lock);
-    finish_departures(false);
-    *member = (Member){grid, .request = MPI_REQUEST_NULL};
+    finish_departures();
+    calling_thread = pthread_self();
+    core()->set_stray_call_handler(announce_stray_call);
+    *member = (Member){.grid = grid};
     member->grid.distribution.grid_number = joined++;
     list_append(&members, &member->link);
     pthread_mutex_unlock(&lock);
@@ -110,7 +145,7 @@ void release_grid(Grid *grid)
     pthread_mutex_lock(&lock);
     if (--grid->references == 0) {
         leave(OWNER(grid, Member, grid));
-        finish_departures(false);
+        finish_departures();
     }
     pthread_mutex_unlock(&lock);
 }

@@ -1,6 +1,7 @@
 /*
  * The grids that this rank belongs to. It leaves one when the last reference goes, or at
- * MPI_Finalize, and tells the other ranks, so that none of them waits for it in a call.
+ * MPI_Finalize, and tells the other ranks, so that none of them waits for it in a call. It tells
+ * them of a stray call too, on every grid, since it cannot know which one was meant.
  */
 #ifndef TRIFLAME_MPI_MEMBERSHIP_H
 #define TRIFLAME_MPI_MEMBERSHIP_H
@@ -8,13 +9,12 @@
 #include "base/list.h"
 #include "mpi/agreement.h"
 
-/* It outlives the grid's references until every rank has heard of the departure. */
+/* It outlives the grid's references until every rank has left. */
 typedef struct Member {
     Grid grid;
     Link link;
     bool has_left;
-    Tally departure;
-    MPI_Request request;
+    StartedTally departure;
 } Member;
 
 /* Call this before joining any grid. */
@@ -30,5 +30,11 @@ Grid *join_grid(Member *member, Grid grid);
 Grid *grid_numbered(dim_t number);
 
 void release_grid(Grid *grid);
+
+/* Only the thread that last made a collective call may use MPI to announce a stray one. */
+void note_calling_thread(void);
+
+/* On every grid but one, which may be NULL. */
+void announce_to_grids(Stray stray, const Grid *except);
 
 #endif

@@ -1,51 +1,7 @@
 /* What goes wrong on one rank must end the call on all of them, with one status. */
 #include <sys/resource.h>
 
-#include "distributed.h"
-#include "support/device.h"
-#include "support/machines.h"
-
-enum {
-    ORDER = 30
-};
-
-static const FLA_Uplo lower = FLA_LOWER_TRIANGULAR;
-static const FLA_Trans plain = FLA_NO_TRANSPOSE;
-static const FLA_Diag nonunit = FLA_NONUNIT_DIAG;
-static const FLASH_Layout usual = {ORDER, ORDER, 3, 3, 0, 0};
-
-static FLASH_Grid grid;
-static uint64_t seed = 1;
-static Dense whole;
-static Distributed A, B;
-
-static bool is_last(void)
-{
-    return world_rank() == world_size() - 1;
-}
-
-static int set_up(void **state __attribute__((unused)))
-{
-    restart_with("1", "8", "cpu", NULL);
-    assert_success(FLASH_Grid_create(MPI_COMM_WORLD, 0, 0, FLASH_GRID_ROW_MAJOR, &grid));
-    whole = random_positive_definite(FLA_DOUBLE, ORDER, &seed);
-    A = distribute(grid, FLA_DOUBLE, usual, whole);
-    B = distribute(grid, FLA_DOUBLE, usual, whole);
-    return 0;
-}
-
-/* Every test leaves A as it was, and the grid in working order. */
-static int tear_down(void **state __attribute__((unused)))
-{
-    restart_with("1", "8", "cpu", NULL);
-    assert_same(collected(A), whole);
-    assert_success(FLASH_Chol(lower, A.object));
-    free_distributed(&A);
-    free_distributed(&B);
-    assert_success(FLASH_Grid_free(&grid));
-    forget_matrices();
-    return 0;
-}
+#include "failures.h"
 
 /* Beside a second such entry in the last row, which must not be the one that is reported. */
 static Distributed with_pivot_of(FLA_Datatype type, double value, dim_t row)
@@ -125,130 +81,6 @@ TEST(a_bad_argument_on_one_rank_is_an_error_on_all)
                    FLA_NONCONFORMAL_DIMENSIONS, "must match");
     assert_refused(FLASH_Trsv(lower, plain, nonunit, b, a), FLA_OBJECT_NOT_VECTOR, "not a vector");
     FLASH_Obj_free(&local);
-}
-
-static FLA_Error status_on_all_ranks(FLA_Error status)
-{
-    int extremes[] = {status, -status};
-
-    MPI_Allreduce(MPI_IN_PLACE, extremes, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    assert_int_equal(extremes[0], -extremes[1]);
-    return status;
-}
-
-#define assert_uninitialised(call) assert_refused(call, FLA_UNINITIALIZED_OBJECT, "uninitialised")
-
-/* The program's own MPI call after each shows that no rank is left inside. */
-static void assert_all_refuse(FLA_Obj x)
-{
-    const FLA_Obj y = x.base ? B.object : x;
-
-    assert_uninitialised(status_on_all_ranks(FLASH_Chol(lower, x)));
-    assert_uninitialised(status_on_all_ranks(FLASH_SPDinv(lower, x)));
-    assert_uninitialised(status_on_all_ranks(FLASH_Ttmm(lower, x)));
-    assert_uninitialised(status_on_all_ranks(FLASH_Trinv(lower, nonunit, x)));
-    assert_uninitialised(status_on_all_ranks(FLASH_Chol_solve(lower, x, y, y)));
-    assert_uninitialised(status_on_all_ranks(FLASH_Herk(lower, plain, FLA_ONE, x, FLA_ONE, y)));
-}
-
-TEST(a_handle_with_no_matrix_still_finds_the_other_ranks)
-{
-    const FLASH_Layout impossible = {ORDER, ORDER, 0, 0, 0, 0};
-    FLA_Obj freed;
-    FLA_Obj never_made = {0};
-    FLA_Obj views[3] = {0};
-
-    assert_success(FLASH_Obj_create_distributed(FLA_DOUBLE, grid, usual, &freed));
-    if (is_last())
-        FLASH_Obj_free(&freed);
-    assert_all_refuse(freed);
-    if (!is_last())
-        FLASH_Obj_free(&freed);
-
-    assert_refused(FLASH_Obj_create_distributed(FLA_DOUBLE, grid, impossible, &never_made),
-                   FLA_INVALID_BLOCKSIZE, "0 by 0");
-    assert_all_refuse(never_made);
-    assert_all_refuse(is_last() ? never_made : A.object);
-
-    assert_refused(FLA_Part_2x1(A.object, &views[0], &views[1], 2, 0), FLA_INVALID_SIDE, "side");
-    assert_all_refuse(is_last() ? views[1] : A.object);
-    assert_uninitialised(FLA_Part_1x2(freed, &views[0], &views[2], 2, FLA_LEFT));
-    assert_all_refuse(is_last() ? views[2] : A.object);
-
-    FLASH_Queue_begin();
-    assert_success(FLASH_Chol(lower, B.object));
-    assert_all_refuse(is_last() ? freed : A.object);
-    assert_success(FLASH_Queue_end());
-}
-
-/* The last rank misses more calls than the first, which catches up on the way. */
-TEST(a_call_that_a_rank_missed_fails_when_it_makes_the_next)
-{
-    const FLA_Obj none = {0};
-    const bool is_odd = world_rank() % 2;
-    FLA_Obj made;
-
-    for (int k = 0; k < 20; k++)
-        assert_uninitialised(FLASH_Ttmm(lower, none));
-    assert_uninitialised(FLASH_Chol(lower, is_odd ? none : A.object));
-    assert_uninitialised(FLASH_Trinv(lower, nonunit, is_last() ? none : A.object));
-    assert_refused(FLASH_Obj_create_distributed(FLA_DOUBLE, is_last() ? NULL : grid, usual, &made),
-                   FLA_NULL_POINTER, "NULL");
-    assert_uninitialised(FLASH_Chol(lower, is_last() ? none : A.object));
-    assert_success(FLASH_Chol(lower, B.object));
-
-    FLASH_Queue_begin();
-    assert_success(FLASH_Ttmm(lower, B.object));
-    assert_uninitialised(FLASH_Chol(lower, is_last() ? none : A.object));
-    assert_success(FLASH_Queue_end());
-    assert_success(FLASH_Ttmm(lower, B.object));
-}
-
-TEST(a_call_fails_if_a_rank_frees_the_grid_without_it)
-{
-    FLASH_Grid other_grid = create_some_grid(1);
-    Distributed M = distribute(other_grid, FLA_DOUBLE, usual, whole);
-    FLA_Obj local;
-
-    assert_success(FLASH_Obj_create(FLA_DOUBLE, ORDER, ORDER, 1, &usual.mb, &local));
-    assert_success(FLASH_Set(FLA_ZERO, local));
-    if (is_last()) {
-        assert_status(FLASH_Chol(lower, local), 0);
-    } else {
-        assert_refused(FLASH_Chol(lower, M.object), FLA_INVALID_VALUE, "has freed the grid");
-        assert_refused(FLASH_Ttmm(lower, M.object), FLA_INVALID_VALUE, "has freed the grid");
-    }
-    FLASH_Obj_free_without_buffer(&M.object);
-    assert_success(FLASH_Grid_free(&other_grid));
-    M.grid = create_some_grid(1); /* of the same shape */
-    assert_same(collected(M), whole);
-    assert_uninitialised(FLASH_Chol(lower, M.object));
-    assert_success(FLASH_Grid_free(&M.grid));
-    free(M.array);
-    FLASH_Obj_free(&local);
-}
-
-/* Neither a good nor a bad one waits for the other ranks, or changes what their next call does. */
-TEST(local_calls_on_one_rank_are_its_own_business)
-{
-    FLA_Obj local;
-
-    for (int round = 0; round < 2; round++) {
-        if (is_last()) {
-            assert_success(FLASH_Obj_create(FLA_DOUBLE, ORDER, ORDER, 1, &usual.mb, &local));
-            assert_success(FLASH_Set(FLA_ZERO, local));
-            assert_success(FLASH_Ttmm(lower, local));
-            assert_refused(FLASH_Ttmm(7, local), FLA_INVALID_UPLO, "uplo is 7");
-            FLASH_Obj_free(&local);
-            assert_uninitialised(FLASH_Ttmm(lower, local));
-        }
-        MPI_Barrier(MPI_COMM_WORLD);
-        if (round == 0)
-            assert_success(FLASH_Ttmm(lower, B.object));
-        else
-            assert_refused(FLASH_Chol(lower, is_last() ? B.object : A.object), FLA_INVALID_VALUE,
-                           "which matrices");
-    }
 }
 
 TEST(the_operands_must_go_together)
@@ -436,18 +268,12 @@ TEST(a_device_that_fails_midway_fails_the_call_on_all_ranks)
     assert_non_null(strstr(FLA_Error_last_message(), "FLASH_Chol: the output is undefined"));
 }
 
-#define WITH_MATRICES(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         WITH_MATRICES(every_rank_gets_the_row_of_a_failed_pivot),
         WITH_MATRICES(a_region_returns_its_first_failure),
         WITH_MATRICES(a_bad_argument_on_one_rank_is_an_error_on_all),
-        WITH_MATRICES(a_handle_with_no_matrix_still_finds_the_other_ranks),
-        WITH_MATRICES(a_call_that_a_rank_missed_fails_when_it_makes_the_next),
-        WITH_MATRICES(a_call_fails_if_a_rank_frees_the_grid_without_it),
-        WITH_MATRICES(local_calls_on_one_rank_are_its_own_business),
         WITH_MATRICES(the_operands_must_go_together),
         WITH_MATRICES(ranks_that_disagree_on_a_call_are_told_on_what),
         WITH_MATRICES(a_matrix_is_created_on_all_ranks_or_on_none),
