@@ -142,6 +142,15 @@ static inline bool tile_runs_by_rows(Tile tile)
     return tile.n > 1 && (tile.m == 1 || tile.cs < tile.rs);
 }
 
+/* A tile with no gaps that has the same shape, and runs the same way, so that copies are quick. */
+static inline Tile tile_packed_like(Tile tile, void *memory)
+{
+    const bool by_rows = tile_runs_by_rows(tile) && tile.m > 1;
+
+    return by_rows ? tile_transposed(tile_packed(tile.type, tile.n, tile.m, memory))
+                   : tile_packed(tile.type, tile.m, tile.n, memory);
+}
+
 static inline bool tiles_are_same(Tile a, Tile b)
 {
     return tile_address(a) == tile_address(b) && a.m == b.m && a.n == b.n && a.rs == b.rs &&

@@ -1,6 +1,7 @@
 /* Between pivots that count from their own rows, and LAPACK's, which count all rows from 1. */
 #include "batch/checks.h"
 #include "lapack/lu.h"
+#include "supermatrix/exec/memory_space.h"
 
 /* Each column is a vector of pivots. The sums are unsigned, so that overflow wraps round. */
 static Status run_shift(const KernelContext *context, const void *given, const Tile tiles[])
@@ -21,19 +22,6 @@ static Status run_shift(const KernelContext *context, const void *given, const T
 static const Kernel shift_kernel = {"shift", OPERANDS(READ_WRITE), .needs = {NEEDED(shift_pivots)},
                                     .run = run_shift};
 
-/* On a device this waits for nothing, so a CUDA graph can capture it. */
-static FLA_Error run(const char *function, FLA_Pivot_type type, Location where, Tile columns)
-{
-    Base base;
-    const FLA_Obj p = object_located(where, columns, &base);
-    Call call = {function, where.backend ? &stream_executor : &inline_executor, status_ok,
-                 .stream = {where.backend, .device = where.device}};
-
-    begin_call(&call, (Operands){1, &p, shift_kernel.access});
-    submit_kernel(&call, &(KernelCall){&shift_kernel, &p, .arguments = &type});
-    return end_call(&call);
-}
-
 static FLA_Error shift(const char *function, FLA_Pivot_type type, FLA_Batch p)
 {
     Check check = check_call(function);
@@ -46,7 +34,8 @@ static FLA_Error shift(const char *function, FLA_Pivot_type type, FLA_Batch p)
     if (failed(&check) || is_empty(p.first))
         return check.error;
     p.first = as_column(p.first);
-    return run(function, type, p.first.base->location, columns_in(p));
+    space_queue(space_of(&check, p.first), &shift_kernel, &type, (Tile[]){columns_in(p)});
+    return check.error;
 }
 
 FLA_Error FLA_Shift_pivots_to(FLA_Pivot_type type, FLA_Obj p)

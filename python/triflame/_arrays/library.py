@@ -55,6 +55,19 @@ def suits_blas(shape: Shape, strides: Shape, element: int) -> bool:
     return True
 
 
+@lru_cache(maxsize=256)
+def is_packed_by_columns(shape: Shape, strides: Shape, element: int) -> bool:
+    """The same as whether ``a.mT`` is contiguous, without the time that it takes to make a view."""
+    if len(shape) < 2:
+        return False
+    reach = element
+    for axis in -2, -1, *range(len(shape) - 3, -1, -1):
+        if shape[axis] > 1 and strides[axis] != reach:
+            return False
+        reach *= shape[axis]
+    return True
+
+
 class Library(ABC):
     """An array library, on one device.
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _native
-from .library import Array, Library, Shape, suits_blas
+from .library import Array, Library, Shape, is_packed_by_columns, suits_blas
 
 
 def as_numpy(x: Any) -> Array:
@@ -44,7 +44,7 @@ class NumPyLike(Library):
     def take_over(self, a: Array, by_columns: bool) -> bool:
         if a.ndim < 2 or not by_columns and a.flags.c_contiguous:
             return bool(a.flags.c_contiguous)
-        return bool(a.swapaxes(-1, -2).flags.c_contiguous)
+        return is_packed_by_columns(a.shape, a.strides, a.itemsize)
 
     def may_overlap(self, a: Array, b: Array) -> bool:
         return bool(self.xp.may_share_memory(a, b))
@@ -78,7 +78,7 @@ class NumPy(NumPyLike):
 
     def take_over(self, a: NDArray[Any], by_columns: bool) -> bool:
         flags = a.flags
-        if a.ndim == 2:  # which spares it a view
+        if a.ndim == 2:  # whose flags say it sooner
             return flags.behaved and (flags.f_contiguous if by_columns else flags.forc)
         return flags.behaved and super().take_over(a, by_columns)
 

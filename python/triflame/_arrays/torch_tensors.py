@@ -1,7 +1,6 @@
 """PyTorch's tensors."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import torch
@@ -9,7 +8,16 @@ from torch.autograd import forward_ad
 from torch.autograd.graph import increment_version
 from torch.utils.dlpack import to_dlpack
 
-from .library import COMPLEX, DOUBLE, INEXACT, Array, Library, Shape, suits_blas
+from .library import (
+    COMPLEX,
+    DOUBLE,
+    INEXACT,
+    Array,
+    Library,
+    Shape,
+    is_packed_by_columns,
+    suits_blas,
+)
 from .numpy_arrays import as_numpy
 
 
@@ -28,19 +36,6 @@ class TorchTypeBits(dict[Any, int]):
 def _holds_its_values(a: Array) -> bool:
     """A lazy conjugate or negative does not."""
     return not (a.is_conj() or a.is_neg())
-
-
-@lru_cache(maxsize=256)
-def _is_packed_by_columns(shape: Shape, strides: Shape) -> bool:
-    """The same as ``a.mT.is_contiguous()``, without the time that PyTorch takes to make a view."""
-    if len(shape) < 2:
-        return False
-    reach = 1
-    for axis in -2, -1, *range(len(shape) - 3, -1, -1):
-        if shape[axis] > 1 and strides[axis] != reach:
-            return False
-        reach *= shape[axis]
-    return True
 
 
 def _export(a: Array) -> Any:
@@ -122,7 +117,7 @@ class Torch(Library):
 
     def take_over(self, a: Array, by_columns: bool) -> bool:
         is_packed = (not by_columns or a.ndim < 2) and a.is_contiguous()
-        if not (is_packed or _is_packed_by_columns(a.shape, a.stride())):
+        if not (is_packed or is_packed_by_columns(a.shape, a.stride(), 1)):
             return False
         if a.requires_grad or not _holds_its_values(a):
             return False

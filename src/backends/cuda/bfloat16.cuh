@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "backends/cuda/hopper.cuh"
+#include "backends/cuda/instructions.cuh"
 
 constexpr unsigned WARPGROUP = 128;
 
@@ -46,7 +47,7 @@ static __device__ __forceinline__ void publish_operands()
 static __device__ __forceinline__ uint64_t describe_operand(const void *first, unsigned down,
                                                             unsigned along_sum)
 {
-    const uint64_t address = static_cast<unsigned>(__cvta_generic_to_shared(first));
+    const uint64_t address = shared_address(first);
 
     return address / 16 | uint64_t{along_sum / 16} << 16 | uint64_t{down / 16} << 32;
 }

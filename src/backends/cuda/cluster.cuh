@@ -5,6 +5,7 @@
 #ifndef TRIFLAME_BACKENDS_CUDA_CLUSTER_CUH
 #define TRIFLAME_BACKENDS_CUDA_CLUSTER_CUH
 
+#include "backends/cuda/instructions.cuh"
 #include "backends/cuda/module.h"
 
 constexpr unsigned LARGEST_CLUSTER = 16;
@@ -15,13 +16,7 @@ constexpr unsigned LARGEST_CLUSTER = 16;
 #define CLUSTER_ASM(...) __trap()
 #endif
 
-static __device__ __forceinline__ unsigned shared_address(const void *place)
-{
-    return static_cast<unsigned>(__cvta_generic_to_shared(place));
-}
-
-/* In shared memory, it counts the bytes that have reached its block. It serves phase after phase.
- */
+/* In shared memory, it counts the bytes that have reached its block, phase after phase. */
 struct ArrivalBarrier {
     unsigned long long state;
 
@@ -39,12 +34,9 @@ struct ArrivalBarrier {
                     : "r"(shared_address(this)), "r"(bytes));
     }
 
-    __device__ void wait([[maybe_unused]] unsigned phase)
+    __device__ void wait(unsigned phase) const
     {
-        CLUSTER_ASM("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1;"
-                    "@!done bra again; }"
-                    :
-                    : "r"(shared_address(this)), "r"(phase % 2));
+        wait_for_phase(this, phase);
     }
 
     /* Writes to the same place in another block, and counts that on the same barrier there. */

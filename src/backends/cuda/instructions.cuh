@@ -2,6 +2,25 @@
 #ifndef TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
 #define TRIFLAME_BACKENDS_CUDA_INSTRUCTIONS_CUH
 
+static __device__ __forceinline__ unsigned shared_address(const void *place)
+{
+    return static_cast<unsigned>(__cvta_generic_to_shared(place));
+}
+
+/* For a barrier in shared memory, from generation 9.0. The phase before the first counts as over.
+ */
+static __device__ __forceinline__ void wait_for_phase([[maybe_unused]] const void *barrier,
+                                                      [[maybe_unused]] unsigned phase)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1;"
+                 "@!done bra again; }"
+                 :
+                 : "r"(shared_address(barrier)), "r"(phase % 2)
+                 : "memory");
+#endif
+}
+
 /* A numbered barrier opens when so many threads have reached it, whether they wait or go on. */
 static __device__ __forceinline__ void arrive_at(unsigned barrier, unsigned threads)
 {
@@ -74,8 +93,8 @@ template <typename T> __device__ __forceinline__ void start_copy(T *to, const T 
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
                  :
-                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from),
-                   "n"(sizeof(T)), "r"(reads ? static_cast<unsigned>(sizeof(T)) : 0)
+                 : "r"(shared_address(to)), "l"(from), "n"(sizeof(T)),
+                   "r"(reads ? static_cast<unsigned>(sizeof(T)) : 0)
                  : "memory");
 #else
     *to = reads ? *from : T{};

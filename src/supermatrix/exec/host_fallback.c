@@ -40,14 +40,6 @@ Status copy_and_wait(const StreamCall *stream_call, bool is_upward, Tile host, T
     return first_error(status, stream_call->backend->finish(stream_call->handle->stream));
 }
 
-/* It runs the same way as the device's, so that neither side has to transpose it. */
-static Tile host_tile_like(Tile device)
-{
-    if (tile_runs_by_rows(device) && device.m > 1)
-        return tile_transposed(host_tile_like(tile_transposed(device)));
-    return tile_packed(device.type, device.m, device.n, allocate_aligned(tile_bytes(device)));
-}
-
 Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, const Tile tiles[])
 {
     const unsigned count = call->kernel->operands;
@@ -55,7 +47,7 @@ Status run_on_copies(const StreamCall *stream_call, const KernelCall *call, cons
     Status status = status_ok;
 
     for (unsigned k = 0; k < count && is_ok(status); k++) {
-        copies[k] = host_tile_like(tiles[k]);
+        copies[k] = tile_packed_like(tiles[k], allocate_aligned(tile_bytes(tiles[k])));
         status = copies[k].memory ? copy_and_wait(stream_call, false, copies[k], tiles[k])
                                   : (Status){FLA_OUT_OF_MEMORY, "no memory for a copy on the host"};
     }

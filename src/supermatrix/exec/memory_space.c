@@ -47,12 +47,12 @@ static Status release(MemorySpace space, void *memory)
     return first_error(status, stream_call_end(&call));
 }
 
-static FLA_Error run_on_objects(MemorySpace space, const Kernel *kernel, const void *arguments,
-                                const FLA_Obj operands[])
+static FLA_Error run_on_objects(MemorySpace space, Waiting waiting, const Kernel *kernel,
+                                const void *arguments, const FLA_Obj operands[])
 {
     Call call = {space.check->function, is_device(space) ? &stream_executor : &inline_executor,
                  status_ok, .stream = {space.where.backend, .device = space.where.device},
-                 .waiting = MUST_WAIT};
+                 .waiting = waiting};
 
     begin_call(&call, (Operands){kernel->operands, operands, kernel->access});
     submit_kernel(&call, &(KernelCall){kernel, operands, .arguments = arguments});
@@ -64,8 +64,8 @@ static FLA_Error run_on_objects(MemorySpace space, const Kernel *kernel, const v
     return status;
 }
 
-FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
-                    const Tile tiles[])
+static FLA_Error run_on_tiles(MemorySpace space, Waiting waiting, const Kernel *kernel,
+                              const void *arguments, const Tile tiles[])
 {
     Base bases[MAX_OPERANDS];
     FLA_Obj operands[MAX_OPERANDS];
@@ -75,7 +75,18 @@ FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *argumen
         operands[k] = tiles[k].conj ? conjugated(operands[k]) : operands[k];
     }
     return failed(space.check) ? space.check->error
-                               : run_on_objects(space, kernel, arguments, operands);
+                               : run_on_objects(space, waiting, kernel, arguments, operands);
+}
+
+FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
+                    const Tile tiles[])
+{
+    return run_on_tiles(space, MUST_WAIT, kernel, arguments, tiles);
+}
+
+void space_queue(MemorySpace space, const Kernel *kernel, const void *arguments, const Tile tiles[])
+{
+    run_on_tiles(space, NEED_NOT_WAIT, kernel, arguments, tiles);
 }
 
 /* A device's pool keeps what this gives back, so the allocations that follow will find it. */
@@ -267,7 +278,7 @@ void space_put(MemorySpace space, FLA_Obj from, Tile to)
     if (!is_device(space))
         copy_object_to_tile(0, 0, from, to);
     else if (is_on_device(from))
-        run_on_objects(space, &copy_kernel, NULL,
+        run_on_objects(space, MUST_WAIT, &copy_kernel, NULL,
                        (FLA_Obj[]){from, object_located(space.where, to, &(Base){0})});
     else
         cross_link(space, TO_READ, from, to);
@@ -280,7 +291,7 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to)
     if (!is_device(space))
         copy_tile_to_object(from, 0, 0, to);
     else if (is_on_device(to))
-        run_on_objects(space, &copy_kernel, NULL,
+        run_on_objects(space, MUST_WAIT, &copy_kernel, NULL,
                        (FLA_Obj[]){object_located(space.where, from, &(Base){0}), to});
     else
         cross_link(space, TO_WRITE, to, from);

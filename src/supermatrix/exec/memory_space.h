@@ -65,6 +65,10 @@ void space_get(MemorySpace space, Tile from, FLA_Obj to);
 FLA_Error space_run(MemorySpace space, const Kernel *kernel, const void *arguments,
                     const Tile tiles[]);
 
+/* The same for a call that will not wait for the device, so that a CUDA graph can capture it. */
+void space_queue(MemorySpace space, const Kernel *kernel, const void *arguments,
+                 const Tile tiles[]);
+
 /* Returns when a device has done all that is in the queue. */
 void space_wait(MemorySpace space);
 

@@ -51,17 +51,6 @@ static Status call_function(const KernelContext *context, const void *arguments,
     return status_ok;
 }
 
-/* The same shape, running the same way, with no memory yet. */
-static Tile without_gaps(Tile tile)
-{
-    Tile packed = tile_runs_by_rows(tile)
-                      ? tile_transposed(tile_packed(tile.type, tile.n, tile.m, NULL))
-                      : tile_packed(tile.type, tile.m, tile.n, NULL);
-
-    packed.conj = tile.conj;
-    return packed;
-}
-
 static Status copy_as_stored(const KernelContext *context, Tile from, Tile to)
 {
     from.conj = to.conj = false;
@@ -84,7 +73,8 @@ static Status call_on_packed(const KernelContext *context, const void *arguments
         packed[end] = tiles[end];
         if (!tile_has_gaps(tiles[end]))
             continue;
-        packed[end] = without_gaps(tiles[end]);
+        packed[end] = tile_packed_like(tiles[end], NULL);
+        packed[end].conj = tiles[end].conj;
         own = routines->reserve(context->stream, tile_bytes(tiles[end]), &packed[end].memory);
         if (!is_ok(own))
             break;

@@ -6,6 +6,7 @@
 #define TRIFLAME_BACKENDS_CUDA_TILED_PIPELINE_CUH
 
 #include "backends/cuda/hopper.cuh"
+#include "backends/cuda/instructions.cuh"
 #include "backends/cuda/tiled/stage.cuh"
 
 /* In shared memory. It opens after so many arrivals, phase after phase. */
@@ -16,38 +17,34 @@ class PhaseBarrier
     {
         HOPPER_ASM("mbarrier.init.shared.b64 [%0], %1;"
                    :
-                   : "r"(address()), "r"(arrivals)
+                   : "r"(shared_address(&state)), "r"(arrivals)
                    : "memory");
     }
 
     __device__ __forceinline__ void arrive()
     {
-        HOPPER_ASM("mbarrier.arrive.shared.b64 _, [%0];" : : "r"(address()) : "memory");
+        HOPPER_ASM("mbarrier.arrive.shared.b64 _, [%0];"
+                   :
+                   : "r"(shared_address(&state))
+                   : "memory");
     }
 
     /* The thread goes on, and its arrival counts when the copies that it has started are over. */
     __device__ __forceinline__ void arrive_after_copies()
     {
-        HOPPER_ASM("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" : : "r"(address()) : "memory");
+        HOPPER_ASM("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];"
+                   :
+                   : "r"(shared_address(&state))
+                   : "memory");
     }
 
-    /* The phase before the first counts as over. */
-    __device__ __forceinline__ void wait([[maybe_unused]] unsigned phase)
+    __device__ __forceinline__ void wait(unsigned phase) const
     {
-        HOPPER_ASM("{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1;"
-                   "@!done bra again; }"
-                   :
-                   : "r"(address()), "r"(phase % 2)
-                   : "memory");
+        wait_for_phase(&state, phase);
     }
 
   private:
     unsigned long long state;
-
-    __device__ __forceinline__ unsigned address() const
-    {
-        return static_cast<unsigned>(__cvta_generic_to_shared(&state));
-    }
 };
 
 /* Each warp has its own, over the block's ring. */
