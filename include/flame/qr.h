@@ -53,8 +53,8 @@ typedef int FLA_Store;
  * A real A ends up as LAPACK's geqrf leaves it, and tau is the reciprocal of LAPACK's. The
  * exception is a column with nothing to annihilate, such as the last of a square matrix. That
  * column is still reflected, with tau = 1/2, so its row of R changes sign. For a complex A, each
- * diagonal element of R has the opposite phase to the element that it replaces. A zero counts as
- * positive.
+ * diagonal element of R has the opposite phase to the element that it replaces. A zero has the
+ * sign of its real part.
  *
  * **Tall matrices.** Householder's method gives a matrix of few columns little to do in parallel.
  * So a flat matrix goes by blocks of rows if it has 8 to 1024 columns, and at least 16 times as

@@ -32,7 +32,7 @@ strides, or unaligned elements. The result is the only other large array, with t
 right type and has no gaps. Use the returned array in any case. After an exception, an array that
 could be overwritten is undefined.
 
-As in SciPy, `qr`, `lstsq`, and the LU in `solve` and `inv` overwrite only a matrix that is stored
+`qr`, `lstsq`, and the LU in `solve` and `inv` overwrite only matrices that are stored
 by columns. `solve` overwrites only such a `b`. A JAX array, or a tensor that requires a gradient,
 is never overwritten.
 

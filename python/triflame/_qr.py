@@ -57,8 +57,10 @@ def qr(
     """
     if mode not in MODES:
         raise ValueError(f"Mode argument should be one of {list(MODES)}")
-    if pivoting or lwork is not None and lwork != -1:
-        raise NotImplementedError("triflame.qr supports neither pivoting nor an lwork")
+    if pivoting:
+        raise NotImplementedError("triflame.qr does not support pivoting")
+    if lwork is not None and lwork != -1:
+        raise NotImplementedError("triflame.qr sizes its own workspace, so it takes no lwork")
     library, dtype, (a,) = gather("qr", (a,))
     shape = a.shape
     if len(shape) < 2:

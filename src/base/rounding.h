@@ -29,11 +29,11 @@ static inline Scalar scalar_times(double factor, Scalar x)
     return (Scalar){factor * x.real, factor * x.imag};
 }
 
-/* x / |x|, even for a subnormal x. It is 1 for a zero of either sign. */
+/* x / |x|, even for a subnormal x. A zero has the sign of its real part, as in LAPACK. */
 static inline Scalar phase_of(Scalar x)
 {
     if (x.imag == 0)
-        return real_scalar(x.real < 0 ? -1 : 1);
+        return real_scalar(copysign(1, x.real));
 
     const double larger = fabs(x.real) > fabs(x.imag) ? fabs(x.real) : fabs(x.imag);
     const Scalar near_one = {x.real / larger, x.imag / larger};

@@ -199,6 +199,17 @@ def test_inv(trials):
         assert_agree(t.ours("inv", a, assume_a=structure, lower=t.lower), scipy.linalg.inv(whole))
 
 
+@needs_recent_scipy
+@pytest.mark.parametrize("dtype", "fdFD")
+def test_qr_minds_the_sign_of_a_zero(dtype, place):
+    for shape in (2, 2), (70, 40):
+        for first in 0.0, -0.0:
+            a = np.random.default_rng(1).random(shape).astype(dtype) + np.eye(*shape, dtype=dtype)
+            a[0, 0] = first
+            ours, expected = place.call(triflame.qr, a, mode="r"), scipy.linalg.qr(a, mode="r")
+            assert np.sign(ours[0][0, 0].real) == np.sign(expected[0][0, 0].real)
+
+
 def test_qr_has_lapacks_signs(trials):
     for t in trials:
         m = t.choose([t.n, t.n + 3, max(t.n - 2, 1), 3 * t.n])

@@ -30,7 +30,7 @@ static INLINED Reflector reflector_for(Scalar first, double norm)
 
 static INLINED Reflector lapack_reflector_for(Scalar first, double norm)
 {
-    const double beta = first.real < 0 ? norm : -norm;
+    const double beta = -copysign(norm, first.real);
     const Scalar scale = reciprocal((Scalar){first.real - beta, first.imag});
 
     return (Reflector){real_scalar(beta), scale, scalar_times(-beta, scale)};

@@ -69,16 +69,16 @@ template <typename T> struct Scaling {
     }
 };
 
-/* x / |x|, or 1 for a zero. */
+/* x / |x|. A zero has the sign of its real part, as in LAPACK. */
 template <typename Real> __device__ Real phase_of(Real x)
 {
-    return x < 0 ? -1 : 1;
+    return copysign(Real{1}, x);
 }
 
 template <typename Real> __device__ Complex<Real> phase_of(Complex<Real> x)
 {
     if (equals_zero(x))
-        return whole_number<Complex<Real>>(1);
+        return {phase_of(x.real), 0};
     normalize(x);
     return x * reciprocal_root(x.real * x.real + x.imag * x.imag);
 }
