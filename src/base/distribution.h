@@ -29,7 +29,7 @@ typedef struct Cluster {
 
     void (*release)(Distribution *distribution);
 
-    /* One that stands for the grid alone, or NULL if this rank no longer has that grid. */
+    /* One that stands for the grid alone, even if this rank no longer has that grid. */
     Distribution *(*find)(dim_t grid_number);
 } Cluster;
 

@@ -60,15 +60,13 @@ static void compare(Check *check, const Grid *grid, const Tally *all)
     }
 }
 
-Stray agree(Check *check, Grid *grid, Proposal *proposal)
+void agree(Check *check, Grid *grid, Proposal *proposal)
 {
-    Stray missed;
     Tally all;
 
-    if (take_tally(check, grid, proposal, &all, &missed)) {
-        *proposal = all.proposal;
-        if (!all.proposal.is_waiting)
-            compare(check, grid, &all);
-    }
-    return missed;
+    if (!take_tally(check, grid, proposal, &all))
+        return;
+    *proposal = all.proposal;
+    if (!all.proposal.is_waiting)
+        compare(check, grid, &all);
 }

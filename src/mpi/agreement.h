@@ -7,11 +7,9 @@
 /*
  * Fails the check on every rank if it has failed on any, or if their proposals differ. But if some
  * rank is only waiting, nothing is compared, and the others must propose again.
- *
- * The check also fails if a rank has left the grid, or has made this call as a stray one. In the
- * second case, the result describes that.
+ * The check also fails if the grid is closed.
  */
-Stray agree(Check *check, Grid *grid, Proposal *proposal);
+void agree(Check *check, Grid *grid, Proposal *proposal);
 
 enum {
     MESSAGE_BYTES = 512

@@ -67,19 +67,13 @@ void agree_on_call(Check *check, Grid *grid, Proposal *proposal)
     if (deferred.grid != grid)
         await_calls();
     note_calling_thread();
-
-    Stray missed = agree(check, grid, proposal);
-
-    if (proposal->is_waiting) {
-        deferred.is_agreed = true;
-        await_calls();
-        *proposal = own;
-        missed = agree(check, grid, proposal);
-    }
-
-    /* The stray call was announced on every grid, so that keeps the others level. */
-    if (missed.function)
-        announce_to_grids(missed, grid);
+    agree(check, grid, proposal);
+    if (!proposal->is_waiting)
+        return;
+    deferred.is_agreed = true;
+    await_calls();
+    *proposal = own;
+    agree(check, grid, proposal);
 }
 
 static void defer(const char *function, Grid *grid, const Problem *problem, const Proposal *agreed)
@@ -145,6 +139,8 @@ FLA_Error run_call(const char *function, Distribution *distribution, FLA_Error s
     Proposal proposal = proposal_of(function);
     const bool is_in_region = core()->inside_region();
 
+    if (!grid) /* A freed handle names one that this rank has left, as the others will hear. */
+        return status;
     check_can_communicate(&check);
     if (failed(&check))
         return check.error;

@@ -6,6 +6,13 @@
 #include "mpi/core.h"
 #include "mpi/cyclic.h"
 
+/* Why every call on a grid fails from now on. The cause is NULL while the grid works. */
+typedef struct Closure {
+    FLA_Error status;
+    int rank;
+    const char *cause;
+} Closure;
+
 typedef struct FLASH_Grid_struct {
     Distribution distribution;
     MPI_Comm comm; /* our own */
@@ -16,10 +23,8 @@ typedef struct FLASH_Grid_struct {
     atomic_uint references; /* by the program, its matrices, and calls that have been put off */
     unsigned long matrices; /* that have been created on it */
     dim_t bytes_received;
-    int departed; /* 1 + a rank that has left the grid, which ends its use; or 0 */
-
-    /* Stray calls: its own, whose tallies may not have ended, and those of other ranks. */
-    List announced, heard;
+    Closure closure;
+    List stray_calls; /* its own, whose tallies may not have ended */
 } Grid;
 
 static inline Place place_of_rank(const Grid *grid, int rank)

@@ -15,9 +15,10 @@ static void release_matrix(Distribution *distribution)
 
 static Distribution *find_distribution(dim_t grid_number)
 {
+    static Distribution of_no_grid = {&cluster, SIZE_MAX};
     Grid *grid = grid_numbered(grid_number);
 
-    return grid ? &grid->distribution : NULL;
+    return grid ? &grid->distribution : &of_no_grid;
 }
 
 const Cluster cluster = {run_call, await_calls, release_matrix, find_distribution};

@@ -91,23 +91,17 @@ void note_calling_thread(void)
     pthread_mutex_unlock(&lock);
 }
 
-void announce_to_grids(Stray stray, const Grid *except)
+static void announce_on_all_grids(const char *function, FLA_Error status)
 {
     pthread_mutex_lock(&lock);
     FOR_EACH_LINK (link, members) {
         Member *member = OWNER(link, Member, link);
 
-        if (!member->has_left && &member->grid != except &&
-            pthread_equal(calling_thread, pthread_self()))
-            announce_stray(&member->grid, stray);
+        if (!member->has_left && pthread_equal(calling_thread, pthread_self()) &&
+            !core()->inside_task())
+            announce_stray_call(&member->grid, function, status);
     }
     pthread_mutex_unlock(&lock);
-}
-
-static void announce_stray_call(const char *function, FLA_Error status)
-{
-    if (!core()->inside_task())
-        announce_to_grids(stray_of(function, status), NULL);
 }
 
 Grid *join_grid(Member *member, Grid grid)
@@ -117,7 +111,7 @@ Grid *join_grid(Member *member, Grid grid)
     pthread_mutex_lock(&lock);
     finish_departures();
     calling_thread = pthread_self();
-    core()->set_stray_call_handler(announce_stray_call);
+    core()->set_stray_call_handler(announce_on_all_grids);
     *member = (Member){.grid = grid};
     member->grid.distribution.grid_number = joined++;
     list_append(&members, &member->link);

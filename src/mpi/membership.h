@@ -34,7 +34,4 @@ void release_grid(Grid *grid);
 /* Only the thread that last made a collective call may use MPI to announce a stray one. */
 void note_calling_thread(void);
 
-/* On every grid but one, which may be NULL. */
-void announce_to_grids(Stray stray, const Grid *except);
-
 #endif

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "mpi/serialized.h"
+
 /* A call that takes this long has moved part of a message. */
 static const double seconds_of_progress = 3e-6;
 static const double seconds_before_pause = 10e-6;
@@ -50,7 +52,7 @@ int poll_request(MPI_Request *request, int *is_complete, MPI_Status *status)
 {
     static double last_progress;
     const double before = FLA_Clock();
-    const int result = MPI_Test(request, is_complete, status);
+    const int result = serialized_Test(request, is_complete, status);
     const double after = FLA_Clock();
 
     if (*is_complete || after - before > seconds_of_progress) {

@@ -9,6 +9,7 @@
 #include "base/private_copy.h"
 #include "base/services.h"
 #include "mpi/polling.h"
+#include "mpi/serialized.h"
 
 typedef void Function(void);
 
@@ -67,6 +68,8 @@ static DIR *open_any_folder(const char *path)
     return folder ? folder : opendir(model_folder);
 }
 
+#define SERIALIZED(name, parameters, arguments) {"MPI_" #name, (Function *)serialized_##name},
+
 static bool load_libraries(void)
 {
     static const Replacement replacements[] = {{"getenv", (Function *)private_getenv},
@@ -76,7 +79,7 @@ static bool load_libraries(void)
                                                {"MPI_Barrier", (Function *)skip_barrier},
                                                {"MPI_Test", (Function *)poll_request},
                                                {STARPU_SONAME, NULL},
-                                               {NULL, NULL}};
+                                               FOR_SERIALIZED_FUNCTIONS(SERIALIZED){NULL, NULL}};
     void *tasks = load_private_copy(STARPU_FOLDER "/" STARPU_SONAME, replacements);
     void *messages =
         tasks ? load_private_copy_on(tasks, STARPU_FOLDER "/" STARPU_MPI_SONAME, replacements)

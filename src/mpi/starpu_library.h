@@ -29,7 +29,8 @@ void load_starpu(Check *check);
 
 /*
  * Makes this thread the worker, and starts the thread that communicates. Until that has stopped,
- * this one must not call MPI. So MPI never has two callers at once, and any thread level serves.
+ * this one calls MPI only through StarPU. So MPI never has two callers at once, and any thread
+ * level serves.
  */
 void start_starpu(MPI_Comm comm);
 void stop_starpu(void);

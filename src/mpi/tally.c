@@ -1,5 +1,48 @@
 #include "mpi/tally.h"
 
+static Extremes extremes_of(const Proposal *proposal)
+{
+    const uint64_t positive = proposal->hashes[FUNCTION] >> 2 | 1;
+
+    return (Extremes){positive, INT64_MAX - positive};
+}
+
+static bool are_all_equal(Extremes extremes)
+{
+    return extremes.largest == INT64_MAX - extremes.complement;
+}
+
+/*
+ * A stray call is harmless if all the ranks have made it, or if the others make a different call.
+ * Otherwise it may or may not have been meant for this grid. A wrong guess would pair later calls
+ * that do not belong together, and give wrong numbers. A rank that only waits has named no call
+ * yet.
+ */
+static bool may_be_out_of_step(const Tally *all)
+{
+    if (!all->strayed.largest)
+        return false;
+    if (all->proposal.is_waiting || !are_all_equal(all->strayed))
+        return true;
+    return all->called.largest &&
+           (!are_all_equal(all->called) || all->called.largest == all->strayed.largest);
+}
+
+/* Every rank sees the same tallies in the same order, so the grid closes alike on all. */
+static void close_if_broken(Grid *grid, const Tally *all)
+{
+    if (grid->closure.cause)
+        return;
+    if (all->departed)
+        grid->closure = (Closure){FLA_UNINITIALIZED_OBJECT, (int)all->departed - 1,
+                                  "has freed the grid, or called MPI_Finalize, without making this "
+                                  "call on a distributed matrix"};
+    else if (may_be_out_of_step(all))
+        grid->closure = (Closure){-(FLA_Error)all->negated_stray_status, (int)all->stray_rank,
+                                  "has made a call with a NULL or uninitialised argument that led "
+                                  "to no grid, so the ranks may be out of step: make a new grid"};
+}
+
 /* MPI matches a non-blocking collective only with another, so every tally is one. */
 static int start(const Grid *grid, StartedTally *started)
 {
@@ -12,135 +55,76 @@ static int start(const Grid *grid, StartedTally *started)
     return result;
 }
 
-/* Returns whether it has ended, as it has after an error of MPI. */
-static bool finish(Check *check, Grid *grid, StartedTally *started, bool waits)
+/* It has also ended after an error of MPI, which the next call will meet too. */
+static bool has_ended(StartedTally *started)
 {
-    int has_ended = true;
-    const int result = // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it was started
-        waits ? MPI_Wait(&started->request, MPI_STATUS_IGNORE)
-              : MPI_Test(&started->request, &has_ended, MPI_STATUS_IGNORE);
+    int has = true;
 
-    if (check)
-        check_mpi(check, "MPI_Iallreduce", result);
-    if (result == MPI_SUCCESS && has_ended && !grid->departed)
-        grid->departed = (int)started->tally.departed;
-    return has_ended || result != MPI_SUCCESS;
+    return MPI_Test(&started->request, &has, MPI_STATUS_IGNORE) != MPI_SUCCESS || has;
 }
 
-static StartedTally *first_in(const List *list)
+/* Once the grid is closed, the later ones may not end until all the ranks have left. */
+static void finish_stray_calls(Grid *grid, bool waits)
 {
-    return list->first ? OWNER(list->first, StartedTally, link) : NULL;
-}
+    while (grid->stray_calls.first) {
+        StartedTally *first = OWNER(grid->stray_calls.first, StartedTally, link);
 
-static void drop_first(List *list)
-{
-    free(OWNER(list_pop(list), StartedTally, link));
-}
-
-/* After a departure, the later ones may never end while this rank waits. */
-static void finish_announcements(Grid *grid, bool waits)
-{
-    while (grid->announced.first &&
-           finish(NULL, grid, first_in(&grid->announced), waits && !grid->departed))
-        drop_first(&grid->announced);
-}
-
-static uint64_t positive(uint64_t hash)
-{
-    return hash >> 1 | 1;
-}
-
-Stray stray_of(const char *function, FLA_Error status)
-{
-    return (Stray){positive(proposal_of(function).hashes[FUNCTION]), 0, (uint64_t)-status};
-}
-
-/* Forgets the stray calls that were heard of, up to the first of this function. Gives that one. */
-static Stray take_heard(Grid *grid, uint64_t function)
-{
-    Stray found = {0};
-
-    while (grid->heard.first && !found.function) {
-        if (first_in(&grid->heard)->tally.stray.function == function)
-            found = first_in(&grid->heard)->tally.stray;
-        drop_first(&grid->heard);
+        if (waits && !grid->closure.cause) // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker)
+            MPI_Wait(&first->request, MPI_STATUS_IGNORE);
+        else if (!has_ended(first))
+            return;
+        close_if_broken(grid, &first->tally);
+        list_pop(&grid->stray_calls);
+        free(first);
     }
-    return found;
 }
 
-static StartedTally *append_stray(List *list, Stray stray)
+void announce_stray_call(Grid *grid, const char *function, FLA_Error status)
 {
-    StartedTally *added = malloc(sizeof *added);
+    const Proposal proposal = proposal_of(function);
 
-    if (added) {
-        *added = (StartedTally){.tally = {.stray = stray, .remains = true}};
-        list_append(list, &added->link);
-    }
-    return added;
-}
+    finish_stray_calls(grid, false);
 
-void announce_stray(Grid *grid, Stray stray)
-{
-    finish_announcements(grid, false);
-    if (grid->departed || take_heard(grid, stray.function).function)
+    StartedTally *started = grid->closure.cause ? NULL : malloc(sizeof *started);
+
+    if (!started)
         return;
-    stray.rank = (uint64_t)grid->rank;
-
-    StartedTally *added = append_stray(&grid->announced, stray);
-
-    if (added)
-        start(grid, added);
+    started->tally = (Tally){.remains = true,
+                             .strayed = extremes_of(&proposal),
+                             .stray_rank = (uint64_t)grid->rank,
+                             .negated_stray_status = (uint64_t)-status};
+    list_append(&grid->stray_calls, &started->link);
+    start(grid, started);
 }
 
-static bool meet(Check *check, Grid *grid, Tally own, Tally *all)
+bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all)
 {
-    Check reach = check_of(check->function);
-    StartedTally started = {.tally = own};
-
-    finish_announcements(grid, true);
-    if (!grid->departed)
-        check_mpi(&reach, "MPI_Iallreduce", start(grid, &started));
-    if (!grid->departed && !failed(&reach))
-        finish(&reach, grid, &started, true);
-    if (grid->departed)
-        core()->refuse(check, FLA_INVALID_VALUE,
-                       "rank %d has freed the grid, or called MPI_Finalize, without making this "
-                       "call on a distributed matrix",
-                       grid->departed - 1);
-    keep(check, reach.error);
-    *all = started.tally;
-    return !failed(&reach) && !grid->departed;
-}
-
-/* A rank that is only waiting has yet to make the calls that it hears of, so it keeps them. */
-bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all, Stray *missed)
-{
-    const uint64_t function = positive(own->hashes[FUNCTION]);
-    Tally given = {*own, .has_failed = failed(check), .remains = true};
+    Tally given = {*own, .has_failed = failed(check), .remains = true, .called = extremes_of(own)};
 
     for (Topic topic = 0; topic < TOPICS; topic++)
         given.complements[topic] = ~own->hashes[topic];
-    *missed = own->is_waiting ? (Stray){0} : take_heard(grid, function);
-    while (!missed->function) {
-        if (!meet(check, grid, given, all))
+    finish_stray_calls(grid, true);
+    while (!grid->closure.cause) {
+        StartedTally started = {.tally = given};
+        int result = start(grid, &started);
+
+        if (result == MPI_SUCCESS)
+            result = MPI_Wait(&started.request, MPI_STATUS_IGNORE);
+        check_mpi(check, "MPI_Iallreduce", result);
+        if (result != MPI_SUCCESS)
             return false;
-        if (!all->stray.function)
+        *all = started.tally;
+        close_if_broken(grid, all);
+        if (!all->strayed.largest && !grid->closure.cause)
             return true;
-        if (own->is_waiting)
-            append_stray(&grid->heard, all->stray);
-        else if (all->stray.function == function)
-            *missed = all->stray;
     }
-    core()->refuse(check, -(FLA_Error)missed->negated_status,
-                   "on rank %d, an argument was NULL or uninitialised, and none led to the grid",
-                   (int)missed->rank);
+    core()->refuse(check, grid->closure.status, "rank %d %s", grid->closure.rank,
+                   grid->closure.cause);
     return false;
 }
 
 void announce_departure(Grid *grid, StartedTally *departure)
 {
-    while (grid->heard.first)
-        drop_first(&grid->heard);
     departure->tally = (Tally){.departed = (uint64_t)grid->rank + 1};
     start(grid, departure);
 }
@@ -148,8 +132,8 @@ void announce_departure(Grid *grid, StartedTally *departure)
 /* A rank that remains may have started more tallies already, and each needs an answer. */
 bool has_everyone_left(Grid *grid, StartedTally *departure)
 {
-    finish_announcements(grid, false);
-    if (grid->announced.first || !finish(NULL, grid, departure, false))
+    finish_stray_calls(grid, false);
+    if (grid->stray_calls.first || !has_ended(departure))
         return false;
     if (!departure->tally.remains)
         return true;

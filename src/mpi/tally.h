@@ -1,6 +1,6 @@
 /*
  * The reductions through which the ranks of a grid meet. A rank that makes a call waits for its
- * tally. One that has passed over a call, or has left the grid, starts its tally and goes on.
+ * tally. One that has made a stray call, or has left the grid, starts its tally and goes on.
  */
 #ifndef TRIFLAME_MPI_TALLY_H
 #define TRIFLAME_MPI_TALLY_H
@@ -8,20 +8,21 @@
 #include "mpi/grid.h"
 #include "mpi/proposal.h"
 
-/* A stray call as the other ranks hear of it. All zeros stand for none. */
-typedef struct Stray {
-    uint64_t function; /* a positive hash */
-    uint64_t rank, negated_status;
-} Stray;
+/* The largest of the ranks' numbers, and the complement of the smallest. Zeros stand for none. */
+typedef struct Extremes {
+    uint64_t largest, complement;
+} Extremes;
 
-/* What one reduction finds the largest values of. A complement gives the smallest value. */
+/* What one reduction finds the largest values of. */
 typedef struct Tally {
     Proposal proposal;
-    uint64_t complements[TOPICS];
+    uint64_t complements[TOPICS]; /* which give the smallest hashes */
     uint64_t has_failed;
-    Stray stray;
-    uint64_t departed; /* as in Grid */
-    uint64_t remains;  /* 1 from a rank that has not left */
+    uint64_t remains; /* 1 from a rank that has not left */
+
+    Extremes called, strayed; /* the functions of collective calls, and of stray ones */
+    uint64_t stray_rank, negated_stray_status;
+    uint64_t departed; /* 1 + a rank */
 } Tally;
 
 typedef struct StartedTally {
@@ -30,19 +31,10 @@ typedef struct StartedTally {
     MPI_Request request;
 } StartedTally;
 
-/*
- * Waits until all the ranks have made a proposal, and returns true. The check fails instead if a
- * rank has left the grid, or if one has made this call as a stray one. `missed` then describes
- * that. A stray call of another function was a local one, and changes nothing.
- */
-bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all, Stray *missed);
+/* Waits for all the ranks' proposals. Fails the check, and returns false, if the grid is closed. */
+bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all);
 
-Stray stray_of(const char *function, FLA_Error status);
-
-/* Tells the others that this rank has made a call without them. It does not wait. */
-void announce_stray(Grid *grid, Stray stray);
-
-/* Takes part in the other ranks' next tally, without waiting. */
+void announce_stray_call(Grid *grid, const char *function, FLA_Error status);
 void announce_departure(Grid *grid, StartedTally *departure);
 
 /* Keeps the departure announced until every rank has left too, and then returns true. */

@@ -167,11 +167,8 @@ int main(int argc, char **argv)
             FLA_SUCCESS);
     FLA_Error_handler_set(ignore, NULL);
 
-    REQUIRE(FLASH_Ttmm(FLA_LOWER_TRIANGULAR, rank == 0 ? (FLA_Obj){0} : A) ==
-            FLA_UNINITIALIZED_OBJECT);
-
-    /* Rank 0 gives up after that error, and the others must not wait for it. */
-    REQUIRE(rank == 0 || FLASH_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_INVALID_VALUE);
+    /* Rank 0 gives up, and the others must not wait for it. */
+    REQUIRE(rank == 0 || FLASH_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_UNINITIALIZED_OBJECT);
     MPI_Finalize();
     REQUIRE(FLASH_Chol(FLA_LOWER_TRIANGULAR, A) == FLA_INVALID_VALUE);
     FLASH_Obj_free(&A);

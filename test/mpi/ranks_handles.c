@@ -46,65 +46,109 @@ TEST(a_handle_with_no_matrix_still_finds_the_other_ranks)
     assert_success(FLASH_Queue_end());
 }
 
-TEST(a_zeroed_handle_on_one_rank_is_an_error_on_all)
+/* The failures below close a grid, so each has one of its own. */
+static Distributed on_new_grid(void)
 {
-    const FLA_Obj given = is_last() ? (FLA_Obj){0} : A.object;
-    FLA_Obj made;
-
-    assert_all_refuse(given);
-    assert_refused(status_on_all_ranks(FLASH_Obj_create_distributed(
-                       FLA_DOUBLE, is_last() ? NULL : grid, usual, &made)),
-                   FLA_NULL_POINTER, "NULL");
-
-    /* A second try is a new call. */
-    assert_uninitialised(FLASH_Chol(lower, given));
-    assert_success(FLASH_Chol(lower, B.object));
-
-    /* The first rank hears of the call while it waits for the earlier one. */
-    FLASH_Queue_begin();
-    assert_success(FLASH_Ttmm(lower, B.object));
-    if (world_rank() == 0)
-        assert_success(FLA_Obj_wait(B.object));
-    assert_uninitialised(FLASH_Chol(lower, given));
-    assert_success(FLASH_Queue_end());
+    return distribute(create_some_grid(1), FLA_DOUBLE, usual, whole);
 }
 
-TEST(a_zeroed_handle_spoils_no_call_on_another_grid)
+/* The numbers can still be had from the ranks' arrays. */
+static void assert_closed_and_whole(Distributed M)
 {
-    FLASH_Grid other_grid = create_some_grid(1);
-    Distributed M = distribute(other_grid, FLA_DOUBLE, usual, whole);
+    assert_refused(status_on_all_ranks(FLASH_Trinv(lower, nonunit, M.object)),
+                   FLA_UNINITIALIZED_OBJECT, "make a new grid");
+    assert_same(collected(M), whole);
+    free_distributed(&M);
+    assert_success(FLASH_Grid_free(&M.grid));
+}
 
-    assert_all_refuse(is_last() ? (FLA_Obj){0} : A.object);
-    assert_success(FLASH_Chol(lower, M.object));
+/* The usual grid has heard of the call too. A different call shows that it was not meant. */
+static void use_usual_grid(void)
+{
+    assert_success(FLASH_Trmm(FLA_LEFT, lower, plain, nonunit, FLA_ONE, A.object, B.object));
+}
 
-    /* The other ranks leave that grid while the last has more to announce on it. */
+TEST(a_zeroed_handle_on_some_ranks_is_an_error_on_all)
+{
+    const bool is_zeroed[] = {is_last(), world_rank() % 2 == 0};
+
+    for (size_t k = 0; k < COUNT(is_zeroed); k++) {
+        const Distributed M = on_new_grid();
+        const FLA_Obj given = is_zeroed[k] ? (FLA_Obj){0} : M.object;
+
+        assert_uninitialised(status_on_all_ranks(FLASH_Chol(lower, given)));
+        assert_uninitialised(status_on_all_ranks(FLASH_Chol(lower, given)));
+        assert_closed_and_whole(M);
+        use_usual_grid();
+    }
+}
+
+TEST(a_null_grid_on_one_rank_is_an_error_on_all)
+{
+    FLASH_Grid other = create_some_grid(1);
+    FLA_Obj made;
+
+    assert_refused(status_on_all_ranks(FLASH_Obj_create_distributed(
+                       FLA_DOUBLE, is_last() ? NULL : other, usual, &made)),
+                   FLA_NULL_POINTER, "NULL");
+    assert_success(FLASH_Grid_free(&other));
+}
+
+/* The last rank's extra call could be taken for the next one. That must not shift the later ones.
+ */
+TEST(calls_that_may_be_out_of_step_do_not_run)
+{
+    const Distributed M = on_new_grid();
+
+    if (is_last())
+        assert_uninitialised(FLASH_Ttmm(lower, (FLA_Obj){0}));
+    for (int k = 0; k < 3; k++)
+        assert_uninitialised(FLASH_Ttmm(lower, M.object));
+    assert_closed_and_whole(M);
+}
+
+TEST(a_rank_that_waits_in_a_region_hears_of_a_zeroed_handle)
+{
+    const Distributed M = on_new_grid();
+
+    FLASH_Queue_begin();
+    assert_success(FLASH_Ttmm(lower, M.object));
+    if (world_rank() == 0)
+        FLA_Obj_wait(M.object);
+    assert_uninitialised(FLASH_SPDinv(lower, is_last() ? (FLA_Obj){0} : M.object));
+    assert_status(status_on_all_ranks(FLASH_Queue_end()), FLA_UNINITIALIZED_OBJECT);
+    assert_closed_and_whole(M);
+}
+
+TEST(zeroed_handles_on_all_ranks_leave_the_grid_open)
+{
+    assert_all_refuse((FLA_Obj){0});
+    assert_success(FLASH_Chol(lower, B.object));
+}
+
+TEST(ranks_may_leave_a_grid_while_another_has_calls_to_announce)
+{
+    FLASH_Grid other = create_some_grid(1);
+
     for (int k = 0; k < 3 && is_last(); k++)
         assert_uninitialised(FLASH_Ttmm(lower, (FLA_Obj){0}));
-    free_distributed(&M);
-    assert_success(FLASH_Grid_free(&other_grid));
+    assert_success(FLASH_Grid_free(&other));
 }
 
-/* Nothing holds the last rank back, so it is several calls ahead of the others. */
-TEST(ranks_stay_in_step_through_many_zeroed_handles)
+/* The handle names a grid that the last rank has left, so no other grid is troubled. */
+TEST(a_matrix_may_be_freed_after_its_grid)
 {
-    const FLA_Obj none = {0};
-    const bool is_odd = world_rank() % 2;
-    FLA_Obj made;
+    FLASH_Grid other = create_some_grid(1);
+    FLA_Obj M;
 
-    for (int k = 0; k < 20; k++)
-        assert_uninitialised(FLASH_Ttmm(lower, none));
-    assert_uninitialised(FLASH_Chol(lower, is_odd ? none : A.object));
-    assert_uninitialised(FLASH_Trinv(lower, nonunit, is_last() ? none : A.object));
-    assert_refused(FLASH_Obj_create_distributed(FLA_DOUBLE, is_last() ? NULL : grid, usual, &made),
-                   FLA_NULL_POINTER, "NULL");
-    assert_uninitialised(FLASH_Chol(lower, is_last() ? none : A.object));
+    assert_success(FLASH_Obj_create_distributed(FLA_DOUBLE, other, usual, &M));
+    assert_success(FLASH_Grid_free(&other));
+    if (is_last())
+        FLASH_Obj_free(&M);
+    assert_status(status_on_all_ranks(FLASH_Chol(lower, M)), FLA_UNINITIALIZED_OBJECT);
+    if (!is_last())
+        FLASH_Obj_free(&M);
     assert_success(FLASH_Chol(lower, B.object));
-
-    FLASH_Queue_begin();
-    assert_success(FLASH_Ttmm(lower, B.object));
-    assert_uninitialised(FLASH_Chol(lower, is_last() ? none : A.object));
-    assert_success(FLASH_Queue_end());
-    assert_success(FLASH_Ttmm(lower, B.object));
 }
 
 TEST(a_call_fails_if_a_rank_frees_the_grid_without_it)
@@ -118,8 +162,8 @@ TEST(a_call_fails_if_a_rank_frees_the_grid_without_it)
     if (is_last()) {
         assert_status(FLASH_Chol(lower, local), 0);
     } else {
-        assert_refused(FLASH_Chol(lower, M.object), FLA_INVALID_VALUE, "has freed the grid");
-        assert_refused(FLASH_Ttmm(lower, M.object), FLA_INVALID_VALUE, "has freed the grid");
+        assert_refused(FLASH_Chol(lower, M.object), FLA_UNINITIALIZED_OBJECT, "has freed the grid");
+        assert_refused(FLASH_Ttmm(lower, M.object), FLA_UNINITIALIZED_OBJECT, "has freed the grid");
     }
     FLASH_Obj_free_without_buffer(&M.object);
     assert_success(FLASH_Grid_free(&other_grid));
@@ -158,9 +202,13 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         WITH_MATRICES(a_handle_with_no_matrix_still_finds_the_other_ranks),
-        WITH_MATRICES(a_zeroed_handle_on_one_rank_is_an_error_on_all),
-        WITH_MATRICES(a_zeroed_handle_spoils_no_call_on_another_grid),
-        WITH_MATRICES(ranks_stay_in_step_through_many_zeroed_handles),
+        WITH_MATRICES(a_zeroed_handle_on_some_ranks_is_an_error_on_all),
+        WITH_MATRICES(a_null_grid_on_one_rank_is_an_error_on_all),
+        WITH_MATRICES(calls_that_may_be_out_of_step_do_not_run),
+        WITH_MATRICES(a_rank_that_waits_in_a_region_hears_of_a_zeroed_handle),
+        WITH_MATRICES(zeroed_handles_on_all_ranks_leave_the_grid_open),
+        WITH_MATRICES(ranks_may_leave_a_grid_while_another_has_calls_to_announce),
+        WITH_MATRICES(a_matrix_may_be_freed_after_its_grid),
         WITH_MATRICES(a_call_fails_if_a_rank_frees_the_grid_without_it),
         WITH_MATRICES(local_calls_on_one_rank_are_its_own_business),
     };

@@ -1,5 +1,6 @@
 /* What a rank takes of its node, and of the network. It runs on four ranks, which are not bound. */
 #include <dirent.h>
+#include <stdatomic.h>
 #include <sys/prctl.h>
 
 #include "base/settings.h"
@@ -247,6 +248,44 @@ TEST(tall_and_wide_matrices_are_right)
     forget_matrices();
 }
 
+static atomic_int threads_in_mpi, overlaps, datatypes;
+
+/* These two stand before MPI's own. The pause gives another thread the time to come in. */
+int MPI_Type_commit(MPI_Datatype *type)
+{
+    overlaps += threads_in_mpi++ > 0;
+    datatypes++;
+    usleep(300);
+
+    const int result = PMPI_Type_commit(type);
+
+    threads_in_mpi--;
+    return result;
+}
+
+int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
+{
+    overlaps += threads_in_mpi++ > 0;
+
+    const int result = PMPI_Test(request, flag, status);
+
+    threads_in_mpi--;
+    return result;
+}
+
+TEST(mpi_never_has_two_callers_at_once)
+{
+    FLASH_Grid grid = create_some_grid(2);
+
+    restart_with("1", "8", "cpu", NULL);
+    overlaps = datatypes = 0;
+    for (int k = 0; k < 5; k++)
+        factor_on(grid, 200, 8);
+    assert_success(FLASH_Grid_free(&grid));
+    assert_true(datatypes > 0);
+    assert_int_equal(overlaps, 0);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +297,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_rank_receives_only_its_rows_and_columns),
         cmocka_unit_test(a_solve_for_one_vector_leaves_the_triangle_in_place),
         cmocka_unit_test(tall_and_wide_matrices_are_right),
+        cmocka_unit_test(mpi_never_has_two_callers_at_once),
     };
 
     return run_on_ranks(argc, argv, tests, COUNT(tests));
