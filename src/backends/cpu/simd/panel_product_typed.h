@@ -1,9 +1,35 @@
 /* A product with a packed panel. A part of strips_typed.h. */
 #ifdef WIDEST_STRIP
 
+/*
+ * As multiply_strip, for ROWS contiguous rows of A. Those stay in the cache, so only the first
+ * strip prefetches the next ones. The others prefetch their own next terms.
+ */
+TARGET static INLINED void TYPED(multiply_by_rows)(bool is_first, Strided A, long terms, long width,
+                                                   const Vector *X, Vector sums[ROWS][WIDEST_STRIP])
+{
+    const long lead = 8; /* in terms */
+    const long lines = is_first ? 2 : 2 * width;
+
+    TYPED(clear_sums)(width, sums);
+    if (terms % 2 == 1)
+        TYPED(add_strip_term)(A, ROWS, 0, width, X, sums);
+    for (long k = terms % 2; k < terms; k += 2) {
+        FOR_UNROLLED (line, 0, lines) {
+            if (is_first)
+                prefetch_for_later(TYPED(in_next_rows)(A, k + line));
+            else
+                prefetch_at((uintptr_t)X + (uintptr_t)((k + lead) * width + line) * sizeof(Vector));
+        }
+        TYPED(add_strip_term)(A, ROWS, k, width, X, sums);
+        TYPED(add_strip_term)(A, ROWS, k + 1, width, X, sums);
+    }
+}
+
 /* Updates `count` rows of C from the i-th on, in the strip that starts at vector v. */
-TARGET static INLINED void TYPED(multiply_rows)(const PanelProduct *product, Strided A, long i,
-                                                long count, long v, long width, const Vector *X)
+TARGET static INLINED void TYPED(multiply_rows)(const PanelProduct *product, Strided A,
+                                                bool by_rows, long i, long count, long v,
+                                                long width, const Vector *X)
 {
     const REAL alpha = (REAL)product->alpha;
     const REAL beta = (REAL)product->beta;
@@ -16,7 +42,13 @@ TARGET static INLINED void TYPED(multiply_rows)(const PanelProduct *product, Str
             prefetch_at((uintptr_t)(C + r * down) + (uintptr_t)w * sizeof(Vector));
     }
     A.first = (REAL *)A.first + i * A.down;
-    TYPED(multiply_strip)(A, count, 0, product->terms, width, X + v * product->terms, sums);
+    X += v * product->terms;
+    if (!by_rows)
+        TYPED(multiply_strip)(A, count, 0, product->terms, width, X, sums);
+    else if (v == 0)
+        TYPED(multiply_by_rows)(true, A, product->terms, width, X, sums);
+    else
+        TYPED(multiply_by_rows)(false, A, product->terms, width, X, sums);
     FOR_UNROLLED (w, 0, width) {
         const LaneSet used = first_lanes(TYPED(lanes_from)((v + w) * LANES, product->columns));
 
@@ -32,8 +64,8 @@ TARGET static INLINED void TYPED(multiply_rows)(const PanelProduct *product, Str
     }
 }
 
-TARGET static INLINED void TYPED(multiply_strips)(const PanelProduct *product, Strided A, long i,
-                                                  long count, const Vector *X)
+TARGET static INLINED void TYPED(multiply_strips)(const PanelProduct *product, Strided A,
+                                                  bool by_rows, long i, long count, const Vector *X)
 {
     const long vectors = (product->columns + LANES - 1) / LANES;
 
@@ -41,7 +73,7 @@ TARGET static INLINED void TYPED(multiply_strips)(const PanelProduct *product, S
         width = TYPED(strip_width)(vectors - v);
         FOR_UNROLLED (constant, 1, WIDEST_STRIP + 1) {
             if (width == constant)
-                TYPED(multiply_rows)(product, A, i, count, v, constant, X);
+                TYPED(multiply_rows)(product, A, by_rows, i, count, v, constant, X);
         }
     }
 }
@@ -53,13 +85,15 @@ TARGET static void TYPED(update_panel)(const PanelProduct *product, void *worksp
 
     TYPED(pack_panel)(1, product->B, product->terms, product->columns, workspace);
     for (; i + ROWS <= product->rows && A.down == 1; i += ROWS)
-        TYPED(multiply_strips)(product, (Strided){A.first, 1, A.across, false}, i, ROWS, workspace);
+        TYPED(multiply_strips)
+    (product, (Strided){A.first, 1, A.across, false}, false, i, ROWS, workspace);
     for (; i + ROWS <= product->rows && A.across == 1; i += ROWS)
-        TYPED(multiply_strips)(product, (Strided){A.first, A.down, 1, false}, i, ROWS, workspace);
+        TYPED(multiply_strips)
+    (product, (Strided){A.first, A.down, 1, false}, true, i, ROWS, workspace);
     for (; i < product->rows; i += ROWS) {
         const long count = product->rows - i < ROWS ? product->rows - i : ROWS;
 
-        TYPED(multiply_strips)(product, A, i, count, workspace);
+        TYPED(multiply_strips)(product, A, false, i, count, workspace);
     }
 }
 

@@ -23,6 +23,9 @@ TARGET static INLINED void TYPED(solve_row)(Strided L, bool is_unit, long r, lon
 TARGET static INLINED void TYPED(finish_rows)(Strided L, bool is_unit, long i, long end, long width,
                                               Vector rows[][WIDEST_STRIP], Vector *X)
 {
+    /* Otherwise the compiler steps all the addresses below from strip to strip, on the stack. */
+    __asm__("" : "+r"(i), "+r"(L.across), "+r"(X));
+
     FOR_UNROLLED (r, 0, ROWS) {
         FOR_UNROLLED (w, 0, width)
             rows[r][w] = X[(i + r) * width + w] - rows[r][w];

@@ -7,7 +7,8 @@ enum {
     FEWEST_ELEMENTS = 640,       /* in a solve, to repay the allocation */
     SHORTEST_SIDE = 48,          /* of a product, to repay the packing */
     LARGEST_PRODUCT = 256 * 256, /* beyond it, packing both operands pays on some processors */
-    WIDEST_PANEL = 18,           /* in vectors */
+    WIDEST_SOLVE = 18,           /* in vectors, of a panel */
+    WIDEST_PRODUCT = 36,
     MOST_TERMS = 256 /* of a product's sums in one pass, so that the panel stays in cache */
 };
 
@@ -17,11 +18,11 @@ static const GroupKernels *kernels_for(Tile B)
 }
 
 /* Equal panels, of whole vectors. */
-static dim_t panel_width(const GroupKernels *kernels, dim_t columns)
+static dim_t panel_width(const GroupKernels *kernels, dim_t columns, dim_t most_vectors)
 {
     const dim_t vectors = divide_up(columns, (dim_t)kernels->lanes);
 
-    return divide_up(vectors, divide_up(vectors, WIDEST_PANEL)) * (dim_t)kernels->lanes;
+    return divide_up(vectors, divide_up(vectors, most_vectors)) * (dim_t)kernels->lanes;
 }
 
 bool suits_panel_solve(FLA_Side side, Tile B)
@@ -34,7 +35,7 @@ bool solve_in_panels(FLA_Side side, Scalar alpha, Triangle A, Tile B)
 {
     const GroupKernels *kernels = kernels_for(B);
     const Tile X = side == FLA_LEFT ? B : tile_transposed(B);
-    const dim_t width = panel_width(kernels, X.n);
+    const dim_t width = panel_width(kernels, X.n, WIDEST_SOLVE);
     void *workspace = allocate_aligned(X.m * width * type_size(B.type));
 
     if (!workspace)
@@ -67,7 +68,7 @@ static Strided transposed_from(Tile A, dim_t i, dim_t j)
 bool multiply_in_panels(Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
     const GroupKernels *kernels = kernels_for(C);
-    const dim_t height = panel_width(kernels, C.m);
+    const dim_t height = panel_width(kernels, C.m, WIDEST_PRODUCT);
     const dim_t depth = divide_up(A.n, divide_up(A.n, MOST_TERMS));
     void *workspace = allocate_aligned(depth * height * type_size(C.type));
 

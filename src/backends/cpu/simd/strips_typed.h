@@ -57,19 +57,29 @@ TARGET static INLINED void TYPED(move_lanes)(bool packs, REAL alpha, Strided B, 
     }
 }
 
-/* B steps by 1 across, or by 1 or -1 down. The strip that starts at vector v is at X + v n. */
+/*
+ * B steps by 1 across, or by 1 or -1 down. The strip that starts at vector v is at X + v n. Rows
+ * that are contiguous go a few at a time, so that the processor can prefetch along them.
+ */
 TARGET static INLINED void TYPED(move_panel)(bool packs, REAL alpha, Strided B, long n,
                                              long columns, Vector *X)
 {
     const long vectors = (columns + LANES - 1) / LANES;
+    const long at_once = B.across == 1 && n > 8L * ROWS ? 2L * ROWS : n;
 
-    for (long v = 0, width = 0; v < vectors; v += width) {
-        width = TYPED(strip_width)(vectors - v);
-        for (long w = 0; w < width; w++) {
-            const long lanes = TYPED(lanes_from)((v + w) * LANES, columns);
+    for (long i = 0; i < n; i += at_once) {
+        const long rows = n - i < at_once ? n - i : at_once;
+        Strided part = {(REAL *)B.first + i * B.down, B.down, B.across, false};
 
-            TYPED(move_lanes)(packs, alpha, B, n, lanes, X + v * n + w, width);
-            B.first = (REAL *)B.first + lanes * B.across;
+        for (long v = 0, width = 0; v < vectors; v += width) {
+            width = TYPED(strip_width)(vectors - v);
+            for (long w = 0; w < width; w++) {
+                const long lanes = TYPED(lanes_from)((v + w) * LANES, columns);
+
+                TYPED(move_lanes)
+                (packs, alpha, part, rows, lanes, X + v * n + i * width + w, width);
+                part.first = (REAL *)part.first + lanes * B.across;
+            }
         }
     }
 }
