@@ -142,6 +142,11 @@ static Plan tiles_of_product(FLA_Obj C, Size size)
     return plan;
 }
 
+static dim_t panel_for(dim_t columns, dim_t parts)
+{
+    return divide_up(columns, parts * NARROWEST_PANEL) * NARROWEST_PANEL;
+}
+
 /*
  * Panels of right-hand sides wait for nothing, but each task reads the whole triangle, so they are
  * few. Among many cores, some are slower than the others. So each thread starts with three quarters
@@ -150,16 +155,17 @@ static Plan tiles_of_product(FLA_Obj C, Size size)
 static void lay_panels(Plan *plan, FLA_Obj B, dim_t tasks, Size size)
 {
     const dim_t share = divide_up(scalar_columns(B), tasks);
-    const dim_t quarter = divide_up(share, PANELS_IN_WIDE_TASK + 1);
-    dim_t width = divide_up(share, divide_up(share, WIDEST_PANEL));
+    const dim_t whole = panel_for(share, 1);
+    const dim_t quarter = panel_for(share, PANELS_IN_WIDE_TASK + 1);
+    const dim_t excess = (PANELS_IN_WIDE_TASK + 1) * quarter - whole; /* from rounding */
 
-    if (width == share && tasks >= FEWEST_UNEVEN_THREADS &&
+    plan->block_size = scalar_rows(B);
+    plan->panel_width = panel_for(share, divide_up(share, WIDEST_PANEL));
+    if (plan->panel_width == whole && tasks >= FEWEST_UNEVEN_THREADS && excess <= whole / 16 &&
         quarter * size.element_bytes >= NARROWEST_LAST_PANEL) {
         plan->call.wide_tasks = (unsigned)tasks;
-        width = quarter;
+        plan->panel_width = quarter;
     }
-    plan->block_size = scalar_rows(B);
-    plan->panel_width = divide_up(width, NARROWEST_PANEL) * NARROWEST_PANEL;
 }
 
 Plan blocks_for_cores(const Problem *problem, Size size)

@@ -15,8 +15,7 @@ static void leave(Member *member)
     member->has_left = true;
 }
 
-/* Frees the communicator of each grid that all its ranks have left, and the grid if it is unused.
- */
+/* Frees the communicator of each grid that all ranks have left, and the grid if it is unused. */
 static void finish_departures(void)
 {
     for (Link *link = members.first, *next; link; link = next) {

@@ -94,8 +94,7 @@ TEST(a_null_grid_on_one_rank_is_an_error_on_all)
     assert_success(FLASH_Grid_free(&other));
 }
 
-/* The last rank's extra call could be taken for the next one. That must not shift the later ones.
- */
+/* The last rank's extra call could be taken for the next, which would shift all later ones. */
 TEST(calls_that_may_be_out_of_step_do_not_run)
 {
     const Distributed M = on_new_grid();

@@ -7,8 +7,7 @@ static __device__ __forceinline__ unsigned shared_address(const void *place)
     return static_cast<unsigned>(__cvta_generic_to_shared(place));
 }
 
-/* For a barrier in shared memory, from generation 9.0. The phase before the first counts as over.
- */
+/* On a barrier in shared memory, from generation 9.0. The phase before the first has ended. */
 static __device__ __forceinline__ void wait_for_phase([[maybe_unused]] const void *barrier,
                                                       [[maybe_unused]] unsigned phase)
 {

@@ -81,15 +81,15 @@ TARGET static INLINED void TYPED(multiply_strips)(const PanelProduct *product, S
 TARGET static void TYPED(update_panel)(const PanelProduct *product, void *workspace)
 {
     const Strided A = product->A;
+    const Strided as_columns = {A.first, 1, A.across, false};
+    const Strided as_rows = {A.first, A.down, 1, false};
     long i = 0;
 
     TYPED(pack_panel)(1, product->B, product->terms, product->columns, workspace);
     for (; i + ROWS <= product->rows && A.down == 1; i += ROWS)
-        TYPED(multiply_strips)
-    (product, (Strided){A.first, 1, A.across, false}, false, i, ROWS, workspace);
+        TYPED(multiply_strips)(product, as_columns, false, i, ROWS, workspace);
     for (; i + ROWS <= product->rows && A.across == 1; i += ROWS)
-        TYPED(multiply_strips)
-    (product, (Strided){A.first, A.down, 1, false}, true, i, ROWS, workspace);
+        TYPED(multiply_strips)(product, as_rows, true, i, ROWS, workspace);
     for (; i < product->rows; i += ROWS) {
         const long count = product->rows - i < ROWS ? product->rows - i : ROWS;
 

@@ -68,8 +68,7 @@ TARGET static INLINED void TYPED(add_copied_term)(bool fills, Strided A, REAL *c
     TYPED(add_strip_term)(A, ROWS, k, width, X, sums);
 }
 
-/* As update_rows. A panel that needs the copy outgrows the cache too, so the rows are prefetched.
- */
+/* As update_rows. Such a large panel may outgrow the cache, so its rows are prefetched. */
 TARGET static INLINED void TYPED(update_by_copy)(bool fills, Strided L, REAL *copy, bool is_unit,
                                                  long i, long first, long end, long width,
                                                  Vector *X)

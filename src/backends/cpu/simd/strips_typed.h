@@ -1,7 +1,7 @@
 /*
  * A panel is packed with its columns as the lanes of vectors, in strips that the registers can hold
- * ROWS rows of. The matrix that multiplies it has no such pass, which would take as long as the
- * product with a narrow panel. A part of kernels_typed.h.
+ * ROWS rows of. The matrix that multiplies it is not packed ahead, since that would take as long as
+ * the product with a narrow panel. A part of kernels_typed.h.
  */
 #ifdef LANES
 
@@ -75,9 +75,9 @@ TARGET static INLINED void TYPED(move_panel)(bool packs, REAL alpha, Strided B, 
             width = TYPED(strip_width)(vectors - v);
             for (long w = 0; w < width; w++) {
                 const long lanes = TYPED(lanes_from)((v + w) * LANES, columns);
+                Vector *const x = X + v * n + i * width + w;
 
-                TYPED(move_lanes)
-                (packs, alpha, part, rows, lanes, X + v * n + i * width + w, width);
+                TYPED(move_lanes)(packs, alpha, part, rows, lanes, x, width);
                 part.first = (REAL *)part.first + lanes * B.across;
             }
         }
