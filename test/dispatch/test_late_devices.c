@@ -160,13 +160,18 @@ TEST(devices_join_a_region_only_if_that_saves_time)
 
 static GeneralUpdate *real_gemm;
 
-/* The first product on the cores lets the start go, and every product waits until it is over. */
+/*
+ * The first product on the cores lets the start go, and every product waits until it is over. Only
+ * the caller lets the devices join, so a worker must not finish the call while that one is held up.
+ */
 static Status gemm_after_start(Stream *stream, Scalar alpha, Tile A, Tile B, Scalar beta, Tile C)
 {
     if (inside_task())
         test_device_hold_start(false);
     while (inside_task() && start_state() == START_UNDER_WAY)
         usleep(100);
+    if (this_thread() != 0 && device_totals().tasks == 0)
+        usleep(10000);
     return real_gemm(stream, alpha, A, B, beta, C);
 }
 
