@@ -155,13 +155,14 @@ static dim_t panel_for(dim_t columns, dim_t parts)
 static void lay_panels(Plan *plan, FLA_Obj B, dim_t tasks, Size size)
 {
     const dim_t share = divide_up(scalar_columns(B), tasks);
+    const dim_t rounds = 1 + (share - 1) / WIDEST_PANEL;
     const dim_t whole = panel_for(share, 1);
     const dim_t quarter = panel_for(share, PANELS_IN_WIDE_TASK + 1);
     const dim_t excess = (PANELS_IN_WIDE_TASK + 1) * quarter - whole; /* from rounding */
 
     plan->block_size = scalar_rows(B);
-    plan->panel_width = panel_for(share, divide_up(share, WIDEST_PANEL));
-    if (plan->panel_width == whole && tasks >= FEWEST_UNEVEN_THREADS && excess <= whole / 16 &&
+    plan->panel_width = panel_for(share, rounds);
+    if (rounds == 1 && tasks >= FEWEST_UNEVEN_THREADS && excess <= whole / 16 &&
         quarter * size.element_bytes >= NARROWEST_LAST_PANEL) {
         plan->call.wide_tasks = (unsigned)tasks;
         plan->panel_width = quarter;

@@ -26,19 +26,9 @@ typedef struct Proposal {
     uint64_t is_waiting; /* It makes no call, but needs those that were put off to be finished. */
 } Proposal;
 
-/* FNV-1a. */
-static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count)
-{
-    hash ^= 0xcbf29ce484222325;
-    for (size_t k = 0; k < count; k++)
-        hash = (hash ^ ((const unsigned char *)bytes)[k]) * 0x100000001b3;
-    return hash;
-}
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count);
 
-static inline Proposal proposal_of(const char *function)
-{
-    return (Proposal){.hashes[FUNCTION] = hash_bytes(0, function, strlen(function))};
-}
+Proposal proposal_of(const char *function);
 
 static inline void propose(Proposal *proposal, Topic topic, dim_t value)
 {

@@ -43,6 +43,8 @@ static void close_if_broken(Grid *grid, const Tally *all)
                                   "to no grid, so the ranks may be out of step: make a new grid"};
 }
 
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): requests outlive the calls that start them
+
 /* MPI matches a non-blocking collective only with another, so every tally is one. */
 static int start(const Grid *grid, StartedTally *started)
 {
@@ -69,7 +71,7 @@ static void finish_stray_calls(Grid *grid, bool waits)
     while (grid->stray_calls.first) {
         StartedTally *first = OWNER(grid->stray_calls.first, StartedTally, link);
 
-        if (waits && !grid->closure.cause) // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker)
+        if (waits && !grid->closure.cause)
             MPI_Wait(&first->request, MPI_STATUS_IGNORE);
         else if (!has_ended(first))
             return;
@@ -140,3 +142,5 @@ bool has_everyone_left(Grid *grid, StartedTally *departure)
     announce_departure(grid, departure);
     return false;
 }
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
