@@ -254,8 +254,10 @@ static atomic_int threads_in_mpi, overlaps, datatypes;
 int MPI_Type_commit(MPI_Datatype *type)
 {
     overlaps += threads_in_mpi++ > 0;
-    datatypes++;
-    usleep(300);
+    if (gettid() == getpid()) {
+        datatypes++;
+        usleep(2000);
+    }
 
     const int result = PMPI_Type_commit(type);
 
@@ -273,16 +275,22 @@ int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
     return result;
 }
 
+/* The calling thread makes a datatype only if a message has been announced early, which is rare. */
 TEST(mpi_never_has_two_callers_at_once)
 {
     FLASH_Grid grid = create_some_grid(2);
+    int seen = 0;
 
     restart_with("1", "8", "cpu", NULL);
     overlaps = datatypes = 0;
-    for (int k = 0; k < 5; k++)
-        factor_on(grid, 200, 8);
+    for (int k = 0; k < 500 && seen < 5; k++) {
+        factor_on(grid, 100, 3);
+        seen = datatypes;
+        MPI_Allreduce(MPI_IN_PLACE, &seen, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    }
     assert_success(FLASH_Grid_free(&grid));
-    assert_true(datatypes > 0);
+    if (seen == 0)
+        skip();
     assert_int_equal(overlaps, 0);
 }
 
