@@ -13,10 +13,10 @@
  *
  * A rank finds the others through any one of its operands. That may be a handle whose matrix it has
  * freed, or could not create. If it passes only zeroed objects, it tells the others on all its
- * grids. A grid whose next call is of the same function then refuses that call and all later ones,
- * on every rank. If it passes only local matrices, the call is a local one. The other ranks then
- * get an error when that rank makes a different call on the grid, frees the grid and its matrices,
- * or calls MPI_Finalize.
+ * grids. A grid whose next call is of the same function, or that first runs a region's graph, then
+ * refuses every call on every rank. If it passes only local matrices, the call is a local one. The
+ * other ranks then get an error when that rank makes a different call on the grid, frees the grid
+ * and its matrices, or calls MPI_Finalize.
  */
 #ifndef TRIFLAME_FLAME_MPI_H
 #define TRIFLAME_FLAME_MPI_H

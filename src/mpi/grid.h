@@ -6,12 +6,12 @@
 #include "mpi/core.h"
 #include "mpi/cyclic.h"
 
-/* Why every call on a grid fails from now on. The cause is NULL while the grid works. */
-typedef struct Closure {
+/* Why a grid is closed: every call on it fails from now on. The cause is NULL while it works. */
+typedef struct GridFailure {
     FLA_Error status;
     int rank;
     const char *cause;
-} Closure;
+} GridFailure;
 
 typedef struct FLASH_Grid_struct {
     Distribution distribution;
@@ -23,7 +23,7 @@ typedef struct FLASH_Grid_struct {
     atomic_uint references; /* by the program, its matrices, and calls that have been put off */
     unsigned long matrices; /* that have been created on it */
     dim_t bytes_received;
-    Closure closure;
+    GridFailure failure;
     List stray_calls; /* its own, whose tallies may not have ended */
 } Grid;
 

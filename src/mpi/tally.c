@@ -14,9 +14,8 @@ static bool are_all_equal(Extremes extremes)
 
 /*
  * A stray call is harmless if all the ranks have made it, or if the others make a different call.
- * Otherwise it may or may not have been meant for this grid. A wrong guess would pair later calls
- * that do not belong together, and give wrong numbers. A rank that only waits has named no call
- * yet.
+ * Otherwise it may have been meant for this grid, and a wrong guess would pair the wrong calls from
+ * then on. A rank that is only waiting for a region has not yet said which call it will make.
  */
 static bool may_be_out_of_step(const Tally *all)
 {
@@ -31,16 +30,18 @@ static bool may_be_out_of_step(const Tally *all)
 /* Every rank sees the same tallies in the same order, so the grid closes alike on all. */
 static void close_if_broken(Grid *grid, const Tally *all)
 {
-    if (grid->closure.cause)
+    if (grid->failure.cause)
         return;
     if (all->departed)
-        grid->closure = (Closure){FLA_UNINITIALIZED_OBJECT, (int)all->departed - 1,
-                                  "has freed the grid, or called MPI_Finalize, without making this "
-                                  "call on a distributed matrix"};
+        grid->failure =
+            (GridFailure){FLA_UNINITIALIZED_OBJECT, (int)all->departed - 1,
+                          "has freed the grid, or called MPI_Finalize, without making this "
+                          "call on a distributed matrix"};
     else if (may_be_out_of_step(all))
-        grid->closure = (Closure){-(FLA_Error)all->negated_stray_status, (int)all->stray_rank,
-                                  "has made a call with a NULL or uninitialised argument that led "
-                                  "to no grid, so the ranks may be out of step: make a new grid"};
+        grid->failure =
+            (GridFailure){-(FLA_Error)all->negated_stray_status, (int)all->stray_rank,
+                          "has made a call with a NULL or uninitialised argument that led "
+                          "to no grid, so the ranks may be out of step: make a new grid"};
 }
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): requests outlive the calls that start them
@@ -71,7 +72,7 @@ static void finish_stray_calls(Grid *grid, bool waits)
     while (grid->stray_calls.first) {
         StartedTally *first = OWNER(grid->stray_calls.first, StartedTally, link);
 
-        if (waits && !grid->closure.cause)
+        if (waits && !grid->failure.cause)
             MPI_Wait(&first->request, MPI_STATUS_IGNORE);
         else if (!has_ended(first))
             return;
@@ -87,7 +88,7 @@ void announce_stray_call(Grid *grid, const char *function, FLA_Error status)
 
     finish_stray_calls(grid, false);
 
-    StartedTally *started = grid->closure.cause ? NULL : malloc(sizeof *started);
+    StartedTally *started = grid->failure.cause ? NULL : malloc(sizeof *started);
 
     if (!started)
         return;
@@ -106,7 +107,7 @@ bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all)
     for (Topic topic = 0; topic < TOPICS; topic++)
         given.complements[topic] = ~own->hashes[topic];
     finish_stray_calls(grid, true);
-    while (!grid->closure.cause) {
+    while (!grid->failure.cause) {
         StartedTally started = {.tally = given};
         int result = start(grid, &started);
 
@@ -117,11 +118,11 @@ bool take_tally(Check *check, Grid *grid, const Proposal *own, Tally *all)
             return false;
         *all = started.tally;
         close_if_broken(grid, all);
-        if (!all->strayed.largest && !grid->closure.cause)
+        if (!all->strayed.largest && !grid->failure.cause)
             return true;
     }
-    core()->refuse(check, grid->closure.status, "rank %d %s", grid->closure.rank,
-                   grid->closure.cause);
+    core()->refuse(check, grid->failure.status, "rank %d %s", grid->failure.rank,
+                   grid->failure.cause);
     return false;
 }
 

@@ -1,6 +1,7 @@
 /*
  * The reductions through which the ranks of a grid meet. A rank that makes a call waits for its
- * tally. One that has made a stray call, or has left the grid, starts its tally and goes on.
+ * tally. One that has left the grid, or has made a stray call, starts its tally and goes on. A
+ * stray call is one that was refused for a null handle, and so named no grid.
  */
 #ifndef TRIFLAME_MPI_TALLY_H
 #define TRIFLAME_MPI_TALLY_H
